@@ -1,0 +1,37 @@
+/** Loads tree-sitter and each grammar on first use, and parses within a time limit. */
+import type { Language, Node, Parser } from "web-tree-sitter";
+import { grammars, runtime } from "../../wasm/grammars.ts";
+import type { LanguageName } from "./languages.ts";
+
+type TreeSitter = typeof import("web-tree-sitter");
+
+let library: Promise<TreeSitter> | undefined;
+let parser: Parser | undefined;
+const languages: Partial<Record<LanguageName, Promise<Language>>> = {};
+
+export function treeSitter(): Promise<TreeSitter> {
+  library ??= import("web-tree-sitter").then(async (module) => {
+    await module.Parser.init({ locateFile: () => runtime });
+    return module;
+  });
+  return library;
+}
+
+export function loadLanguage(name: LanguageName): Promise<Language> {
+  languages[name] ??= treeSitter().then(({ Language }) => Language.load(grammars[name].wasm));
+  return languages[name];
+}
+
+/** Hands the tree of `text` to `read`, then frees it. Gives undefined for a text that stalls the parser. */
+export async function withTree<T>(name: LanguageName, text: string, read: (root: Node) => T): Promise<T | undefined> {
+  const language = await loadLanguage(name);
+  const { Parser } = await treeSitter();
+  parser ??= new Parser();
+  const deadline = performance.now() + 2000;
+  const tree = parser.setLanguage(language).parse(text, null, { progressCallback: () => performance.now() > deadline });
+  try {
+    return tree ? read(tree.rootNode) : undefined;
+  } finally {
+    tree?.delete();
+  }
+}

@@ -1,0 +1,2 @@
+(class_specifier name: (_) @name body: (_)) @class
+(comment) @comment

@@ -1,0 +1,25 @@
+(namespace_declaration name: (_) @name) @namespace
+(class_declaration name: (_) @name) @class
+(record_declaration name: (_) @name) @class
+(struct_declaration name: (_) @name) @struct
+(interface_declaration name: (_) @name) @interface
+(enum_declaration name: (_) @name) @enum
+(delegate_declaration name: (_) @name) @type
+(method_declaration name: (_) @name) @method
+(constructor_declaration name: (_) @name) @method
+(local_function_statement name: (_) @name) @function
+(property_declaration name: (_) @name) @property
+(event_declaration name: (_) @name) @field
+(field_declaration (variable_declaration (variable_declarator name: (_) @name))) @field
+(event_field_declaration (variable_declaration (variable_declarator name: (_) @name))) @field
+
+(comment) @comment
+
+(invocation_expression function: [(identifier) @reference (member_access_expression name: (identifier) @reference)])
+(member_binding_expression name: (identifier) @reference)
+(generic_name (identifier) @reference)
+(type_argument_list (identifier) @reference)
+(base_list (identifier) @reference)
+(attribute name: (identifier) @reference)
+(method_declaration returns: (identifier) @reference)
+(_ type: (identifier) @reference)

@@ -1,0 +1,21 @@
+(class_declaration name: (_) @name) @class
+(record_declaration name: (_) @name) @class
+(interface_declaration name: (_) @name) @interface
+(annotation_type_declaration name: (_) @name) @interface
+(enum_declaration name: (_) @name) @enum
+(method_declaration name: (_) @name) @method
+(annotation_type_element_declaration name: (_) @name) @method
+(constructor_declaration name: (_) @name) @method
+(compact_constructor_declaration name: (_) @name) @method
+(field_declaration declarator: (variable_declarator name: (_) @name)) @field
+(constant_declaration declarator: (variable_declarator name: (_) @name)) @constant
+
+[(line_comment) (block_comment)] @comment
+
+(method_invocation name: (_) @reference)
+(method_invocation object: (identifier) @reference (#match? @reference "^[A-Z]"))
+(method_reference (identifier) @reference)
+(import_declaration (scoped_identifier name: (_) @reference))
+(marker_annotation name: (identifier) @reference)
+(annotation name: (identifier) @reference)
+(type_identifier) @reference

@@ -1,0 +1,15 @@
+(class_declaration "interface" name: (_) @name) @interface
+(class_declaration name: (_) @name) @class
+(object_declaration name: (_) @name) @object
+(function_declaration (user_type (identifier) @owner) name: (_) @name) @function
+(function_declaration name: (_) @name) @function
+(type_alias type: (identifier) @name) @type
+(source_file (property_declaration (variable_declaration (identifier) @name)) @variable)
+(class_body (property_declaration (variable_declaration (identifier) @name)) @property)
+
+[(line_comment) (block_comment)] @comment
+
+(call_expression . [(identifier) @reference (navigation_expression (identifier) @reference .)])
+(callable_reference (identifier) @reference)
+(user_type (identifier) @reference)
+(import (qualified_identifier (identifier) @reference .))

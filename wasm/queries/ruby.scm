@@ -1,0 +1,11 @@
+(class name: [(constant) @name (scope_resolution scope: (_)? @owner name: (_) @name)]) @class
+(module name: [(constant) @name (scope_resolution scope: (_)? @owner name: (_) @name)]) @module
+(method name: (_) @name) @function
+(singleton_method name: (_) @name) @method
+(alias name: (identifier) @name) @function
+(assignment left: (constant) @name) @constant
+
+(comment) @comment
+
+(call method: (identifier) @reference)
+(constant) @reference
