@@ -1,0 +1,40 @@
+/** Where the user's own files are, and how small private files are read and written. */
+import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join } from "node:path";
+import { messageOf, UserError } from "./user-error.ts";
+
+const MAX_BYTES = 1024 * 1024;
+
+/** A relative XDG path would point into whichever project is open, so it is ignored, as the standard says. */
+function xdgFolder(variable: string, fallback: string): string {
+  const folder = process.env[variable] ?? "";
+  return join(isAbsolute(folder) ? folder : join(homedir(), fallback), "loa");
+}
+
+export const userSettingsPath = () => join(xdgFolder("XDG_CONFIG_HOME", ".config"), "config.json");
+export const stateFolder = () => xdgFolder("XDG_STATE_HOME", ".local/state");
+
+/** Returns undefined if there is no such file. */
+export function readSmallFile(path: string): string | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error("it is not a plain file of at most 1 MiB");
+    return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw new UserError(`Cannot read ${path}: ${messageOf(error)}. Mend or remove it.`);
+  }
+}
+
+/** Replaces the file in one step, readable by this user alone. */
+export function writePrivateFile(path: string, content: string): void {
+  const draft = `${path}.${process.pid}`;
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(draft, content, { mode: 0o600 });
+    renameSync(draft, path);
+  } catch (error) {
+    throw new UserError(`Cannot write ${path}: ${messageOf(error)}. Make that folder writable.`);
+  }
+}

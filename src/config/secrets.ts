@@ -1,0 +1,90 @@
+/** The one rule for secrets: which files hold them, which variables carry them, and how their values are masked. */
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Settings } from "./keys.ts";
+
+const SECRET_PATHS = [
+  /(^|\/)(\.env(\.[^/]+)?|[^/]+\.env|\.envrc|\.dev\.vars)$/i,
+  /(^|\/)(\.loa\.json|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|\.vault-token)$/i,
+  /(^|\/)id_(rsa|dsa|ecdsa|ed25519)(_[\w-]+)?$/,
+  /\.(pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfstate\.backup)$/i,
+  /(^|\/)(\.?secrets?\.(json|ya?ml|toml)|\.?credentials\.(json|toml)|(client_secret|service[-_]account)[^/]*\.json)$/i,
+  /(^|\/)(\.ssh\/|\.gnupg\/|\.aws\/credentials$|\.kube\/config$|\.docker\/config\.json$)/,
+];
+const TEMPLATE = /(^|[/._-])(example|sample|template|dist|defaults)(\.env)?$/i;
+const SOURCE = /\.([cm]?[jt]sx?|py|rb|go|rs|md)$/i;
+
+/** Whether a file is kept from the model and the index: `.env` is, `.env.example` and `secrets.py` are not. */
+export const isSecretPath = (relativePath: string): boolean =>
+  SECRET_PATHS.some((pattern) => pattern.test(relativePath)) &&
+  !TEMPLATE.test(relativePath) &&
+  !SOURCE.test(relativePath);
+
+const CREDENTIAL_NAME =
+  /SECRET|PASS(WORD|WD|PHRASE)|CREDENTIAL|(API|ACCESS|PRIVATE)[_-]?KEY|TOKEN($|_)|(^|[_.-])(KEY|PASS|PAT|AUTH|DSN)$|_PWD$|^LOA_HEADERS$|^OPENAI_CUSTOM_HEADERS$/i;
+const LOCATION_NAME = /_(FILE|DIR|PATH)$/i;
+const namesCredential = (name: string) => CREDENTIAL_NAME.test(name) && !LOCATION_NAME.test(name);
+
+type Environment = Record<string, string | undefined>;
+
+/** The environment for a command: the user's own, less every variable whose name marks it as a credential. */
+export function childEnvironment(env: Environment = process.env): Record<string, string> {
+  const kept: Record<string, string> = {};
+  for (const [name, value] of Object.entries(env)) {
+    if (value !== undefined && !namesCredential(name)) kept[name] = value;
+  }
+  return kept;
+}
+
+const MASK = "[redacted]";
+const MAX_SECRET_FILE_BYTES = 256 * 1024;
+const ASSIGNMENT = /(?<![\w.-])([\w.-]+)["']?(?:[ \t]*[=:]|(?<=password)[ \t])[ \t]*(?:"(.*?)"|'(.*?)'|(\S+))/g;
+const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/@]+)@/g;
+/** A word, a number, a path or a reference. Masking `postgres` would mangle all the code that mentions it. */
+const ORDINARY = /^(.{0,5}|[A-Za-z][a-z]{0,11}|[A-Z]{1,12}|[\d.]{1,9}|(\.{0,2}|~)(\/[a-z_.-]+)+|\$\{?\w+\}?)$/;
+
+/** Whether a value holds a long run of mixed letters and digits, as generated keys do and names do not. */
+const looksGenerated = (value: string) =>
+  (value.match(/[a-z\d]{12,}/gi) ?? []).some((run) => /\d[a-z]+\d|[a-z]\d+[a-z]/i.test(run));
+
+const urlPasswords = (text: string) => Array.from(text.matchAll(URL_PASSWORD), (match) => match[1] ?? "");
+
+function secretsIn(text: string): string[] {
+  const assigned = Array.from(text.matchAll(ASSIGNMENT)).flatMap(([, name = "", double, single, bare]) => {
+    const value = double ?? single ?? bare ?? "";
+    return namesCredential(name) || looksGenerated(value) ? [value] : [];
+  });
+  const keyLines = text.match(/^[A-Za-z\d+/=]{32,}$/gm) ?? [];
+  return [...assigned, ...keyLines, ...urlPasswords(text)];
+}
+
+function secretsInProject(root: string): string[] {
+  return readdirSync(root)
+    .filter(isSecretPath)
+    .flatMap((name) => {
+      const path = join(root, name);
+      try {
+        const stats = statSync(path);
+        return stats.isFile() && stats.size <= MAX_SECRET_FILE_BYTES ? secretsIn(readFileSync(path, "utf8")) : [];
+      } catch {
+        return []; // What Loa cannot read, its commands cannot print.
+      }
+    });
+}
+
+/** Returns a function that masks every secret known at this moment, for text bound for the model or the journal. */
+export function redactor(root: string, settings: Pick<Settings, "api_key" | "headers">): (text: string) => string {
+  const values = [
+    settings.api_key ?? "",
+    ...Object.values(settings.headers).map((value) => value.replace(/^(Bearer|Basic|Token) /i, "")),
+    ...Object.entries(process.env).flatMap(([name, value = ""]) =>
+      namesCredential(name) ? [value] : urlPasswords(value),
+    ),
+    ...secretsInProject(root),
+  ];
+  // Longest first, so that a secret which contains another is masked whole.
+  const secrets = [...new Set(values)].filter((value) => !ORDINARY.test(value)).sort((a, b) => b.length - a.length);
+  if (secrets.length === 0) return (text) => text;
+  const pattern = new RegExp(secrets.map((secret) => RegExp.escape(secret)).join("|"), "g");
+  return (text) => text.replace(pattern, MASK);
+}

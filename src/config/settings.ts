@@ -1,0 +1,151 @@
+/** Settings in layers, weakest first: defaults, the user's file, the project's file, variables, flags. */
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { readSmallFile, userSettingsPath, writePrivateFile } from "./files.ts";
+import { flagOf, KEY_NAMES, KEYS, type Key, type KeyName, type Settings, variableOf } from "./keys.ts";
+import { isRecord } from "./kinds.ts";
+import { didYouMean } from "./nearest.ts";
+import { PROJECT_FILE, settingsAreTrusted } from "./trust.ts";
+import { messageOf, UserError } from "./user-error.ts";
+
+export { userSettingsPath } from "./files.ts";
+export { flagOf, KEY_NAMES, KEYS, type Key, type KeyName, type Settings, variableOf } from "./keys.ts";
+
+export interface LoadedSettings {
+  settings: Settings;
+  /** For each key that has a value: "default", a file, a variable or a flag. */
+  origins: Record<string, string>;
+  warnings: string[];
+  /** The keys of `.loa.json` that were ignored for want of trust. */
+  untrusted: string[];
+}
+
+/** One value as it was given, before validation. */
+interface Entry {
+  name: string;
+  value: unknown;
+  origin: string;
+  /** What a relative path in the value starts from. */
+  folder: string;
+  untrusted?: boolean;
+}
+
+const ALIASES = new Map<string, KeyName>([["ollama_url", "base_url"]]);
+const keyNamed = (name: string) => ALIASES.get(name) ?? KEY_NAMES.find((key) => flagOf(key) === flagOf(name));
+const isBlank = (value: unknown) => value == null || (typeof value === "string" && value.trim() === "");
+
+/** `flags` is keyed by setting, as in `loadSettings(".", { base_url: "localhost:8080" })`. */
+export function loadSettings(root: string, flags: Record<string, string> = {}): LoadedSettings {
+  const values: Record<string, unknown> = {};
+  const origins: Record<string, string> = {};
+  const warnings: string[] = [];
+  const untrusted: string[] = [];
+
+  for (const entry of [...defaults(), ...userFile(), ...projectFile(root), ...variables(), ...flagEntries(flags)]) {
+    const name = keyNamed(entry.name);
+    if (!name) {
+      warnings.push(`${entry.origin}: ${unknownKey(entry.name)}`);
+    } else if (isBlank(entry.value)) {
+      // Files and shells leave a value empty to mean "not set".
+    } else if (entry.untrusted && needsTrust(KEYS[name], entry.value)) {
+      untrusted.push(entry.name);
+    } else {
+      values[name] = validated(name, entry);
+      origins[name] = entry.origin;
+    }
+  }
+  if (untrusted.length > 0) {
+    warnings.push(`${PROJECT_FILE} is not trusted, so Loa ignores its ${untrusted.join(", ")}. Read the file, then run \`loa trust\`.`);
+  }
+  return { settings: nest(values) as Settings, origins, warnings, untrusted };
+}
+
+/** Merges `values` into the user's file. An empty value removes its key. Comments in the file are not kept. */
+export function saveUserSettings(values: Record<string, unknown>): void {
+  const path = userSettingsPath();
+  const merged = new Map(userFile().map(({ name, value }) => [keyNamed(name) ?? name, value]));
+  for (const entry of entriesOf(values, "Not saved", process.cwd())) {
+    const name = keyNamed(entry.name);
+    if (!name) throw new UserError(`Not saved: ${unknownKey(entry.name)}`);
+    if (isBlank(entry.value)) merged.delete(name);
+    else merged.set(name, validated(name, entry));
+  }
+  // The file may be a link into a repository of dotfiles, which must stay a link.
+  const target = existsSync(path) ? realpathSync(path) : path;
+  writePrivateFile(target, `${JSON.stringify(nest(Object.fromEntries(merged)), null, 2)}\n`);
+}
+
+const unknownKey = (name: string) => `${shown(name)} is not a setting.${didYouMean(name, KEY_NAMES)}`;
+const needsTrust = (key: Key, value: unknown) => key.needsTrust && !key.harmless?.includes(value);
+const shown = (value: unknown) => JSON.stringify(value).replace(/:[^:/@]*@/, ":…@").slice(0, 80);
+
+function validated(name: KeyName, entry: Entry): unknown {
+  const key: Key = KEYS[name];
+  const value = key.kind.read(entry.value);
+  if (value === undefined) {
+    const given = key.secret ? "" : `, not ${shown(entry.value)}`;
+    throw new UserError(`${entry.origin}: ${entry.name} must be ${key.kind.expects}${given}.`);
+  }
+  return name === "ca_file" ? resolve(entry.folder, String(value).replace(/^~(?=\/)/, homedir())) : value;
+}
+
+function defaults(): Entry[] {
+  const keys: [string, Key][] = Object.entries(KEYS);
+  return keys.map(([name, key]) => ({ name, value: key.default, origin: "default", folder: "." }));
+}
+
+function userFile(): Entry[] {
+  const path = userSettingsPath();
+  return entriesOf(parseFile(readSmallFile(path) ?? "", path), path, dirname(path));
+}
+
+function projectFile(root: string): Entry[] {
+  const content = readSmallFile(join(root, PROJECT_FILE));
+  if (content === undefined) return [];
+  const untrusted = !settingsAreTrusted(root, content);
+  return entriesOf(parseFile(content, PROJECT_FILE), PROJECT_FILE, root).map((entry) => ({ ...entry, untrusted }));
+}
+
+const variables = (): Entry[] =>
+  [...ALIASES.keys(), ...KEY_NAMES].map((name) => {
+    const origin = variableOf(name);
+    return { name, value: process.env[origin], origin, folder: "." };
+  });
+
+const flagEntries = (flags: Record<string, string>): Entry[] =>
+  Object.entries(flags).map(([name, value]) => ({ name, value, origin: `--${flagOf(name)}`, folder: "." }));
+
+function parseFile(content: string, origin: string): Record<string, unknown> {
+  let parsed: unknown;
+  try {
+    parsed = content.trim() === "" ? {} : Bun.JSONC.parse(content);
+  } catch (error) {
+    const problem = messageOf(error).replace("JSONC Parse error: ", "").replace(/ but found .*/s, "");
+    throw new UserError(`${origin} is not valid JSON (${problem}). Look for a missing quote, comma or bracket.`);
+  }
+  if (isRecord(parsed)) return parsed;
+  throw new UserError(`${origin} must hold one JSON object, such as {"model": "qwen3"}.`);
+}
+
+/** Aliases come first, so that the proper name wins where a file has both. */
+function entriesOf(object: Record<string, unknown>, origin: string, folder: string): Entry[] {
+  const { permissions = {}, $schema, ...rest } = object;
+  if (permissions !== null && !isRecord(permissions)) {
+    throw new UserError(`${origin}: permissions must be an object, such as {"mode": "ask_all"}.`);
+  }
+  const nested = Object.entries(permissions ?? {}).map(([name, value]) => [`permissions.${name}`, value] as const);
+  return [...Object.entries(rest), ...nested]
+    .map(([name, value]) => ({ name, value, origin, folder }))
+    .sort((a, b) => Number(ALIASES.has(b.name)) - Number(ALIASES.has(a.name)));
+}
+
+function nest(flat: Record<string, unknown>): Record<string, unknown> {
+  const top: Record<string, unknown> = {};
+  const permissions: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(flat)) {
+    if (name.startsWith("permissions.")) permissions[name.slice("permissions.".length)] = value;
+    else top[name] = value;
+  }
+  return Object.keys(permissions).length > 0 ? { ...top, permissions } : top;
+}

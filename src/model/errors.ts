@@ -1,0 +1,39 @@
+import { UserError } from "../config/user-error.ts";
+
+export type EndpointFault = "url" | "certificate" | "key" | "model" | "down" | "timeout" | "request";
+
+/** The endpoint cannot be used until a person mends something. */
+export class EndpointError extends UserError {
+  constructor(
+    readonly kind: EndpointFault,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The request does not fit the window. Sending it again is pointless: the caller must make it smaller. */
+export class Overflow extends Error {
+  constructor(
+    message: string,
+    readonly window?: number,
+    readonly promptTokens?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** The server refuses `tools` for this model, so they must be described in text. */
+export class ToolsUnsupported extends Error {}
+
+/** A failure that may pass, such as a model still loading. It does not leave this folder. */
+export class Transient extends Error {
+  constructor(
+    message: string,
+    /** True if the server only turned the request away, so that asking again costs it nothing. */
+    readonly cheap: boolean,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}

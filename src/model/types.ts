@@ -1,0 +1,73 @@
+export interface ToolCall {
+  id: string;
+  type: "function";
+  function: { name: string; arguments: string };
+}
+
+export type Message =
+  | { role: "system" | "user"; content: string }
+  | { role: "assistant"; content: string; tool_calls?: ToolCall[]; reasoning_content?: string; reasoning?: string }
+  | { role: "tool"; tool_call_id: string; content: string };
+
+export interface ToolSpec {
+  type: "function";
+  function: { name: string; description: string; parameters: Record<string, unknown> };
+}
+
+export interface ChatBody {
+  model: string;
+  messages: Message[];
+  tools?: ToolSpec[];
+  max_tokens: number;
+  response_format?: unknown;
+  [param: string]: unknown;
+}
+
+export interface Call {
+  id: string;
+  name: string;
+  /** Always the text of a JSON object: as received, when that was valid. */
+  arguments: string;
+  /** A sentence for the model, when the call is broken or cut off. Then `arguments` is "{}" and it must not run. */
+  fault?: string;
+}
+
+/** A count that the server did not report is null, which is not zero. */
+export interface Usage {
+  prompt: number | null;
+  cached: number | null;
+  completion: number | null;
+}
+
+export interface Reply {
+  text: string;
+  /** Servers read reasoning back only from the field that it arrived in. */
+  reasoning?: { field: "reasoning" | "reasoning_content"; text: string };
+  calls: Call[];
+  end: "complete" | "cut" | "repetition";
+  usage: Usage;
+  ms: number;
+  firstTokenMs: number;
+  /** The text as received, when calls were recovered from it or a repetition was cut. */
+  raw?: string;
+}
+
+export interface ModelInfo {
+  name: string;
+  server: string;
+  window: number;
+  /** False when `window` is only a cautious guess. */
+  windowKnown: boolean;
+  /** "text" when the model's template has no tools, so that they must be described in the system message. */
+  tools: "native" | "text";
+  /** Fields that belong in every request's body. */
+  params: Record<string, unknown>;
+}
+
+export type Progress =
+  | { kind: "queued" }
+  | { kind: "sent" }
+  | { kind: "prefill"; done: number; total: number; cached: number }
+  | { kind: "text" | "reasoning"; text: string }
+  | { kind: "call"; name: string; chars: number }
+  | { kind: "retry"; attempt: number; waitMs: number; reason: string };
