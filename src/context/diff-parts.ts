@@ -1,0 +1,101 @@
+import { type FileDiff, type Hunk, hunksOf } from "../workspace/diff.ts";
+import { capLine, splitLines } from "../workspace/text.ts";
+
+const CONTEXT_LINES = 2;
+const CONTEXT_WIDTH = 160;
+
+/** Lines under a title. A part that continues a section repeats its title. */
+interface Section {
+  title: string;
+  hunks: string[][];
+}
+
+/**
+ * The change as an evaluator reads it, in parts of at most `maxChars`. Every changed line is in one of them;
+ * a line longer than a part goes on in the next, after a `\`.
+ */
+export function diffParts(files: FileDiff[], maxChars: number): string[] {
+  const limit = Math.max(maxChars, 16);
+  const blocks = sectionsOf(files).flatMap((section) => blocksOf(section, limit));
+  return pack(blocks, limit);
+}
+
+function sectionsOf(files: FileDiff[]): Section[] {
+  const changed = files.filter((file) => file.binary || file.before !== file.after);
+  const sections = changed.map(sectionOf);
+  const groups = Map.groupBy(sections, (section, i) => changedLines(section).join("\n") || i);
+  return [...groups.values()].flatMap(sharedSection);
+}
+
+function sectionOf({ path, before, after, binary }: FileDiff): Section {
+  const line = (note: string) => ({ title: `## ${shownPath(path)} (${note})`, hunks: [] });
+  if (binary) return line(`binary, ${after === null && before !== null ? "deleted" : "changed"}`);
+  if (after === null) return line(`deleted, ${splitLines(before ?? "").length} lines`);
+  if (before === null) return { ...line("new"), hunks: [splitLines(after).map((text) => `+${text}`)] };
+  const hunks = hunksOf(evenEndings(before), evenEndings(after), CONTEXT_LINES);
+  if (hunks.length === 0) return line("only line endings changed");
+  return { title: `## ${shownPath(path)}`, hunks: hunks.map(hunkLines) };
+}
+
+/** A name must not be able to start a line of its own. */
+function shownPath(path: string): string {
+  return /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
+}
+
+function evenEndings(text: string): string {
+  return text && `${splitLines(text).join("\n")}\n`;
+}
+
+function hunkLines(hunk: Hunk): string[] {
+  return [`@@ ${hunk.newStart}`, ...hunk.lines.map((line) => (line[0] === " " ? capLine(line, CONTEXT_WIDTH) : line))];
+}
+
+function changedLines(section: Section): string[] {
+  return section.hunks.flat().filter((line) => line[0] === "-" || line[0] === "+");
+}
+
+/** Files with the very same changed lines: the first is shown as the example, and the others are named. */
+function sharedSection(group: Section[]): Section[] {
+  const [first, ...others] = group;
+  if (!first || others.length < 2) return group;
+  const names = others.map((section) => section.title.replace("## ", ""));
+  return [{ ...first, hunks: [...first.hunks, [`The same -/+ lines in ${others.length} more files:`, ...names]] }];
+}
+
+/** The section as one block if it fits, else split at hunks, then lines, then characters. */
+function blocksOf({ title, hunks }: Section, limit: number): string[] {
+  const whole = [title, ...hunks.flat()].join("\n");
+  if (whole.length <= limit) return [whole];
+  const room = limit - title.length - 1;
+  if (room < limit / 2) return [[title], ...hunks].flatMap((lines) => piecesOf(lines, limit));
+  const pieces = hunks.flatMap((lines) => piecesOf(lines, room));
+  return pack(pieces, room).map((body) => `${title}\n${body}`);
+}
+
+function piecesOf(lines: string[], limit: number): string[] {
+  const pieces = lines.flatMap((line) => wrap(line, limit));
+  return pack(pieces, limit);
+}
+
+function wrap(line: string, limit: number): string[] {
+  const pieces: string[] = [];
+  for (let at = 0; at < line.length; ) {
+    const mark = at > 0 ? "\\" : "";
+    let end = at + limit - mark.length;
+    if (/[\uDC00-\uDFFF]/.test(line.charAt(end))) end--;
+    pieces.push(mark + line.slice(at, end));
+    at = end;
+  }
+  return pieces;
+}
+
+/** Joins neighbours by line breaks for as long as they fit. */
+function pack(pieces: string[], limit: number): string[] {
+  const packed: string[] = [];
+  for (const piece of pieces) {
+    const last = packed.at(-1);
+    if (last !== undefined && last.length + 1 + piece.length <= limit) packed[packed.length - 1] = `${last}\n${piece}`;
+    else packed.push(piece);
+  }
+  return packed;
+}
