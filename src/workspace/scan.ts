@@ -1,0 +1,104 @@
+import { type Dirent, existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
+import { IgnoreRules } from "./ignore-rules.ts";
+import { codeOf, pathIn, statIfThere } from "./paths.ts";
+
+export interface FileStat {
+  path: string;
+  size: number;
+  mtimeMs: number;
+  ctimeMs: number;
+  ino: number;
+  mode: number;
+}
+
+export interface Entry {
+  name: string;
+  stats: Stats;
+}
+
+export interface Folder {
+  /** Relative to the project, which is "". */
+  path: string;
+  /** Regular files and symlinks. */
+  files: Entry[];
+  /** Ignored files and folders, and folders that cannot be read. Nothing in them is looked at. */
+  leftOut: Entry[];
+  isEmpty: boolean;
+}
+
+/** The user's repository and Loa's own state, which no rule can let in. */
+export const isPrivate = (name: string): boolean => name === ".git" || name === ".loa";
+
+/** A folder that holds one of these is a virtualenv or a cache, whatever its name. */
+const MARKERS = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
+
+/** Every regular file and symlink of the project that is not ignored. Links are never followed. */
+export function* scanFiles(root: string): Generator<FileStat> {
+  for (const folder of scanFolders(root)) {
+    for (const { name, stats } of folder.files) {
+      const { size, mtimeMs, ctimeMs, ino, mode } = stats;
+      yield { path: pathIn(folder.path, name), size, mtimeMs, ctimeMs, ino, mode };
+    }
+  }
+}
+
+/** The top-most entries that a scan leaves out. A folder's path ends in "/". */
+export function* ignoredEntries(root: string): Generator<string> {
+  for (const folder of scanFolders(root)) {
+    for (const { name, stats } of folder.leftOut) yield pathIn(folder.path, stats.isDirectory() ? `${name}/` : name);
+  }
+}
+
+/** Every folder that is not ignored, each after the folders in it. */
+export function scanFolders(root: string): Generator<Folder> {
+  return walk(root, "", list(root), IgnoreRules.defaults());
+}
+
+function* walk(root: string, path: string, listing: Dirent[], outer: IgnoreRules): Generator<Folder> {
+  const rules = outer.within(root, path, (name) => listing.some((entry) => entry.name === name));
+  const folder: Folder = { path, files: [], leftOut: [], isEmpty: listing.length === 0 };
+  const prefix = path ? `${root}/${path}/` : `${root}/`;
+  for (const entry of listing) {
+    const { name } = entry;
+    const isFolder = entry.isDirectory();
+    if (isPrivate(name) || !(isFolder || entry.isFile() || entry.isSymbolicLink())) continue;
+    const ignored = rules.ignores(path, name, isFolder);
+    const inner = isFolder && !ignored ? listIfSource(prefix + name) : undefined;
+    if (inner) {
+      yield* walk(root, pathIn(path, name), inner, rules);
+      continue;
+    }
+    const stats = lstatSync(prefix + name, { throwIfNoEntry: false });
+    if (stats) (ignored || isFolder ? folder.leftOut : folder.files).push({ name, stats });
+  }
+  yield folder;
+}
+
+// The "/." makes a folder that can be listed but not entered fail here, and not at each of its files.
+const list = (folder: string): Dirent[] => readdirSync(`${folder}/.`, { withFileTypes: true });
+
+function listIfSource(folder: string): Dirent[] | undefined {
+  try {
+    const listing = list(folder);
+    return listing.some((entry) => MARKERS.includes(entry.name)) ? undefined : listing;
+  } catch (error) {
+    if (["EACCES", "EPERM", "ENOENT", "ENOTDIR"].includes(codeOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+/** Whether a scan would leave out this project-relative path, which need not exist. */
+export function isIgnored(root: string, path: string): boolean {
+  let rules = IgnoreRules.defaults();
+  let folder = "";
+  const names = path.split("/").filter(Boolean);
+  for (const [depth, name] of names.entries()) {
+    rules = rules.within(root, folder, () => true);
+    const file = `${root}/${pathIn(folder, name)}`;
+    const isFolder = depth < names.length - 1 || (statIfThere(file)?.isDirectory() ?? path.endsWith("/"));
+    if (isPrivate(name) || rules.ignores(folder, name, isFolder)) return true;
+    if (isFolder && MARKERS.some((marker) => existsSync(`${file}/${marker}`))) return true;
+    folder = pathIn(folder, name);
+  }
+  return false;
+}

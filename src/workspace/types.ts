@@ -1,0 +1,8 @@
+/** What a path holds, or null if no file is there. `mode` has the type bits; a symlink's content is its target. */
+export type FileState = { hash: string; mode: number } | null;
+
+export interface Change {
+  path: string;
+  before: FileState;
+  after: FileState;
+}
