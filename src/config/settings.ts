@@ -56,7 +56,9 @@ export function loadSettings(root: string, flags: Record<string, string> = {}): 
     }
   }
   if (untrusted.length > 0) {
-    warnings.push(`${PROJECT_FILE} is not trusted, so Loa ignores its ${untrusted.join(", ")}. Read the file, then run \`loa trust\`.`);
+    warnings.push(
+      `${PROJECT_FILE} is not trusted, so Loa ignores its ${untrusted.join(", ")}. Read the file, then run \`loa trust\`.`,
+    );
   }
   return { settings: nest(values) as Settings, origins, warnings, untrusted };
 }
@@ -78,7 +80,10 @@ export function saveUserSettings(values: Record<string, unknown>): void {
 
 const unknownKey = (name: string) => `${shown(name)} is not a setting.${didYouMean(name, KEY_NAMES)}`;
 const needsTrust = (key: Key, value: unknown) => key.needsTrust && !key.harmless?.includes(value);
-const shown = (value: unknown) => JSON.stringify(value).replace(/:[^:/@]*@/, ":…@").slice(0, 80);
+const shown = (value: unknown) =>
+  JSON.stringify(value)
+    .replace(/:[^:/@]*@/, ":…@")
+    .slice(0, 80);
 
 function validated(name: KeyName, entry: Entry): unknown {
   const key: Key = KEYS[name];
@@ -121,7 +126,9 @@ function parseFile(content: string, origin: string): Record<string, unknown> {
   try {
     parsed = content.trim() === "" ? {} : Bun.JSONC.parse(content);
   } catch (error) {
-    const problem = messageOf(error).replace("JSONC Parse error: ", "").replace(/ but found .*/s, "");
+    const problem = messageOf(error)
+      .replace("JSONC Parse error: ", "")
+      .replace(/ but found .*/s, "");
     throw new UserError(`${origin} is not valid JSON (${problem}). Look for a missing quote, comma or bracket.`);
   }
   if (isRecord(parsed)) return parsed;

@@ -55,7 +55,10 @@ export const addStandingRule = (root: string, rule: string): void =>
   saveRules(root, [...new Set([...standingRules(root), rule])]);
 
 export const removeStandingRule = (root: string, rule: string): void =>
-  saveRules(root, standingRules(root).filter((other) => other !== rule));
+  saveRules(
+    root,
+    standingRules(root).filter((other) => other !== rule),
+  );
 
 function saveRules(root: string, rules: string[]): void {
   const record = recordOf(claimStore(root));

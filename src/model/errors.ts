@@ -26,13 +26,15 @@ export class Overflow extends Error {
 /** The server refuses `tools` for this model, so they must be described in text. */
 export class ToolsUnsupported extends Error {}
 
-/** A failure that may pass, such as a model still loading. It does not leave this folder. */
+/**
+ * A failure that may pass. It does not leave this folder. The server turned the request away ("busy"),
+ * took no connection ("absent"), or failed while working on it ("broken").
+ */
 export class Transient extends Error {
   constructor(
+    readonly kind: "busy" | "absent" | "broken",
     message: string,
-    /** True if the server only turned the request away, so that asking again costs it nothing. */
-    readonly cheap: boolean,
-    readonly retryAfterMs?: number,
+    readonly retryAfterMs = 0,
   ) {
     super(message);
   }

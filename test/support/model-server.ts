@@ -102,7 +102,8 @@ export function serveScript(script: Script, options: ServerOptions = {}) {
 
     const index = next++;
     const item = typeof script === "function" ? script : script[index];
-    if (!item) return reject(`Request ${index + 1} is past the script's end: ${body.messages.at(-1)?.content.slice(-500)}`);
+    if (!item)
+      return reject(`Request ${index + 1} is past the script's end: ${body.messages.at(-1)?.content.slice(-500)}`);
     let reply: ScriptedReply;
     try {
       reply = typeof item === "function" ? await item(body, index) : item;
@@ -134,7 +135,9 @@ export function serveScript(script: Script, options: ServerOptions = {}) {
       if (reply.breaks === "hang") await pause(600_000, left);
       if (reply.breaks) return;
       const natural = reply.calls?.length ? "tool_calls" : "stop";
-      yield event({ choices: [{ index: 0, delta: {}, finish_reason: reply.finish === undefined ? natural : reply.finish }] });
+      yield event({
+        choices: [{ index: 0, delta: {}, finish_reason: reply.finish === undefined ? natural : reply.finish }],
+      });
       if (reply.usage !== null) {
         const details = { cached_tokens: usage.cached };
         const counts = { prompt_tokens: usage.prompt, completion_tokens: usage.completion };

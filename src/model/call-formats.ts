@@ -1,0 +1,154 @@
+/** The ways in which model families write a call as text. Each reader starts at an exact position. */
+import { parseJson } from "../config/kinds.ts";
+import { parametersOf } from "./call-arguments.ts";
+import { at, endOfValue } from "./json.ts";
+import type { ToolSpec } from "./types.ts";
+
+export interface WrittenCall {
+  name: string;
+  /** JSON text, not yet checked; undefined if the call breaks off. */
+  arguments: string | undefined;
+  end: number;
+}
+
+type Reader = (text: string, start: number, tools: ToolSpec[]) => WrittenCall | undefined;
+
+export function matchAt(pattern: RegExp, text: string, start: number) {
+  pattern.lastIndex = start;
+  const match = pattern.exec(text);
+  return match ? { groups: match.slice(1), end: pattern.lastIndex } : undefined;
+}
+
+/** A call that breaks off takes the rest of the text with it, since no one can tell where it was meant to end. */
+const brokenOff = (name: string, text: string): WrittenCall => ({ name, arguments: undefined, end: text.length });
+
+/** `head` captures the name and stops at the arguments; `tail` takes what may follow them. */
+const json =
+  (head: RegExp, tail = /(?:)/y): Reader =>
+  (text, start) => {
+    const opening = matchAt(head, text, start);
+    if (!opening) return undefined;
+    const name = opening.groups[0] ?? "";
+    const end = endOfValue(text, opening.end);
+    if (!end) return brokenOff(name, text);
+    return { name, arguments: text.slice(opening.end, end), end: matchAt(tail, text, end)?.end ?? end };
+  };
+
+const argumentsFirst: Reader = (text, start) => {
+  const opening = matchAt(/\{\s*"(?:arguments|parameters)"\s*:\s*(?=\{)/y, text, start);
+  const end = opening && endOfValue(text, opening.end);
+  const naming = end ? matchAt(/\s*,\s*"name"\s*:\s*"([\w.-]+)"\s*\}/y, text, end) : undefined;
+  return naming && { name: naming.groups[0] ?? "", arguments: text.slice(opening?.end, end), end: naming.end };
+};
+
+const noArguments: Reader = (text, start) => {
+  const whole = matchAt(/(?<=[>\]]\s{0,4})\{\s*"name"\s*:\s*"([\w.-]+)"\s*\}/y, text, start);
+  return whole && { name: whole.groups[0] ?? "", arguments: "{}", end: whole.end };
+};
+
+/** Values between tags are raw text, so only the tool's schema can say whether `10` is a number. */
+const tagged =
+  (head: RegExp, pair: RegExp, closing: RegExp): Reader =>
+  (text, start, tools) => {
+    const opening = matchAt(head, text, start);
+    if (!opening) return undefined;
+    const name = opening.groups[0] ?? "";
+    const schema = parametersOf(tools.find((tool) => tool.function.name === name));
+    const values = new Map<string, unknown>();
+    let position = opening.end;
+    for (let next = matchAt(pair, text, position); next; next = matchAt(pair, text, position)) {
+      const [key = "", raw = ""] = next.groups;
+      const isText = [at(schema, key, "type") ?? "string"].flat().includes("string");
+      values.set(key, isText ? raw : (parseJson(raw.replace(/^(True|False)$/, (word) => word.toLowerCase())) ?? raw));
+      position = next.end;
+    }
+    const end = matchAt(closing, text, position)?.end;
+    return end ? { name, arguments: JSON.stringify(Object.fromEntries(values)), end } : brokenOff(name, text);
+  };
+
+/** Arguments written like JSON but with bare keys, and with strings that `string` matches and `decode` reads. */
+const literal =
+  (head: RegExp, string: RegExp, decode: (groups: (string | undefined)[]) => string): Reader =>
+  (text, start) => {
+    const opening = matchAt(head, text, start);
+    if (!opening) return undefined;
+    const name = opening.groups[0] ?? "";
+    let translated = "{";
+    let depth = 1;
+    for (let position = opening.end; position < text.length; ) {
+      const quoted = matchAt(string, text, position);
+      const token = quoted ?? matchAt(/(\w+)\s*[=:]|(\w+|[^"'<])/y, text, position);
+      if (!token) break;
+      position = token.end;
+      const [key, other = ""] = token.groups;
+      if (quoted) translated += JSON.stringify(decode(quoted.groups));
+      else if (key) translated += `"${key}":`;
+      else {
+        depth += Number(/[([{]/.test(other)) - Number(/[)\]}]/.test(other));
+        if (depth === 0) return { name, arguments: `${translated}}`, end: position };
+        translated += other.replace("(", "[").replace(")", "]");
+      }
+    }
+    return brokenOff(name, text);
+  };
+
+const PYTHON_ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", "\\": "\\", '"': '"', "'": "'" };
+
+const pythonString = ([raw, , body = ""]: (string | undefined)[]) =>
+  raw
+    ? body
+    : body.replace(/\\(?:u([\da-fA-F]{4})|(.))/g, (whole, code, char) =>
+        code ? String.fromCharCode(Number.parseInt(code, 16)) : (PYTHON_ESCAPES[char] ?? whole),
+      );
+
+const READERS: Reader[] = [
+  // Hermes, Llama 3, older Mistral, LM Studio: {"name": "read", "arguments": {…}}
+  json(
+    /\{\s*(?:"(?:type|id)"\s*:\s*"[^"]*"\s*,\s*)*(?:"function"\s*:\s*\{\s*)?["']?(?:name|tool|function)["']?\s*:\s*["']([\w.-]+)["']\s*,\s*["']?(?:arguments|parameters|args|input)["']?\s*:\s*(?=[{"]|$)/y,
+    /(?:\s*,\s*"id"\s*:\s*"[^"]*")?(?:[\s,]*\})*/y,
+  ),
+  argumentsFirst,
+  noArguments,
+  // Llama 3.1: <function=read>{…}</function>
+  json(/<function=([\w.-]+)>\s*(?=\{)/y, /\s*<\/function>/y),
+  // Qwen3-Coder: <function=read><parameter=path>a.ts</parameter></function>
+  tagged(
+    /<function=([\w.-]+)>/y,
+    /\s*<parameter=([\w-]+)>\n?(.*?)(?:\n?<\/parameter>(?=\s*(?:<parameter=|<\/function>|<\/tool_call>|$))|(?=\n<parameter=|\n<\/function>))/sy,
+    /\s*<\/(?:function|tool_call)>/y,
+  ),
+  // MiniMax, newer DeepSeek: <invoke name="read"><parameter name="path">a.ts</parameter></invoke>
+  tagged(
+    /<(?:｜DSML｜)?invoke name="([\w.-]+)">/y,
+    /\s*<(?:｜DSML｜)?parameter name="([\w-]+)"[^>]*>(.*?)<\/(?:｜DSML｜)?parameter>/sy,
+    /\s*<\/(?:｜DSML｜)?invoke>/y,
+  ),
+  // GLM: read<arg_key>path</arg_key><arg_value>a.ts</arg_value></tool_call>
+  tagged(
+    /([\w.-]+)(?=\s*(?:<arg_key>|<\/tool_call>))/y,
+    /\s*<arg_key>([\w-]+)<\/arg_key>\s*<arg_value>(.*?)<\/arg_value>/sy,
+    /\s*<\/tool_call>/y,
+  ),
+  // gpt-oss: <|channel|>commentary to=functions.read<|message|>{…}
+  json(/(?:<\|channel\|>)?(?:commentary |analysis )?to=functions\.([\w-]+?)(?:json)?(?![\w-])[^{\n]{0,60}(?=\{)/y),
+  // Gemma 4: call:read{path:<|"|>a.ts<|"|>}
+  literal(
+    /call:([\w.-]+)\{/y,
+    /<\|"\|>(.*?)<\|"\|>|"((?:[^"\\]|\\.)*)"/sy,
+    ([raw, quoted]) => raw ?? pythonString(["", "", quoted]),
+  ),
+  // Mistral, DeepSeek V3.1 and Kimi: the name, a separator that a server may have stripped, then {…}
+  json(
+    /(?:functions\.)?([\w-]+)(?::\d+)?(?:\[CALL_ID\]\w+)?(?:\[ARGS\]|<｜tool▁sep｜>|<\|tool_call_argument_begin\|>)?\s*(?=\{)/y,
+  ),
+  // Python style, in a list: [read(path="a.ts"), …]
+  literal(/(?<=[[,>]\s{0,8})(\w+)\((?=\s*(?:\w+\s*=|\)))/y, /(r?)("""|'''|"|')((?:[^\\]|\\.)*?)\2/sy, pythonString),
+];
+
+export function readCall(text: string, start: number, tools: ToolSpec[]): WrittenCall | undefined {
+  for (const read of READERS) {
+    const call = read(text, start, tools);
+    if (call) return call;
+  }
+  return undefined;
+}

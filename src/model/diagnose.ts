@@ -1,0 +1,121 @@
+/** The connection test: one finding for each thing that can be wrong, in the order that they depend on each other. */
+import type { Settings } from "../config/keys.ts";
+import { UserError } from "../config/user-error.ts";
+import { findListed, unknownModel } from "./describe.ts";
+import { Endpoint } from "./endpoint.ts";
+import { EndpointError, Overflow, ToolsUnsupported } from "./errors.ts";
+import type { Watch } from "./retry.ts";
+import type { Message, ModelInfo, ToolSpec } from "./types.ts";
+
+export interface Finding {
+  check: "url" | "certificate" | "key" | "model" | "window" | "tools";
+  ok: boolean;
+  detail: string;
+}
+
+/** Below this, Loa's rules, one file and a reply do not fit together. */
+const LEAST_WINDOW = 4096;
+const ROOMY_WINDOW = 16_384;
+
+const HOW_TO_WIDEN: Record<string, string> = {
+  "llama.cpp": "Start llama-server with -c 32768.",
+  Ollama: "Start Ollama with OLLAMA_CONTEXT_LENGTH=32768.",
+  vLLM: "Start vLLM with --max-model-len 32768.",
+  SGLang: "Start SGLang with --context-length 32768.",
+  "LM Studio": "Load the model with a context length of 32768.",
+};
+
+/** The next move for a window that is too small, in the server's own terms. */
+export const howToWiden = (server: string): string =>
+  HOW_TO_WIDEN[server] ?? "Raise the context length at the server, and context_window if you set it.";
+
+const PROBE_TOOL: ToolSpec = {
+  type: "function",
+  function: {
+    name: "read_file",
+    description: "Read a file.",
+    parameters: { type: "object", properties: { path: { type: "string" } }, required: ["path"] },
+  },
+};
+
+/** Stops at the first fault that leaves nothing more to test. The last check costs one short model call. */
+export async function* diagnose(settings: Settings, watch: Watch = {}): AsyncGenerator<Finding> {
+  const endpoint = new Endpoint(settings);
+  const wanted = settings.model_executing ?? settings.model;
+  const https = settings.base_url?.startsWith("https:");
+  const reached: Finding[] = [
+    { check: "url", ok: true, detail: `${settings.base_url} answers.` },
+    { check: "certificate", ok: true, detail: https ? "Verified." : "Not needed: the URL is plain http." },
+    { check: "key", ok: true, detail: settings.api_key ? "Accepted." : "None is asked for." },
+  ];
+  try {
+    const info = await endpoint.describe(wanted, watch);
+    const others = [settings.model_planning, settings.model_evaluating, settings.model_crawling];
+    const listing = await endpoint.list(watch).catch(() => undefined);
+    // A server may list its models to anyone and check the key and the name only in a chat, so that comes first.
+    const tools = await tryTools(endpoint, info, watch);
+    yield* reached.splice(0);
+    const missing = listing && listing.models.length > 1 && others.find((name) => name && !findListed(listing, name));
+    yield missing
+      ? { check: "model", ok: false, detail: unknownModel(listing, missing).message }
+      : { check: "model", ok: true, detail: `${info.name}, on ${info.server}.` };
+    yield windowFinding(info);
+    yield tools;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const check = checkAtFault(error);
+    const passed = reached.findIndex((finding) => finding.check === check);
+    yield* passed < 0 ? reached : reached.slice(0, passed);
+    yield { check, ok: false, detail: error.message };
+  }
+}
+
+function checkAtFault(error: UserError): Finding["check"] {
+  const kind = error instanceof EndpointError ? error.kind : "certificate";
+  if (kind === "down") return "url";
+  return kind === "timeout" || kind === "request" ? "model" : kind;
+}
+
+function windowFinding({ window, windowKnown, server }: ModelInfo): Finding {
+  const tokens = `${window.toLocaleString("en")} tokens`;
+  const finding = (ok: boolean, detail: string): Finding => ({ check: "window", ok, detail });
+  if (!windowKnown)
+    return finding(true, `The server does not tell, so Loa assumes ${tokens}. Set context_window to the real size.`);
+  if (window < LEAST_WINDOW) return finding(false, `${tokens} is too small to work in. ${howToWiden(server)}`);
+  return finding(true, window < ROOMY_WINDOW ? `${tokens}, which is tight. ${howToWiden(server)}` : `${tokens}.`);
+}
+
+async function tryTools(endpoint: Endpoint, info: ModelInfo, watch: Watch): Promise<Finding> {
+  const finding = (ok: boolean, detail: string): Finding => ({ check: "tools", ok, detail });
+  const native = info.tools === "native";
+  const format = 'To read a file, reply: <tool_call>{"name":"read_file","arguments":{"path":"FILE"}}</tool_call>';
+  const messages: Message[] = [
+    { role: "system", content: native ? "Use the tools." : format },
+    { role: "user", content: "Read the file notes.txt." },
+  ];
+  const max_tokens = Math.min(1024, Math.ceil(info.window / 4));
+  const body = { ...info.params, model: info.name, messages, max_tokens, ...(native && { tools: [PROBE_TOOL] }) };
+  try {
+    const signal = watch.signal ?? new AbortController().signal;
+    const reply = await endpoint.ask(body, { ...watch, signal, offered: [PROBE_TOOL], conversation: "doctor" });
+    if (!reply.calls.some((call) => call.name === PROBE_TOOL.function.name && !call.fault)) {
+      return finding(
+        false,
+        "Asked to read a file, the model made no usable call. Choose a model that is trained to use tools.",
+      );
+    }
+    if (!native)
+      return finding(true, "The server offers this model no tools, so Loa describes them in text. That works.");
+    return finding(
+      true,
+      reply.raw
+        ? "Calls arrive as text, which Loa reads. A tool-call parser at the server is surer."
+        : "Native calls work.",
+    );
+  } catch (error) {
+    if (error instanceof ToolsUnsupported && native) return tryTools(endpoint, { ...info, tools: "text" }, watch);
+    if (error instanceof Overflow)
+      return finding(false, `Even a tiny request does not fit. ${howToWiden(info.server)}`);
+    throw error;
+  }
+}

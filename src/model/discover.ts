@@ -1,0 +1,27 @@
+import { Transient } from "./errors.ts";
+import { chatModels, listModels, UNKNOWN_SERVER } from "./listing.ts";
+
+export interface LocalServer {
+  url: string;
+  server: string;
+  models: string[];
+}
+
+/** llama.cpp (two), Ollama, LM Studio, vLLM and SGLang. */
+const USUAL_PORTS = [8080, 9931, 11434, 1234, 8000, 30000];
+const TIMEOUT_MS = 1000;
+
+/** Looks for model servers on this machine. It only asks for their model lists, and sends no key. */
+export async function findLocalServers(ports: number[] = USUAL_PORTS): Promise<LocalServer[]> {
+  const found = ports.map(async (port): Promise<LocalServer[]> => {
+    const url = `http://127.0.0.1:${port}/v1`;
+    try {
+      const listing = await listModels(url, {}, TIMEOUT_MS);
+      return [{ url, server: listing.server, models: chatModels(listing) }];
+    } catch (error) {
+      const isLoading = error instanceof Transient && /loading/i.test(error.message);
+      return isLoading ? [{ url, server: UNKNOWN_SERVER, models: [] }] : [];
+    }
+  });
+  return (await Promise.all(found)).flat();
+}

@@ -1,0 +1,89 @@
+import type { Settings } from "../config/keys.ts";
+import { type ChatOptions, chat, type Post } from "./chat.ts";
+import { describeModel, unknownModel } from "./describe.ts";
+import { EndpointError } from "./errors.ts";
+import { send } from "./http.ts";
+import { isWrongUrl, type Listing, listModels, UNKNOWN_SERVER } from "./listing.ts";
+import { type Watch, withRetries } from "./retry.ts";
+import { Slots } from "./slots.ts";
+import type { ChatBody, ModelInfo, Reply } from "./types.ts";
+
+export interface AskOptions extends ChatOptions {
+  /** The same for all requests that share a prefix, so that a router can send them to the same cache. */
+  conversation: string;
+}
+
+const LISTING_TIMEOUT_MS = 10_000;
+/** Issued by the llm-d router, to be echoed and never made up. */
+const SESSION_TOKEN = "x-session-token";
+
+/** The model server that the user chose. Make one and share it: the `concurrency` limit is kept here. */
+export class Endpoint {
+  private readonly slots: Slots;
+  private readonly described = new Map<string | undefined, ModelInfo>();
+  private readonly sessionTokens = new Map<string, string>();
+  private listing?: Listing;
+
+  constructor(private readonly settings: Settings) {
+    this.slots = new Slots(settings.concurrency);
+  }
+
+  /** The models on offer. A dead endpoint fails at once, and a loading one is waited for. */
+  async list(watch: Watch = {}): Promise<Listing> {
+    this.listing ??= await this.retrying(watch, () =>
+      listModels(this.url, this.settings, LISTING_TIMEOUT_MS, watch.signal),
+    );
+    return this.listing;
+  }
+
+  /** With no name, describes the server's only model. */
+  async describe(model: string | undefined, watch: Watch = {}): Promise<ModelInfo> {
+    const known = this.described.get(model);
+    if (known) return known;
+    const listing = await this.list(watch).catch((error) => {
+      // Some gateways list nothing and still chat. If this is not one, the first request says so.
+      if (model && isWrongUrl(error)) return { url: this.url, server: UNKNOWN_SERVER, models: [] };
+      throw error;
+    });
+    const info = await this.retrying(watch, () => describeModel(listing, model, this.settings, watch.signal));
+    this.described.set(model, info).set(info.name, info);
+    return info;
+  }
+
+  /** Sends `body` exactly as given. Once `signal` aborts, it closes the connection and throws the signal's reason. */
+  async ask(body: ChatBody, options: AskOptions): Promise<Reply> {
+    const attempt = () => chat(this.url, this.settings, this.postFor(options.conversation), body, options);
+    try {
+      return await this.slots.run(options, () => this.retrying(options, attempt));
+    } catch (error) {
+      const isUnknown = error instanceof EndpointError && error.kind === "model";
+      throw isUnknown && this.listing ? unknownModel(this.listing, body.model) : error;
+    }
+  }
+
+  private get url(): string {
+    const url = this.listing?.url ?? this.settings.base_url;
+    if (url) return url;
+    throw new EndpointError(
+      "url",
+      "No model server is set. Set base_url, as in LOA_BASE_URL=http://127.0.0.1:8080/v1.",
+    );
+  }
+
+  private retrying<T>(watch: Watch, attempt: () => Promise<T>): Promise<T> {
+    return withRetries(this.url, this.settings.model_timeout_seconds * 1000, watch, attempt);
+  }
+
+  private postFor(conversation: string): Post {
+    return async (url, body, signal) => {
+      const headers: Record<string, string> = {};
+      const token = this.sessionTokens.get(conversation);
+      if (token) headers[SESSION_TOKEN] = token;
+      if (this.settings.affinity_header) headers[this.settings.affinity_header] ??= encodeURIComponent(conversation);
+      const response = await send(url, this.settings, { body, headers, signal });
+      const issued = response.headers.get(SESSION_TOKEN);
+      if (issued) this.sessionTokens.set(conversation, issued);
+      return response;
+    };
+  }
+}
