@@ -1,0 +1,145 @@
+import { Database } from "bun:sqlite";
+import { statfsSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf, UserError } from "../config/user-error.ts";
+
+const FORMAT = 1;
+const NETWORK_FILESYSTEMS = [0x6969, 0xff534d42, 0xfe534d42]; // NFS, CIFS, SMB2
+
+const SCHEMA = `
+  create table events (
+    id integer primary key, stream text not null, seq integer not null, time integer not null,
+    type text not null, body text not null, hash text not null, unique (stream, seq));
+  create index events_by_type on events (type, stream, seq);
+  create table heads (stream text primary key, seq integer not null, hash text not null) without rowid;
+  create table blocks (hash text primary key, text text not null);
+  pragma user_version = ${FORMAT};`;
+
+/** An event as stored. `seq` counts from 1 within its stream, and `time` is in milliseconds since 1970. */
+export type Entry<Event> = Event & { seq: number; time: number };
+
+export interface Row {
+  stream: string;
+  seq: number;
+  time: number;
+  body: string;
+  hash: string;
+}
+
+export const sha256 = (text: string): string => Bun.CryptoHasher.hash("sha256", text, "hex");
+
+export const chainHash = (previous: string, row: Omit<Row, "hash">): string =>
+  sha256(`${previous}\n${row.stream}\n${row.seq}\n${row.time}\n${row.body}`);
+
+/**
+ * Append-only streams of events, each chained by SHA-256 to the one before, and content-addressed blocks of text.
+ * A task is one stream. Any number of processes may read and append.
+ *
+ *     journal.append("7", { type: "steered", text: "Leave api/ alone." });
+ */
+export class Journal {
+  readonly #db: Database;
+
+  constructor(file: string, { readonly = false } = {}) {
+    try {
+      this.#db = new Database(file, { strict: true, readonly, create: !readonly });
+      this.#db.run("pragma busy_timeout = 30000; pragma trusted_schema = off");
+      if (!readonly) this.#prepare(file);
+      if (this.#format() > FORMAT) throw new UserError(`${file} was written by a newer Loa. Upgrade Loa to open it.`);
+    } catch (error) {
+      if (error instanceof UserError) throw error;
+      throw new UserError(`Cannot open ${file}: ${messageOf(error)}. Restore it, or move it aside to start a new one.`);
+    }
+  }
+
+  #format(): number {
+    return this.#db.query<{ user_version: number }, []>("pragma user_version").get()?.user_version ?? 0;
+  }
+
+  #prepare(file: string): void {
+    // Write-ahead logging needs shared memory, which hosts on a network filesystem do not have.
+    const mode = NETWORK_FILESYSTEMS.includes(statfsSync(dirname(file)).type) ? "truncate" : "wal";
+    this.#db.run(`pragma journal_mode = ${mode}; pragma synchronous = normal`);
+    if (this.#format() === 0) this.transaction(() => this.#format() === 0 && this.#db.run(SCHEMA));
+  }
+
+  /** Runs `work` with the write lock held, so that what it reads is still true when it appends. */
+  transaction<T>(work: () => T): T {
+    return this.#db.transaction(work).immediate();
+  }
+
+  /** Commits `work` all the way to the disk. For intents: a power cut must not forget an effect that happened. */
+  durably<T>(work: () => T): T {
+    this.#db.run("pragma synchronous = full");
+    try {
+      return this.transaction(work);
+    } finally {
+      this.#db.run("pragma synchronous = normal");
+    }
+  }
+
+  append<Event extends { type: string }>(stream: string, event: Event): void {
+    this.transaction(() => {
+      const head = this.head(stream);
+      const row = { stream, seq: (head?.seq ?? 0) + 1, time: Date.now(), body: JSON.stringify(event) };
+      const hash = chainHash(head?.hash ?? "", row);
+      this.#db
+        .query("insert into events (stream, seq, time, type, body, hash) values (?, ?, ?, ?, ?, ?)")
+        .run(stream, row.seq, row.time, event.type, row.body, hash);
+      this.#db.query("insert or replace into heads values (?, ?, ?)").run(stream, row.seq, hash);
+    });
+  }
+
+  /** The end of a stream, kept apart from its rows so that a cut tail shows. */
+  head(stream: string): { seq: number; hash: string } | null {
+    return this.#db.query<{ seq: number; hash: string }, [string]>("select * from heads where stream = ?").get(stream);
+  }
+
+  /** A stream's rows as stored, read a page at a time so that a long one takes no more memory. */
+  *rows(stream: string, after = 0): Generator<Row> {
+    const page = this.#db.query<Row, [string, number]>(
+      "select stream, seq, time, body, hash from events where stream = ? and seq > ? order by seq limit 256",
+    );
+    for (let rows = page.all(stream, after); rows.length > 0; rows = page.all(stream, rows.at(-1)?.seq ?? 0)) {
+      yield* rows;
+    }
+  }
+
+  /** The events after `after`. A record that does not parse is passed over here, and named by `verify`. */
+  *read<Event>(stream: string, after = 0): Generator<Entry<Event>> {
+    for (const row of this.rows(stream, after)) yield* parse<Event>(row);
+  }
+
+  /** Every event of one type, in the order written, from one stream or from all. */
+  ofType<Event>(type: string, stream?: string): (Entry<Event> & { stream: string })[] {
+    const rows =
+      stream === undefined
+        ? this.#db.query<Row, [string]>("select * from events where type = ? order by id").all(type)
+        : this.#db
+            .query<Row, [string, string]>("select * from events where type = ? and stream = ? order by seq")
+            .all(type, stream);
+    return rows.flatMap((row) => parse<Event>(row).map((entry) => ({ ...entry, stream: row.stream })));
+  }
+
+  putBlock(text: string): string {
+    const hash = sha256(text);
+    this.#db.query("insert or ignore into blocks values (?, ?)").run(hash, text);
+    return hash;
+  }
+
+  block(hash: string): string | undefined {
+    return this.#db.query<{ text: string }, [string]>("select text from blocks where hash = ?").get(hash)?.text;
+  }
+
+  [Symbol.dispose](): void {
+    this.#db.close();
+  }
+}
+
+function parse<Event>({ body, seq, time }: Row): Entry<Event>[] {
+  try {
+    return [Object.assign(JSON.parse(body), { seq, time })];
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,181 @@
+/** What the journal holds. These shapes are the stored format: add to them, and never change what one means. */
+import type { Reply } from "../model/types.ts";
+import type { Change } from "../workspace/types.ts";
+import type { Criterion, Plan, Step } from "./plan.ts";
+
+export type Mode = "auto" | "fast" | "planned";
+export type Role = "planning" | "executing" | "evaluating";
+export type Ending = "done" | "not_done" | "waiting" | "paused" | "stopped" | "error";
+export type Route = "repair" | "rollback" | "clarify" | "replan" | "fail";
+
+/** `whole` answers for the entire task and is evaluated by the final audit; `work` is a step of a plan. */
+export type StepKind = "whole" | "work" | "planning";
+
+/** What a later task of the session knows of an earlier one. */
+export interface Outcome {
+  task: string;
+  request: string;
+  status: string;
+  summary: string;
+  changed: string[];
+  words: string[];
+}
+
+/** Lines of one version of a file that the model has been shown. `of` is that version's length in lines. */
+export interface View {
+  path: string;
+  hash: string;
+  start: number;
+  end: number;
+  of: number;
+}
+
+export type Snippet = View & { reason: string; text: string };
+
+export interface CallResult {
+  ok: boolean;
+  /** For the model. */
+  text: string;
+  /** One line, for a person and for the model once `text` is dropped. */
+  brief: string;
+  views?: View[];
+  fact?: string;
+  finish?: { summary: string; tests?: string };
+}
+
+/** Why a command ran: the model's call, a check before the work, one after it, or one on a copy of the old code. */
+export type Purpose = "call" | "baseline" | "check" | "old_code";
+
+export interface CommandStart {
+  step?: string;
+  call?: string;
+  command: string;
+  purpose: Purpose;
+}
+
+export interface CommandResult extends CommandStart {
+  exit: number | null;
+  ended: "exited" | "timeout" | "stopped" | "unstartable" | "interrupted";
+  ms: number;
+  /** The number under which the whole output is kept. */
+  output: number;
+  digest: string;
+  /** Whether the digest leaves something out. */
+  partial?: boolean;
+  job?: string;
+  failing?: string[];
+  total?: number;
+  asserted?: boolean;
+}
+
+export type Question =
+  | { kind: "command"; command: string; rules: string[]; warning?: string; why?: string }
+  | { kind: "call"; tool: string; detail: string }
+  | { kind: "plan"; plan: Plan }
+  | { kind: "question"; text: string };
+
+export interface Answer {
+  allow: boolean;
+  always?: boolean;
+  /** A reply to a question, or the reason for a refusal. */
+  text?: string;
+  /** The plan as the person rewrote it. */
+  plan?: Plan;
+  by: "person" | "--yes";
+}
+
+export interface Verdict extends Criterion {
+  status: "proved" | "judged" | "unmet";
+  evidence: string;
+  output?: number;
+}
+
+export interface Flag {
+  kind: string;
+  path: string;
+  detail: string;
+}
+
+export interface Failure {
+  kind: "unmet" | "stuck" | "limit";
+  findings: string;
+  /** Equal for failures that are the same but for timings and the like. */
+  signature: string;
+}
+
+export interface StepResult {
+  summary: string;
+  facts: string[];
+  files: string[];
+  symbols: string[];
+  artifacts: string[];
+}
+
+export interface TaskStarted {
+  type: "task_started";
+  request: string;
+  mode: Mode;
+  session: string;
+  readOnly: boolean;
+  /** The commands given with `--check`. */
+  checks: string[];
+  earlier: Outcome[];
+}
+
+export interface RequestSent {
+  type: "request";
+  step?: string;
+  role: Role;
+  /** The request's blocks are those of the request at `extends`, if any, followed by `blocks`. */
+  extends?: number;
+  blocks: string[];
+  params: Record<string, unknown>;
+  /** SHA-256 of the body as sent. */
+  body: string;
+  bytes: number;
+  window: number;
+  /** How many of the person's messages it holds. */
+  heard?: number;
+}
+
+export type TaskEvent =
+  | TaskStarted
+  | { type: "run_started"; instructions: string; map: string }
+  | { type: "run_ended"; status: Ending; reason?: string }
+  | { type: "halt_asked"; how: "pause" | "stop" }
+  | { type: "retried"; steps: string[] }
+  | { type: "steered"; text: string }
+  | { type: "warned"; text: string }
+  | { type: "asked"; id: string; step?: string; question: Question }
+  | { type: "answered"; id: string; answer: Answer }
+  | { type: "artifact_saved"; step?: string; name: string; bytes: number }
+  | { type: "tests_chosen"; commands: string[] }
+  | { type: "plan_changed"; plan: Plan; by: "model" | "person"; approved: boolean; step?: string; call?: string }
+  | { type: "step_added"; kind: "whole" | "planning"; spec: Step }
+  | { type: "step_expanded"; step: string; files: string[] }
+  | { type: "attempt_started"; step: string; code: Snippet[]; frames: string[]; checks: string; told: string[] }
+  | { type: "compacted"; step: string; keepFrom: number; crumbs: string }
+  | { type: "model_learned"; model: string; window?: number; tokensPerByte?: number; textTools?: boolean }
+  | RequestSent
+  | { type: "reply"; step?: string; role: Role; request: number; reply: Reply; discarded?: boolean }
+  | { type: "call_finished"; step: string; call: string; result: CallResult }
+  | { type: "noted"; step: string; text: string; told?: string[] }
+  | ({ type: "command_started" } & CommandStart)
+  | {
+      type: "command_ended";
+      result: CommandResult;
+      changes: Change[];
+      /** Changed paths that nothing ties to the command: a person may have saved them meanwhile. */
+      loose: string[];
+      /** Changed paths that no checkpoint holds. */
+      uncovered: string[];
+      byProduct: boolean;
+    }
+  | { type: "editing"; step: string; call: string; changes: Change[] }
+  | { type: "reverting"; by: "rollback" | "undo"; step?: string; sets: number[]; kept: string[]; changes: Change[] }
+  | { type: "redoing"; revert: number; changes: Change[] }
+  | { type: "applied"; skipped: string[] }
+  | { type: "evaluated"; step?: string; audit: boolean; verdicts: Verdict[]; flags: Flag[] }
+  | { type: "step_failed"; step: string; failure: Failure; route: Route }
+  | { type: "attempt_dropped"; step: string }
+  | { type: "step_ended"; step: string; status: "done" | "failed"; result: StepResult };

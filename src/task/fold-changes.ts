@@ -1,0 +1,87 @@
+import type { TaskEntry } from "./fold.ts";
+import { setStatus } from "./fold-plan.ts";
+import { type ChangeSet, childrenOf, type Revert, type StepState, type Task } from "./state.ts";
+
+/** Folds effects: what ran, which files changed, and which changes were taken back. */
+export function foldChanges(task: Task, event: TaskEntry): void {
+  switch (event.type) {
+    case "tests_chosen":
+      task.tests = event.commands;
+      break;
+    case "command_started": {
+      const { step, call, command, purpose } = event;
+      task.commands += 1;
+      task.inDoubt = { command: { step, call, command, purpose } };
+      break;
+    }
+    case "command_ended": {
+      const { seq, result, changes, loose, uncovered } = event;
+      task.inDoubt = undefined;
+      addSet(task, { seq, step: result.step, by: event.byProduct ? "check" : "command", changes, loose, uncovered });
+      if (result.purpose !== "baseline" || result.ended === "stopped" || result.ended === "interrupted") break;
+      const step = result.step && task.steps.get(result.step);
+      if (step) step.baseline = result;
+      else task.baselines.set(result.command, result);
+      break;
+    }
+    case "editing":
+      task.inDoubt = { changes: event.changes };
+      addSet(task, { seq: event.seq, step: event.step, by: "edit", changes: event.changes, loose: [], uncovered: [] });
+      break;
+    case "reverting":
+      task.inDoubt = { changes: event.changes };
+      task.reverts.push(revert(task, event));
+      break;
+    case "redoing":
+      task.inDoubt = { changes: event.changes };
+      redo(task, event.revert);
+      break;
+    case "applied":
+      task.inDoubt = undefined;
+      for (const path of event.skipped) task.sets.at(-1)?.reverted.add(path);
+      break;
+  }
+}
+
+function addSet(task: Task, found: Omit<ChangeSet, "reverted">): void {
+  if (found.changes.length + found.uncovered.length === 0) return;
+  const set = { ...found, reverted: new Set<string>() };
+  task.sets.push(set);
+  if (set.step !== undefined) task.steps.get(set.step)?.sets.push(set);
+  if (set.by !== "check") task.audit = undefined;
+}
+
+function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
+  const { seq, time, by, changes, kept } = event;
+  const step = event.step === undefined ? undefined : task.steps.get(event.step);
+  const [sets, keep] = [new Set(event.sets), new Set(kept)];
+  const took = (step && !step.children ? step.sets : task.sets)
+    .filter((set) => sets.has(set.seq))
+    .flatMap((set) => set.changes.map(({ path }): [ChangeSet, string] => [set, path]))
+    .filter(([set, path]) => !set.reverted.has(path) && !keep.has(path));
+  for (const [set, path] of took) set.reverted.add(path);
+
+  const attempt = step?.attempts.at(-1);
+  if (attempt && by === "rollback") attempt.rolledBack = true;
+  const undone = by === "undo" ? stepsUndone(task, step) : [];
+  const statuses = undone.map(({ spec, status }): Revert["statuses"][number] => [spec.id, status]);
+  for (const step of undone) setStatus(step, "undone");
+  return { seq, time, by, step: event.step, changes, kept, took, statuses, redone: false };
+}
+
+function stepsUndone(task: Task, step: StepState | undefined): StepState[] {
+  const parent = step?.parent && task.steps.get(step.parent);
+  const steps = step ? [step, ...childrenOf(task, step), ...(parent ? [parent] : [])] : [...task.steps.values()];
+  return steps.filter(({ kind, status }) => kind !== "planning" && !["pending", "superseded", "undone"].includes(status));
+}
+
+function redo(task: Task, seq: number): void {
+  const revert = task.reverts.find((revert) => revert.seq === seq);
+  if (!revert) return;
+  revert.redone = true;
+  for (const [set, path] of revert.took) set.reverted.delete(path);
+  for (const [id, status] of revert.statuses) {
+    const step = task.steps.get(id);
+    if (step?.status === "undone") step.status = status;
+  }
+}

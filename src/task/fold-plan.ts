@@ -1,0 +1,106 @@
+import { childStep } from "./fan-out.ts";
+import type { TaskEntry } from "./fold.ts";
+import { checksOf, type Plan } from "./plan.ts";
+import { childrenOf, isFinished, newStep, openAttempt, type StepState, type StepStatus, type Task } from "./state.ts";
+
+/** Folds the graph: its steps, their statuses and their verdicts. */
+export function foldPlan(task: Task, event: TaskEntry): void {
+  const step = "step" in event && event.step !== undefined ? task.steps.get(event.step) : undefined;
+  switch (event.type) {
+    case "task_started": {
+      const checked = event.checks.map((check) => ({ text: `\`${check}\` passes`, check }));
+      task.plan = { goal: event.request, criteria: checked.length > 0 ? checked : [{ text: event.request }], steps: [] };
+      task.approved = new Set(event.checks);
+      break;
+    }
+    case "step_added":
+      task.steps.set(event.spec.id, newStep(event.spec, event.kind));
+      if (event.kind === "whole") task.plan = { ...task.plan, steps: [...task.plan.steps, event.spec] };
+      break;
+    case "plan_changed":
+      adoptPlan(task, event.plan, event.seq);
+      if (event.approved) for (const check of checksOf(event.plan)) task.approved.add(check);
+      if (step?.kind === "planning") setStatus(step, "done");
+      break;
+    case "step_expanded":
+      if (!step) break;
+      step.status = "running";
+      step.children = event.files.map((file) => {
+        const child = { ...newStep(childStep(step.spec, file), "work"), parent: event.step, file };
+        if (task.steps.get(child.spec.id)?.status !== "done") {
+          task.steps.set(child.spec.id, { ...child, sets: task.steps.get(child.spec.id)?.sets ?? [] });
+        }
+        return child.spec.id;
+      });
+      break;
+    case "attempt_started":
+      if (step) step.status = "running";
+      task.audit = undefined;
+      break;
+    case "evaluated":
+      if (step) Object.assign(step, { verdicts: event.verdicts, flags: event.flags });
+      if (event.audit) task.audit = { verdicts: event.verdicts, flags: event.flags };
+      break;
+    case "step_failed":
+      if (step && event.route !== "repair") step.route = event.route;
+      break;
+    case "noted":
+      if (step?.route === "clarify") step.route = undefined;
+      break;
+    case "attempt_dropped":
+      if (step) setStatus(step, "running");
+      break;
+    case "step_ended":
+      if (!step) break;
+      setStatus(step, event.status);
+      Object.assign(step, { result: event.result, endedSeq: event.seq });
+      break;
+    case "retried":
+      for (const retried of event.steps.flatMap((id) => task.steps.get(id) ?? [])) reopen(task, retried);
+      task.audit = undefined;
+      break;
+  }
+}
+
+/** Gives a step a new status, which ends its attempt. */
+export function setStatus(step: StepState, status: StepStatus): void {
+  const attempt = openAttempt(step);
+  if (attempt) attempt.open = false;
+  Object.assign(step, { status, route: undefined });
+}
+
+function reopen(task: Task, step: StepState): void {
+  setStatus(step, step.children ? "running" : "pending");
+  step.retriedAt = step.attempts.length;
+  const parent = step.parent && task.steps.get(step.parent);
+  if (parent) parent.status = "running";
+}
+
+function adoptPlan(task: Task, plan: Plan, seq: number): void {
+  for (const { id } of task.plan.steps) {
+    const step = task.steps.get(id);
+    if (!step || isFinished(step)) continue;
+    if (step.kind !== "whole" && plan.steps.some((spec) => spec.id === id)) continue;
+    for (const left of [step, ...childrenOf(task, step)]) if (!isFinished(left)) setStatus(left, "superseded");
+    step.endedSeq = seq;
+  }
+  for (const spec of plan.steps) {
+    const step = task.steps.get(spec.id);
+    if (!step || !task.plan.steps.some(({ id }) => id === spec.id)) {
+      task.steps.set(spec.id, { ...newStep(spec, "work"), sets: step?.sets ?? [] });
+    } else if (!Bun.deepEquals(step.spec, spec)) {
+      if (!isFinished(step)) restartIfRedefined(task, step, spec);
+      step.spec = spec;
+    }
+  }
+  Object.assign(task, { plan, planned: true, audit: undefined });
+}
+
+/** A step starts afresh when what it must do has changed, or when it is changed after it failed. */
+function restartIfRedefined(task: Task, step: StepState, spec: StepState["spec"]): void {
+  const { goal, check, for_each } = step.spec;
+  if (step.status !== "failed" && goal === spec.goal && check === spec.check && for_each === spec.for_each) return;
+  for (const child of childrenOf(task, step)) if (!isFinished(child)) setStatus(child, "superseded");
+  Object.assign(step, { children: undefined, baseline: undefined });
+  reopen(task, step);
+}

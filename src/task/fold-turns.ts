@@ -1,0 +1,136 @@
+import type { Change } from "../workspace/types.ts";
+import type { CallResult, View } from "./events.ts";
+import type { TaskEntry } from "./fold.ts";
+import { type Attempt, type CallState, sawWhole, type Task, type Turn } from "./state.ts";
+
+const VIEWS_A_FILE = 200;
+
+/** Folds what happens inside an attempt: the model's turns and their results. */
+export function foldTurns(task: Task, event: TaskEntry): void {
+  const id = event.type === "command_ended" ? event.result.step : "step" in event ? event.step : undefined;
+  const step = id === undefined ? undefined : task.steps.get(id);
+  if (!step) return;
+  if (event.type === "attempt_started") step.attempts.push(newAttempt(event, task.words.length));
+  const attempt = step.attempts.at(-1);
+  if (!attempt) return;
+  const turn = attempt.turns.at(-1);
+  const land = (call: string | undefined, effect: Partial<CallState>) =>
+    Object.assign(turn?.calls.find(({ id }) => id === call) ?? {}, effect);
+
+  switch (event.type) {
+    case "request":
+      if (event.heard === undefined) break;
+      task.heard = Math.max(task.heard, event.heard);
+      (turn && attempt.turns.length > attempt.keepFrom ? turn : attempt).heard = event.heard;
+      break;
+    case "reply": {
+      if (event.role === "evaluating" || event.discarded) break;
+      const { text, reasoning, end } = event.reply;
+      const calls = event.reply.calls.map((call) => ({ ...call }));
+      attempt.turns.push({ request: event.request, text, reasoning, end, calls, notes: [], repeats: 0, reviewed: false });
+      break;
+    }
+    case "editing":
+      land(event.call, { landed: true, changes: event.changes });
+      noteChanges(attempt, event.changes);
+      for (const change of event.changes) keepKnowing(attempt, change);
+      break;
+    case "command_ended":
+      land(event.result.call, { command: event.result, changes: event.byProduct ? [] : event.changes });
+      if (!event.byProduct) noteChanges(attempt, event.changes);
+      break;
+    case "plan_changed":
+      land(event.call, { landed: true });
+      break;
+    case "call_finished": {
+      const call = turn?.calls.find(({ id }) => id === event.call);
+      if (!turn || !call) break;
+      call.result = { ...event.result };
+      for (const view of event.result.views ?? []) addView(attempt, view);
+      if (event.result.fact) step.facts.push(event.result.fact);
+      countRepeat(attempt, turn, call, event.result);
+      break;
+    }
+    case "noted":
+      turn?.notes.push(event.text);
+      for (const command of event.told ?? []) attempt.told.add(command);
+      if (turn && !event.told) turn.reviewed = true;
+      break;
+    case "step_failed":
+      attempt.failures.push({ ...event.failure, route: event.route });
+      attempt.seenResults.clear();
+      if (turn) turn.reviewed = true;
+      if (event.route === "repair" || event.route === "clarify") turn?.notes.push(event.failure.findings);
+      break;
+    case "compacted":
+      attempt.heard = attempt.turns[event.keepFrom - 1]?.heard ?? attempt.heard;
+      attempt.turns.slice(attempt.keepFrom, event.keepFrom).forEach(forgetTexts);
+      Object.assign(attempt, { keepFrom: event.keepFrom, crumbs: event.crumbs, code: [] });
+      // Reading again what was dropped is no loop.
+      for (const key of attempt.seenResults.keys()) if (key.startsWith("true")) attempt.seenResults.delete(key);
+      break;
+    case "step_ended":
+      attempt.turns.slice(attempt.keepFrom).forEach(forgetTexts);
+      attempt.code = [];
+      attempt.views.clear();
+      break;
+  }
+}
+
+function newAttempt(event: TaskEntry & { type: "attempt_started" }, heard: number): Attempt {
+  const attempt: Attempt = {
+    seq: event.seq,
+    open: true,
+    code: event.code,
+    frames: event.frames,
+    checks: event.checks,
+    told: new Set(event.told),
+    turns: [],
+    keepFrom: 0,
+    heard,
+    views: new Map(),
+    edited: new Set(),
+    seenResults: new Map(),
+    failures: [],
+    rolledBack: false,
+  };
+  for (const { path, hash, start, end, of } of event.code) addView(attempt, { path, hash, start, end, of });
+  return attempt;
+}
+
+function addView(attempt: Attempt, view: View): void {
+  attempt.views.set(view.path, [...(attempt.views.get(view.path) ?? []).slice(-VIEWS_A_FILE), view]);
+}
+
+/** A model that knew a whole file still knows it after its own edit, though not its new line numbers. */
+function keepKnowing(attempt: Attempt, { path, before, after }: Change): void {
+  if (!after || (before && !sawWhole(attempt.views.get(path), before.hash))) return;
+  const numbered = (attempt.views.get(path) ?? []).filter(({ of }) => of > 0);
+  attempt.views.set(path, [...numbered, { path, hash: after.hash, start: 0, end: 0, of: 0 }]);
+}
+
+function noteChanges(attempt: Attempt, changes: Change[]): void {
+  for (const { path } of changes) attempt.edited.add(path);
+  if (changes.length > 0) attempt.seenResults.clear();
+}
+
+function countRepeat(attempt: Attempt, turn: Turn, call: CallState, result: CallResult): void {
+  if (result.finish) return;
+  // A command's timings and output number differ from run to run.
+  const text = call.command ? result.text.replace(/\d+\.\d+|\d+ ?ms|read_output \d+/g, "") : result.text;
+  const key = `${result.ok} ${Bun.hash(call.name + call.arguments + text)}`;
+  const count = (attempt.seenResults.get(key) ?? 0) + 1;
+  attempt.seenResults.set(key, count);
+  turn.repeats = Math.min(turn.repeats || count, count);
+}
+
+/** Keeps a long task's state small. The copy lets go of the string that a slice would point into. */
+function forgetTexts(turn: Turn): void {
+  const shorten = (text: string) => Buffer.from(text.slice(0, 300)).toString();
+  Object.assign(turn, { text: shorten(turn.text), reasoning: undefined, notes: [] });
+  for (const call of turn.calls) {
+    call.arguments = "{}";
+    if (call.result) call.result = { ok: call.result.ok, brief: call.result.brief, text: "" };
+    if (call.command) call.command = { ...call.command, digest: shorten(call.command.digest.slice(-300)) };
+  }
+}

@@ -1,0 +1,96 @@
+import type { Entry } from "../journal/journal.ts";
+import type { TaskEvent } from "./events.ts";
+import { foldChanges } from "./fold-changes.ts";
+import { foldPlan } from "./fold-plan.ts";
+import { foldTurns } from "./fold-turns.ts";
+import { newTask, type Task } from "./state.ts";
+
+export type TaskEntry = Entry<TaskEvent>;
+
+/** Moves `task` on by one event, in place, so that the cost of an event does not grow with the task. */
+export function fold(task: Task, event: TaskEntry): Task {
+  task.seq = event.seq;
+  task.updatedAt = event.time;
+  foldCourse(task, event);
+  foldTurns(task, event);
+  foldPlan(task, event);
+  foldChanges(task, event);
+  return task;
+}
+
+export function foldAll(id: string, events: Iterable<TaskEntry>): Task {
+  const task = newTask(id);
+  for (const event of events) fold(task, event);
+  return task;
+}
+
+/** The task's course: its start and ends, the person's part in it, and the model's work. */
+function foldCourse(task: Task, event: TaskEntry): void {
+  switch (event.type) {
+    case "task_started": {
+      const { request, mode, session, readOnly, checks, earlier } = event;
+      Object.assign(task, { request, mode, session, readOnly, checks, earlier, startedAt: event.time });
+      break;
+    }
+    case "run_started":
+      Object.assign(task, { status: "running", reason: undefined, instructions: event.instructions, map: event.map });
+      break;
+    case "run_ended":
+      Object.assign(task, { status: event.status, reason: event.reason, halt: undefined });
+      if (event.status === "done" || event.status === "not_done") {
+        for (const [id, { answer }] of task.asked) if (!answer) task.asked.delete(id);
+      }
+      break;
+    case "halt_asked":
+      task.halt = event.how;
+      break;
+    case "steered":
+      task.words.push(event.text);
+      break;
+    case "warned":
+      task.warnings.push(event.text);
+      break;
+    case "asked":
+      task.asked.set(event.id, { id: event.id, step: event.step, time: event.time, question: event.question });
+      break;
+    case "answered": {
+      const asked = task.asked.get(event.id);
+      if (!asked || asked.answer) break;
+      asked.answer = event.answer;
+      const { text, by } = event.answer;
+      if (by !== "person" || !text) break;
+      if (asked.question.kind === "question") task.words.push(`${text}\n(asked: ${asked.question.text.slice(0, 200)})`);
+      if (asked.question.kind === "plan") task.words.push(text);
+      break;
+    }
+    case "artifact_saved":
+      task.artifacts.set(event.name, { step: event.step, bytes: event.bytes });
+      break;
+    case "model_learned": {
+      const { window, tokensPerByte, textTools } = { ...task.models.get(event.model), ...event };
+      task.models.set(event.model, { window, tokensPerByte, textTools });
+      break;
+    }
+    case "request": {
+      const { seq, time, step, role, bytes, window } = event;
+      task.requests.push({ seq, time, step, role, bytes, window, model: String(event.params.model) });
+      break;
+    }
+    case "reply":
+      countUsage(task, event);
+      break;
+  }
+}
+
+function countUsage(task: Task, { request: seq, reply, discarded }: TaskEntry & { type: "reply" }): void {
+  const { usage } = reply;
+  task.usage.calls += 1;
+  task.usage.prompt_tokens += usage.prompt ?? 0;
+  task.usage.cached_tokens += usage.cached ?? 0;
+  task.usage.completion_tokens += usage.completion ?? 0;
+  const request = task.requests.findLast((request) => request.seq === seq);
+  if (!request) return;
+  Object.assign(request, { usage, ms: reply.ms });
+  if (!usage.prompt || discarded || request.role === "evaluating") return;
+  task.models.set(request.model, { ...task.models.get(request.model), tokensPerByte: usage.prompt / request.bytes });
+}

@@ -1,0 +1,90 @@
+import { type Criterion, type Plan, type PlanFault, planFaults, type Step } from "./plan.ts";
+
+/**
+ * The one way in which a plan changes, for the model and for a person alike.
+ *
+ *     add      { steps: [{ id: "docs", goal: "Update the guide" }] }
+ *     remove   { remove: ["docs"] }
+ *     rewire   { steps: [{ id: "docs", needs: ["api"] }] }
+ *     reorder  { steps: [{ id: "docs" }, { id: "api" }] }
+ *     split    { steps: [{ id: "a", goal, replaces: ["api"] }, { id: "b", goal, replaces: ["api"] }] }
+ *     merge    { steps: [{ id: "both", goal, replaces: ["a", "b"] }] }
+ */
+export interface PlanEdit {
+  goal?: string;
+  criteria?: Criterion[];
+  /** A known id changes the fields given, and an empty value clears one. The steps take the order listed. */
+  steps?: StepEdit[];
+  remove?: string[];
+}
+
+export type StepEdit = Partial<Step> & { id: string; replaces?: string[] };
+
+/** The edited plan, or why the edit is refused. Steps in `finished` are history and cannot change. */
+export function editPlan(plan: Plan, edit: PlanEdit, finished: Set<string>): { plan: Plan } | { faults: PlanFault[] } {
+  const edits = edit.steps ?? [];
+  const old = new Map(plan.steps.map((step) => [step.id, step]));
+  const listed = new Set(edits.map(({ id }) => id));
+  const named = [...(edit.remove ?? []), ...edits.flatMap(({ replaces }) => replaces ?? [])];
+  const unknown = named.filter((id) => !old.has(id));
+  if (unknown.length > 0) return refuse(`there is no step "${unknown[0]}". The steps are: ${[...old.keys()].join(", ")}.`);
+
+  const gone = new Set(named.filter((id) => !listed.has(id)));
+  // Whoever needed a step that is gone needs its replacements or, with none, what it needed itself.
+  const heirs = (id: string): string[] => {
+    const replacements = edits.filter(({ replaces }) => replaces?.includes(id)).map((step) => step.id);
+    if (!gone.has(id)) return [id, ...replacements];
+    return replacements.length > 0 ? replacements : (old.get(id)?.needs.flatMap(heirs) ?? []);
+  };
+  const rewired = (step: Step): Step => {
+    const replaced = edits.find(({ id }) => id === step.id)?.replaces ?? [];
+    const needs = step.needs.flatMap((id) => {
+      if (replaced.includes(id)) return gone.has(id) ? [] : [id];
+      return id === step.id ? [id] : heirs(id).filter((heir) => heir !== step.id);
+    });
+    return { ...step, needs: [...new Set(needs)] };
+  };
+
+  const changed = edits.map((step) => withFields(old, step));
+  const steps = inOrder(plan.steps, edits, changed, gone).map(rewired);
+  const same = (id: string) => Bun.deepEquals(old.get(id), steps.find((step) => step.id === id));
+  const touched = [...finished].find((id) => old.has(id) && !same(id));
+  if (touched) return refuse(`step "${touched}" is finished and cannot change. Add a new step instead.`);
+
+  const next = { goal: edit.goal ?? plan.goal, criteria: edit.criteria ?? plan.criteria, steps };
+  const faults = planFaults(next);
+  return faults.length > 0 ? { faults } : { plan: next };
+}
+
+/** The edit that turns `plan` into `wanted`, for a plan that was rewritten as a whole. */
+export function editTowards(plan: Plan, wanted: Plan): PlanEdit {
+  const cleared = { hypothesis: "", scope: [], check: "", for_each: "" };
+  return {
+    goal: wanted.goal,
+    criteria: wanted.criteria,
+    steps: wanted.steps.map((step) => ({ ...cleared, ...step })),
+    remove: plan.steps.map(({ id }) => id).filter((id) => !wanted.steps.some((step) => step.id === id)),
+  };
+}
+
+const refuse = (message: string) => ({ faults: [{ at: [], message }] });
+
+function withFields(old: Map<string, Step>, { replaces = [], ...fields }: StepEdit): Step {
+  const inherited = replaces.flatMap((id) => old.get(id)?.needs ?? []).filter((id) => !replaces.includes(id));
+  const base = old.get(fields.id);
+  const { id, goal = "", needs = [], ...optional } = { ...base, ...fields };
+  const given = Object.entries(optional).filter(([, value]) => value?.length);
+  return { id, goal, needs: [...inherited, ...needs], ...Object.fromEntries(given) };
+}
+
+/** Listed steps fill the places of those they change or replace; the rest of them follow the last such place. */
+function inOrder(steps: Step[], edits: StepEdit[], changed: Step[], gone: Set<string>): Step[] {
+  const places = new Set(edits.flatMap(({ id, replaces = [] }) => [id, ...replaces]));
+  const last = steps.findLast(({ id }) => places.has(id));
+  const queue = [...changed];
+  const placed = steps.flatMap((step) => {
+    if (places.has(step.id)) return queue.splice(0, step === last ? queue.length : 1);
+    return gone.has(step.id) ? [] : [step];
+  });
+  return [...placed, ...queue];
+}

@@ -1,0 +1,82 @@
+import { isNode, LineCounter, parseDocument, stringify } from "yaml";
+import * as z from "zod/mini";
+import { UserError } from "../config/user-error.ts";
+import { type Plan, type PlanFault, planFaults } from "./plan.ts";
+
+const MAX_CHARS = 1_000_000;
+
+const text = z.string({ error: ({ input }) => (input === undefined ? "is missing. Add it" : "must be text. Quote it") });
+const list = z.pipe(
+  z.union([text, z.array(text)], { error: "must be a list of names, as in [a, b]" }),
+  z.transform((value) => [value].flat().filter(Boolean)),
+);
+const keys = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
+  z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? `has the unknown key "${issue.keys[0]}". Its keys are: ${Object.keys(shape).join(", ")}`
+        : `must be a mapping with the keys ${Object.keys(shape).join(", ")}`,
+  });
+const criterion = z.pipe(
+  z.transform((value) => (typeof value === "string" ? { text: value } : value)),
+  keys({ text, check: z.optional(text) }),
+);
+const step = keys({
+  id: text,
+  goal: text,
+  hypothesis: z.optional(text),
+  needs: z._default(list, []),
+  scope: z.optional(list),
+  check: z.optional(text),
+  for_each: z.optional(text),
+});
+const planFile = keys({
+  goal: text,
+  criteria: z._default(z.array(criterion, { error: "must be a list" }), []),
+  steps: z.array(step, { error: "must be a list of steps" }),
+});
+
+/** Reads a plan file, or throws with the line and the cause. `moreFaults` adds what only the project can tell. */
+export function parsePlan(source: string, name: string, moreFaults: (plan: Plan) => PlanFault[] = () => []): Plan {
+  if (source.length > MAX_CHARS) throw new UserError(`${name} is over 1 MB. Use for_each for repeated work.`);
+  const lineCounter = new LineCounter();
+  // The failsafe schema reads every scalar as text, so `check: true` and `id: 1` mean what they say.
+  const document = parseDocument(source, { lineCounter, schema: "failsafe", prettyErrors: false });
+  const refusal = (offset: number, message: string) => `${name}, line ${lineCounter.linePos(offset).line}: ${message}`;
+
+  const broken = document.errors[0] ?? document.warnings[0];
+  if (broken) throw new UserError(refusal(broken.pos[0], `broken YAML (${broken.message}). ${QUOTE_IT}`));
+  const bang = source.match(/^[ \t-]*check:[ \t]+!/m);
+  if (bang) throw new UserError(refusal(bang.index ?? 0, `YAML would drop the "!" of this check. ${QUOTE_IT}`));
+
+  const offsetOf = (at: PropertyKey[]): number => {
+    const node = at.length > 0 ? document.getIn(at, true) : document.contents;
+    return (isNode(node) ? node.range?.[0] : undefined) ?? (at.length > 0 ? offsetOf(at.slice(0, -1)) : 0);
+  };
+  const parsed = planFile.safeParse(valuesOf(document, name));
+  const faults = parsed.success
+    ? [...planFaults(parsed.data), ...moreFaults(parsed.data)]
+    : parsed.error.issues.map((issue) => ({
+        at: issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path,
+        message: `${issue.path.join(".") || "the plan"} ${issue.message}.`,
+      }));
+  if (parsed.success && faults.length === 0) return parsed.data;
+  throw new UserError(faults.slice(0, 10).map(({ at, message }) => refusal(offsetOf(at), message)).join("\n"));
+}
+
+const QUOTE_IT = 'Check the indentation, and put quotes around text that holds ": " or starts with a symbol.';
+
+/** A key with nothing after it counts as absent. */
+function valuesOf(document: ReturnType<typeof parseDocument>, name: string): unknown {
+  try {
+    return document.toJS({ reviver: (_, value) => (value === "" || value === null ? undefined : value) });
+  } catch (error) {
+    throw new UserError(`${name}: broken YAML (${(error as Error).message}). ${QUOTE_IT}`);
+  }
+}
+
+export const planToYaml = (plan: Plan): string =>
+  stringify(plan, (_, value) => (Array.isArray(value) && value.length === 0 ? undefined : value), {
+    lineWidth: 0,
+    aliasDuplicateObjects: false,
+  });

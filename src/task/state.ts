@@ -1,0 +1,231 @@
+/** The state that a task's events fold into. Every face reads this, and only `fold` writes it. */
+import type { Call, Reply, Usage } from "../model/types.ts";
+import type { Change } from "../workspace/types.ts";
+import type * as Event from "./events.ts";
+import type { Plan, Step } from "./plan.ts";
+
+/** `superseded`: a plan took the step's place, and its changes stay. `undone`: a person took its changes back. */
+export type StepStatus = "pending" | "running" | "done" | "failed" | "superseded" | "undone";
+
+export interface CallState extends Call {
+  result?: Event.CallResult;
+  command?: Event.CommandResult;
+  changes?: Change[];
+  /** Its effect is on the record, so it must not run again. */
+  landed?: boolean;
+}
+
+/** One reply and what came of it. Once dropped from the context, its long texts are in the journal alone. */
+export interface Turn extends Pick<Reply, "text" | "reasoning" | "end"> {
+  request: number;
+  calls: CallState[];
+  /** What Loa told the model after the calls' results. */
+  notes: string[];
+  /** How many of the person's messages the model had in the request after this turn. */
+  heard?: number;
+  /** How often the freshest of its calls has now given the same result with nothing changed. */
+  repeats: number;
+  reviewed: boolean;
+}
+
+export interface Attempt {
+  seq: number;
+  open: boolean;
+  code: Event.Snippet[];
+  frames: string[];
+  /** What the checks said before the work, and the commands that this covers. */
+  checks: string;
+  told: Set<string>;
+  turns: Turn[];
+  /** Turns before this one are out of the context, and `crumbs` stands for them. */
+  keepFrom: number;
+  crumbs?: string;
+  /** How many of the person's messages stand above the turns. */
+  heard: number;
+  views: Map<string, Event.View[]>;
+  edited: Set<string>;
+  seenResults: Map<string, number>;
+  failures: (Event.Failure & { route: Event.Route })[];
+  /** Whether its changes were taken back. */
+  rolledBack: boolean;
+}
+
+export interface StepState {
+  spec: Step;
+  kind: Event.StepKind;
+  status: StepStatus;
+  parent?: string;
+  file?: string;
+  children?: string[];
+  attempts: Attempt[];
+  /** Recovery bounds count from this attempt on: a person's retry starts them afresh. */
+  retriedAt: number;
+  /** The recovery that is chosen and not yet carried out. */
+  route?: Event.Route;
+  baseline?: Event.CommandResult;
+  sets: ChangeSet[];
+  facts: string[];
+  verdicts: Event.Verdict[];
+  flags: Event.Flag[];
+  result?: Event.StepResult;
+  endedSeq?: number;
+}
+
+/** The files that one edit, command or check changed. */
+export interface ChangeSet {
+  seq: number;
+  step?: string;
+  by: "edit" | "command" | "check";
+  changes: Change[];
+  loose: string[];
+  uncovered: string[];
+  /** The paths whose change has been taken back. */
+  reverted: Set<string>;
+}
+
+export interface Revert {
+  seq: number;
+  time: number;
+  by: "rollback" | "undo";
+  step?: string;
+  changes: Change[];
+  kept: string[];
+  /** What it took back, and the statuses that it replaced, for redo. */
+  took: [ChangeSet, string][];
+  statuses: [string, StepStatus][];
+  redone: boolean;
+}
+
+export interface RequestState {
+  seq: number;
+  time: number;
+  step?: string;
+  role: Event.Role;
+  model: string;
+  bytes: number;
+  window: number;
+  usage?: Usage;
+  ms?: number;
+}
+
+export interface Asked {
+  id: string;
+  step?: string;
+  time: number;
+  question: Event.Question;
+  answer?: Event.Answer;
+}
+
+export interface ModelFacts {
+  window?: number;
+  tokensPerByte?: number;
+  textTools?: boolean;
+}
+
+export interface Task extends Omit<Event.TaskStarted, "type"> {
+  id: string;
+  seq: number;
+  startedAt: number;
+  updatedAt: number;
+  status: "queued" | "running" | Event.Ending;
+  reason?: string;
+  halt?: "pause" | "stop";
+  instructions: string;
+  map: string;
+  plan: Plan;
+  /** Whether the plan is more than the one step that Fast starts with. */
+  planned: boolean;
+  /** Checks that need no further approval. */
+  approved: Set<string>;
+  /** The plan's steps, the children of `for_each` steps, and planning steps. */
+  steps: Map<string, StepState>;
+  /** What the person said after the request, verbatim. The model has had the first `heard`. */
+  words: string[];
+  heard: number;
+  asked: Map<string, Asked>;
+  artifacts: Map<string, { step?: string; bytes: number }>;
+  /** The project's tests, once they are chosen and approved. */
+  tests?: string[];
+  baselines: Map<string, Event.CommandResult>;
+  commands: number;
+  /** The effect whose intent is recorded and whose result is not. */
+  inDoubt?: { command: Event.CommandStart } | { changes: Change[] };
+  sets: ChangeSet[];
+  reverts: Revert[];
+  requests: RequestState[];
+  usage: { calls: number; prompt_tokens: number; cached_tokens: number; completion_tokens: number };
+  models: Map<string, ModelFacts>;
+  /** The latest final audit, while nothing has changed since. */
+  audit?: { verdicts: Event.Verdict[]; flags: Event.Flag[] };
+  warnings: string[];
+}
+
+export const newTask = (id: string): Task => ({
+  id,
+  seq: 0,
+  startedAt: 0,
+  updatedAt: 0,
+  status: "queued",
+  request: "",
+  mode: "auto",
+  session: id,
+  readOnly: false,
+  checks: [],
+  earlier: [],
+  instructions: "",
+  map: "",
+  plan: { goal: "", criteria: [], steps: [] },
+  planned: false,
+  approved: new Set(),
+  steps: new Map(),
+  words: [],
+  heard: 0,
+  asked: new Map(),
+  artifacts: new Map(),
+  baselines: new Map(),
+  commands: 0,
+  sets: [],
+  reverts: [],
+  requests: [],
+  usage: { calls: 0, prompt_tokens: 0, cached_tokens: 0, completion_tokens: 0 },
+  models: new Map(),
+  warnings: [],
+});
+
+export const newStep = (spec: Step, kind: Event.StepKind): StepState => ({
+  spec,
+  kind,
+  status: "pending",
+  attempts: [],
+  retriedAt: 0,
+  sets: [],
+  facts: [],
+  verdicts: [],
+  flags: [],
+});
+
+export function openAttempt(step: StepState | undefined): Attempt | undefined {
+  const attempt = step?.attempts.at(-1);
+  return attempt?.open ? attempt : undefined;
+}
+
+export const isOpen = ({ status }: StepState): boolean => status === "pending" || status === "running";
+
+export const isFinished = ({ status }: StepState): boolean => status === "done" || status === "superseded";
+
+export const planSteps = (task: Task): StepState[] => task.plan.steps.flatMap(({ id }) => task.steps.get(id) ?? []);
+
+export const childrenOf = (task: Task, step: StepState): StepState[] =>
+  (step.children ?? []).flatMap((id) => task.steps.get(id) ?? []);
+
+export const unanswered = (task: Task): Asked[] => [...task.asked.values()].filter(({ answer }) => !answer);
+
+export const lastFailure = (step: StepState): Event.Failure | undefined =>
+  step.attempts.findLast(({ failures }) => failures.length > 0)?.failures.at(-1);
+
+/** Whether the views together show all of the version `hash`. */
+export function sawWhole(views: Event.View[] = [], hash: string): boolean {
+  const parts = views.filter((view) => view.hash === hash).sort((a, b) => a.start - b.start);
+  const reach = parts.reduce((line, { start, end }) => (start <= line + 1 ? Math.max(line, end) : line), 0);
+  return parts.some(({ of }) => reach >= of);
+}

@@ -1,0 +1,51 @@
+import type * as z from "zod/mini";
+import type { Memory } from "../memory/memory.ts";
+import type { CallResult, CommandResult, View } from "../task/events.ts";
+import type { PlanEdit } from "../task/plan-edit.ts";
+import type { Checkpoints } from "../workspace/checkpoints.ts";
+import type { Jobs } from "../workspace/jobs.ts";
+
+/** What a tool is given. Whatever needs approval or a journal entry goes through the engine's functions here. */
+export interface ToolContext {
+  root: string;
+  memory: Memory;
+  checkpoints: Checkpoints;
+  jobs: Jobs;
+  /** The task's id, as the source of what is remembered. */
+  task: string;
+  /** How long the result's text may be. */
+  maxChars: number;
+  /** What the model has been shown of a file in this attempt, oldest first. */
+  views(path: string): View[];
+  artifactFile(name: string): string;
+  saveArtifact(name: string, content: string): void;
+  outputFile(output: number): string;
+  runCommand(command: string, timeoutSeconds?: number): Promise<CommandResult>;
+  changePlan(edit: PlanEdit): Promise<string>;
+  askPerson(question: string): Promise<string>;
+}
+
+export interface ToolResult extends Omit<CallResult, "views"> {
+  /** The numbered lines in `text`, which the model may now edit by number. */
+  shown?: { path: string; start: number; end: number }[];
+  /** Edits for the engine to approve, record and apply. `before` is what the tool read; null is no file. */
+  writes?: { path: string; before: Uint8Array | null; after: Uint8Array }[];
+}
+
+export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
+  name: string;
+  description: string;
+  input: Input;
+  /** What it can do to the project, which decides its approval. `none` touches only the task or Loa's memory. */
+  effect: "read" | "edit" | "command" | "none";
+  /** A `UserError` thrown here goes back to the model as a failed result. */
+  run(input: z.output<Input>, context: ToolContext): Promise<ToolResult> | ToolResult;
+}
+
+/**
+ *     export const ping = defineTool({
+ *       name: "ping", description: "Answer.", input: z.object({}), effect: "none",
+ *       run: () => ({ ok: true, text: "Here.", brief: "ping" }),
+ *     });
+ */
+export const defineTool = <Input extends z.ZodMiniObject>(tool: Tool<Input>): Tool<Input> => tool;
