@@ -1,0 +1,73 @@
+/** The files that memory may look at, and what kind each is. */
+import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { isSecretPath } from "../config/secrets.ts";
+import { scanFiles } from "../workspace/scan.ts";
+import { isTestPath } from "../workspace/test-path.ts";
+import { decode, isBinary } from "../workspace/text.ts";
+import type { Pace } from "./pace.ts";
+
+/** In the order of indexing. */
+export const KINDS = ["source", "test", "doc", "data", "generated"] as const;
+export type Kind = (typeof KINDS)[number];
+
+const GENERATED =
+  /(^|\/)(_?vendor(ed)?|third[-_]party|node_modules|dist|[^/]+\.egg-info)\/|[.-]min\.\w+$|\.(map|lock|sum|svg|pb\.go)$|-lock\.\w+$|_pb2\.py$/;
+const DOC = /^(docs?|examples?|samples?|bench(es|marks?)?)\/|\.(md|mdx|rst|txt|adoc|[1-9])$|(^|\/)[A-Z][A-Z_-]+$/;
+const DATA =
+  /\.(jsonl?|jsonc|ya?ml|toml|ini|cfg|conf|xml|[ct]sv|pot?|mo|properties|log|dat|ipynb|png|jpe?g|gif|ico|pdf|woff2?|[ot]tf|zip|gz)$|(^|\/)(\.[^/]+$|locales?\/)/i;
+
+export function kindOf(path: string): Kind {
+  if (GENERATED.test(path)) return "generated";
+  if (isTestPath(path)) return "test";
+  if (DOC.test(path)) return "doc";
+  return DATA.test(path) ? "data" : "source";
+}
+
+export interface ProjectFile {
+  path: string;
+  size: number;
+  /** Differs whenever the file may have changed. */
+  stamp: number;
+}
+
+/** 53 bits, so that it is exact both as a JavaScript number and as an SQLite key. */
+export const hashOf = (text: string): number => Number(Bun.hash.xxHash3(text) >> 11n);
+
+/** Every plain file that is neither ignored nor a secret. Links are left out: they may lead to either. */
+export async function listFiles(root: string, pace: Pace): Promise<ProjectFile[]> {
+  const files: ProjectFile[] = [];
+  for (const { path, size, mtimeMs, ctimeMs, ino, mode } of scanFiles(root)) {
+    if ((mode & constants.S_IFMT) === constants.S_IFREG && !isSecretPath(path)) {
+      files.push({ path, size, stamp: hashOf(`${size} ${mtimeMs} ${ctimeMs} ${ino}`) });
+    }
+    if (pace.due) await pace.rest();
+  }
+  return files;
+}
+
+/** Larger files are indexed by their path alone. */
+export const MAX_INDEXED_BYTES = 1024 * 1024;
+
+/** Undefined for a file that is binary, too large, unreadable or gone. */
+export function readText(root: string, path: string, maxBytes = MAX_INDEXED_BYTES): string | undefined {
+  let fd: number | undefined;
+  try {
+    fd = openSync(join(root, path), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    if (fstatSync(fd).size > maxBytes) return undefined;
+    const bytes = readFileSync(fd);
+    return isBinary(bytes) ? undefined : decode(bytes);
+  } catch {
+    return undefined;
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
+/** Tests paths against a file, a folder or a glob. A glob with no folder, such as `*.py`, matches at any depth. */
+export function pathFilter(pattern: string): (path: string) => boolean {
+  const plain = pattern.replace(/^(\.(\/|$))+|\/+$/g, "");
+  if (plain === "") return () => true;
+  const glob = /[*?[{]/.test(plain) ? new Bun.Glob(plain.includes("/") ? plain : `**/${plain}`) : undefined;
+  return (path) => path === plain || path.startsWith(`${plain}/`) || glob?.match(path) === true;
+}

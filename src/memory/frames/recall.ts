@@ -1,0 +1,51 @@
+/** Chooses the frames that bear on a request. */
+import { parseQuery } from "../search/query.ts";
+import { Scorer } from "../search/scorer.ts";
+import type { Frame, Frames } from "./frames.ts";
+
+export interface FrameRequest {
+  query: string;
+  /** The files that the step is likely to touch. */
+  paths: string[];
+  maxChars: number;
+}
+
+/** The label and punctuation that a prompt puts around a frame. */
+const OVERHEAD = 12;
+
+/**
+ * A frame bears on a request if it is anchored to one of its paths, or shares enough of its words. A fact with no
+ * anchor, such as "Use pnpm", bears on every request, and is left out only for want of room.
+ */
+export async function recall(frames: Frames, { query, paths, maxChars }: FrameRequest): Promise<Frame[]> {
+  const facts = frames.facts();
+  if (facts.length === 0) return [];
+  const scorer = new Scorer(parseQuery(query).terms);
+  const scored = facts.map((fact) => {
+    const { anchor, source, text } = fact;
+    const counts = scorer.count(`${text} ${anchor?.path ?? ""} ${anchor?.symbol ?? ""}`);
+    const covered = scorer.coverage(counts);
+    const shared = counts.terms.filter((count) => count > 0).length;
+    const words = covered >= 0.4 || shared >= 3 ? 1 + covered : covered;
+    const place = !anchor
+      ? 1
+      : paths.includes(anchor.path)
+        ? 2
+        : paths.some((path) => path.startsWith(`${anchor.path}/`))
+          ? 1
+          : 0;
+    return { fact, score: (place + words) * (source === "narration" ? 0.5 : 1), bears: place + words >= 1 };
+  });
+  // A frame whose file was renamed is known by its new path only once it has been checked against the disk.
+  const chosen = scored
+    .filter(({ bears }) => bears)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, 50);
+  let room = maxChars;
+  return (await frames.list(chosen.map(({ fact }) => fact))).filter(({ text, path = "", symbol = "" }) => {
+    const size = text.length + path.length + symbol.length + OVERHEAD;
+    if (size > room) return false;
+    room -= size;
+    return true;
+  });
+}

@@ -1,0 +1,57 @@
+/** A card is what gets embedded in place of code: a line of plain words about one file or definition. */
+import type { Definition } from "../../syntax/outline.ts";
+import { partsOf } from "../terms.ts";
+
+export interface Card {
+  /** The definition's first line, or 0 for the file's own card. */
+  start: number;
+  text: string;
+}
+
+const COMMENT = /^\s*(\/\/[/!]?|\/\*+!?|\*|#(?!\S)|--|;+|r?"""|r?''')\s*/;
+const BOILERPLATE = /copyright|licen[cs]e|spdx|coding[:=]|eslint|@ts-|noqa|pylint|warrant/i;
+const NOISE = new Set("self cls def fn func function pub const let var mut async init index mod src lib".split(" "));
+
+/** The first sentence or so of the comment that opens a file, unless that is a licence. */
+export function openingComment(text: string): string {
+  for (const block of text.slice(0, 3000).split(/\r?\n\s*\n/, 3)) {
+    const lines = block.split("\n").filter((line) => !line.startsWith("#!"));
+    if (!COMMENT.test(lines[0] ?? "") || BOILERPLATE.test(block)) continue;
+    const isString = /"""|'''/.test(lines[0] ?? "");
+    const prose = lines.filter((line) => isString || COMMENT.test(line)).map((line) => line.replace(COMMENT, ""));
+    const sentence = prose
+      .join(" ")
+      .replace(/("""|'''|\*\/).*|\s\/\s*$/s, "")
+      .replace(/\s+/g, " ")
+      .trim();
+    if (sentence) return sentence.slice(0, 160).toWellFormed();
+  }
+  return "";
+}
+
+const plainWords = (text: string, most: number) =>
+  [...new Set(partsOf(text))]
+    .filter((word) => !NOISE.has(word))
+    .slice(0, most)
+    .join(" ");
+
+/** Fields and variables have no card: they are many, and their names say all that there is to say. */
+export const isMinor = ({ kind }: { kind: string }): boolean =>
+  /^(field|variable|constant|property|variant)$/.test(kind);
+
+export function cardsOf(path: string, text: string, definitions: Definition[]): Card[] {
+  const place = path
+    .replace(/\.\w+$/, "")
+    .split("/")
+    .slice(-3)
+    .join(" ");
+  const names = definitions.filter(({ depth }) => depth === 0).map(({ name }) => name);
+  const about = `${openingComment(text)} ${plainWords(names.join(" ") || text.slice(0, 600), 16)}`.trim();
+  const cards = definitions
+    .filter((definition) => !isMinor(definition))
+    .map(({ start, qualified, signature, doc }) => ({
+      start,
+      text: `${plainWords(`${place} ${qualified} ${signature}`, 16)}${doc && `: ${doc}`}`,
+    }));
+  return about ? [{ start: 0, text: `${plainWords(place, 8)}: ${about}` }, ...cards] : cards;
+}

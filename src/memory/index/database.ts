@@ -1,0 +1,69 @@
+/** `.loa/index.db`: files, their words and definitions, and vectors. All of it is derived, so speed comes before durability. */
+import { Database, SQLiteError } from "bun:sqlite";
+import { rmSync } from "node:fs";
+import type { Kind } from "../files.ts";
+
+/** Raise this when the tables, the terms or the outlines change. An index of another format is rebuilt. */
+const FORMAT = 1;
+
+const SCHEMA = `
+  create table files (
+    id integer primary key, path text not null unique, kind text not null,
+    stamp integer not null, hash integer not null, outlined integer not null, fault text);
+  create virtual table words using fts5 (path, names, body, content = '', contentless_delete = 1, tokenize = 'ascii');
+  create table definitions (
+    file integer not null, name text not null collate nocase, qualified text not null, kind text not null,
+    start integer not null, end integer not null, depth integer not null);
+  create index definitions_by_file on definitions (file);
+  create index definitions_by_name on definitions (name);
+  create table cards (file integer not null, start integer not null, hash integer not null, text text not null);
+  create index cards_by_file on cards (file);
+  create table vectors (hash integer primary key, vector blob);
+  create table embedder (identity text not null);
+  pragma user_version = ${FORMAT};`;
+
+export interface IndexedFile {
+  id: number;
+  path: string;
+  kind: Kind;
+  stamp: number;
+  /** Of the text, or 0 for a file that has none. */
+  hash: number;
+  outlined: number;
+  fault: string | null;
+}
+
+export interface IndexedDefinition {
+  name: string;
+  qualified: string;
+  kind: string;
+  start: number;
+  end: number;
+  depth: number;
+}
+
+class OtherFormat extends Error {}
+
+export const isDamage = (error: unknown): boolean =>
+  error instanceof OtherFormat ||
+  (error instanceof SQLiteError &&
+    /CORRUPT|NOTADB|DBMOVED|no such (table|column)/.test(`${error.code} ${error.message}`));
+
+export function deleteIndex(file: string): void {
+  for (const suffix of ["", "-journal"]) rmSync(file + suffix, { force: true });
+}
+
+export function openIndex(file: string): Database {
+  const db = new Database(file, { strict: true, create: true });
+  const format = () => db.query<{ user_version: number }, []>("pragma user_version").get()?.user_version;
+  try {
+    db.run("pragma busy_timeout = 30000; pragma trusted_schema = off");
+    db.run("pragma journal_mode = truncate; pragma synchronous = off");
+    if (format() === 0) db.transaction(() => format() === 0 && db.run(SCHEMA)).immediate();
+    if (format() !== FORMAT) throw new OtherFormat();
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}

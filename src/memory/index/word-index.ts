@@ -1,0 +1,200 @@
+/** Keeps the words and definitions of `index.db` equal to the disk, and answers questions about them. */
+import type { Database } from "bun:sqlite";
+import { languageOf } from "../../syntax/languages.ts";
+import type { Definition } from "../../syntax/outline.ts";
+import { hashOf, KINDS, kindOf, listFiles, type ProjectFile, readText } from "../files.ts";
+import { Pace } from "../pace.ts";
+import { memoized, termsOfWord, WORD } from "../terms.ts";
+import { cardsOf } from "./cards.ts";
+import type { IndexedDefinition, IndexedFile } from "./database.ts";
+
+/** A file as read, ready to be stored. */
+interface Reading extends Pick<ProjectFile, "path" | "stamp"> {
+  text: string | undefined;
+  /** Undefined if the file was not parsed. */
+  definitions?: Definition[];
+  fault?: string;
+}
+
+const BATCH_CHARS = 500_000;
+const STALL_MS = 1900;
+
+export class WordIndex {
+  /** Files indexed, and files to index, since the index last matched the disk. */
+  done = 0;
+  total = 0;
+  /** The files of the latest scan. */
+  files: ProjectFile[] = [];
+  #queue: ProjectFile[] = [];
+  #working: Promise<void> | undefined;
+  #scanning: Promise<ProjectFile[]> | undefined;
+
+  constructor(
+    readonly root: string,
+    readonly db: Database,
+    readonly signal: AbortSignal,
+  ) {}
+
+  get busy(): boolean {
+    return this.#queue.length > 0 || this.#working !== undefined || this.#scanning !== undefined;
+  }
+
+  /** Lists the project's files, forgets those that are gone and queues those that changed. Callers share a scan under way. */
+  scan(): Promise<ProjectFile[]> {
+    this.#scanning ??= this.#scan().finally(() => {
+      this.#scanning = undefined;
+    });
+    return this.#scanning;
+  }
+
+  async #scan(): Promise<ProjectFile[]> {
+    const files = await listFiles(this.root, new Pace(this.signal));
+    const stamps = new Map(this.db.query("select path, stamp from files").values() as [string, number][]);
+    const changed = files.filter(({ path, stamp }) => stamps.get(path) !== stamp);
+    for (const { path } of files) stamps.delete(path);
+    if (stamps.size > 0) this.#write(() => stamps.forEach((_, path) => void this.#remove(path)));
+    const byKind = Object.groupBy(changed, ({ path }) => kindOf(path));
+    this.#queue = KINDS.flatMap((kind) => byKind[kind] ?? []).reverse();
+    if (!this.#working) this.done = 0;
+    this.total = this.done + changed.length;
+    this.files = files;
+    return files;
+  }
+
+  /** Indexes what the scans have queued, source files first. Each batch is kept, so a restart goes on from there. */
+  catchUp(): Promise<void> {
+    this.#working ??= this.#work().finally(() => {
+      this.#working = undefined;
+    });
+    return this.#working;
+  }
+
+  async #work(): Promise<void> {
+    const pace = new Pace(this.signal);
+    const spaced = termSpacer();
+    while (this.#queue.length > 0) {
+      const batch: Reading[] = [];
+      for (let chars = 0; chars < BATCH_CHARS; ) {
+        const file = this.#queue.pop();
+        if (!file) break;
+        const text = readText(this.root, file.path);
+        // Tests and examples are often most of the code. Each is parsed when a search first lands on it.
+        batch.push({ ...file, text, ...(kindOf(file.path) === "source" && (await parse(file.path, text))) });
+        chars += 500 + (text?.length ?? 0);
+        if (pace.due) await pace.rest();
+      }
+      this.#write(() => batch.forEach((reading) => void this.#store(reading, spaced)));
+      this.done = Math.min(this.total, this.done + batch.length);
+    }
+  }
+
+  #write(work: () => void): void {
+    this.signal.throwIfAborted();
+    this.db.transaction(work).immediate();
+  }
+
+  #remove(path: string): void {
+    const id = this.file(path)?.id;
+    if (id === undefined) return;
+    this.db.query("delete from files where id = ?").run(id);
+    this.db.query("delete from words where rowid = ?").run(id);
+    this.db.query("delete from definitions where file = ?").run(id);
+    this.db.query("delete from cards where file = ?").run(id);
+  }
+
+  #store({ path, stamp, text, definitions, fault }: Reading, spaced: (text: string) => string): void {
+    this.#remove(path);
+    const kind = kindOf(path);
+    const id = this.db
+      .query("insert into files values (null, ?, ?, ?, ?, ?, ?)")
+      .run(
+        path,
+        kind,
+        stamp,
+        text === undefined ? 0 : hashOf(text),
+        definitions ? 1 : 0,
+        fault ?? null,
+      ).lastInsertRowid;
+    if (text === undefined) return;
+    // Only source files list their names, so that a ranking does not depend on which tests have been parsed so far.
+    const named = kind === "source" ? (definitions ?? []) : [];
+    this.db
+      .query("insert into words (rowid, path, names, body) values (?, ?, ?, ?)")
+      .run(id, spaced(path), spaced(named.map(({ name }) => name).join(" ")), spaced(text));
+    const addDefinition = this.db.query("insert into definitions values (?, ?, ?, ?, ?, ?, ?)");
+    for (const each of definitions ?? []) {
+      addDefinition.run(id, each.name, each.qualified, each.kind, each.start, each.end, each.depth);
+    }
+    const addCard = this.db.query("insert into cards values (?, ?, ?, ?)");
+    for (const card of kind === "source" ? cardsOf(path, text, named) : []) {
+      addCard.run(id, card.start, hashOf(card.text), card.text);
+    }
+  }
+
+  file(path: string): IndexedFile | null {
+    return this.db.query<IndexedFile, [string]>("select * from files where path = ?").get(path);
+  }
+
+  /** The definitions of exactly this text, if the index has them. */
+  knownDefinitions(path: string, text: string): IndexedDefinition[] | undefined {
+    if (!languageOf(path)) return [];
+    const file = this.file(path);
+    if (!file?.outlined || file.hash !== hashOf(text)) return undefined;
+    return this.db
+      .query<IndexedDefinition, [number]>("select * from definitions where file = ? order by rowid")
+      .all(file.id);
+  }
+
+  /** The definitions of exactly this text, parsed now if need be. */
+  async definitions(path: string, text: string): Promise<IndexedDefinition[]> {
+    const known = this.knownDefinitions(path, text);
+    if (known) return known;
+    const parsed = await parse(path, text);
+    const file = this.file(path);
+    if (file) this.#write(() => this.#store({ path, stamp: file.stamp, text, ...parsed }, termSpacer()));
+    return parsed.definitions;
+  }
+
+  /** Where source files define `name`, in any letter case. */
+  definitionsNamed(name: string): (IndexedDefinition & { path: string })[] {
+    return this.db
+      .query<IndexedDefinition & { path: string }, [string]>(
+        `select definitions.*, path from definitions join files on files.id = file
+         where name = ? and files.kind = 'source' order by path, start limit 500`,
+      )
+      .all(name);
+  }
+
+  /** The files that hold a term, each with BM25's measure of how much. Only their proportions mean anything. */
+  postings(term: string): [file: number, strength: number][] {
+    return this.db.query("select rowid, -bm25(words, 8, 3, 1) from words where words match ?").values(`"${term}"`) as [
+      number,
+      number,
+    ][];
+  }
+
+  /** Each file that has text. */
+  texts(): Pick<IndexedFile, "id" | "path" | "kind">[] {
+    return this.db.query<IndexedFile, []>("select id, path, kind from files where hash != 0").all();
+  }
+
+  faults(): string[] {
+    const rows = this.db.query<IndexedFile, []>("select path, fault from files where fault is not null").all();
+    return rows.map(({ path, fault }) => `${path} ${fault}`);
+  }
+}
+
+/** Returns a function that rewrites a text as its terms with spaces between, which is all that FTS5 then has to split. */
+function termSpacer(): (text: string) => string {
+  const spacedWord = memoized((word) => termsOfWord(word).join(" "));
+  return (text) => (text.match(WORD) ?? []).map((word) => spacedWord(word)).join(" ");
+}
+
+async function parse(path: string, text: string | undefined): Promise<{ definitions: Definition[]; fault?: string }> {
+  if (text === undefined || !languageOf(path)) return { definitions: [] };
+  const { outline } = await import("../../syntax/outline.ts");
+  const started = performance.now();
+  const definitions = await outline(path, text);
+  const stalled = definitions.length === 0 && performance.now() - started > STALL_MS;
+  return stalled ? { definitions, fault: "stalls the parser, so it is indexed as plain text" } : { definitions };
+}

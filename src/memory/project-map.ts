@@ -1,0 +1,54 @@
+/** A small picture of the project. It is made of paths alone, so that edits leave it, and the prefix cache, as they are. */
+import { basename, dirname } from "node:path";
+import { KINDS, kindOf } from "./files.ts";
+
+const ROOT_FILES = 14;
+
+/** One line a folder, cut at `depth`. The source files of the first `named` folders are listed; the others give a name alone. */
+function draw(paths: string[], depth: number, filesEach: number): string {
+  const folderOf = (path: string) => {
+    const parts = dirname(path).split("/");
+    return parts.slice(0, kindOf(path) === "source" ? depth : 1).join("/");
+  };
+  const listed: string[] = [];
+  const bare: string[] = [];
+  for (const [folder, files] of Map.groupBy(paths, folderOf)) {
+    const isRoot = folder === ".";
+    const own = files.filter((path) => dirname(path) === folder && (isRoot || kindOf(path) === "source"));
+    const most = isRoot ? ROOT_FILES : filesEach;
+    own.sort((a, b) => KINDS.indexOf(kindOf(a)) - KINDS.indexOf(kindOf(b)));
+    const names = own.slice(0, most).map((path) => basename(path));
+    if (names.length === 0) bare.push(`${folder}/`);
+    else listed.push(`${folder}/: ${names.join(" ")}${own.length > most ? " …" : ""}`);
+  }
+  return [...listed, bare.join(" ")].filter(Boolean).join("\n");
+}
+
+/** The most detailed picture that fits. */
+export function projectMap(allPaths: string[], maxChars: number): string {
+  const paths = allPaths
+    .filter((path) => !/(^|\/)(\.|__init__\.py$)|[\n\r]/.test(path) && kindOf(path) !== "generated")
+    .sort();
+  if (paths.join(" ").length <= maxChars) {
+    const folders = [...Map.groupBy(paths, (path) => dirname(path))];
+    const whole = folders
+      .map(([folder, files]) => `${folder}/: ${files.map((path) => basename(path)).join(" ")}`)
+      .join("\n");
+    if (whole.length <= maxChars) return whole;
+  }
+  let map = "";
+  for (const [depth, filesEach] of [
+    [9, 60],
+    [9, 20],
+    [3, 12],
+    [2, 12],
+    [4, 0],
+    [3, 0],
+    [2, 0],
+    [1, 0],
+  ] as const) {
+    map = draw(paths, depth, filesEach);
+    if (map.length <= maxChars) return map;
+  }
+  return map.slice(0, Math.max(0, map.lastIndexOf(" ", maxChars)));
+}

@@ -1,0 +1,128 @@
+/** Exact and regex search. It reads the disk and not the index, so it is complete at any moment. */
+import { basename } from "node:path";
+import { splitLines } from "../../workspace/text.ts";
+import { KINDS, kindOf, type ProjectFile, readText } from "../files.ts";
+import type { WordIndex } from "../index/word-index.ts";
+import { Pace } from "../pace.ts";
+import { partsOf } from "../terms.ts";
+import { ownersOf } from "./chunks.ts";
+import { isIdentifier, type Pattern } from "./patterns.ts";
+import type { FileHits, Hit } from "./results.ts";
+
+export interface Matches {
+  pattern: Pattern | undefined;
+  /** Best first. */
+  files: MatchedFile[];
+  notes: string[];
+}
+
+export interface MatchedFile {
+  path: string;
+  /** Matching lines. */
+  count: number;
+  score: number;
+}
+
+const MAX_FILE_BYTES = 20 * 1024 * 1024;
+const TIME_LIMIT_MS = 30_000;
+const DECLARER =
+  /\b(class|def|enum|fn|fun|func|function|interface|module|struct|trait|type|const|let|var|val|define)\b!?\*? +(\(.{1,60}\) )?$/;
+
+export async function grep(
+  index: WordIndex,
+  files: ProjectFile[],
+  query: string,
+  patterns: Pattern[],
+): Promise<Matches> {
+  const pace = new Pace(index.signal);
+  const deadline = performance.now() + TIME_LIMIT_MS;
+  const score = scorerFor(index, query);
+  const notes: string[] = [];
+  let tried = patterns;
+  let found: MatchedFile[] = [];
+  for (const [done, { path }] of patterns.length > 0 ? files.entries() : []) {
+    if (pace.due) await pace.rest();
+    const text = readText(index.root, path, MAX_FILE_BYTES) ?? "";
+    for (const [i, { regex }] of tried.entries()) {
+      const lines =
+        text && regex.test(text)
+          ? splitLines(text).filter((line) => performance.now() < deadline && regex.test(line))
+          : [];
+      if (lines.length === 0) continue;
+      // Once a likelier reading has matched, the others are of no more interest.
+      if (i < tried.length - 1) [tried, found] = [tried.slice(0, i + 1), []];
+      found.push({ path, count: lines.length, score: score(path, lines) });
+      break;
+    }
+    if (performance.now() > deadline) {
+      notes.push(
+        `Stopped after ${TIME_LIMIT_MS / 1000} s with ${files.length - done} files to go. Simplify the pattern or give a path.`,
+      );
+      break;
+    }
+  }
+  const large = files.filter(({ size }) => size > MAX_FILE_BYTES).map(({ path }) => path);
+  if (large.length > 0)
+    notes.push(`Not searched, being over 20 MiB: ${large.slice(0, 3).join(", ")}${large.length > 3 ? ", …" : "."}`);
+  const pattern = found.length > 0 ? tried.at(-1) : undefined;
+  found.sort((a, b) => b.score - a.score || (a.path < b.path ? -1 : 1));
+  return { pattern, files: found, notes: pattern?.note ? [pattern.note, ...notes] : notes };
+}
+
+const wholeWord = (name: string) => new RegExp(`(?<![\\w$])${RegExp.escape(name)}(?![\\w$])`);
+
+/** Orders files: the one that defines the name, then source before the rest, then by how much each says about it. */
+function scorerFor(index: WordIndex, query: string): (path: string, lines: string[]) => number {
+  const name = query.split(/\.|::| /).at(-1) ?? "";
+  const whole = isIdentifier(name) ? wholeWord(name) : undefined;
+  const defined = Map.groupBy(
+    whole ? index.definitionsNamed(name).filter((each) => each.name === name) : [],
+    ({ path }) => path,
+  );
+  const spelling = partsOf(name).join("");
+  return (path, lines) => {
+    const uses = whole ? lines.filter((line) => whole.test(line)) : lines;
+    const declares = whole && uses.some((line) => DECLARER.test(line.slice(0, line.search(whole)).slice(-100)));
+    const isTopLevel = defined.get(path)?.some(({ depth }) => depth === 0);
+    const isNamesake = partsOf(basename(path).replace(/s?\.\w+$/, "")).join("") === spelling.replace(/s$/, "");
+    const kind = KINDS.indexOf(kindOf(path));
+    const definition = declares || defined.has(path) ? (kind === 0 ? 20 : 8) + (isTopLevel ? 2 : 0) : 0;
+    return (
+      definition +
+      (uses.length > 0 ? 10 : 0) +
+      (kind === 0 ? 8 : 4 - kind) +
+      (isNamesake ? 2 : 0) +
+      Math.min(3, Math.log(1 + uses.length + lines.length / 10))
+    );
+  };
+}
+
+/** A file's matching lines, gathered under the definitions that hold them. The definition of the name comes first. */
+export async function linesOf(
+  index: WordIndex,
+  file: MatchedFile,
+  query: string,
+  { regex }: Pattern,
+): Promise<FileHits> {
+  const text = readText(index.root, file.path, MAX_FILE_BYTES) ?? "";
+  const lines = splitLines(text);
+  const definitions = await index.definitions(file.path, text);
+  const owners = ownersOf(lines, definitions);
+  const hits: Hit[] = [];
+  let last: (typeof owners)[number];
+  for (const [i, line] of lines.entries()) {
+    if (!regex.test(line)) continue;
+    const [number, owner] = [i + 1, owners[i + 1]];
+    if (hits.length === 0 || owner !== last)
+      hits.push({ start: owner?.start ?? number, end: owner?.end ?? number, symbol: owner?.qualified, lines: [] });
+    const hit = hits[hits.length - 1];
+    if (hit) hit.end = Math.max(hit.end, number);
+    hit?.lines.push({ number, text: line });
+    last = owner;
+  }
+  const name = query.split(/\.|::| /).at(-1);
+  const starts = definitions.filter((each) => each.name === name).map(({ start }) => start);
+  const defines = (hit: Hit) =>
+    Number(starts.includes(hit.start) || hit.lines.some(({ number }) => starts.includes(number)));
+  return { path: file.path, score: file.score, hits: hits.sort((a, b) => defines(b) - defines(a)) };
+}

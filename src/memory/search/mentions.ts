@@ -1,0 +1,71 @@
+/** Finds the files and definitions that a query names. */
+import { basename } from "node:path";
+import type { IndexedDefinition } from "../index/database.ts";
+import type { WordIndex } from "../index/word-index.ts";
+import type { Name, Query } from "./query.ts";
+
+export interface NamedFile {
+  path: string;
+  line?: number;
+  /** How many files fit the mention equally well. */
+  rivals: number;
+}
+
+export interface NamedDefinition {
+  mention: Name;
+  definition: IndexedDefinition & { path: string };
+  /** How many files have a definition that fits the mention equally well. */
+  rivals: number;
+}
+
+/** The path by which code imports a file: `a/b/__init__.py` is `a/b`. */
+const moduleOf = (path: string) => path.replace(/(\/(__init__|index|mod))?\.\w+$/, "");
+
+/** How many last parts two paths share. */
+function sharedTail(a: string, b: string): number {
+  const [left, right] = [a.split("/").reverse(), b.split("/").reverse()];
+  const differs = left.findIndex((part, i) => part !== right[i]);
+  return differs < 0 ? left.length : differs;
+}
+
+/** Of `paths`, those that end as `mention` does. One of the two must hold the other whole, or both share a folder. */
+function bestFits(mention: string, paths: string[], form: (path: string) => string): string[] {
+  const fits = paths.flatMap((path) => {
+    const shared = sharedTail(mention, form(path));
+    const whole = shared === Math.min(mention.split("/").length, form(path).split("/").length);
+    return whole || shared > 2 ? [{ path, fit: shared + (form(path) === mention ? 1 : 0) }] : [];
+  });
+  const best = fits.reduce((most, { fit }) => Math.max(most, fit), 0);
+  return fits.filter(({ fit }) => fit === best).map(({ path }) => path);
+}
+
+/** A mention may be a path from any folder, as in a stack trace, or a dotted module with names after it. */
+export function namedFiles(query: Query, paths: string[]): NamedFile[] {
+  if (query.places.length === 0) return [];
+  const byName = Map.groupBy(paths, (path) => basename(path));
+  const byModule = Map.groupBy(paths, (path) => basename(moduleOf(path)));
+  return query.places.flatMap(({ path: mention, line }) => {
+    let found = bestFits(mention, byName.get(basename(mention)) ?? [], (path) => path);
+    const parts = mention.split(/[./]/);
+    for (; found.length === 0 && parts.length > 1; parts.pop()) {
+      const module = parts.join("/");
+      const named = (byModule.get(basename(module)) ?? []).filter((path) => sharedTail(module, moduleOf(path)) > 1);
+      found = bestFits(module, named, moduleOf);
+    }
+    return found.map((path) => ({ path, line, rivals: found.length }));
+  });
+}
+
+export function namedDefinitions(query: Query, index: WordIndex): NamedDefinition[] {
+  return query.names.flatMap((mention) => {
+    const { name, owner } = mention;
+    const all = index.definitionsNamed(name).filter((definition) => definition.name === name);
+    const owned = all.filter(
+      ({ qualified, path }) =>
+        owner && `.${basename(moduleOf(path))}.${qualified}`.toLowerCase().endsWith(`.${owner}.${name}`.toLowerCase()),
+    );
+    const found = owned.length > 0 ? owned : all;
+    const rivals = new Set(found.map(({ path }) => path)).size;
+    return found.map((definition) => ({ mention, definition, rivals }));
+  });
+}

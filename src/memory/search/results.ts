@@ -1,0 +1,85 @@
+/** What a search returns, and how it reads. */
+import { capLine } from "../../workspace/text.ts";
+
+export interface Hit {
+  /** The enclosing definition's lines, or those of the match where there is none. */
+  start: number;
+  end: number;
+  symbol?: string;
+  lines: { number: number; text: string }[];
+}
+
+export interface FileHits {
+  path: string;
+  score: number;
+  /** Best first. */
+  hits: Hit[];
+}
+
+export interface SearchResult {
+  /** Best first. */
+  files: FileHits[];
+  /** Of an exact search: all the lines and files that match, listed in `files` or not. */
+  total?: { lines: number; files: number };
+  notes: string[];
+}
+
+export interface Rendering {
+  text: string;
+  /** The lines that were shown in full. */
+  shown: { path: string; start: number; end: number }[];
+}
+
+const MAX_LINE_CHARS = 200;
+const NOTE_CHARS = 240;
+
+const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+/** The first `most` lines of a file's hits, each run under the name of its definition. */
+function renderFile({ path, hits }: FileHits, most: number): Rendering & { lines: number } {
+  const rows = [path];
+  const shown: Rendering["shown"] = [];
+  let left = most;
+  for (const hit of hits) {
+    if (left <= 0) break;
+    if (hit.symbol) rows.push(`in ${hit.symbol} (${hit.start}-${hit.end})`);
+    else if (rows.length > 1) rows.push("at top level");
+    for (const { number, text } of hit.lines.slice(0, left)) {
+      rows.push(`${number}|${capLine(text, MAX_LINE_CHARS)}`);
+      const last = shown.at(-1);
+      if (text.length > MAX_LINE_CHARS) continue;
+      if (last?.end === number - 1) last.end = number;
+      else shown.push({ path, start: number, end: number });
+    }
+    left -= hit.lines.length;
+  }
+  if (left < 0 || (left === 0 && hits.reduce((sum, hit) => sum + hit.lines.length, 0) > most)) rows.push("…");
+  return { text: rows.join("\n"), shown, lines: most - Math.max(0, left) };
+}
+
+/** Fits a result into `maxChars`. Where all will not fit, each file gives up lines before any file is dropped. */
+export function renderResult({ files, total, notes }: SearchResult, maxChars: number): Rendering {
+  const room = maxChars - NOTE_CHARS - notes.join("\n").length;
+  let parts: ReturnType<typeof renderFile>[] = [];
+  for (const most of [5000, 40, 15, 6, 3, 1]) {
+    let used = 0;
+    parts = [];
+    for (const file of files) {
+      const part = renderFile(file, most);
+      used += part.text.length + 2;
+      if (used > room) break;
+      parts.push(part);
+    }
+    if (parts.length === files.length || (most <= 3 && parts.length > 0)) break;
+  }
+  const tail = [...notes];
+  const missing = (total?.lines ?? 0) - parts.reduce((sum, { lines }) => sum + lines, 0);
+  if (total && missing > 0) {
+    const unseen = files.slice(parts.length, parts.length + 3).map(({ path }) => path);
+    const more = total.files > parts.length ? ` and ${count(total.files - parts.length, "file")}` : "";
+    const examples = unseen.length > 0 ? ` (${capLine(unseen.join(", "), 130)})` : "";
+    tail.push(`Left out: ${count(missing, "matching line")}${more}${examples}. Narrow the query or give a path.`);
+  } else if (parts.length < files.length) tail.push(`Left out: ${count(files.length - parts.length, "weaker file")}.`);
+  const text = [...parts.map((part) => part.text), tail.join("\n")].filter(Boolean).join("\n\n");
+  return { text, shown: parts.flatMap(({ shown }) => shown) };
+}
