@@ -68,7 +68,8 @@ export class IgnoreRules {
   }
 
   ignores(folder: string, name: string, isFolder: boolean): boolean {
-    const suspect = this.#suspectNames.test(name) || this.#suspectFolders.some((text) => pathIn(folder, name).includes(text));
+    const suspect =
+      this.#suspectNames.test(name) || this.#suspectFolders.some((text) => pathIn(folder, name).includes(text));
     return suspect && this.#exact.ignores(pathIn(folder, isFolder ? `${name}/` : name));
   }
 }
@@ -95,8 +96,13 @@ function fromRoot(folder: string, line: string): string {
 
 /** A regular expression for at least the names that a rule can match, or undefined if that may be any name. */
 function looseName(pattern: string): string | undefined {
-  const tokens: string[] = pattern.replace(/(?<![\\ ]) +$/, "").replace(/\/$/, "").match(GLOB_TOKEN) ?? [];
-  if (tokens.some((token) => ["[", "\\", "\\/"].includes(token)) || /\s$/.test(pattern.replace(/(?<![\\ ]) +$/, ""))) return undefined;
+  const tokens: string[] =
+    pattern
+      .replace(/(?<![\\ ]) +$/, "")
+      .replace(/\/$/, "")
+      .match(GLOB_TOKEN) ?? [];
+  if (tokens.some((token) => ["[", "\\", "\\/"].includes(token)) || /\s$/.test(pattern.replace(/(?<![\\ ]) +$/, "")))
+    return undefined;
   const pieces = [""];
   for (const token of tokens.slice(tokens.lastIndexOf("/") + 1)) {
     if (token.startsWith("*")) pieces.push("");

@@ -18,7 +18,8 @@ export function resolveInProject(root: string, path: string, access: "read" | "w
     throw new UserError(`${path} ${where} outside the project. Use a path inside the project.`);
   }
   const resolved = relative(root, real);
-  const name = (PROTECTED.exec(resolved) ?? PROTECTED.exec(relative(root, isAbsolute(path) ? path : join(root, path))))?.[1];
+  const name = (PROTECTED.exec(resolved) ??
+    PROTECTED.exec(relative(root, isAbsolute(path) ? path : join(root, path))))?.[1];
   if (access === "write" && name) {
     throw new UserError(`${path} cannot be written: ${name} is protected. If it must change, change it by hand.`);
   }

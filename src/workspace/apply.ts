@@ -1,0 +1,135 @@
+import { mkdirSync, readdirSync, rmdirSync, type Stats, unlinkSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf, UserError } from "../config/user-error.ts";
+import { contentOf, isFileOrLink, sameState, statInProject } from "./file-state.ts";
+import { codeOf, foldersAbove, statIfThere } from "./paths.ts";
+import { removeLeftovers, replaceFile, wasInterrupted } from "./replace-file.ts";
+import { isPrivate } from "./scan.ts";
+import { hashOf, type Store } from "./store.ts";
+import type { Change, FileState } from "./types.ts";
+
+/** No state is ever taken of a larger file, so it need not be read to know that it matches none. */
+export const MAX_STATE_BYTES = 64 * 1024 * 1024;
+
+/** Whether a path is written as a scan would write it: inside the project, and not in `.git` or `.loa`. */
+export const isProjectPath = (path: string): boolean =>
+  !path.includes("\0") && path.split("/").every((name) => !/^\.{0,2}$/.test(name) && !isPrivate(name.toLowerCase()));
+
+/** Whether a file cannot be put at `path`, even once the files in `leaving` are gone. */
+export function isBlocked(root: string, path: string, leaving: Set<string>): boolean {
+  for (const folder of foldersAbove(path)) {
+    const stats = statIfThere(`${root}/${folder}`);
+    if (!stats?.isDirectory()) return stats !== undefined && !leaving.has(folder);
+  }
+  const holdsFiles = (folder: string): boolean =>
+    readdirSync(`${root}/${folder}`, { withFileTypes: true }).some((entry) =>
+      entry.isDirectory() ? holdsFiles(`${folder}/${entry.name}`) : !leaving.has(`${folder}/${entry.name}`),
+    );
+  return statIfThere(`${root}/${path}`)?.isDirectory() ? holdsFiles(path) : false;
+}
+
+/** Moves each path from `before` to `after`, and returns those that were at neither, or had something in the way. */
+export function applyChanges(root: string, store: Store, changes: Change[]): string[] {
+  const skipped: string[] = [];
+  const removals: string[] = [];
+  const writes: [string, NonNullable<FileState>][] = [];
+  // Every path is judged before any is changed, since a write to one hard link shows at the others.
+  for (const { path, before, after } of byPath(changes)) {
+    if (!isProjectPath(path)) {
+      skipped.push(path);
+      continue;
+    }
+    const now = explained(path, () => stateOnDisk(root, path));
+    const interrupted = explained(path, () => Boolean(now) && wasInterrupted(`${root}/${path}`));
+    const isAt = (state: FileState) => now !== undefined && sameState(now, state);
+    const isDue = !isAt(after) && (isAt(before) || interrupted);
+    if (!isDue && !isAt(after)) skipped.push(path);
+    else if (!after) removals.push(path);
+    else if (isDue) writes.push([path, after]);
+    if (!(isDue && interrupted) && hasFolder(root, path)) explained(path, () => removeLeftovers(`${root}/${path}`));
+  }
+
+  // A damaged store must stop the whole, not the second half.
+  for (const [, { hash }] of writes) store.get(hash);
+  for (const [path] of writes) keepIfEmpty(root, store, path);
+  store.flush();
+
+  for (const path of removals) {
+    const stats = statInProject(root, path);
+    if (stats && isFileOrLink(stats)) explained(path, () => unlinkSync(`${root}/${path}`));
+  }
+  for (const [path, state] of writes) {
+    if (explained(path, () => isBlocked(root, path, new Set()))) skipped.push(path);
+    else explained(path, () => write(root, store, path, state));
+  }
+  for (const path of removals) removeEmptiedFolders(root, store, path);
+  return skipped;
+}
+
+/** One change a path: from the first one's `before` to the last one's `after`. */
+const byPath = (changes: Change[]): Iterable<Change> =>
+  Map.groupBy(changes, (change) => change.path)
+    .values()
+    .map((steps) => steps.reduce((first, { after }) => ({ ...first, after })));
+
+const hasFolder = (root: string, path: string): boolean =>
+  !path.includes("/") || Boolean(statInProject(root, dirname(path))?.isDirectory());
+
+/** Undefined for what can match no state: a pipe, a device, a huge file. */
+function stateOnDisk(root: string, path: string): FileState | undefined {
+  const stats = statInProject(root, path);
+  if (!stats || stats.isDirectory()) return null;
+  if (!isFileOrLink(stats) || stats.size > MAX_STATE_BYTES) return undefined;
+  return { hash: hashOf(contentOf(`${root}/${path}`, stats.mode)), mode: stats.mode };
+}
+
+/** An empty folder that is about to get a file must outlive the undo of that. */
+function keepIfEmpty(root: string, store: Store, path: string): void {
+  if (statInProject(root, path)) return;
+  const folder = foldersAbove(path).findLast((above) => statInProject(root, above)?.isDirectory());
+  if (folder && readdirSync(`${root}/${folder}`).length === 0) store.keepFolder(folder);
+}
+
+function write(root: string, store: Store, path: string, { hash, mode }: NonNullable<FileState>): void {
+  const file = `${root}/${path}`;
+  const stats = statIfThere(file);
+  if (stats?.isDirectory()) removeEmptyTree(file);
+  const old: Stats | undefined = stats?.isFile() ? stats : undefined;
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    replaceFile(file, store.get(hash), mode, old, !(old && store.isMadeLink(path, old.ino)));
+  } catch (error) {
+    removeEmptiedFolders(root, store, path);
+    throw error;
+  }
+}
+
+function removeEmptyTree(folder: string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) removeEmptyTree(`${folder}/${entry.name}`);
+  }
+  rmdirSync(folder);
+}
+
+function removeEmptiedFolders(root: string, store: Store, path: string): void {
+  for (const folder of foldersAbove(path).reverse()) {
+    if (!statInProject(root, folder)?.isDirectory()) continue;
+    if (store.keepsFolder(folder)) return;
+    try {
+      rmdirSync(`${root}/${folder}`);
+    } catch {
+      return; // It still holds something.
+    }
+  }
+}
+
+function explained<T>(path: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const code = codeOf(error);
+    if (!code) throw error;
+    const next = /ENOSPC|EDQUOT|EFBIG/.test(code) ? "Make room on the disk" : "Check its permissions and its folder's";
+    throw new UserError(`${path} is unchanged: ${messageOf(error)}. ${next}, then try again.`);
+  }
+}

@@ -1,0 +1,92 @@
+import { messageOf, UserError } from "../config/user-error.ts";
+import { applyChanges, MAX_STATE_BYTES } from "./apply.ts";
+import { contentOf, isFileOrLink, statInProject } from "./file-state.ts";
+import { type Found, type Limits, Rescan } from "./rescan.ts";
+import { Store } from "./store.ts";
+import type { Change, FileState } from "./types.ts";
+
+export type { Found };
+
+const MIB = 1024 * 1024;
+
+/** A file of which no copy can be taken: it is too large, not permitted, or a pipe or device. */
+export class UnreadableFile extends UserError {}
+
+/**
+ * Saved states of a project's files, kept apart from its git. Only the holder of the lease may scan or apply.
+ *
+ *     await checkpoints.scan();
+ *     await runCommand("make generate", options);
+ *     await checkpoints.scan(({ changes }) => history.push(...changes));
+ *     checkpoints.apply(planRevert(checkpoints, history).changes);
+ */
+export class Checkpoints {
+  readonly root: string;
+  readonly #store: Store;
+  readonly #limits: Limits;
+  #lastScan: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    root: string,
+    storeFolder: string,
+    { readonly = false, fileBytes = 8 * MIB, totalBytes = 1024 * MIB }: { readonly?: boolean } & Partial<Limits> = {},
+  ) {
+    this.root = root;
+    this.#store = new Store(storeFolder, readonly);
+    this.#limits = { fileBytes: Math.min(fileBytes, MAX_STATE_BYTES), totalBytes };
+  }
+
+  /** Stores content, and returns its hash. A read-only store keeps it in memory. */
+  put(bytes: Uint8Array): string {
+    return this.#store.put(bytes);
+  }
+
+  get(hash: string): Uint8Array {
+    return this.#store.get(hash);
+  }
+
+  /** Reads a path from the disk now, ignored or not, and stores its content. A folder counts as no file. */
+  stateOf(path: string): FileState {
+    let content: Uint8Array;
+    let mode: number;
+    try {
+      const stats = statInProject(this.root, path);
+      if (!stats || stats.isDirectory()) return null;
+      if (!isFileOrLink(stats)) throw new Error("it is not a regular file");
+      if (stats.size > MAX_STATE_BYTES) throw new Error(`it is larger than ${MAX_STATE_BYTES / MIB} MiB`);
+      mode = stats.mode;
+      content = contentOf(`${this.root}/${path}`, mode);
+    } catch (error) {
+      throw new UnreadableFile(`Cannot save a copy of ${path}: ${messageOf(error)}. Leave it, or change it by hand.`);
+    }
+    return { hash: this.put(content), mode };
+  }
+
+  /**
+   * Compares the project with the last scan, and stores what is new. The very first scan finds no changes.
+   * `record` is called before this scan replaces the last: if it throws, or Loa dies, the next scan finds the same.
+   */
+  scan(record?: (found: Found) => void): Promise<void> {
+    const scan = this.#lastScan.then(async () => {
+      const rescan = this.#store.guarded(() => new Rescan(this.root, this.#store, this.#limits, Boolean(record)));
+      const found = await rescan.run();
+      if (found.changes.length > 0) this.#store.flush();
+      record?.(found);
+      rescan.commit();
+    });
+    this.#lastScan = scan.catch(() => {});
+    return scan;
+  }
+
+  /**
+   * Moves each path from `before` to `after`. One that is at `after` already is fine, so a call that was cut short
+   * can be made again. One that is at neither, or that something is in the way of, is left alone and named.
+   */
+  apply(changes: Change[]): { skipped: string[] } {
+    return { skipped: this.#store.guarded(() => applyChanges(this.root, this.#store, changes)) };
+  }
+
+  [Symbol.dispose](): void {
+    this.#store.db.close();
+  }
+}

@@ -1,0 +1,98 @@
+import { closeSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Subprocess } from "bun";
+import { childEnvironment } from "../config/secrets.ts";
+import { messageOf } from "../config/user-error.ts";
+import { type Confinement, confined } from "./confine.ts";
+import { Output } from "./output.ts";
+import { openPipe } from "./pipe.ts";
+import { ProcessTree } from "./process-tree.ts";
+
+export interface CommandOptions {
+  /** Under `confine`, this is the project. */
+  cwd: string;
+  logFile: string;
+  confine?: Confinement;
+  mask?: (text: string) => string;
+}
+
+/** Nobody is there to turn a page, close an editor or type a password. */
+const UNATTENDED = {
+  TERM: "dumb",
+  NO_COLOR: "1",
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  MANPAGER: "cat",
+  EDITOR: "false",
+  VISUAL: "false",
+  GIT_EDITOR: "false",
+  GIT_SEQUENCE_EDITOR: "false",
+  GIT_TERMINAL_PROMPT: "0",
+  SSH_ASKPASS_REQUIRE: "never",
+  DEBIAN_FRONTEND: "noninteractive",
+  // Python holds back what it prints to a pipe, and would lose it to a timeout.
+  PYTHONUNBUFFERED: "1",
+};
+const UNWANTED = ["BASH_ENV", "ENV", "FORCE_COLOR", "CLICOLOR_FORCE", "COLORTERM", "GPG_TTY"];
+
+/** A shell command that has been started. The constructor throws if it cannot be. */
+export class Command {
+  readonly text: string;
+  readonly tree = new ProcessTree();
+  readonly shell: Subprocess;
+  /** Settles once no process can print any more. */
+  readonly silent: Promise<void>;
+  readonly #options: CommandOptions;
+  readonly #output = new Output();
+
+  constructor(text: string, options: CommandOptions) {
+    this.text = text;
+    this.#options = options;
+    const env: Record<string, string> = {
+      ...childEnvironment(),
+      ...UNATTENDED,
+      ...this.tree.environment,
+      PWD: options.cwd,
+    };
+    for (const name of UNWANTED) delete env[name];
+    const bash = Bun.which("bash", { PATH: env.PATH });
+    const shell = bash ? [bash, "--noprofile", "--norc", "-c", "--", text] : ["/bin/sh", "-c", "--", text];
+    const argv = options.confine ? confined(shell, options.cwd, options.confine) : shell;
+
+    const { reader, writer } = openPipe();
+    this.silent = this.#collect(reader);
+    try {
+      this.shell = Bun.spawn(argv, { cwd: options.cwd, env, detached: true, stdio: ["ignore", writer, writer] });
+    } finally {
+      closeSync(writer);
+    }
+    this.tree.adopt(this.shell.pid);
+  }
+
+  async #collect(fd: number): Promise<void> {
+    try {
+      for await (const chunk of Bun.file(fd).stream()) this.#output.add(chunk);
+    } finally {
+      closeSync(fd);
+    }
+  }
+
+  /** The clean, masked output so far, which is also saved to the log file. */
+  read(): { output: string; omittedBytes: number } {
+    const { output, omittedBytes } = this.#output.read();
+    return { output: saveLog(output, this.#options), omittedBytes };
+  }
+}
+
+/** Masks and saves a text, and returns it as saved. */
+export function saveLog(text: string, { logFile, mask }: CommandOptions): string {
+  const masked = mask ? mask(text) : text;
+  try {
+    mkdirSync(dirname(logFile), { recursive: true, mode: 0o700 });
+    writeFileSync(logFile, masked, { mode: 0o600 });
+    return masked;
+  } catch (error) {
+    // The command has run, so its result must reach the caller even on a full disk.
+    return `${masked}\n[This output could not be saved: ${messageOf(error)}]\n`;
+  }
+}

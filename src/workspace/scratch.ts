@@ -1,0 +1,186 @@
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  type Stats,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { messageOf, UserError } from "../config/user-error.ts";
+import { isBlocked, isProjectPath } from "./apply.ts";
+import type { Checkpoints } from "./checkpoints.ts";
+import { isLinkMode, statInProject } from "./file-state.ts";
+import { CACHE_FOLDERS, DEPENDENCY_FOLDERS } from "./ignore-rules.ts";
+import { codeOf, isInside, pathIn } from "./paths.ts";
+import { isPrivate, scanFolders } from "./scan.ts";
+import type { FileState } from "./types.ts";
+
+const MIB = 1024 * 1024;
+const MAX_COPY_BYTES = 1024 * MIB;
+/** An ignored file or folder is copied if it is no larger than this. Each file counts for at least a block. */
+const MAX_IGNORED_BYTES = 8 * MIB;
+const BLOCK_BYTES = 4096;
+const SLICE_MS = 15;
+
+/** Folders in node_modules that tools write to. */
+const PACKAGE_CACHE = /^\.(?:cache|tmp|vite.*)$/;
+
+/**
+ * A temporary copy of the project, in which the paths of `overrides` are in those states. Disposing removes it.
+ * Installed dependencies are linked; all else is a copy or is missing, so a build there leaves the project alone.
+ *
+ *     using old = await scratchCopy(root, checkpoints, new Map([["src/cart.ts", change.before]]));
+ */
+export async function scratchCopy(
+  root: string,
+  checkpoints: Checkpoints,
+  overrides: Map<string, FileState>,
+): Promise<{ path: string } & Disposable> {
+  let temporary: string | undefined;
+  const remove = () => {
+    try {
+      if (temporary) rmSync(temporary, { recursive: true, force: true });
+    } catch {
+      // A test may leave a folder that cannot be emptied. That is no reason to lose its result.
+    }
+  };
+  try {
+    const outside = realpathSync(tmpdir());
+    temporary = mkdtempSync(join(isInside(root, outside) ? "/var/tmp" : outside, "loa-scratch-"));
+    // Some tools take the project's name from its folder.
+    const copy = new Copy(root, join(temporary, basename(root)));
+    let until = 0;
+    for (const _ of copy.fill()) {
+      if (performance.now() < until) continue;
+      await new Promise(setImmediate);
+      until = performance.now() + SLICE_MS;
+    }
+    copy.override(overrides, checkpoints);
+    return { path: copy.path, [Symbol.dispose]: remove };
+  } catch (error) {
+    remove();
+    if (error instanceof UserError) throw error;
+    throw new UserError(`Cannot copy the project: ${messageOf(error)}. Set TMPDIR to a folder with room.`);
+  }
+}
+
+class Copy {
+  readonly #root: string;
+  readonly path: string;
+  #bytes = 0;
+
+  constructor(root: string, path: string) {
+    this.#root = root;
+    this.path = path;
+  }
+
+  /** Copies the project, and pauses after each entry. */
+  *fill(): Generator<void> {
+    for (const folder of scanFolders(this.#root)) {
+      mkdirSync(join(this.path, folder.path), { recursive: true });
+      for (const { name, stats } of folder.files) yield this.#copy(pathIn(folder.path, name), stats);
+      for (const { name, stats } of folder.leftOut) yield this.#addIgnored(pathIn(folder.path, name), stats);
+    }
+  }
+
+  override(overrides: Map<string, FileState>, checkpoints: Checkpoints): void {
+    for (const path of overrides.keys()) {
+      const stats = isProjectPath(path) && statInProject(this.path, path);
+      if (stats && !stats.isDirectory()) rmSync(join(this.path, path));
+    }
+    for (const [path, state] of overrides) {
+      const file = join(this.path, path);
+      // Behind a link lies the real project.
+      const isLinked = !statInProject(this.path, path) && existsSync(file);
+      if (!isProjectPath(path) || (state ? isBlocked(this.path, path, new Set()) : isLinked)) {
+        throw new UserError(`${path} cannot be changed in a copy of the project. Run the test by hand.`);
+      }
+      if (!state) continue;
+      rmSync(file, { recursive: true, force: true });
+      mkdirSync(dirname(file), { recursive: true });
+      const content = Buffer.from(checkpoints.get(state.hash));
+      if (isLinkMode(state.mode)) this.#relink(path, content.toString());
+      else writeFileSync(file, content, { mode: state.mode & 0o777 });
+    }
+  }
+
+  #addIgnored(path: string, stats: Stats): void {
+    const name = basename(path);
+    const source = join(this.#root, path);
+    if (CACHE_FOLDERS.includes(name)) return;
+    const isEnvironment = ["pyvenv.cfg", "conda-meta"].some((marker) => existsSync(join(source, marker)));
+    if (stats.isDirectory() && name === "node_modules") this.#linkPackages(path);
+    else if (stats.isDirectory() && (isEnvironment || name === "vendor" || DEPENDENCY_FOLDERS.includes(name))) {
+      symlinkSync(source, join(this.path, path));
+    } else for (const [inner, innerStats] of this.#listIfSmall(path, stats)) this.#copy(inner, innerStats);
+  }
+
+  /** Links package by package, so that a workspace's links to its own packages lead into the copy. */
+  #linkPackages(folder: string): void {
+    mkdirSync(join(this.path, folder));
+    for (const entry of readdirSync(join(this.#root, folder), { withFileTypes: true })) {
+      const path = pathIn(folder, entry.name);
+      if (PACKAGE_CACHE.test(entry.name)) continue;
+      if (!entry.isDirectory()) this.#copy(path, lstatSync(join(this.#root, path)));
+      else if (entry.name.startsWith("@") || entry.name === ".bin") this.#linkPackages(path);
+      else symlinkSync(join(this.#root, path), join(this.path, path));
+    }
+  }
+
+  /** An entry and all that is in it, folders first; or nothing, if that is too much or cannot be read. */
+  #listIfSmall(top: string, topStats: Stats): [string, Stats][] {
+    const entries: [string, Stats][] = [[top, topStats]];
+    let bytes = topStats.size;
+    try {
+      for (const [path, stats] of entries) {
+        for (const name of stats.isDirectory() ? readdirSync(join(this.#root, path)) : []) {
+          if (isPrivate(name) || CACHE_FOLDERS.includes(name)) continue;
+          const inner = lstatSync(join(this.#root, path, name));
+          entries.push([pathIn(path, name), inner]);
+          bytes += Math.max(inner.size, BLOCK_BYTES);
+          if (bytes > MAX_IGNORED_BYTES) return [];
+        }
+      }
+    } catch {
+      return [];
+    }
+    return bytes > MAX_IGNORED_BYTES ? [] : entries;
+  }
+
+  #copy(path: string, stats: Stats): void {
+    const [source, target] = [join(this.#root, path), join(this.path, path)];
+    this.#bytes += stats.size;
+    if (this.#bytes > MAX_COPY_BYTES) {
+      throw new UserError("The project is too large to copy: over 1 GiB. List its data in .loaignore.");
+    }
+    try {
+      if (stats.isDirectory()) mkdirSync(target);
+      else if (stats.isSymbolicLink()) this.#relink(path, readlinkSync(source));
+      else if (stats.isFile()) {
+        copyFileSync(source, target, constants.COPYFILE_FICLONE);
+        // Build tools then see the overrides, and only those, as newer than what was built.
+        utimesSync(target, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+      }
+    } catch (error) {
+      // What is gone or cannot be read is of no use to a test in the project either.
+      if (codeOf(error) !== "ENOENT" && codeOf(error) !== "EACCES") throw error;
+    }
+  }
+
+  /** A link into the project leads into the copy, and any other link to where it did. */
+  #relink(path: string, target: string): void {
+    const destination = resolve(this.#root, dirname(path), target);
+    const inCopy = isAbsolute(target) ? join(this.path, relative(this.#root, destination)) : target;
+    symlinkSync(isInside(this.#root, destination) ? inCopy : destination, join(this.path, path));
+  }
+}

@@ -1,0 +1,150 @@
+import { Database } from "bun:sqlite";
+import { chmodSync, existsSync, mkdirSync, statfsSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { messageOf, UserError } from "../config/user-error.ts";
+import { codeOf } from "./paths.ts";
+
+const FORMAT = 1;
+const NETWORK_FILESYSTEMS = [0x6969, 0xff534d42, 0xfe534d42]; // NFS, CIFS, SMB2
+
+const SCHEMA = `
+  create table blobs (hash text not null unique, zstd blob not null);
+  -- The last scan, a row for each folder; and the rows of a scan that is not committed yet.
+  create table folders (path text not null unique, signature text not null, entries text not null);
+  create index signatures on folders (path, signature);
+  create table staged (path text not null unique, signature text not null, entries text not null);
+  create table last_scan (time real not null);
+  insert into last_scan values (0);
+  -- Folders that a person left empty, which an undo must not tidy away.
+  create table kept_folders (path text primary key) without rowid;
+  -- Hard links that a command made. Undo parts them: writing through one would change the other file.
+  create table made_links (path text primary key, ino real not null) without rowid;
+  pragma user_version = ${FORMAT};`;
+
+export const hashOf = (bytes: Uint8Array): string => Bun.CryptoHasher.hash("sha256", bytes, "hex");
+
+/** The checkpoint database: contents by their SHA-256, and what the last scan saw. */
+export class Store {
+  readonly db: Database;
+  readonly #file: string;
+  /** In a read-only store, what is put lives here, so that a dry run can plan a merge and show it. */
+  readonly #unsaved?: Map<string, Uint8Array>;
+
+  constructor(folder: string, readonly: boolean) {
+    this.#file = join(folder, "checkpoints.db");
+    if (readonly) this.#unsaved = new Map();
+    try {
+      if (!readonly) mkdirSync(folder, { recursive: true, mode: 0o700 });
+      const absent = readonly && !existsSync(this.#file);
+      this.db = absent ? new Database(":memory:") : new Database(this.#file, { readonly, create: !readonly });
+      this.db.run("pragma busy_timeout = 30000; pragma trusted_schema = off");
+      if (absent) this.db.run(SCHEMA);
+      if (this.#format() > FORMAT) throw new UserError(`${this.#file} was written by a newer Loa. Upgrade Loa.`);
+      if (!readonly) this.#prepare();
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  #format(): number {
+    return this.db.query<{ user_version: number }, []>("pragma user_version").get()?.user_version ?? 0;
+  }
+
+  #prepare(): void {
+    chmodSync(this.#file, 0o600); // It holds copies of files that may be private.
+    const mode = NETWORK_FILESYSTEMS.includes(statfsSync(dirname(this.#file)).type) ? "truncate" : "wal";
+    this.db.run(`pragma journal_mode = ${mode}; pragma synchronous = normal; pragma journal_size_limit = 4000000`);
+    if (this.#format() === 0) this.transaction(() => this.#format() === 0 && this.db.run(SCHEMA));
+  }
+
+  #explain(error: unknown): unknown {
+    const code = codeOf(error);
+    if (!code) return error;
+    const next = /FULL|ENOSPC|EDQUOT|IOERR/.test(code)
+      ? "Make room on the disk, then go on."
+      : /CORRUPT|NOTADB/.test(code)
+        ? `Restore ${this.#file}, or move it aside; earlier tasks can then no longer be undone.`
+        : `Check that the project can be read and ${this.#file} written.`;
+    return new UserError(`Checkpoints failed: ${messageOf(error)}. ${next}`);
+  }
+
+  /** Runs `work`, and turns a fault of the disk or the database into words. */
+  guarded<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  transaction<T>(work: () => T): T {
+    return this.guarded(() => this.db.transaction(work).immediate());
+  }
+
+  /** Waits until all that was put is on the disk. A commit in full mode syncs the commits before it too. */
+  flush(): void {
+    this.db.run("pragma synchronous = full");
+    try {
+      this.transaction(() => this.db.run(`pragma user_version = ${FORMAT}`));
+    } finally {
+      this.db.run("pragma synchronous = normal");
+    }
+  }
+
+  /** The time by the filesystem's clock, which stamps the files and may differ from this machine's. */
+  now(): number {
+    chmodSync(this.#file, 0o600);
+    return statSync(this.#file).ctimeMs;
+  }
+
+  size(): number {
+    const query = "select page_count * page_size as bytes from pragma_page_count, pragma_page_size";
+    return this.db.query<{ bytes: number }, []>(query).get()?.bytes ?? 0;
+  }
+
+  put(bytes: Uint8Array): string {
+    const hash = hashOf(bytes);
+    if (this.#unsaved) this.#unsaved.set(hash, bytes);
+    else this.guarded(() => this.#save(hash, bytes));
+    return hash;
+  }
+
+  #save(hash: string, bytes: Uint8Array): void {
+    if (this.db.query("select 1 from blobs where hash = ?").get(hash)) return;
+    this.db.query("insert or ignore into blobs values (?, ?)").run(hash, Bun.zstdCompressSync(bytes, { level: 1 }));
+  }
+
+  get(hash: string): Uint8Array {
+    const bytes = this.#unsaved?.get(hash) ?? this.#load(hash);
+    if (bytes && hashOf(bytes) === hash) return bytes;
+    throw new UserError(
+      `The saved content ${hash.slice(0, 12)} is missing or damaged. Restore ${this.#file} from a backup.`,
+    );
+  }
+
+  #load(hash: string): Uint8Array | undefined {
+    const query = "select zstd from blobs where hash = ?";
+    const row = this.guarded(() => this.db.query<{ zstd: Uint8Array }, [string]>(query).get(hash));
+    try {
+      return row ? Bun.zstdDecompressSync(row.zstd) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  keepFolder(path: string): void {
+    this.db.query("insert or ignore into kept_folders values (?)").run(path);
+  }
+
+  keepsFolder(path: string): boolean {
+    return this.db.query("select 1 from kept_folders where path = ?").get(path) !== null;
+  }
+
+  noteMadeLink(path: string, ino: number): void {
+    this.db.query("insert or replace into made_links values (?, ?)").run(path, ino);
+  }
+
+  isMadeLink(path: string, ino: number): boolean {
+    return this.db.query("select 1 from made_links where path = ? and ino = ?").get(path, ino) !== null;
+  }
+}
