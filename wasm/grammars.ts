@@ -31,26 +31,48 @@ import tsQuery from "./queries/typescript.scm" with { type: "text" };
 
 export { default as runtime } from "web-tree-sitter/web-tree-sitter.wasm" with { type: "file" };
 
-export interface Grammar {
+interface Grammar {
   extensions: string[];
   wasm: string;
   queries: string[];
+  /** Code around `…` that lets a fragment parse. A rewrite pattern takes the first that fits it. */
+  frames: string[];
 }
 
+const ecmaFrames = ["…", "class _ { … }", "({ … })"];
+const cFrames = ["void _() { …; }", "void _() { … }", "…", "…;"];
+const classFrames = [
+  "class _ { void _() { …; } }",
+  "class _ { Object _ = …; }",
+  "class _ { void _() { … } }",
+  "…",
+  "class _ { … }",
+];
+
 export const grammars = {
-  typescript: { extensions: ["ts", "mts", "cts"], wasm: typescript, queries: [tsQuery, ecmaQuery] },
-  tsx: { extensions: ["tsx"], wasm: tsx, queries: [tsQuery, ecmaQuery, jsxQuery] },
-  javascript: { extensions: ["js", "jsx", "mjs", "cjs"], wasm: javascript, queries: [jsQuery, ecmaQuery, jsxQuery] },
-  python: { extensions: ["py", "pyi", "pyw"], wasm: python, queries: [pythonQuery] },
-  go: { extensions: ["go"], wasm: go, queries: [goQuery] },
-  rust: { extensions: ["rs"], wasm: rust, queries: [rustQuery] },
-  java: { extensions: ["java"], wasm: java, queries: [javaQuery] },
-  c: { extensions: ["c"], wasm: c, queries: [cQuery] },
+  typescript: { extensions: ["ts", "mts", "cts"], wasm: typescript, queries: [tsQuery, ecmaQuery], frames: ecmaFrames },
+  tsx: { extensions: ["tsx"], wasm: tsx, queries: [tsQuery, ecmaQuery, jsxQuery], frames: ecmaFrames },
+  javascript: {
+    extensions: ["js", "jsx", "mjs", "cjs"],
+    wasm: javascript,
+    queries: [jsQuery, ecmaQuery, jsxQuery],
+    frames: ecmaFrames,
+  },
+  python: { extensions: ["py", "pyi", "pyw"], wasm: python, queries: [pythonQuery], frames: ["…", "…\ndef _(): pass"] },
+  go: { extensions: ["go"], wasm: go, queries: [goQuery], frames: ["func _() {\n…\n}", "…\n"] },
+  rust: { extensions: ["rs"], wasm: rust, queries: [rustQuery], frames: ["const _: () = …;", "…", "…;"] },
+  java: { extensions: ["java"], wasm: java, queries: [javaQuery], frames: classFrames },
+  c: { extensions: ["c"], wasm: c, queries: [cQuery], frames: cFrames },
   // A .h file may be either language, and the C++ grammar reads both.
-  cpp: { extensions: ["cpp", "cc", "cxx", "h", "hpp", "hh", "hxx"], wasm: cpp, queries: [cppQuery, cQuery] },
-  csharp: { extensions: ["cs"], wasm: csharp, queries: [csharpQuery] },
-  ruby: { extensions: ["rb", "rake", "gemspec"], wasm: ruby, queries: [rubyQuery] },
-  php: { extensions: ["php"], wasm: php, queries: [phpQuery] },
-  kotlin: { extensions: ["kt", "kts"], wasm: kotlin, queries: [kotlinQuery] },
-  bash: { extensions: ["sh", "bash"], wasm: bash, queries: [bashQuery] },
+  cpp: {
+    extensions: ["cpp", "cc", "cxx", "h", "hpp", "hh", "hxx"],
+    wasm: cpp,
+    queries: [cppQuery, cQuery],
+    frames: cFrames,
+  },
+  csharp: { extensions: ["cs"], wasm: csharp, queries: [csharpQuery], frames: classFrames },
+  ruby: { extensions: ["rb", "rake", "gemspec"], wasm: ruby, queries: [rubyQuery], frames: ["…"] },
+  php: { extensions: ["php"], wasm: php, queries: [phpQuery], frames: ["<?php …;", "<?php …", "<?php class _ { … }"] },
+  kotlin: { extensions: ["kt", "kts"], wasm: kotlin, queries: [kotlinQuery], frames: ["…\n", "fun _() {\n…\n}"] },
+  bash: { extensions: ["sh", "bash"], wasm: bash, queries: [bashQuery], frames: ["…"] },
 } satisfies Record<string, Grammar>;

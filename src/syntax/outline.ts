@@ -99,7 +99,8 @@ function describe(all: Found[], leadsByEnd: Map<number, Lead>, text: string): De
     const { node } = found;
     const endIndex = node.endIndex;
     // `int a, b;` defines two names with one node, and neither encloses the other.
-    for (let top = open.at(-1); top && (top.endIndex < endIndex || top.node.id === node.id); top = open.at(-1)) open.pop();
+    for (let top = open.at(-1); top && (top.endIndex < endIndex || top.node.id === node.id); top = open.at(-1))
+      open.pop();
     const parent = open.at(-1)?.definition;
     const name = text.slice(found.name.startIndex, found.name.endIndex);
     const owner = found.owner?.text;
@@ -151,7 +152,14 @@ function signatureOf(name: Node, start: number, bodyStart: number | undefined, e
   const from = Math.max(start, name.startIndex - name.startPosition.column, name.startIndex - MAX_LINE);
   const head = text.slice(from, Math.min(bodyStart ?? end, from + 4 * MAX_LINE));
   const line = bodyStart === undefined ? (head.split("\n", 1)[0] ?? "") : head.replace(/\s(#|\/\/) .*/g, "");
-  return shorten(line.replace(/\s+/g, " ").replace(/\( /g, "(").replace(/,? \)/g, ")").replace(/ ?[{:;]? ?$/, "").trim());
+  return shorten(
+    line
+      .replace(/\s+/g, " ")
+      .replace(/\( /g, "(")
+      .replace(/,? \)/g, ")")
+      .replace(/ ?[{:;]? ?$/, "")
+      .trim(),
+  );
 }
 
 /** Python documents a definition with a string at the start of its body. */

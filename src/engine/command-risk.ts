@@ -1,0 +1,66 @@
+/** Judges a shell command before it runs, from its text and the files that it names. */
+import { dirname, join } from "node:path";
+import { parsePlain } from "../syntax/command.ts";
+import { lossOf } from "./command-destructive.ts";
+import { isWithin, realPath, statOf, UNKNOWN } from "./command-paths.ts";
+import { readingOf } from "./command-readers.ts";
+import { rulesFor } from "./command-rules.ts";
+import { type Run, runsOf } from "./command-runs.ts";
+import { filesBelow, secretOf } from "./command-secrets.ts";
+
+export { matchesRules } from "./command-rules.ts";
+
+export interface CommandRisk {
+  /** It is sure to do nothing but read files of the project that are not secret. */
+  readOnly: boolean;
+  /** A sentence on what would be lost that undo cannot bring back. */
+  destructive?: string;
+  /** The secret file that it names, or that a recursive search would print. */
+  secret?: string;
+  /** What "Always allow" would save; empty if the command cannot be saved safely. */
+  rules: string[];
+}
+
+export async function assessCommand(command: string, projectRoot: string): Promise<CommandRisk> {
+  const root = realPath(process.cwd(), projectRoot);
+  const runs = await runsOf(command, root);
+  const destructive = runs
+    .values()
+    .map((run) => lossOf(run, runs, root))
+    .find(Boolean);
+  const secret = runs
+    .values()
+    .map((run) => secretOf(run, root))
+    .find(Boolean);
+  if (destructive || secret)
+    return { readOnly: false, ...(destructive && { destructive }), ...(secret && { secret }), rules: [] };
+  return {
+    readOnly: startsByBareNames(command) && runs.every((run) => onlyReads(run, root)),
+    rules: rulesFor(command),
+  };
+}
+
+/** `./ls` and `PATH=. ls` run a program of the project's, whatever its name. */
+const startsByBareNames = (command: string) =>
+  parsePlain(command)?.every(({ words }) => /^[a-z\d]+$/.test(words[0]?.text ?? "")) ?? false;
+
+function onlyReads({ program, args, cwd, reads, writes }: Run, root: string): boolean {
+  const reading = readingOf(program, args);
+  if (
+    !reading ||
+    writes.some((path) => path !== "/dev/null") ||
+    [cwd, ...args, ...reads].some((word) => word.includes(UNKNOWN))
+  )
+    return false;
+  const paths = [".", ...reading.paths, ...reads]
+    .filter((path) => path !== "/dev/null")
+    .map((path) => realPath(cwd, path));
+  if (!paths.every((path) => isWithin(root, path)) || (program === "git" && isInBareRepository(cwd, root)))
+    return false;
+  const below = reading.descent && filesBelow(cwd, reading.paths, reading.descent);
+  return !below || (below.complete && below.files.every((path) => isWithin(root, path)));
+}
+
+/** A project can bring a bare repository along, and git would run the programs that its config names. */
+const isInBareRepository = (folder: string, root: string): boolean =>
+  statOf(join(folder, "HEAD")) !== undefined || (folder !== root && isInBareRepository(dirname(folder), root));

@@ -1,0 +1,53 @@
+/** Finds the secret file that a run names or would print. */
+import { join, relative } from "node:path";
+import { isSecretPath } from "../config/secrets.ts";
+import { entriesOf, isWithin, ownPath, realPath, statOf } from "./command-paths.ts";
+import { type Descent, readingOf } from "./command-readers.ts";
+import type { Run } from "./command-runs.ts";
+
+const MAX_ENTRIES = 30_000;
+/** Installed packages bring test keys and certificates, which are not the user's secrets. */
+const NOT_SEARCHED = new Set(["node_modules", "site-packages"]);
+/** These print no file's content, so naming a secret to them gives nothing away. */
+const BLIND = /^(echo|printf|ls|stat|test|\[|touch|chmod|find)$/;
+
+export function secretOf({ program, args, cwd, reads, writes }: Run, root: string): string | undefined {
+  const reading = readingOf(program, args);
+  const named = BLIND.test(program) ? [] : (reading?.paths ?? args.filter((arg) => !/^-|\s/.test(arg)));
+  // Inside a script or an option, `process.env` and `row.key` look like secret files, so there one must exist.
+  const pieces = reading || BLIND.test(program) ? [] : args.flatMap((arg) => arg.split(/[^\p{L}\p{N}_./~+-]+|^-\w/u));
+  const mentioned = [...new Set(pieces)].filter((piece) => isSecretPath(piece) && statOf(realPath(cwd, piece)));
+  const paths = [...named, ...reads, ...writes, ...mentioned];
+  const below = reading?.descent ? filesBelow(cwd, reading.paths, reading.descent).files : [];
+  return [...paths.flatMap((path) => [ownPath(cwd, path.replace(/\*/g, "")), realPath(cwd, path)]), ...below]
+    .map((path) => (isWithin(root, path) ? relative(root, path) : path))
+    .find(isSecretPath);
+}
+
+/** The real paths of the files that a recursive reader would open, and whether that is all of them. */
+export function filesBelow(cwd: string, paths: string[], descent: Descent): { files: string[]; complete: boolean } {
+  const matcher = (globs: string[]) => {
+    const compiled = globs.map((glob) => new Bun.Glob(glob));
+    return (name: string) => compiled.some((glob) => glob.match(name));
+  };
+  // Programs read the rarer glob forms differently, so only the simple ones narrow the search.
+  const isSimple = (glob: string) => /^[\w.*-]+$/.test(glob);
+  const wanted = descent.only.length > 0 && descent.only.every(isSimple) ? matcher(descent.only) : () => true;
+  const unwanted = matcher(descent.except.filter(isSimple));
+  const unwantedFolder = matcher(descent.exceptFolders.filter(isSimple));
+  const files: string[] = [];
+  const folders = new Set(paths.map((path) => realPath(cwd, path)));
+  let seen = 0;
+  for (const folder of folders) {
+    for (const entry of entriesOf(folder)) {
+      const { name } = entry;
+      if (++seen > MAX_ENTRIES) return { files, complete: false };
+      if ((name.startsWith(".") && !descent.hidden) || (entry.isSymbolicLink() && !descent.followsLinks)) continue;
+      const path = entry.isSymbolicLink() ? realPath(folder, name) : join(folder, name);
+      if (!(entry.isSymbolicLink() ? statOf(path) : entry)?.isDirectory()) {
+        if (wanted(name) && !unwanted(name)) files.push(path);
+      } else if (!unwantedFolder(name) && !(NOT_SEARCHED.has(name) && !descent.followsLinks)) folders.add(path);
+    }
+  }
+  return { files, complete: true };
+}

@@ -1,0 +1,99 @@
+/** Finds the syntax errors that an edit brought. Grammars reject some valid code, so old errors do not count. */
+import type { Node } from "web-tree-sitter";
+import { indentationError } from "./indentation.ts";
+import { jsonError } from "./json.ts";
+import { type LanguageName, languageOf } from "./languages.ts";
+import { withTree } from "./parser.ts";
+
+export interface SyntaxProblem {
+  line: number;
+  /** What is wrong, then the code of that line. */
+  text: string;
+}
+
+/** A span of text that does not parse. */
+export interface Fault {
+  start: number;
+  end: number;
+  message: string;
+}
+
+const MAX_REPORTED = 10;
+const JSON_WITH_COMMENTS = /\.jsonc$|(^|\/)(\.vscode\/.*|[tj]sconfig.*|\.?devcontainer|\.eslintrc|deno)\.json$/;
+
+export async function newSyntaxErrors(path: string, before: string, after: string): Promise<SyntaxProblem[]> {
+  if (before === after) return [];
+  const language = languageOf(path);
+  const faults = language ? await newFaults(language, before, after) : newJsonFaults(path, before, after);
+  const edit = sharedPrefix(before, after);
+  const problems = new Map<number, SyntaxProblem>();
+  for (const { start, end, message } of faults.slice(0, MAX_REPORTED)) {
+    // One slip can make the parser give up on a long stretch. The edit is then the place to look.
+    const at = Math.min(start < edit && edit < end ? edit : start, after.trimEnd().length);
+    const line = after.slice(0, at).split("\n").length;
+    if (!problems.has(line)) problems.set(line, { line, text: `${message}: ${lineAround(after, at)}` });
+  }
+  return [...problems.values()];
+}
+
+function newJsonFaults(path: string, before: string, after: string): Fault[] {
+  if (!/\.jsonc?$/i.test(path)) return [];
+  const isNew = before.trim() === "";
+  const lenient = JSON_WITH_COMMENTS.test(path) || (!isNew && jsonError(before, false) !== undefined);
+  const fault = jsonError(after, lenient);
+  return fault && (isNew || !jsonError(before, lenient)) ? [fault] : [];
+}
+
+async function newFaults(language: LanguageName, before: string, after: string): Promise<Fault[]> {
+  const now = await faultsOf(language, after);
+  if (!now?.length) return [];
+  const old = await faultsOf(language, before);
+  if (!old) return [];
+  // An old error is known again by its line, or failing that, since the line may have been edited, by its own text.
+  const byLine = (text: string, fault: Fault) => lineAround(text, fault.start);
+  const byText = (text: string, { start, end, message }: Fault) =>
+    message + text.slice(start, Math.min(end, start + 40));
+  let [fresh, unmatched] = [now, old];
+  for (const key of [byLine, byText]) {
+    const waiting = Map.groupBy(unmatched, (fault) => key(before, fault));
+    fresh = fresh.filter((fault) => !waiting.get(key(after, fault))?.pop());
+    unmatched = [...waiting.values()].flat();
+  }
+  return fresh;
+}
+
+function faultsOf(language: LanguageName, text: string): Promise<Fault[] | undefined> {
+  return withTree(language, text, (root) => {
+    // The Python grammar lets most wrong indentation pass.
+    const indentation = language === "python" ? indentationError(text) : undefined;
+    return indentation ? [indentation] : treeFaults(root);
+  });
+}
+
+function treeFaults(root: Node): Fault[] {
+  const faults: Fault[] = [];
+  const waiting = root.hasError ? [root] : [];
+  for (let node = waiting.pop(); node; node = waiting.pop()) {
+    const broken = node.children.filter((child) => child.hasError);
+    if (node.isError || broken.length === 0) {
+      const message = node.isMissing ? `missing ${node.type}` : "cannot be parsed";
+      faults.push({ start: node.startIndex, end: node.endIndex, message });
+    }
+    for (const child of broken.reverse()) if (!(node.isError && child.childCount === 0)) waiting.push(child);
+  }
+  return faults;
+}
+
+function sharedPrefix(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
+function lineAround(text: string, at: number): string {
+  const head = text
+    .slice(Math.max(0, at - 100), at)
+    .split("\n")
+    .at(-1);
+  return `${head}${text.slice(at, at + 100).split("\n", 1)[0]}`.trim().toWellFormed();
+}
