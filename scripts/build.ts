@@ -1,11 +1,21 @@
 /** Builds the executable: `bun scripts/build.ts [OUTFILE]`. */
 import { renameSync } from "node:fs";
+import { join } from "node:path";
+import { embedNatives } from "./build/embed-natives.ts";
+import { fetchModel } from "./build/fetch-model.ts";
 
+const checkout = join(import.meta.dir, "..");
 const outfile = process.argv[2] ?? "dist/loa";
 const draft = `${outfile}.${process.pid}`;
 
+await fetchModel(checkout).catch((error) => {
+  console.error(error.message);
+  process.exit(1);
+});
 await Bun.build({
-  entrypoints: ["src/cli/main.ts"],
+  root: checkout,
+  entrypoints: ["src/cli/main.ts", "src/memory/vectors/embed-worker.ts"].map((path) => join(checkout, path)),
+  plugins: [embedNatives(process.arch)],
   minify: true,
   bytecode: true,
   format: "esm",

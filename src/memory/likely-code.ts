@@ -3,7 +3,7 @@ import { readText } from "./files.ts";
 import type { WordIndex } from "./index/word-index.ts";
 import { parseQuery } from "./search/query.ts";
 import { rank } from "./search/rank.ts";
-import type { Nearer } from "./search/search.ts";
+import type { Meaning } from "./vectors/meaning.ts";
 
 export interface CodeRequest {
   query: string;
@@ -23,12 +23,15 @@ export interface Excerpt {
 
 export async function likelyCode(
   index: WordIndex,
-  near: Nearer,
+  meaning: Meaning,
   request: CodeRequest,
   topK: number,
 ): Promise<Excerpt[]> {
   const query = parseQuery(`${request.query}\n${request.failure ?? ""}`);
-  const { files } = await rank(index, query, { count: topK, nearness: near(query) });
+  const { files } = await rank(index, query, {
+    count: topK,
+    nearness: meaning.isWorthLoading ? meaning.ask(query) : undefined,
+  });
   let room = request.maxChars;
   return files.flatMap(({ path, lines, chunks: [chunk] }) => {
     if (!chunk || chunk.score < 0.6 || !readText(index.root, path)) return [];

@@ -8,10 +8,11 @@ import { type FrameRequest, recall } from "./frames/recall.ts";
 import { deleteIndex, isDamage, openIndex } from "./index/database.ts";
 import { WordIndex } from "./index/word-index.ts";
 import { type CodeRequest, type Excerpt, likelyCode } from "./likely-code.ts";
-import { within } from "./pace.ts";
+import { awake, within } from "./pace.ts";
 import { projectMap } from "./project-map.ts";
 import type { SearchResult } from "./search/results.ts";
 import { type SearchOptions, search } from "./search/search.ts";
+import { Meaning } from "./vectors/meaning.ts";
 
 export interface Progress {
   phase: "idle" | "words" | "vectors";
@@ -21,63 +22,100 @@ export interface Progress {
   fault?: string;
 }
 
+/** An open `index.db`, and the way to stop all work on it. */
+interface Open {
+  index: WordIndex;
+  meaning: Meaning;
+  stop: AbortController;
+}
+
 /** The longest that a prompt waits for the word index. */
 const PATIENCE_MS = 2500;
+/** A task that ends sooner never pays for the embedding model. */
+const EMBED_AFTER_MS = 30_000;
 
+/**
+ *     using memory = new Memory({ root, store, settings, journal });
+ *     const { files } = await memory.search("where are passwords hashed");
+ */
 export class Memory {
   readonly frames: Frames;
   readonly #root: string;
   readonly #file: string;
   readonly #settings: Settings;
-  #open: { index: WordIndex; stop: AbortController } | undefined;
+  #open: Open | undefined;
   #fault: string | undefined;
+  #embedding: Timer | undefined;
+  #disposed = false;
 
   /** Opens nothing yet. `store` is the project's `.loa/`. */
   constructor(options: { root: string; store: string; settings: Settings; journal: Journal }) {
     this.#root = options.root;
     this.#file = join(options.store, "index.db");
     this.#settings = options.settings;
-    this.frames = new Frames(options.journal, (work) => this.#use((index) => index.scan().then(() => work(index))));
+    this.frames = new Frames(options.journal, (work) => this.withIndex(work));
   }
 
-  start(): void {
-    this.#attempt((index) => index.scan().then(() => index.catchUp())).catch((error) => {
-      this.#fault = messageOf(error);
+  /**
+   * Indexes in the background, without keeping the process alive. A large project is embedded too, after a while.
+   * `eager` is for a process that will stay: it embeds a project of any size, at once. Call it again to catch up.
+   */
+  start({ eager = false } = {}): void {
+    const inBackground = (work: (open: Open) => Promise<void>) => {
+      this.#fault = undefined;
+      this.#attempt(work).catch((error) => {
+        this.#fault = `Indexing stopped: ${messageOf(error)}`;
+      });
+    };
+    inBackground(eager ? indexAll : ({ index }) => index.refresh());
+    this.#embedding ??= setTimeout(() => {
+      this.#embedding = undefined;
+      inBackground(async (open) => (open.meaning.isWorthLoading ? indexAll(open) : undefined));
+    }, EMBED_AFTER_MS).unref();
+  }
+
+  /** Waits until all is indexed and embedded. Returns the number of each, and whatever went wrong. */
+  index(): Promise<{ files: number; definitions: number; vectors: number; faults: string[] }> {
+    return this.#use(async (open) => {
+      await indexAll(open);
+      const { index, meaning } = open;
+      return { ...index.counts(), faults: [...index.faults(), ...(meaning.fault ? [meaning.fault] : [])] };
     });
   }
 
   progress(): Progress {
-    const index = this.#open?.index;
-    const phase = index?.busy ? "words" : "idle";
+    const { index, meaning } = this.#open ?? {};
+    const { done = 0, total = 0 } = (index?.busy ? index : meaning?.vectors?.busy && meaning.vectors) || {};
+    const phase = index?.busy ? "words" : meaning?.vectors?.busy ? "vectors" : "idle";
     return {
       phase,
-      done: index?.done ?? 0,
-      total: index?.total ?? 0,
+      done,
+      total,
       files: index?.files.length ?? 0,
-      fault: this.#fault,
+      fault: this.#fault ?? meaning?.fault ?? index?.fault,
     };
   }
 
+  /** Always of the disk as it is now. `renderResult` gives the result as text. */
   search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
-    return this.#use((index) => search(index, async () => undefined, query, options));
+    return this.#use(({ index, meaning }) => search(index, meaning, query, options));
   }
 
   projectMap(maxChars: number): Promise<string> {
-    return this.#use(async (index) =>
+    return this.withIndex(async ({ files }) =>
       projectMap(
-        (await index.scan()).map(({ path }) => path),
+        files.map(({ path }) => path),
         maxChars,
       ),
     );
   }
 
+  /** Best first, with no overlaps. Numbered as `12|text`, the lines fit `maxChars`. */
   likelyCode(request: CodeRequest): Promise<Excerpt[]> {
-    return this.#use(async (index) => {
-      await within(
-        PATIENCE_MS,
-        index.scan().then(() => index.catchUp()),
-      );
-      return likelyCode(index, async () => undefined, request, this.#settings.memory_top_k);
+    return this.#use(async ({ index, meaning }) => {
+      await within(PATIENCE_MS, index.refresh());
+      await index.scanned();
+      return likelyCode(index, meaning, request, this.#settings.memory_top_k);
     });
   }
 
@@ -85,30 +123,59 @@ export class Memory {
     return recall(this.frames, request);
   }
 
-  async #use<T>(work: (index: WordIndex) => Promise<T>): Promise<T> {
-    return (await within(Infinity, this.#attempt(work))) as T;
+  /** Runs `work` on the index, just after a scan. */
+  withIndex<T>(work: (index: WordIndex) => Promise<T>): Promise<T> {
+    return this.#use(({ index }) => index.scan().then(() => work(index)));
   }
 
-  async #attempt<T>(work: (index: WordIndex) => Promise<T>): Promise<T> {
+  #use<T>(work: (open: Open) => Promise<T>): Promise<T> {
+    return awake(this.#attempt(work));
+  }
+
+  /** A damaged index is thrown away and built again, which also cuts short whatever else was using it. */
+  async #attempt<T>(work: (open: Open) => Promise<T>): Promise<T> {
+    let open: Open | undefined;
     try {
-      return await work(this.#index());
+      open = this.#opened();
+      return await work(open);
     } catch (error) {
-      if (!isDamage(error)) throw error;
-      this[Symbol.dispose]();
-      deleteIndex(this.#file);
-      return work(this.#index());
+      if (this.#disposed || !(isDamage(error) || open?.stop.signal.aborted)) throw error;
+      if (open === this.#open) {
+        this.#close();
+        deleteIndex(this.#file);
+      }
+      return work(this.#opened());
     }
   }
 
-  #index(): WordIndex {
+  #opened(): Open {
+    if (this.#disposed) throw new Error("Memory is closed.");
+    if (this.#open) return this.#open;
+    const db = openIndex(this.#file);
     const stop = new AbortController();
-    this.#open ??= { index: new WordIndex(this.#root, openIndex(this.#file), stop.signal), stop };
-    return this.#open.index;
+    const meaning = new Meaning(db, this.#settings, this.#root, stop.signal);
+    this.#open = { index: new WordIndex(this.#root, db, stop.signal), meaning, stop };
+    return this.#open;
   }
 
-  [Symbol.dispose](): void {
+  #close(): void {
     this.#open?.stop.abort();
+    this.#open?.meaning.vectors?.embedder.close();
     this.#open?.index.db.close();
     this.#open = undefined;
   }
+
+  /** Stops background work at once. */
+  [Symbol.dispose](): void {
+    this.#disposed = true;
+    clearTimeout(this.#embedding);
+    this.#close();
+  }
+}
+
+/** Only source files are embedded, so the model can start while the words of the other files are still to do. */
+async function indexAll({ index, meaning }: Open): Promise<void> {
+  await index.scan();
+  await index.catchUp("source");
+  await Promise.all([index.catchUp(), meaning.checkModel().then(() => meaning.catchUp())]);
 }

@@ -28,3 +28,6 @@ export async function within<T>(ms: number, work: Promise<T>): Promise<T | undef
     clearTimeout(timer);
   }
 }
+
+/** Waits for background work to its end, keeping the process alive. */
+export const awake = <T>(work: Promise<T>) => within(Infinity, work) as Promise<T>;

@@ -18,8 +18,8 @@ const SCHEMA = `
   create index definitions_by_name on definitions (name);
   create table cards (file integer not null, start integer not null, hash integer not null, text text not null);
   create index cards_by_file on cards (file);
-  create table vectors (hash integer primary key, vector blob);
-  create table embedder (identity text not null);
+  create table vectors (hash integer primary key, vector blob not null);
+  create table probe (vector blob not null);
   pragma user_version = ${FORMAT};`;
 
 export interface IndexedFile {

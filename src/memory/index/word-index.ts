@@ -25,6 +25,10 @@ export class WordIndex {
   total = 0;
   /** The files of the latest scan. */
   files: ProjectFile[] = [];
+  /** The latest file that gave trouble. */
+  fault: string | undefined;
+  readonly #pace: Pace;
+  #spaced = termSpacer();
   #queue: ProjectFile[] = [];
   #working: Promise<void> | undefined;
   #scanning: Promise<ProjectFile[]> | undefined;
@@ -33,7 +37,9 @@ export class WordIndex {
     readonly root: string,
     readonly db: Database,
     readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.#pace = new Pace(signal);
+  }
 
   get busy(): boolean {
     return this.#queue.length > 0 || this.#working !== undefined || this.#scanning !== undefined;
@@ -61,31 +67,42 @@ export class WordIndex {
     return files;
   }
 
-  /** Indexes what the scans have queued, source files first. Each batch is kept, so a restart goes on from there. */
-  catchUp(): Promise<void> {
-    this.#working ??= this.#work().finally(() => {
-      this.#working = undefined;
-    });
-    return this.#working;
+  /** Waits for a scan that is under way. */
+  async scanned(): Promise<void> {
+    await this.#scanning;
   }
 
-  async #work(): Promise<void> {
-    const pace = new Pace(this.signal);
-    const spaced = termSpacer();
-    while (this.#queue.length > 0) {
-      const batch: Reading[] = [];
-      for (let chars = 0; chars < BATCH_CHARS; ) {
-        const file = this.#queue.pop();
-        if (!file) break;
-        const text = readText(this.root, file.path);
-        // Tests and examples are often most of the code. Each is parsed when a search first lands on it.
-        batch.push({ ...file, text, ...(kindOf(file.path) === "source" && (await parse(file.path, text))) });
-        chars += 500 + (text?.length ?? 0);
-        if (pace.due) await pace.rest();
-      }
-      this.#write(() => batch.forEach((reading) => void this.#store(reading, spaced)));
-      this.done = Math.min(this.total, this.done + batch.length);
+  async refresh(): Promise<void> {
+    await this.scan();
+    await this.catchUp();
+  }
+
+  /** Indexes what the scans have queued, or only that of the first kind. Each batch is kept, so a restart goes on from there. */
+  async catchUp(only?: "source"): Promise<void> {
+    const isWanted = (next: ProjectFile | undefined) => next && (!only || kindOf(next.path) === only);
+    while (this.#working || isWanted(this.#queue.at(-1))) {
+      this.#working ??= this.#indexBatch().finally(() => {
+        this.#working = undefined;
+      });
+      await this.#working;
+      if (only && !isWanted(this.#queue.at(-1))) return;
     }
+    this.#spaced = termSpacer();
+  }
+
+  async #indexBatch(): Promise<void> {
+    const batch: Reading[] = [];
+    for (let chars = 0; chars < BATCH_CHARS; ) {
+      if (this.#pace.due) await this.#pace.rest();
+      const file = this.#queue.pop();
+      if (!file) break;
+      const text = readText(this.root, file.path);
+      // Tests and examples are often most of the code. Each is parsed when a search first lands on it.
+      batch.push({ ...file, text, ...(kindOf(file.path) === "source" && (await parse(file.path, text))) });
+      chars += 500 + (text?.length ?? 0);
+    }
+    this.#write(() => batch.forEach((reading) => void this.#store(reading)));
+    this.done = Math.min(this.total, this.done + batch.length);
   }
 
   #write(work: () => void): void {
@@ -102,7 +119,9 @@ export class WordIndex {
     this.db.query("delete from cards where file = ?").run(id);
   }
 
-  #store({ path, stamp, text, definitions, fault }: Reading, spaced: (text: string) => string): void {
+  #store({ path, stamp, text, definitions, fault }: Reading): void {
+    const spaced = this.#spaced;
+    if (fault) this.fault = `${path} ${fault}`;
     this.#remove(path);
     const kind = kindOf(path);
     const id = this.db
@@ -151,7 +170,7 @@ export class WordIndex {
     if (known) return known;
     const parsed = await parse(path, text);
     const file = this.file(path);
-    if (file) this.#write(() => this.#store({ path, stamp: file.stamp, text, ...parsed }, termSpacer()));
+    if (file) this.#write(() => this.#store({ path, stamp: file.stamp, text, ...parsed }));
     return parsed.definitions;
   }
 
@@ -176,6 +195,15 @@ export class WordIndex {
   /** Each file that has text. */
   texts(): Pick<IndexedFile, "id" | "path" | "kind">[] {
     return this.db.query<IndexedFile, []>("select id, path, kind from files where hash != 0").all();
+  }
+
+  counts(): { files: number; definitions: number; vectors: number } {
+    const count = (rows: string) => Number(this.db.query(`select count(*) from ${rows}`).values()[0]?.[0]);
+    return {
+      files: count("files where hash != 0"),
+      definitions: count("definitions"),
+      vectors: count("vectors where hash in (select hash from cards)"),
+    };
   }
 
   faults(): string[] {

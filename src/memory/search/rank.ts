@@ -61,7 +61,7 @@ const best = <T>(items: T[], count: number, score: (item: T) => number) =>
 export async function rank(
   index: WordIndex,
   query: Query,
-  options: { count: number; accepts?: (path: string) => boolean; nearness?: Promise<Nearness | undefined> },
+  options: { count: number; accepts?: (path: string) => boolean; nearness?: () => Promise<Nearness | undefined> },
 ): Promise<Ranking> {
   const everything = index.texts();
   const all = everything.filter(({ path }) => options.accepts?.(path) ?? true);
@@ -90,7 +90,7 @@ export async function rank(
     );
     nameScore.set(path, pooled(each));
   }
-  const nearness = (await options.nearness) ?? new Map();
+  const nearness = (await options.nearness?.()) ?? new Map();
   const meaning = (id: number) => pooled([...(nearness.get(id)?.values() ?? [])]);
   const proposed = new Set([
     ...best(all, options.count + 20, ({ id, kind }) => (rough.get(id) ?? 0) * weightOfKind(kind, query)),

@@ -3,10 +3,11 @@ import { UserError } from "../../config/user-error.ts";
 import { pathFilter } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { within } from "../pace.ts";
+import type { Meaning } from "../vectors/meaning.ts";
 import { grep, linesOf } from "./grep.ts";
 import { isProse, patternsOf } from "./patterns.ts";
-import { MAX_QUERY_CHARS, parseQuery, type Query } from "./query.ts";
-import { type Nearness, type RankedChunk, type RankedFile, rank } from "./rank.ts";
+import { MAX_QUERY_CHARS, parseQuery } from "./query.ts";
+import { type RankedChunk, type RankedFile, rank } from "./rank.ts";
 import type { FileHits, Hit, SearchResult } from "./results.ts";
 import type { Scorer } from "./scorer.ts";
 
@@ -20,15 +21,13 @@ export interface SearchOptions {
   patienceMs?: number;
 }
 
-export type Nearer = (query: Query) => Promise<Nearness | undefined>;
-
 const EXACT_FILES = 60;
 const RANKED_FILES = 6;
 const LINES_A_HIT = 4;
 
 export async function search(
   index: WordIndex,
-  near: Nearer,
+  meaning: Meaning,
   asked: string,
   options: SearchOptions,
 ): Promise<SearchResult> {
@@ -39,7 +38,7 @@ export async function search(
   const query = parseQuery(text);
   const describes = !options.regex && (isProse(text) || text.includes("\n"));
   // Asked for first, so that the embedding model loads while the disk is read.
-  const early = describes ? near(query) : undefined;
+  const early = describes ? meaning.ask(query) : undefined;
   const accepts = pathFilter(options.path ?? "");
   const files = (await index.scan()).filter(({ path }) => accepts(path));
   if (files.length === 0 && options.path) {
@@ -63,7 +62,7 @@ export async function search(
   );
   if (!ready) notes.push(`Ranked from the ${index.done} of ${index.total} new files that are indexed so far.`);
   const count = options.limit ?? RANKED_FILES;
-  const ranking = await rank(index, query, { count, accepts, nearness: early ?? near(query) });
+  const ranking = await rank(index, query, { count, accepts, nearness: early ?? meaning.ask(query) });
   const ranked: FileHits[] = [];
   for (const file of ranking.files) {
     const literal = exact.find(({ path }) => path === file.path);
@@ -82,6 +81,7 @@ export async function search(
     notes.unshift("No exact match, outside ignored files and secrets. These are the nearest.");
   const unlisted = total.files - all.filter(({ path }) => exact.some((file) => file.path === path)).length;
   if (unlisted > 0) notes.push(`${unlisted} more files hold these very words. Put them in quotes to list those.`);
+  if (meaning.fault) notes.push(meaning.fault);
   return { files: all, notes };
 }
 

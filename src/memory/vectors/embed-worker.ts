@@ -1,0 +1,52 @@
+/** The Worker that runs an ONNX embedding model. A run blocks its thread, and the model's memory goes when the Worker does. */
+import { ONNX } from "@xenova/transformers/src/backends/onnx.js";
+import { PreTrainedTokenizer } from "@xenova/transformers/src/tokenizers.js";
+import { memoryFile } from "../../../wasm/memory-file.ts";
+import { messageOf } from "../../config/user-error.ts";
+import type { Answer, Job, ModelFiles } from "./local-embedder.ts";
+
+declare const self: Worker;
+
+const MAX_TOKENS = 128;
+
+async function load(files: ModelFiles) {
+  using model = memoryFile(files.model);
+  return {
+    // More threads cost twice the CPU time on texts this short, and take it from the user's own work.
+    session: await ONNX.InferenceSession.create(model.path, { intraOpNumThreads: 1, logSeverityLevel: 3 }),
+    tokenizer: new PreTrainedTokenizer(await Bun.file(files.tokenizer).json(), {}),
+  };
+}
+
+let loaded: ReturnType<typeof load> | undefined;
+
+/** One text a run: batches are no faster, and their padding would make a vector depend on its neighbours. */
+async function embed({ session, tokenizer }: Awaited<ReturnType<typeof load>>, text: string): Promise<Float32Array> {
+  const all = tokenizer.encode(text);
+  const ids = all.length > MAX_TOKENS ? [...all.slice(0, MAX_TOKENS - 1), ...all.slice(-1)] : all;
+  const column = (name: string) =>
+    BigInt64Array.from(ids, (id) => BigInt(name === "input_ids" ? id : name === "attention_mask"));
+  const inputs = session.inputNames.map((name) => [name, new ONNX.Tensor("int64", column(name), [1, ids.length])]);
+  const [output] = Object.values(await session.run(Object.fromEntries(inputs)));
+  const tokens = output?.data as Float32Array;
+  const width = output?.dims.at(-1) ?? 0;
+  // The sum points the same way as the mean, and only the direction is used.
+  const sum = new Float32Array(width);
+  for (let at = 0; at < tokens.length; at += width) {
+    for (let i = 0; i < width; i++) sum[i] = (sum[i] ?? 0) + (tokens[at + i] ?? 0);
+  }
+  return sum;
+}
+
+self.onmessage = async ({ data: { id, files, texts } }: MessageEvent<Job>) => {
+  try {
+    loaded ??= load(files);
+    const vectors: Float32Array[] = [];
+    for (const text of texts) vectors.push(await embed(await loaded, text));
+    self.postMessage({ id, vectors } satisfies Answer);
+    // The collector does not see the size of native tensors, and would let them pile up.
+    if (texts.length > 8) Bun.gc(true);
+  } catch (error) {
+    self.postMessage({ id, fault: messageOf(error) } satisfies Answer);
+  }
+};

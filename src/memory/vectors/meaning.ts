@@ -1,0 +1,88 @@
+/** Search by meaning, as an extra that may be absent: nothing loads until it is needed, and a fault only leaves a note. */
+import type { Database } from "bun:sqlite";
+import type { Settings } from "../../config/settings.ts";
+import { messageOf } from "../../config/user-error.ts";
+import { isDamage } from "../index/database.ts";
+import { within } from "../pace.ts";
+import type { Query } from "../search/query.ts";
+import type { Nearness } from "../search/rank.ts";
+import type { VectorIndex } from "./vector-index.ts";
+
+/** The longest that a search waits for the model. */
+const PATIENCE_MS = 3000;
+/** With fewer cards than this, words alone do nearly as well, and the model would cost more than all the rest of Loa. */
+const LARGE_PROJECT = 2000;
+
+export class Meaning {
+  vectors: VectorIndex | undefined;
+  #fault: string | undefined;
+
+  constructor(
+    readonly db: Database,
+    readonly settings: Settings,
+    readonly root: string,
+    readonly signal: AbortSignal,
+  ) {}
+
+  get fault(): string | undefined {
+    const refused = [...(this.vectors?.refused.values() ?? [])];
+    return (
+      this.#fault ??
+      (refused.length > 0 ? `The embedding model refused ${refused.length} of the texts: ${refused[0]}` : undefined)
+    );
+  }
+
+  get isWorthLoading(): boolean {
+    return (
+      this.vectors?.embedder.isWarm || this.db.query("select 1 from cards limit 1 offset ?").get(LARGE_PROJECT) !== null
+    );
+  }
+
+  get hasVectors(): boolean {
+    return this.db.query("select 1 from vectors limit 1").get() !== null;
+  }
+
+  /** Embeds whatever is new. */
+  async catchUp(): Promise<void> {
+    await this.#try((vectors) => vectors.catchUp());
+  }
+
+  /** Drops the vectors if the model has changed since they were made. */
+  async checkModel(): Promise<void> {
+    if (this.hasVectors) await this.#try((vectors) => vectors.embedQuery());
+  }
+
+  /** Starts to embed the query at once. Call the result when the word index is ready. */
+  ask(query: Query): () => Promise<Nearness | undefined> {
+    const embedding = this.hasVectors ? this.#try((vectors) => vectors.embedQuery(query)) : undefined;
+    embedding?.catch(() => {}); // Thrown again below, if the answer is still wanted.
+    const answer = async () => {
+      const vector = await embedding;
+      return { nearness: vector && (await this.#try((vectors) => vectors.nearest(vector))) };
+    };
+    return async () => {
+      const timely = await within(PATIENCE_MS, answer());
+      if (!timely) this.#fault = `Search by meaning is off: the embedding model took over ${PATIENCE_MS / 1000} s.`;
+      return timely?.nearness;
+    };
+  }
+
+  async #try<T>(work: (vectors: VectorIndex) => Promise<T>): Promise<T | undefined> {
+    if (this.settings.embedding_model === "none") return undefined;
+    try {
+      const [{ VectorIndex }, { embedderFor }] = await Promise.all([
+        import("./vector-index.ts"),
+        import("./embedder.ts"),
+      ]);
+      this.signal.throwIfAborted();
+      this.vectors ??= new VectorIndex(this.db, embedderFor(this.settings, this.root), this.signal);
+      const result = await work(this.vectors);
+      this.#fault = undefined;
+      return result;
+    } catch (error) {
+      if (isDamage(error)) throw error;
+      this.#fault = `Search by meaning is off: ${messageOf(error)}`;
+      return undefined;
+    }
+  }
+}
