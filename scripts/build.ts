@@ -13,8 +13,7 @@ await fetchModel(checkout).catch((error) => {
   process.exit(1);
 });
 await Bun.build({
-  root: checkout,
-  entrypoints: ["src/cli/main.ts", "src/memory/vectors/embed-worker.ts"].map((path) => join(checkout, path)),
+  entrypoints: [join(import.meta.dir, "build/entry.ts")],
   plugins: [embedNatives(process.arch)],
   minify: true,
   bytecode: true,

@@ -1,7 +1,10 @@
 import type { Database } from "bun:sqlite";
-import { libraryPath } from "./memory-file.ts";
+import { memoryFile } from "./memory-file.ts";
 import { nativeFiles } from "./native-files.ts";
 
+let library: string | undefined;
+
 export function loadSqliteVec(db: Database): void {
-  db.loadExtension(libraryPath(nativeFiles().sqliteVec), "sqlite3_vec_init");
+  library ??= memoryFile(nativeFiles().sqliteVec).path;
+  db.loadExtension(library, "sqlite3_vec_init");
 }

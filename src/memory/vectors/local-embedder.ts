@@ -1,4 +1,4 @@
-/** Embeds with an ONNX model in a Worker, which starts on first use and ends when it has been idle for a while. */
+/** Embeds with an ONNX model in a child process, which starts on first use and ends when it has been idle for a while. */
 import type { Embedder } from "./embedder.ts";
 
 export interface ModelFiles {
@@ -20,28 +20,26 @@ export interface Answer {
 
 const IDLE_MS = 20_000;
 
-/** In the executable all modules are one, so the path starts from the checkout, as the build's entry points do. */
-const WORKER = Bun.isStandaloneExecutable
-  ? "./src/memory/vectors/embed-worker.ts"
-  : `${import.meta.dir}/embed-worker.ts`;
+/** Given this argument, the executable is the embedding process. */
+export const EMBEDDING_ARGUMENT = "--embedding-process";
 
 export class LocalEmbedder implements Embedder {
   readonly #waiting = new Map<number, (answer: Omit<Answer, "id">) => void>();
-  #worker: Worker | undefined;
+  #child: Bun.Subprocess | undefined;
   #idle: Timer | undefined;
   #jobs = 0;
 
   constructor(readonly files: ModelFiles) {}
 
   get isWarm(): boolean {
-    return this.#worker !== undefined;
+    return this.#child !== undefined;
   }
 
   async embed(texts: string[]): Promise<Float32Array[]> {
     clearTimeout(this.#idle);
     const id = this.#jobs++;
-    this.#worker ??= this.#spawn();
-    this.#worker.postMessage({ id, files: this.files, texts } satisfies Job);
+    this.#child ??= this.#spawn();
+    this.#child.send({ id, files: this.files, texts } satisfies Job);
     const { vectors, fault } = await new Promise<Omit<Answer, "id">>((resolve) => this.#waiting.set(id, resolve));
     this.#waiting.delete(id);
     if (this.#waiting.size === 0) this.#idle = setTimeout(() => this.close(), IDLE_MS).unref();
@@ -49,18 +47,27 @@ export class LocalEmbedder implements Embedder {
     return vectors;
   }
 
-  #spawn(): Worker {
-    const worker = new Worker(WORKER);
-    worker.onmessage = ({ data }: MessageEvent<Answer>) => this.#waiting.get(data.id)?.(data);
-    worker.onerror = ({ message }) => this.close(message);
-    worker.unref();
-    return worker;
+  #spawn(): Bun.Subprocess {
+    const program = Bun.isStandaloneExecutable ? EMBEDDING_ARGUMENT : `${import.meta.dir}/embedding-process.ts`;
+    const child: Bun.Subprocess<"ignore", "ignore", "pipe"> = Bun.spawn([process.execPath, program], {
+      cwd: "/",
+      env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
+      stdio: ["ignore", "ignore", "pipe"],
+      ipc: (answer: Answer) => this.#waiting.get(answer.id)?.(answer),
+      onExit: async () => {
+        const cause =
+          /^(?:\w*error|panic): (.*)/im.exec(await child.stderr.text())?.[1] ?? child.signalCode ?? "no message";
+        if (this.#child === child) this.close(`the embedding process ended (${cause}).`);
+      },
+    });
+    child.unref();
+    return child;
   }
 
   close(fault = "stopped"): void {
     clearTimeout(this.#idle);
-    this.#worker?.terminate();
-    this.#worker = undefined;
+    this.#child?.kill("SIGKILL");
+    this.#child = undefined;
     for (const answer of this.#waiting.values()) answer({ fault });
   }
 }

@@ -1,19 +1,25 @@
-/** The Worker that runs an ONNX embedding model. A run blocks its thread, and the model's memory goes when the Worker does. */
+/**
+ * The child process that runs an ONNX embedding model, and ends with its parent. A Worker would not do: the runtime
+ * keeps its memory when a Worker ends, and aborts the whole process if a second Worker loads it.
+ */
 import { ONNX } from "@xenova/transformers/src/backends/onnx.js";
 import { PreTrainedTokenizer } from "@xenova/transformers/src/tokenizers.js";
 import { memoryFile } from "../../../wasm/memory-file.ts";
 import { messageOf } from "../../config/user-error.ts";
 import type { Answer, Job, ModelFiles } from "./local-embedder.ts";
 
-declare const self: Worker;
-
 const MAX_TOKENS = 128;
 
-async function load(files: ModelFiles) {
+async function load(files: ModelFiles, isBulk: boolean) {
   using model = memoryFile(files.model);
   return {
     // More threads cost twice the CPU time on texts this short, and take it from the user's own work.
-    session: await ONNX.InferenceSession.create(model.path, { intraOpNumThreads: 1, logSeverityLevel: 3 }),
+    session: await ONNX.InferenceSession.create(model.path, {
+      intraOpNumThreads: 1,
+      // Optimising doubles the time to load, and saves a tenth of each run.
+      graphOptimizationLevel: isBulk ? "all" : "disabled",
+      logSeverityLevel: 3,
+    }),
     tokenizer: new PreTrainedTokenizer(await Bun.file(files.tokenizer).json(), {}),
   };
 }
@@ -38,15 +44,16 @@ async function embed({ session, tokenizer }: Awaited<ReturnType<typeof load>>, t
   return sum;
 }
 
-self.onmessage = async ({ data: { id, files, texts } }: MessageEvent<Job>) => {
+process.on("message", async ({ id, files, texts }: Job) => {
+  const isBulk = texts.length > 8;
   try {
-    loaded ??= load(files);
+    loaded ??= load(files, isBulk);
     const vectors: Float32Array[] = [];
     for (const text of texts) vectors.push(await embed(await loaded, text));
-    self.postMessage({ id, vectors } satisfies Answer);
+    process.send?.({ id, vectors } satisfies Answer);
     // The collector does not see the size of native tensors, and would let them pile up.
-    if (texts.length > 8) Bun.gc(true);
+    if (isBulk) Bun.gc(true);
   } catch (error) {
-    self.postMessage({ id, fault: messageOf(error) } satisfies Answer);
+    process.send?.({ id, fault: messageOf(error) } satisfies Answer);
   }
-};
+});
