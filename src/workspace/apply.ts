@@ -70,7 +70,7 @@ export function applyChanges(root: string, store: Store, changes: Change[]): str
 const byPath = (changes: Change[]): Iterable<Change> =>
   Map.groupBy(changes, (change) => change.path)
     .values()
-    .map((steps) => steps.reduce((first, { after }) => ({ ...first, after })));
+    .map((steps) => steps.reduce((first, { after }) => ({ path: first.path, before: first.before, after })));
 
 const hasFolder = (root: string, path: string): boolean =>
   !path.includes("/") || Boolean(statInProject(root, dirname(path))?.isDirectory());

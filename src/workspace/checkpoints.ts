@@ -25,6 +25,7 @@ export class Checkpoints {
   readonly #store: Store;
   readonly #limits: Limits;
   #lastScan: Promise<unknown> = Promise.resolve();
+  #isDisposed = false;
 
   constructor(
     root: string,
@@ -68,8 +69,10 @@ export class Checkpoints {
    */
   scan(record?: (found: Found) => void): Promise<void> {
     const scan = this.#lastScan.then(async () => {
+      if (this.#isDisposed) return;
       const rescan = this.#store.guarded(() => new Rescan(this.root, this.#store, this.#limits, Boolean(record)));
-      const found = await rescan.run();
+      const found = await rescan.run(() => this.#isDisposed);
+      if (!found || this.#isDisposed) return;
       if (found.changes.length > 0) this.#store.flush();
       record?.(found);
       rescan.commit();
@@ -86,7 +89,9 @@ export class Checkpoints {
     return { skipped: this.#store.guarded(() => applyChanges(this.root, this.#store, changes)) };
   }
 
+  /** A scan that is under way ends quietly, and leaves what it found to the next. */
   [Symbol.dispose](): void {
+    this.#isDisposed = true;
     this.#store.db.close();
   }
 }

@@ -5,7 +5,7 @@ import { childEnvironment } from "../config/secrets.ts";
 import { messageOf } from "../config/user-error.ts";
 import { type Confinement, confined } from "./confine.ts";
 import { Output } from "./output.ts";
-import { openPipe } from "./pipe.ts";
+import { Pipe } from "./pipe.ts";
 import { ProcessTree } from "./process-tree.ts";
 
 export interface CommandOptions {
@@ -40,10 +40,9 @@ export class Command {
   readonly text: string;
   readonly tree = new ProcessTree();
   readonly shell: Subprocess;
-  /** Settles once no process can print any more. */
-  readonly silent: Promise<void>;
   readonly #options: CommandOptions;
   readonly #output = new Output();
+  readonly #pipe = new Pipe((bytes) => this.#output.add(bytes));
 
   constructor(text: string, options: CommandOptions) {
     this.text = text;
@@ -59,8 +58,7 @@ export class Command {
     const shell = bash ? [bash, "--noprofile", "--norc", "-c", "--", text] : ["/bin/sh", "-c", "--", text];
     const argv = options.confine ? confined(shell, options.cwd, options.confine) : shell;
 
-    const { reader, writer } = openPipe();
-    this.silent = this.#collect(reader);
+    const { writer } = this.#pipe;
     try {
       this.shell = Bun.spawn(argv, { cwd: options.cwd, env, detached: true, stdio: ["ignore", writer, writer] });
     } finally {
@@ -69,16 +67,9 @@ export class Command {
     this.tree.adopt(this.shell.pid);
   }
 
-  async #collect(fd: number): Promise<void> {
-    try {
-      for await (const chunk of Bun.file(fd).stream()) this.#output.add(chunk);
-    } finally {
-      closeSync(fd);
-    }
-  }
-
   /** The clean, masked output so far, which is also saved to the log file. */
   read(): { output: string; omittedBytes: number } {
+    this.#pipe.drain();
     const { output, omittedBytes } = this.#output.read();
     return { output: saveLog(output, this.#options), omittedBytes };
   }

@@ -1,6 +1,8 @@
 import { messageOf, UserError } from "../config/user-error.ts";
 import { Command, type CommandOptions } from "./command.ts";
 
+const WATCH_MS = 2000;
+
 export interface Job {
   id: string;
   command: string;
@@ -30,7 +32,8 @@ export class Jobs {
     const id = `job${this.#commands.size + 1}`;
     this.#commands.set(id, command);
     command.shell.unref();
-    void Promise.all([command.shell.exited, command.silent]).then(() => isRunning(command));
+    // A job that has ended must be forgotten before the system gives its process ids to others.
+    const watch = setInterval(() => isRunning(command) || clearInterval(watch), WATCH_MS).unref();
     return id;
   }
 

@@ -1,7 +1,8 @@
 const KEPT_BYTES = 1024 * 1024;
 const CUT_SEARCH_BYTES = 4096;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes
-const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
+const CONTROL = String.raw`\x00-\x08\x0b-\x1f\x7f-\x9f`;
+const CONTROLS = new RegExp(`[${CONTROL}]+`, "g");
+const LINE_WITH_CONTROLS = new RegExp(`(^|\\n)([^\\n${CONTROL}]*[${CONTROL}][^\\n]*)`, "g");
 
 /** What a command printed: all of it up to 2 MiB, and beyond that the first and the last MiB. */
 export class Output {
@@ -51,7 +52,8 @@ function cutNear(bytes: Buffer, start: number): number {
 }
 
 // Line by line, so that an escape sequence which never ends swallows no more than its own line.
-const clean = (bytes: Buffer): string => bytes.toString("utf8").replace(/[^\n]+/g, lastRedraw);
+const clean = (bytes: Buffer): string =>
+  bytes.toString("utf8").replace(LINE_WITH_CONTROLS, (_, start, line) => start + lastRedraw(line));
 
 const lastRedraw = (line: string): string =>
   (Bun.stripANSI(line).split("\r").findLast(Boolean) ?? "").replace(CONTROLS, "");

@@ -13,6 +13,7 @@ const WATCHDOG = `
   done`;
 
 const KILL_PASSES = 5;
+const POLL_MS = 5;
 
 let watchdog: { mark: string; input: FileSink } | undefined;
 const groups = new Set<number>();
@@ -80,6 +81,7 @@ export class ProcessTree {
   }
 
   members(): number[] {
+    if (this.#leader === undefined) return [];
     const members = new Set<number>();
     const children = new Map<number, number[]>();
     for (const pid of listProcesses()) {
@@ -92,6 +94,13 @@ export class ProcessTree {
     }
     for (const pid of members) for (const child of children.get(pid) ?? []) members.add(child);
     return [...members];
+  }
+
+  async endsWithin(ms: number): Promise<boolean> {
+    for (const until = performance.now() + ms; this.members().length > 0; await Bun.sleep(POLL_MS)) {
+      if (performance.now() > until) return false;
+    }
+    return true;
   }
 
   /** Asks every process to end, so that it can tidy up. */

@@ -24,8 +24,8 @@ export interface CommandResult {
 
 /** How long a command may tidy up between SIGTERM and SIGKILL. Git, for one, removes its lock files. */
 const TIDY_MS = 1000;
-/** How long to wait for the last output, if a child keeps the pipe open. */
-const DRAIN_MS = 100;
+/** How long a process may be slow to end before it counts as left running. */
+const LINGER_MS = 60;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /**
@@ -55,35 +55,25 @@ export async function runCommand(text: string, options: RunOptions): Promise<Com
   const { shell, tree } = command;
   const exited = await within(options.timeoutSeconds * 1000, shell.exited, options.signal);
   const ended = exited ? "exited" : options.signal.aborted ? "stopped" : "timeout";
-  if (!exited) {
-    tree.interrupt();
-    await within(TIDY_MS, Promise.all([shell.exited, command.silent]));
-    tree.end();
-  }
-  await within(DRAIN_MS, command.silent);
-  const job = exited && options.jobs && (await leavesProcesses(command)) ? options.jobs.adopt(command) : undefined;
+  if (!exited) tree.interrupt();
+  // Waiting also lets a filter such as `> >(tee log)` pass on the last of the output.
+  const isOver = await tree.endsWithin(exited ? LINGER_MS : TIDY_MS);
+  const job = exited && !isOver ? options.jobs?.adopt(command) : undefined;
   if (!job) tree.end();
   const exit = exited ? (shell.exitCode ?? 128 + constants.signals[shell.signalCode as NodeJS.Signals]) : null;
   return { exit, ended, ...command.read(), ms: ms(), ...(job && { job }) };
 }
 
-async function leavesProcesses({ tree }: Command): Promise<boolean> {
-  if (tree.members().length === 0) return false;
-  await Bun.sleep(20); // One that is only slow to end is no job.
-  return tree.members().length > 0;
-}
-
 /** Whether `work` ends in time, and before the signal. */
-async function within(ms: number, work: Promise<unknown>, signal?: AbortSignal): Promise<boolean> {
+async function within(ms: number, work: Promise<unknown>, signal: AbortSignal): Promise<boolean> {
   const { promise: late, resolve } = Promise.withResolvers<boolean>();
   const giveUp = () => resolve(false);
-  // A timer can fire before input that is already waiting has been read; an immediate comes after that.
-  const timer = setTimeout(() => setImmediate(giveUp), Math.min(ms, MAX_TIMER_MS));
-  signal?.addEventListener("abort", giveUp);
+  const timer = setTimeout(giveUp, Math.min(ms, MAX_TIMER_MS));
+  signal.addEventListener("abort", giveUp);
   try {
     return await Promise.race([work.then(() => true), late]);
   } finally {
     clearTimeout(timer);
-    signal?.removeEventListener("abort", giveUp);
+    signal.removeEventListener("abort", giveUp);
   }
 }

@@ -43,7 +43,8 @@ export function replaceFile(file: string, content: Uint8Array, mode: number, old
     else {
       const hasOwner = writeDraft(draft, content, mode, old);
       if (old && keepLinks && (old.nlink > 1 || !hasOwner)) {
-        renameSync(draft, flagOf(file));
+        rmSync(draft); // It has shown that there is room, and now makes way.
+        if (!wasInterrupted(file)) closeSync(openSync(flagOf(file), "wx"));
         writeInPlace(file, content, mode, old);
         return;
       }

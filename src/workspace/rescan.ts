@@ -76,10 +76,14 @@ export class Rescan {
     store.db.run("delete from staged");
   }
 
-  async run(): Promise<Found> {
+  /** Undefined if it was given up. */
+  async run(isGivenUp: () => boolean): Promise<Found | undefined> {
     const work = this.#compareAll();
     // No transaction stays open while other work runs, since that work may use the store too.
-    while (this.#store.transaction(() => this.#slice(work))) await new Promise(setImmediate);
+    while (this.#store.transaction(() => this.#slice(work))) {
+      await new Promise(setImmediate);
+      if (isGivenUp()) return undefined;
+    }
     for (const { change, ino } of this.#arrivals) {
       // A file moved in from an ignored place, or from outside, may be the only copy: undo must not delete it.
       if (this.#departures.has(ino)) this.#changes.push(change);

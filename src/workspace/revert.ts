@@ -42,6 +42,7 @@ export function planRevert(checkpoints: Checkpoints, history: Change[]): RevertP
     plan.changes.push(change);
     if (isMerged) plan.merged.push(change.path);
   }
+  conflicts.sort();
   return plan;
 }
 

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { type Dirent, existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
 import { IgnoreRules } from "./ignore-rules.ts";
 import { codeOf, pathIn, statIfThere } from "./paths.ts";
@@ -21,7 +22,7 @@ export interface Folder {
   path: string;
   /** Regular files and symlinks. */
   files: Entry[];
-  /** Ignored files and folders, and folders that cannot be read. Nothing in them is looked at. */
+  /** Ignored files and folders, and those that cannot be listed or named. Nothing in them is looked at. */
   leftOut: Entry[];
   isEmpty: boolean;
 }
@@ -58,6 +59,7 @@ function* walk(root: string, path: string, listing: Dirent[], outer: IgnoreRules
   const rules = outer.within(root, path, (name) => listing.some((entry) => entry.name === name));
   const folder: Folder = { path, files: [], leftOut: [], isEmpty: listing.length === 0 };
   const prefix = path ? `${root}/${path}/` : `${root}/`;
+  let hasUnspellable = false;
   for (const entry of listing) {
     const { name } = entry;
     const isFolder = entry.isDirectory();
@@ -68,11 +70,28 @@ function* walk(root: string, path: string, listing: Dirent[], outer: IgnoreRules
       yield* walk(root, pathIn(path, name), inner, rules);
       continue;
     }
-    const stats = lstatSync(prefix + name, { throwIfNoEntry: false });
+    const stats = tryStat(prefix + name);
     if (stats) (ignored || isFolder ? folder.leftOut : folder.files).push({ name, stats });
+    else if (name.includes("\ufffd")) hasUnspellable = true;
   }
+  if (hasUnspellable) folder.leftOut = folder.leftOut.concat(unspellableIn(prefix));
   yield folder;
 }
+
+function tryStat(file: string | Buffer): Stats | undefined {
+  try {
+    return lstatSync(file);
+  } catch {
+    return undefined; // It is gone since the listing.
+  }
+}
+
+/** Entries whose names are not UTF-8. No string reaches them, but a change to one can still be told. */
+const unspellableIn = (prefix: string): Entry[] =>
+  readdirSync(prefix, "buffer").flatMap((name) => {
+    const stats = isUtf8(name) ? undefined : tryStat(Buffer.concat([Buffer.from(prefix), name]));
+    return stats ? [{ name: Buffer.from(name).toString(), stats }] : [];
+  });
 
 // The "/." makes a folder that can be listed but not entered fail here, and not at each of its files.
 const list = (folder: string): Dirent[] => readdirSync(`${folder}/.`, { withFileTypes: true });
@@ -82,7 +101,7 @@ function listIfSource(folder: string): Dirent[] | undefined {
     const listing = list(folder);
     return listing.some((entry) => MARKERS.includes(entry.name)) ? undefined : listing;
   } catch (error) {
-    if (["EACCES", "EPERM", "ENOENT", "ENOTDIR"].includes(codeOf(error) ?? "")) return undefined;
+    if (["EACCES", "EPERM", "ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(codeOf(error) ?? "")) return undefined;
     throw error;
   }
 }

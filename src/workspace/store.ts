@@ -54,6 +54,7 @@ export class Store {
     chmodSync(this.#file, 0o600); // It holds copies of files that may be private.
     const mode = NETWORK_FILESYSTEMS.includes(statfsSync(dirname(this.#file)).type) ? "truncate" : "wal";
     this.db.run(`pragma journal_mode = ${mode}; pragma synchronous = normal; pragma journal_size_limit = 4000000`);
+    this.db.run("pragma wal_autocheckpoint = 8000"); // A first scan otherwise spends its time waiting for the disk.
     if (this.#format() === 0) this.transaction(() => this.#format() === 0 && this.db.run(SCHEMA));
   }
 
