@@ -1,6 +1,7 @@
 /** The one rule for secrets: which files hold them, which variables carry them, and how their values are masked. */
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { readSmallFile } from "./files.ts";
 import type { Settings } from "./keys.ts";
 
 const SECRET_PATHS = [
@@ -37,7 +38,6 @@ export function childEnvironment(env: Environment = process.env): Record<string,
 }
 
 const MASK = "[redacted]";
-const MAX_SECRET_FILE_BYTES = 256 * 1024;
 const ASSIGNMENT = /(?<![\w.-])([\w.-]+)["']?(?:[ \t]*[=:]|(?<=password)[ \t])[ \t]*(?:"(.*?)"|'(.*?)'|(\S+))/g;
 const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/@]+)@/g;
 /** A word, a number, a path or a reference. Masking `postgres` would mangle all the code that mentions it. */
@@ -59,17 +59,19 @@ function secretsIn(text: string): string[] {
 }
 
 function secretsInProject(root: string): string[] {
-  return readdirSync(root)
+  const names = readdirSync(root);
+  const valuesIn = (name: string) => {
+    try {
+      return secretsIn(readSmallFile(join(root, name)) ?? "");
+    } catch {
+      return []; // A folder, as when a virtual environment is called .env, or a file that commands cannot read either.
+    }
+  };
+  const placeholders = new Set(names.filter((name) => name.includes(".env") && TEMPLATE.test(name)).flatMap(valuesIn));
+  return names
     .filter(isSecretPath)
-    .flatMap((name) => {
-      const path = join(root, name);
-      try {
-        const stats = statSync(path);
-        return stats.isFile() && stats.size <= MAX_SECRET_FILE_BYTES ? secretsIn(readFileSync(path, "utf8")) : [];
-      } catch {
-        return []; // What Loa cannot read, its commands cannot print.
-      }
-    });
+    .flatMap(valuesIn)
+    .filter((value) => !placeholders.has(value));
 }
 
 /** Returns a function that masks every secret known at this moment, for text bound for the model or the journal. */

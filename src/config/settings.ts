@@ -126,10 +126,14 @@ function parseFile(content: string, origin: string): Record<string, unknown> {
   try {
     parsed = content.trim() === "" ? {} : Bun.JSONC.parse(content);
   } catch (error) {
+    // The parser quotes what it found, which may be a secret, so only a setting's name is passed on.
+    const near = KEY_NAMES.find((name) => messageOf(error).includes(`"${name}"`));
     const problem = messageOf(error)
       .replace("JSONC Parse error: ", "")
       .replace(/ but found .*/s, "");
-    throw new UserError(`${origin} is not valid JSON (${problem}). Look for a missing quote, comma or bracket.`);
+    throw new UserError(
+      `${origin} is not valid JSON (${problem}${near ? ` before "${near}"` : ""}). Look for a missing quote, comma or bracket.`,
+    );
   }
   if (isRecord(parsed)) return parsed;
   throw new UserError(`${origin} must hold one JSON object, such as {"model": "qwen3"}.`);

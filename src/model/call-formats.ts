@@ -36,9 +36,11 @@ const json =
 
 const argumentsFirst: Reader = (text, start) => {
   const opening = matchAt(/\{\s*"(?:arguments|parameters)"\s*:\s*(?=\{)/y, text, start);
-  const end = opening && endOfValue(text, opening.end);
-  const naming = end ? matchAt(/\s*,\s*"name"\s*:\s*"([\w.-]+)"\s*\}/y, text, end) : undefined;
-  return naming && { name: naming.groups[0] ?? "", arguments: text.slice(opening?.end, end), end: naming.end };
+  if (!opening) return undefined;
+  const end = endOfValue(text, opening.end);
+  if (!end) return brokenOff("", text);
+  const naming = matchAt(/\s*,\s*"name"\s*:\s*"([\w.-]+)"\s*\}/y, text, end);
+  return { name: naming?.groups[0] ?? "", arguments: text.slice(opening.end, end), end: naming?.end ?? end };
 };
 
 const noArguments: Reader = (text, start) => {
@@ -101,6 +103,14 @@ const pythonString = ([raw, , body = ""]: (string | undefined)[]) =>
         code ? String.fromCharCode(Number.parseInt(code, 16)) : (PYTHON_ESCAPES[char] ?? whole),
       );
 
+/** For formats that open with the bare name, and so look like any code. */
+const offeredOnly =
+  (read: Reader): Reader =>
+  (text, start, tools) => {
+    const name = matchAt(/(?:functions\.)?([\w-]+)/y, text, start)?.groups[0];
+    return tools.some((tool) => tool.function.name === name) ? read(text, start, tools) : undefined;
+  };
+
 const READERS: Reader[] = [
   // Hermes, Llama 3, older Mistral, LM Studio: {"name": "read", "arguments": {…}}
   json(
@@ -114,7 +124,7 @@ const READERS: Reader[] = [
   // Qwen3-Coder: <function=read><parameter=path>a.ts</parameter></function>
   tagged(
     /<function=([\w.-]+)>/y,
-    /\s*<parameter=([\w-]+)>\n?(.*?)(?:\n?<\/parameter>(?=\s*(?:<parameter=|<\/function>|<\/tool_call>|$))|(?=\n<parameter=|\n<\/function>))/sy,
+    /\s*<parameter=([\w-]+)>\n?(.*?)(?:\n?<\/parameter>(?=\s*(?:<parameter=|<\/function>|<\/tool_call>|$))|(?=\n<parameter=|\n<\/function>\s*(?:<\/tool_call>|$)))/sy,
     /\s*<\/(?:function|tool_call)>/y,
   ),
   // MiniMax, newer DeepSeek: <invoke name="read"><parameter name="path">a.ts</parameter></invoke>
@@ -138,11 +148,15 @@ const READERS: Reader[] = [
     ([raw, quoted]) => raw ?? pythonString(["", "", quoted]),
   ),
   // Mistral, DeepSeek V3.1 and Kimi: the name, a separator that a server may have stripped, then {…}
-  json(
-    /(?:functions\.)?([\w-]+)(?::\d+)?(?:\[CALL_ID\]\w+)?(?:\[ARGS\]|<｜tool▁sep｜>|<\|tool_call_argument_begin\|>)?\s*(?=\{)/y,
+  offeredOnly(
+    json(
+      /(?:functions\.)?([\w-]+)(?::\d+)?(?:\[CALL_ID\]\w+)?(?:\[ARGS\]|<｜tool▁sep｜>|<\|tool_call_argument_begin\|>)?\s*(?=\{)/y,
+    ),
   ),
   // Python style, in a list: [read(path="a.ts"), …]
-  literal(/(?<=[[,>]\s{0,8})(\w+)\((?=\s*(?:\w+\s*=|\)))/y, /(r?)("""|'''|"|')((?:[^\\]|\\.)*?)\2/sy, pythonString),
+  offeredOnly(
+    literal(/(?<=[[,>]\s{0,8})(\w+)\((?=\s*(?:\w+\s*=|\)))/y, /(r?)("""|'''|"|')((?:[^\\]|\\.)*?)\2/sy, pythonString),
+  ),
 ];
 
 export function readCall(text: string, start: number, tools: ToolSpec[]): WrittenCall | undefined {

@@ -112,16 +112,19 @@ async function llamaCpp({ name, get }: Probe): Promise<Facts | undefined> {
 async function ollama({ name, get, insist }: Probe): Promise<Facts | undefined> {
   const running = at(await get("/api/ps"), "models");
   if (!Array.isArray(running)) return undefined;
-  const windowIn = (models: unknown) => {
-    const loaded = asList(models).find((model) => [name, `${name}:latest`].includes(asText(at(model, "name"))));
-    return asCount(at(loaded, "context_length"));
-  };
   const shown = await insist("/api/show", { model: name });
-  let window = windowIn(running);
-  if (!window) {
+  const isNamed = (model: unknown) => [name, `${name}:latest`].includes(asText(at(model, "name")));
+  const hasSameWeights = (model: unknown) =>
+    ["family", "parameter_size", "quantization_level"].every(
+      (key) => at(model, "details", key) === at(shown, "details", key),
+    );
+  let loaded = running.find(isNamed);
+  if (!loaded) {
     // The window is chosen when the model loads, which a chat with no messages brings about.
     await insist("/api/chat", { model: name, messages: [] });
-    window = windowIn(at(await get("/api/ps"), "models"));
+    const now = asList(at(await get("/api/ps"), "models"));
+    // Two names for the same weights share one process, listed under the name that loaded it.
+    loaded = now.find(isNamed) ?? now.find(hasSameWeights);
   }
   // Through /v1, Ollama sets both to 1.0 unless the request says otherwise. The fallbacks are its native defaults.
   const parameter = (key: string, fallback: number) =>
@@ -129,7 +132,7 @@ async function ollama({ name, get, insist }: Probe): Promise<Facts | undefined> 
   const capabilities = at(shown, "capabilities");
   return {
     server: "Ollama",
-    window,
+    window: asCount(at(loaded, "context_length")),
     tools: Array.isArray(capabilities) && !capabilities.includes("tools") ? "text" : "native",
     params: { temperature: parameter("temperature", 0.8), top_p: parameter("top_p", 0.9) },
   };

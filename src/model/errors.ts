@@ -28,11 +28,11 @@ export class ToolsUnsupported extends Error {}
 
 /**
  * A failure that may pass. It does not leave this folder. The server turned the request away ("busy"),
- * took no connection ("absent"), or failed while working on it ("broken").
+ * took no connection ("absent"), closed it without a word ("dropped"), or failed while working on it ("broken").
  */
 export class Transient extends Error {
   constructor(
-    readonly kind: "busy" | "absent" | "broken",
+    readonly kind: "busy" | "absent" | "dropped" | "broken",
     message: string,
     readonly retryAfterMs = 0,
   ) {

@@ -98,7 +98,7 @@ export function connectionFailure(url: string, error: unknown): Error {
     return new EndpointError("url", `The host of ${url} is unknown. Check the spelling of base_url, and your network.`);
   }
   if (/Refused|FailedToOpenSocket|UNREACH/i.test(code)) return new Transient("absent", "no connection");
-  return new Transient("broken", `the connection broke: ${code || messageOf(error)}`);
+  return new Transient("dropped", `the connection broke: ${code || messageOf(error)}`);
 }
 
 export const serverDown = (url: string, evidence: string) =>

@@ -26,90 +26,94 @@ const FENCE = /```(?:json|xml|tool_call|tool_code)?[ \t]*(?=\n|$)/y;
 const INTRODUCES_EXAMPLE =
   /\b(for (example|instance)|an example|example( call)?:|e\.g\.|such as|looks? like( this)?:|(format|syntax)( is)?:|(you|one) (can|could|would) (write|call|send|use))/i;
 
+/** Calls with nothing but wrapping between them. */
 interface Run {
-  calls: WrittenCall[];
+  opensWith: "marker" | "fence" | "nothing";
+  start: number;
   end: number;
+  calls: WrittenCall[];
 }
 
-/** Returns the calls in `text`, and the text that is left without them. */
-export function findLeakedCalls(text: string, tools: ToolSpec[]): { calls: WrittenCall[]; text: string } {
-  const calls: WrittenCall[] = [];
-  if (tools.length === 0) return { calls, text };
+/**
+ * Returns the calls in `text`, and the text that is left without them.
+ * With `lastOnly`, calls count only if nothing follows them: in reasoning, the others are drafts.
+ */
+export function findLeakedCalls(
+  text: string,
+  tools: ToolSpec[],
+  lastOnly = false,
+): { calls: WrittenCall[]; text: string } {
+  const found = tools.length > 0 ? Array.from(runsIn(text, tools)) : [];
+  const runs = found.filter((run) => isMeant(run, text, tools) && (!lastOnly || run.end === text.length));
+  if (runs.length === 0) return { calls: [], text };
+  const between = [...runs, undefined].map((run, index) => text.slice(runs[index - 1]?.end, run?.start).trim());
+  return { calls: runs.flatMap((run) => run.calls), text: between.filter(Boolean).join("\n") };
+}
+
+function* runsIn(text: string, tools: ToolSpec[]): Generator<Run> {
   const markers = MARKERS.map((marker) => RegExp.escape(marker)).join("|");
   // In order: a marker, a code fence, a quotation to step over, and a line that may open with a bare call.
-  const candidates = new RegExp(`(${markers})|^ *(\`{3,}|~{3,})|(\`[^\`\\n]+\`|^>.*)|^[ \\t]*[[{\\w]`, "gm");
-  let kept = "";
-  let keptUpTo = 0;
-
+  const candidates = new RegExp(
+    `(?:^[ \\t]*)?(${markers})|^ *(\`{3,}|~{3,})|(\`[^\`\\n]+\`|^>.*)|^[ \\t]*[[{\\w]`,
+    "gm",
+  );
   for (let found = candidates.exec(text); found; found = candidates.exec(text)) {
     const [, marker, fence, quotation] = found;
     if (quotation) continue;
-    const start = found.index;
-    const run = readRun(text, start, tools, Boolean(fence));
-    const marked = Boolean(marker) || MARKERS.some((opening) => text.startsWith(opening, start));
-    if (marked && run.calls.length === 0) addUnreadable(run, text, start, tools);
-
-    if (
-      run.calls.length > 0 &&
-      !isIntroducedAsExample(text, start) &&
-      isMeant(text, start, run, marked, fence, tools)
-    ) {
-      calls.push(...run.calls);
-      kept += text.slice(keptUpTo, start);
-      keptUpTo = candidates.lastIndex = run.end;
-    } else if (fence) {
-      const closing = text.indexOf(`\n${fence}`, candidates.lastIndex);
-      candidates.lastIndex = closing < 0 ? text.length : closing + 1 + fence.length;
-    } else if (marked) {
-      candidates.lastIndex = Math.max(candidates.lastIndex, run.end);
+    const run = readRun(marker ? "marker" : fence ? "fence" : "nothing", text, found.index, tools);
+    if (run.calls.length > 0) yield run;
+    let resume = run.end;
+    if (fence) {
+      // The rest of a fenced block is quoted.
+      const closing = text.indexOf(`\n${fence}`, Math.max(candidates.lastIndex, run.calls.at(-1)?.end ?? 0));
+      resume = closing < 0 ? text.length : closing + 1 + fence.length;
     }
+    candidates.lastIndex = Math.max(candidates.lastIndex, resume);
   }
-  return { calls, text: calls.length > 0 ? [kept.trim(), text.slice(keptUpTo).trim()].join("\n").trim() : text };
 }
 
-/** Reads calls for as long as only wrapping stands between them. */
-function readRun(text: string, start: number, tools: ToolSpec[], fenced: boolean): Run {
-  const skip = (from: number): number => {
-    const end = matchAt(WRAPPING, text, from)?.end ?? from;
-    // A fence inside a marker is wrapping too; after an unfenced call, one opens code that belongs to the answer.
-    const isWrapping = fenced || /^```(json\s*\{|\s*<\/)/.test(text.slice(end, end + 16));
-    const fence = isWrapping ? matchAt(FENCE, text, end) : undefined;
-    return fence ? skip(fence.end) : end;
+function readRun(opensWith: Run["opensWith"], text: string, start: number, tools: ToolSpec[]): Run {
+  const skipWrapping = (from: number): number => {
+    let end = matchAt(WRAPPING, text, from)?.end ?? from;
+    // One fence may close and the next open. Outside a fenced run, only a fence just inside a marker is wrapping.
+    for (let fences = 0; fences < 2; fences++) {
+      const isWrapping = opensWith === "fence" || /^```(json\s*\{|\s*<\/)/.test(text.slice(end, end + 16));
+      const fence = isWrapping && matchAt(FENCE, text, end);
+      if (fence) end = matchAt(WRAPPING, text, fence.end)?.end ?? fence.end;
+    }
+    return end;
   };
-  const run: Run = { calls: [], end: skip(start) };
+  const run: Run = { opensWith, start, end: skipWrapping(start), calls: [] };
   for (let call = readCall(text, run.end, tools); call; call = readCall(text, run.end, tools)) {
     run.calls.push(call);
-    run.end = skip(call.end);
+    run.end = skipWrapping(call.end);
   }
-  return run;
+  return opensWith === "marker" && run.calls.length === 0 ? garbled(run, text, tools) : run;
 }
 
-/** A marker with a tool's name after it is an attempt at a call, however garbled, and no final answer. */
-function addUnreadable(run: Run, text: string, start: number, tools: ToolSpec[]): void {
-  if (start > 0 && text[start - 1] !== "\n") return;
-  const opening = text.slice(start, run.end + 80);
+/** A line that opens with a marker and goes on like a call is an attempt at one, and no final answer. */
+function garbled(run: Run, text: string, tools: ToolSpec[]): Run {
+  const opening = text.slice(run.end, run.end + 80);
   const name = tools.map((tool) => tool.function.name).find((name) => opening.includes(name));
-  if (!name && !/^(\{|$)/.test(text.slice(run.end, run.end + 1))) return;
-  run.calls.push({ name: name ?? "", arguments: undefined, end: text.length });
-  run.end = text.length;
+  if (!opensLine(run, text) || !(name || /^([\w.:-]*[{[(<]|$)/.test(opening))) return run;
+  return { ...run, end: text.length, calls: [{ name: name ?? "", arguments: undefined, end: text.length }] };
 }
 
-function isIntroducedAsExample(text: string, start: number): boolean {
-  const before = text.slice(Math.max(0, start - 300), start);
-  const leadsIn = /:\s*$/.test(before) || !before.endsWith("\n");
-  const sentence =
-    before
-      .trimEnd()
-      .split(/\n|(?<!e\.g)[.!?]\s/)
-      .at(-1) ?? "";
-  return leadsIn && INTRODUCES_EXAMPLE.test(sentence);
-}
+const opensLine = ({ start }: Run, text: string) => start === 0 || text[start - 1] === "\n";
 
-function isMeant(text: string, start: number, run: Run, marked: boolean, fence: string | undefined, tools: ToolSpec[]) {
+function isMeant(run: Run, text: string, tools: ToolSpec[]): boolean {
+  if (isIntroducedAsExample(run, text)) return false;
   const endsReply = run.end === text.length;
-  // A call in the middle of a sentence is being talked about.
-  if (marked)
-    return endsReply || start === 0 || text[start - 1] === "\n" || /\n\s*$/.test(text.slice(run.end - 8, run.end));
+  if (run.opensWith === "marker") {
+    // A call in the middle of a sentence is being talked about.
+    return endsReply || opensLine(run, text) || text.slice(run.calls.at(-1)?.end, run.end).endsWith("\n");
+  }
   const offered = run.calls.every(({ name }) => tools.some((tool) => tool.function.name === name));
-  return offered && (endsReply || (start === 0 && !fence));
+  return offered && (endsReply || (run.start === 0 && run.opensWith === "nothing"));
+}
+
+function isIntroducedAsExample(run: Run, text: string): boolean {
+  const before = text.slice(Math.max(0, run.start - 300), run.start).trimEnd();
+  const sentences = before.split(/\n|(?<!e\.g)[.!?]\s/);
+  return (before.endsWith(":") || !opensLine(run, text)) && INTRODUCES_EXAMPLE.test(sentences.at(-1) ?? "");
 }

@@ -95,7 +95,7 @@ export class ReplyBuilder {
     if (!structured) ({ calls: drafts, text } = findLeakedCalls(text, this.offered));
     // A call in the reasoning is only a thought if an answer follows, or if the reasoning was not finished.
     if (drafts.length === 0 && !text.trim() && end === "complete") {
-      ({ calls: drafts, text: thinking } = findLeakedCalls(thinking, this.offered));
+      ({ calls: drafts, text: thinking } = findLeakedCalls(thinking, this.offered, true));
     }
     const last = drafts.at(-1);
     if (last && (end === "cut" || this.fragments.looping === "arguments")) last.arguments = undefined;

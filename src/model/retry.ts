@@ -14,7 +14,7 @@ const LONGEST_WAIT_MS = 5000;
  * The waits grow to five seconds, so a busy server gets ten minutes to load a model, and an absent one about
  * thirteen seconds to restart. Each try at a broken one may repeat a whole prefill, so those are few.
  */
-const MAX_RETRIES = { busy: 124, absent: 6, broken: 3 };
+const MAX_RETRIES = { busy: 124, absent: 6, dropped: 3, broken: 3 };
 
 /** Repeats `attempt` after a failure that may pass, announcing each wait. No retry starts past `patienceMs` of waiting. */
 export async function withRetries<T>(
@@ -23,7 +23,7 @@ export async function withRetries<T>(
   watch: Watch,
   attempt: () => Promise<T>,
 ): Promise<T> {
-  const failures = { busy: 0, absent: 0, broken: 0 };
+  const failures = { busy: 0, absent: 0, dropped: 0, broken: 0 };
   let waitedMs = 0;
   for (let tries = 1; ; tries++) {
     try {
@@ -37,10 +37,8 @@ export async function withRetries<T>(
       if (++failures[error.kind] > MAX_RETRIES[error.kind] || waitedMs > patienceMs) {
         if (error.kind === "absent") throw serverDown(url, error.message);
         const count = tries === 1 ? "" : ` ${tries} times`;
-        throw new EndpointError(
-          "down",
-          `${url} failed${count} (${error.message}). See the server's log, then try again.`,
-        );
+        const move = error.kind === "dropped" ? "and check http or https in base_url" : "then try again";
+        throw new EndpointError("down", `${url} failed${count} (${error.message}). See the server's log, ${move}.`);
       }
       watch.onProgress?.({ kind: "retry", attempt: tries, waitMs, reason: error.message });
       await sleep(waitMs, undefined, { signal: watch.signal }).catch(() => watch.signal?.throwIfAborted());
