@@ -115,14 +115,13 @@ const READERS = new Map<string, Reader>(
     which: { flags: "a", read: noPaths },
     pwd: { flags: "LP", read: noPaths },
     true: { flags: "", read: noPaths },
-    // Bare `cd` goes home, and the shell takes `link/..` by its letters where the kernel follows the link.
-    cd: {
-      flags: "",
-      read: ({ operands }) =>
-        operands.length === 1 && !/^-$|^$|[^./]\/+\.\./.test(operands[0] ?? "") ? { paths: operands } : undefined,
-    },
     grep,
     egrep: grep,
+    // Bare `cd` goes home, and `cd -` wherever the shell was before.
+    cd: {
+      flags: "",
+      read: ({ operands }) => (operands.length === 1 && operands[0] !== "-" ? { paths: operands } : undefined),
+    },
     fgrep: grep,
     rg: ripgrep,
     sed: {
@@ -202,5 +201,5 @@ function readGit(args: string[]): Reading | undefined {
   const afterColon = rest
     .filter((arg) => !arg.startsWith("--") && arg.includes(":"))
     .map((arg) => arg.slice(arg.lastIndexOf(":") + 1));
-  return { paths: [...given.operands, ...afterColon] };
+  return { paths: [...afterColon, ...given.operands] };
 }

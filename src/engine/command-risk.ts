@@ -44,19 +44,16 @@ export async function assessCommand(command: string, projectRoot: string): Promi
 const startsByBareNames = (command: string) =>
   parsePlain(command)?.every(({ words }) => /^[a-z\d]+$/.test(words[0]?.text ?? "")) ?? false;
 
-function onlyReads({ program, args, cwd, reads, writes }: Run, root: string): boolean {
+function onlyReads({ program, args, cwd, reads, writes, matched }: Run, root: string): boolean {
   const reading = readingOf(program, args);
-  if (
-    !reading ||
-    writes.some((path) => path !== "/dev/null") ||
-    [cwd, ...args, ...reads].some((word) => word.includes(UNKNOWN))
-  )
+  if (!reading || writes.some((path) => path !== "/dev/null")) return false;
+  if ([cwd, ...reads, ...matched, ...(program === "echo" ? [] : args)].some((word) => word.includes(UNKNOWN)))
     return false;
-  const paths = [".", ...reading.paths, ...reads]
-    .filter((path) => path !== "/dev/null")
-    .map((path) => realPath(cwd, path));
-  if (!paths.every((path) => isWithin(root, path)) || (program === "git" && isInBareRepository(cwd, root)))
-    return false;
+  // A file named like an option becomes one when a glob puts it on the command line.
+  if (matched.some((path) => path.startsWith("./-"))) return false;
+  const paths = [".", ...reading.paths, ...reads, ...matched].filter((path) => path !== "/dev/null");
+  if (!paths.every((path) => isWithin(root, realPath(cwd, path)))) return false;
+  if (program === "git" && isInBareRepository(cwd, root)) return false;
   const below = reading.descent && filesBelow(cwd, reading.paths, reading.descent);
   return !below || (below.complete && below.files.every((path) => isWithin(root, path)));
 }

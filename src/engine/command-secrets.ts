@@ -2,24 +2,26 @@
 import { join, relative } from "node:path";
 import { isSecretPath } from "../config/secrets.ts";
 import { entriesOf, isWithin, ownPath, realPath, statOf } from "./command-paths.ts";
-import { type Descent, readingOf } from "./command-readers.ts";
+import { type Descent, type Reading, readingOf } from "./command-readers.ts";
 import type { Run } from "./command-runs.ts";
 
+const MAX_PATH = 4096;
 const MAX_ENTRIES = 30_000;
 /** Installed packages bring test keys and certificates, which are not the user's secrets. */
-const NOT_SEARCHED = new Set(["node_modules", "site-packages"]);
-/** These print no file's content, so naming a secret to them gives nothing away. */
-const BLIND = /^(echo|printf|ls|stat|test|\[|touch|chmod|find)$/;
+const NOT_SEARCHED = new Set(["node_modules", "site-packages", ".git"]);
 
-export function secretOf({ program, args, cwd, reads, writes }: Run, root: string): string | undefined {
-  const reading = readingOf(program, args);
-  const named = BLIND.test(program) ? [] : (reading?.paths ?? args.filter((arg) => !/^-|\s/.test(arg)));
-  // Inside a script or an option, `process.env` and `row.key` look like secret files, so there one must exist.
-  const pieces = reading || BLIND.test(program) ? [] : args.flatMap((arg) => arg.split(/[^\p{L}\p{N}_./~+-]+|^-\w/u));
-  const mentioned = [...new Set(pieces)].filter((piece) => isSecretPath(piece) && statOf(realPath(cwd, piece)));
-  const paths = [...named, ...reads, ...writes, ...mentioned];
+export function secretOf({ program, args, cwd, reads, writes, matched, input }: Run, root: string): string | undefined {
+  const reading: Reading | undefined = program === "printf" ? { paths: [] } : readingOf(program, args);
+  // In the arguments of other programs `process.env` and `.row.key` only look like files, so those must exist.
+  const texts = reading ? [] : [...args, input];
+  const pieces = new Set(texts.flatMap((text) => [text, ...text.split(/[^\p{L}\p{N}_./~+-]+|^-\w/u)]));
+  const mentioned = [
+    ...texts.filter((text) => /^(?!-)([^\s/]*\/|\.env)\S*$/.test(text)),
+    ...[...pieces].filter((piece) => piece.length < MAX_PATH && statOf(realPath(cwd, piece))),
+  ];
+  const named = [...(reading?.paths ?? mentioned), ...reads, ...writes, ...matched];
   const below = reading?.descent ? filesBelow(cwd, reading.paths, reading.descent).files : [];
-  return [...paths.flatMap((path) => [ownPath(cwd, path.replace(/\*/g, "")), realPath(cwd, path)]), ...below]
+  return [...named.flatMap((path) => [ownPath(cwd, path.replaceAll("*", "")), realPath(cwd, path)]), ...below]
     .map((path) => (isWithin(root, path) ? relative(root, path) : path))
     .find(isSecretPath);
 }

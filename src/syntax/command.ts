@@ -31,7 +31,9 @@ export async function parseCommand(source: string): Promise<ParsedCommand | unde
   if (source.length > MAX_LENGTH) return undefined;
   const plain = parsePlain(source);
   if (plain) return { commands: plain, plain: true };
-  const commands = await withTree("bash", source, readTree);
+  // The grammar takes every `((` for arithmetic; where that fails, bash sees two subshells.
+  const hasNested = source.includes("((") && (await withTree("bash", source, (root) => root.hasError));
+  const commands = await withTree("bash", hasNested ? source.replace(/\((?=\()/g, "( ") : source, readTree);
   return commands && { commands, plain: false };
 }
 
@@ -60,6 +62,8 @@ export function parsePlain(source: string): SimpleCommand[] | undefined {
     const token = TOKEN.exec(line)?.groups;
     if (!token) return undefined;
     if (token.word !== undefined) {
+      // `{name}>file` and `12>file` name a descriptor, and the first sets a variable.
+      if (/^[<>]/.test(line[TOKEN.lastIndex] ?? "") && /^\d+$|\}/.test(token.word)) return undefined;
       const word = readWord(token.word);
       if (operator) current.redirections.push({ operator, target: word });
       // Shells disagree about the words after `&>`, and a keyword opens a larger construct.
@@ -111,22 +115,17 @@ function readTree(root: Node): SimpleCommand[] | undefined {
     const shell = SUBSHELLS.has(type) ? `${outer.replace(/\/$/, "")}/${node.startIndex}` : outer;
     const isSimple = SIMPLE.has(type) || (type === "variable_assignment" && !inCommand);
     const own = joiner;
-    const previous = commands.findLast((command) => command.shell.startsWith(shell));
+
     if (JOINERS.has(type)) joiner = joinerOf(type);
     // A loop's variable is as good as assigned each of its values.
     if (type === "for_statement") {
       const name = node.childForFieldName("variable")?.text;
       add(
-        [
-          `${name}=${node
-            .childrenForFieldName("value")
-            .map((value) => value.text)
-            .join("\0")}`,
-        ],
+        node.childrenForFieldName("value").map((value) => `${name}=${value.text}`),
         shell,
       );
     }
-    if (type.endsWith("_redirect") && !inCommand) redirect(previous ?? add([], shell), node);
+    if (type.endsWith("_redirect") && !inCommand) redirect(commands.at(-1) ?? add([], shell), node);
     for (const child of node.children) visit(child, shell, depth + 1, isSimple);
     if (!isSimple) return;
     joiner = own;

@@ -2,7 +2,7 @@
 import type { Fault } from "./errors.ts";
 
 const TOKEN =
-  /(?<space>\s+)|(?<comment>\/\/.*|\/\*[\s\S]*?\*\/)|(?<string>"(?:[^"\\\n\t]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")|(?<scalar>-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)|[\s\S]/g;
+  /(?<space>\s+)|(?<comment>\/\/.*|\/\*[\s\S]*?\*\/)|(?<string>"[^"\\\n\r\t]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\n\r\t]*)*")|(?<scalar>-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)|[\s\S]/g;
 
 type Expected = "a value" | "a quoted key" | "a colon" | "a comma or a closing bracket" | "the end";
 

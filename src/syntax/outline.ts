@@ -1,8 +1,9 @@
 /** What a source file defines and uses. `wasm/queries/README.md` explains the captures that this reads. */
 import type { Node, Query, QueryMatch } from "web-tree-sitter";
 import { grammars } from "../../wasm/grammars.ts";
+import { readDeclarator } from "./declarator.ts";
 import { type LanguageName, languageOf } from "./languages.ts";
-import { treeSitter, withTree } from "./parser.ts";
+import { timeLimit, treeSitter, withTree } from "./parser.ts";
 
 export interface Definition {
   name: string;
@@ -33,7 +34,7 @@ interface Found {
   kind: string;
   node: Node;
   name: Node;
-  owner: Node | undefined;
+  owner: string | undefined;
   pattern: number;
 }
 
@@ -44,6 +45,9 @@ interface Lead {
 }
 
 const MAX_LINE = 160;
+const MAX_DEPTH = 20;
+const NOT_A_KIND = /^(name|declarator|owner|reference|_.*)$/;
+const DATA_KINDS = new Set(["variable", "constant", "field", "prototype"]);
 const TYPE_KINDS = new Set(["class", "interface", "struct", "trait", "impl", "enum", "object"]);
 const queries: Partial<Record<LanguageName, Query>> = {};
 
@@ -60,7 +64,7 @@ export async function symbols(path: string, text: string): Promise<Symbols> {
   const { Query } = await treeSitter();
   const found = await withTree(language, text, (root) => {
     queries[language] ??= new Query(root.tree.language, grammars[language].queries.join("\n"));
-    return readMatches(queries[language].matches(root), text);
+    return readMatches(queries[language].matches(root, { progressCallback: timeLimit(text) }), text);
   });
   return found ?? none;
 }
@@ -69,58 +73,70 @@ function readMatches(matches: QueryMatch[], text: string): Symbols {
   const byName = new Map<number, Found>();
   const leadsByEnd = new Map<number, Lead>();
   const uses = new Map<number, Node>();
-  for (const { captures, patternIndex: pattern } of matches) {
-    let name: Node | undefined;
-    let owner: Node | undefined;
-    let whole: { kind: string; node: Node } | undefined;
-    for (const { name: role, node } of captures) {
+  for (const match of matches) {
+    for (const { name: role, node } of match.captures) {
       if (role === "reference") uses.set(node.startIndex, node);
-      else if (role === "name") name = node;
-      else if (role === "owner") owner = node;
       else if (role === "prefix" || role === "comment") {
         leadsByEnd.set(skipSpaceBack(text, node.endIndex), { node, isComment: role === "comment" });
-      } else if (!role.startsWith("_")) whole = { kind: role, node };
+      }
     }
-    if (name && whole && pattern < (byName.get(name.startIndex)?.pattern ?? Infinity)) {
-      byName.set(name.startIndex, { ...whole, name, owner, pattern });
+    const found = match.captures.length > 1 ? definitionIn(match) : undefined;
+    if (found && found.pattern < (byName.get(found.name.startIndex)?.pattern ?? Infinity)) {
+      byName.set(found.name.startIndex, found);
     }
   }
   const references = [...uses.values()]
     .filter((node) => !byName.has(node.startIndex))
     .sort((a, b) => a.startIndex - b.startIndex)
-    .map((node) => ({ name: text.slice(node.startIndex, node.endIndex), line: node.startPosition.row + 1 }));
+    .map((node) => ({ name: text.slice(node.startIndex, node.endIndex), line: node.startPosition.row + 1 }))
+    .filter(({ name }) => name !== "");
   return { definitions: describe([...byName.values()], leadsByEnd, text), references };
 }
 
+function definitionIn({ captures, patternIndex: pattern }: QueryMatch): Found | undefined {
+  const part = (role: string) => captures.find(({ name }) => name === role)?.node;
+  const whole = captures.find(({ name }) => !NOT_A_KIND.test(name));
+  if (!whole) return undefined;
+  const { name: kind, node } = whole;
+  const declarator = part("declarator");
+  if (declarator) {
+    const { name, owner, isFunction } = readDeclarator(declarator);
+    return { kind: isFunction && DATA_KINDS.has(kind) ? "prototype" : kind, node, name, owner, pattern };
+  }
+  const name = part("name");
+  return name && { kind, node, name, owner: part("owner")?.text, pattern };
+}
+
 function describe(all: Found[], leadsByEnd: Map<number, Lead>, text: string): Definition[] {
-  const open: { definition: Definition; node: Node; endIndex: number }[] = [];
+  const definitions: Definition[] = [];
+  const open: { definition: Definition; id: number; endIndex: number }[] = [];
   all.sort((a, b) => a.node.startIndex - b.node.startIndex || a.name.startIndex - b.name.startIndex);
-  return all.map((found) => {
-    const { node } = found;
-    const endIndex = node.endIndex;
+  for (const { kind, node, name: nameNode, owner } of all) {
+    const { endIndex, id } = node;
     // `int a, b;` defines two names with one node, and neither encloses the other.
-    for (let top = open.at(-1); top && (top.endIndex < endIndex || top.node.id === node.id); top = open.at(-1))
-      open.pop();
+    open.length = open.findLastIndex((outer) => outer.endIndex >= endIndex && outer.id !== id) + 1;
     const parent = open.at(-1)?.definition;
-    const name = text.slice(found.name.startIndex, found.name.endIndex);
-    const owner = found.owner?.text;
+    const name = text.slice(nameNode.startIndex, nameNode.endIndex);
+    const isLocal = DATA_KINDS.has(kind) && /^(function|method)$/.test(parent?.kind ?? "");
+    if (isLocal || name === "" || name === "_" || name.length > MAX_LINE || open.length > MAX_DEPTH) continue;
     const isMember = owner !== undefined || TYPE_KINDS.has(parent?.kind ?? "");
     const { first, comment } = leadsOf(node, leadsByEnd, text);
     const { row, column } = node.endPosition;
-    const body = node.childForFieldName("body");
+    const body = DATA_KINDS.has(kind) ? null : node.childForFieldName("body");
     const definition = {
       name,
       qualified: [parent?.qualified, owner, name].filter(Boolean).join("."),
-      kind: found.kind === "function" && isMember ? "method" : found.kind,
+      kind: kind === "function" && isMember ? "method" : kind,
       start: first.startPosition.row + 1,
       end: column === 0 ? row : row + 1,
       depth: open.length,
-      signature: signatureOf(found.name, first.startIndex, body?.startIndex, endIndex, text),
+      signature: signatureOf(nameNode, first.startIndex, body?.startIndex, endIndex, text),
       doc: firstLine(docstring(body, text) ?? comment),
     };
-    open.push({ definition, node, endIndex });
-    return definition;
-  });
+    open.push({ definition, id, endIndex });
+    definitions.push(definition);
+  }
+  return definitions;
 }
 
 /** Walks back from a definition to its first decorator or keyword, and to the comments that touch it. */
@@ -134,7 +150,9 @@ function leadsOf(node: Node, leadsByEnd: Map<number, Lead>, text: string): { fir
     if (lead.isComment) {
       const { startIndex, startPosition } = lead.node;
       const trailsCode = skipSpaceBack(text, startIndex) > startIndex - startPosition.column;
-      if (trailsCode || /\n\s*\n/.test(text.slice(end, at.startIndex))) return { first, comment };
+      // Some styles leave a blank line below a /** comment */, but one that opens the file is a licence.
+      const mayStandApart = at === first && startIndex > 0 && text.startsWith("/**", startIndex);
+      if (trailsCode || (!mayStandApart && /\n\s*\n/.test(text.slice(end, at.startIndex)))) return { first, comment };
       comment = `${text.slice(startIndex, end)}\n${comment}`;
     } else first = lead.node;
     at = lead.node;
@@ -151,7 +169,7 @@ function skipSpaceBack(text: string, from: number): number {
 function signatureOf(name: Node, start: number, bodyStart: number | undefined, end: number, text: string): string {
   const from = Math.max(start, name.startIndex - name.startPosition.column, name.startIndex - MAX_LINE);
   const head = text.slice(from, Math.min(bodyStart ?? end, from + 4 * MAX_LINE));
-  const line = bodyStart === undefined ? (head.split("\n", 1)[0] ?? "") : head.replace(/\s(#|\/\/) .*/g, "");
+  const line = bodyStart === undefined ? (head.split("\n", 1)[0] ?? "") : head.replace(/\s(#|\/\/)( .*|$)/gm, "");
   return shorten(
     line
       .replace(/\s+/g, " ")
@@ -170,7 +188,7 @@ function docstring(body: Node | null, text: string): string | undefined {
 
 function firstLine(comment: string): string {
   for (const line of comment.split("\n")) {
-    const words = line.replace(/^[\s/*#!]+|\*\/|<\/?summary>/g, "").trim();
+    const words = line.replace(/^\s*(\/\*+!?|\/\/+!?|\*|#+)|\*\/|<\/?summary>/g, "").trim();
     if (/\p{L}/u.test(words)) return shorten(words);
   }
   return "";

@@ -5,6 +5,9 @@ import type { LanguageName } from "./languages.ts";
 
 type TreeSitter = typeof import("web-tree-sitter");
 
+/** A tree takes some twenty times its text, and WebAssembly never gives memory back. */
+const MAX_LENGTH = 2_000_000;
+
 let library: Promise<TreeSitter> | undefined;
 let parser: Parser | undefined;
 const languages: Partial<Record<LanguageName, Promise<Language>>> = {};
@@ -22,13 +25,20 @@ export function loadLanguage(name: LanguageName): Promise<Language> {
   return languages[name];
 }
 
-/** Hands the tree of `text` to `read`, then frees it. Gives undefined for a text that stalls the parser. */
+/** A callback that tells tree-sitter to give up, after many times what a text of this size should take. */
+export function timeLimit(text: string): () => boolean {
+  const deadline = performance.now() + 1000 + text.length / 500;
+  return () => performance.now() > deadline;
+}
+
+/** Hands the tree of `text` to `read`, then frees it. Gives undefined for a text that is too long or stalls the parser. */
 export async function withTree<T>(name: LanguageName, text: string, read: (root: Node) => T): Promise<T | undefined> {
+  if (text.length > MAX_LENGTH) return undefined;
   const language = await loadLanguage(name);
   const { Parser } = await treeSitter();
   parser ??= new Parser();
-  const deadline = performance.now() + 2000;
-  const tree = parser.setLanguage(language).parse(text, null, { progressCallback: () => performance.now() > deadline });
+
+  const tree = parser.setLanguage(language).parse(text, null, { progressCallback: timeLimit(text) });
   try {
     return tree ? read(tree.rootNode) : undefined;
   } finally {

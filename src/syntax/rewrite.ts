@@ -8,6 +8,7 @@ export interface Splice extends Span {
   text: string;
 }
 
+const MAX_NESTING = 200;
 /** Stands for a line break inside a string literal, whose next line must keep its indentation. */
 const FIXED_BREAK = "\0";
 
@@ -40,13 +41,17 @@ export async function rewrite(path: string, text: string, pattern: string, repla
     return splices;
   }
 
+  let nesting = 0;
   function codeOf(span: Span): string {
+    if (++nesting > MAX_NESTING)
+      throw new UserError(`Matches in ${path} nest more than ${MAX_NESTING} deep. Use a narrower pattern.`);
     let code = "";
     let at = span.start;
     for (const splice of splicesIn(span)) {
       code += source.slice(at, splice.start) + splice.text;
       at = splice.end;
     }
+    nesting--;
     return code + source.slice(at, span.end);
   }
 

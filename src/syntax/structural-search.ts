@@ -1,7 +1,7 @@
 /** Finds the code that has the shape of a pattern, with ast-grep. */
 import type { SgNode } from "@ast-grep/wasm";
 import astGrepWasm from "@ast-grep/wasm/wasm_bg.wasm" with { type: "file" };
-import type { Node, Tree } from "web-tree-sitter";
+import type { Node } from "web-tree-sitter";
 import { grammars } from "../../wasm/grammars.ts";
 import { UserError } from "../config/user-error.ts";
 import type { LanguageName } from "./languages.ts";
@@ -25,12 +25,15 @@ export const nameOf = (variable: string) => variable.replaceAll("$", "");
 const EXPANDO = "µ";
 
 let library: ReturnType<typeof loadLibrary> | undefined;
+let uncollected = 0;
 const registered: Partial<Record<LanguageName, Promise<void>>> = {};
 
 async function loadLibrary() {
   await treeSitter();
   const glue = await import("@ast-grep/wasm/wasm_bg.js");
-  const { instance } = await WebAssembly.instantiate(await Bun.file(astGrepWasm).bytes(), { "./wasm_bg.js": glue });
+  const { instance } = await WebAssembly.instantiate(await Bun.file(astGrepWasm).bytes(), {
+    "./wasm_bg.js": glue as unknown as Bun.WebAssembly.ModuleImports,
+  });
   glue.__wbg_set_wasm(instance.exports);
   (instance.exports.__wbindgen_start as () => void)();
   await glue.initializeTreeSitter();
@@ -56,25 +59,32 @@ export async function search(language: LanguageName, text: string, pattern: stri
   await registered[language];
   // ast-grep parses with no time limit, so Loa's own parser goes first.
   const literals = await withTree(language, text, literalsOf);
-  if (!literals) throw new UserError("The file takes too long to parse. Change it with a plain edit instead.");
+  if (!literals)
+    throw new UserError("The file is too large or too tangled to parse. Change it with a plain edit instead.");
 
+  await freeOldTrees(text);
   using parsed = astGrep.parse(language, text);
   using root = parsed.root();
-  const tree: Tree = parsed.getInnerTree();
-  try {
-    const skeleton = essence(pattern.replace(VARIABLE, ""));
-    const matches = root.findAll(rule).flatMap((found) => {
-      using node = found;
-      const spans = variables.map((variable, index) => captured(node, variable, `V${index}`));
-      const match = bind(spanOf(node), variables, spans, text);
-      // ast-grep overlooks what a pattern leaves out, such as `async` or an `else`, and a rewrite would drop it.
-      const holes = [...spans.filter((span) => span !== undefined), ...within(literals.comments, match)];
-      return match && essence(outside(holes, match, text)) === skeleton ? [match] : [];
-    });
-    return { matches, ...literals };
-  } finally {
-    tree.delete();
-  }
+  const skeleton = essence(pattern.replace(VARIABLE, ""));
+  const matches = root.findAll(rule).flatMap((found) => {
+    using node = found;
+    const spans = variables.map((variable, index) => captured(node, variable, `V${index}`));
+    const match = bind(spanOf(node), variables, spans, text);
+    // ast-grep overlooks what a pattern leaves out, such as `async` or an `else`, and a rewrite would drop it.
+    const holes = [...spans.filter((span) => span !== undefined), ...within(literals.comments, match)];
+    return match && essence(outside(holes, match, text)) === skeleton ? [match] : [];
+  });
+  return { matches, ...literals };
+}
+
+/** ast-grep leaves its trees to finalizers, which need a collection and then a turn of the event loop. */
+async function freeOldTrees(next: string): Promise<void> {
+  // A parser and a pattern are left behind for even the smallest file.
+  uncollected += next.length + 5000;
+  if (uncollected < 200_000) return;
+  uncollected = 0;
+  Bun.gc(true);
+  await new Promise(setImmediate);
 }
 
 /** Finds the surroundings in which the pattern parses as one node. */

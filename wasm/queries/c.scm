@@ -1,8 +1,9 @@
-(function_definition declarator: (_) @name) @function
-(struct_specifier name: (_) @name body: (_)) @struct
-(union_specifier name: (_) @name body: (_)) @struct
-(enum_specifier name: (_) @name body: (_)) @enum
-(type_definition declarator: (_) @name) @type
+(function_definition declarator: (_) @declarator) @function
+(struct_specifier name: (_) @declarator body: (_)) @struct
+(union_specifier name: (_) @declarator body: (_)) @struct
+(enum_specifier name: (_) @declarator body: (_)) @enum
+(type_definition declarator: (_) @declarator) @type
+(declaration declarator: (_) @declarator) @variable
 (preproc_function_def name: (_) @name) @macro
 (preproc_def name: (_) @name value: (_)) @macro
 

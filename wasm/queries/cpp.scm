@@ -1,2 +1,13 @@
-(class_specifier name: (_) @name body: (_)) @class
-(comment) @comment
+; What C++ adds to C.
+(class_specifier name: (_) @declarator body: (_)) @class
+(namespace_definition name: (_) @name) @namespace
+(alias_declaration name: (_) @name) @type
+(concept_definition name: (_) @name) @type
+(field_declaration declarator: (_) @declarator) @field
+
+["template" (template_parameter_list)] @prefix
+
+(call_expression function: (qualified_identifier name: [(identifier) @reference (qualified_identifier name: (identifier) @reference)]))
+(template_function name: (identifier) @reference)
+(template_method name: (field_identifier) @reference)
+(qualified_identifier scope: (namespace_identifier) @reference)

@@ -5,6 +5,8 @@
 (method_definition name: (_) @name) @method
 (variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression) (generator_function)]) @function
 (variable_declarator name: (identifier) @name value: (class)) @class
+(export_statement "default" @name value: [(arrow_function) (function_expression) (generator_function)]) @function
+(export_statement "default" @name value: (class)) @class
 (pair key: (property_identifier) @name value: [(arrow_function) (function_expression)]) @method
 
 (assignment_expression
