@@ -118,7 +118,9 @@ function describe(all: Found[], leadsByEnd: Map<number, Lead>, text: string): De
     const parent = open.at(-1)?.definition;
     const name = text.slice(nameNode.startIndex, nameNode.endIndex);
     const isLocal = DATA_KINDS.has(kind) && /^(function|method)$/.test(parent?.kind ?? "");
-    if (isLocal || name === "" || name === "_" || name.length > MAX_LINE || open.length > MAX_DEPTH) continue;
+    // `typedef struct a { … } a;` is one definition.
+    const isEcho = parent?.kind === "type" && parent.name === name;
+    if (isLocal || isEcho || name === "" || name === "_" || name.length > MAX_LINE || open.length > MAX_DEPTH) continue;
     const isMember = owner !== undefined || TYPE_KINDS.has(parent?.kind ?? "");
     const { first, comment } = leadsOf(node, leadsByEnd, text);
     const { row, column } = node.endPosition;
@@ -169,6 +171,14 @@ function skipSpaceBack(text: string, from: number): number {
 function signatureOf(name: Node, start: number, bodyStart: number | undefined, end: number, text: string): string {
   const from = Math.max(start, name.startIndex - name.startPosition.column, name.startIndex - MAX_LINE);
   const head = text.slice(from, Math.min(bodyStart ?? end, from + 4 * MAX_LINE));
+  // A typedef's name comes after its fields.
+  if (/^\s*\}/.test(head))
+    return shorten(
+      `${text
+        .slice(start, start + MAX_LINE)
+        .split(/[{\r\n]/, 1)[0]
+        ?.trim()} { … } ${name.text}`,
+    );
   const line = bodyStart === undefined ? (head.split("\n", 1)[0] ?? "") : head.replace(/\s(#|\/\/)( .*|$)/gm, "");
   return shorten(
     line

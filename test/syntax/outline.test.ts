@@ -106,6 +106,7 @@ test.each([
   ["a.ts", "/**\n * Adds.\n * More.\n */\nexport function f(a: A): B {}", "export function f(a: A): B", "Adds."],
   ["a.go", "package a\n// Licence.\n\n// F adds.\n// More.\nfunc F() {}", "func F()", "F adds."],
   ["a.cs", "/// <summary>\n/// Adds.\n/// </summary>\nclass A {}", "class A", "Adds."],
+  ["a.c", "/* A node. */\ntypedef struct node {\n  int a;\n} node;", "typedef struct node { … } node", "A node."],
   ["a.js", "go(); // not about f\nfunction f() {}", "function f()", ""],
 ])("%s gives a one-line signature and the first line of the documentation", async (path, text, signature, doc) => {
   expect(await outline(path, text)).toMatchObject([{ signature, doc, depth: 0 }]);
