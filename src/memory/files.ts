@@ -1,6 +1,6 @@
 /** The files that memory may look at, and what kind each is. */
 import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { isSecretPath } from "../config/secrets.ts";
 import { scanFiles } from "../workspace/scan.ts";
 import { isTestPath } from "../workspace/test-path.ts";
@@ -64,9 +64,11 @@ export function readText(root: string, path: string, maxBytes = MAX_INDEXED_BYTE
   }
 }
 
+/** A path as the index spells it, from any way of writing it. The project itself is "". */
+export const inProject = (root: string, path: string): string => relative(root, resolve(root, path));
+
 /** Tests paths against a file, a folder or a glob. A glob with no folder, such as `*.py`, matches at any depth. */
-export function pathFilter(pattern: string): (path: string) => boolean {
-  const plain = pattern.replace(/^(\.(\/|$))+|\/+$/g, "");
+export function pathFilter(plain: string): (path: string) => boolean {
   if (plain === "") return () => true;
   const glob = /[*?[{]/.test(plain) ? new Bun.Glob(plain.includes("/") ? plain : `**/${plain}`) : undefined;
   return (path) => path === plain || path.startsWith(`${plain}/`) || glob?.match(path) === true;

@@ -7,11 +7,12 @@ import { type Frame, Frames } from "./frames/frames.ts";
 import { type FrameRequest, recall } from "./frames/recall.ts";
 import { deleteIndex, isDamage, openIndex } from "./index/database.ts";
 import { WordIndex } from "./index/word-index.ts";
-import { type CodeRequest, type Excerpt, likelyCode } from "./likely-code.ts";
+import { type CodeRequest, likelyCode } from "./likely-code.ts";
 import { awake, within } from "./pace.ts";
 import { projectMap } from "./project-map.ts";
 import type { SearchResult } from "./search/results.ts";
 import { type SearchOptions, search } from "./search/search.ts";
+import type { Excerpt } from "./selection.ts";
 import { Meaning } from "./vectors/meaning.ts";
 
 export interface Progress {
@@ -30,7 +31,7 @@ interface Open {
 }
 
 /** The longest that a prompt waits for the word index. */
-const PATIENCE_MS = 2500;
+const PATIENCE_MS = 2200;
 /** A task that ends sooner never pays for the embedding model. */
 const EMBED_AFTER_MS = 30_000;
 
@@ -113,8 +114,8 @@ export class Memory {
   /** Best first, with no overlaps. Numbered as `12|text`, the lines fit `maxChars`. */
   likelyCode(request: CodeRequest): Promise<Excerpt[]> {
     return this.#use(async ({ index, meaning }) => {
-      await within(PATIENCE_MS, index.refresh());
-      await index.scanned();
+      await index.scanIfOld();
+      await within(Math.max(0, index.behindSince + PATIENCE_MS - performance.now()), index.catchUp());
       return likelyCode(index, meaning, request, this.#settings.memory_top_k);
     });
   }
@@ -125,7 +126,7 @@ export class Memory {
 
   /** Runs `work` on the index, just after a scan. */
   withIndex<T>(work: (index: WordIndex) => Promise<T>): Promise<T> {
-    return this.#use(({ index }) => index.scan().then(() => work(index)));
+    return this.#use(({ index }) => index.scanIfOld().then(() => work(index)));
   }
 
   #use<T>(work: (open: Open) => Promise<T>): Promise<T> {

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { UserError } from "../../config/user-error.ts";
 import { sha256 } from "../../journal/journal.ts";
 import { splitLines } from "../../workspace/text.ts";
-import { readText } from "../files.ts";
+import { inProject, readText } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 
 export interface Anchor {
@@ -52,7 +52,7 @@ export async function anchorAt(index: WordIndex, path: string, symbol?: string):
 }
 
 export async function requireAnchor(index: WordIndex, path: string, symbol?: string): Promise<Anchor> {
-  const anchor = await anchorAt(index, path.replace(/^(\.\/)+|\/+$/g, ""), symbol);
+  const anchor = await anchorAt(index, inProject(index.root, path), symbol);
   if (anchor) return anchor;
   throw new UserError(
     symbol

@@ -2,7 +2,7 @@
 import type { Database } from "bun:sqlite";
 import { languageOf } from "../../syntax/languages.ts";
 import type { Definition } from "../../syntax/outline.ts";
-import { hashOf, KINDS, kindOf, listFiles, type ProjectFile, readText } from "../files.ts";
+import { hashOf, KINDS, kindOf, listFiles, MAX_INDEXED_BYTES, type ProjectFile, readText } from "../files.ts";
 import { Pace } from "../pace.ts";
 import { memoized, termsOfWord, WORD } from "../terms.ts";
 import { cardsOf } from "./cards.ts";
@@ -17,6 +17,7 @@ interface Reading extends Pick<ProjectFile, "path" | "stamp"> {
 }
 
 const BATCH_CHARS = 500_000;
+const SLOW_SCAN_MS = 200;
 const STALL_MS = 1900;
 
 export class WordIndex {
@@ -27,6 +28,9 @@ export class WordIndex {
   files: ProjectFile[] = [];
   /** The latest file that gave trouble. */
   fault: string | undefined;
+  /** When the work that is now queued began. */
+  behindSince = 0;
+  #lastScan = { ended: 0, took: 0 };
   readonly #pace: Pace;
   #spaced = termSpacer();
   #queue: ProjectFile[] = [];
@@ -54,6 +58,8 @@ export class WordIndex {
   }
 
   async #scan(): Promise<ProjectFile[]> {
+    const started = performance.now();
+    if (this.#queue.length === 0) this.behindSince = started;
     const files = await listFiles(this.root, new Pace(this.signal));
     const stamps = new Map(this.db.query("select path, stamp from files").values() as [string, number][]);
     const changed = files.filter(({ path, stamp }) => stamps.get(path) !== stamp);
@@ -64,12 +70,14 @@ export class WordIndex {
     if (!this.#working) this.done = 0;
     this.total = this.done + changed.length;
     this.files = files;
+    this.#lastScan = { ended: performance.now(), took: performance.now() - started };
     return files;
   }
 
-  /** Waits for a scan that is under way. */
-  async scanned(): Promise<void> {
-    await this.#scanning;
+  /** Scans, unless the project is so large that it was slow, and it ended moments ago. For hints, never for searches. */
+  async scanIfOld(): Promise<ProjectFile[]> {
+    const { ended, took } = this.#lastScan;
+    return took > SLOW_SCAN_MS && performance.now() - ended < 5 * took ? this.files : this.scan();
   }
 
   async refresh(): Promise<void> {
@@ -190,6 +198,15 @@ export class WordIndex {
       number,
       number,
     ][];
+  }
+
+  /** The files that hold all these terms, and those too large for the index to know. */
+  mayHold(terms: string[]): Set<string> {
+    const rows = this.db
+      .query("select path from files where id in (select rowid from words where words match ?)")
+      .values(terms.map((term) => `"${term}"`).join(" "));
+    const large = this.files.filter(({ size }) => size > MAX_INDEXED_BYTES).map(({ path }) => path);
+    return new Set([...(rows.flat() as string[]), ...large]);
   }
 
   /** Each file that has text. */

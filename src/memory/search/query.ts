@@ -1,14 +1,18 @@
 /** What a request or a bug report asks for: weighted terms, and the names, paths and text that it quotes. */
 import type { Kind } from "../files.ts";
-import { isStopWord, termsOf } from "../terms.ts";
+import { isStopWord, partsOf, termsOf } from "../terms.ts";
 
 export interface Query {
   text: string;
   /** The first line, which in a longer text usually sums it up. */
   title: string;
   terms: Map<string, number>;
+  /** Neighbouring terms of the title, and how they would look side by side in code. */
+  pairs: { terms: string[]; regex: RegExp }[];
+  /** What may have been copied from the code. */
+  quotes: string[];
   names: Name[];
-  /** What may be files or modules, with `/` between the parts, and the line where one is given. */
+  /** What may be files or modules, and the line where one is given. A stack trace's innermost frame comes first. */
   places: { path: string; line?: number }[];
   /** The kinds of file, other than source, that it asks about. */
   kinds: Set<Kind>;
@@ -24,9 +28,13 @@ export interface Name {
 }
 
 export const MAX_QUERY_CHARS = 100_000;
-const MAX_TERMS = 80;
+const MAX_TERMS = 48;
 const MAX_NAMES = 200;
+const MAX_PAIRS = 16;
+const MAX_QUOTES = 30;
 const TITLE_WEIGHT = 3;
+const PASTED_WEIGHT = 0.6;
+const PASTED = /^\s|^>>>|[=(){}[\];]$/;
 
 const DOTTED = /[A-Za-z_$][\w$]{0,80}(?:(?:\.|::|#|->)[A-Za-z_$][\w$]{0,80}){0,12}/g;
 const FILE = /([\p{L}\p{N}_@.\\/-]{1,300})(?:(?:", line |:|#L|\()(\d{1,7}))?/gu;
@@ -41,25 +49,54 @@ export const looksLikeCode = (word: string): boolean => /_|[a-z\d][A-Z]|[A-Z]{2}
 export function parseQuery(whole: string): Query {
   const text = whole.slice(0, MAX_QUERY_CHARS).trim();
   const title = text.split("\n", 1)[0] ?? "";
-  const kinds = ASKS_FOR.filter(([, words]) => title === text && words.test(text)).map(([kind]) => kind);
-  return {
-    text,
-    title,
-    terms: weigh(text, title),
-    names: namesIn(text, title),
-    places: placesIn(text),
-    kinds: new Set(kinds),
-  };
+  const kinds = new Set(title === text ? kindsAskedFor(text) : []);
+  const [terms, names, places] = [weigh(text, title), namesIn(text, title), placesIn(text)];
+  return { text, title, terms, pairs: pairsIn(title), quotes: quotesIn(text, title), names, places, kinds };
 }
 
+export const kindsAskedFor = (text: string): Kind[] =>
+  ASKS_FOR.filter(([, words]) => words.test(text)).map(([kind]) => kind);
+
+const isTelling = (term: string) => !isStopWord(term) && !/^[a-z\d]$/.test(term);
+
+/** A term counts more in the title, and less if only a pasted example or trace has it. */
 function weigh(text: string, title: string): Map<string, number> {
   const all = termsOf(text);
-  const telling = all.filter((term) => !isStopWord(term) && !/^[a-z\d]$/.test(term));
+  const telling = all.filter(isTelling);
   const inTitle = new Set(title === text ? [] : termsOf(title));
-  const weighted = [...Map.groupBy(telling.length > 0 ? telling : all, (term) => term)].map(
-    ([term, { length }]) => [term, 1 + Math.log(length) + (inTitle.has(term) ? TITLE_WEIGHT : 0)] as const,
+  const inProse = new Set(
+    termsOf(
+      text
+        .split("\n")
+        .filter((line) => line === title || !PASTED.test(line.trimEnd()))
+        .join("\n"),
+    ),
   );
+  const weighted = [...Map.groupBy(telling.length > 0 ? telling : all, (term) => term)].map(([term, { length }]) => {
+    const weight = 1 + Math.log(length) + (inTitle.has(term) ? TITLE_WEIGHT : 0);
+    return [term, inProse.has(term) ? weight : weight * PASTED_WEIGHT] as const;
+  });
   return new Map(weighted.sort((a, b) => b[1] - a[1]).slice(0, MAX_TERMS));
+}
+
+function pairsIn(title: string): Query["pairs"] {
+  const terms = partsOf(title).flatMap(termsOf).filter(isTelling).slice(0, MAX_PAIRS);
+  // A stem is the start of its word, but for a final y that became i.
+  const [start, rest] = [(term: string) => term.replace(/(?<=..)i$/, ""), "[a-z]{0,4}[ _.-]?"];
+  return terms.slice(1).map((second, i) => {
+    const pair = [terms[i] ?? "", second];
+    return { terms: pair, regex: new RegExp(pair.map(start).join(rest), "i") };
+  });
+}
+
+function quotesIn(text: string, title: string): string[] {
+  const lines = text.split("\n").map((line) => line.replace(/^[-+>\s]+|^\w*(Error|Exception): /, "").trim());
+  const hyphenated = title.slice(0, 500).match(/-{0,2}[a-z]+(-[a-z]+)+|--[a-z]+/gi) ?? [];
+  const strings = Array.from(
+    text.matchAll(/"([^"\n]{12,200})"|`([^`\n]{12,200})`/g),
+    (match) => match[1] ?? match[2] ?? "",
+  );
+  return [...new Set([...hyphenated, ...strings, ...lines.filter(({ length }) => length >= 20)])].slice(0, MAX_QUOTES);
 }
 
 function namesIn(text: string, title: string): Name[] {
@@ -85,5 +122,6 @@ function placesIn(text: string): Query["places"] {
     if (/[./]|^[A-Z]{4}|file$/.test(path) && places.size < MAX_NAMES)
       places.set(all, { path, line: line ? Number(line) : undefined });
   }
-  return [...places.values()];
+  // Python prints the innermost frame last.
+  return text.includes('", line ') ? [...places.values()].reverse() : [...places.values()];
 }

@@ -9,12 +9,17 @@ export interface Counts {
 /** Scores any text against the weighted terms of one query. */
 export class Scorer {
   readonly #weights: number[];
+  readonly #slots: Map<string, number>;
   readonly #slotsOf: (word: string) => number[];
 
   constructor(weights: Map<string, number>) {
     this.#weights = [...weights.values()];
-    const slots = new Map([...weights.keys()].map((term, slot) => [term, slot]));
-    this.#slotsOf = memoized((word) => termsOfWord(word).flatMap((term) => slots.get(term) ?? []));
+    this.#slots = new Map([...weights.keys()].map((term, slot) => [term, slot]));
+    this.#slotsOf = memoized((word) => termsOfWord(word).flatMap((term) => this.#slots.get(term) ?? []));
+  }
+
+  weightOf(term: string): number {
+    return this.#weights[this.#slots.get(term) ?? -1] ?? 0;
   }
 
   count(text: string): Counts {

@@ -146,14 +146,16 @@ export class VectorIndex {
     if (missing.length <= TOP_UP) await this.#embedCards(missing);
     const rows = this.db
       .query(
-        `select file, start, 1 - vec_distance_cosine(vec_int8(vector), vec_int8(?)) as similarity
-         from cards join vectors using (hash) order by similarity desc limit ?`,
+        `select path, start, similarity from (
+           select file, start, 1 - vec_distance_cosine(vec_int8(vector), vec_int8(?)) as similarity
+           from cards join vectors using (hash) order by similarity desc limit ?)
+         join files on files.id = file order by similarity desc`,
       )
-      .values(vector, Math.min(NEAREST, Math.ceil(cards / 2) + 1)) as [number, number, number][];
+      .values(vector, Math.min(NEAREST, Math.ceil(cards / 2) + 1)) as [string, number, number][];
     const floor = rows.at(-1)?.[2] ?? 0;
     const nearness: Nearness = new Map();
-    for (const [file, start, similarity] of rows) {
-      nearness.set(file, (nearness.get(file) ?? new Map()).set(start, similarity - floor));
+    for (const [path, start, similarity] of rows) {
+      nearness.set(path, (nearness.get(path) ?? new Map()).set(start, similarity - floor));
     }
     return nearness;
   }

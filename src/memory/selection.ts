@@ -1,0 +1,56 @@
+/** Lines chosen for a prompt, within a budget. */
+export interface Excerpt {
+  path: string;
+  start: number;
+  end: number;
+  reason: string;
+}
+
+export interface Lines {
+  path: string;
+  lines: string[];
+}
+
+/** What a prompt adds to each excerpt, besides its path. */
+const HEADING_CHARS = 24;
+/** A gap this small costs less than a second heading and the doubt about what it hides. */
+const GAP_CHARS = 240;
+
+/** The size of lines as a prompt shows them: `12|text`. */
+export function sizeOf({ lines }: Lines, start = 1, end = lines.length): number {
+  let size = 0;
+  for (let line = start; line <= end; line++) size += `${line}|`.length + (lines[line - 1]?.length ?? 0) + 1;
+  return size;
+}
+
+export class Selection {
+  /** In the order first chosen. */
+  excerpts: Excerpt[] = [];
+
+  constructor(public room: number) {}
+
+  has(path: string): boolean {
+    return this.excerpts.some((excerpt) => excerpt.path === path);
+  }
+
+  /** Adds the lines if what is new in them costs no more than `most` and the room left. Neighbours become one excerpt. */
+  add(file: Lines, from: number, to: number, reason: string, most = Infinity): boolean {
+    const [first, last] = [Math.max(1, from), Math.min(to, file.lines.length)];
+    if (first > last) return false;
+    const isNear = ({ path, start, end }: Excerpt) =>
+      path === file.path && sizeOf(file, Math.min(end, last) + 1, Math.max(start, first) - 1) <= GAP_CHARS;
+    const near = this.excerpts.filter(isNear);
+    const start = Math.min(first, ...near.map((each) => each.start));
+    const end = Math.max(last, ...near.map((each) => each.end));
+    const price = (each: { start: number; end: number }) =>
+      sizeOf(file, each.start, each.end) + file.path.length + HEADING_CHARS;
+    const cost = near.reduce((sum, each) => sum - price(each), price({ start, end }));
+    if (cost > Math.min(most, this.room)) return false;
+    this.room -= cost;
+    const [kept, ...merged] = near;
+    if (kept) Object.assign(kept, { start, end });
+    else this.excerpts.push({ path: file.path, start, end, reason });
+    this.excerpts = this.excerpts.filter((each) => !merged.includes(each));
+    return true;
+  }
+}
