@@ -15,7 +15,7 @@ const GENERATED =
   /(^|\/)(_?vendor(ed)?|third[-_]party|node_modules|dist|[^/]+\.egg-info)\/|[.-]min\.\w+$|\.(map|lock|sum|svg|pb\.go)$|-lock\.\w+$|_pb2\.py$/;
 const DOC = /^(docs?|examples?|samples?|bench(es|marks?)?)\/|\.(md|mdx|rst|txt|adoc|[1-9])$|(^|\/)[A-Z][A-Z_-]+$/;
 const DATA =
-  /\.(jsonl?|jsonc|ya?ml|toml|ini|cfg|conf|xml|[ct]sv|pot?|mo|properties|log|dat|ipynb|png|jpe?g|gif|ico|pdf|woff2?|[ot]tf|zip|gz)$|(^|\/)(\.[^/]+$|locales?\/)/i;
+  /\.(d\.[cm]?ts|pyi|jsonl?|jsonc|ya?ml|toml|ini|cfg|conf|xml|[ct]sv|pot?|mo|properties|log|dat|ipynb|png|jpe?g|gif|ico|pdf|woff2?|[ot]tf|zip|gz)$|(^|\/)(\.[^/]+$|locales?\/)/i;
 
 export function kindOf(path: string): Kind {
   if (GENERATED.test(path)) return "generated";

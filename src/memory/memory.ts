@@ -7,12 +7,12 @@ import { type Frame, Frames } from "./frames/frames.ts";
 import { type FrameRequest, recall } from "./frames/recall.ts";
 import { deleteIndex, isDamage, openIndex } from "./index/database.ts";
 import { WordIndex } from "./index/word-index.ts";
-import { type CodeRequest, likelyCode } from "./likely-code.ts";
 import { awake, within } from "./pace.ts";
-import { projectMap } from "./project-map.ts";
+import { type CodeRequest, likelyCode } from "./prompt/likely-code.ts";
+import { projectMap } from "./prompt/project-map.ts";
+import type { Excerpt } from "./prompt/selection.ts";
 import type { SearchResult } from "./search/results.ts";
 import { type SearchOptions, search } from "./search/search.ts";
-import type { Excerpt } from "./selection.ts";
 import { Meaning } from "./vectors/meaning.ts";
 
 export interface Progress {

@@ -59,11 +59,12 @@ export const kindsAskedFor = (text: string): Kind[] =>
 
 const isTelling = (term: string) => !isStopWord(term) && !/^[a-z\d]$/.test(term);
 
-/** A term counts more in the title, and less if only a pasted example or trace has it. */
+/** A term counts more in the title, more again in backticks there, and less if only a pasted example or trace has it. */
 function weigh(text: string, title: string): Map<string, number> {
   const all = termsOf(text);
   const telling = all.filter(isTelling);
   const inTitle = new Set(title === text ? [] : termsOf(title));
+  const inBackticks = new Set(termsOf((title.match(/`[^`]+`/g) ?? []).join(" ")));
   const inProse = new Set(
     termsOf(
       text
@@ -73,7 +74,7 @@ function weigh(text: string, title: string): Map<string, number> {
     ),
   );
   const weighted = [...Map.groupBy(telling.length > 0 ? telling : all, (term) => term)].map(([term, { length }]) => {
-    const weight = 1 + Math.log(length) + (inTitle.has(term) ? TITLE_WEIGHT : 0);
+    const weight = 1 + Math.log(length) + (inTitle.has(term) ? TITLE_WEIGHT : 0) + (inBackticks.has(term) ? 2 : 0);
     return [term, inProse.has(term) ? weight : weight * PASTED_WEIGHT] as const;
   });
   return new Map(weighted.sort((a, b) => b[1] - a[1]).slice(0, MAX_TERMS));

@@ -1,10 +1,10 @@
 /** A small picture of the project. It is made of paths alone, so that edits leave it, and the prefix cache, as they are. */
 import { basename, dirname } from "node:path";
-import { KINDS, kindOf } from "./files.ts";
+import { KINDS, kindOf } from "../files.ts";
 
 const ROOT_FILES = 14;
 
-/** One line a folder, cut at `depth`. The source files of the first `named` folders are listed; the others give a name alone. */
+/** One line a folder, cut at `depth`. Folders with no source file of their own to list share the last line. */
 function draw(paths: string[], depth: number, filesEach: number): string {
   const folderOf = (path: string) => {
     const parts = dirname(path).split("/");
@@ -21,7 +21,8 @@ function draw(paths: string[], depth: number, filesEach: number): string {
     if (names.length === 0) bare.push(`${folder}/`);
     else listed.push(`${folder}/: ${names.join(" ")}${own.length > most ? " …" : ""}`);
   }
-  return [...listed, bare.join(" ")].filter(Boolean).join("\n");
+  const others = bare.filter((folder) => !listed.some((line) => line.startsWith(folder)));
+  return [...listed, others.join(" ")].filter(Boolean).join("\n");
 }
 
 /** The most detailed picture that fits. */
