@@ -1,4 +1,4 @@
-import { buildErrors } from "./digest-build.ts";
+import { buildEnding, buildErrors } from "./digest-build.ts";
 import { headAndTail, leading, leftOut, sizeOf } from "./digest-clip.ts";
 import { distinctFailures } from "./digest-failures.ts";
 import { isLibraryFrame } from "./test-frames.ts";
@@ -9,7 +9,6 @@ import { capLine, splitLines } from "./text.ts";
 const SHORT = 1200;
 /** Less than this says too little about a failure, so the later ones are only named. */
 const LEAST_PER_FAILURE = 500;
-const BUILD_TAIL_LINES = 4;
 
 /** What a model needs of a command's output, in at most `maxChars`. */
 export function digestOutput(output: string, options: { passed: boolean; maxChars: number; root: string }): string {
@@ -32,7 +31,7 @@ export function digestOutput(output: string, options: { passed: boolean; maxChar
 
   const errors = buildErrors(lines.map((line) => capLine(line, 1000)));
   const ownLines = lines.filter((line) => !isLibraryFrame(capLine(line, 1000)));
-  if (errors.length > 0) return report(errors, ownLines.filter(Boolean).slice(-BUILD_TAIL_LINES), maxChars);
+  if (errors.length > 0) return report(errors, buildEnding(ownLines), maxChars);
   return headAndTail(ownLines, maxChars);
 }
 

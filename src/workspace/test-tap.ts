@@ -23,7 +23,8 @@ export function tapFailures(lines: string[]): Failure[] {
       i += yaml.length;
       const own = open.find((test) => test.indent === indent);
       open = open.filter((test) => test.indent < indent);
-      const [text = "", directive = ""] = (result[3] ?? "").split(" # ");
+      // A file is named without its folder when that differs from one copy of the project to the next.
+      const [text = "", directive = ""] = (result[3] ?? "").replace(/^\/\S*\/(?=\S+\.[cm]?[jt]s$)/, "").split(" # ");
       const explained = own && own.failuresBefore < failures.length;
       if (result[2] && !explained && !/^(todo|skip)/i.test(directive)) {
         const crashed = yaml.some((entry) => /^\s*exitCode:/.test(entry));
