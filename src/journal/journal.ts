@@ -110,6 +110,13 @@ export class Journal {
     for (const row of this.rows(stream, after)) yield* parse<Event>(row);
   }
 
+  at<Event>(stream: string, seq: number): Entry<Event> | undefined {
+    const row = this.#db
+      .query<Row, [string, number]>("select * from events where stream = ? and seq = ?")
+      .get(stream, seq);
+    return row ? parse<Event>(row)[0] : undefined;
+  }
+
   /** Every event of one type, in the order written, from one stream or from all. */
   ofType<Event>(type: string, stream?: string): (Entry<Event> & { stream: string })[] {
     const rows =
@@ -119,6 +126,26 @@ export class Journal {
             .query<Row, [string, string]>("select * from events where type = ? and stream = ? order by seq")
             .all(type, stream);
     return rows.flatMap((row) => parse<Event>(row).map((entry) => ({ ...entry, stream: row.stream })));
+  }
+
+  /** The newest event of any of these types, in any stream. */
+  latest(types: string[]): { stream: string; type: string } | null {
+    const sql =
+      "select stream, type from events where +type in (select value from json_each(?)) order by id desc limit 1";
+    return this.#db.query<{ stream: string; type: string }, [string]>(sql).get(JSON.stringify(types));
+  }
+
+  /** For each stream, the number of its last event of this type. */
+  lastSeqs(type: string): Map<string, number> {
+    const rows = this.#db.query("select stream, max(seq) from events where type = ? group by stream").values(type);
+    return new Map(rows as [string, number][]);
+  }
+
+  streams(): string[] {
+    return this.#db
+      .query<{ stream: string }, []>("select stream from heads")
+      .all()
+      .map(({ stream }) => stream);
   }
 
   putBlock(text: string): string {

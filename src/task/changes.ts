@@ -14,7 +14,10 @@ export function netChanges(sets: ChangeSet[]): Change[] {
   return [...net.values()].filter(({ before, after }) => !Bun.deepEquals(before, after));
 }
 
-export const changedPaths = (sets: ChangeSet[]): string[] => netChanges(sets).map(({ path }) => path).sort();
+export const changedPaths = (sets: ChangeSet[]): string[] =>
+  netChanges(sets)
+    .map(({ path }) => path)
+    .sort();
 
 /** A step's own change sets, and those of its children. */
 export const setsOf = (task: Task, step: StepState): ChangeSet[] =>

@@ -43,14 +43,16 @@ export interface CallResult {
   finish?: { summary: string; tests?: string };
 }
 
-/** Why a command ran: the model's call, a check before the work, one after it, or one on a copy of the old code. */
-export type Purpose = "call" | "baseline" | "check" | "old_code";
+/** Why a command ran: the model's call, a check before the work, one after it, or new tests on the old code. */
+export type Purpose = "call" | "baseline" | "check" | "red";
 
 export interface CommandStart {
   step?: string;
   call?: string;
   command: string;
   purpose: Purpose;
+  /** Whether it ran in a copy of the project, on the code as it was. */
+  scratch?: boolean;
 }
 
 export interface CommandResult extends CommandStart {
@@ -153,7 +155,7 @@ export type TaskEvent =
   | { type: "plan_changed"; plan: Plan; by: "model" | "person"; approved: boolean; step?: string; call?: string }
   | { type: "step_added"; kind: "whole" | "planning"; spec: Step }
   | { type: "step_expanded"; step: string; files: string[] }
-  | { type: "attempt_started"; step: string; code: Snippet[]; frames: string[]; checks: string; told: string[] }
+  | { type: "attempt_started"; step: string; code: Snippet[]; frames: string[]; briefing: string; told: string[] }
   | { type: "compacted"; step: string; keepFrom: number; crumbs: string }
   | { type: "model_learned"; model: string; window?: number; tokensPerByte?: number; textTools?: boolean }
   | RequestSent
@@ -172,7 +174,16 @@ export type TaskEvent =
       byProduct: boolean;
     }
   | { type: "editing"; step: string; call: string; changes: Change[] }
-  | { type: "reverting"; by: "rollback" | "undo"; step?: string; sets: number[]; kept: string[]; changes: Change[] }
+  | {
+      type: "reverting";
+      by: "rollback" | "undo";
+      step?: string;
+      /** What is taken back: for each event that changed files, its number and the paths. */
+      takes: [number, string[]][];
+      /** Paths left as they are, since the change may be a person's. */
+      kept: string[];
+      changes: Change[];
+    }
   | { type: "redoing"; revert: number; changes: Change[] }
   | { type: "applied"; skipped: string[] }
   | { type: "evaluated"; step?: string; audit: boolean; verdicts: Verdict[]; flags: Flag[] }

@@ -9,9 +9,9 @@ export function foldChanges(task: Task, event: TaskEntry): void {
       task.tests = event.commands;
       break;
     case "command_started": {
-      const { step, call, command, purpose } = event;
+      const { step, call, command, purpose, scratch } = event;
       task.commands += 1;
-      task.inDoubt = { command: { step, call, command, purpose } };
+      task.inDoubt = { command: { step, call, command, purpose, scratch } };
       break;
     }
     case "command_ended": {
@@ -37,8 +37,8 @@ export function foldChanges(task: Task, event: TaskEntry): void {
       redo(task, event.revert);
       break;
     case "applied":
+      for (const path of event.skipped) skip(task, path);
       task.inDoubt = undefined;
-      for (const path of event.skipped) task.sets.at(-1)?.reverted.add(path);
       break;
   }
 }
@@ -51,15 +51,19 @@ function addSet(task: Task, found: Omit<ChangeSet, "reverted">): void {
   if (set.by !== "check") task.audit = undefined;
 }
 
+/** An edit that was not applied does not stand. */
+function skip({ sets, inDoubt }: Task, path: string): void {
+  const set = sets.at(-1);
+  if (inDoubt && "changes" in inDoubt && set?.changes === inDoubt.changes) set.reverted.add(path);
+}
+
 function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
   const { seq, time, by, changes, kept } = event;
   const step = event.step === undefined ? undefined : task.steps.get(event.step);
-  const [sets, keep] = [new Set(event.sets), new Set(kept)];
-  const took = (step && !step.children ? step.sets : task.sets)
-    .filter((set) => sets.has(set.seq))
-    .flatMap((set) => set.changes.map(({ path }): [ChangeSet, string] => [set, path]))
-    .filter(([set, path]) => !set.reverted.has(path) && !keep.has(path));
+  const takes = new Map(event.takes);
+  const took = task.sets.flatMap((set) => (takes.get(set.seq) ?? []).map((path): [ChangeSet, string] => [set, path]));
   for (const [set, path] of took) set.reverted.add(path);
+  if (by === "rollback" && took.length > 0) task.audit = undefined;
 
   const attempt = step?.attempts.at(-1);
   if (attempt && by === "rollback") attempt.rolledBack = true;
@@ -72,7 +76,9 @@ function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
 function stepsUndone(task: Task, step: StepState | undefined): StepState[] {
   const parent = step?.parent && task.steps.get(step.parent);
   const steps = step ? [step, ...childrenOf(task, step), ...(parent ? [parent] : [])] : [...task.steps.values()];
-  return steps.filter(({ kind, status }) => kind !== "planning" && !["pending", "superseded", "undone"].includes(status));
+  return steps.filter(
+    ({ kind, status }) => kind !== "planning" && !["pending", "superseded", "undone"].includes(status),
+  );
 }
 
 function redo(task: Task, seq: number): void {

@@ -9,7 +9,11 @@ export function foldPlan(task: Task, event: TaskEntry): void {
   switch (event.type) {
     case "task_started": {
       const checked = event.checks.map((check) => ({ text: `\`${check}\` passes`, check }));
-      task.plan = { goal: event.request, criteria: checked.length > 0 ? checked : [{ text: event.request }], steps: [] };
+      task.plan = {
+        goal: event.request,
+        criteria: checked.length > 0 ? checked : [{ text: event.request }],
+        steps: [],
+      };
       task.approved = new Set(event.checks);
       break;
     }
@@ -35,7 +39,6 @@ export function foldPlan(task: Task, event: TaskEntry): void {
       break;
     case "attempt_started":
       if (step) step.status = "running";
-      task.audit = undefined;
       break;
     case "evaluated":
       if (step) Object.assign(step, { verdicts: event.verdicts, flags: event.flags });
@@ -86,7 +89,7 @@ function adoptPlan(task: Task, plan: Plan, seq: number): void {
   }
   for (const spec of plan.steps) {
     const step = task.steps.get(spec.id);
-    if (!step || !task.plan.steps.some(({ id }) => id === spec.id)) {
+    if (!step || step.status === "superseded" || !task.plan.steps.some(({ id }) => id === spec.id)) {
       task.steps.set(spec.id, { ...newStep(spec, "work"), sets: step?.sets ?? [] });
     } else if (!Bun.deepEquals(step.spec, spec)) {
       if (!isFinished(step)) restartIfRedefined(task, step, spec);

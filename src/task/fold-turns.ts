@@ -21,13 +21,23 @@ export function foldTurns(task: Task, event: TaskEntry): void {
     case "request":
       if (event.heard === undefined) break;
       task.heard = Math.max(task.heard, event.heard);
+      attempt.heardLast = event.heard;
       (turn && attempt.turns.length > attempt.keepFrom ? turn : attempt).heard = event.heard;
       break;
     case "reply": {
       if (event.role === "evaluating" || event.discarded) break;
       const { text, reasoning, end } = event.reply;
       const calls = event.reply.calls.map((call) => ({ ...call }));
-      attempt.turns.push({ request: event.request, text, reasoning, end, calls, notes: [], repeats: 0, reviewed: false });
+      attempt.turns.push({
+        request: event.request,
+        text,
+        reasoning,
+        end,
+        calls,
+        notes: [],
+        repeats: 0,
+        reviewed: false,
+      });
       break;
     }
     case "editing":
@@ -83,11 +93,12 @@ function newAttempt(event: TaskEntry & { type: "attempt_started" }, heard: numbe
     open: true,
     code: event.code,
     frames: event.frames,
-    checks: event.checks,
+    briefing: event.briefing,
     told: new Set(event.told),
     turns: [],
     keepFrom: 0,
     heard,
+    heardLast: heard,
     views: new Map(),
     edited: new Set(),
     seenResults: new Map(),

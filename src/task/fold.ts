@@ -34,6 +34,8 @@ function foldCourse(task: Task, event: TaskEntry): void {
     }
     case "run_started":
       Object.assign(task, { status: "running", reason: undefined, instructions: event.instructions, map: event.map });
+      // The server may have been restarted with another window.
+      for (const facts of task.models.values()) facts.window = undefined;
       break;
     case "run_ended":
       Object.assign(task, { status: event.status, reason: event.reason, halt: undefined });

@@ -27,7 +27,8 @@ export function editPlan(plan: Plan, edit: PlanEdit, finished: Set<string>): { p
   const listed = new Set(edits.map(({ id }) => id));
   const named = [...(edit.remove ?? []), ...edits.flatMap(({ replaces }) => replaces ?? [])];
   const unknown = named.filter((id) => !old.has(id));
-  if (unknown.length > 0) return refuse(`there is no step "${unknown[0]}". The steps are: ${[...old.keys()].join(", ")}.`);
+  if (unknown.length > 0)
+    return refuse(`there is no step "${unknown[0]}". The steps are: ${[...old.keys()].join(", ")}.`);
 
   const gone = new Set(named.filter((id) => !listed.has(id)));
   // Whoever needed a step that is gone needs its replacements or, with none, what it needed itself.
@@ -47,7 +48,11 @@ export function editPlan(plan: Plan, edit: PlanEdit, finished: Set<string>): { p
 
   const changed = edits.map((step) => withFields(old, step));
   const steps = inOrder(plan.steps, edits, changed, gone).map(rewired);
-  const same = (id: string) => Bun.deepEquals(old.get(id), steps.find((step) => step.id === id));
+  const same = (id: string) =>
+    Bun.deepEquals(
+      old.get(id),
+      steps.find((step) => step.id === id),
+    );
   const touched = [...finished].find((id) => old.has(id) && !same(id));
   if (touched) return refuse(`step "${touched}" is finished and cannot change. Add a new step instead.`);
 
@@ -65,6 +70,40 @@ export function editTowards(plan: Plan, wanted: Plan): PlanEdit {
     steps: wanted.steps.map((step) => ({ ...cleared, ...step })),
     remove: plan.steps.map(({ id }) => id).filter((id) => !wanted.steps.some((step) => step.id === id)),
   };
+}
+
+/** Makes a step several, each needing the one before. The last takes over its check. */
+export function splitEdit({ id, scope, for_each, check, hypothesis }: Step, goals: string[]): PlanEdit {
+  const partId = (index: number) => `${id}-${index + 1}`;
+  return {
+    steps: goals.map((goal, index) => ({
+      id: partId(index),
+      goal,
+      scope,
+      for_each,
+      needs: index > 0 ? [partId(index - 1)] : [],
+      replaces: [id],
+      ...(index === goals.length - 1 && { check, hypothesis }),
+    })),
+  };
+}
+
+/** Makes several steps one, with all their goals, checks and scopes. */
+export function mergeEdit(steps: Step[], fields: Partial<Step> = {}): PlanEdit {
+  const all = (key: "goal" | "hypothesis" | "check") => [...new Set(steps.flatMap((step) => step[key] ?? []))];
+  const checks = all("check");
+  const merged = {
+    id: steps
+      .map(({ id }) => id)
+      .join("-")
+      .slice(0, 64),
+    goal: all("goal").join("\n"),
+    hypothesis: all("hypothesis").join("\n"),
+    check: checks.length > 1 ? checks.map((check) => `(${check})`).join(" && ") : checks[0],
+    scope: steps.every(({ scope }) => scope) ? [...new Set(steps.flatMap(({ scope }) => scope ?? []))] : undefined,
+    for_each: steps.every(({ for_each }) => for_each === steps[0]?.for_each) ? steps[0]?.for_each : undefined,
+  };
+  return { steps: [{ ...merged, ...fields, replaces: steps.map(({ id }) => id) }] };
 }
 
 const refuse = (message: string) => ({ faults: [{ at: [], message }] });

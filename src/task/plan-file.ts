@@ -5,7 +5,9 @@ import { type Plan, type PlanFault, planFaults } from "./plan.ts";
 
 const MAX_CHARS = 1_000_000;
 
-const text = z.string({ error: ({ input }) => (input === undefined ? "is missing. Add it" : "must be text. Quote it") });
+const text = z.string({
+  error: ({ input }) => (input === undefined ? "is missing. Add it" : "must be text. Quote it"),
+});
 const list = z.pipe(
   z.union([text, z.array(text)], { error: "must be a list of names, as in [a, b]" }),
   z.transform((value) => [value].flat().filter(Boolean)),
@@ -61,7 +63,12 @@ export function parsePlan(source: string, name: string, moreFaults: (plan: Plan)
         message: `${issue.path.join(".") || "the plan"} ${issue.message}.`,
       }));
   if (parsed.success && faults.length === 0) return parsed.data;
-  throw new UserError(faults.slice(0, 10).map(({ at, message }) => refusal(offsetOf(at), message)).join("\n"));
+  throw new UserError(
+    faults
+      .slice(0, 10)
+      .map(({ at, message }) => refusal(offsetOf(at), message))
+      .join("\n"),
+  );
 }
 
 const QUOTE_IT = 'Check the indentation, and put quotes around text that holds ": " or starts with a symbol.';

@@ -74,7 +74,10 @@ function findCycle(steps: Step[]): string[] | undefined {
     clear.add(id);
     return undefined;
   };
-  return steps.values().map((step) => visit(step.id, [])).find(Boolean);
+  return steps
+    .values()
+    .map((step) => visit(step.id, []))
+    .find(Boolean);
 }
 
 /** Every command that a plan would run. Approving the plan approves these. */

@@ -11,7 +11,11 @@ export const statusOf = (task: Task): Status =>
 /** How each criterion is known. One that no audit has reached is unmet. */
 export const verdictsOf = (task: Task): Verdict[] =>
   task.audit?.verdicts ??
-  task.plan.criteria.map((criterion) => ({ ...criterion, status: "unmet", evidence: "the work did not reach the audit" }));
+  task.plan.criteria.map((criterion) => ({
+    ...criterion,
+    status: "unmet",
+    evidence: "the work did not reach the audit",
+  }));
 
 /** The model's own account of the work. For a question, this is the answer. */
 export function summaryOf(task: Task): string {

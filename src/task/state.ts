@@ -33,8 +33,8 @@ export interface Attempt {
   open: boolean;
   code: Event.Snippet[];
   frames: string[];
-  /** What the checks said before the work, and the commands that this covers. */
-  checks: string;
+  /** How things stood at its start, and the checks whose baseline the model has been told. */
+  briefing: string;
   told: Set<string>;
   turns: Turn[];
   /** Turns before this one are out of the context, and `crumbs` stands for them. */
@@ -42,6 +42,8 @@ export interface Attempt {
   crumbs?: string;
   /** How many of the person's messages stand above the turns. */
   heard: number;
+  /** How many of them its latest request held in all. */
+  heardLast: number;
   views: Map<string, Event.View[]>;
   edited: Set<string>;
   seenResults: Map<string, number>;

@@ -1,0 +1,23 @@
+import type { Command } from "./command.ts";
+
+/** Every command. Each is loaded only when it is used, which keeps start-up short. */
+export const COMMANDS: Record<string, { summary: string; load(): Promise<{ command: Command }> }> = {
+  run: { summary: "Carry out a request or a plan file", load: () => import("./commands/run.ts") },
+  resume: { summary: "Go on with a task, or try its failed steps again", load: () => import("./commands/resume.ts") },
+  steer: { summary: "Tell a running task something", load: () => import("./commands/steer.ts") },
+  answer: { summary: "Show or answer what a task waits for", load: () => import("./commands/answer.ts") },
+  pause: {
+    summary: "Pause a task after its present turn",
+    load: () => import("./commands/halt.ts").then((m) => m.pause),
+  },
+  stop: { summary: "Stop a task at once", load: () => import("./commands/halt.ts").then((m) => m.stop) },
+  plan: { summary: "Print or edit a task's plan", load: () => import("./commands/plan.ts") },
+  tasks: { summary: "List the tasks", load: () => import("./commands/tasks.ts") },
+  log: { summary: "Show a task's events, or one of its requests", load: () => import("./commands/log.ts") },
+  replay: { summary: "Verify a task's record and walk through it", load: () => import("./commands/replay.ts") },
+  export: { summary: "Write a task's record or report", load: () => import("./commands/export.ts") },
+  undo: { summary: "Take back a task's or a step's changes", load: () => import("./commands/undo.ts") },
+  redo: { summary: "Take back the last undo", load: () => import("./commands/redo.ts") },
+  doctor: { summary: "Test the model server, and try a tiny task", load: () => import("./commands/doctor.ts") },
+  trust: { summary: "Trust this project's .loa.json and .loa/", load: () => import("./commands/trust.ts") },
+};

@@ -1,0 +1,28 @@
+import { tryTinyTask } from "../../engine/trial.ts";
+import { diagnose } from "../../model/diagnose.ts";
+import { defineCommand, EXIT } from "../command.ts";
+import { ensureServer, warnOfRetry } from "../connect.ts";
+import { painter, write } from "../terminal/output.ts";
+
+export const command = defineCommand({
+  usage: "doctor",
+  maxArgs: 0,
+  flags: {},
+  help: "The task runs in a scratch folder, and no command of the model's is run. None of your code is sent.",
+  async run({ settings }) {
+    await ensureServer(settings, true);
+    const paint = painter(1);
+    const show = (ok: boolean, check: string, detail: string) =>
+      write(1, `${paint(ok ? "green" : "red", ok ? "✓" : "✗")} ${check.padEnd(12)}${paint("plain", detail)}\n`);
+    const failed: string[] = [];
+    for await (const { check, ok, detail } of diagnose(settings, { onProgress: warnOfRetry })) {
+      show(ok, check, detail);
+      if (!ok) failed.push(check);
+    }
+    if (failed.some((check) => check !== "tools" && check !== "window")) return EXIT.usage;
+    write(1, paint("dim", "  Trying a tiny task…\n"));
+    const trial = await tryTinyTask(settings);
+    show(trial.ok, "task", trial.detail);
+    return failed.includes("window") ? EXIT.usage : trial.ok ? EXIT.done : EXIT.notDone;
+  },
+});

@@ -1,0 +1,100 @@
+import { UserError } from "../../config/user-error.ts";
+import { answer, changePlan, proposedPlan } from "../../engine/actions.ts";
+import type { Project } from "../../engine/project.ts";
+import type { TaskLog } from "../../engine/task-log.ts";
+import type { Plan } from "../../task/plan.ts";
+import { editTowards, mergeEdit, type PlanEdit, type StepEdit, splitEdit } from "../../task/plan-edit.ts";
+import { planToYaml } from "../../task/plan-file.ts";
+import { defineCommand } from "../command.ts";
+import { projectToChange, projectToShow } from "../open.ts";
+import { readPlanFile } from "../plan-input.ts";
+import { TASK_FLAG, taskAtHand, whatFollows } from "../task-flag.ts";
+import { editInEditor } from "../terminal/editor.ts";
+import { print } from "../terminal/output.ts";
+
+type Fields = Omit<StepEdit, "id">;
+type Verb = { least: number; edit(words: string[], fields: Fields, plan: Plan): PlanEdit };
+
+const stepIn = (plan: Plan, id = "") => {
+  const step = plan.steps.find((step) => step.id === id);
+  if (step) return step;
+  throw new UserError(`There is no step "${id}". The steps are: ${plan.steps.map(({ id }) => id).join(", ")}.`);
+};
+
+const VERBS: Record<string, Verb> = {
+  add: {
+    least: 2,
+    edit([id = "", goal], fields, plan) {
+      if (plan.steps.some((step) => step.id === id))
+        throw new UserError(`There is a step "${id}" already. Choose another id.`);
+      return { steps: [{ id, goal, ...fields }] };
+    },
+  },
+  change: {
+    least: 1,
+    edit: ([id, goal], fields, plan) => ({ steps: [{ id: stepIn(plan, id).id, ...(goal && { goal }), ...fields }] }),
+  },
+  remove: { least: 1, edit: (remove) => ({ remove }) },
+  rewire: { least: 1, edit: ([id, ...needs], _, plan) => ({ steps: [{ id: stepIn(plan, id).id, needs }] }) },
+  reorder: { least: 2, edit: (ids, _, plan) => ({ steps: ids.map((id) => ({ id: stepIn(plan, id).id })) }) },
+  split: { least: 3, edit: ([id, ...goals], _, plan) => splitEdit(stepIn(plan, id), goals) },
+  merge: {
+    least: 2,
+    edit: (ids, fields, plan) =>
+      mergeEdit(
+        ids.map((id) => stepIn(plan, id)),
+        fields,
+      ),
+  },
+};
+
+export const command = defineCommand({
+  usage: "plan [TASK] | plan VERB …",
+  maxArgs: Infinity,
+  flags: {
+    ...TASK_FLAG,
+    file: { value: "FILE", description: "With edit: take the plan from this file" },
+    needs: { value: "ID", multiple: true, description: "A step whose result it gets" },
+    check: { value: "CMD", description: "The step's check" },
+    scope: { value: "PATH", multiple: true, description: "A path or glob that it may edit" },
+    "for-each": { value: "GLOB", description: "Run it once for each file" },
+  },
+  help: `  loa plan > plan.yaml          write the plan as a file for \`loa run --plan\`
+  loa plan edit                 edit it in $EDITOR; this approves a proposed plan
+  loa plan add ID GOAL          loa plan change ID [GOAL]
+  loa plan remove ID…           loa plan rewire ID [NEED…]
+  loa plan split ID GOAL GOAL…  loa plan merge ID ID…
+  loa plan reorder ID ID…`,
+  run(invocation) {
+    const {
+      args: [name, ...words],
+      flags,
+      root,
+    } = invocation;
+    const isShowing = name === undefined || /^\d+$/.test(name);
+    using project = isShowing ? projectToShow(invocation) : projectToChange(invocation);
+    const log = taskAtHand(project, isShowing ? (name ?? flags.task) : flags.task);
+    const plan = proposedPlan(log.task)?.question.plan ?? log.task.plan;
+    if (plan.steps.length === 0)
+      throw new UserError(`Task ${log.task.id} has no plan yet. \`loa log\` shows how far it is.`);
+    if (isShowing) return print(planToYaml(plan).trimEnd());
+
+    const verb = Object.hasOwn(VERBS, name) && VERBS[name];
+    const { needs, check, scope, "for-each": for_each } = flags;
+    const fields = Object.fromEntries(
+      Object.entries({ needs, check, scope, for_each }).filter(([, value]) => value !== undefined),
+    );
+    if (name === "edit" && flags.file) replacePlan(project, log, plan, readPlanFile(root, flags.file, plan));
+    else if (name === "edit") editInEditor(plan, (edited) => replacePlan(project, log, plan, edited));
+    else if (verb && words.length >= verb.least) changePlan(project, log, (now) => verb.edit(words, fields, now));
+    else throw new UserError(`"${[name, ...words].join(" ")}" is no edit of a plan. See \`loa plan --help\`.`);
+    return print(`The plan is changed. ${whatFollows(project, log)}`);
+  },
+});
+
+function replacePlan(project: Project, log: TaskLog, old: Plan, plan: Plan): void {
+  log.sync();
+  const proposed = proposedPlan(log.task);
+  if (proposed) answer(project, log, proposed.id, { allow: true, plan });
+  else changePlan(project, log, editTowards(old, plan));
+}

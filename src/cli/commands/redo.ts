@@ -1,0 +1,16 @@
+import { openTask } from "../../engine/tasks.ts";
+import { lastUndone, redo } from "../../engine/undo.ts";
+import { defineCommand } from "../command.ts";
+import { projectToChange } from "../open.ts";
+import { showPreview } from "../terminal/preview.ts";
+
+export const command = defineCommand({
+  usage: "redo [TASK]",
+  maxArgs: 1,
+  flags: { step: { value: "ID", description: "Bring back what this step's last undo or rollback took" } },
+  async run(invocation) {
+    using project = projectToChange(invocation);
+    const log = openTask(project, invocation.args[0] ?? lastUndone(project));
+    return showPreview(await redo(project, log, invocation.flags.step), `redo of task ${log.task.id}`);
+  },
+});

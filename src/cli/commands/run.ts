@@ -1,0 +1,69 @@
+import { basename } from "node:path";
+import { UserError } from "../../config/user-error.ts";
+import { steer } from "../../engine/actions.ts";
+import { Project } from "../../engine/project.ts";
+import { createTask, liveStatus, MAX_ATTACHMENT_BYTES, openTask } from "../../engine/tasks.ts";
+import { decode } from "../../workspace/text.ts";
+import { defineCommand, oneOf } from "../command.ts";
+import { connect } from "../connect.ts";
+import { DRIVE_FLAGS, drive } from "../drive.ts";
+import { readGiven } from "../open.ts";
+import { warn } from "../terminal/output.ts";
+
+export const command = defineCommand({
+  usage: "run PROMPT | - | --plan FILE",
+  maxArgs: 1,
+  flags: {
+    plan: { value: "FILE", description: "Run this plan file" },
+    mode: { value: "MODE", description: "auto (the default), fast or planned" },
+    check: { value: "CMD", multiple: true, description: "A command that passes once the task is done" },
+    attach: { value: "FILE", multiple: true, description: "A file that the model may read" },
+    "read-only": { description: "Change no file of the project" },
+    continue: { description: "Follow up on the latest task" },
+    ...DRIVE_FLAGS,
+  },
+  help: `Examples:
+  loa run "Round totals to cents" --check "pytest -q tests/test_cart.py"
+  loa run --mode planned "Move from request() to client.fetch()"
+  loa run --read-only "Where are retries configured?"
+  git show | loa run - --read-only`,
+  async run({ root, settings, args: [prompt], flags }) {
+    const mode = oneOf("mode", flags.mode, ["auto", "fast", "planned"]);
+    if ((prompt === undefined) === (flags.plan === undefined)) {
+      throw new UserError('Give either a request or a plan: loa run "what to do", or loa run --plan FILE.');
+    }
+    if (flags.plan !== undefined && mode === "fast")
+      throw new UserError("--mode fast runs no plan. Leave one of them out.");
+    const plan =
+      flags.plan === undefined ? undefined : (await import("../plan-input.ts")).readPlanFile(root, flags.plan);
+    const request = plan?.goal ?? (prompt === "-" ? decode(await Bun.stdin.bytes()).trim() : (prompt ?? ""));
+    const attachments = flags.attach?.map((path) => ({
+      name: basename(path),
+      bytes: readGiven(path, "attachment", MAX_ATTACHMENT_BYTES),
+    }));
+    const endpoint = await connect(settings, { mayAsk: !flags.yes && !flags.json });
+
+    using project = Project.open(root, settings);
+    const latest = flags.continue ? openTask(project) : undefined;
+    const isOnlyWords =
+      !plan &&
+      !attachments &&
+      !flags["read-only"] &&
+      (flags.check ?? []).every((check) => latest?.task.approved.has(check));
+    if (latest && isOnlyWords && liveStatus(project, latest.task) === "interrupted") {
+      warn(`Task ${latest.task.id} was interrupted, so it goes on, with your words.`);
+      steer(latest, request);
+      return drive(project, latest, endpoint, flags);
+    }
+    const given = {
+      request,
+      mode,
+      plan,
+      attachments,
+      checks: flags.check,
+      readOnly: flags["read-only"],
+      follows: latest?.task.id,
+    };
+    return drive(project, createTask(project, given), endpoint, flags);
+  },
+});

@@ -1,0 +1,34 @@
+import { COMMON_FLAGS, SETTING_FLAGS } from "./arguments.ts";
+import type { Command, Flag } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
+
+function table(rows: [string, string][]): string {
+  const width = Math.max(...rows.map(([left]) => left.length));
+  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join("\n");
+}
+
+const flagTable = (flags: Record<string, Flag>) =>
+  table(
+    Object.entries(flags).map(([name, { short, value, description }]) => [
+      `${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}`,
+      description,
+    ]),
+  );
+
+export const generalHelp = (): string => `Loa is a coding agent for your own model.
+
+  loa run "Fix the rounding in cart.py" --check "pytest -q"
+
+Commands (\`loa COMMAND --help\` says more):
+${table(Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary]))}
+
+Flags:
+${flagTable(COMMON_FLAGS)}
+
+Settings, each also a LOA_* variable and a key in ~/.config/loa/config.json or .loa.json:
+${flagTable(SETTING_FLAGS)}
+
+Exit status: 0 done, 1 not done, 2 usage, settings or endpoint, 3 waiting for a person.`;
+
+export const commandHelp = (summary: string, { usage, flags, help }: Command): string =>
+  [`${summary}.`, `  loa ${usage}`, flagTable({ ...flags, ...COMMON_FLAGS }), help].filter(Boolean).join("\n\n");

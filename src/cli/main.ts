@@ -1,0 +1,66 @@
+import { realpathSync, statSync } from "node:fs";
+import { version } from "../../package.json";
+import { didYouMean } from "../config/nearest.ts";
+import { loadSettings } from "../config/settings.ts";
+import { messageOf, UserError } from "../config/user-error.ts";
+import { COMMON_FLAGS, firstWord, parseArguments, SETTING_FLAGS } from "./arguments.ts";
+import { EXIT, type Invocation } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
+import { commandHelp, generalHelp } from "./help.ts";
+import { print, warn } from "./terminal/output.ts";
+
+async function main(argv: string[]): Promise<number | undefined> {
+  const shared = { ...COMMON_FLAGS, ...SETTING_FLAGS };
+  const at = firstWord(argv, shared);
+  const name = at === undefined ? undefined : argv[at];
+  if (name === "help") return main([...argv.filter((_, index) => index !== at), "--help"]);
+  if (name === undefined) {
+    const { values } = parseArguments(argv, shared, "See `loa --help`.");
+    return print(values.version ? `loa ${version}` : generalHelp());
+  }
+  const entry = Object.hasOwn(COMMANDS, name) && COMMANDS[name];
+  if (!entry)
+    throw new UserError(`There is no command "${name}".${didYouMean(name, Object.keys(COMMANDS))} See \`loa --help\`.`);
+
+  const { command } = await entry.load();
+  const helpLine = `See \`loa ${name} --help\`.`;
+  const { words, values } = parseArguments(
+    argv.filter((_, index) => index !== at),
+    { ...shared, ...command.flags },
+    helpLine,
+  );
+  if (values.version) return print(`loa ${version}`);
+  if (values.help) return print(commandHelp(entry.summary, command));
+  if (words.length > command.maxArgs) {
+    throw new UserError(
+      `"${words[command.maxArgs]}" is one word too many for: loa ${command.usage}. Put quotes around text. ${helpLine}`,
+    );
+  }
+
+  const root = projectRoot(String(values.directory ?? "."));
+  const given = Object.entries(values).filter(([flag]) => flag in SETTING_FLAGS);
+  const overrides = Object.fromEntries(given.map(([flag, value]) => [flag, String(value)]));
+  const loaded = loadSettings(root, overrides);
+  if (name !== "trust") loaded.warnings.forEach(warn);
+  return command.run({ ...loaded, root, overrides, args: words, flags: values as Invocation["flags"] });
+}
+
+function projectRoot(folder: string): string {
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(folder);
+  throw new UserError(`${folder} is not a folder. Name the project's folder.`);
+}
+
+function explain(error: unknown): string {
+  if (error instanceof UserError) return error.message;
+  if (process.env.LOA_DEBUG) console.error(error);
+  if (/ENOSPC|EDQUOT|disk is full/.test(messageOf(error))) return "The disk is full. Make room, then run `loa resume`.";
+  return `${messageOf(error)}. The task's record is kept: \`loa resume\` goes on from it, and LOA_DEBUG=1 shows more.`;
+}
+
+try {
+  process.exitCode = (await main(process.argv.slice(2))) ?? EXIT.done;
+} catch (error) {
+  warn(explain(error));
+  process.exitCode = EXIT.usage;
+}
+process.exit();

@@ -1,0 +1,60 @@
+/** The terminal as a face of the engine: it follows a run, asks its questions, and passes on what a person types. */
+import { UserError } from "../../config/user-error.ts";
+import { answer, steer } from "../../engine/actions.ts";
+import type { Project } from "../../engine/project.ts";
+import type { Face } from "../../engine/run.ts";
+import type { TaskLog } from "../../engine/task-log.ts";
+import type { Asked } from "../../task/state.ts";
+import { Follower } from "./follow.ts";
+import { painter } from "./output.ts";
+import { choicesFor, readAnswer, showQuestion } from "./questions.ts";
+import { Screen } from "./screen.ts";
+
+export function terminalFace(project: Project, log: TaskLog, yes: boolean): Face & Disposable {
+  const paint = painter(2);
+  const screen = new Screen();
+  const follower = new Follower(screen, log.task);
+  log.listeners.add((event) => follower.onEvent(event));
+  /** Parallel steps may ask at once. The first is on the screen. */
+  let waiting: Asked[] = [];
+
+  const setWaiting = (all: Asked[]) => {
+    const [next] = all;
+    if (next && next !== waiting[0]) screen.line(`\n${showQuestion(next.question, paint)}`);
+    waiting = all;
+    follower.prompt = next && choicesFor(next.question);
+    follower.refresh();
+  };
+
+  async function onLine(line: string): Promise<void> {
+    const [asked] = waiting;
+    if (!asked) return line ? steer(log, line) : undefined;
+    const { id, question } = asked;
+    const given = readAnswer(question, line);
+    if (given !== "edit") return given && void answer(project, log, id, given);
+    if (question.kind !== "plan") return;
+    const { editInEditor } = await import("./editor.ts");
+    screen.lend(() => editInEditor(question.plan, (plan) => answer(project, log, id, { allow: true, plan })));
+  }
+  screen.onLine = (line) =>
+    onLine(line).catch((error) => {
+      if (!(error instanceof UserError)) throw error;
+      screen.line(paint("red", error.message));
+    });
+  if (screen.takesInput) screen.line(paint("dim", `Task ${log.task.id}. Type a line to steer it; Ctrl-C stops it.`));
+
+  return {
+    person: yes ? "yes" : screen.takesInput ? "present" : "absent",
+    onProgress: (progress, step) => follower.onProgress(progress, step),
+    onQueued: (holder) => screen.line(paint("dim", `Waiting for ${holder} to end.`)),
+    onQuestion(asked, settled) {
+      setWaiting([...waiting, asked]);
+      settled.addEventListener("abort", () => setWaiting(waiting.filter((other) => other !== asked)));
+    },
+    [Symbol.dispose]() {
+      log.listeners.clear();
+      follower[Symbol.dispose]();
+      screen[Symbol.dispose]();
+    },
+  };
+}

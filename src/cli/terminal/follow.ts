@@ -1,0 +1,130 @@
+/** Follows a run on the screen: a line for what happened, and a live one for what is happening. */
+import type { Progress } from "../../model/types.ts";
+import { Activity } from "../../task/activity.ts";
+import { count, describeEvent, duration, headline, isFailure, stepOf } from "../../task/describe.ts";
+import type { TaskEntry } from "../../task/fold.ts";
+import type { Task } from "../../task/state.ts";
+import { indent, painter } from "./output.ts";
+import type { Screen } from "./screen.ts";
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const FRAME_MS = 100;
+const SHOWN: TaskEntry["type"][] = [
+  "warned",
+  "steered",
+  "step_failed",
+  "step_expanded",
+  "compacted",
+  "model_learned",
+  "reverting",
+  "plan_changed",
+];
+
+export class Follower implements Disposable {
+  /** Takes the live line's place while a question waits. */
+  prompt?: string;
+  readonly #paint = painter(2);
+  readonly #activities = new Map<string | undefined, Activity>();
+  readonly #timer: Timer | undefined;
+  #command?: { text: string; since: number };
+  /** Streamed text that does not yet fill a line, and the step that is being streamed. */
+  #partial = "";
+  #speaker: string | undefined;
+
+  constructor(
+    private readonly screen: Screen,
+    private readonly task: Task,
+  ) {
+    this.#timer = screen.isLive ? setInterval(() => this.refresh(), FRAME_MS) : undefined;
+  }
+
+  onProgress(progress: Progress, step: string | undefined): void {
+    this.#activities.get(step)?.update(progress);
+    if (progress.kind === "retry") {
+      this.#partial = "";
+      this.screen.line(this.#paint("red", `  ${progress.reason} Trying again in ${duration(progress.waitMs)}.`));
+    }
+    if (progress.kind !== "text" || step !== this.#speaker || step === undefined) return;
+    const lines = Bun.wrapAnsi(this.#paint("plain", this.#partial + progress.text), this.screen.width - 30, {
+      trim: false,
+      hard: true,
+    }).split("\n");
+    this.#partial = lines.pop() ?? "";
+    for (const line of lines) this.screen.line(`  ${line}`);
+  }
+
+  onEvent(event: TaskEntry): void {
+    const step = stepOf(event);
+    const isParallel = this.task.steps.get(step ?? "")?.parent !== undefined;
+    const say = (style: "dim" | "red" | "plain", text: string) =>
+      this.screen.line(this.#paint(style, indent(isParallel ? `${step}: ${text}` : text)));
+    switch (event.type) {
+      case "request":
+        this.#activities.set(step, new Activity(Math.round(event.bytes / 4)));
+        if (this.#activities.size === 1) this.#speaker = event.role === "evaluating" ? undefined : step;
+        break;
+      case "reply":
+        this.#activities.delete(step);
+        if (step === this.#speaker) this.#flush();
+        if (!isParallel) say("dim", `${event.role === "evaluating" ? "evaluator: " : ""}${workOf(event)}`);
+        break;
+      case "attempt_started":
+        if (this.task.planned && !isParallel)
+          this.screen.line(
+            this.#paint("bold", `${step}: ${headline(this.task.steps.get(event.step)?.spec.goal ?? "")}`),
+          );
+        break;
+      case "call_finished":
+        if (!event.result.finish) say(event.result.ok ? "plain" : "red", event.result.brief);
+        break;
+      case "command_started":
+        this.#command = { text: headline(event.command, 50), since: event.time };
+        break;
+      case "command_ended":
+        this.#command = undefined;
+        if (event.result.purpose !== "call" && event.result.ended !== "stopped") say("dim", describeEvent(event));
+        break;
+      case "step_ended":
+        if (this.task.planned) say(event.status === "done" ? "plain" : "red", describeEvent(event));
+        break;
+      default:
+        if (SHOWN.includes(event.type)) say(isFailure(event) ? "red" : "dim", describeEvent(event));
+    }
+  }
+
+  refresh(): void {
+    const prompt = this.prompt ?? (this.screen.isTyping ? "Tell Loa: " : undefined);
+    this.screen.status(prompt ? this.#paint("blue", prompt) : this.#doing());
+  }
+
+  #doing(): string {
+    const command = this.#command && `running ${this.#command.text}, ${duration(Date.now() - this.#command.since)}`;
+    const [activity] = this.#activities.values();
+    const others = this.#activities.size > 1 && `${this.#activities.size} requests`;
+    const spinner = SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length];
+    const state = this.#paint(
+      "dim",
+      `${spinner} ${[activity, others, command].filter(Boolean).join(" · ") || "working"} `,
+    );
+    return this.#partial ? `  ${this.#partial} ${state}` : state;
+  }
+
+  #flush(): void {
+    if (this.#partial.trim()) this.screen.line(`  ${this.#partial}`);
+    this.#partial = "";
+    this.#speaker = undefined;
+  }
+
+  [Symbol.dispose](): void {
+    clearInterval(this.#timer);
+    this.#flush();
+  }
+}
+
+function workOf({ reply: { usage, ms, firstTokenMs } }: TaskEntry & { type: "reply" }): string {
+  const { prompt, cached, completion } = usage;
+  if (prompt === null || completion === null) return duration(ms);
+  const share = cached === null ? "" : ` (${Math.round((100 * cached) / (prompt || 1))}% cached)`;
+  const speed = ms - firstTokenMs > 200 ? ` at ${Math.round((completion * 1000) / (ms - firstTokenMs))} tokens/s` : "";
+  return `${count(prompt, "token")} in${share}, ${completion} out${speed}, ${duration(ms)}`;
+}

@@ -1,0 +1,95 @@
+import { someOf } from "../../context/budget.ts";
+import { fileDiffs } from "../../engine/file-diffs.ts";
+import type { Project } from "../../engine/project.ts";
+import { netChanges } from "../../task/changes.ts";
+import { count, duration, headline } from "../../task/describe.ts";
+import { statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
+import { isBlocked } from "../../task/schedule.ts";
+import { planSteps, type Task, unanswered } from "../../task/state.ts";
+import { countLines } from "../../workspace/diff.ts";
+import { indent, type Paint } from "./output.ts";
+import { showQuestion } from "./questions.ts";
+
+const FILES_LISTED = 15;
+const MARKS = { proved: ["green", "✓ proved"], judged: ["plain", "◐ judged"], unmet: ["red", "✗ unmet "] } as const;
+
+/** What a person reads when a run ends: whether it is done, how that is known, what changed, and the next move. */
+export function showReport(project: Project, task: Task, paint: Paint): string {
+  const status = statusOf(task);
+  const hasEnded = status === "done" || status === "not_done";
+  const title = `${status[0]?.toUpperCase()}${status.slice(1).replace("_", " ")}`;
+  const reason = !hasEnded && status !== "waiting" && task.reason !== `${title}.` ? task.reason : undefined;
+  const parts = [
+    [
+      `${paint(status === "done" ? "green" : "red", title)} · task ${task.id}`,
+      ...(hasEnded ? criteria(task, paint) : []),
+    ],
+    [reason && paint("plain", reason)],
+    status === "waiting" ? unanswered(task).map(({ question }) => showQuestion(question, paint)) : [],
+    [hasEnded && paint("plain", status === "done" ? summaryOf(task) : (task.reason ?? ""))],
+    status === "done" ? [] : [paint("plain", steps(task))],
+    changes(project, task, paint),
+    [paint("dim", modelWork(task)), paint("dim", nextMove(task))],
+  ];
+  return parts
+    .map((lines) => lines.filter(Boolean).join("\n"))
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function criteria(task: Task, paint: Paint): string[] {
+  const verdicts = verdictsOf(task).map(({ status, text, check, evidence }) => {
+    const how = check && !text.includes(check) ? `\`${check}\` ${evidence}` : evidence;
+    return `  ${paint(MARKS[status][0], MARKS[status][1])}  ${paint("plain", headline(text))}\n${paint("dim", indent(how, " ".repeat(12)))}`;
+  });
+  const flags = (task.audit?.flags ?? []).filter(({ path }) => path).slice(0, FILES_LISTED);
+  return [...verdicts, ...flags.map(({ path, detail }) => paint("plain", `  ⚑ look at ${path}: ${detail}`))];
+}
+
+function steps(task: Task): string {
+  if (!task.planned) return "";
+  const byStatus = Map.groupBy(planSteps(task), (step) => (isBlocked(task, step) ? "blocked" : step.status));
+  return [...byStatus]
+    .map(
+      ([status, all]) =>
+        `Steps ${status}: ${someOf(
+          all.map(({ spec }) => spec.id),
+          10,
+        )}`,
+    )
+    .join("\n");
+}
+
+function changes(project: Project, task: Task, paint: Paint): string[] {
+  const net = netChanges(task.sets);
+  const files = fileDiffs(project, net.slice(0, FILES_LISTED)).map(({ path, before, after, binary }) => {
+    const { added, removed } = countLines(before ?? "", after ?? "");
+    const how = after === null ? "deleted" : binary ? "" : `+${added} −${removed}`;
+    return `  ${paint("plain", path)} ${paint("dim", how)}`;
+  });
+  const artifacts = [...task.artifacts]
+    .filter(([, { step }]) => step)
+    .map(([name]) => `Artifact: .loa/artifacts/${task.id}/${name}`);
+  return [
+    net.length > 0 ? `Changed ${count(net.length, "file")}:` : "No file changed.",
+    ...files,
+    net.length > FILES_LISTED ? `  and ${net.length - FILES_LISTED} more` : "",
+    ...artifacts.map((line) => paint("plain", line)),
+  ];
+}
+
+function modelWork({ usage, requests }: Task): string {
+  const cached = requests.some(({ usage }) => typeof usage?.cached === "number")
+    ? ` (${Math.round((100 * usage.cached_tokens) / (usage.prompt_tokens || 1))}% cached)`
+    : "";
+  const time = duration(requests.reduce((sum, { ms = 0 }) => sum + ms, 0));
+  return `${count(usage.calls, "model call")}, ${count(usage.prompt_tokens, "token")} in${cached}, ${usage.completion_tokens} out, ${time}`;
+}
+
+function nextMove(task: Task): string {
+  const undo = netChanges(task.sets).length > 0 ? "`loa undo` takes the changes back." : "";
+  if (task.status === "waiting") return "Answer with `loa answer`, then `loa resume`; or run `loa resume --yes`.";
+  return task.status === "done"
+    ? undo
+    : `\`loa resume\` ${task.status === "not_done" ? "tries again" : "goes on"}. ${undo}`.trim();
+}

@@ -1,0 +1,23 @@
+import type { Block } from "./blocks.ts";
+import { headBlocks, type Scene } from "./head.ts";
+import { turnBlocks } from "./turns.ts";
+
+/** The next request of an attempt, from state alone. Between compactions it begins with the one before. */
+export function assemble(scene: Scene): Block[] {
+  const { head, turns } = layout(scene);
+  return [...head, ...turns.flat()];
+}
+
+/** The head and each kept turn. Every message of the person's stands once: where the model first had it. */
+export function layout(scene: Scene): { head: Block[]; turns: Block[][] } {
+  const { task, attempt, textTools } = scene;
+  const kept = attempt.turns.slice(attempt.keepFrom);
+  let heard = kept.length > 0 ? attempt.heard : task.words.length;
+  const head = headBlocks(scene, heard);
+  const turns = kept.map((turn) => {
+    const from = heard;
+    heard = turn === kept.at(-1) ? task.words.length : (turn.heard ?? heard);
+    return turnBlocks(turn, task.words.slice(from, heard), textTools);
+  });
+  return { head, turns };
+}

@@ -1,0 +1,48 @@
+import type { Settings } from "../config/keys.ts";
+import type { ModelFacts } from "../task/state.ts";
+
+/** How a model's window is shared out. Prompts are measured in bytes, at the rate that the server last reported. */
+export interface Budget {
+  window: number;
+  /** Tokens kept free for the reply. */
+  reserve: number;
+  tokensPerByte: number;
+  /** The most that a prompt may take. */
+  bytes: number;
+}
+
+/** Until a server has reported its own count, the estimate errs towards more tokens. */
+const FIRST_GUESS = 1 / 3.4;
+const LEAST_RATE = 1 / 4.5;
+const MARGIN = 0.04;
+
+export function budgetFor(served: number, facts: ModelFacts | undefined, settings: Settings): Budget {
+  const window = Math.min(served, facts?.window ?? served, settings.context_budget ?? served);
+  const reserve = Math.min(settings.output_reserve ?? Math.min(8192, Math.floor(window / 5)), Math.floor(window / 2));
+  const tokensPerByte = Math.min(1, Math.max(LEAST_RATE, facts?.tokensPerByte ?? FIRST_GUESS));
+  return { window, reserve, tokensPerByte, bytes: Math.floor((window * (1 - MARGIN) - reserve) / tokensPerByte) };
+}
+
+/** `max_tokens` for a prompt: the reserve, and up to as much again while the window has room. */
+export function replyAllowance({ window, reserve, tokensPerByte }: Budget, bytes: number, settings: Settings): number {
+  const room = Math.floor(window * (1 - MARGIN) - bytes * tokensPerByte * 1.1);
+  return settings.output_reserve ? reserve : Math.max(reserve, Math.min(room, 2 * reserve));
+}
+
+/** `text` in at most `maxBytes`, keeping its beginning and its end. */
+export function clip(text: string, maxBytes: number): string {
+  const bytes = Buffer.byteLength(text);
+  if (bytes <= maxBytes) return text;
+  const gap = "\n[…]\n";
+  let kept = Math.floor((text.length * (maxBytes - 8)) / bytes);
+  for (; kept > 1; kept = Math.floor(kept * 0.9)) {
+    const head = Math.ceil(kept * 0.6);
+    const clipped = (text.slice(0, head) + gap + text.slice(text.length - (kept - head))).toWellFormed();
+    if (Buffer.byteLength(clipped) <= maxBytes) return clipped;
+  }
+  return "";
+}
+
+/** "a, b and 7 more" */
+export const someOf = (items: string[], most: number): string =>
+  items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");

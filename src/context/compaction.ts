@@ -1,0 +1,62 @@
+import type { Turn } from "../task/state.ts";
+import { layout } from "./assemble.ts";
+import { bytesOf } from "./blocks.ts";
+import { clip, someOf } from "./budget.ts";
+import { headBlocks, type Scene } from "./head.ts";
+
+/** The shares of the room below the head that stay filled. Each compaction costs the cache, so it frees most. */
+const KEPT_TURNS = 0.3;
+const CRUMBS = 0.12;
+const RECENT_TURNS = 200;
+
+/**
+ * Which turns to drop so that the request fits its budget, and the lines that stand for them. No model is asked.
+ * Undefined if even the head does not fit.
+ */
+export function planCompaction(scene: Scene): { keepFrom: number; crumbs: string } | undefined {
+  const { task, attempt, budget } = scene;
+  const bare = { ...scene, attempt: { ...attempt, code: [], crumbs: "." } };
+  const room = budget.bytes - bytesOf(headBlocks(bare, task.words.length));
+  if (room < 0) return undefined;
+
+  const sizes = layout(scene).turns.map(bytesOf).reverse();
+  let [kept, bytes] = [0, 0];
+  for (const size of sizes) {
+    bytes += size;
+    if (bytes > room * (kept === 0 ? 1 - CRUMBS : KEPT_TURNS)) break;
+    kept += 1;
+  }
+  const keepFrom = attempt.turns.length - kept;
+  const crumbs = breadcrumbs(scene, keepFrom, room * CRUMBS);
+  // The model has not yet read the last turn's results, so they stay in part even when the turn must go.
+  const last = kept === 0 ? attempt.turns.at(-1) : undefined;
+  const unread = last && [...last.calls.map(({ result }) => result?.text), ...last.notes].filter(Boolean).join("\n");
+  return { keepFrom, crumbs: unread ? `${crumbs}\n${clip(`Last results:\n${unread}`, room / 2)}` : crumbs };
+}
+
+/** A line for each of the latest dropped calls, below one line for all that went before. */
+function breadcrumbs({ step, attempt }: Scene, keepFrom: number, maxBytes: number): string {
+  const edited = [...attempt.edited].reverse();
+  const summary = [
+    `${keepFrom} turns.${edited.length > 0 ? ` Changed: ${someOf(edited, 20)}.` : ""}`,
+    ...step.facts.slice(-10).map((fact) => `Noted: ${fact}`),
+  ];
+  const top = clip(summary.join("\n"), maxBytes / 2);
+  let room = maxBytes - Buffer.byteLength(top);
+  const lines: string[] = [];
+  for (const line of attempt.turns
+    .slice(Math.max(0, keepFrom - RECENT_TURNS), keepFrom)
+    .flatMap(linesOf)
+    .reverse()) {
+    room -= Buffer.byteLength(line) + 1;
+    if (room < 0) break;
+    lines.unshift(line);
+  }
+  return [top, ...lines].join("\n");
+}
+
+function linesOf({ text, calls }: Turn): string[] {
+  const said = text.trim().replace(/\s+/g, " ").slice(0, 300).toWellFormed();
+  const briefs = [...new Set(calls.flatMap(({ result }) => result?.brief ?? []))];
+  return [...(said ? [`- you said: ${said}`] : []), ...briefs.map((brief) => `- ${brief}`)];
+}

@@ -1,0 +1,138 @@
+/** The layers above the turns, from the most stable to the least. Within an attempt they change only at a compaction. */
+import type { Outcome, StepResult } from "../task/events.ts";
+import { type Attempt, planSteps, type StepState, type Task } from "../task/state.ts";
+import { TOOL_SPECS } from "../tools/tools.ts";
+import { type Block, messageBlocks, type Section } from "./blocks.ts";
+import { type Budget, clip, someOf } from "./budget.ts";
+import { lesson, READ_ONLY, RULES, toolsAsText, userSays } from "./prompts.ts";
+
+export interface Scene {
+  task: Task;
+  step: StepState;
+  attempt: Attempt;
+  budget: Budget;
+  /** Whether the model's template lacks tools, so that calls and results travel as text. */
+  textTools: boolean;
+}
+
+const OUTLINE_STEPS = 16;
+
+export function headBlocks(scene: Scene, heard: number): Block[] {
+  const { task, textTools } = scene;
+  const system = messageBlocks("system", [
+    { layer: "fixed", title: "Rules", text: RULES },
+    { layer: "fixed", title: "Tools", text: textTools ? toolsAsText(TOOL_SPECS) : "" },
+    { layer: "project", title: "Instructions", text: titled("Project instructions", task.instructions) },
+    { layer: "project", title: "Map", text: titled("Project", task.map) },
+  ]);
+  const user = messageBlocks("user", [...taskLayer(scene, heard), ...stepLayer(scene)]);
+  return [...(textTools ? [] : [{ layer: "fixed" as const, title: "Tools", tools: TOOL_SPECS }]), ...system, ...user];
+}
+
+/** Sizes of optional parts follow the window alone: a rate that shifts between requests would break the prefix. */
+export const shareOf = ({ window, reserve }: Budget, share: number): number =>
+  Math.floor((window - reserve) * 3.4 * share);
+
+const titled = (title: string, text: string) => text && `# ${title}\n${text}`;
+
+function taskLayer({ task, step, budget }: Scene, heard: number): Section[] {
+  const criteria = task.plan.criteria
+    .filter(({ text }) => text !== task.request)
+    .map(({ text, check }) => `- ${text}${check && !text.includes(check) ? ` (\`${check}\`)` : ""}`);
+  const goal = task.plan.goal === task.request ? "" : `\nGoal: ${task.plan.goal}`;
+  const attached = [...task.artifacts].filter(([, { step }]) => !step).map(([name]) => `artifact:${name}`);
+  const earlier = clip(task.earlier.map(describeOutcome).join("\n"), shareOf(budget, 0.1));
+  const sections: [string, string][] = [
+    ["Session", titled("Earlier in this session (finished; do not redo)", earlier)],
+    ["Task", titled(step.kind === "work" ? "The whole task" : "Task", task.request + goal)],
+    ["Criteria", criteria.length > 0 ? titled("Done when", criteria.join("\n")) : ""],
+    ["Read-only", task.readOnly ? READ_ONLY : ""],
+    ["Attachments", attached.length > 0 ? `Attached, for read_file: ${attached.join(", ")}` : ""],
+    ["The user's words", task.words.slice(0, heard).map(userSays).join("\n")],
+  ];
+  return sections.map(([title, text]) => ({ layer: "task", title, text }));
+}
+
+function describeOutcome({ request, status, summary, changed, words }: Outcome): string {
+  const files = changed.length > 0 ? ` Changed: ${someOf(changed, 10)}.` : "";
+  const said = words.map((text) => `\n  ${userSays(text)}`).join("");
+  return `- Asked: ${clip(request, 600)}${said}\n  Outcome (${status}): ${clip(summary, 900)}${files}`;
+}
+
+function stepLayer(scene: Scene): Section[] {
+  const { step, attempt, budget } = scene;
+  const earlier = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
+  const findings = clip(earlier?.failures.at(-1)?.findings ?? "", shareOf(budget, 0.1));
+  const sections: Omit<Section, "layer">[] = [
+    { title: "Plan", text: titled("Plan", outline(scene)) },
+    ...givenResults(scene),
+    { title: "This step", text: thisStep(scene) },
+    { title: "Lesson", text: earlier ? lesson(findings, earlier.rolledBack) : "" },
+    { title: "Briefing", text: attempt.briefing },
+    { title: "Frames", reason: "project memory", text: titled("Notes on this project", attempt.frames.join("\n")) },
+    ...attempt.code.map(({ path, start, end, of, reason, text }) => ({
+      title: path,
+      reason,
+      text: `# ${path}${start === 1 && end >= of ? "" : ` (${start}-${end} of ${of} lines)`}\n${text}`,
+    })),
+    {
+      title: "Breadcrumbs",
+      text: titled("So far (the details are dropped; read again what you need)", attempt.crumbs ?? ""),
+    },
+  ];
+  return sections.map((section) => ({ layer: "step", ...section }));
+}
+
+/** The steps around this one, with the statuses that they had when the attempt began. */
+function outline({ task, step, attempt, budget }: Scene): string {
+  if (!task.planned) return "";
+  const steps = planSteps(task);
+  const own = step.parent ?? step.spec.id;
+  const first = Math.max(0, steps.findIndex(({ spec }) => spec.id === own) - OUTLINE_STEPS / 2);
+  const rows = steps.slice(first, first + OUTLINE_STEPS).map(({ spec, status, endedSeq = Infinity }) => {
+    if (spec.id === own) return `- ${spec.id}: (yours)`;
+    const state = endedSeq < attempt.seq && status !== "pending" && status !== "running" ? status : "to do";
+    return `- ${spec.id} (${state}): ${spec.goal.split("\n", 1)[0]?.slice(0, 90).toWellFormed()}`;
+  });
+  const rest = steps.length > rows.length ? `\n(${steps.length} steps in all)` : "";
+  return clip(rows.join("\n") + rest, shareOf(budget, 0.08));
+}
+
+/** The results of the steps that this one needs, and of no others. */
+function givenResults({ task, step, budget }: Scene): Omit<Section, "layer">[] {
+  const given = step.spec.needs.flatMap((id) => {
+    const result = task.steps.get(id)?.result;
+    return result ? [{ id, result }] : [];
+  });
+  return given.map(({ id, result }) => ({
+    title: `Result of ${id}`,
+    reason: "a dependency",
+    text: clip(titled(`Result of ${id}`, describeResult(result)), shareOf(budget, 0.15) / given.length),
+  }));
+}
+
+function describeResult({ summary, facts, files, symbols, artifacts }: StepResult): string {
+  const list = (label: string, items: string[]) => (items.length > 0 ? [`${label}: ${someOf(items, 12)}`] : []);
+  return [
+    summary,
+    ...facts.map((fact) => `- ${fact}`),
+    ...list("Changed", files),
+    ...list("Symbols", symbols),
+    ...list(
+      "Artifacts",
+      artifacts.map((name) => `artifact:${name}`),
+    ),
+  ].join("\n");
+}
+
+function thisStep({ task, step: { spec, kind } }: Scene): string {
+  if (spec.goal === task.request && kind === "whole") return "";
+  return [
+    kind === "work" ? `# Your step: ${spec.id}\nDo only this, then finish with what later steps must know.` : "# Now",
+    spec.goal,
+    spec.hypothesis && `Afterwards: ${spec.hypothesis}`,
+    spec.scope && `Edit only: ${spec.scope.join(", ")}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,93 @@
+/** What a person can do to a task, from any face. Each is an event that the running process, if any, picks up. */
+import { addStandingRule } from "../config/trust.ts";
+import { UserError } from "../config/user-error.ts";
+import type { Answer } from "../task/events.ts";
+import type { Plan } from "../task/plan.ts";
+import { editTowards, type PlanEdit } from "../task/plan-edit.ts";
+import { statusOf } from "../task/report.ts";
+import { type Asked, type Task, unanswered } from "../task/state.ts";
+import { editedPlan } from "./planning.ts";
+import type { Project } from "./project.ts";
+import type { TaskLog } from "./task-log.ts";
+import { liveStatus } from "./tasks.ts";
+
+/** Tells the model something. It reads it before its next turn, once. */
+export function steer(log: TaskLog, text: string): void {
+  if (!text.trim()) throw new UserError("The message is empty. Say what Loa should know.");
+  log.decide((task) => {
+    refuseIfDone(task);
+    return [{ type: "steered", text }];
+  });
+}
+
+/** `pause` lets the turn in hand end; `stop` cuts it short. Either way the task can be resumed. */
+export function halt(project: Project, log: TaskLog, how: "pause" | "stop"): void {
+  log.decide((task) => {
+    const status = liveStatus(project, task);
+    if (status === "running" || status === "queued") return [{ type: "halt_asked", how }];
+    throw new UserError(`Task ${task.id} is not running: it is ${status.replace("_", " ")}.`);
+  });
+}
+
+/** Answers what waits. The first answer wins; returns false for a later one. */
+export function answer(project: Project, log: TaskLog, id: string, given: Omit<Answer, "by">): boolean {
+  let isFirst = false;
+  log.decide((task) => {
+    const asked = task.asked.get(id);
+    if (!asked || asked.answer) return [];
+    const { question } = asked;
+    const plan =
+      given.plan && question.kind === "plan" ? checkedPlan(project, task, question.plan, given.plan) : undefined;
+    if (given.allow && given.always && question.kind === "command") {
+      for (const rule of question.rules) addStandingRule(project.root, rule);
+    }
+    isFirst = true;
+    return [{ type: "answered", id, answer: { ...given, plan, by: "person" } }];
+  });
+  return isFirst;
+}
+
+const checkedPlan = (project: Project, task: Task, old: Plan, wanted: Plan) =>
+  editedPlan(project.root, task, old, editTowards(old, wanted));
+
+/** The plan that waits for approval, if one does. */
+export const proposedPlan = (task: Task): (Asked & { question: { kind: "plan" } }) | undefined =>
+  unanswered(task).find((asked): asked is Asked & { question: { kind: "plan" } } => asked.question.kind === "plan");
+
+/** Changes the graph, whether or not it is running. What a person writes is approved by that. */
+export function changePlan(project: Project, log: TaskLog, edit: PlanEdit | ((plan: Plan) => PlanEdit)): void {
+  log.decide((task) => {
+    refuseIfDone(task);
+    if (proposedPlan(task) || task.plan.steps.length === 0) {
+      throw new UserError(`Task ${task.id} has no approved plan yet. Edit the plan when Loa proposes it.`);
+    }
+    const plan = editedPlan(project.root, task, task.plan, typeof edit === "function" ? edit(task.plan) : edit);
+    return [{ type: "plan_changed", plan, by: "person", approved: true }];
+  });
+}
+
+/** Readies a task for another run: failed and undone steps, or only the one named, start afresh. */
+export function retry(project: Project, log: TaskLog, only?: string): void {
+  log.decide((task) => {
+    if (liveStatus(project, task) === "running")
+      throw new UserError(`Task ${task.id} is running. \`loa stop\` stops it.`);
+    const again = [...task.steps.values()].filter((step) => {
+      const isEnded =
+        step.status === "undone" || (step.status === "failed" && (only !== undefined || task.status === "not_done"));
+      return isEnded && (step.kind !== "planning" || task.plan.steps.length === 0);
+    });
+    const chosen = again.filter(({ spec, parent }) => only === undefined || spec.id === only || parent === only);
+    if (only !== undefined && chosen.length === 0) {
+      const known = again.slice(0, 10).map(({ spec }) => spec.id);
+      throw new UserError(
+        `"${only}" is no failed or undone step. ${known.length > 0 ? `These are: ${known.join(", ")}.` : "Run `loa resume` alone."}`,
+      );
+    }
+    return chosen.length > 0 ? [{ type: "retried", steps: chosen.map(({ spec }) => spec.id) }] : [];
+  });
+}
+
+function refuseIfDone(task: Task): void {
+  if (statusOf(task) === "done")
+    throw new UserError(`Task ${task.id} is done. Follow it up with: loa run --continue "…"`);
+}

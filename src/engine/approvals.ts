@@ -1,0 +1,67 @@
+/** Which actions wait for a person. */
+import { standingRules } from "../config/trust.ts";
+import { UserError } from "../config/user-error.ts";
+import { sha256 } from "../journal/journal.ts";
+import type { Answer, Question } from "../task/events.ts";
+import type { Tool } from "../tools/tool.ts";
+import { assessCommand, matchesRules } from "./command-risk.ts";
+import { ask } from "./person.ts";
+import type { Run } from "./run.ts";
+
+export function asksFor({ settings: { permissions } }: Run, { name, effect }: Pick<Tool, "name" | "effect">): boolean {
+  if (effect === "none" || permissions.mode === "allow_all") return false;
+  return permissions.mode === "ask_all" || permissions.ask_for.includes(name);
+}
+
+/** What to ask before a command runs, if anything. One that destroys or shows secrets is asked for in every mode. */
+async function questionFor(run: Run, command: string, why?: string): Promise<Question | undefined> {
+  const { root } = run.project;
+  const { destructive, secret, rules } = await assessCommand(command, root);
+  const warning = destructive ?? (secret && `It touches ${secret}, which may hold secrets.`);
+  const routine = run.settings.sandbox || !asksFor(run, { name: "execute_shell", effect: "command" });
+  if (!warning && (routine || (await matchesRules(command, standingRules(root))))) return undefined;
+  return { kind: "command", command, rules, warning, why };
+}
+
+/** Throws, for the model to read, unless the command may run. */
+export async function permitCommand(
+  run: Run,
+  step: string,
+  call: string,
+  command: string,
+  why?: string,
+): Promise<void> {
+  const question = await questionFor(run, command, why);
+  if (question) refuseIfDenied(await ask(run, call, question, step));
+}
+
+/** The same for a call of another tool. The id holds `detail`, so an answer covers only what was shown. */
+export async function permitCall(run: Run, step: string, call: string, tool: string, detail: string): Promise<void> {
+  refuseIfDenied(await ask(run, `${call} ${sha256(detail).slice(0, 12)}`, { kind: "call", tool, detail }, step));
+}
+
+function refuseIfDenied({ allow, text, by }: Answer): void {
+  if (allow) return;
+  throw new UserError(
+    by === "person" ? `The user refused this. ${text ?? "Find another way."}` : `Refused: ${text} Find another way.`,
+  );
+}
+
+const checkId = (command: string) => `check ${sha256(command).slice(0, 12)}`;
+
+async function checkQuestion(run: Run, command: string): Promise<Question | undefined> {
+  const { task, settings } = run;
+  if (task.approved.has(command) || settings.checks.includes(command)) return undefined;
+  return questionFor(run, command, "to check the work");
+}
+
+export async function checkNeedsAsking(run: Run, command: string): Promise<boolean> {
+  if (run.face.person === "yes" || run.task.asked.get(checkId(command))?.answer) return false;
+  return (await checkQuestion(run, command)) !== undefined;
+}
+
+/** Whether a check may run. It is asked for once in a task. */
+export async function permitCheck(run: Run, command: string): Promise<boolean> {
+  const question = await checkQuestion(run, command);
+  return !question || (await ask(run, checkId(command), question)).allow;
+}

@@ -1,0 +1,91 @@
+/** An attempt's first prompt: the likely code and what the checks say, so that the first reply can be the edit. */
+import { UserError } from "../config/user-error.ts";
+import { clip, someOf } from "../context/budget.ts";
+import { shareOf } from "../context/head.ts";
+import { changedPaths } from "../task/changes.ts";
+import type { Snippet, View } from "../task/events.ts";
+import { isOpen, type StepState } from "../task/state.ts";
+import { numberLines } from "../tools/listing.ts";
+import { decode, splitLines } from "../workspace/text.ts";
+import { baselineNews, startBaselines } from "./baseline.ts";
+import type { Project } from "./project.ts";
+import type { Run } from "./run.ts";
+import { modelOf } from "./think.ts";
+
+/** A failing check's digest saves a turn, which is worth this long a wait. A slower one arrives in a tool result. */
+const BASELINE_PATIENCE_MS = 8000;
+const CODE_CHARS = 9000;
+
+export async function beginAttempt(run: Run, step: StepState): Promise<void> {
+  const { memory } = run.project;
+  const { budget } = await modelOf(run, step);
+  await atMost(BASELINE_PATIENCE_MS, Promise.all(await startBaselines(run, step, { mayAsk: false })));
+
+  const news = baselineNews(run, step, budget, new Set());
+  const query = step.kind === "work" ? step.spec.goal : run.task.request;
+  const scope = step.file === undefined ? step.spec.scope : [step.file];
+  const maxChars = Math.min(CODE_CHARS, shareOf(budget, 0.25));
+  const excerpts = await memory.likelyCode({ query, failure: news.failure, scope, maxChars });
+  const code = excerpts.flatMap((excerpt) => snippetOf(run, excerpt, maxChars));
+  const frames = await memory.framesFor({
+    query,
+    paths: code.map(({ path }) => path),
+    maxChars: shareOf(budget, 0.05),
+  });
+  run.safePoint();
+  if (!isOpen(step)) return;
+  run.log.record({
+    type: "attempt_started",
+    step: step.spec.id,
+    code,
+    frames: frames.map(
+      ({ path, text, stale }) => `- ${path ? `${path}: ` : ""}${text}${stale ? " (may be out of date)" : ""}`,
+    ),
+    briefing: [clip(workSoFar(run, step), shareOf(budget, 0.05)), news.text].filter(Boolean).join("\n"),
+    told: news.told,
+  });
+}
+
+async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
+  const { promise: late, resolve } = Promise.withResolvers<void>();
+  const timer = setTimeout(resolve, ms);
+  await Promise.race([work, late]).finally(() => clearTimeout(timer));
+}
+
+/** Changes that the step finds in place and that no dependency's result tells of. */
+function workSoFar({ task }: Run, step: StepState): string {
+  const unaccounted = [step, ...task.steps.values().filter(({ status }) => status === "superseded")];
+  const paths = changedPaths(step.kind === "work" ? unaccounted.flatMap(({ sets }) => sets) : task.sets);
+  return paths.length > 0 ? `Already changed in this task: ${someOf(paths, 20)}.` : "";
+}
+
+function snippetOf(run: Run, excerpt: Omit<Snippet, "hash" | "of" | "text">, maxChars: number): Snippet[] {
+  const { path, start, end, reason } = excerpt;
+  const version = versionOf(run.project, path);
+  if (!version) return [];
+  const listed = numberLines(version.lines, start, end, maxChars);
+  if (!listed.whole || !listed.text) return [];
+  return [
+    { path, reason, start, end: listed.end, hash: version.hash, of: version.lines.length, text: run.mask(listed.text) },
+  ];
+}
+
+/** Ties shown lines to the file's present content, which is kept so that their numbers can be followed later. */
+export function viewsOf(project: Project, shown: Pick<View, "path" | "start" | "end">[]): View[] {
+  return [...Map.groupBy(shown, ({ path }) => path)].flatMap(([path, ranges]) => {
+    const version = versionOf(project, path);
+    return version
+      ? ranges.map(({ start, end }) => ({ path, start, end, hash: version.hash, of: version.lines.length }))
+      : [];
+  });
+}
+
+function versionOf({ checkpoints }: Project, path: string): { hash: string; lines: string[] } | undefined {
+  try {
+    const state = checkpoints.stateOf(path);
+    return state ? { hash: state.hash, lines: splitLines(decode(checkpoints.get(state.hash))) } : undefined;
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}

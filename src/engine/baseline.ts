@@ -1,0 +1,103 @@
+/** What the checks said before the work. Only against that does a passing check prove anything. */
+import { UserError } from "../config/user-error.ts";
+import { type Budget, clip } from "../context/budget.ts";
+import { shareOf } from "../context/head.ts";
+import { netChanges } from "../task/changes.ts";
+import type { CommandResult, CommandStart } from "../task/events.ts";
+import type { ChangeSet, StepState, Task } from "../task/state.ts";
+import { describeResult, passed } from "../tools/execute-shell.ts";
+import { detectTestCommand } from "../workspace/test-command.ts";
+import { checkNeedsAsking, permitCheck } from "./approvals.ts";
+import { type ExecuteOptions, execute } from "./effects.ts";
+import type { Run } from "./run.ts";
+
+/** The commands of the final audit. */
+export const auditCommands = ({ plan, tests = [] }: Task): string[] => [
+  ...new Set([...plan.criteria.flatMap(({ check }) => check ?? []), ...tests]),
+];
+
+export const runCheck = (run: Run, start: CommandStart, options?: ExecuteOptions): Promise<CommandResult> =>
+  execute(run, start, { ...options, ...(run.task.readOnly && { confine: "read-only" }) });
+
+/** A step's check as the plan has it, which is what a person approves: with `{file}`, for all files at once. */
+export const checkAsWritten = (task: Task, step: StepState): string =>
+  (step.parent === undefined ? step : task.steps.get(step.parent))?.spec.check ?? "";
+
+const hasWork = (sets: ChangeSet[]) =>
+  sets.some((set) => set.by !== "check" && set.changes.some(({ path }) => !set.reverted.has(path)));
+
+/**
+ * Queues the baselines that are still missing, and returns them. Effects queue behind, so none lands first.
+ * Whatever needs approval waits for `mayAsk`, which comes with the first effect: a question needs no tests.
+ */
+export async function startBaselines(run: Run, step: StepState, { mayAsk }: { mayAsk: boolean }) {
+  const { task } = run;
+  await chooseTests(run, mayAsk);
+  const { id, check } = step.spec;
+  const missing = hasWork(task.sets) ? [] : auditCommands(task).filter((command) => !task.baselines.has(command));
+  const wanted: { step?: string; command: string }[] = missing.map((command) => ({ command }));
+  if (check && !step.baseline && !hasWork(step.sets)) wanted.push({ step: id, command: check });
+
+  const started: Promise<CommandResult>[] = [];
+  for (const start of wanted) {
+    const written = start.step ? checkAsWritten(task, step) : start.command;
+    if (!mayAsk && (await checkNeedsAsking(run, written))) continue;
+    if (!(await permitCheck(run, written))) continue;
+    const key = JSON.stringify(start);
+    const result = run.baselines.get(key) ?? runCheck(run, { ...start, purpose: "baseline" });
+    run.baselines.set(key, result);
+    result.then(
+      () => run.baselines.delete(key),
+      (error) => run.endWith(error),
+    );
+    started.push(result);
+  }
+  return started;
+}
+
+/** The project's tests: those in the settings or, with no `--check`, the ones that Loa finds. */
+async function chooseTests(run: Run, mayAsk: boolean): Promise<void> {
+  const { task, settings, project } = run;
+  if (task.tests) return;
+  let commands = task.readOnly ? [] : settings.checks;
+  const found =
+    !task.readOnly && commands.length + task.checks.length === 0 && detectTestCommand(project.root, task.request);
+  if (found) {
+    if (!mayAsk && (await checkNeedsAsking(run, found))) return;
+    commands = (await permitCheck(run, found)) ? [found] : [];
+  }
+  run.log.decide(({ tests }) => (tests ? [] : [{ type: "tests_chosen", commands }]));
+}
+
+/** A command's result on the code as the task found it. One that was named late runs in a copy of that code. */
+export async function baselineOf(run: Run, command: string): Promise<CommandResult | undefined> {
+  const known = run.task.baselines.get(command) ?? run.baselines.get(JSON.stringify({ command }));
+  return known ?? onOldCode(run, { command, purpose: "baseline" }, run.task.sets);
+}
+
+/** Runs a command in a copy of the project from which these changes, but for those to `keep`, are taken back. */
+export async function onOldCode(run: Run, start: CommandStart, sets: ChangeSet[], keep: string[] = []) {
+  const undone = netChanges(sets).filter(({ path }) => !keep.includes(path));
+  try {
+    return await runCheck(run, start, { copyWith: new Map(undone.map(({ path, before }) => [path, before])) });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    run.log.record({ type: "warned", text: `\`${start.command}\` was not tried on the old code: ${error.message}` });
+    return undefined;
+  }
+}
+
+/** What the baselines that matter to a step have said, less those that the model was `told` before. */
+export function baselineNews({ task }: Run, step: StepState, budget: Budget, told: Set<string>) {
+  const own =
+    step.kind === "work" ? [step.baseline] : auditCommands(task).map((command) => task.baselines.get(command));
+  const results = own.flatMap((result) => (result && !told.has(result.command) ? [result] : []));
+  const failures = results.filter((result) => !passed(result));
+  const lines = results.map((result) => {
+    const intro = `Loa runs \`${result.command}\` when you finish. Before any change it`;
+    if (passed(result)) return `${intro} passed.`;
+    return `${intro} failed:\n${clip(describeResult(result), shareOf(budget, 0.12) / failures.length)}`;
+  });
+  const failure = failures.map(({ digest }) => digest).join("\n") || undefined;
+  return { text: lines.join("\n"), told: results.map(({ command }) => command), failure };
+}

@@ -1,0 +1,61 @@
+import { constants } from "node:fs";
+import { UserError } from "../config/user-error.ts";
+import { covers } from "../task/plan.ts";
+import type { StepState } from "../task/state.ts";
+import type { Tool, ToolResult } from "../tools/tool.ts";
+import { unifiedDiff } from "../workspace/diff.ts";
+import { decode } from "../workspace/text.ts";
+import type { Change } from "../workspace/types.ts";
+import { asksFor, permitCall } from "./approvals.ts";
+import { startBaselines } from "./baseline.ts";
+import { applyChanges } from "./effects.ts";
+import type { Run } from "./run.ts";
+
+type Write = NonNullable<ToolResult["writes"]>[number];
+
+/** Applies what an edit tool proposes, all or nothing. A refusal is thrown for the model to read. */
+export async function applyEdit(run: Run, step: StepState, call: string, tool: Tool, writes: Write[]): Promise<void> {
+  if (step.kind === "planning") throw new UserError("Nothing can change while you plan. Make it a step of the plan.");
+  if (run.task.readOnly)
+    throw new UserError('This task is read-only. Put what you found in finish, or in "artifact:NAME".');
+  for (const write of writes) refuseUnfit(run, step, write);
+  if (asksFor(run, tool)) {
+    const diff = writes.map(({ path, before, after }) => unifiedDiff(path, before && decode(before), decode(after)));
+    await permitCall(run, step.spec.id, call, tool.name, run.mask(diff.join("")));
+  }
+  await startBaselines(run, step, { mayAsk: true });
+  await run.exclusively(() => {
+    run.safePoint();
+    const changes = writes.map((write) => changeFor(run, write));
+    const skipped = applyChanges(run.project, run.log, { type: "editing", step: step.spec.id, call, changes });
+    if (skipped.length > 0) throw new UserError(`${skipped.join(", ")} could not be written: something is in the way.`);
+  });
+}
+
+function refuseUnfit({ task, mask }: Run, { spec, parent, file }: StepState, { path, before, after }: Write): void {
+  if (spec.scope && !spec.scope.some((pattern) => covers(pattern, path))) {
+    throw new UserError(
+      `Nothing changed: ${path} is outside this step's scope (${spec.scope.join(", ")}). If it must change, add a step with update_plan.`,
+    );
+  }
+  if (parent !== undefined && path !== file && task.steps.has(`${parent}:${path}`)) {
+    throw new UserError(`Nothing changed: another step takes care of ${path}. Yours is ${file}.`);
+  }
+  const marks = (text: string) => text.split("[redacted]").length;
+  const old = before ? decode(before) : "";
+  if (marks(decode(after)) > marks(old) && mask(old) !== old) {
+    throw new UserError(
+      `${path} is unchanged: [redacted] stands for a secret, which this would erase. Edit around it.`,
+    );
+  }
+}
+
+/** The file is looked at again here, since an approval or a check may have taken any time. */
+function changeFor({ project: { checkpoints } }: Run, { path, before, after }: Write): Change {
+  const now = checkpoints.stateOf(path);
+  if (now?.hash !== (before ? checkpoints.put(before) : undefined)) {
+    throw new UserError(`Nothing changed: ${path} was changed by someone else meanwhile. Read it again.`);
+  }
+  const mode = now?.mode ?? constants.S_IFREG | (0o666 & ~process.umask());
+  return { path, before: now, after: { hash: checkpoints.put(after), mode } };
+}

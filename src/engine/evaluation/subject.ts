@@ -1,0 +1,31 @@
+import { readFileSync } from "node:fs";
+import { netChanges } from "../../task/changes.ts";
+import type { Criterion } from "../../task/plan.ts";
+import type { ChangeSet, StepState } from "../../task/state.ts";
+import type { FileDiff } from "../../workspace/diff.ts";
+import { decode } from "../../workspace/text.ts";
+import { fileDiffs } from "../file-diffs.ts";
+import type { Run } from "../run.ts";
+
+/** What is being evaluated: one step of a plan, or with no `own` step the whole task. */
+export interface Subject {
+  own?: StepState;
+  /** The step that asked, to which commands and requests are booked. */
+  by?: string;
+  criteria: Criterion[];
+  sets: ChangeSet[];
+  diff: FileDiff[];
+  answer: string;
+}
+
+/** The work as text: changed files, and the artifacts that it made. */
+export function diffOf({ project, task }: Run, sets: ChangeSet[], step?: string): FileDiff[] {
+  const artifacts = [...task.artifacts]
+    .filter(([, made]) => made.step !== undefined && (step === undefined || made.step === step))
+    .map(([name]) => ({
+      path: `artifact:${name}`,
+      before: null,
+      after: decode(readFileSync(project.artifactFile(task.id, name))),
+    }));
+  return [...fileDiffs(project, netChanges(sets)), ...artifacts];
+}

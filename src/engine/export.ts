@@ -1,0 +1,24 @@
+import { redactor } from "../config/secrets.ts";
+import type { RequestSent } from "../task/events.ts";
+import type { Project } from "./project.ts";
+
+/**
+ * A task's record as JSON lines: each event with its place in the chain, and each block before the first request
+ * that uses it. A line in which a secret was masked says so, since its hash then no longer fits.
+ */
+export function* exportLines(project: Project, task: string): Generator<string> {
+  const mask = redactor(project.root, project.settings);
+  const line = (head: object, key: string, json: string) => {
+    const masked = mask(json);
+    return `${JSON.stringify({ ...head, ...(masked !== json && { masked: true }) }).slice(0, -1)},"${key}":${masked}}\n`;
+  };
+  const written = new Set<string>();
+  for (const { seq, time, hash, body } of project.journal.rows(task)) {
+    const event = project.journal.at<RequestSent>(task, seq);
+    for (const block of event?.type === "request" ? event.blocks : []) {
+      if (!written.has(block)) yield line({ hash: block }, "block", project.journal.block(block) ?? "null");
+      written.add(block);
+    }
+    yield line({ task, seq, time, hash }, "event", event ? body : JSON.stringify(body));
+  }
+}

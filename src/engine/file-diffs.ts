@@ -1,0 +1,15 @@
+import { isSecretPath } from "../config/secrets.ts";
+import type { FileDiff } from "../workspace/diff.ts";
+import { decode, isBinary } from "../workspace/text.ts";
+import type { Change } from "../workspace/types.ts";
+import type { Project } from "./project.ts";
+
+/** Changes with their texts, for showing. A secret file's text is withheld, as a binary file's is. */
+export function fileDiffs({ checkpoints }: Project, changes: Change[]): FileDiff[] {
+  return changes.map(({ path, ...states }) => {
+    const [before, after] = [states.before, states.after].map((state) => state && checkpoints.get(state.hash));
+    const binary = isSecretPath(path) || [before, after].some((bytes) => bytes && isBinary(bytes));
+    const text = (bytes?: Uint8Array | null) => (bytes ? (binary ? "" : decode(bytes)) : null);
+    return { path, before: text(before), after: text(after), ...(binary && { binary }) };
+  });
+}

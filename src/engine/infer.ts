@@ -1,0 +1,134 @@
+/** One inference, on the record: the request as blocks, the reply, and what the server taught us of its window. */
+import { UserError } from "../config/user-error.ts";
+import { type Block, bodyOf, bytesOf } from "../context/blocks.ts";
+import { type Budget, budgetFor, replyAllowance } from "../context/budget.ts";
+import { sha256 } from "../journal/journal.ts";
+import { Overflow, ToolsUnsupported } from "../model/errors.ts";
+import type { ModelInfo, Progress, Reply } from "../model/types.ts";
+import type { RequestSent, Role } from "../task/events.ts";
+import type { ModelFacts } from "../task/state.ts";
+import { TOOL_SPECS } from "../tools/tools.ts";
+import { Halt, type Run } from "./run.ts";
+
+const MAX_MISFITS = 8;
+/** No tokenizer packs prose and code tighter than this; a count that says so is of a prompt that the server cut. */
+const MOST_BYTES_A_TOKEN = 7;
+const SMALLEST_WINDOW = 1900;
+
+export interface Model {
+  info: ModelInfo;
+  role: Role;
+  budget: Budget;
+  textTools: boolean;
+}
+
+export async function modelFor(run: Run, role: Role): Promise<Model> {
+  const { settings, signal, face, task } = run;
+  const onProgress = (progress: Progress) => face.onProgress?.(progress, undefined);
+  const info = await run.endpoint.describe(settings[`model_${role}`] ?? settings.model, { signal, onProgress });
+  const facts = task.models.get(info.name);
+  return {
+    info,
+    role,
+    budget: budgetFor(info.window, facts, settings),
+    textTools: facts?.textTools ?? info.tools === "text",
+  };
+}
+
+export const windowTooSmall = ({ info, budget }: Model, needed: number): UserError =>
+  new UserError(
+    `The window of ${budget.window} tokens is too small: the prompt needs about ${Math.ceil(needed * budget.tokensPerByte)}, ` +
+      `and the reply ${budget.reserve}. ${
+        budget.window < info.window
+          ? "Raise context_budget or the server's window"
+          : "Serve the model with a larger one (llama-server -c, OLLAMA_CONTEXT_LENGTH, vLLM --max-model-len)"
+      }, or shorten the request.`,
+  );
+
+/** Asks the model. Undefined if the request did not suit the server: the caller then builds it anew. */
+export async function infer(
+  run: Run,
+  model: Model,
+  { step, blocks, heard, format }: { step?: string; blocks: Block[]; heard?: number; format?: unknown },
+): Promise<Reply | undefined> {
+  refuseOverLimit(run);
+  const { info, role, budget } = model;
+  const bytes = bytesOf(blocks);
+  const max_tokens = replyAllowance(budget, bytes, run.settings);
+  const params = { model: info.name, ...info.params, max_tokens, ...(format ? { response_format: format } : {}) };
+  const body = bodyOf(blocks, params);
+  const sent = { step, role, params, bytes, heard, window: budget.window, body: sha256(JSON.stringify(body)) };
+  const request = recordRequest(run, blocks, sent);
+  try {
+    const reply = await run.endpoint.ask(body, {
+      signal: run.signal,
+      offered: format ? [] : TOOL_SPECS,
+      conversation: sha256(`${run.task.startedAt} ${run.task.id}`).slice(0, 32),
+      onProgress: (progress) => run.face.onProgress?.(progress, step),
+    });
+    const seen = tokensSeenIfCut(reply, blocks);
+    run.log.record({ type: "reply", step, role, request, reply, ...(seen && { discarded: true }) });
+    if (seen) {
+      const text = `The server cut the prompt to ${seen} tokens without saying so. Loa now keeps within that; raise the server's window (OLLAMA_CONTEXT_LENGTH, or the context length in LM Studio).`;
+      run.log.record({ type: "warned", text });
+      return learn(run, model, { window: Math.min(seen, Math.floor(budget.window * 0.9)) }, text);
+    }
+    run.misfits = 0;
+    return reply;
+  } catch (error) {
+    if (error instanceof ToolsUnsupported) return learn(run, model, { textTools: true }, error.message);
+    if (error instanceof Overflow) return learn(run, model, lessonOf(error, budget, bytes, max_tokens), error.message);
+    throw error;
+  }
+}
+
+function refuseOverLimit({ settings: { max_calls, max_tokens }, task, usageAtStart }: Run): void {
+  const spent = (usage: typeof task.usage) => usage.prompt_tokens - usage.cached_tokens + usage.completion_tokens;
+  if (max_calls && task.usage.calls - usageAtStart.calls >= max_calls) {
+    throw new Halt("stopped", `Stopped at the limit of ${max_calls} model calls (max_calls).`);
+  }
+  if (max_tokens && spent(task.usage) - spent(usageAtStart) >= max_tokens) {
+    throw new Halt("stopped", `Stopped at the limit of ${max_tokens} tokens (max_tokens).`);
+  }
+}
+
+/** Stores only the blocks that the step's last request lacked, so the journal grows with what is new. */
+function recordRequest(run: Run, blocks: Block[], sent: Omit<RequestSent, "type" | "blocks">): number {
+  const texts = blocks.map((block) => JSON.stringify(block));
+  const last = run.lastRequests.get(sent.step);
+  const base = last?.blocks.every((text, index) => text === texts[index]) ? last : undefined;
+  run.log.decide(() => {
+    const added = texts.slice(base?.blocks.length).map((text) => run.project.journal.putBlock(text));
+    return [{ type: "request", ...sent, extends: base?.seq, blocks: added }];
+  });
+  const seq = run.task.requests.at(-1)?.seq ?? 0;
+  if (sent.role !== "evaluating") run.lastRequests.set(sent.step, { seq, blocks: texts });
+  return seq;
+}
+
+function tokensSeenIfCut({ usage: { prompt } }: Reply, blocks: Block[]): number | undefined {
+  if (!prompt || prompt < SMALLEST_WINDOW) return undefined;
+  // Templates may drop old reasoning, and runs of one character make long tokens, so neither counts.
+  const texts = bodyOf(blocks, {}).messages.map(({ content }) => content.replace(/(.)\1{3,}/gs, "$1"));
+  const tools = blocks.filter((block) => "tools" in block);
+  return texts.join("").length + bytesOf(tools) > prompt * MOST_BYTES_A_TOKEN ? prompt : undefined;
+}
+
+/** What makes the next request smaller: the window or the count that the server names or, with neither, a guess. */
+function lessonOf({ window, promptTokens }: Overflow, budget: Budget, bytes: number, allowance: number): ModelFacts {
+  const estimate = bytes * budget.tokensPerByte;
+  const isDenser = promptTokens !== undefined && promptTokens > estimate * 1.02;
+  const facts = isDenser ? { tokensPerByte: promptTokens / bytes } : {};
+  if (window && window < budget.window) return { ...facts, window };
+  return isDenser && window
+    ? facts
+    : { ...facts, window: Math.floor(Math.min(budget.window, estimate + allowance) * 0.8) };
+}
+
+function learn(run: Run, { info }: Model, facts: ModelFacts, cause: string): undefined {
+  run.log.record({ type: "model_learned", model: info.name, ...facts });
+  if (++run.misfits < MAX_MISFITS) return undefined;
+  throw new UserError(
+    `The server refuses every request (${cause}). Set context_window to its real window, or run \`loa doctor\`.`,
+  );
+}

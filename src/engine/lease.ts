@@ -1,0 +1,42 @@
+import { UserError } from "../config/user-error.ts";
+import { isRefused, tryLease } from "../workspace/lease.ts";
+import { settleEffect } from "./effects.ts";
+import type { Project } from "./project.ts";
+import { TaskLog } from "./task-log.ts";
+
+const RETRY_MS = 100;
+const INTENTS = ["command_started", "editing", "reverting", "redoing"];
+
+/** Takes the right to change the project, once its holder lets go. */
+export async function waitForLease(
+  project: Project,
+  name: string,
+  signal: AbortSignal,
+  onQueued?: (holder: string) => void,
+): Promise<Disposable> {
+  let told: string | undefined;
+  for (;;) {
+    const lease = tryLease(project.store, name);
+    if (!isRefused(lease)) return settled(project, lease);
+    if (lease.heldBy !== told) onQueued?.(lease.heldBy);
+    told = lease.heldBy;
+    await Bun.sleep(RETRY_MS);
+    signal.throwIfAborted();
+  }
+}
+
+/** Takes the right to change the project now, or says who has it. */
+export async function takeLease(project: Project, name: string): Promise<Disposable> {
+  const lease = tryLease(project.store, name);
+  if (!isRefused(lease)) return settled(project, lease);
+  throw new UserError(`The project is in use by ${lease.heldBy}. Wait for it, or run \`loa stop\`.`);
+}
+
+/** A new holder first settles the one effect that a dead holder may have left in doubt, whichever task it was of. */
+async function settled(project: Project, lease: Disposable): Promise<Disposable> {
+  using guard = new DisposableStack();
+  guard.use(lease);
+  const last = project.journal.latest([...INTENTS, "command_ended", "applied"]);
+  if (last && INTENTS.includes(last.type)) await settleEffect(project, new TaskLog(project.journal, last.stream));
+  return guard.move();
+}

@@ -1,0 +1,33 @@
+import type { Answer, Question } from "../task/events.ts";
+import { Halt, type Run } from "./run.ts";
+
+const POLL_MS = 50;
+
+/**
+ * Asks a question on the record, and waits for its answer there, from whichever terminal or page gives it first.
+ * The same `id` finds the same answer after a resume.
+ */
+export async function ask(run: Run, id: string, question: Question, step?: string): Promise<Answer> {
+  const { log, task, face } = run;
+  log.decide(({ asked }) => (asked.has(id) ? [] : [{ type: "asked", id, step, question }]));
+  const asked = task.asked.get(id);
+  if (!asked) throw new Error(`The question ${id} is not on the record.`);
+  if (!asked.answer && face.person === "yes") log.record({ type: "answered", id, answer: answerOfYes(question) });
+  if (asked.answer) return asked.answer;
+  if (face.person === "absent") throw new Halt("waiting", "Waiting for a person.");
+
+  const settled = new AbortController();
+  try {
+    face.onQuestion?.(asked, settled.signal);
+    for (run.safePoint(); !asked.answer; run.safePoint()) await Bun.sleep(POLL_MS);
+    return asked.answer;
+  } finally {
+    settled.abort();
+  }
+}
+
+/** `--yes` never waits. It approves all but a command that comes with a warning. */
+function answerOfYes(question: Question): Answer {
+  const warning = question.kind === "command" && question.warning;
+  return warning ? { allow: false, text: warning, by: "--yes" } : { allow: true, by: "--yes" };
+}

@@ -1,0 +1,63 @@
+/** A run from end to end: the lease, the work, and how it ended. */
+import { messageOf, UserError } from "../config/user-error.ts";
+import type { Endpoint } from "../model/endpoint.ts";
+import type { Ending } from "../task/events.ts";
+import { confinementFault } from "../workspace/confine.ts";
+import { projectLayer } from "./instructions.ts";
+import { waitForLease } from "./lease.ts";
+import type { Project } from "./project.ts";
+import { type Face, Halt, Run } from "./run.ts";
+import { carryOut } from "./scheduler.ts";
+import type { TaskLog } from "./task-log.ts";
+import { holderName } from "./tasks.ts";
+
+const POLL_MS = 100;
+
+/**
+ * Runs a task from wherever its journal leaves it, so starting and resuming are the same. The ending is recorded;
+ * a fault is thrown as well.
+ */
+export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint, face: Face): Promise<void> {
+  const run = new Run(project, log, endpoint, face);
+  using _watch = watch(run);
+  using held = new DisposableStack();
+  const end = async (status: Ending, reason?: string) => {
+    run.stop("The run has ended.");
+    await run.exclusively(() => run.jobs[Symbol.dispose]());
+    log.record({ type: "run_ended", status, reason });
+  };
+  try {
+    held.use(await waitForLease(project, holderName(log.task.id), run.signal, face.onQueued));
+    log.sync();
+    const unconfined = project.settings.sandbox && (await confinementFault());
+    if (unconfined) throw new UserError(`The sandbox cannot be used: ${unconfined}`);
+    project.memory.start();
+    log.record({ type: "run_started", ...(await projectLayer(run)) });
+    const { status, reason } = await carryOut(run);
+    await end(status, reason);
+  } catch (thrown) {
+    const error = run.signal.aborted ? run.signal.reason : thrown;
+    await end(error instanceof Halt ? error.status : "error", messageOf(error));
+    if (!(error instanceof Halt)) throw error;
+  }
+}
+
+/** Stops the run when a person asks, from here or from another process, or when its time is up. */
+function watch(run: Run): Disposable {
+  const { face, log, settings } = run;
+  const deadline = Date.now() + (settings.max_minutes ?? Infinity) * 60_000;
+  const stop = () => run.stop("Stopped.");
+  const timer = setInterval(() => {
+    log.sync();
+    if (log.task.halt === "stop") stop();
+    if (Date.now() > deadline) run.stop(`Stopped at the limit of ${settings.max_minutes} minutes (max_minutes).`);
+  }, POLL_MS);
+  face.signal?.addEventListener("abort", stop);
+  if (face.signal?.aborted) stop();
+  return {
+    [Symbol.dispose]() {
+      clearInterval(timer);
+      face.signal?.removeEventListener("abort", stop);
+    },
+  };
+}

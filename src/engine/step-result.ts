@@ -1,0 +1,44 @@
+import { outline } from "../syntax/outline.ts";
+import { netChanges, setsOf } from "../task/changes.ts";
+import type { TaskEvent } from "../task/events.ts";
+import { childrenOf, type StepState } from "../task/state.ts";
+import { hunksOf } from "../workspace/diff.ts";
+import type { Change } from "../workspace/types.ts";
+import { fileDiffs } from "./file-diffs.ts";
+import type { Run } from "./run.ts";
+
+const FILES_OUTLINED = 10;
+
+/** The event that ends a step, with the small result that the steps which need it are given. */
+export async function stepEnded(
+  run: Run,
+  step: StepState,
+  status: "done" | "failed",
+  summary: string,
+): Promise<TaskEvent> {
+  const { task } = run;
+  const { id } = step.spec;
+  const changes = netChanges(setsOf(task, step));
+  const owners = new Set([id, ...(step.children ?? [])]);
+  const isNeeded = task.plan.steps.some(({ needs }) => needs.includes(id));
+  const result = {
+    summary,
+    facts: [step, ...childrenOf(task, step)].flatMap(({ facts }) => facts).slice(-20),
+    files: changes.map(({ path }) => path),
+    symbols: isNeeded ? await changedSymbols(run, changes.slice(0, FILES_OUTLINED)) : [],
+    artifacts: [...task.artifacts].filter(([, { step }]) => step && owners.has(step)).map(([name]) => name),
+  };
+  return { type: "step_ended", step: id, status, result };
+}
+
+async function changedSymbols({ project }: Run, changes: Change[]): Promise<string[]> {
+  const names = new Set<string>();
+  for (const { path, before, after } of fileDiffs(project, changes)) {
+    const hunks = hunksOf(before ?? "", after ?? "", 0);
+    for (const { qualified, start, end, depth } of await outline(path, after ?? "")) {
+      if (depth <= 1 && hunks.some((hunk) => hunk.newStart <= end && hunk.newStart + hunk.newLines > start))
+        names.add(qualified);
+    }
+  }
+  return [...names];
+}

@@ -1,0 +1,49 @@
+import type { Journal } from "../journal/journal.ts";
+import type { TaskEvent } from "../task/events.ts";
+import { fold, type TaskEntry } from "../task/fold.ts";
+import { newTask, type Task } from "../task/state.ts";
+
+/**
+ * A task's state, kept in step with its journal. Other processes append too, so state only ever changes by reading.
+ *
+ *     log.record({ type: "steered", text });   // log.task.words now ends with it
+ */
+export class TaskLog {
+  readonly task: Task;
+  readonly listeners = new Set<(event: TaskEntry) => void>();
+
+  constructor(
+    private readonly journal: Journal,
+    id: string,
+  ) {
+    this.task = newTask(id);
+    this.sync();
+  }
+
+  sync(): void {
+    for (const event of this.journal.read<TaskEvent>(this.task.id, this.task.seq)) {
+      fold(this.task, event);
+      for (const listener of this.listeners) listener(event);
+    }
+  }
+
+  /** Appends the events, all or none. */
+  record(...events: TaskEvent[]): void {
+    this.decide(() => events);
+  }
+
+  /** Records the intent of an effect, so that it outlasts a power cut. */
+  intend(event: TaskEvent): void {
+    this.journal.durably(() => this.journal.append(this.task.id, event));
+    this.sync();
+  }
+
+  /** Appends what `choose` makes of the latest state. No other process can append in between. */
+  decide(choose: (task: Task) => TaskEvent[]): void {
+    this.journal.transaction(() => {
+      this.sync();
+      for (const event of choose(this.task)) this.journal.append(this.task.id, event);
+    });
+    this.sync();
+  }
+}

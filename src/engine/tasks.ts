@@ -1,0 +1,135 @@
+/** Making, finding and listing a project's tasks. */
+import { UserError } from "../config/user-error.ts";
+import type { Mode, TaskEvent, TaskStarted } from "../task/events.ts";
+import type { Plan } from "../task/plan.ts";
+import { outcomeOf, type Status, statusOf } from "../task/report.ts";
+import type { Task } from "../task/state.ts";
+import { leaseHolder } from "../workspace/lease.ts";
+import type { Project } from "./project.ts";
+import { TaskLog } from "./task-log.ts";
+
+export const MAX_ATTACHMENT_BYTES = 32 * 2 ** 20;
+export const NO_TASKS = 'There are no tasks here yet. Start one with: loa run "what to do"';
+const MAX_REQUEST_CHARS = 1_000_000;
+const OUTCOMES_KEPT = 8;
+
+export interface NewTask {
+  request: string;
+  mode?: Mode;
+  checks?: string[];
+  readOnly?: boolean;
+  /** A plan to run as it is. */
+  plan?: Plan;
+  attachments?: { name: string; bytes: Uint8Array }[];
+  /** The task whose session this one continues. */
+  follows?: string;
+}
+
+/** `interrupted`: it was running when its process died. */
+export type LiveStatus = Status | "interrupted";
+
+export interface TaskRow {
+  id: string;
+  request: string;
+  session: string;
+  startedAt: number;
+  status: LiveStatus;
+}
+
+export function createTask(project: Project, given: NewTask): TaskLog {
+  const { request, plan, checks = [], readOnly = false, attachments = [] } = given;
+  refuseUnfit(project, given);
+  const previous = given.follows === undefined ? undefined : openTask(project, given.follows).task;
+  const earlier = previous ? [...previous.earlier, outcomeOf(previous)].slice(-OUTCOMES_KEPT) : [];
+  const mode = plan ? "planned" : (given.mode ?? "auto");
+
+  return project.journal.transaction(() => {
+    const id = String(Number(taskIds(project).at(-1) ?? 0) + 1);
+    const log = new TaskLog(project.journal, id);
+    log.record({ type: "task_started", request, mode, session: previous?.session ?? id, readOnly, checks, earlier });
+    for (const { name, bytes } of attachments) {
+      project.writeArtifact(id, name, bytes);
+      log.record({ type: "artifact_saved", name, bytes: bytes.length });
+    }
+    if (plan) log.record({ type: "plan_changed", plan: withCriteria(plan, log.task), by: "person", approved: true });
+    return log;
+  });
+}
+
+function refuseUnfit(project: Project, { request, checks = [], attachments = [] }: NewTask): void {
+  if (!request.trim()) throw new UserError("The request is empty. Say what Loa should do.");
+  if (request.length > MAX_REQUEST_CHARS)
+    throw new UserError("The request is over 1 MB. Attach the long part as a file.");
+  if (checks.some((check) => !check.trim())) throw new UserError("A check is empty. Give a command, or leave it out.");
+  for (const [index, { name, bytes }] of attachments.entries()) {
+    project.artifactFile("", name);
+    if (bytes.length > MAX_ATTACHMENT_BYTES) throw new UserError(`${name} is over 32 MiB. Attach a part of it.`);
+    if (attachments.findIndex((other) => other.name === name) < index) {
+      throw new UserError(`Two attachments are named ${name}. Rename one.`);
+    }
+  }
+}
+
+/** A plan's criteria, with any `--check`. With neither, its steps' checks serve if each has one; else its goal does. */
+function withCriteria(plan: Plan, task: Task): Plan {
+  const given = [...plan.criteria, ...task.plan.criteria.filter(({ check }) => check)];
+  if (given.length > 0) return { ...plan, criteria: given };
+  const checked = plan.steps.every(({ check, for_each }) => check && !for_each);
+  return {
+    ...plan,
+    criteria: checked ? plan.steps.map(({ goal, check }) => ({ text: goal, check })) : task.plan.criteria,
+  };
+}
+
+/** Oldest first. */
+export const taskIds = ({ journal }: Project): string[] =>
+  journal
+    .streams()
+    .filter((stream) => /^\d+$/.test(stream))
+    .sort((a, b) => Number(a) - Number(b));
+
+/** The task with this id, or the latest. */
+export function findTask(project: Project, id?: string): string {
+  const ids = taskIds(project);
+  const found = id === undefined ? ids.at(-1) : ids.find((known) => known === id);
+  if (found) return found;
+  if (ids.length === 0) throw new UserError(NO_TASKS);
+  throw new UserError(`There is no task ${id}. \`loa tasks\` lists them.`);
+}
+
+export const openTask = (project: Project, id?: string): TaskLog => new TaskLog(project.journal, findTask(project, id));
+
+/** The name under which a running task holds the project's lease. */
+export const holderName = (id: string): string => `task ${id}`;
+
+const enliven = (project: Project, id: string, status: Status): LiveStatus =>
+  status === "running" && leaseHolder(project.store) !== holderName(id) ? "interrupted" : status;
+
+export const liveStatus = (project: Project, task: Task): LiveStatus => enliven(project, task.id, statusOf(task));
+
+/** Every task, newest first. Only one that was undone is folded whole, so a long history lists quickly. */
+export function listTasks(project: Project): TaskRow[] {
+  const of = <Type extends TaskEvent["type"]>(type: Type) => project.journal.ofType<TaskEvent & { type: Type }>(type);
+  const started = project.journal.lastSeqs("run_started");
+  const ended = new Map(of("run_ended").map((event) => [event.stream, event]));
+  const undone = new Set(
+    of("reverting")
+      .filter(({ by }) => by === "undo")
+      .map(({ stream }) => stream),
+  );
+  const status = (id: string): Status => {
+    if (undone.has(id)) return statusOf(new TaskLog(project.journal, id).task);
+    const [start, end] = [started.get(id) ?? 0, ended.get(id)];
+    return end && end.seq > start ? end.status : start > 0 ? "running" : "queued";
+  };
+  return project.journal
+    .ofType<TaskStarted>("task_started")
+    .map(({ stream: id, request, session, time }) => ({
+      id,
+      request,
+      session,
+      startedAt: time,
+      status: enliven(project, id, status(id)),
+    }))
+    .reverse();
+}

@@ -1,0 +1,129 @@
+/** Taking Loa's changes back: a step's rollback, a person's undo, and redo. */
+import { UserError } from "../config/user-error.ts";
+import { setsOf } from "../task/changes.ts";
+import type { TaskEvent } from "../task/events.ts";
+import type { ChangeSet, Revert, StepState, Task } from "../task/state.ts";
+import { planRevert, type RevertPlan } from "../workspace/revert.ts";
+import type { Change } from "../workspace/types.ts";
+import { applyChanges } from "./effects.ts";
+import { takeLease } from "./lease.ts";
+import type { Project } from "./project.ts";
+import type { TaskLog } from "./task-log.ts";
+
+/** What an undo or a redo would do. With any conflict, it does nothing. */
+export interface Preview extends RevertPlan {
+  /** Changed while a check ran, and left, since a person may have saved them. */
+  kept: string[];
+  /** Changed by a command, and held by no checkpoint. */
+  uncovered: string[];
+}
+
+type Taken = { set: ChangeSet; change: Change };
+
+const standingIn = (sets: ChangeSet[]): Taken[] =>
+  sets.flatMap((set) => set.changes.filter(({ path }) => !set.reverted.has(path)).map((change) => ({ set, change })));
+
+const pathsOf = (taken: Taken[]) => [...new Set(taken.map(({ change }) => change.path))];
+
+function reverting(
+  by: Revert["by"],
+  step: string | undefined,
+  taken: Taken[],
+  { changes, kept }: Pick<Preview, "changes" | "kept">,
+) {
+  const takes = [...Map.groupBy(taken, ({ set }) => set.seq)].map(([seq, all]): [number, string[]] => [
+    seq,
+    pathsOf(all),
+  ]);
+  return { type: "reverting", by, step, takes, kept, changes } satisfies TaskEvent;
+}
+
+const isLoose = ({ set, change }: Taken) => set.loose.includes(change.path);
+
+/** Takes back what can be tied to a step. Returns the paths that it kept. The caller holds the lease. */
+export function rollBack(project: Project, log: TaskLog, step: StepState): string[] {
+  const work = standingIn(step.sets.filter(({ by }) => by !== "check"));
+  const tied = work.filter((one) => !isLoose(one));
+  const { changes, conflicts } = planRevert(
+    project.checkpoints,
+    tied.map(({ change }) => change),
+  );
+  const kept = [...new Set([...pathsOf(work.filter(isLoose)), ...conflicts])];
+  const taken = tied.filter(({ change }) => !conflicts.includes(change.path));
+  if (taken.length > 0) applyChanges(project, log, reverting("rollback", step.spec.id, taken, { changes, kept }));
+  return kept;
+}
+
+function planUndo(project: Project, task: Task, stepId?: string): { preview: Preview; taken: Taken[] } {
+  const step = stepId === undefined ? undefined : task.steps.get(stepId);
+  if (stepId !== undefined && !step) {
+    throw new UserError(
+      `Task ${task.id} has no step "${stepId}". Its steps are: ${task.plan.steps.map(({ id }) => id).join(", ")}.`,
+    );
+  }
+  const sets = step ? setsOf(task, step) : task.sets;
+  const all = standingIn(sets);
+  // People save files while tests run. A check is blamed for an existing file only if it names it or keeps changing it.
+  const byChecks = Map.groupBy(
+    all.filter(({ set }) => set.by === "check"),
+    ({ change }) => change.path,
+  );
+  const isDoubtful = (one: Taken) =>
+    one.set.by === "check" && one.change.before !== null && isLoose(one) && byChecks.get(one.change.path)?.length === 1;
+  const taken = all.filter((one) => !isDoubtful(one));
+  const plan = planRevert(
+    project.checkpoints,
+    taken.map(({ change }) => change),
+  );
+  const uncovered = [...new Set(sets.flatMap((set) => set.uncovered))];
+  return { preview: { ...plan, kept: pathsOf(all.filter(isDoubtful)), uncovered }, taken };
+}
+
+export const previewUndo = (project: Project, task: Task, step?: string): Preview =>
+  planUndo(project, task, step).preview;
+
+/** Takes back a task's changes, or one step's. */
+export async function undo(project: Project, log: TaskLog, step?: string): Promise<Preview> {
+  using _lease = await takeLease(project, "an undo");
+  log.sync();
+  const { preview, taken } = planUndo(project, log.task, step);
+  if (taken.length === 0 || preview.conflicts.length > 0) return preview;
+  return { ...preview, conflicts: applyChanges(project, log, reverting("undo", step, taken, preview)) };
+}
+
+/** The undo that a redo would take back. With a step named, that step's rollbacks count too. */
+export const lastRevert = (task: Task, step?: string): Revert | undefined =>
+  task.reverts.findLast(
+    (revert) => !revert.redone && (step === undefined ? revert.by === "undo" : revert.step === step),
+  );
+
+/** The task of the latest undo that has not been redone. */
+export function lastUndone({ journal }: Project): string | undefined {
+  const redone = new Set(
+    journal.ofType<TaskEvent & { type: "redoing" }>("redoing").map(({ stream, revert }) => `${stream} ${revert}`),
+  );
+  const reverts = journal.ofType<TaskEvent & { type: "reverting" }>("reverting");
+  return reverts.findLast(({ by, stream, seq }) => by === "undo" && !redone.has(`${stream} ${seq}`))?.stream;
+}
+
+export const previewRedo = (project: Project, revert: Revert): Preview => ({
+  ...planRevert(project.checkpoints, revert.changes),
+  kept: [],
+  uncovered: [],
+});
+
+export async function redo(project: Project, log: TaskLog, step?: string): Promise<Preview> {
+  using _lease = await takeLease(project, "a redo");
+  log.sync();
+  const revert = lastRevert(log.task, step);
+  if (!revert)
+    throw new UserError(
+      `Nothing of ${step ? `step "${step}"` : `task ${log.task.id}`} is undone, so there is nothing to redo.`,
+    );
+  const preview = previewRedo(project, revert);
+  if (preview.conflicts.length > 0) return preview;
+  return {
+    ...preview,
+    conflicts: applyChanges(project, log, { type: "redoing", revert: revert.seq, changes: preview.changes }),
+  };
+}

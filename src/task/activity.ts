@@ -1,0 +1,47 @@
+import type { Progress } from "../model/types.ts";
+import { count, duration } from "./describe.ts";
+
+const CHARS_A_TOKEN = 4;
+
+/** What the model is doing with one request, in words that a waiting person can use. */
+export class Activity {
+  #since = Date.now();
+  #progress: Progress = { kind: "sent" };
+  #written = 0;
+  readonly #callChars = new Map<string, number>();
+
+  /** `tokens` is an estimate of the prompt, until the server tells. */
+  constructor(private readonly tokens: number) {}
+
+  update(progress: Progress): void {
+    if (progress.kind === "retry" || progress.kind === "sent") {
+      this.#written = 0;
+      this.#callChars.clear();
+    }
+    if (this.#written === 0 && progress.kind !== "prefill") this.#since = Date.now();
+    if ("text" in progress) this.#written += progress.text.length;
+    if (progress.kind === "call") {
+      const before = this.#callChars.get(progress.name) ?? 0;
+      this.#written += progress.chars >= before ? progress.chars - before : progress.chars;
+      this.#callChars.set(progress.name, progress.chars);
+    }
+    this.#progress = progress;
+  }
+
+  toString(): string {
+    const progress = this.#progress;
+    const ms = Date.now() - this.#since;
+    if (progress.kind === "queued") return "waiting for the server's slot";
+    if (progress.kind === "retry") return `trying again in ${duration(Math.max(0, progress.waitMs - ms))}`;
+    if (progress.kind === "sent") return `reading about ${count(this.tokens, "token")}, ${duration(ms)}`;
+    if (progress.kind === "prefill") {
+      const { done, total, cached } = progress;
+      const share = (part: number) => `${Math.round((100 * part) / (total || 1))}%`;
+      return `reading ${count(total, "token")}: ${share(done)} (${share(cached)} cached), ${duration(ms)}`;
+    }
+    const tokens = Math.ceil(this.#written / CHARS_A_TOKEN);
+    const doing =
+      progress.kind === "call" ? `writing ${progress.name}` : progress.kind === "text" ? "writing" : "thinking";
+    return `${doing}: about ${count(tokens, "token")}${ms > 500 ? `, ${Math.round((tokens * 1000) / ms)} tokens/s` : ""}`;
+  }
+}

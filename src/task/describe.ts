@@ -1,0 +1,132 @@
+import type { Question, TaskEvent } from "./events.ts";
+
+/** The first line of a text, cut to a length that suits a list. */
+export function headline(text: string, most = 100): string {
+  const line = text.trim().split("\n", 1)[0] ?? "";
+  return line.length > most || line !== text.trim() ? `${line.slice(0, most).toWellFormed()}…` : line;
+}
+
+export const count = (number: number, noun: string, plural = `${noun}s`): string =>
+  `${String(number).replace(/\B(?=(\d{3})+$)/g, ",")} ${number === 1 ? noun : plural}`;
+
+export function duration(ms: number): string {
+  const [seconds, minutes] = [Math.round(ms / 1000), Math.floor(ms / 60_000)];
+  if (seconds < 60) return `${ms < 9950 ? (ms / 1000).toFixed(1) : seconds} s`;
+  return minutes < 60
+    ? `${Math.floor(seconds / 60)} min ${seconds % 60} s`
+    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export function describeQuestion(question: Question): string {
+  if (question.kind === "command") return `run ${headline(question.command)}`;
+  if (question.kind === "call") return `use ${question.tool}`;
+  return question.kind === "plan"
+    ? `approve a plan of ${count(question.plan.steps.length, "step")}`
+    : headline(question.text);
+}
+
+/** The step that an event belongs to, if any. */
+export function stepOf(event: TaskEvent): string | undefined {
+  if (event.type === "command_ended") return event.result.step;
+  if (event.type === "step_added") return event.spec.id;
+  return "step" in event ? event.step : undefined;
+}
+
+/** Whether an event tells of something that went wrong. */
+export function isFailure(event: TaskEvent): boolean {
+  if (event.type === "call_finished") return !event.result.ok;
+  if (event.type === "command_ended") return event.result.exit !== 0;
+  if (event.type === "evaluated") return event.verdicts.some(({ status }) => status === "unmet");
+  if (event.type === "run_ended") return event.status === "not_done" || event.status === "error";
+  return (
+    event.type === "step_failed" ||
+    event.type === "warned" ||
+    (event.type === "step_ended" && event.status === "failed")
+  );
+}
+
+const PURPOSES = { call: "command", baseline: "baseline", check: "check", red: "new tests on the old code" };
+
+/** One line for an event, as the log and a replay show it. */
+export function describeEvent(event: TaskEvent): string {
+  switch (event.type) {
+    case "task_started":
+      return `Task (${event.mode}): ${headline(event.request)}`;
+    case "run_started":
+      return "Started";
+    case "run_ended":
+      return `Ended: ${event.status.replace("_", " ")}${event.reason ? `. ${headline(event.reason)}` : ""}`;
+    case "halt_asked":
+      return `Asked to ${event.how}`;
+    case "retried":
+      return `Trying again: ${headline(event.steps.join(", "))}`;
+    case "steered":
+      return `You said: ${headline(event.text)}`;
+    case "warned":
+      return `Warning: ${event.text}`;
+    case "asked":
+      return `Asked: ${describeQuestion(event.question)}`;
+    case "answered": {
+      const { allow, always, text, by } = event.answer;
+      return `${allow ? `Allowed${always ? " always" : ""}` : "Refused"} by ${by === "person" ? "you" : by}${text ? `: ${headline(text)}` : ""}`;
+    }
+    case "artifact_saved":
+      return `${event.step ? "Saved" : "Attached"} ${event.name} (${count(event.bytes, "byte")})`;
+    case "tests_chosen":
+      return `Project tests: ${event.commands.join("; ") || "none"}`;
+    case "plan_changed":
+      return `Plan by ${event.by === "person" ? "you" : "the model"}: ${headline(event.plan.steps.map(({ id }) => id).join(", "))}`;
+    case "step_added":
+      return `Added step ${event.spec.id}`;
+    case "step_expanded":
+      return `Fanned out over ${count(event.files.length, "file")}`;
+    case "attempt_started":
+      return `Attempt began${event.code.length > 0 ? ` with ${headline([...new Set(event.code.map(({ path }) => path))].join(", "))}` : ""}`;
+    case "compacted":
+      return `Dropped the first ${count(event.keepFrom, "turn")} from the context`;
+    case "model_learned":
+      return event.textTools
+        ? "The model takes tools as text"
+        : `The request was too large${event.window ? `; the window is now ${event.window}` : ""}`;
+    case "request":
+      return `Request to ${event.params.model} (${event.role})`;
+    case "reply": {
+      const { text, calls, usage, ms } = event.reply;
+      const said = [headline(text, 80), calls.map(({ name }) => name).join(", ")].filter(Boolean).join(" · ");
+      return `Reply: ${said || "empty"} (${usage.prompt ?? "?"} in, ${usage.completion ?? "?"} out, ${duration(ms)})`;
+    }
+    case "call_finished":
+      return event.result.brief;
+    case "noted":
+      return `Told the model: ${headline(event.text)}`;
+    case "command_started":
+      return `Running ${PURPOSES[event.purpose]}: ${headline(event.command)}`;
+    case "command_ended": {
+      const { purpose, command, ended, exit, ms } = event.result;
+      const files = event.changes.length > 0 ? `, ${count(event.changes.length, "file")} changed` : "";
+      return `${PURPOSES[purpose]} ${headline(command, 70)}: ${ended === "exited" ? `exit ${exit}` : ended} (${duration(ms)}${files})`;
+    }
+    case "editing":
+      return `Writing ${headline(event.changes.map(({ path }) => path).join(", "))}`;
+    case "reverting":
+      return `${event.by === "undo" ? "Undoing" : "Rolling back"} ${count(event.changes.length, "file")}`;
+    case "redoing":
+      return `Redoing ${count(event.changes.length, "file")}`;
+    case "applied":
+      return event.skipped.length > 0 ? `Written, except for ${event.skipped.join(", ")}` : "Written";
+    case "evaluated":
+      return `${event.audit ? "Final audit" : "Evaluated"}: ${event.verdicts.map(({ status }) => status).join(", ")}`;
+    case "step_failed":
+      return `${headline(event.failure.findings)} → ${event.route}`;
+    case "attempt_dropped":
+      return "Starting afresh";
+    case "step_ended":
+      return `Step ${event.status}: ${headline(event.result.summary)}`;
+  }
+}
+
+/** "2027-01-02 14:05:09", in this machine's time zone. */
+export function localTime(ms: number): string {
+  const shifted = new Date(ms - new Date(ms).getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19).replace("T", " ");
+}

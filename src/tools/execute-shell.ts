@@ -1,0 +1,41 @@
+import * as z from "zod/mini";
+import type { CommandResult } from "../task/events.ts";
+import { defineTool } from "./tool.ts";
+
+export const executeShell = defineTool({
+  name: "execute_shell",
+  description: "Run a bash command in the project's root. timeout is in seconds. End with & to start a server.",
+  input: z.object({ command: z.string(), timeout: z.optional(z.number()) }),
+  effect: "command",
+  async run({ command, timeout }, { runCommand, jobs }) {
+    const stop = command.match(/^\s*kill %(job\d+)\s*$/)?.[1];
+    if (stop) {
+      jobs.stop(stop);
+      return { ok: true, text: `stopped ${stop}`, brief: `stopped ${stop}` };
+    }
+    const result = await runCommand(command, timeout);
+    const job = result.job
+      ? `\nIt runs on as ${result.job}. Log: read_output ${result.job}. To stop it: kill %${result.job}`
+      : "";
+    const brief = `ran ${command.split("\n", 1)[0]?.slice(0, 100)}: ${endingOf(result)} (output ${result.output})`;
+    return { ok: passed(result), text: describeResult(result) + job, brief };
+  },
+});
+
+export const passed = ({ ended, exit }: CommandResult): boolean => ended === "exited" && exit === 0;
+
+export function endingOf({ ended, exit, ms }: CommandResult): string {
+  return {
+    exited: exit === null ? "killed by a signal" : `exit ${exit}`,
+    timeout: `timed out after ${Math.round(ms / 1000)} s`,
+    stopped: "stopped by the user, outcome unknown",
+    unstartable: "could not start",
+    interrupted: "interrupted, outcome unknown; look at what it did before you run it again",
+  }[ended];
+}
+
+/** A command's output and its end, as the model reads them. */
+export function describeResult(result: CommandResult): string {
+  const rest = result.partial ? `; whole output: read_output ${result.output}` : "";
+  return `${result.digest}\n[${endingOf(result)}${rest}]`.trimStart();
+}

@@ -1,0 +1,74 @@
+/** What the file tools share: opening a path that the model named, and reporting an edit. */
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { isSecretPath } from "../config/secrets.ts";
+import { UserError } from "../config/user-error.ts";
+import { newSyntaxErrors } from "../syntax/errors.ts";
+import { type Definition, outline } from "../syntax/outline.ts";
+import { countLines } from "../workspace/diff.ts";
+import { elision, type Patched } from "../workspace/patch.ts";
+import { resolveInProject } from "../workspace/paths.ts";
+import { decode, isBinary } from "../workspace/text.ts";
+import type { ToolResult } from "./tool.ts";
+
+export const MAX_FILE_BYTES = 64 * 2 ** 20;
+
+/** Reports and attachments live outside the project's files, under names like `artifact:notes.md`. */
+export const artifactName = (path: string): string | undefined => path.match(/^artifact:\/*(.*)/s)?.[1];
+
+export function projectPath(root: string, path: string, access: "read" | "write"): string {
+  const resolved = resolveInProject(root, path, access);
+  if (!isSecretPath(resolved) && !/^\.(loa|git)(\/|$)/.test(resolved)) return resolved;
+  throw new UserError(`${path} may hold secrets, so the file tools leave it alone. Ask the user for what you need.`);
+}
+
+/** A text file's bytes, or null if there is no such file. */
+export function readText(file: string, name: string): Uint8Array | null {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats) return null;
+  if (!stats.isFile()) throw new UserError(`${name} is ${stats.isDirectory() ? "a folder" : "no regular file"}.`);
+  if (stats.size > MAX_FILE_BYTES) throw new UserError(`${name} is over 64 MiB. Use a command such as head or grep.`);
+  const bytes = readFileSync(file);
+  if (isBinary(bytes)) throw new UserError(`${name} is a binary file of ${stats.size} bytes.`);
+  return bytes;
+}
+
+export const readProjectText = (root: string, path: string): Uint8Array | null => readText(join(root, path), path);
+
+/** The definitions that `name` means: `run`, or `Server.run` where that is needed to tell. */
+export async function findSymbol(path: string, text: string, name: string): Promise<Definition[]> {
+  const definitions = await outline(path, text);
+  const wanted = name
+    .trim()
+    .replace(/\(.*/s, "")
+    .replace(/::|#|\.prototype\./g, ".");
+  const exact = definitions.filter(({ qualified }) => qualified === wanted || qualified === name);
+  const found = exact.length > 0 ? exact : definitions.filter(({ qualified }) => qualified.endsWith(`.${wanted}`));
+  if (found.length > 0) return found;
+  const known = definitions.slice(0, 40).map(({ qualified }) => qualified);
+  const next = known.length > 0 ? `It has: ${known.join(", ")}.` : "Use line numbers.";
+  throw new UserError(`${path} has no symbol "${name}". ${next}`);
+}
+
+/** Turns an edit's outcome into a tool's result, refusing one that drops code for a placeholder. */
+export async function edited(path: string, before: Uint8Array | null, patched: Patched): Promise<ToolResult> {
+  if ("error" in patched) throw new UserError(`${path} is unchanged: ${patched.error}`);
+  const [old, text] = [before ? decode(before) : "", decode(patched.bytes)];
+  if (before && old === text) return { ok: true, text: `${path} already reads so.`, brief: `left ${path} as it was` };
+  const placeholder = elision(old, text);
+  if (placeholder) {
+    throw new UserError(
+      `${path} is unchanged: "${placeholder.trim()}" would replace real code. Send the code in full.`,
+    );
+  }
+  const { added, removed } = countLines(old, text);
+  const brief = `${before ? "edited" : "created"} ${path} +${added} -${removed}`;
+  const places = patched.count > 1 ? ` in ${patched.count} places` : "";
+  const report = [brief + places, ...(await syntaxNotes(path, old, text))];
+  return { ok: true, text: report.join("\n"), brief, writes: [{ path, before, after: patched.bytes }] };
+}
+
+export async function syntaxNotes(path: string, before: string, after: string): Promise<string[]> {
+  const errors = await newSyntaxErrors(path, before, after);
+  return errors.slice(0, 3).map(({ line, text }) => `New syntax error at ${path}:${line}: ${text}`);
+}

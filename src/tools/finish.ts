@@ -1,0 +1,15 @@
+import * as z from "zod/mini";
+import { defineTool } from "./tool.ts";
+
+export const finish = defineTool({
+  name: "finish",
+  description: "End your work and have it checked. summary: what you did, or the answer. tests: a test command to add.",
+  input: z.object({ summary: z.string(), tests: z.optional(z.string()) }),
+  effect: "none",
+  run: ({ summary, tests }) => ({
+    ok: true,
+    text: "",
+    brief: "asked to finish",
+    finish: { summary, tests: tests?.trim() || undefined },
+  }),
+});

@@ -1,0 +1,98 @@
+import { readdirSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import * as z from "zod/mini";
+import { UserError } from "../config/user-error.ts";
+import { outline } from "../syntax/outline.ts";
+import { scanFiles } from "../workspace/scan.ts";
+import { decode, splitLines } from "../workspace/text.ts";
+import { artifactName, findSymbol, projectPath, readText } from "./files.ts";
+import { numberLines, outlineText } from "./listing.ts";
+import { defineTool, type ToolResult } from "./tool.ts";
+
+/** A longer source file reads as an outline: most of it would be read for nothing. */
+const WHOLE_FILE_CHARS = 7000;
+
+export const readFile = defineTool({
+  name: "read_file",
+  description:
+    "Read a file or list a folder. A large file gives its outline: then pass symbol (names, comma-separated) or offset (first line) and limit.",
+  input: z.object({
+    path: z.string(),
+    symbol: z.optional(z.string()),
+    offset: z.optional(z.number()),
+    limit: z.optional(z.number()),
+  }),
+  effect: "read",
+  async run({ path: named, symbol, offset, limit }, { root, maxChars, artifactFile }) {
+    const artifact = artifactName(named);
+    const path = artifact === undefined ? projectPath(root, named, "read") : named;
+    const file = artifact === undefined ? join(root, path) : artifactFile(artifact);
+    if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) return listFolder(file, path || ".", maxChars);
+    const bytes = readText(file, path);
+    if (!bytes) throw missing(root, path);
+
+    const text = decode(bytes);
+    const lines = splitLines(text);
+    const start = Math.max(1, Math.floor(offset ?? 1));
+    let ranges = [{ start, end: limit && limit > 0 ? start + Math.floor(limit) - 1 : lines.length }];
+    if (symbol) {
+      ranges = (await Promise.all(symbol.split(",").map((name) => findSymbol(path, text, name)))).flat();
+    } else if (offset === undefined && !limit && text.length > Math.min(WHOLE_FILE_CHARS, maxChars)) {
+      const definitions = await outline(path, text);
+      const listed = `${path} has ${lines.length} lines. Its outline:\n${outlineText(definitions, maxChars / 2)}`;
+      if (definitions.length > 1) return { ok: true, text: listed, brief: `outlined ${path}` };
+    }
+    if (start > Math.max(1, lines.length)) throw new UserError(`${path} has only ${lines.length} lines.`);
+    const result = showRanges(path, lines, ranges, maxChars);
+    return artifact === undefined ? result : { ...result, shown: [] };
+  },
+});
+
+export function showRanges(path: string, lines: string[], ranges: { start: number; end: number }[], maxChars: number) {
+  const parts: string[] = [];
+  const shown: NonNullable<ToolResult["shown"]> = [];
+  const labels: string[] = [];
+  let room = maxChars;
+  for (const { start, end } of ranges) {
+    const listed = numberLines(lines, start, end, Math.max(room, 100));
+    const last = Math.min(end, lines.length);
+    const more =
+      listed.end < last ? `\n[Lines ${listed.end + 1}-${last} are not shown: use offset ${listed.end + 1}.]` : "";
+    parts.push(listed.text + more);
+    labels.push(`${start}-${listed.end}`);
+    if (listed.whole) shown.push({ path, start, end: listed.end });
+    room -= listed.text.length;
+  }
+  return {
+    ok: true,
+    text: parts.join("\n…\n") || `${path} is empty.`,
+    brief: `read ${path}:${labels.join(",")}`,
+    shown,
+  };
+}
+
+function listFolder(folder: string, path: string, maxChars: number): ToolResult {
+  const names = readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => name !== ".git" && name !== ".loa")
+    .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name))
+    .sort();
+  let room = maxChars;
+  const shown = names.filter((name) => {
+    room -= name.length + 1;
+    return room > 0;
+  });
+  const more = names.length > shown.length ? [`… and ${names.length - shown.length} more`] : [];
+  return { ok: true, text: [...shown, ...more].join("\n") || `${path} is empty.`, brief: `listed ${path}` };
+}
+
+function missing(root: string, path: string): UserError {
+  const namesakes = scanFiles(root).filter(
+    (file) => basename(file.path).toLowerCase() === basename(path).toLowerCase(),
+  );
+  const found = namesakes
+    .take(5)
+    .toArray()
+    .map((file) => file.path);
+  const next = found.length > 0 ? `Did you mean ${found.join(" or ")}?` : "List its folder, or search.";
+  return new UserError(`${path} does not exist. ${next}`);
+}

@@ -1,0 +1,37 @@
+import * as z from "zod/mini";
+import { UserError } from "../config/user-error.ts";
+import { decode, splitLines } from "../workspace/text.ts";
+import { readText } from "./files.ts";
+import { showRanges } from "./read-file.ts";
+import { defineTool } from "./tool.ts";
+
+const CONTEXT_LINES = 3;
+
+export const readOutput = defineTool({
+  name: "read_output",
+  description: "Read a command's whole output, from line offset or around the text find.",
+  input: z.object({ id: z.string(), offset: z.optional(z.number()), find: z.optional(z.string()) }),
+  effect: "read",
+  run({ id, offset = 1, find }, { outputFile, jobs, maxChars }) {
+    const name = `output ${id}`;
+    const saved = /^\d+$/.test(id) ? readText(outputFile(Number(id)), name) : null;
+    if (!saved && !id.startsWith("job"))
+      throw new UserError(`There is no ${name}. Use the id from a command's result.`);
+    const lines = splitLines(saved ? decode(saved) : jobs.read(id));
+    const start = Math.min(Math.max(1, Math.floor(offset)), lines.length || 1);
+    const ranges = find ? around(lines, find, start) : [{ start, end: lines.length }];
+    if (ranges.length === 0) return { ok: true, text: `No line has "${find}".`, brief: `searched ${name}` };
+    return { ...showRanges(name, lines, ranges.slice(0, 20), maxChars), shown: [] };
+  },
+});
+
+function around(lines: string[], text: string, from: number): { start: number; end: number }[] {
+  const ranges: { start: number; end: number }[] = [];
+  for (let number = from; number <= lines.length; number++) {
+    if (!lines[number - 1]?.includes(text)) continue;
+    const last = ranges.at(-1);
+    if (last && number - CONTEXT_LINES <= last.end + 1) last.end = number + CONTEXT_LINES;
+    else ranges.push({ start: Math.max(1, number - CONTEXT_LINES), end: number + CONTEXT_LINES });
+  }
+  return ranges;
+}

@@ -1,0 +1,108 @@
+import { readFileSync } from "node:fs";
+import { constants } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { isSecretPath } from "../config/secrets.ts";
+import { messageOf, UserError } from "../config/user-error.ts";
+import { languageOf } from "../syntax/languages.ts";
+import { covers } from "../task/plan.ts";
+import { hunksOf } from "../workspace/diff.ts";
+import { applySplices, type Splice } from "../workspace/patch.ts";
+import { scanFiles } from "../workspace/scan.ts";
+import { decode, isBinary } from "../workspace/text.ts";
+import { MAX_FILE_BYTES, projectPath, syntaxNotes } from "./files.ts";
+import { defineTool, type ToolResult } from "./tool.ts";
+
+type Finder = (path: string, text: string) => Promise<Splice[]> | Splice[];
+
+export const rewriteCode = defineTool({
+  name: "rewrite_code",
+  description:
+    "Replace a syntax pattern in all files, or in paths (globs; !glob excludes). $A is one node, $$$B is several: f($A, $$$B) to g($$$B, $A). With regex, matches any text; use $1.",
+  input: z.object({
+    pattern: z.string(),
+    replacement: z.string(),
+    paths: z.optional(z.array(z.string())),
+    regex: z.optional(z.boolean()),
+  }),
+  effect: "edit",
+  async run({ pattern, replacement, paths = [], regex }, { root }) {
+    const find = regex ? byRegex(pattern, replacement) : await bySyntax(pattern, replacement);
+    const writes: NonNullable<ToolResult["writes"]> = [];
+    const notes: string[] = [];
+    const refusals: string[] = [];
+    let count = 0;
+    for (const path of filesIn(root, paths)) {
+      const before = readFileSync(join(root, path));
+      try {
+        const splices = isBinary(before) ? [] : await find(path, decode(before));
+        if (splices.length === 0) continue;
+        const patched = applySplices(before, splices);
+        if ("error" in patched) throw new UserError(patched.error);
+        if (before.equals(patched.bytes)) continue;
+        count += splices.length;
+        writes.push({ path: projectPath(root, path, "write"), before, after: patched.bytes });
+        if (notes.length < 3) notes.push(...(await syntaxNotes(path, decode(before), decode(patched.bytes))));
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        refusals.push(`${path} is unchanged: ${error.message}`);
+      }
+    }
+    if (writes.length === 0)
+      throw new UserError(refusals[0] ?? "Nothing matched. Search to see how the code is written.");
+    const brief = `rewrote ${count} matches of ${pattern.slice(0, 60)} in ${writes.length} files`;
+    const names = writes.slice(0, 12).map(({ path }) => path);
+    const listed = `${brief}: ${names.join(", ")}${writes.length > names.length ? ", …" : ""}`;
+    const unchanged = refusals.length > 0 ? [`${refusals[0]} (${refusals.length} such files)`] : [];
+    return { ok: true, text: [listed, ...sample(writes), ...notes, ...unchanged].join("\n"), brief, writes };
+  },
+});
+
+function filesIn(root: string, given: string[]): string[] {
+  const patterns = given.map((pattern) => pattern.replace(`${root}/`, ""));
+  const wanted = patterns.filter((pattern) => !pattern.startsWith("!"));
+  const unwanted = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
+  // As in .gitignore, a glob with no folder in it applies at any depth.
+  const has = (path: string) => (glob: string) =>
+    covers(glob, path) || (/^[^/]*\*[^/]*$/.test(glob) && covers(`**/${glob}`, path));
+  return scanFiles(root)
+    .filter(({ mode, size }) => (mode & constants.S_IFMT) === constants.S_IFREG && size <= MAX_FILE_BYTES)
+    .map(({ path }) => path)
+    .filter(
+      (path) => !isSecretPath(path) && (wanted.length === 0 || wanted.some(has(path))) && !unwanted.some(has(path)),
+    )
+    .toArray()
+    .sort();
+}
+
+async function bySyntax(pattern: string, replacement: string): Promise<Finder> {
+  const { mayMatch, rewrite } = await import("../syntax/rewrite.ts");
+  return (path, text) => (languageOf(path) && mayMatch(pattern, text) ? rewrite(path, text, pattern, replacement) : []);
+}
+
+function byRegex(pattern: string, replacement: string): Finder {
+  let expression: RegExp;
+  try {
+    expression = new RegExp(pattern, "gm");
+  } catch (error) {
+    throw new UserError(`${messageOf(error)}. Use JavaScript's syntax.`);
+  }
+  const expand = (match: RegExpExecArray) =>
+    replacement.replace(/\$([1-9])/g, (whole, group) =>
+      Number(group) < match.length ? (match[Number(group)] ?? "") : whole,
+    );
+  return (_, text) =>
+    Array.from(text.matchAll(expression), (match) => ({
+      start: match.index,
+      end: match.index + match[0].length,
+      text: expand(match),
+    }));
+}
+
+/** The first change in the first file and in the last. */
+function sample(writes: NonNullable<ToolResult["writes"]>): string[] {
+  return [...new Set([writes[0], writes.at(-1)])]
+    .flatMap((write) => (write?.before ? (hunksOf(decode(write.before), decode(write.after), 0)[0]?.lines ?? []) : []))
+    .slice(0, 8)
+    .map((line) => line.slice(0, 200));
+}

@@ -1,0 +1,31 @@
+import * as z from "zod/mini";
+import { defineTool } from "./tool.ts";
+
+const text = z.optional(z.string());
+const list = z.optional(z.array(z.string()));
+
+export const updatePlan = defineTool({
+  name: "update_plan",
+  description:
+    "Split a task too big for one context into steps, or change steps by id. A step starts afresh with the results of its needs. check: a command that passes once it is done. for_each: a glob; use {file}. replaces: ids to split or merge.",
+  input: z.object({
+    criteria: z.optional(z.array(z.object({ text: z.string(), check: text }))),
+    steps: z.optional(
+      z.array(
+        z.object({
+          id: z.string(),
+          goal: text,
+          hypothesis: text,
+          needs: list,
+          scope: list,
+          check: text,
+          for_each: text,
+          replaces: list,
+        }),
+      ),
+    ),
+    remove: list,
+  }),
+  effect: "none",
+  run: async (edit, { changePlan }) => ({ ok: true, text: await changePlan(edit), brief: "changed the plan" }),
+});

@@ -1,0 +1,29 @@
+import * as z from "zod/mini";
+import { UserError } from "../config/user-error.ts";
+import { sawWhole } from "../task/state.ts";
+import { replaceWhole } from "../workspace/patch.ts";
+import { artifactName, edited, projectPath, readProjectText } from "./files.ts";
+import { defineTool } from "./tool.ts";
+
+export const writeFile = defineTool({
+  name: "write_file",
+  description:
+    'Create a file, or replace one that you have read. Path "artifact:NAME" saves a report outside the project.',
+  input: z.object({ path: z.string(), content: z.string() }),
+  effect: "edit",
+  run({ path: named, content }, { root, views, checkpoints, saveArtifact }) {
+    const artifact = artifactName(named);
+    if (artifact !== undefined) {
+      saveArtifact(artifact, content);
+      return { ok: true, text: `saved ${named}`, brief: `saved ${named}` };
+    }
+    const path = projectPath(root, named, "write");
+    const before = readProjectText(root, path);
+    if (before?.length && !sawWhole(views(path), checkpoints.put(before))) {
+      throw new UserError(
+        `${path} is unchanged: it holds text that you have not seen. Read it all first, or use patch_file.`,
+      );
+    }
+    return edited(path, before, replaceWhole(before, content));
+  },
+});
