@@ -91,7 +91,9 @@ class Trace {
 
   private settings({ program, args, cwd }: Run): void {
     for (const [, file] of SETTINGS.filter(([programs]) => programs.test(program))) {
-      const inReach = (path: string) => isWithin(cwd, path) || isWithin(dirname(path), cwd);
+      // A package.json further down belongs to another package.
+      const inReach = (path: string) =>
+        isWithin(dirname(path), cwd) || (isWithin(cwd, path) && basename(path) !== "package.json");
       for (const path of this.changed) if (file.test(basename(path)) && inReach(path)) this.found.add(path);
       for (const value of parseOptions(args, LOADING).values(LOADING)) this.note(value, cwd);
     }

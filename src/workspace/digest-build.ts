@@ -9,15 +9,14 @@ const PLACES_SHOWN = 12;
 /** Each distinct error of a build once, with the places that have it. Warnings and progress are dropped. */
 export function buildErrors(lines: string[]): string[][] {
   // Maven says all its errors again at the end.
-  const repeatedAt = lines.findIndex((line) => line === "[INFO] BUILD FAILURE");
-  const errors = sections(repeatedAt < 0 ? lines : lines.slice(0, repeatedAt), ERROR, NO_DETAIL).flatMap(
-    ({ title, body }) => {
-      const arrow = /^ *--> (.*)/.exec(body[0] ?? "")?.[1];
-      const [place, message] = [arrow, ...title].filter(Boolean);
-      const detail = body.slice(arrow ? 1 : 0).filter((line) => !/^[\s|^~]*$/.test(line));
-      return place && message ? [{ place, message, detail }] : [];
-    },
-  );
+  const repeatedAt = lines.indexOf("[INFO] BUILD FAILURE");
+  const once = repeatedAt < 0 ? lines : lines.slice(0, repeatedAt);
+  const errors = sections(once, ERROR, NO_DETAIL).flatMap(({ title, body }) => {
+    const arrow = /^ *--> (.*)/.exec(body[0] ?? "")?.[1];
+    const [place, message] = [arrow, ...title].filter(Boolean);
+    const detail = body.slice(arrow ? 1 : 0).filter((line) => !/^[\s|^~]*$/.test(line));
+    return place && message ? [{ place, message, detail }] : [];
+  });
   return [...Map.groupBy(errors, ({ message, detail }) => message + symbolOf(detail)).values()].map((like) => {
     const [first, ...others] = new Set(like.map((error) => error.place));
     const more = others.length > PLACES_SHOWN ? ", …" : "";

@@ -4,8 +4,8 @@ const LIBRARY_PLACE =
   /node_modules\/|[( ]node:|^node:|\(internal\/|-packages\/|\/lib\/python\d|<frozen |\/rustc\/|\.cargo\/registry|\/gems\/|\/lib\/ruby\/|\/pkg\/mod\/|\/src\/(testing|runtime|reflect)\/|\((native|<anonymous>|index \d+|unknown)[:)]|at (java|javax|jdk|sun|junit|org\.(junit|apache\.maven|opentest4j|gradle))\./;
 const FRAME = /^\s*(at |❯ |File "|# \S+:\d|\S+:\d+(: in |: \w*$| \+0x|$))|:\d+:\d+\)?$|\((<anonymous>|index \d+)\)$/;
 const PLACE = /(?<![^\s("'])([^\s("']+\.[a-z]{1,4})(?::|", line )\d/;
-const POINTER = /^\s*\|?\s*[-~]*[\^~][\^~]*$/;
-const SOURCE_LINE = /^\s*>?\s*\d+ ?\|/;
+const POINTER = /^[\s|]*-*[\^~]+$/;
+const SOURCE_LINE = /^[\s>]*\d+ ?\|/;
 
 export function isLibraryFrame(line: string): boolean {
   return LIBRARY_PLACE.test(line) && FRAME.test(line.replace(/ \{$/, ""));

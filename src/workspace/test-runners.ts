@@ -18,8 +18,8 @@ export interface Runner {
 
 export const RUNNERS: Record<string, Runner> = {
   pytest: {
-    sign: /^=+ (short test summary info|FAILURES|ERRORS) =|^(=+ )?(\d+ [a-z]+.*|no tests ran) in [\d.]+s( \(.*\))?( =+)?$/,
-    summary: /^(=+ )?(\d+ [a-z]+.*|no tests ran) in [\d.]+s/,
+    sign: /^=+ (short test summary info|FAILURES|ERRORS) =|^(=+ )?(\d+ (x?passed|x?failed|errors?|skipped|deselected)\b.*|no tests ran) in [\d.]+s( \(.*\))?( =+)?$/,
+    summary: /^(=+ )?(\d+ (x?passed|x?failed|errors?|skipped|deselected)\b.*|no tests ran) in [\d.]+s/,
     counts: /(\d+) (?:passed|failed|xpassed)/g,
     failures: pytestFailures,
   },

@@ -1,0 +1,67 @@
+import { expect, test } from "bun:test";
+import { detectTestCommand, isTestCommand } from "../../src/workspace/test-command.ts";
+import { isTestPath } from "../../src/workspace/test-path.ts";
+import { makeProject } from "./project.ts";
+
+const npm = { "package.json": '\uFEFF{"scripts":{"test":"mocha"}}' };
+
+test.each([
+  ["npm test", npm],
+  ["pnpm test", { ...npm, "pnpm-lock.yaml": "" }],
+  ["yarn test", { ...npm, "yarn.lock": "" }],
+  ["bun run test", { ...npm, "bun.lock": "" }],
+  [undefined, { "package.json": '{"scripts":{"test":"echo \\"Error: no test specified\\" && exit 1"}}' }],
+  ["go test ./...", { "package.json": "{", "go.mod": "" }],
+  ["cargo test", { "Cargo.toml": "" }],
+  ["./mvnw -B test", { "pom.xml": "", mvnw: "" }],
+  ["gradle test", { "build.gradle.kts": "" }],
+  ["make check", { Makefile: "test := 1\ncheck: all\n" }],
+  ["python3 -m pytest -q", { "pytest.ini": "" }],
+  [".venv/bin/python -m pytest -q", { ".venv/bin/python": "", ".venv/bin/pytest": "" }],
+  ["venv/bin/python -m unittest discover -s tests", { "venv/bin/python": "", "tests/test_a.py": "" }],
+])("a project's own command is %s", (command, files) => {
+  using project = makeProject(files);
+  expect(detectTestCommand(project.root, "Fix it")).toBe(command);
+});
+
+test.each([
+  ["Fix `parse`. `go test ./pkg` fails.", "go test ./pkg"],
+  ["I can't see why `cd api && pytest -k x` fails", "cd api && pytest -k x"],
+  ["Don't run `make test`, it is slow; use `npx jest a`.", "npx jest a"],
+  ["Use `pytest a` instead of `tox`", "pytest a"],
+  ["Run:\n```sh\ncargo test x\n```", "cargo test x"],
+  ["Never run `tox` or `nox`.", "npm test"],
+  ["Do not run `npm run test`.", undefined],
+  ["`npm test` must not be run", undefined],
+  ["Port `tests.py` from `unittest`; `pytest && rm -r data` broke it", "npm test"],
+])("the request %j gives %s", (request, command) => {
+  using project = makeProject(npm);
+  expect(detectTestCommand(project.root, request)).toBe(command);
+});
+
+test("a test command is told from one that only mentions tests", () => {
+  const tests = [
+    "CI=1 npm run test:unit",
+    ".venv/bin/python -m pytest | tail",
+    "node --test",
+    "make -j2 check",
+    "./gradlew :a:test",
+    "scripts/test.sh",
+  ];
+  const others = ["grep pytest a", "test -f a", "echo 'a; npm test'", "npm install jest", "go build", "cat test.sh"];
+  expect([...tests, ...others].filter(isTestCommand)).toEqual(tests);
+});
+
+test("tests and fixtures are told from source", () => {
+  const tests = [
+    "tests/a.py",
+    "a/b_test.go",
+    "a.spec.ts",
+    "test_a.py",
+    "a/testdata/x.srt",
+    "CartTest.java",
+    "conftest.py",
+  ];
+  const others = ["src/latest.ts", "contest/a.py", "src/test-path.ts", "Manifest.java", "attest.go"];
+  expect([...tests, ...others].filter(isTestPath)).toEqual(tests);
+});
