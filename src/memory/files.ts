@@ -1,5 +1,5 @@
 /** The files that memory may look at, and what kind each is. */
-import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { isSecretPath } from "../config/secrets.ts";
 import { scanFiles } from "../workspace/scan.ts";
@@ -12,10 +12,10 @@ export const KINDS = ["source", "test", "doc", "data", "generated"] as const;
 export type Kind = (typeof KINDS)[number];
 
 const GENERATED =
-  /(^|\/)(_?vendor(ed)?|third[-_]party|node_modules|dist|[^/]+\.egg-info)\/|[.-]min\.\w+$|\.(map|lock|sum|svg|pb\.go)$|-lock\.\w+$|_pb2\.py$/;
+  /(^|\/)(_?vendor(ed)?|third[-_]party|node_modules|dist|[^/]+\.egg-info)\/|[.-]min\.\w+$|\.(map|lock|sum|svg|pot?|pb\.go)$|-lock\.\w+$|_pb2\.py$/;
 const DOC = /^(docs?|examples?|samples?|bench(es|marks?)?)\/|\.(md|mdx|rst|txt|adoc|[1-9])$|(^|\/)[A-Z][A-Z_-]+$/;
 const DATA =
-  /\.(d\.[cm]?ts|pyi|jsonl?|jsonc|ya?ml|toml|ini|cfg|conf|xml|[ct]sv|pot?|mo|properties|log|dat|ipynb|png|jpe?g|gif|ico|pdf|woff2?|[ot]tf|zip|gz)$|(^|\/)(\.[^/]+$|locales?\/)/i;
+  /\.(d\.[cm]?ts|pyi|jsonl?|jsonc|ya?ml|toml|ini|cfg|conf|xml|[ct]sv|mo|properties|log|dat|ipynb|png|jpe?g|gif|ico|pdf|woff2?|[ot]tf|zip|gz)$|(^|\/)(\.[^/]+$|locales?\/)/i;
 
 export function kindOf(path: string): Kind {
   if (GENERATED.test(path)) return "generated";
@@ -49,13 +49,18 @@ export async function listFiles(root: string, pace: Pace): Promise<ProjectFile[]
 /** Larger files are indexed by their path alone. */
 export const MAX_INDEXED_BYTES = 1024 * 1024;
 
+/** One buffer for all reads: a search reads thousands of files, and would otherwise leave as many behind. */
+const scratch = Buffer.allocUnsafeSlow(MAX_INDEXED_BYTES);
+
 /** Undefined for a file that is binary, too large, unreadable or gone. */
 export function readText(root: string, path: string, maxBytes = MAX_INDEXED_BYTES): string | undefined {
   let fd: number | undefined;
   try {
     fd = openSync(join(root, path), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-    if (fstatSync(fd).size > maxBytes) return undefined;
-    const bytes = readFileSync(fd);
+    const { size } = fstatSync(fd);
+    if (size > maxBytes) return undefined;
+    const buffer = size <= MAX_INDEXED_BYTES ? scratch : Buffer.allocUnsafe(size);
+    const bytes = buffer.subarray(0, readSync(fd, buffer, 0, size, 0));
     return isBinary(bytes) ? undefined : decode(bytes);
   } catch {
     return undefined;

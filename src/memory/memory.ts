@@ -54,7 +54,7 @@ export class Memory {
     this.#root = options.root;
     this.#file = join(options.store, "index.db");
     this.#settings = options.settings;
-    this.frames = new Frames(options.journal, (work) => this.withIndex(work));
+    this.frames = new Frames(options.root, options.journal, (work) => this.withIndex(work));
   }
 
   /**
@@ -76,11 +76,15 @@ export class Memory {
   }
 
   /** Waits until all is indexed and embedded. Returns the number of each, and whatever went wrong. */
-  index(): Promise<{ files: number; definitions: number; vectors: number; faults: string[] }> {
+  index(): Promise<{ files: number; definitions: number; vectors: number; faults: string[]; complete: boolean }> {
     return this.#use(async (open) => {
       await indexAll(open);
       const { index, meaning } = open;
-      return { ...index.counts(), faults: [...index.faults(), ...(meaning.fault ? [meaning.fault] : [])] };
+      return {
+        ...index.counts(),
+        faults: [...index.faults(), ...(meaning.fault ? [meaning.fault] : [])],
+        complete: !meaning.fault,
+      };
     });
   }
 

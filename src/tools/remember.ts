@@ -7,7 +7,9 @@ export const remember = defineTool({
   input: z.object({ fact: z.string(), path: z.optional(z.string()) }),
   effect: "none",
   async run({ fact, path }, { memory }) {
-    const { replaced } = await memory.frames.add({ text: fact, path, source: "model" });
+    const add = (text: string, anchor?: string) => memory.frames.add({ text, path: anchor, source: "model" });
+    // A path that cannot be an anchor is not worth another turn.
+    const { replaced } = await add(fact, path).catch(() => add(path && fact.trim() ? `${path}: ${fact}` : fact));
     const text = replaced.length > 0 ? `Remembered, in place of: ${replaced.join(" ")}` : "Remembered.";
     return { ok: true, text, brief: `remember ${JSON.stringify(fact.slice(0, 80))}`, fact };
   },

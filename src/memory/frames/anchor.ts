@@ -1,10 +1,11 @@
 /** What a frame is about, and whether that is still as it was. */
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { UserError } from "../../config/user-error.ts";
 import { sha256 } from "../../journal/journal.ts";
 import { splitLines } from "../../workspace/text.ts";
-import { inProject, readText } from "../files.ts";
+import { inProject, type ProjectFile, readText } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
+import { within } from "../pace.ts";
 
 export interface Anchor {
   /** A file or a folder. */
@@ -18,76 +19,89 @@ export interface Anchor {
   size?: number;
 }
 
+interface Tree {
+  sizes: Map<string, number>;
+  /** The names directly in each folder. */
+  folders: Map<string, Set<string>>;
+}
+
 const MARKS = 12;
+const PATIENCE_MS = 1000;
+const trees = new WeakMap<ProjectFile[], Tree>();
+
+function treeOf({ files }: WordIndex): Tree {
+  const known = trees.get(files);
+  if (known) return known;
+  const tree: Tree = { sizes: new Map(files.map(({ path, size }) => [path, size])), folders: new Map() };
+  for (let { path } of files) {
+    for (; path.includes("/"); path = dirname(path)) {
+      tree.folders.set(dirname(path), (tree.folders.get(dirname(path)) ?? new Set()).add(basename(path)));
+    }
+  }
+  trees.set(files, tree);
+  return tree;
+}
 
 /** The same for every line ending, so that an export is as fresh in a colleague's checkout. */
 const digest = (lines: string[]) => sha256(lines.join("\n")).slice(0, 16);
 
-/** The anchor at `path` as the disk has it now, or undefined if it is not there. Needs a scan. */
+/** The anchor at `path` as the disk has it now, or undefined if it is not there. */
 export async function anchorAt(index: WordIndex, path: string, symbol?: string): Promise<Anchor | undefined> {
-  const size = index.files.find((file) => file.path === path)?.size;
+  const { sizes, folders } = treeOf(index);
+  const size = sizes.get(path);
   if (size === undefined) {
-    const inside = index.files
-      .flatMap((file) => (file.path.startsWith(`${path}/`) ? [file.path.slice(path.length + 1)] : []))
-      .sort();
-    return inside.length > 0 && !symbol ? { path, hash: digest(inside), marks: inside.slice(0, MARKS) } : undefined;
+    const names = [...(folders.get(path) ?? [])].sort();
+    return names.length > 0 && !symbol ? { path, hash: digest(names), marks: names.slice(0, MARKS) } : undefined;
   }
-  const text = readText(index.root, path) ?? "";
+  const text = readText(index.root, path) ?? `${size} bytes`;
   const lines = splitLines(text);
   const definitions = await index.definitions(path, text);
-  const marks = [...new Set(definitions.filter(({ depth }) => depth <= 1).map(({ name }) => name))]
-    .sort((a, b) => b.length - a.length)
-    .slice(0, MARKS);
+  const names = new Set(definitions.filter(({ depth }) => depth <= 1).map(({ name }) => name));
+  const marks = [...names].sort((a, b) => b.length - a.length).slice(0, MARKS);
   if (!symbol) return { path, hash: digest(lines), marks, size };
   const found =
-    definitions.find(({ qualified }) => qualified === symbol) ?? definitions.find(({ name }) => name === symbol);
-  return (
-    found && {
-      path,
-      symbol: found.qualified,
-      hash: digest(lines.slice(found.start - 1, found.end)),
-      marks: [found.name],
-    }
-  );
+    definitions.find((each) => each.qualified === symbol) ?? definitions.find(({ name }) => name === symbol);
+  return found && { path, symbol: found.qualified, hash: digest(lines.slice(found.start - 1, found.end)), marks, size };
 }
 
-export async function requireAnchor(index: WordIndex, path: string, symbol?: string): Promise<Anchor> {
-  const anchor = await anchorAt(index, inProject(index.root, path), symbol);
-  if (anchor) return anchor;
+/** Undefined for the project as a whole, which needs no anchor. */
+export async function requireAnchor(index: WordIndex, given: string, symbol?: string): Promise<Anchor | undefined> {
+  const path = inProject(index.root, given);
+  const anchor = await anchorAt(index, path, symbol);
+  if (anchor || path === "") return anchor;
   throw new UserError(
-    symbol
+    treeOf(index).sizes.has(path)
       ? `${path} does not define ${symbol}. Check the name, or leave it out.`
-      : `${path} is not a file or folder of the project, or is ignored. Check the path, or leave it out.`,
+      : `${given} is not a ${symbol ? "file" : "file or folder"} of the project, or is ignored. Check the path, or leave it out.`,
   );
 }
 
 /** Looks for an anchor that has left its path: by its exact content, or else by most of its marks. A tie finds nothing. */
 export async function relocate(index: WordIndex, lost: Anchor): Promise<Anchor | undefined> {
-  const places = new Set([
-    ...index.files
-      .filter((file) => file.size === lost.size || basename(file.path) === basename(lost.path))
-      .map(({ path }) => path),
-    ...lost.marks.flatMap((mark) => [
-      ...index
-        .definitionsNamed(mark)
-        .slice(0, 5)
-        .map(({ path }) => path),
-      ...index.files
-        .filter(({ path }) => path.endsWith(`/${mark}`))
-        .slice(0, 5)
-        .map(({ path }) => path.slice(0, -mark.length - 1)),
-    ]),
-  ]);
+  await within(PATIENCE_MS, index.catchUp("source"));
+  const { sizes, folders } = treeOf(index);
+  const names = [lost.symbol?.split(".").at(-1) ?? [], lost.marks].flat();
+  const places =
+    lost.size === undefined
+      ? folders.keys().filter((folder) => isAlike(lost.marks, [...(folders.get(folder) ?? [])].sort().slice(0, MARKS)))
+      : [
+          ...sizes.keys().filter((path) => sizes.get(path) === lost.size),
+          ...names.flatMap((name) =>
+            index
+              .definitionsNamed(name)
+              .slice(0, 5)
+              .map(({ path }) => path),
+          ),
+        ];
   const candidates: Anchor[] = [];
-  for (const path of [...places].slice(0, 100)) {
+  for (const path of [...new Set(places)].slice(0, 100)) {
     const anchor = await anchorAt(index, path, lost.symbol);
     if (anchor) candidates.push(anchor);
   }
   const same = candidates.filter(({ hash }) => hash === lost.hash);
-  const alike = candidates.filter(({ marks }) => {
-    const shared = marks.filter((mark) => lost.marks.includes(mark)).length;
-    return shared > Math.max(lost.marks.length, marks.length) / 2 && (shared > 1 || lost.symbol !== undefined);
-  });
-  const found = same.length > 0 ? same : alike;
+  const found = same.length > 0 ? same : candidates.filter(({ marks }) => isAlike(marks, lost.marks));
   return found.length === 1 ? found[0] : undefined;
 }
+
+const isAlike = (a: string[], b: string[]) =>
+  a.filter((mark) => b.includes(mark)).length > Math.max(a.length, b.length, 2) / 2;

@@ -1,4 +1,6 @@
 /** Narrated frames: facts about the project in words. They are the user's data, so they live in the journal. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { UserError } from "../../config/user-error.ts";
 import type { Journal } from "../../journal/journal.ts";
 import type { WordIndex } from "../index/word-index.ts";
@@ -50,6 +52,7 @@ export class Frames {
   #seq = 0;
 
   constructor(
+    readonly root: string,
     readonly journal: Journal,
     readonly withIndex: WithIndex,
   ) {}
@@ -80,17 +83,33 @@ export class Frames {
     });
   }
 
+  /** The hash that an anchor at `path` would have now. Undefined if there can be none. */
+  hashAt(path: string): Promise<string | undefined> {
+    return this.withIndex(async (index) => (await anchorAt(index, path))?.hash);
+  }
+
+  /** Moves the newest frames whose path has gone to where their anchor is now. `list` does so for all. */
+  async followRenames(): Promise<void> {
+    const lost = this.facts().filter(({ anchor }) => anchor && !existsSync(join(this.root, anchor.path)));
+    await this.list(lost.slice(0, 20));
+  }
+
   async #follow(index: WordIndex, id: string, lost: Anchor): Promise<Anchor | undefined> {
     const found = await relocate(index, lost);
-    const fact = this.#facts.get(id);
+    const fact = this.facts().find((each) => each.id === id);
     if (found && fact) this.#write({ ...fact, anchor: { ...found, hash: lost.hash } });
     return found;
   }
 
-  /** Adds a frame, in the place of those on the same anchor that it makes obsolete. Returns their texts too. */
-  async add({ text, source, path, symbol, hash }: NewFrame): Promise<{ id: string; replaced: string[] }> {
+  /** Adds a frame, in the place of those on the same anchor that it makes obsolete. Returns their texts too. `scanned` saves a scan. */
+  async add(
+    { text, source, path, symbol, hash }: NewFrame,
+    scanned?: WordIndex,
+  ): Promise<{ id: string; replaced: string[] }> {
     const clean = checked(text);
-    const now = path && path !== "." ? await this.withIndex((index) => requireAnchor(index, path, symbol)) : undefined;
+    if (symbol && !path) throw new UserError(`The symbol ${symbol} needs the path of its file.`);
+    const find = (index: WordIndex) => requireAnchor(index, path ?? "", symbol);
+    const now = path ? await (scanned ? find(scanned) : this.withIndex(find)) : undefined;
     const anchor = now && { ...now, hash: hash ?? now.hash };
     return this.journal.transaction(() => {
       const obsolete = this.facts().filter((old) => {
@@ -108,17 +127,18 @@ export class Frames {
   }
 
   /** Whoever rewrites a frame has looked at it, so it is fresh again. */
-  async edit(id: string, text: string): Promise<void> {
+  async edit(id: string, text: string, source: Source = "person"): Promise<void> {
     const clean = checked(text);
     const [frame] = await this.list([this.#get(id)]);
     const { path, symbol } = frame ?? {};
     const anchor = path ? await this.withIndex((index) => requireAnchor(index, path, symbol)) : undefined;
-    this.#write({ id, text: clean, source: "person", anchor });
+    this.#write({ id, text: clean, source, anchor });
   }
 
   /** Says that a stale frame is still true. */
-  confirm(id: string): Promise<void> {
-    return this.edit(id, this.#get(id).text);
+  async confirm(id: string): Promise<void> {
+    const { text, source } = this.#get(id);
+    return this.edit(id, text, source);
   }
 
   forget(id: string): void {

@@ -18,6 +18,7 @@ const OVERHEAD = 12;
  * anchor, such as "Use pnpm", bears on every request, and is left out only for want of room.
  */
 export async function recall(frames: Frames, { query, paths, maxChars }: FrameRequest): Promise<Frame[]> {
+  await frames.followRenames();
   const facts = frames.facts();
   if (facts.length === 0) return [];
   const scorer = new Scorer(parseQuery(query).terms);
@@ -36,7 +37,6 @@ export async function recall(frames: Frames, { query, paths, maxChars }: FrameRe
           : 0;
     return { fact, score: (place + words) * (source === "narration" ? 0.5 : 1), bears: place + words >= 1 };
   });
-  // A frame whose file was renamed is known by its new path only once it has been checked against the disk.
   const chosen = scored
     .filter(({ bears }) => bears)
     .sort((a, b) => b.score - a.score)

@@ -2,7 +2,16 @@
 import type { Database } from "bun:sqlite";
 import { languageOf } from "../../syntax/languages.ts";
 import type { Definition } from "../../syntax/outline.ts";
-import { hashOf, KINDS, kindOf, listFiles, MAX_INDEXED_BYTES, type ProjectFile, readText } from "../files.ts";
+import {
+  hashOf,
+  KINDS,
+  type Kind,
+  kindOf,
+  listFiles,
+  MAX_INDEXED_BYTES,
+  type ProjectFile,
+  readText,
+} from "../files.ts";
 import { Pace } from "../pace.ts";
 import { memoized, termsOfWord, WORD } from "../terms.ts";
 import { cardsOf } from "./cards.ts";
@@ -20,6 +29,10 @@ const BATCH_CHARS = 500_000;
 const SLOW_SCAN_MS = 200;
 const STALL_MS = 1900;
 
+/** Lock files, translations and vendored code are often most of the bytes, and seldom what a description asks for. */
+const GENERATED_CHARS = 1000;
+const indexedLength = (kind: Kind) => (kind === "generated" ? GENERATED_CHARS : MAX_INDEXED_BYTES);
+
 export class WordIndex {
   /** Files indexed, and files to index, since the index last matched the disk. */
   done = 0;
@@ -30,6 +43,7 @@ export class WordIndex {
   fault: string | undefined;
   /** When the work that is now queued began. */
   behindSince = 0;
+  #batches = 0;
   #lastScan = { ended: 0, took: 0 };
   readonly #pace: Pace;
   #spaced = termSpacer();
@@ -111,6 +125,8 @@ export class WordIndex {
     }
     this.#write(() => batch.forEach((reading) => void this.#store(reading)));
     this.done = Math.min(this.total, this.done + batch.length);
+    // Left to itself, the collector lets a long run's garbage double the process.
+    if (++this.#batches % 6 === 0) Bun.gc(true);
   }
 
   #write(work: () => void): void {
@@ -147,7 +163,12 @@ export class WordIndex {
     const named = kind === "source" ? (definitions ?? []) : [];
     this.db
       .query("insert into words (rowid, path, names, body) values (?, ?, ?, ?)")
-      .run(id, spaced(path), spaced(named.map(({ name }) => name).join(" ")), spaced(text));
+      .run(
+        id,
+        spaced(path),
+        spaced(named.map(({ name }) => name).join(" ")),
+        spaced(text.slice(0, indexedLength(kind))),
+      );
     const addDefinition = this.db.query("insert into definitions values (?, ?, ?, ?, ?, ?, ?)");
     for (const each of definitions ?? []) {
       addDefinition.run(id, each.name, each.qualified, each.kind, each.start, each.end, each.depth);
@@ -205,7 +226,9 @@ export class WordIndex {
     const rows = this.db
       .query("select path from files where id in (select rowid from words where words match ?)")
       .values(terms.map((term) => `"${term}"`).join(" "));
-    const large = this.files.filter(({ size }) => size > MAX_INDEXED_BYTES).map(({ path }) => path);
+    const large = this.files
+      .filter(({ path, size }) => size > GENERATED_CHARS && size > indexedLength(kindOf(path)))
+      .map(({ path }) => path);
     return new Set([...(rows.flat() as string[]), ...large]);
   }
 

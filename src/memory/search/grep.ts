@@ -1,7 +1,8 @@
 /** Exact and regex search. It reads the disk and not the index, so it is complete at any moment. */
-import { basename } from "node:path";
+import { basename, extname } from "node:path";
 import { splitLines } from "../../workspace/text.ts";
-import { KINDS, kindOf, type ProjectFile, readText } from "../files.ts";
+import { KINDS, kindOf, MAX_INDEXED_BYTES, type ProjectFile, readText } from "../files.ts";
+import { isMinor } from "../index/cards.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { Pace } from "../pace.ts";
 import { partsOf } from "../terms.ts";
@@ -24,6 +25,7 @@ export interface MatchedFile {
 }
 
 const MAX_FILE_BYTES = 20 * 1024 * 1024;
+const MAX_LINES_A_FILE = 2000;
 const TIME_LIMIT_MS = 30_000;
 const DECLARER =
   /\b(class|def|enum|fn|fun|func|function|interface|module|struct|trait|type|const|let|var|val|define)\b!?\*? +(\(.{1,60}\) )?$/;
@@ -69,29 +71,27 @@ export async function grep(
   return { pattern, files: found, notes: pattern?.note ? [pattern.note, ...notes] : notes };
 }
 
-const wholeWord = (name: string) => new RegExp(`(?<![\\w$])${RegExp.escape(name)}(?![\\w$])`);
+/** The name that `Cart.total` or `def total` asks about. */
+const nameIn = (query: string) => query.split(/\.|::| /).at(-1) ?? "";
 
-/** Orders files: the one that defines the name, then source before the rest, then by how much each says about it. */
+/**
+ * Orders files: those that seem to define the name, then those that hold it as a whole word, source before the rest,
+ * and then by how much each says about it. `linesOf` adds to the score of a file whose parse shows the definition.
+ */
 function scorerFor(index: WordIndex, query: string): (path: string, lines: string[]) => number {
-  const name = query.split(/\.|::| /).at(-1) ?? "";
-  const whole = isIdentifier(name) ? wholeWord(name) : undefined;
-  const defined = Map.groupBy(
-    whole ? index.definitionsNamed(name).filter((each) => each.name === name) : [],
-    ({ path }) => path,
-  );
-  const spelling = partsOf(name).join("");
+  const name = nameIn(query);
+  const whole = isIdentifier(name) ? new RegExp(`(?<![\\w$])${RegExp.escape(name)}(?![\\w$])`) : undefined;
+  const defining = new Set(index.definitionsNamed(name).flatMap((each) => (each.name === name ? each.path : [])));
+  const spelling = (text: string) => partsOf(text).join("").replace(/s$/, "");
   return (path, lines) => {
     const uses = whole ? lines.filter((line) => whole.test(line)) : lines;
     const declares = whole && uses.some((line) => DECLARER.test(line.slice(0, line.search(whole)).slice(-100)));
-    const isTopLevel = defined.get(path)?.some(({ depth }) => depth === 0);
-    const isNamesake = partsOf(basename(path).replace(/s?\.\w+$/, "")).join("") === spelling.replace(/s$/, "");
     const kind = KINDS.indexOf(kindOf(path));
-    const definition = declares || defined.has(path) ? (kind === 0 ? 20 : 8) + (isTopLevel ? 2 : 0) : 0;
     return (
-      definition +
-      (uses.length > 0 ? 10 : 0) +
-      (kind === 0 ? 8 : 4 - kind) +
-      (isNamesake ? 2 : 0) +
+      (declares || defining.has(path) ? 5 : 0) +
+      (uses.length > 0 ? 12 : 0) +
+      (kind === 0 ? 12 : 4 - kind) +
+      (spelling(basename(path, extname(path))) === spelling(name) ? 2 : 0) +
       Math.min(3, Math.log(1 + uses.length + lines.length / 10))
     );
   };
@@ -106,12 +106,14 @@ export async function linesOf(
 ): Promise<FileHits> {
   const text = readText(index.root, file.path, MAX_FILE_BYTES) ?? "";
   const lines = splitLines(text);
-  const definitions = await index.definitions(file.path, text);
+  const definitions = text.length > MAX_INDEXED_BYTES ? [] : await index.definitions(file.path, text);
   const owners = ownersOf(lines, definitions);
   const hits: Hit[] = [];
+  let count = 0;
   let last: (typeof owners)[number];
   for (const [i, line] of lines.entries()) {
     if (!regex.test(line)) continue;
+    if (++count > MAX_LINES_A_FILE) break;
     const [number, owner] = [i + 1, owners[i + 1]];
     if (hits.length === 0 || owner !== last)
       hits.push({ start: owner?.start ?? number, end: owner?.end ?? number, symbol: owner?.qualified, lines: [] });
@@ -120,9 +122,10 @@ export async function linesOf(
     hit?.lines.push({ number, text: line });
     last = owner;
   }
-  const name = query.split(/\.|::| /).at(-1);
-  const starts = definitions.filter((each) => each.name === name).map(({ start }) => start);
-  const defines = (hit: Hit) =>
-    Number(starts.includes(hit.start) || hit.lines.some(({ number }) => starts.includes(number)));
-  return { path: file.path, score: file.score, hits: hits.sort((a, b) => defines(b) - defines(a)) };
+  const named = definitions.filter(({ name }) => name === nameIn(query));
+  const defines = ({ lines }: Hit) =>
+    Number(lines.some(({ number }) => named.some(({ start, end }) => start <= number && number <= end)));
+  const isMajor = named.some((each) => !isMinor(each));
+  const bonus = (isMajor ? 12 : 0) + (named.some(({ depth }) => depth === 0) ? 3 : 0);
+  return { path: file.path, score: file.score + bonus, hits: hits.sort((a, b) => defines(b) - defines(a)) };
 }

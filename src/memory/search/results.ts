@@ -58,7 +58,11 @@ function renderFile({ path, hits }: FileHits, most: number): Rendering & { lines
 }
 
 /** Fits a result into `maxChars`. Where all will not fit, each file gives up lines before any file is dropped. */
-export function renderResult({ files, total, notes }: SearchResult, maxChars: number): Rendering {
+export function renderResult(
+  { files, total, notes }: SearchResult,
+  maxChars: number,
+  advice = "Narrow the query or give a path.",
+): Rendering {
   const room = maxChars - NOTE_CHARS - notes.join("\n").length;
   let parts: ReturnType<typeof renderFile>[] = [];
   for (const most of [5000, 40, 15, 6, 3, 1]) {
@@ -78,7 +82,7 @@ export function renderResult({ files, total, notes }: SearchResult, maxChars: nu
     const unseen = files.slice(parts.length, parts.length + 3).map(({ path }) => path);
     const more = total.files > parts.length ? ` and ${count(total.files - parts.length, "file")}` : "";
     const examples = unseen.length > 0 ? ` (${capLine(unseen.join(", "), 130)})` : "";
-    tail.push(`Left out: ${count(missing, "matching line")}${more}${examples}. Narrow the query or give a path.`);
+    tail.push(`Left out: ${count(missing, "matching line")}${more}${examples}. ${advice}`);
   } else if (parts.length < files.length) tail.push(`Left out: ${count(files.length - parts.length, "weaker file")}.`);
   const text = [...parts.map((part) => part.text), tail.join("\n")].filter(Boolean).join("\n\n");
   return { text, shown: parts.flatMap(({ shown }) => shown) };

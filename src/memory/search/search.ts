@@ -19,7 +19,7 @@ export interface SearchOptions {
   regex?: boolean;
   /** The most files to return. */
   limit?: number;
-  /** How long a ranked search waits for the word index before it uses what is ready. */
+  /** How long to wait for the word index before using what is ready. Exact results are complete either way. */
   patienceMs?: number;
 }
 
@@ -49,15 +49,15 @@ export async function search(
   if (files.length === 0 && options.path) {
     return { files: [], notes: [`No file to search at ${options.path}. Ignored files and secrets are left out.`] };
   }
-  const isReady = async () =>
+  const isReady = (ms: number) =>
     within(
-      options.patienceMs ?? PATIENCE_MS,
+      options.patienceMs ?? ms,
       index.catchUp().then(() => true),
     );
 
   // A description need not be looked for in files that lack its words.
-  const ready = describes && (await isReady());
-  const terms = ready && text === query.title ? termsOf(text) : [];
+  const ready = !options.regex && (await isReady(describes ? PATIENCE_MS : 100));
+  const terms = ready && describes && text === query.title ? termsOf(text) : [];
   const suspects = terms.length > 0 ? index.mayHold(terms) : undefined;
   const exact = await searchExactly(
     index,
@@ -68,7 +68,7 @@ export async function search(
   if (options.regex || (exact.files.length > 0 && !describes)) return exact;
 
   const notes = exact.files.length > 0 ? [] : exact.notes.filter((note) => note !== NO_MATCH);
-  if (!(describes ? ready : await isReady()))
+  if (!(ready || (!describes && (await isReady(PATIENCE_MS)))))
     notes.push(`Ranked from the ${index.done} of ${index.total} new files indexed so far.`);
   const count = options.limit ?? RANKED_FILES;
   const ranking = await rank(index, query, { count, accepts, nearness: nearness ?? meaning.ask(query) });
@@ -104,6 +104,7 @@ async function searchExactly(
   const listed: FileHits[] = [];
   for (const file of matched.slice(0, options.limit ?? EXACT_FILES))
     listed.push(await linesOf(index, file, text, pattern));
+  listed.sort((a, b) => b.score - a.score);
   return {
     files: listed,
     total: { lines: matched.reduce((sum, { count }) => sum + count, 0), files: matched.length },

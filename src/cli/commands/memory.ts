@@ -1,0 +1,144 @@
+import { redactor } from "../../config/secrets.ts";
+import { UserError } from "../../config/user-error.ts";
+import { Project } from "../../engine/project.ts";
+import { openTask, taskIds } from "../../engine/tasks.ts";
+import { inProject, readText } from "../../memory/files.ts";
+import type { Frame } from "../../memory/frames/frames.ts";
+import { structuralFrame } from "../../memory/frames/structure.ts";
+import { headline } from "../../task/describe.ts";
+import type { Task } from "../../task/state.ts";
+import { decode } from "../../workspace/text.ts";
+import { defineCommand, EXIT } from "../command.ts";
+import { readGiven } from "../open.ts";
+import { indent, print, printJson, warn } from "../terminal/output.ts";
+
+const MAX_IMPORT_BYTES = 4 * 2 ** 20;
+
+/** The words that each action takes. */
+const FORMS: Record<string, string[]> = {
+  list: [],
+  show: ["PATH"],
+  add: ["TEXT"],
+  edit: ["ID", "TEXT"],
+  confirm: ["ID"],
+  forget: ["ID"],
+  export: [],
+  import: ["FILE"],
+};
+
+export const command = defineCommand({
+  usage: "memory [ACTION]",
+  maxArgs: 3,
+  flags: {
+    path: { value: "PATH", description: "With add: the file or folder that the fact is about" },
+    symbol: { value: "NAME", description: "With add: the definition in that file" },
+    json: { description: "Print the list as JSON" },
+  },
+  help: `Actions:
+  loa memory                  list project, session and working memory
+  loa memory show PATH        what Loa knows of a file or folder
+  loa memory add TEXT         remember a fact; it replaces an older one that it makes obsolete
+  loa memory edit ID TEXT     reword a frame
+  loa memory confirm ID       say that a stale frame is still true
+  loa memory forget ID
+  loa memory export           print project memory as YAML
+  loa memory import FILE      add the frames of such a file, or of - for standard input`,
+  async run({ root, settings, args: [action = "list", ...words], flags }) {
+    const form = Object.hasOwn(FORMS, action) && FORMS[action];
+    if (!form)
+      throw new UserError(`"${action}" is not one of ${Object.keys(FORMS).join(", ")}. See \`loa memory --help\`.`);
+    if (words.length !== form.length)
+      throw new UserError(`The form is: loa memory ${[action, ...form].join(" ")}. Put quotes around text.`);
+    if (action !== "add" && (flags.path ?? flags.symbol))
+      throw new UserError("--path and --symbol go with `loa memory add` only.");
+    const [first = "", second = ""] = words;
+    using project = Project.open(root, settings);
+    const { frames } = project.memory;
+    switch (action) {
+      case "show":
+        return print(await show(project, inProject(root, first)));
+      case "add": {
+        const { id, replaced } = await frames.add({
+          text: first,
+          source: "person",
+          path: flags.path,
+          symbol: flags.symbol,
+        });
+        return print([`Remembered as ${id}.`, ...replaced.map((text) => `It replaces: ${text}`)].join("\n"));
+      }
+      case "edit":
+        await frames.edit(first, second);
+        return print(`Reworded ${first}.`);
+      case "confirm":
+        await frames.confirm(first);
+        return print(`${first} is fresh again.`);
+      case "forget":
+        frames.forget(first);
+        return print(`Forgot ${first}.`);
+      case "export": {
+        const { exportFrames } = await import("../../memory/frames/exchange.ts");
+        return print((await exportFrames(frames, redactor(root, settings))).trimEnd());
+      }
+      case "import":
+        return await importFrom(project, first);
+      default:
+        return await list(project, flags.json);
+    }
+  },
+});
+
+function frameLine({ id, text, source, path, symbol, stale }: Frame): string {
+  const marks = [[path, symbol].filter(Boolean).join(" "), source, stale && "stale"].filter(Boolean);
+  return `${id.padEnd(5)} ${text}  (${marks.join(", ")})`;
+}
+
+/** What the person said and how earlier tasks ended, as the next task of the session is told. */
+const sessionOf = ({ id, earlier, request, words }: Task): string[] => [
+  ...earlier.flatMap((each) => [
+    `Task ${each.task}, ${each.status}: ${headline(each.request, 80)} → ${each.summary}`,
+    ...each.words,
+  ]),
+  `Task ${id}: ${headline(request, 80)}`,
+  ...words,
+];
+
+const workingOf = ({ steps }: Task): string[] =>
+  [...steps].flatMap(([id, { facts, result }]) =>
+    [...facts, ...(result ? [result.summary] : [])].map((text) => `${id}: ${text}`),
+  );
+
+async function list(project: Project, json = false): Promise<undefined> {
+  const frames = await project.memory.frames.list();
+  const task = taskIds(project).length > 0 ? openTask(project).task : undefined;
+  const [session, working] = task ? [sessionOf(task), workingOf(task)] : [[], []];
+  if (json) return printJson({ project: frames, session, working });
+  const section = (title: string, lines: string[], empty = "Nothing yet.") =>
+    `${title}\n${indent(lines.join("\n") || empty)}`;
+  const sections = [
+    section("Project memory", frames.map(frameLine), 'Nothing yet. Add a fact with: loa memory add "Use pnpm"'),
+    ...(task
+      ? [
+          section(`Session memory (session ${task.session})`, session),
+          section(`Working memory (task ${task.id})`, working),
+        ]
+      : []),
+  ];
+  return print(sections.join("\n\n"));
+}
+
+async function show({ memory, root }: Project, path: string): Promise<string> {
+  const frames = (await memory.frames.list()).filter((frame) => (frame.path ?? "") === path);
+  // Only a path that can be an anchor is read, which keeps secrets and ignored files out.
+  const text = (await memory.frames.hashAt(path)) && readText(root, path);
+  const lines = [...(text ? [await structuralFrame(path, text)] : []), ...frames.map(frameLine)];
+  return lines.join("\n") || `Loa knows nothing of ${path || "this project"}.`;
+}
+
+async function importFrom({ memory }: Project, file: string): Promise<number> {
+  const { importFrames } = await import("../../memory/frames/exchange.ts");
+  const bytes = file === "-" ? await Bun.stdin.bytes() : readGiven(file, "export", MAX_IMPORT_BYTES);
+  const { imported, skipped } = await importFrames(memory.frames, decode(bytes));
+  skipped.forEach(warn);
+  print(`Imported ${imported} of ${imported + skipped.length} frames.`);
+  return skipped.length > 0 ? EXIT.notDone : EXIT.done;
+}
