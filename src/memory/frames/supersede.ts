@@ -20,7 +20,9 @@ const RIVALS = [
 ].map((row) => termsOf(row));
 
 const FILLER = new Set(
-  termsOf("use always never don t now must instead prefer project repo longer anymore moved switched"),
+  termsOf(
+    "use always never don t now must instead prefer project repo longer anymore moved switched package manager install dependencies",
+  ),
 );
 
 const gist = (text: string) => [...new Set(termsOf(text).filter((term) => !isStopWord(term) && !FILLER.has(term)))];
@@ -37,10 +39,11 @@ export function supersedes(newer: string, older: string): boolean {
     (row) => last.some((term) => row.includes(term)) && added.some((term) => row.includes(term)),
   );
   if (choices) {
+    const namesOldChoice =
+      next.some((term) => choices.includes(term) && last.includes(term)) &&
+      /\b(instead|not|from|no longer)\b/i.test(newer);
     const rest = (terms: string[]) => terms.filter((term) => !choices.includes(term)).length;
-    return rest(last) === 0
-      ? rest(next) <= 3
-      : rest(dropped) <= rest(last) / 2 && (rest(dropped) === 0 || rest(added) === 0);
+    return rest(dropped) + rest(added) === 0 || (namesOldChoice && rest(dropped) === 0 && rest(added) <= 3);
   }
   // "The timeout is 30 seconds" gives way to "is 60 seconds", but "Migration 12 is slow" not to "Migration 14 is slow".
   const withoutValues = (text: string) =>
