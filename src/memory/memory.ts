@@ -78,7 +78,7 @@ export class Memory {
   /** Waits until all is indexed and embedded. Returns the number of each, and whatever went wrong. */
   index(): Promise<{ files: number; definitions: number; vectors: number; faults: string[]; complete: boolean }> {
     return this.#use(async (open) => {
-      await indexAll(open);
+      await indexAll(open, true);
       const { index, meaning } = open;
       return {
         ...index.counts(),
@@ -179,8 +179,8 @@ export class Memory {
 }
 
 /** Only source files are embedded, so the model can start while the words of the other files are still to do. */
-async function indexAll({ index, meaning }: Open): Promise<void> {
+async function indexAll({ index, meaning }: Open, hurry = false): Promise<void> {
   await index.scan();
   await index.catchUp("source");
-  await Promise.all([index.catchUp(), meaning.checkModel().then(() => meaning.catchUp())]);
+  await Promise.all([index.catchUp(), meaning.catchUp(hurry)]);
 }

@@ -10,7 +10,12 @@ export interface Card {
 
 const COMMENT = /^\s*(\/\/[/!]?|\/\*+!?|\*|#(?!\S)|--|;+|r?"""|r?''')\s*/;
 const BOILERPLATE = /copyright|licen[cs]e|spdx|coding[:=]|eslint|@ts-|noqa|pylint|warrant/i;
-const NOISE = new Set("self cls def fn func function pub const let var mut async init index mod src lib".split(" "));
+const SMALL_WORDS = new Set(
+  "a an the this that of for to is are be it its if and or as in given return returns".split(" "),
+);
+const NOISE = new Set(
+  "self cls class args kwargs def fn func function pub const let var mut async init index mod src lib".split(" "),
+);
 
 /** The first sentence or so of the comment that opens a file, unless that is a licence. */
 export function openingComment(text: string): string {
@@ -35,10 +40,18 @@ const plainWords = (text: string, most: number) =>
     .slice(0, most)
     .join(" ");
 
+/** The model's time grows with each word, and these carry no meaning. */
+const gistOf = (doc: string) =>
+  partsOf(doc)
+    .filter((word) => !SMALL_WORDS.has(word))
+    .slice(0, 12)
+    .join(" ");
+
 /** Fields and variables have no card: they are many, and their names say all that there is to say. */
 export const isMinor = ({ kind }: { kind: string }): boolean =>
   /^(field|variable|constant|property|variant)$/.test(kind);
 
+/** A definition of three lines or fewer gets a card only if it is documented. */
 export function cardsOf(path: string, text: string, definitions: Definition[]): Card[] {
   const place = path
     .replace(/\.\w+$/, "")
@@ -48,10 +61,10 @@ export function cardsOf(path: string, text: string, definitions: Definition[]): 
   const names = definitions.filter(({ depth }) => depth === 0).map(({ name }) => name);
   const about = `${openingComment(text)} ${plainWords(names.join(" ") || text.slice(0, 600), 16)}`.trim();
   const cards = definitions
-    .filter((definition) => !isMinor(definition))
+    .filter((definition) => !isMinor(definition) && (definition.doc || definition.end - definition.start > 2))
     .map(({ start, qualified, signature, doc }) => ({
       start,
-      text: `${plainWords(`${place} ${qualified} ${signature}`, 16)}${doc && `: ${doc}`}`,
+      text: `${plainWords(`${place} ${qualified} ${signature}`, 12)}${doc && `: ${gistOf(doc)}`}`,
     }));
   return about ? [{ start: 0, text: `${plainWords(place, 8)}: ${about}` }, ...cards] : cards;
 }

@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import type { Kind } from "../files.ts";
 
 /** Raise this when the tables, the terms or the outlines change. An index of another format is rebuilt. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 const SCHEMA = `
   create table files (

@@ -46,16 +46,16 @@ export function namesScore(path: string, named: NamedDefinition[]): number {
 
 export const SIGNALS = {
   /** Its best definitions, by words and by meaning. */
-  chunks: { weight: 2.7, relative: true, measure: ({ chunks }) => pooled(chunks.map(({ score }) => score)) },
+  chunks: { weight: 2.8, relative: true, measure: ({ chunks }) => pooled(chunks.map(({ score }) => score)) },
   /** Its words as a whole. */
-  file: { weight: 2.3, relative: true, measure: ({ counts }, { scorer }) => scorer.bm25(counts, 1500, 2, 0.4) },
+  file: { weight: 2, relative: true, measure: ({ counts }, { scorer }) => scorer.bm25(counts, 1500, 2, 0.4) },
   /** Its cards nearest to the query. */
-  meaning: { weight: 2, relative: true, measure: ({ nearness }) => pooled([...nearness.values()], 6, 0.6) },
+  meaning: { weight: 1.7, relative: true, measure: ({ nearness }) => pooled([...nearness.values()], 6, 0.6) },
   /** How much of the query its path holds. */
-  path: { weight: 0.5, relative: true, measure: ({ path }, { scorer }) => scorer.bm25(scorer.count(path), 6) },
+  path: { weight: 0.7, relative: true, measure: ({ path }, { scorer }) => scorer.bm25(scorer.count(path), 6) },
   /** How much of its path the query holds. */
   address: {
-    weight: 1.4,
+    weight: 1.2,
     relative: false,
     measure: ({ path }, { query }) =>
       share([...new Set(termsOf(path.replace(/\.\w+$/, "")))], (term) =>
@@ -75,12 +75,12 @@ export const SIGNALS = {
   },
   /** Lines, flags and header names that the query quotes from it. */
   quotes: {
-    weight: 0.5,
+    weight: 0.7,
     relative: false,
     measure: ({ text }, { query }) => Math.log(1 + query.quotes.filter((quote) => text.includes(quote)).length),
   },
   names: {
-    weight: 0.8,
+    weight: 0.6,
     relative: true,
     measure: ({ path }, { namedDefinitions }) => namesScore(path, namedDefinitions),
   },
@@ -94,7 +94,7 @@ export const SIGNALS = {
   },
   /** Behaviour lives in code that decides, more than in code that declares. */
   logic: {
-    weight: 1.5,
+    weight: 1.7,
     relative: false,
     measure: ({ text, lines }) => Math.min(0.6, (5 * (text.match(/^[ \t]*if\b/gm)?.length ?? 0)) / (20 + lines.length)),
   },

@@ -56,7 +56,9 @@ export class LocalEmbedder implements Embedder {
       ipc: (answer: Answer) => this.#waiting.get(answer.id)?.(answer),
       onExit: async () => {
         const cause =
-          /^(?:\w*error|panic): (.*)/im.exec(await child.stderr.text())?.[1] ?? child.signalCode ?? "no message";
+          /^(?:\w*error|panic): (.*)/im.exec(await new Response(child.stderr).text())?.[1] ??
+          child.signalCode ??
+          "no message";
         if (this.#child === child) this.close(`the embedding process ended (${cause}).`);
       },
     });

@@ -1,12 +1,14 @@
 /** Search by meaning, as an extra that may be absent: nothing loads until it is needed, and a fault only leaves a note. */
 import type { Database } from "bun:sqlite";
+import { availableParallelism } from "node:os";
 import type { Settings } from "../../config/settings.ts";
 import { messageOf } from "../../config/user-error.ts";
 import { isDamage } from "../index/database.ts";
 import { within } from "../pace.ts";
 import type { Query } from "../search/query.ts";
 import type { Nearness } from "../search/rank.ts";
-import type { VectorIndex } from "./vector-index.ts";
+import { embedderFor } from "./embedder.ts";
+import { VectorIndex } from "./vector-index.ts";
 
 /** The longest that a search waits for the model. */
 const PATIENCE_MS = 3000;
@@ -42,14 +44,13 @@ export class Meaning {
     return this.db.query("select 1 from vectors limit 1").get() !== null;
   }
 
-  /** Embeds whatever is new. */
-  async catchUp(): Promise<void> {
-    await this.#try((vectors) => vectors.catchUp());
-  }
-
-  /** Drops the vectors if the model has changed since they were made. */
-  async checkModel(): Promise<void> {
-    if (this.hasVectors) await this.#try((vectors) => vectors.embedQuery());
+  /** Embeds whatever is new, or everything if the model has changed. In a `hurry` it takes a second core. */
+  async catchUp(hurry: boolean): Promise<void> {
+    await this.#try(async (vectors) => {
+      if (this.hasVectors) await vectors.embedQuery();
+      const helper = hurry && availableParallelism() > 1 ? embedderFor(this.settings, this.root) : undefined;
+      await vectors.catchUp(helper).finally(() => helper?.close());
+    });
   }
 
   /** Starts to embed the query at once. Call the result when the word index is ready. */
@@ -70,11 +71,6 @@ export class Meaning {
   async #try<T>(work: (vectors: VectorIndex) => Promise<T>): Promise<T | undefined> {
     if (this.settings.embedding_model === "none") return undefined;
     try {
-      const [{ VectorIndex }, { embedderFor }] = await Promise.all([
-        import("./vector-index.ts"),
-        import("./embedder.ts"),
-      ]);
-      this.signal.throwIfAborted();
       this.vectors ??= new VectorIndex(this.db, embedderFor(this.settings, this.root), this.signal);
       const result = await work(this.vectors);
       this.#fault = undefined;

@@ -20,6 +20,7 @@ const PROBE = "read a file";
 const SAME_MODEL = 0.02;
 
 const BATCH = 64;
+const LONG_WORK = 1000;
 /** After an edit, a search embeds this many new cards itself. */
 const TOP_UP = 24;
 const NEAREST = 600;
@@ -51,28 +52,26 @@ export class VectorIndex {
     return this.#working !== undefined;
   }
 
-  /** Embeds every card that has no vector, also those that are added meanwhile. Each batch is kept. */
-  catchUp(): Promise<void> {
-    this.#working ??= this.#work().finally(() => {
+  /** Embeds every card that has no vector. Each batch is kept. A `helper` with the same model shares long work. */
+  catchUp(helper?: Embedder): Promise<void> {
+    this.#working ??= this.#work(helper).finally(() => {
       this.#working = undefined;
     });
     return this.#working;
   }
 
-  async #work(): Promise<void> {
+  async #work(helper: Embedder | undefined): Promise<void> {
     this.done = 0;
-    for (let after = 0, uncounted = 0; ; ) {
-      const cards = this.#missing(BATCH, after);
-      if (cards.length === 0 && after === 0) break;
-      if (uncounted <= 0) {
-        uncounted = this.#count(`select count(distinct hash) ${MISSING}`) - this.refused.size;
-        this.total = this.done + uncounted;
+    this.total = this.#count(`select count(distinct hash) ${MISSING}`);
+    let after = 0;
+    const lane = async (embedder: Embedder) => {
+      for (let cards = this.#missing(BATCH, after); cards.length > 0; cards = this.#missing(BATCH, after)) {
+        after = cards.at(-1)?.row ?? 0;
+        await this.#embedCards(cards, embedder);
+        this.done = Math.min(this.total, this.done + cards.length);
       }
-      await this.#embedCards(cards);
-      after = cards.at(-1)?.row ?? 0;
-      uncounted -= cards.length;
-      this.done = Math.min(this.total, this.done + cards.length);
-    }
+    };
+    await Promise.all([this.embedder, ...(helper && this.total > LONG_WORK ? [helper] : [])].map(lane));
     // Old vectors are kept for a while, since a switch back to another branch needs them again.
     if (this.#count("select (select count(*) from vectors) > 2 * (select count(*) from cards) + 1000")) {
       this.db.run("delete from vectors where hash not in (select hash from cards)");
@@ -92,18 +91,18 @@ export class VectorIndex {
   }
 
   /** Halves a batch that fails until the refused cards stand alone. If the probe alone fails, the model is at fault. */
-  async #embedCards(cards: Card[]): Promise<void> {
+  async #embedCards(cards: Card[], embedder = this.embedder): Promise<void> {
     const unique = [...new Map(cards.map((card) => [card.hash, card])).values()];
     if (unique.length === 0) return;
     let answer: Float32Array[];
     try {
-      answer = await this.embedder.embed([PROBE, ...unique.map(({ text }) => text)]);
+      answer = await embedder.embed([PROBE, ...unique.map(({ text }) => text)]);
     } catch (error) {
       this.signal.throwIfAborted();
-      await this.embedder.embed([PROBE]);
+      await embedder.embed([PROBE]);
       if (unique.length === 1) return void this.refused.set(unique[0]?.hash ?? 0, messageOf(error));
-      await this.#embedCards(unique.slice(0, unique.length >> 1));
-      return this.#embedCards(unique.slice(unique.length >> 1));
+      await this.#embedCards(unique.slice(0, unique.length >> 1), embedder);
+      return this.#embedCards(unique.slice(unique.length >> 1), embedder);
     }
     this.signal.throwIfAborted();
     const [probe, ...vectors] = answer.map(quantize);
