@@ -6,5 +6,6 @@ declare module "bun" {
       after: string,
       options?: { context?: number },
     ): { oldStart: number; oldLines: number; newStart: number; newLines: number; lines: string[] }[];
+    function words(before: string, after: string): { value: string; added: boolean; removed: boolean }[];
   }
 }

@@ -10,14 +10,20 @@ export const command = defineCommand({
   usage: "export [TASK]",
   maxArgs: 1,
   flags: {
-    format: { value: "FORMAT", description: "jsonl (the default), the whole record" },
-    output: { short: "o", value: "FILE", description: "Write to this file" },
+    format: { value: "FORMAT", description: "jsonl (the default), the whole record; or html, the report as one file" },
+    output: { short: "o", value: "FILE", description: "Write to this file; a name ending in .html chooses html" },
   },
-  run(invocation) {
+  help: "Known secrets are masked in both formats.",
+  async run(invocation) {
     const { args, flags } = invocation;
-    oneOf("format", flags.format, ["jsonl"]);
+    const format =
+      oneOf("format", flags.format, ["jsonl", "html"]) ?? (/\.html?$/i.test(flags.output ?? "") ? "html" : "jsonl");
     using project = projectToShow(invocation);
-    const parts = exportLines(project, findTask(project, args[0]));
+    const task = findTask(project, args[0]);
+    const parts =
+      format === "html"
+        ? [(await import("../../server/export-html.ts")).exportHtml(project, task)]
+        : exportLines(project, task);
     if (flags.output === undefined) {
       for (const part of parts) write(1, part);
       return undefined;

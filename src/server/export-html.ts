@@ -1,0 +1,51 @@
+import { basename } from "node:path";
+import { exportedReport } from "../../views/exported.tsx";
+import { nameOf } from "../../views/task/shown.ts";
+import { redactor } from "../config/secrets.ts";
+import { fileDiffs } from "../engine/file-diffs.ts";
+import type { Project } from "../engine/project.ts";
+import { verify } from "../engine/replay.ts";
+import { liveStatus } from "../engine/tasks.ts";
+import type { TaskEvent } from "../task/events.ts";
+import { foldAll } from "../task/fold.ts";
+import { changesByStep, concernsOf, linesOf } from "./data/changes.ts";
+import { artifactText } from "./data/kept-files.ts";
+import { shownOf } from "./data/shown.ts";
+
+/** A task's report as one HTML file. Secrets are masked first: markup or a cut could split one beyond recognition. */
+export function exportHtml(project: Project, id: string): string {
+  const { journal } = project;
+  const mask = redactor(project.root, project.settings);
+  const masked = <T>(data: T): T =>
+    JSON.parse(JSON.stringify(data), (_, value) => (typeof value === "string" ? mask(value) : value));
+
+  const task = foldAll(id, journal.read<TaskEvent>(id).map(masked));
+  const concerns = concernsOf(task);
+  const cited = new Set(task.audit?.verdicts.map(({ output }) => output));
+  const results = journal
+    .ofType<TaskEvent & { type: "command_ended" }>("command_ended", id)
+    .map(({ result }) => result);
+  const steps = changesByStep(task).map(({ step, changes }) => ({
+    name: nameOf(task, step),
+    files: changes
+      .toSorted((a, b) => Number(concerns.has(b.path)) - Number(concerns.has(a.path)))
+      .flatMap((change) =>
+        fileDiffs(project, [change]).map((diff) => ({
+          diff: masked(diff),
+          lines: linesOf(project, [change]),
+          note: concerns.get(change.path)?.note,
+        })),
+      ),
+  }));
+  const artifacts = [...task.artifacts]
+    .filter(([, { step }]) => step)
+    .map(([name, { bytes }]) => masked({ name, bytes, text: artifactText(project, id, name) }));
+  return exportedReport({
+    shown: shownOf(project, task, liveStatus(project, task)),
+    project: basename(project.root),
+    verification: verify(journal, id),
+    outputs: masked(results.filter(({ output }) => cited.has(output))),
+    steps,
+    artifacts,
+  });
+}

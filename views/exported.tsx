@@ -1,0 +1,106 @@
+/** A task's report as one file, which fetches nothing and runs nothing. */
+import { raw } from "hono/html";
+import type { Verification } from "../src/engine/replay.ts";
+import { count, headline } from "../src/task/describe.ts";
+import type { FileDiff } from "../src/workspace/diff.ts";
+import { Diff } from "./code/diff.tsx";
+import { Icon, Sprite } from "./icons.tsx";
+import stylesheet from "./page.css" with { type: "text" };
+import { Empty, Heading, type LineCount, Lines, Pane, size, Time } from "./parts.tsx";
+import { Criteria } from "./task/criteria.tsx";
+import type { Shown } from "./task/shown.ts";
+import { Status } from "./task/status.tsx";
+
+export interface Exported {
+  shown: Shown;
+  project: string;
+  verification: Verification;
+  /** The digest of each check that a verdict rests on. */
+  outputs: { command: string; digest: string }[];
+  steps: { name: string; files: { diff: FileDiff; lines?: LineCount; note?: string }[] }[];
+  artifacts: { name: string; bytes: number; text?: string }[];
+}
+
+const ROWS_A_FILE = 3000;
+
+export function exportedReport(report: Exported): string {
+  const styleHash = Bun.CryptoHasher.hash("sha256", stylesheet, "base64");
+  return `<!doctype html>${(
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta http-equiv="content-security-policy" content={`default-src 'none'; style-src 'sha256-${styleHash}'`} />
+        <title>{`${headline(report.shown.task.request, 60)} · Loa`}</title>
+        <style>{raw(stylesheet)}</style>
+      </head>
+      <body>
+        <Sprite />
+        <Report {...report} />
+      </body>
+    </html>
+  )}\n`;
+}
+
+function Report({ shown, project, verification, outputs, steps, artifacts }: Exported) {
+  const { task } = shown;
+  const title = headline(task.request);
+  return (
+    <main class="exported">
+      <header>
+        <p class="quiet">
+          Loa · {project} · task {task.id} · <Time at={task.startedAt} as="full" />
+        </p>
+        <h1>{title}</h1>
+        <Status shown={shown} />
+      </header>
+      {title !== task.request && <p class="text">{task.request}</p>}
+      {task.words.map((text) => (
+        <div class="says">
+          <span class="quiet">Person says</span>
+          <p class="text">{text}</p>
+        </div>
+      ))}
+      <Criteria shown={shown} record={verification.faults.length > 0 ? "record altered" : "record verified"} />
+      {outputs.map(({ command, digest }) => (
+        <Pane title={<code>$ {command}</code>}>
+          <div class="pre">{digest || "(no output)"}</div>
+        </Pane>
+      ))}
+      <Heading title="Changes" note={task.planned && "by step"} />
+      {steps.length === 0 && <Empty>No file changed.</Empty>}
+      {steps.map(({ name, files }) => (
+        <>
+          {task.planned && <h3>{name}</h3>}
+          {files.map(({ diff, lines, note }) => (
+            <Pane
+              title={
+                <>
+                  <code>{diff.path}</code> <Lines lines={lines} />
+                </>
+              }
+              aside={note}
+            >
+              <Diff diff={diff} most={ROWS_A_FILE} />
+            </Pane>
+          ))}
+        </>
+      ))}
+      {artifacts.length > 0 && <Heading title="Artifacts" />}
+      {artifacts.map(({ name, bytes, text }) => (
+        <Pane title={<code>{name}</code>} aside={size(bytes)}>
+          {text === undefined ? <Empty>Not shown: it is binary or large.</Empty> : <div class="pre">{text}</div>}
+        </Pane>
+      ))}
+      <Heading title="Record" />
+      {verification.faults.map((fault) => (
+        <p class="bad">
+          <Icon shape="cross" /> {fault}
+        </p>
+      ))}
+      <p class="quiet">
+        {count(verification.events, "event")}, ending in <code>{verification.head}</code>
+      </p>
+    </main>
+  );
+}

@@ -1,0 +1,83 @@
+/** Small pieces that every screen uses. */
+import type { Child } from "hono/jsx";
+import { count, localTime } from "../src/task/describe.ts";
+
+export interface LineCount {
+  added: number;
+  removed: number;
+}
+
+export const figure = (number: number): string => count(Math.round(number), "", "").trim();
+
+export const percent = (part: number, whole: number): string => `${Math.round((100 * part) / (whole || 1))}%`;
+
+export const size = (bytes: number): string =>
+  bytes < 1000 ? `${bytes} B` : bytes < 1e6 ? `${Math.round(bytes / 1000)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
+
+export const joined = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" · ");
+
+/** Characters that would hide or reorder what a person is asked to approve are spelt out. */
+export const visible = (text: string): string =>
+  text.replace(/[^\P{Cc}\n\t]|\p{Cf}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+
+export const current = (isCurrent: boolean, as: "true" | "page" = "true") => (isCurrent ? as : undefined);
+
+export const Lines = ({ lines }: { lines?: LineCount }) =>
+  lines ? (
+    <span class="lines">
+      <span class="good">+{figure(lines.added)}</span> <span class="bad">−{figure(lines.removed)}</span>
+    </span>
+  ) : null;
+
+const TIME_PARTS = { day: [0, 10], clock: [11, 16], second: [11, 19], full: [0, 16] };
+
+/** In the server's time zone at first; the page's script puts it into the browser's. */
+export const Time = ({ at, as }: { at: number; as: keyof typeof TIME_PARTS }) => (
+  <time datetime={new Date(at).toISOString()} data-as={as}>
+    {localTime(at).slice(...TIME_PARTS[as])}
+  </time>
+);
+
+/** Text in which `backticks` mark code. */
+export const Ticked = ({ text }: { text: string }) => (
+  <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>
+);
+
+/** A section's title, a quiet note beside it, and its actions at the far end. */
+export const Heading = (props: { title: Child; note?: Child; id?: string; children?: Child }) => (
+  <div class="heading" id={props.id}>
+    <h2>{props.title}</h2>
+    {props.note && <span class="quiet">{props.note}</span>}
+    <span class="actions">{props.children}</span>
+  </div>
+);
+
+/** A form that is one button. */
+export const Action = (props: { to: string; kind?: string; label?: string; children: Child }) => (
+  <form method="post" action={props.to} class="action">
+    <button type="submit" class={props.kind} aria-label={props.label}>
+      {props.children}
+    </button>
+  </form>
+);
+
+export const Field = ({ label, hint, children }: { label: string; hint?: Child; children: Child }) => (
+  // biome-ignore lint/a11y/noLabelWithoutControl: the control is the child
+  <label class="field">
+    <span>{label}</span>
+    {children}
+    {hint && <small>{hint}</small>}
+  </label>
+);
+
+export const Pane = (props: { title: Child; aside?: Child; id?: string; children: Child }) => (
+  <div class="pane" id={props.id}>
+    <div class="pane-head">
+      <span>{props.title}</span>
+      <small>{props.aside}</small>
+    </div>
+    {props.children}
+  </div>
+);
+
+export const Empty = ({ children }: { children: Child }) => <p class="empty">{children}</p>;

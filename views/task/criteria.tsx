@@ -1,0 +1,106 @@
+/** How each criterion is known, and after that what the model says for itself. */
+import type { Child } from "hono/jsx";
+import { count, headline } from "../../src/task/describe.ts";
+import type { Verdict } from "../../src/task/events.ts";
+import type { Criterion } from "../../src/task/plan.ts";
+import { summaryOf, verdictsOf } from "../../src/task/report.ts";
+import type { Task } from "../../src/task/state.ts";
+import { Markdown } from "../code/markdown.tsx";
+import { Icon } from "../icons.tsx";
+import { Heading, joined, percent, Ticked } from "../parts.tsx";
+import { hasEnded, type Shown, VERDICTS, worstFirst } from "./shown.ts";
+
+/** What stands at the end of a verdict's row, for the check's output with this number. */
+type Output = (output: number) => Child;
+
+export function Criteria({ shown, record, output }: { shown: Shown; record: Child; output?: Output }) {
+  const { task, state } = shown;
+  const note = !task.audit
+    ? "checked when the work ends"
+    : state === "undone"
+      ? "as they stood before the undo"
+      : "checked on the finished files";
+  const summary = summaryOf(task);
+  return (
+    <section id="criteria">
+      <Heading title="Criteria" note={note}>
+        <small class="wide">
+          {modelWork(task)} · {record}
+        </small>
+      </Heading>
+      <div class="criteria">
+        {task.audit || hasEnded(shown)
+          ? worstFirst(verdictsOf(task)).map((verdict) => <VerdictRow verdict={verdict} output={output} />)
+          : task.plan.criteria.map((criterion) => <OpenRow criterion={criterion} />)}
+      </div>
+      {state === "not_done" && task.reason && (
+        <div class="says">
+          <span class="quiet">Why it ended</span>
+          <p class="text">
+            <Ticked text={task.reason} />
+          </p>
+        </div>
+      )}
+      {summary && state !== "not_done" && <Says summary={summary} />}
+      {state === "not_done" && claimOf(task) && <Says summary={claimOf(task)} />}
+    </section>
+  );
+}
+
+const Says = ({ summary }: { summary: string }) => (
+  <div class="says">
+    <span class="quiet">Model says</span>
+    <Markdown text={summary} />
+  </div>
+);
+
+/** A failed step's result is Loa's finding and not the model's word, so only the other steps speak. */
+const claimOf = (task: Task): string =>
+  summaryOf({ ...task, steps: new Map([...task.steps].filter(([, { status }]) => status !== "failed")) });
+
+export function VerdictRow({ verdict, output }: { verdict: Verdict; output?: Output }) {
+  const { label, shape, tone } = VERDICTS[verdict.status];
+  const { text, check, evidence } = verdict;
+  return (
+    <div class="criterion">
+      <span class={`verdict ${tone}`}>
+        <Icon shape={shape} />
+        {label}
+      </span>
+      <span>
+        <Ticked text={headline(text, 300)} />
+      </span>
+      <span>
+        {check && !text.includes(check) && <code>{check}</code>}{" "}
+        <span class="quiet">
+          <Ticked text={check ? evidence : `No check; ${evidence}`} />
+        </span>
+      </span>
+      <span>{verdict.output !== undefined && output?.(verdict.output)}</span>
+    </div>
+  );
+}
+
+export const OpenRow = ({ criterion: { text, check } }: { criterion: Criterion }) => (
+  <div class="criterion">
+    <span class="verdict quiet">
+      <Icon shape="ring" />
+      Open
+    </span>
+    <span>
+      <Ticked text={headline(text, 300)} />
+    </span>
+    <span>
+      {check ? !text.includes(check) && <code>{check}</code> : <span class="quiet">No check; it will be judged</span>}
+    </span>
+    <span />
+  </div>
+);
+
+function modelWork({ usage, requests }: Task): string {
+  const tellsCache = requests.some((request) => typeof request.usage?.cached === "number");
+  return joined(
+    count(requests.length, "request"),
+    tellsCache && `${percent(usage.cached_tokens, usage.prompt_tokens)} cached`,
+  );
+}

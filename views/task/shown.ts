@@ -1,0 +1,75 @@
+/** A task as the views get it, and the words and shapes for its states. */
+import type { LiveStatus } from "../../src/engine/tasks.ts";
+import { headline } from "../../src/task/describe.ts";
+import type { Verdict } from "../../src/task/events.ts";
+import type { StepState, Task } from "../../src/task/state.ts";
+import type { Shape } from "../icons.tsx";
+import { link, type Params } from "../links.ts";
+import type { LineCount } from "../parts.tsx";
+
+export interface Shown {
+  task: Task;
+  /** `waiting` also while a running task has a question. */
+  state: LiveStatus;
+  /** Whether a process is at work on it, or about to be. */
+  isLive: boolean;
+  /** In a replay: the event that it is shown at, and the last one. */
+  replay?: { at: number; last: number; event: string };
+  /** Nothing can be done to it: it is a replay, or its store is not trusted. */
+  frozen: boolean;
+  files: number;
+  lines?: LineCount;
+  /** What the model is doing now, by step, and the end of what it has written. */
+  doing: { step?: string; activity: string; text: string }[];
+  now: number;
+}
+
+/** The address of a view of the task. A replay stays at its event. */
+export const linkIn = ({ task, replay }: Shown, page: string, params: Params = {}): string =>
+  link(page, { task: task.id, at: replay?.at, ...params });
+
+const STATES: Record<LiveStatus, [string, Shape]> = {
+  queued: ["Queued", "ring"],
+  running: ["Running", "arc"],
+  waiting: ["Waiting for you", "diamond"],
+  paused: ["Paused", "pause"],
+  stopped: ["Stopped", "stop"],
+  interrupted: ["Interrupted", "stop"],
+  error: ["Error", "cross"],
+  done: ["Done", "tick"],
+  not_done: ["Not done", "cross"],
+  undone: ["Undone", "back"],
+};
+
+/** A task that is done on an evaluator's word is never green. */
+export function lookOf(state: LiveStatus, verdicts: Verdict[] = []): { label: string; shape: Shape } {
+  const [label, shape] = STATES[state];
+  const isJudged = state === "done" && verdicts.some(({ status }) => status === "judged");
+  return isJudged ? { label: "Done, as judged", shape: "half" } : { label, shape };
+}
+
+export const VERDICTS: Record<Verdict["status"], { label: string; shape: Shape; tone: string }> = {
+  unmet: { label: "Unmet", shape: "cross", tone: "bad" },
+  judged: { label: "Judged", shape: "half", tone: "" },
+  proved: { label: "Proved", shape: "tick", tone: "good" },
+};
+
+export const worstFirst = (verdicts: Verdict[]): Verdict[] =>
+  Object.keys(VERDICTS).flatMap((status) => verdicts.filter((verdict) => verdict.status === status));
+
+export const hasEnded = ({ state }: Shown): boolean => state === "done" || state === "not_done" || state === "undone";
+
+/** A step's place in the plan, from 1; a file's step has that of its parent. 0 if it is not in the plan. */
+export const numberOf = (task: Task, id: string): number =>
+  task.plan.steps.findIndex((step) => step.id === (task.steps.get(id)?.parent ?? id)) + 1;
+
+export function titleOf({ kind, file, spec }: StepState): string {
+  if (kind === "planning") return "Planning";
+  return file ?? (kind === "whole" && spec.id !== "main" ? "Mend what is left" : headline(spec.goal));
+}
+
+/** "3 · Port retries" */
+export function nameOf(task: Task, step: StepState): string {
+  const number = task.planned ? numberOf(task, step.spec.id) : 0;
+  return number ? `${number} · ${titleOf(step)}` : titleOf(step);
+}

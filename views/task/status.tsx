@@ -1,0 +1,60 @@
+/** The line under a task's title: its state, steps, criteria, files and time. */
+import { count, duration } from "../../src/task/describe.ts";
+import { isFinished, planSteps } from "../../src/task/state.ts";
+import { Icon } from "../icons.tsx";
+import { Lines, Time } from "../parts.tsx";
+import { hasEnded, lookOf, type Shown, VERDICTS, worstFirst } from "./shown.ts";
+
+const MARKS = 12;
+
+export function Status({ shown }: { shown: Shown }) {
+  const { task, state, isLive, files, lines, doing, now } = shown;
+  const { label, shape } = lookOf(state, task.audit?.verdicts);
+  const steps = planSteps(task);
+  const halting = isLive && task.halt && (task.halt === "stop" ? "Stopping" : "Pausing after this turn");
+  return (
+    <div class="status" id="status">
+      <span class={`pill ${shape}`} id="state" role="status">
+        <Icon shape={shape} />
+        {halting || label}
+      </span>
+      {task.planned && state !== "undone" && (
+        <span>
+          {steps.filter(isFinished).length} of {count(steps.length, "step")} done
+        </span>
+      )}
+      {state !== "undone" && <Marks shown={shown} />}
+      <span>
+        {files > 0 ? count(files, "file") : "No file changed"} {files > 0 && <Lines lines={lines} />}
+      </span>
+      <span class="quiet wide" id="clock">
+        {duration(Math.max(0, now - task.startedAt))}
+        {hasEnded(shown) && (
+          <>
+            {" · ended "}
+            <Time at={now} as="clock" />
+          </>
+        )}
+      </span>
+      <span class="quiet" id="doing">
+        {doing[0]?.activity}
+      </span>
+    </div>
+  );
+}
+
+function Marks({ shown: { task } }: { shown: Shown }) {
+  const verdicts = worstFirst(task.audit?.verdicts ?? []);
+  const shapes = task.audit
+    ? verdicts.map(({ status }) => VERDICTS[status].shape)
+    : task.plan.criteria.map(() => "ring" as const);
+  const tally = [...Map.groupBy(verdicts, ({ status }) => status)].map(([status, all]) => `${all.length} ${status}`);
+  return (
+    <span class="marks">
+      {shapes.slice(0, MARKS).map((shape) => (
+        <Icon shape={shape} />
+      ))}
+      <span>{tally.join(", ") || `${count(shapes.length, "criterion", "criteria")} open`}</span>
+    </span>
+  );
+}
