@@ -1,44 +1,97 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { stateFolder, userSettingsPath, writePrivateFile } from "../config/files.ts";
 import { messageOf } from "../config/user-error.ts";
-import { isInside } from "./paths.ts";
+import { survey } from "./confine-survey.ts";
+import { pathFolders, toolchains } from "./confine-toolchains.ts";
+import { isInside, statIfThere } from "./paths.ts";
 
 /**
- * Neither has a network, and both get an empty /tmp of their own.
- * - "project": the project can be written, but not its .git, .loa or .loa.json. The home folder is hidden.
- * - "read-only": nothing can be written. The home folder can be read, since toolchains live there.
+ * Both have no network, an empty /tmp, and a home folder that holds only toolchains. Secret files read as empty.
+ * - "project": the project can be written, but not its .git, .loa or .loa.json.
+ * - "read-only": nothing can be written.
  */
 export type Confinement = "read-only" | "project";
 
-const PROTECTED = [".git", ".loa", ".loa.json"];
 /** A socket takes connections even on a read-only mount, so the folders that hold sockets are hidden. */
-const HIDDEN = ["/tmp", "/var/tmp", "/run"];
+const SHARED = ["/tmp", "/var/tmp", "/run"];
+
+// A command's session has no terminal, so --new-session would add nothing.
+const ISOLATED = "--unshare-all --die-with-parent --cap-drop ALL --ro-bind / / --dev /dev --proc /proc".split(" ");
+
+/**
+ * Runs a command, then removes the files and folders that $1 names if they are still empty.
+ * Only what exists can be protected, so bubblewrap makes an empty .git and .loa.json where a project has none.
+ */
+const THEN_TIDY = `
+  names=$1 empty=; shift; trap : TERM
+  "$@"; status=$?
+  for name in $names; do [ -f "$name" ] && [ -s "$name" ] || empty="$empty $name"; done
+  command -p rm -df -- $empty 2>/dev/null
+  exit $status`;
 
 const realIfThere = (path: string): string[] => (existsSync(path) ? [realpathSync(path)] : []);
 
-/** The command line that runs `argv` in the project under bubblewrap. */
+/** The command line that runs `argv` under bubblewrap. It must be started in the project. */
 export function confined(argv: string[], root: string, confinement: Confinement): string[] {
-  const readOnly = (path: string) => ["--ro-bind", path, path];
-  const hidden = (path: string) => ["--tmpfs", path];
-  const home = realIfThere(homedir()).filter((folder) => !isInside(root, folder) && folder !== "/");
-  const mounts =
-    confinement === "read-only"
-      ? [...home.filter((folder) => !HIDDEN.includes(folder)), root].flatMap(readOnly)
-      : [
-          ...home.flatMap(hidden),
-          ...["--bind", root, root],
-          ...PROTECTED.flatMap((name) => realIfThere(join(root, name)))
-            .filter((path) => isInside(root, path))
-            .flatMap(readOnly),
-        ];
-  // The sandbox stays in the command's session, which has no terminal, and so ends with the rest of its tree.
-  return [
-    ...["bwrap", "--unshare-all", "--cap-drop", "ALL", ...readOnly("/"), "--dev", "/dev", "--proc", "/proc"],
-    ...HIDDEN.flatMap(realIfThere).flatMap(hidden),
-    ...mounts,
-    ...["--setenv", "TMPDIR", "/tmp", "--chdir", root, "--", ...argv],
-  ];
+  const bwrap = findBubblewrap(root);
+  if (!bwrap) throw new Error("bubblewrap is not installed outside the project");
+  const mounts = new Map<string, string[]>();
+  const readOnly = (path: string, source = path) => mounts.set(path, ["--ro-bind", source, path]);
+  const sealed = (path: string) => mounts.set(path, ["--tmpfs", path, "--remount-ro", path]);
+
+  const hidden = [...SHARED, homedir()].flatMap(realIfThere).filter((folder) => folder !== "/");
+  const places = survey(root);
+  const needed = places.filter(({ kind }) => kind === "needed").map(({ path }) => path);
+  for (const folder of hidden) mounts.set(folder, ["--tmpfs", folder]);
+  for (const path of toReveal([...toolchains(), ...needed], hidden, root)) readOnly(path);
+  mounts.set(root, [confinement === "project" ? "--bind" : "--ro-bind", root, root]);
+  for (const folder of [stateFolder(), dirname(userSettingsPath())].flatMap(realIfThere)) sealed(folder);
+
+  for (const { kind, path } of places) {
+    if (kind === "git" && isInside(root, path)) readOnly(path);
+    // The checkpoints in it hold copies of the secret files.
+    if (kind === "store") sealed(path);
+    if (kind === "secret") readOnly(path, emptyFile());
+  }
+  const absent = (confinement === "project" ? [".git", ".loa", ".loa.json"] : []).filter(
+    (name) => !statIfThere(join(root, name)),
+  );
+  for (const name of absent) {
+    if (name === ".loa.json") readOnly(join(root, name), emptyFile());
+    else sealed(join(root, name));
+  }
+
+  const outermostFirst = [...mounts].sort(([a], [b]) => a.length - b.length).flatMap(([, mount]) => mount);
+  const line = [bwrap, ...ISOLATED, ...outermostFirst, "--setenv", "TMPDIR", "/tmp", "--chdir", root, "--", ...argv];
+  return absent.length > 0 ? ["/bin/sh", "-c", THEN_TIDY, "loa-sandbox", absent.join(" "), ...line] : line;
+}
+
+/** Those of `wanted` that lie in a hidden folder, by the names in use and by their real ones. The outermost suffice. */
+function toReveal(wanted: string[], hidden: string[], root: string): string[] {
+  const home = homedir();
+  const [realHome = home] = realIfThere(home);
+  const paths = [...new Set(wanted)]
+    .map((path) => (isInside(home, path) ? join(realHome, path.slice(home.length)) : path))
+    .filter((path) => !isInside(root, path))
+    .flatMap((path) => realIfThere(path).map((real) => ({ path, real })))
+    .filter(({ real }) => !hidden.some((folder) => isInside(real, folder)))
+    .flatMap(({ path, real }) => [path, real])
+    .filter((path) => hidden.some((folder) => isInside(folder, path)) && !isInside(root, path));
+  return paths.filter((path) => !paths.some((other) => other !== path && isInside(other, path)));
+}
+
+function emptyFile(): string {
+  const path = join(stateFolder(), "empty");
+  if (!existsSync(path)) writePrivateFile(path, "");
+  return path;
+}
+
+/** The system's own comes first, and none in the project counts: a command could put one in `.venv/bin`. */
+function findBubblewrap(root?: string): string | null {
+  const folders = pathFolders().filter((folder) => !root || !isInside(root, folder));
+  return Bun.which("bwrap", { PATH: [...folders.filter((folder) => folder === "/usr/bin"), ...folders].join(":") });
 }
 
 let fault: Promise<string | undefined> | undefined;
@@ -50,11 +103,11 @@ export function confinementFault(): Promise<string | undefined> {
 }
 
 async function tryConfinement(): Promise<string | undefined> {
-  const env = { PATH: process.env.PATH };
-  if (!Bun.which("bwrap", env)) return "bubblewrap is not installed. Install the package `bubblewrap`.";
+  const bwrap = findBubblewrap();
+  if (!bwrap) return "bubblewrap is not installed. Install the package `bubblewrap`.";
   try {
-    const probe = Bun.spawn(confined(["/bin/sh", "-c", ":"], "/usr", "read-only"), {
-      env,
+    const probe = Bun.spawn([bwrap, ...ISOLATED, "/bin/sh", "-c", ":"], {
+      env: {},
       stdio: ["ignore", "ignore", "pipe"],
       timeout: 5000,
     });

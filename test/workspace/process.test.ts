@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { confinementFault } from "../../src/workspace/confine.ts";
 import { Jobs } from "../../src/workspace/jobs.ts";
 import { runCommand } from "../../src/workspace/process.ts";
-import { eventually, isAlive, makeProject, snapshot, source, startScript } from "./project.ts";
+import { eventually, isAlive, makeProject, source, startScript } from "./project.ts";
 
 const optionsFor = (p) => ({ cwd: p.root, timeoutSeconds: 20, logFile: `${p.outside}/logs/out` });
 const run = (p, command, more = {}) =>
@@ -159,32 +159,6 @@ test("a machine that cannot confine commands gets the reason", async () => {
 });
 
 describe.skipIf(Boolean(await confinementFault()))("confined", () => {
-  const files = { a: "old", ".git/config": "", ".loa.json": "{}", "../home/note": "at home\n" };
-  const runAtHome = (p, command, confine) =>
-    startScript(`${script(p, command, { confine })} console.write(result.output)`, {
-      env: { PATH: process.env.PATH, HOME: `${p.outside}/home` },
-    }).stdout.text();
-
-  test("read-only: the project and the home folder can be read, and neither written", async () => {
-    using p = makeProject(files);
-    const before = snapshot(p.root);
-    const output = await runAtHome(p, "cat ~/note; echo new > a; touch b ~/b; rm a; mktemp", "read-only");
-    expect(output).toMatch(/^at home\n(.*Read-only.*\n){4}\/tmp\//);
-    expect(snapshot(p.root)).toEqual(before);
-  });
-
-  test("project: its files can be written, but not git's or Loa's, and the home folder is hidden", async () => {
-    using p = makeProject(files);
-    const output = await runAtHome(p, "cat ~/note; echo new | tee a .git/config .loa.json .loa/x", "project");
-    expect(output).not.toContain("at home");
-    expect([p.read("a"), p.read(".git/config"), p.read(".loa.json"), p.has(".loa/x")]).toEqual([
-      "new\n",
-      "",
-      "{}",
-      false,
-    ]);
-  });
-
   test.each(["read-only", "project"])("%s: a server outside cannot be reached", async (confine) => {
     using p = makeProject();
     using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() });

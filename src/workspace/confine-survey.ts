@@ -1,0 +1,98 @@
+/** Finds the places in a project that a sandbox treats specially. Ignore rules do not count: secrets are ignored. */
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { isSecretPath } from "../config/secrets.ts";
+import { CACHE_FOLDERS, DEPENDENCY_FOLDERS } from "./ignore-rules.ts";
+import { pathIn } from "./paths.ts";
+import { isTestPath } from "./test-path.ts";
+
+/** `path` is real. `needed` is what the project links to and cannot work without. */
+export interface Place {
+  kind: "git" | "store" | "secret" | "needed";
+  path: string;
+}
+
+interface Listing {
+  ctimeMs: number;
+  places: Place[];
+  folders: string[];
+}
+
+const ENVIRONMENT_MARKERS = ["pyvenv.cfg", "conda-meta"];
+const KEY_FILE = /\.(pem|key|p12|pfx|jks|keystore)$/i;
+/** A change within one tick of the file system's clock leaves a folder's time as it is. */
+const TICK_MS = 2000;
+
+/** The last survey, so that the next command pays one `stat` for each unchanged folder. */
+let last = new Map<string, Listing>();
+
+export function survey(root: string): Place[] {
+  const listings = new Map<string, Listing>();
+  const folders = [""];
+  for (const folder of folders) {
+    const path = `${root}/${folder}`;
+    const ctimeMs = orNothing(() => lstatSync(path).ctimeMs);
+    if (ctimeMs === undefined) continue;
+    const known = last.get(path);
+    const listing = known?.ctimeMs === ctimeMs ? known : list(root, folder, ctimeMs);
+    listings.set(path, listing);
+    for (const inner of listing.folders) folders.push(inner);
+  }
+  last = listings;
+  return [...listings.values()].flatMap(({ places }) => places);
+}
+
+function list(root: string, folder: string, ctimeMs: number): Listing {
+  const listing: Listing = { ctimeMs: Date.now() - ctimeMs > TICK_MS ? ctimeMs : Number.NaN, places: [], folders: [] };
+  const entries = orNothing(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
+  if (folder && entries.some(({ name }) => [...ENVIRONMENT_MARKERS, "CACHEDIR.TAG"].includes(name))) return listing;
+  // Among installed packages only the links matter.
+  const holdsPackages = /(^|\/)node_modules(\/@[^/]+)?$/.test(folder);
+  for (const entry of entries) {
+    const { name } = entry;
+    const path = pathIn(folder, name);
+    const add = (kind: Place["kind"], find: (real: string) => string | undefined = (real) => real) => {
+      const found = orNothing(() => find(realpathSync(join(root, path))));
+      if (found) listing.places.push({ kind, path: found });
+    };
+    if (name === ".git") {
+      add("git");
+      if (entry.isFile()) add("needed", repositoryOf);
+    } else if (entry.isDirectory()) {
+      if (name === ".loa") add("store");
+      else if (holdsPackages ? name.startsWith("@") : isOwn(name)) listing.folders.push(path);
+    } else if (!holdsPackages && isSecretPath(path) && !(isTestPath(path) && KEY_FILE.test(name))) {
+      add("secret", (real) => (statSync(real).isFile() ? real : undefined));
+    } else if (entry.isSymbolicLink()) add("needed", dependenciesAt);
+  }
+  return listing;
+}
+
+const isOwn = (name: string) =>
+  name === "node_modules" || !(DEPENDENCY_FOLDERS.includes(name) || CACHE_FOLDERS.includes(name));
+
+/** The folder of installed dependencies that a link leads to, as in a scratch copy. No other link opens anything. */
+function dependenciesAt(target: string): string | undefined {
+  const isDependencies =
+    [...DEPENDENCY_FOLDERS, "vendor"].includes(basename(target)) ||
+    ENVIRONMENT_MARKERS.some((marker) => existsSync(join(target, marker)));
+  return /^.*?\/node_modules(?=\/)/.exec(target)?.[0] ?? (isDependencies ? target : undefined);
+}
+
+/** The repository of a linked worktree. It must name the worktree in turn, since anyone can write a `.git` file. */
+function repositoryOf(gitFile: string): string | undefined {
+  const pathAt = (file: string) => resolve(dirname(file), readFileSync(file, "utf8").replace(/^gitdir: |\n$/g, ""));
+  const record = realpathSync(pathAt(gitFile));
+  const isLinked = basename(dirname(record)) === "worktrees" && pathAt(join(record, "gitdir")) === gitFile;
+  const repository = dirname(dirname(record));
+  return isLinked && existsSync(join(repository, "HEAD")) ? repository : undefined;
+}
+
+/** What is gone, or cannot be read, is out of a command's reach as well. */
+function orNothing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

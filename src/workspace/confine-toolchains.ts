@@ -1,0 +1,31 @@
+/** What a confined command still needs of the folders that are hidden from it. */
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+
+/** Where version and package managers install, under the home folder. Their credentials lie elsewhere. */
+const INSTALLED = [
+  ...[".pyenv", ".virtualenvs", ".local/lib", ".local/pipx", ".cache/pypoetry/virtualenvs"],
+  ...["uv/python", "uv/tools", "pipx", "virtualenvs", "mise", "fnm", "gem/ruby"].map((name) => `.local/share/${name}`),
+  ...[".nvm", ".volta", ".cache/node/corepack", ".asdf", ".tool-versions", ".rbenv", ".rvm", ".gem/ruby"],
+  ...[".rustup", ".cargo/registry", ".cargo/git", "go/pkg/mod", ".sdkman/candidates", ".m2/repository"],
+  ".nuget/packages",
+];
+
+/** A folder with one of these beside its `bin` is one installation: of Python, conda, Node.js, Go, a JDK and so on. */
+const PREFIX_MARKERS = ["pyvenv.cfg", "conda-meta", "include", "libexec", "go.env"];
+
+export const pathFolders = (): string[] =>
+  (process.env.PATH ?? "")
+    .split(":")
+    .filter(isAbsolute)
+    .map((folder) => resolve(folder));
+
+/** The folders on PATH, the installations that they are part of, and the managers' stores. They may not exist. */
+export function toolchains(): string[] {
+  const home = homedir();
+  const isInstallation = (folder: string) =>
+    folder !== join(home, ".local") && PREFIX_MARKERS.some((marker) => existsSync(join(folder, marker)));
+  const onPath = pathFolders();
+  return [...onPath, ...onPath.map(dirname).filter(isInstallation), ...INSTALLED.map((path) => join(home, path))];
+}
