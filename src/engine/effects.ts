@@ -4,6 +4,7 @@ import { basename, dirname } from "node:path";
 import type { CommandResult, CommandStart, TaskEvent } from "../task/events.ts";
 import { checksOf, covers } from "../task/plan.ts";
 import type { Task } from "../task/state.ts";
+import { dropBytecode } from "../workspace/bytecode.ts";
 import type { Found } from "../workspace/checkpoints.ts";
 import type { Confinement } from "../workspace/confine.ts";
 import { digestOutput } from "../workspace/digest.ts";
@@ -55,7 +56,13 @@ export function execute(run: Run, given: CommandStart, options: ExecuteOptions =
     const partial = digest.length < output.trimEnd().length * 0.9;
     const tests = start.purpose === "call" ? undefined : readTestOutput(output);
     const result = { ...start, exit, ended, ms, job, output: task.commands, digest, partial, ...tests };
-    await project.checkpoints.scan((found) => log.record(commandEnded(task, result, found, output)));
+    await project.checkpoints.scan((found) => {
+      dropBytecode(
+        project.root,
+        found.changes.map(({ path }) => path),
+      );
+      log.record(commandEnded(task, result, found, output));
+    });
     return result;
   });
 }
@@ -83,6 +90,10 @@ export function applyChanges(project: Project, log: TaskLog, intent: TaskEvent &
 
 function finishChanges(project: Project, log: TaskLog, changes: Change[]): string[] {
   const { skipped } = project.checkpoints.apply(changes);
+  dropBytecode(
+    project.root,
+    changes.map(({ path }) => path),
+  );
   log.record({ type: "applied", skipped });
   return skipped;
 }
