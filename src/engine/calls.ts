@@ -4,7 +4,7 @@ import { clip } from "../context/budget.ts";
 import { shareOf } from "../context/head.ts";
 import { ANSWERED, DECIDE_ALONE, NOT_FINISHED } from "../context/prompts.ts";
 import type { CallResult, CommandResult } from "../task/events.ts";
-import type { Attempt, CallState, StepState, Turn } from "../task/state.ts";
+import { type Attempt, type CallState, type StepState, type Turn, viewsInPrompt } from "../task/state.ts";
 import { parseArguments } from "../tools/arguments.ts";
 import type { ToolContext, ToolResult } from "../tools/tool.ts";
 import { TOOLS } from "../tools/tools.ts";
@@ -83,6 +83,7 @@ function toolContext(run: Run, site: CallSite, maxChars: number): ToolContext {
     task: task.id,
     maxChars,
     views: (path) => site.attempt.views.get(path) ?? [],
+    inPrompt: (path) => viewsInPrompt(site.attempt).filter((view) => view.path === path),
     artifactFile: (name) => project.artifactFile(task.id, name),
     outputFile: (output) => project.outputFile(task.id, output),
     saveArtifact(name, content) {

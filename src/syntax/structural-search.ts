@@ -21,6 +21,8 @@ export interface Match extends Span {
 export const VARIABLE = /\$\$\$(?:[A-Z_][A-Z\d_]*)?|\$(?:[A-Z][A-Z\d_]*|_)(?!\w)/g;
 export const nameOf = (variable: string) => variable.replaceAll("$", "");
 
+const TRAILING_LIST = /,\s*\$\$\$\w*(?=\s*[)\]}])/g;
+
 /** Takes the place of `$`, which most languages do not allow in a name. */
 const EXPANDO = "µ";
 
@@ -42,6 +44,18 @@ async function loadLibrary() {
 
 /** The matches in source order, outer before inner, and the text's string literals. */
 export async function search(language: LanguageName, text: string, pattern: string) {
+  const found = await searchAsWritten(language, text, pattern);
+  // To ast-grep the comma of `f($A, $$$REST)` must be there, so it would pass over `f(a)`.
+  const bare = pattern.replace(TRAILING_LIST, "");
+  if (bare === pattern) return found;
+  const known = new Set(found.matches.map(({ start, end }) => `${start} ${end}`));
+  const more = (await searchAsWritten(language, text, bare)).matches.filter(
+    ({ start, end }) => !known.has(`${start} ${end}`),
+  );
+  return { ...found, matches: [...found.matches, ...more].sort((a, b) => a.start - b.start || b.end - a.end) };
+}
+
+async function searchAsWritten(language: LanguageName, text: string, pattern: string) {
   // Each use of a variable gets a name of its own, so that every captured span is known.
   const variables = pattern.match(VARIABLE) ?? [];
   let count = 0;

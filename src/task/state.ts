@@ -225,6 +225,11 @@ export const unanswered = (task: Task): Asked[] => [...task.asked.values()].filt
 export const lastFailure = (step: StepState): Event.Failure | undefined =>
   step.attempts.findLast(({ failures }) => failures.length > 0)?.failures.at(-1);
 
+export const viewsInPrompt = ({ code, turns, keepFrom }: Attempt): Event.View[] => [
+  ...code,
+  ...turns.slice(keepFrom).flatMap(({ calls }) => calls.flatMap(({ result }) => result?.views ?? [])),
+];
+
 /** Whether the views together show all of the version `hash`. */
 export function sawWhole(views: Event.View[] = [], hash: string): boolean {
   const parts = views.filter((view) => view.hash === hash).sort((a, b) => a.start - b.start);

@@ -12,6 +12,16 @@ import { defineTool, type ToolResult } from "./tool.ts";
 /** A longer source file reads as an outline: most of it would be read for nothing. */
 const WHOLE_FILE_CHARS = 7000;
 
+/** Fewer lines than this are sent again, since a gap is harder to read than they are. */
+const WORTH_SKIPPING = 10;
+
+interface Range {
+  start: number;
+  end: number;
+  /** The prompt holds these lines already. */
+  isAbove?: boolean;
+}
+
 export const readFile = defineTool({
   name: "read_file",
   description:
@@ -23,7 +33,7 @@ export const readFile = defineTool({
     limit: z.optional(z.number()),
   }),
   effect: "read",
-  async run({ path: named, symbol, offset, limit }, { root, maxChars, artifactFile }) {
+  async run({ path: named, symbol, offset, limit }, { root, maxChars, artifactFile, inPrompt }) {
     const artifact = artifactName(named);
     const path = artifact === undefined ? projectPath(root, named, "read") : named;
     const file = artifact === undefined ? join(root, path) : artifactFile(artifact);
@@ -34,7 +44,9 @@ export const readFile = defineTool({
     const text = decode(bytes);
     const lines = splitLines(text);
     const start = Math.max(1, Math.floor(offset ?? 1));
-    let ranges = [{ start, end: limit && limit > 0 ? start + Math.floor(limit) - 1 : lines.length }];
+    let ranges = [
+      { start, end: Math.min(lines.length, limit && limit > 0 ? start + Math.floor(limit) - 1 : Infinity) },
+    ];
     if (symbol) {
       ranges = (await Promise.all(symbol.split(",").map((name) => findSymbol(path, text, name)))).flat();
     } else if (offset === undefined && !limit && text.length > Math.min(WHOLE_FILE_CHARS, maxChars)) {
@@ -43,17 +55,43 @@ export const readFile = defineTool({
       if (definitions.length > 1) return { ok: true, text: listed, brief: `outlined ${path}` };
     }
     if (start > Math.max(1, lines.length)) throw new UserError(`${path} has only ${lines.length} lines.`);
-    const result = showRanges(path, lines, ranges, maxChars);
-    return artifact === undefined ? result : { ...result, shown: [] };
+    if (artifact !== undefined) return { ...showRanges(path, lines, ranges, maxChars), shown: [] };
+    const hash = Bun.CryptoHasher.hash("sha256", bytes, "hex");
+    const above = inPrompt(path).filter((view) => view.hash === hash && view.end - view.start >= WORTH_SKIPPING);
+    return showRanges(
+      path,
+      lines,
+      ranges.flatMap((range) => around(range, above)),
+      maxChars,
+    );
   },
 });
 
-export function showRanges(path: string, lines: string[], ranges: { start: number; end: number }[], maxChars: number) {
+/** Cuts a range into the parts that the prompt holds and those that it lacks. */
+function around(range: Range, above: Range[]): Range[] {
+  const held = above.find(
+    ({ start, end }) => Math.min(end, range.end) - Math.max(start, range.start) >= WORTH_SKIPPING,
+  );
+  if (!held) return [range];
+  const [start, end] = [Math.max(held.start, range.start), Math.min(held.end, range.end)];
+  return [
+    ...(range.start < start ? around({ start: range.start, end: start - 1 }, above) : []),
+    { start, end, isAbove: true },
+    ...(end < range.end ? around({ start: end + 1, end: range.end }, above) : []),
+  ];
+}
+
+export function showRanges(path: string, lines: string[], ranges: Range[], maxChars: number) {
   const parts: string[] = [];
   const shown: NonNullable<ToolResult["shown"]> = [];
   const labels: string[] = [];
   let room = maxChars;
-  for (const { start, end } of ranges) {
+  for (const { start, end, isAbove } of ranges) {
+    if (isAbove) {
+      parts.push(`[Lines ${start}-${end} are shown above, and have not changed.]`);
+      labels.push(`${start}-${end}`);
+      continue;
+    }
     const listed = numberLines(lines, start, end, Math.max(room, 100));
     const last = Math.min(end, lines.length);
     const more =

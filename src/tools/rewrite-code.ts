@@ -15,6 +15,8 @@ import { defineTool, type ToolResult } from "./tool.ts";
 
 type Finder = (path: string, text: string) => Promise<Splice[]> | Splice[];
 
+const SAMPLE_LINES = 10;
+
 export const rewriteCode = defineTool({
   name: "rewrite_code",
   description:
@@ -51,7 +53,7 @@ export const rewriteCode = defineTool({
     if (writes.length === 0)
       throw new UserError(refusals[0] ?? "Nothing matched. Search to see how the code is written.");
     const brief = `rewrote ${count} matches of ${pattern.slice(0, 60)} in ${writes.length} files`;
-    const names = writes.slice(0, 12).map(({ path }) => path);
+    const names = writes.slice(0, 4).map(({ path }) => path);
     const listed = `${brief}: ${names.join(", ")}${writes.length > names.length ? ", …" : ""}`;
     const unchanged = refusals.length > 0 ? [`${refusals[0]} (${refusals.length} such files)`] : [];
     return { ok: true, text: [listed, ...sample(writes), ...notes, ...unchanged].join("\n"), brief, writes };
@@ -99,10 +101,17 @@ function byRegex(pattern: string, replacement: string): Finder {
     }));
 }
 
-/** The first change in the first file and in the last. */
+/** The new lines, each distinct one once, spread over all the files. */
 function sample(writes: NonNullable<ToolResult["writes"]>): string[] {
-  return [...new Set([writes[0], writes.at(-1)])]
-    .flatMap((write) => (write?.before ? (hunksOf(decode(write.before), decode(write.after), 0)[0]?.lines ?? []) : []))
-    .slice(0, 8)
-    .map((line) => line.slice(0, 200));
+  const spread = <T>(items: T[], most: number) =>
+    items.filter((_, index) => index % Math.ceil(items.length / most) === 0);
+  const hunks = spread(writes, 50).flatMap(({ before, after }) => hunksOf(decode(before ?? after), decode(after), 0));
+  const results = hunks.flatMap(({ lines, newLines }) =>
+    lines.filter((line) => newLines === 0 || line.startsWith("+")),
+  );
+  const distinct = [
+    ...new Set(results.map((line) => line.slice(0, 1) + line.slice(1).trim().slice(0, 160).toWellFormed())),
+  ];
+  const shown = spread(distinct, SAMPLE_LINES);
+  return shown.length < distinct.length ? [...shown, `(${shown.length} of the changed lines)`] : shown;
 }

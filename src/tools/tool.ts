@@ -17,6 +17,8 @@ export interface ToolContext {
   maxChars: number;
   /** What the model has been shown of a file in this attempt, oldest first. */
   views(path: string): View[];
+  /** Those of the views that the prompt still holds. */
+  inPrompt(path: string): View[];
   artifactFile(name: string): string;
   saveArtifact(name: string, content: string): void;
   outputFile(output: number): string;

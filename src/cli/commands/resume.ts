@@ -18,9 +18,9 @@ export const command = defineCommand({
     const { settings, args, flags } = invocation;
     using project = projectToChange(invocation);
     const log = openTask(project, args[0]);
-    if (statusOf(log.task) === "done" && flags.step === undefined) return report(project, log.task, flags.json);
+    if (statusOf(log.task) === "done" && flags.step === undefined) return await report(project, log.task, flags.json);
     const endpoint = await connect(settings, { mayAsk: !flags.yes && !flags.json });
     retry(project, log, flags.step);
-    return drive(project, log, endpoint, flags);
+    return await drive(project, log, endpoint, flags);
   },
 });

@@ -53,7 +53,7 @@ export const command = defineCommand({
     if (latest && isOnlyWords && liveStatus(project, latest.task) === "interrupted") {
       warn(`Task ${latest.task.id} was interrupted, so it goes on, with your words.`);
       steer(latest, request);
-      return drive(project, latest, endpoint, flags);
+      return await drive(project, latest, endpoint, flags);
     }
     const given = {
       request,
@@ -64,6 +64,6 @@ export const command = defineCommand({
       readOnly: flags["read-only"],
       follows: latest?.task.id,
     };
-    return drive(project, createTask(project, given), endpoint, flags);
+    return await drive(project, createTask(project, given), endpoint, flags);
   },
 });

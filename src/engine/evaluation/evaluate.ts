@@ -86,7 +86,7 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
   const evidence = [
     ...weighed.flatMap(({ verdict }) => (verdict.check ? [`\`${verdict.check}\` ${verdict.evidence}.`] : [])),
     ...(tests?.evidence ?? []),
-    ...flags.filter(({ path }) => path).map(({ path, detail }) => `Look closely at ${path}: ${detail}`),
+    ...describeFlags(flags),
   ];
   const criteria = open.map(({ verdict: { text, check } }) =>
     check && run.task.checks.includes(check) ? run.task.request : text,
@@ -102,6 +102,19 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
       return { ...one.verdict, status: isMet ? "judged" : "unmet", evidence: evidence.filter(Boolean).join("; ") };
     }),
   );
+}
+
+/** A rename flags every test that it touches, and the diff shows them all, so a few of each kind will do. */
+function describeFlags(flags: Flag[]): string[] {
+  return [
+    ...Map.groupBy(
+      flags.filter(({ path }) => path),
+      ({ kind }) => kind,
+    ).values(),
+  ].flatMap((alike) => [
+    ...alike.slice(0, 3).map(({ path, detail }) => `Look closely at ${path}: ${detail}`),
+    ...(alike.length > 3 ? [`The like holds for ${alike.length - 3} more files.`] : []),
+  ]);
 }
 
 const merged = (failures: Failure[]): Failure => ({
