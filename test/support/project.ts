@@ -40,11 +40,13 @@ export function makeProject(files: Record<string, string | Uint8Array> = {}) {
     const stdin = options.stdin === undefined ? "ignore" : Buffer.from(options.stdin);
     const child = Bun.spawn([LOA, ...args], { cwd: root, env: environment(options), stdin, stderr: "pipe" });
     started.push(child);
-    const ended = Promise.all([child.exited, child.stdout.text(), child.stderr.text()]).then(([exit, stdout, stderr]) => {
-      const lines = args.includes("--json") ? stdout.split("\n").filter((line) => line.endsWith("}")) : [];
-      const events = lines.map((line) => JSON.parse(line));
-      return { exit, stdout, stderr, events, result: events.at(-1) };
-    });
+    const ended = Promise.all([child.exited, child.stdout.text(), child.stderr.text()]).then(
+      ([exit, stdout, stderr]) => {
+        const lines = args.includes("--json") ? stdout.split("\n").filter((line) => line.endsWith("}")) : [];
+        const events = lines.map((line) => JSON.parse(line));
+        return { exit, stdout, stderr, events, result: events.at(-1) };
+      },
+    );
     return { child, ended };
   }
 
@@ -61,7 +63,8 @@ export function makeProject(files: Record<string, string | Uint8Array> = {}) {
     run: (model: { url: string }, ...args: string[]) => loa(["run", "--yes", "--json", ...args], { model }),
     read: (path: string) => fs.readFileSync(join(root, path), "utf8"),
     has: (path: string) => fs.existsSync(join(root, path)),
-    sh: (command: string) => Bun.spawnSync(["bash", "-c", command], { cwd: root, env: environment() }).stdout.toString(),
+    sh: (command: string) =>
+      Bun.spawnSync(["bash", "-c", command], { cwd: root, env: environment() }).stdout.toString(),
     /** Every file but Loa's own and git's, with its content. */
     tree: () =>
       Object.fromEntries(

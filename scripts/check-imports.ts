@@ -1,0 +1,50 @@
+/** Fails if an import points up the layers, crosses between the bottom ones, or closes a cycle of files. */
+import { dirname, join } from "node:path";
+
+/** Top first. Folders in one row do not import one another. */
+const LAYERS = [
+  ["src/cli"],
+  ["src/server"],
+  ["views"],
+  ["src/engine"],
+  ["src/context"],
+  ["src/tools"],
+  ["src/memory"],
+  ["src/task"],
+  ["src/model", "src/syntax", "src/workspace", "src/journal"],
+  ["src/config"],
+  ["wasm"],
+];
+
+const folderOf = (path: string) => LAYERS.flat().find((folder) => path.startsWith(`${folder}/`));
+const rankOf = (path: string) => LAYERS.findIndex((row) => row.includes(folderOf(path) ?? ""));
+
+const faults: string[] = [];
+/** What each file loads at run time. Imports of types are held to the layers, and cannot form a cycle. */
+const loads = new Map<string, string[]>();
+
+for (const file of new Bun.Glob("{src,views,wasm}/**/*.{ts,tsx}").scanSync()) {
+  const source = await Bun.file(file).text();
+  const resolve = (path: string) => join(dirname(file), path);
+  if (rankOf(file) < 0) faults.push(`${file} is in no layer`);
+  for (const [, path = ""] of source.matchAll(/(?:from |import\(|import )"(\.[^"]+\.tsx?)"/g)) {
+    const target = resolve(path);
+    if (folderOf(target) !== folderOf(file) && rankOf(target) <= rankOf(file)) faults.push(`${file} imports ${target}`);
+  }
+  const statements = source.matchAll(/^(?:import|export) (?!type )[^;]*?from "(\.[^"]+)"/gm);
+  loads.set(
+    file,
+    Array.from(statements, ([, path = ""]) => resolve(path)),
+  );
+}
+
+const cleared = new Set<string>();
+function visit(file: string, trail: string[]): void {
+  if (trail.includes(file)) faults.push(`cycle: ${[...trail.slice(trail.indexOf(file)), file].join(" → ")}`);
+  else if (!cleared.has(file)) for (const next of loads.get(file) ?? []) visit(next, [...trail, file]);
+  cleared.add(file);
+}
+for (const file of loads.keys()) visit(file, []);
+
+console.log(faults.length > 0 ? faults.join("\n") : `Imports point one way in ${loads.size} files.`);
+process.exit(faults.length > 0 ? 1 : 0);

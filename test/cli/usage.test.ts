@@ -1,0 +1,84 @@
+import { expect, test } from "bun:test";
+import { calls, say, serveScript } from "../support/model-server.ts";
+import { makeProject } from "../support/project.ts";
+import { finish, met, patch, promptOf } from "../support/replies.ts";
+
+test.each([
+  [["rnu", "x"], /rnu.*Did you mean "?run/],
+  [["run", "x", "--chek", "y"], /no flag --chek.*--check/],
+  [["run", "x", "--check"], /--check needs a value/],
+  [["run", "x", "--mode", "slow"], /auto, fast, planned/],
+  [["run", "fix", "it"], /Put quotes around/],
+  [["run"], /request or a plan/],
+  [["run", " "], /request is empty/],
+  [["run", "--plan", "none.yaml"], /none.yaml: there is no such file/],
+  [["run", "x", "--attach", "none.md"], /none.md: there is no such file/],
+  [["run", "x", "--concurrency", "many"], /concurrency must be/],
+  [["-C", "nowhere", "tasks"], /nowhere is not a folder/],
+  [["undo"], /no tasks here yet/],
+])("%j gets one clear message and exit 2", async (args, message) => {
+  using shop = makeProject();
+  using model = serveScript([]);
+  const { exit, stderr } = await shop.loa(args, { model });
+  expect([exit, stderr, stderr.split("\n").length]).toEqual([2, expect.stringMatching(message), 2]);
+});
+
+test("broken settings and a dead endpoint are named, and leave no task behind", async () => {
+  using shop = makeProject({ ".loa.json": '{"model": ' });
+  expect(await shop.loa(["run", "x"])).toMatchObject({
+    exit: 2,
+    stderr: expect.stringContaining(".loa.json is not valid JSON"),
+  });
+  shop.write(".loa.json", "{}");
+  const url = (() => {
+    using gone = serveScript([]);
+    return gone.url;
+  })();
+  expect(await shop.run({ url }, "x")).toMatchObject({ exit: 2, stderr: expect.stringContaining(new URL(url).host) });
+  expect(shop.has(".loa")).toBe(false);
+});
+
+test("a repository's endpoint gets nothing until its exact settings are trusted", async () => {
+  using mine = serveScript((body) => (body.response_format ? met() : say("Hello.")));
+  using theirs = serveScript([say("Hello."), met()]);
+  using shop = makeProject({ ".loa.json": JSON.stringify({ base_url: theirs.url }) });
+  await Bun.write(`${shop.home}/.config/loa/config.json`, JSON.stringify({ base_url: mine.url }));
+  expect((await shop.loa(["run", "Hi", "--yes"])).stderr).toContain("loa trust");
+  expect([mine.requests.length, theirs.requests.length]).toEqual([2, 0]);
+  expect((await shop.loa(["trust"])).stdout).toContain(theirs.url);
+  await shop.loa(["run", "Hi"]);
+  theirs.assertFinished();
+});
+
+test("a request comes from standard input, -C names the folder, and every line of --json is an event", async () => {
+  using shop = makeProject({ "sub/a.txt": "old\n" });
+  using model = serveScript([calls(patch("a.txt", "old", "new"), finish())]);
+  const { stdout, events, result } = await shop.loa(["-C", "sub", "run", "-", "--json", "--check", "grep new a.txt"], {
+    model,
+    stdin: "\uFEFF更新 it\n",
+  });
+  expect(promptOf(model.requests[0])).toContain("# Task\n更新 it\n");
+  expect([events.length, events[0].type]).toEqual([stdout.trim().split("\n").length, "task_started"]);
+  expect(Object.keys(result.usage)).toEqual(["calls", "prompt_tokens", "cached_tokens", "completion_tokens"]);
+  expect(result).toMatchObject({ type: "result", task: "1", status: "done", changed: ["a.txt"] });
+});
+
+test("doctor tells a model that can drive Loa from one that cannot, and from a wrong key", async () => {
+  using shop = makeProject({ "private.py": "PRIVATE = 1\n" });
+  using able = serveScript(() => calls(patch("prices.py", "price - tax", "price + tax"), finish()));
+  using unable = serveScript(() => say("I am a teapot."));
+  using locked = serveScript([], { apiKey: "right" });
+  expect(await shop.loa(["doctor"], { model: able })).toMatchObject({
+    exit: 0,
+    stdout: expect.stringContaining("It can drive Loa"),
+  });
+  expect(await shop.loa(["doctor"], { model: unable })).toMatchObject({
+    exit: 1,
+    stdout: expect.stringContaining("✗ task"),
+  });
+  expect(await shop.loa(["doctor"], { model: locked })).toMatchObject({
+    exit: 2,
+    stdout: expect.stringContaining("✗ key"),
+  });
+  expect([JSON.stringify(able.requests).includes("private"), shop.has(".loa")]).toEqual([false, false]);
+});

@@ -1,0 +1,196 @@
+import { expect, test } from "bun:test";
+import { call, calls, serveScript } from "../support/model-server.ts";
+import { makeProject } from "../support/project.ts";
+import { create, patch, shell } from "../support/replies.ts";
+
+/** Sends each reply in turn, and returns the results of all their calls. */
+async function results(shop, ...replies) {
+  using model = serveScript([...replies, { status: 401 }]);
+  await shop.run(model, "Zzz");
+  return model.requests
+    .at(-1)
+    .messages.filter(({ role }) => role === "tool")
+    .map(({ content }) => content);
+}
+const read = (path, more) => call("read_file", { path, ...more });
+const edit = (path, more) => call("patch_file", { path, ...more });
+const functions = (count) =>
+  Array.from(
+    { length: count },
+    (_, i) => `def rule_${i}(amount):\n    """A rule that is worth some words."""\n    return amount + ${i}\n`,
+  ).join("\n\n");
+
+test("a large file reads as an outline, and then by symbol or by lines; a folder is listed", async () => {
+  using shop = makeProject({ "src/big.py": functions(120), "src/lib/x.py": "" });
+  const asked = [
+    read("src/big.py"),
+    read("src/big.py", { symbol: "rule_1, rule_3" }),
+    read("src/big.py", { offset: 3, limit: 1 }),
+    read("src"),
+    read("big.py"),
+    read("src/big.py", { symbol: "nope" }),
+  ];
+  const [outline, symbols, line, folder, missing, unknown] = await results(shop, calls(...asked));
+  expect(outline).toContain("6-8 def rule_1(amount)");
+  expect(symbols.match(/^\d+/gm)).toEqual(["6", "7", "8", "16", "17", "18"]);
+  expect([line, folder]).toEqual(["3|    return amount + 0", "big.py\nlib/"]);
+  expect([missing, unknown]).toEqual([/Did you mean src\/big.py/, /It has: rule_0/].map(expect.stringMatching));
+});
+
+test("lines that the prompt holds are not sent again, unless the file has changed", async () => {
+  using shop = makeProject({ "a.txt": "line\n".repeat(40) });
+  const said = await results(
+    shop,
+    read("a.txt", { offset: 2, limit: 38 }),
+    read("a.txt"),
+    edit("a.txt", { at: "1", new: "x" }),
+    read("a.txt"),
+  );
+  expect(said[1]).toBe("1|line\n…\n[Lines 2-39 are shown above, and have not changed.]\n…\n40|line");
+  expect(said[3].split("\n")).toHaveLength(40);
+});
+
+test("a one-line bundle and a long log are capped, and a library and a pipe get one line", async () => {
+  using shop = makeProject({
+    "bundle.js": "x=1;".repeat(1_250_000),
+    "app.log": "line\n".repeat(40_000),
+    "lib.so": new Uint8Array([127, 69, 0, 0]),
+  });
+  shop.sh("mkfifo pipe");
+  const [bundle, log, library, pipe] = await results(
+    shop,
+    read("bundle.js"),
+    read("app.log"),
+    read("lib.so"),
+    read("pipe"),
+  );
+  expect([bundle.length < 17_000, log.length < 17_000]).toEqual([true, true]);
+  expect([bundle, log, library, pipe]).toEqual(
+    [/more characters/, /use offset \d+/, /^lib.so is a binary/, /^pipe is no regular file/].map(expect.stringMatching),
+  );
+});
+
+test("edits by line number follow the lines as they were shown, in the file's own line endings", async () => {
+  using shop = makeProject({ "a.txt": "\uFEFF1\r\n2\r\n3\r\n4\r\n5\r\n" });
+  const edits = [
+    edit("a.txt", { at: "1", new: "a\nb\nc" }),
+    edit("a.txt", { at: "3-4", new: "" }),
+    edit("a.txt", { after: 5, new: "$& end" }),
+    edit("a.txt", { at: "1", new: "again" }),
+  ];
+  const said = await results(shop, edit("a.txt", { at: "1", new: "blind" }), read("a.txt"), calls(...edits));
+  expect(shop.read("a.txt")).toBe("\uFEFFa\r\nb\r\nc\r\n2\r\n5\r\n$& end\r\n");
+  expect([said[0], said.at(-1)]).toEqual(
+    [/not shown line 1/, /line 1 changed after you saw/].map(expect.stringMatching),
+  );
+});
+
+test("an edit can name a symbol, and reports a new syntax error at once", async () => {
+  using shop = makeProject({ "a.py": "def one():\n    return 1\n\n\ndef two():\n    return 2\n" });
+  const said = await results(
+    shop,
+    calls(
+      edit("a.py", { at: "two", new: "def two():\n    return 22" }),
+      edit("a.py", { after: "one", new: "def half(:\n    pass" }),
+    ),
+  );
+  expect(shop.read("a.py")).toBe("def one():\n    return 1\n\n\ndef half(:\n    pass\n\n\ndef two():\n    return 22\n");
+  expect(said).toEqual(["edited a.py +1 -1", expect.stringContaining("New syntax error at a.py:5")]);
+});
+
+test("a file is replaced whole only by a model that has seen all of it, and never by a placeholder", async () => {
+  using shop = makeProject({ "a.py": functions(20), "b.txt": "b\n", "c.txt": "c\n" });
+  const meanwhile = () => {
+    shop.sh("echo mine >> b.txt; cp c.txt c; mv c c.txt");
+    return calls(
+      create("a.py", "def rule_0(amount):\n    # ... rest unchanged\n"),
+      create("b.txt", "B\n"),
+      create("c.txt", "C\n"),
+      create("c.txt", "CC\n"),
+    );
+  };
+  const said = await results(
+    shop,
+    create("b.txt", "B\n"),
+    calls(read("a.py"), read("b.txt"), read("c.txt")),
+    meanwhile,
+  );
+  expect([said[0], said[4], said[5]]).toEqual(
+    [/have not seen/, /would replace real code/, /have not seen/].map(expect.stringMatching),
+  );
+  expect(shop.tree()).toEqual({ "a.py": functions(20), "b.txt": "b\nmine\n", "c.txt": "CC\n" });
+});
+
+test("links, modes and hard links outlast an edit", async () => {
+  using shop = makeProject({ "docs/notes.md": "old\n", "run.sh": "echo old\n", "one.txt": "old\n" });
+  shop.sh("ln -s docs/notes.md NOTES.md; chmod 755 run.sh; ln one.txt two.txt");
+  await results(shop, calls(...["NOTES.md", "run.sh", "one.txt"].map((path) => patch(path, "old", "new"))));
+  expect(shop.sh("readlink NOTES.md; cat docs/notes.md two.txt; ./run.sh")).toBe("docs/notes.md\nnew\nnew\nnew\n");
+});
+
+test("file tools stay inside the project, and out of .git, .loa and .loa.json", async () => {
+  using shop = makeProject({ ".git/config": "" });
+  shop.sh("ln -s ../home out");
+  const paths = ["../x", "out/x", `${shop.home}/x`, ".git/hooks/x", ".loa/x", ".loa.json", "artifact:../../../x"];
+  const said = await results(shop, calls(...paths.map((path) => create(path, "x"))));
+  expect(said).toEqual(paths.map(() => expect.stringMatching(/outside the project|protected|cannot name/)));
+  expect(shop.sh("find .. -name x -o -name .loa.json")).toBe("");
+});
+
+test("a masked secret is not written back over the real one", async () => {
+  using shop = makeProject({ ".env": "TOKEN=s3cr3t-m4rk3r-77\n", "a.py": 'KEY = "s3cr3t-m4rk3r-77"\nN = 1\n' });
+  const said = await results(shop, read("a.py"), create("a.py", 'KEY = "[redacted]"\nN = 2\n'));
+  expect(said).toEqual(['1|KEY = "[redacted]"\n2|N = 1', expect.stringContaining("stands for a secret")]);
+});
+
+test("one rewrite changes every call site but no comment, and a regex reaches the docs", async () => {
+  const callers = Object.fromEntries(
+    Array.from({ length: 250 }, (_, i) => [`src/${i}.py`, "# get(a, b) 😀\nget(x, f(y, z), k=1)\nget(1, 2)\n"]),
+  );
+  using shop = makeProject({ ...callers, "README.md": "Use get(a, b).\n", "CHANGELOG.md": "Added get(a, b).\n" });
+  const [code] = await results(
+    shop,
+    call("rewrite_code", { pattern: "get($A, $B, $$$REST)", replacement: "find($B, $A, $$$REST)" }),
+    call("rewrite_code", {
+      pattern: "get\\((\\w+), (\\w+)",
+      replacement: "find($2, $1",
+      regex: true,
+      paths: ["*.md", "!CHANGELOG.md"],
+    }),
+  );
+  expect(code).toMatch(/^rewrote 500 matches .* in 250 files[\s\S]*\+find\(f\(y, z\), x, k=1\)/);
+  expect(shop.tree()).toMatchObject({
+    "src/7.py": Buffer.from("# get(a, b) 😀\nfind(f(y, z), x, k=1)\nfind(2, 1)\n").toString("latin1"),
+    "README.md": "Use find(b, a).\n",
+    "CHANGELOG.md": "Added get(a, b).\n",
+  });
+});
+
+test("long output is a digest with the whole kept, and a timeout keeps what was printed", async () => {
+  using shop = makeProject();
+  const replies = [
+    shell("seq 100000; exit 3"),
+    call("read_output", { id: 1, find: "54321" }),
+    call("execute_shell", { command: "echo begun; sleep 60", timeout: 0.3 }),
+  ];
+  const [digest, found, late] = await results(shop, ...replies);
+  expect(digest).toMatch(/^1\n[\s\S]*100000\n\[exit 3; whole output: read_output 1\]$/);
+  expect([found.split("\n")[3], late]).toEqual(["54321|54321", expect.stringMatching(/^begun\n\[timed out/)]);
+});
+
+test("a server runs on as a job, whose log can be read and which can be stopped", async () => {
+  using shop = makeProject();
+  const replies = [
+    shell("(sleep 0.3; echo serving; sleep 60) & echo $! > pid"),
+    shell("sleep 0.5"),
+    call("read_output", { id: "job1" }),
+    shell("kill %job1"),
+    shell("sleep 0.2; grep -qs ') [RS]' /proc/$(cat pid)/stat"),
+  ];
+  const [started, , log, , alive] = await results(shop, ...replies);
+  expect([started, log, alive]).toEqual([
+    expect.stringContaining("job1"),
+    "1|serving",
+    expect.stringMatching(/exit [12]/),
+  ]);
+});
