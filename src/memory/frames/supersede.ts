@@ -17,15 +17,17 @@ const RIVALS = [
   "webpack vite rollup esbuild parcel",
   "docker podman",
   "tabs spaces",
-].map((row) => termsOf(row));
+];
 
-const FILLER = new Set(
-  termsOf(
-    "use always never don t now must instead prefer project repo longer anymore moved switched package manager install dependencies",
-  ),
-);
+const FILLER =
+  "use always never don t now must instead prefer project repo longer anymore moved switched package manager install dependencies";
 
-const gist = (text: string) => [...new Set(termsOf(text).filter((term) => !isStopWord(term) && !FILLER.has(term)))];
+let filler: Set<string> | undefined;
+
+function gist(text: string): string[] {
+  filler ??= new Set(termsOf(FILLER));
+  return [...new Set(termsOf(text))].filter((term) => !isStopWord(term) && !filler?.has(term));
+}
 
 export function supersedes(newer: string, older: string): boolean {
   const [next, last] = [gist(newer), gist(older)];
@@ -35,7 +37,7 @@ export function supersedes(newer: string, older: string): boolean {
   // The same words, or those and a few more: said again, said more fully, or said with a "not".
   if (dropped.length === 0 && added.length <= last.length / 2) return true;
 
-  const choices = RIVALS.find(
+  const choices = RIVALS.map(termsOf).find(
     (row) => last.some((term) => row.includes(term)) && added.some((term) => row.includes(term)),
   );
   if (choices) {

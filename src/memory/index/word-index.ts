@@ -78,7 +78,11 @@ export class WordIndex {
     const stamps = new Map(this.db.query("select path, stamp from files").values() as [string, number][]);
     const changed = files.filter(({ path, stamp }) => stamps.get(path) !== stamp);
     for (const { path } of files) stamps.delete(path);
-    if (stamps.size > 0) this.#write(() => stamps.forEach((_, path) => void this.#remove(path)));
+    if (stamps.size > 0) {
+      this.#write(() => {
+        for (const gone of stamps.keys()) this.#remove(gone);
+      });
+    }
     const byKind = Object.groupBy(changed, ({ path }) => kindOf(path));
     this.#queue = KINDS.flatMap((kind) => byKind[kind] ?? []).reverse();
     if (!this.#working) this.done = 0;
@@ -114,17 +118,26 @@ export class WordIndex {
 
   async #indexBatch(): Promise<void> {
     const batch: Reading[] = [];
+    const touched: ProjectFile[] = [];
     for (let chars = 0; chars < BATCH_CHARS; ) {
       if (this.#pace.due) await this.#pace.rest();
       const file = this.#queue.pop();
       if (!file) break;
       const text = readText(this.root, file.path);
+      chars += 500 + (text?.length ?? 0);
+      if (text !== undefined && this.file(file.path)?.hash === hashOf(text)) {
+        touched.push(file);
+        continue;
+      }
       // Tests and examples are often most of the code. Each is parsed when a search first lands on it.
       batch.push({ ...file, text, ...(kindOf(file.path) === "source" && (await parse(file.path, text))) });
-      chars += 500 + (text?.length ?? 0);
     }
-    this.#write(() => batch.forEach((reading) => void this.#store(reading)));
-    this.done = Math.min(this.total, this.done + batch.length);
+    this.#write(() => {
+      for (const reading of batch) this.#store(reading);
+      for (const { path, stamp } of touched)
+        this.db.query("update files set stamp = ? where path = ?").run(stamp, path);
+    });
+    this.done = Math.min(this.total, this.done + batch.length + touched.length);
     // Left to itself, the collector lets a long run's garbage double the process.
     if (++this.#batches % 6 === 0) Bun.gc(true);
   }
