@@ -54,11 +54,21 @@ get_packages() {
 build_if_stale() {
   local newer
   if [[ -x $root/dist/loa ]]; then
-    newer=$(cd "$root" && find src views wasm scripts/build* bun.lock -newer dist/loa -print -quit 2>/dev/null || true)
+    newer=$(find "$root"/{src,views,wasm,scripts/build*,bun.lock,package.json} -newer "$root/dist/loa" -print -quit)
     [[ -z $newer ]] && return
   fi
   get_bun
   get_packages
   echo "Building dist/loa…" >&2
   (cd "$root" && bun scripts/build.ts >&2) || die "The build failed; its output is above."
+}
+
+# stage EXECUTABLE FOLDER: lays out what is installed in ~/.loa, which is also what a release's archive holds.
+stage() {
+  {
+    install -D -t "$2/bin" "$root/sandbox/loa-sandbox" &&
+      install "$1" "$2/bin/loa" &&
+      install -D -m 644 -t "$2/sandbox" "$root"/sandbox/{compose.yaml,Dockerfile,job.yaml,loa-job} &&
+      install -m 644 "$root/LICENSE" "$2/LICENSE.txt"
+  } || die "Could not copy Loa to $2. Make room on that disk, and try again."
 }
