@@ -128,7 +128,9 @@ function describeResult({ summary, facts, files, symbols, artifacts }: StepResul
 function thisStep({ task, step: { spec, kind } }: Scene): string {
   if (spec.goal === task.request && kind === "whole") return "";
   return [
-    kind === "work" ? `# Your step: ${spec.id}\nDo only this, then finish with what later steps must know.` : "# Now",
+    kind === "work"
+      ? `# Your step: ${spec.id}\nDo only this. Your summary goes to the user, and to steps that need this one.`
+      : "# Now",
     spec.goal,
     spec.hypothesis && `Afterwards: ${spec.hypothesis}`,
     spec.scope && `Edit only: ${spec.scope.join(", ")}`,

@@ -51,6 +51,7 @@ export const NUDGES = {
   steered: "Not finished yet: read what the user has just said.",
 };
 
+export const NO_ROOM = "Not run: your context holds no more at once. Act on what you have, then read on.";
 export const NOT_FINISHED = "Not finished, since a call in this reply failed.";
 export const DECIDE_ALONE = "Nobody can answer. Decide, and state your assumption.";
 export const ANSWERED = "The user has answered; see their words.";

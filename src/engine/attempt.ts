@@ -14,7 +14,7 @@ import { modelOf } from "./think.ts";
 
 /** A failing check's digest saves a turn, which is worth this long a wait. A slower one arrives in a tool result. */
 const BASELINE_PATIENCE_MS = 8000;
-const CODE_CHARS = 9000;
+const CODE_CHARS = 7000;
 
 export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const { memory } = run.project;

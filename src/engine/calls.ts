@@ -2,7 +2,7 @@
 import { messageOf, UserError } from "../config/user-error.ts";
 import { clip } from "../context/budget.ts";
 import { shareOf } from "../context/head.ts";
-import { ANSWERED, DECIDE_ALONE, NOT_FINISHED } from "../context/prompts.ts";
+import { ANSWERED, DECIDE_ALONE, NO_ROOM, NOT_FINISHED } from "../context/prompts.ts";
 import type { CallResult, CommandResult } from "../task/events.ts";
 import { type Attempt, type CallState, type StepState, type Turn, viewsInPrompt } from "../task/state.ts";
 import { parseArguments } from "../tools/arguments.ts";
@@ -22,7 +22,7 @@ import { modelOf } from "./think.ts";
 
 const RESULT_CHARS = 16_000;
 const COMMAND_CHARS = 8000;
-const LEAST_CHARS = 400;
+const LEAST_CHARS = 600;
 
 /** Where a call stands in the task. */
 export interface CallSite {
@@ -58,6 +58,7 @@ async function outcomeOf(run: Run, site: CallSite, maxChars: number): Promise<To
       throw new UserError(`There is no such tool. The tools are: ${TOOLS.map(({ name }) => name).join(", ")}.`);
     if (call.fault) throw new UserError(call.fault);
     const input = parseArguments(tool, call.arguments);
+    if (tool.effect === "read" && maxChars === LEAST_CHARS) throw new UserError(NO_ROOM);
     if (tool.effect === "read" && asksFor(run, tool))
       await permitCall(run, step.spec.id, call.id, tool.name, call.arguments);
     const result = await tool.run(input, toolContext(run, site, maxChars));
@@ -84,6 +85,7 @@ function toolContext(run: Run, site: CallSite, maxChars: number): ToolContext {
     maxChars,
     views: (path) => site.attempt.views.get(path) ?? [],
     inPrompt: (path) => viewsInPrompt(site.attempt).filter((view) => view.path === path),
+    hasEdited: (path) => site.attempt.edited.has(path),
     artifactFile: (name) => project.artifactFile(task.id, name),
     outputFile: (output) => project.outputFile(task.id, output),
     saveArtifact(name, content) {

@@ -1,6 +1,7 @@
 import type { Definition } from "../syntax/outline.ts";
 
 const MAX_LINE_CHARS = 1000;
+const MOST_VALUES = 5;
 
 /**
  * Lines `start` to `end` as `12|text`, as many as fit. `end` in the answer is the last one shown, and `whole` is
@@ -23,7 +24,11 @@ export function numberLines(lines: string[], start: number, end: number, maxChar
 }
 
 /** A file's definitions with their lines, in as much detail as fits. */
-export function outlineText(definitions: Definition[], maxChars: number): string {
+export function outlineText(all: Definition[], maxChars: number): string {
+  // Tables of constants would crowd out what does something.
+  const isValue = ({ kind, start, end }: Definition) => /^(variable|field|constant)$/.test(kind) && end - start < 10;
+  const definitions =
+    all.filter(isValue).length > MOST_VALUES && !all.every(isValue) ? all.filter((one) => !isValue(one)) : all;
   const row = ({ start, end, depth }: Definition, label: string) =>
     `${" ".repeat(depth)}${start === end ? start : `${start}-${end}`} ${label}`;
   const forms = [

@@ -9,7 +9,7 @@ import { defineTool, type ToolContext } from "./tool.ts";
 export const patchFile = defineTool({
   name: "patch_file",
   description:
-    'Put new text in a file. Say where with one of: at (replaces whole lines "12-14" or a symbol), after (inserts after a line number or symbol), old (replaces exact text; all: every match). Use line numbers as they were shown, even after your other edits.',
+    'Put new text in a file. Say where with one of: at (replaces whole lines "12-14" or a symbol), after (inserts after a line number, a symbol or "end"), old (replaces exact text; all: every match). Use line numbers as they were shown, even after your other edits.',
   input: z.object({
     path: z.string(),
     at: z.optional(z.string()),
@@ -37,11 +37,16 @@ export const patchFile = defineTool({
 
 /** Where a symbol, or lines by the numbers that the model was shown, are in the file now. */
 async function locate(path: string, text: string, place: string, replacing: boolean, context: ToolContext) {
+  const last = splitLines(text).length;
+  if (!replacing && place === "end") return { start: last, end: last, symbol: false };
   const numbers = place.match(/^\s*(\d+)(?:\s*[-–:,]\s*(\d+))?\s*$/);
   if (numbers) {
     const end = Number(numbers[2] ?? numbers[1]);
     const start = replacing ? Number(numbers[1]) : end;
-    return { ...(end === 0 ? { start, end } : asShown(path, text, start, end, context)), symbol: false };
+    // An insertion destroys nothing, so its line may come from an outline or a command while no edit has moved it.
+    const isPlain =
+      end === 0 || (!replacing && !context.hasEdited(path) && context.views(path).every((view) => view.of === last));
+    return { ...(isPlain ? { start, end } : asShown(path, text, start, end, context)), symbol: false };
   }
   const [found, ...others] = await findSymbol(path, text, place);
   if (!found || others.length > 0) {

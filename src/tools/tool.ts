@@ -19,6 +19,7 @@ export interface ToolContext {
   views(path: string): View[];
   /** Those of the views that the prompt still holds. */
   inPrompt(path: string): View[];
+  hasEdited(path: string): boolean;
   artifactFile(name: string): string;
   saveArtifact(name: string, content: string): void;
   outputFile(output: number): string;

@@ -85,6 +85,26 @@ test("edits by line number follow the lines as they were shown, in the file's ow
   );
 });
 
+test("text goes in at the end, or after a line that was not shown while nothing has moved it", async () => {
+  using shop = makeProject({ "a.txt": "1\n2\n3" });
+  const said = await results(
+    shop,
+    calls(...[1, "end", 2].map((after) => edit("a.txt", { after, new: `after ${after}` }))),
+  );
+  expect([shop.read("a.txt"), said[2]]).toEqual([
+    "1\nafter 1\n2\n3\nafter end",
+    expect.stringContaining("not shown line 2"),
+  ]);
+});
+
+test("reads past what one reply has room for say so", async () => {
+  using shop = makeProject(
+    Object.fromEntries([..."abcdef"].map((name) => [name, "a line of some length\n".repeat(600)])),
+  );
+  const said = await results(shop, calls(...[..."abcdef"].map((name) => read(name))));
+  expect([said[0], said[5]]).toEqual([/^1\|a line/, /holds no more at once/].map(expect.stringMatching));
+});
+
 test("an edit can name a symbol, and reports a new syntax error at once", async () => {
   using shop = makeProject({ "a.py": "def one():\n    return 1\n\n\ndef two():\n    return 2\n" });
   const said = await results(
