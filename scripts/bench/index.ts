@@ -1,17 +1,16 @@
 /**
- * Times the index on a copy of a project, beside `ctags -R`: `bun scripts/bench/index.ts FOLDER [COPIES]`.
+ * Times the index on a copy of a project, beside `ctags -R`: `bun scripts/bench/index.ts FOLDER [COPIES] [QUERY]`.
  * With COPIES, the project is that many copies side by side, and embedding is left out: equal cards are embedded once.
  */
 import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-const [source, copies = "1"] = process.argv.slice(2);
-if (!source) throw new Error("Usage: bun scripts/bench/index.ts FOLDER [COPIES]");
+const [source, copies = "1", query = "how are passwords hashed"] = process.argv.slice(2);
+if (!source) throw new Error("Usage: bun scripts/bench/index.ts FOLDER [COPIES] [QUERY]");
 const loa = process.env.LOA_BIN ?? join(import.meta.dir, "../../dist/loa");
 const top = mkdtempSync(join(tmpdir(), "loa-bench-"));
 const root = join(top, "project");
-const QUERY = "how are passwords hashed";
 
 interface Cost {
   wall: number;
@@ -73,7 +72,7 @@ async function firstRequest(): Promise<Cost> {
     return Response.json({ data: [{ id: "model", max_model_len: 32_768 }] });
   };
   await using server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
-  return await measure([loa, "run", "--yes", "--read-only", QUERY], { LOA_BASE_URL: `${server.url}v1` }, promise);
+  return await measure([loa, "run", "--yes", "--read-only", query], { LOA_BASE_URL: `${server.url}v1` }, promise);
 }
 
 const forget = () => rmSync(join(root, ".loa"), { recursive: true, force: true });
@@ -96,17 +95,18 @@ try {
   row("`ctags -R`", ctags);
   row("Cold, until a task's first request", await firstRequest());
   forget();
-  row("Cold, until searchable", await search(QUERY));
-  row("Warm search, by words", await median(() => search(QUERY)));
-  const { results } = await Bun.$`${loa} search ${QUERY} --json`.cwd(root).env({ HOME: top }).json();
+  row("Cold, until searchable", await search(query));
+  row("Warm search, by words", await median(() => search(query)));
+  const { results } = await Bun.$`${loa} search ${query} --json`.cwd(root).env({ HOME: top }).json();
+  if (!results[0]) throw new Error(`Nothing matches "${query}". Give a query that suits this project.`);
   row("Warm search for a name", await median(() => search(results[0].symbol?.split(".").at(-1) ?? "password")));
   if (copies === "1") {
     forget();
     row("Cold, until all is embedded", await measure([loa, "index"]));
-    row("Warm search, by words and meaning", await median(() => search(QUERY)));
+    row("Warm search, by words and meaning", await median(() => search(query)));
   }
   const edit = () => appendFileSync(join(root, results[0].path), "\n");
-  row("The same, just after an edit", await median(() => Promise.try(edit).then(() => search(QUERY))));
+  row("The same, just after an edit", await median(() => Promise.try(edit).then(() => search(query))));
 } finally {
   rmSync(top, { recursive: true, force: true });
 }

@@ -27,7 +27,7 @@ interface Reading extends Pick<ProjectFile, "path" | "stamp"> {
 
 const BATCH_CHARS = 500_000;
 const SLOW_SCAN_MS = 200;
-const STALL_MS = 1900;
+const STALL_MS = 1000;
 
 /** Lock files, translations and vendored code are often most of the bytes, and seldom what a description asks for. */
 const GENERATED_CHARS = 1000;
@@ -162,18 +162,17 @@ export class WordIndex {
     this.#remove(path);
     const kind = kindOf(path);
     const id = this.db
-      .query("insert into files values (null, ?, ?, ?, ?, ?, ?)")
+      .query("insert into files values (null, ?, ?, ?, ?, 0, ?)")
       .run(
         path,
         kind,
         stamp,
         text === undefined ? 0 : hashOf(text),
-        definitions ? 1 : 0,
+        ,
         fault ?? null,
       ).lastInsertRowid;
     if (text === undefined) return;
-    // Only source files list their names, so that a ranking does not depend on which tests have been parsed so far.
-    const named = kind === "source" ? (definitions ?? []) : [];
+    const named = definitions ?? [];
     this.db
       .query("insert into words (rowid, path, names, body) values (?, ?, ?, ?)")
       .run(
@@ -182,38 +181,37 @@ export class WordIndex {
         spaced(named.map(({ name }) => name).join(" ")),
         spaced(text.slice(0, indexedLength(kind))),
       );
-    const addDefinition = this.db.query("insert into definitions values (?, ?, ?, ?, ?, ?, ?)");
-    for (const each of definitions ?? []) {
-      addDefinition.run(id, each.name, each.qualified, each.kind, each.start, each.end, each.depth);
-    }
+    if (definitions) this.#storeDefinitions(id, definitions);
     const addCard = this.db.query("insert into cards values (?, ?, ?, ?)");
     for (const card of kind === "source" ? cardsOf(path, text, named) : []) {
       addCard.run(id, card.start, hashOf(card.text), card.text);
     }
   }
 
+  #storeDefinitions(file: number | bigint, definitions: Definition[]): void {
+    const add = this.db.query("insert into definitions values (?, ?, ?, ?, ?, ?, ?)");
+    for (const { name, qualified, kind, start, end, depth } of definitions) add.run(file, name, qualified, kind, start, end, depth);
+    this.db.query("update files set outlined = 1 where id = ?").run(file);
+  }
+
   file(path: string): IndexedFile | null {
     return this.db.query<IndexedFile, [string]>("select * from files where path = ?").get(path);
   }
 
-  /** The definitions of exactly this text, if the index has them. */
-  knownDefinitions(path: string, text: string): IndexedDefinition[] | undefined {
-    if (!languageOf(path)) return [];
-    const file = this.file(path);
-    if (!file?.outlined || file.hash !== hashOf(text)) return undefined;
-    return this.db
-      .query<IndexedDefinition, [number]>("select * from definitions where file = ? order by rowid")
-      .all(file.id);
-  }
-
   /** The definitions of exactly this text, parsed now if need be. */
   async definitions(path: string, text: string): Promise<IndexedDefinition[]> {
-    const known = this.knownDefinitions(path, text);
-    if (known) return known;
-    const parsed = await parse(path, text);
-    const file = this.file(path);
-    if (file) this.#write(() => this.#store({ path, stamp: file.stamp, text, ...parsed }));
-    return parsed.definitions;
+    if (!languageOf(path)) return [];
+    const hash = hashOf(text);
+    const known = this.file(path);
+    if (known?.outlined && known.hash === hash) {
+      return this.db.query<IndexedDefinition, [number]>("select * from definitions where file = ? order by rowid").all(known.id);
+    }
+    const { definitions } = await parse(path, text);
+    this.#write(() => {
+      const file = this.file(path);
+      if (file?.hash === hash && !file.outlined) this.#storeDefinitions(file.id, definitions);
+    });
+    return definitions;
   }
 
   /** Where source files define `name`, in any letter case. */

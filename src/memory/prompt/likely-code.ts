@@ -50,12 +50,13 @@ export async function likelyCode(
   const tests = await failingTests(index, failing, failure);
   const testCode = tests.map(({ text }) => text).join("\n");
 
+  const examples = failure ? [] : kindsAskedFor(asked);
   const query = aboutCode(parseQuery([withTitle(asked), failure, testCode].join("\n")));
   const { files, ...evidence } = await rank(index, query, {
     count: topK,
     accepts: (path) => scope.size === 0 || scope.has(path),
     include: [...listed, ...[...named, ...failing].map(({ path }) => path)],
-    parseTests: true,
+    includeBest: examples,
     nearness: meaning.isWorthLoading ? meaning.ask(query) : undefined,
   });
 
@@ -72,7 +73,7 @@ export async function likelyCode(
   const callersShown =
     TOUCHES_CALLERS.test(asked) && definitions.filter(({ definition }) => chooser.uses(definition.name)).length > 0;
   if (!callersShown) chooser.bestHits(topK);
-  if (!failure) for (const kind of kindsAskedFor(asked)) chooser.example(kind);
+  for (const kind of examples) chooser.example(kind);
   return chooser.finish();
 }
 

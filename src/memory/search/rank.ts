@@ -37,10 +37,10 @@ export interface RankOptions {
   /** How many files are wanted. More may come back. */
   count: number;
   accepts?(path: string): boolean;
-  /** Files to score whatever the index says of them. */
+  /** Files to score whatever the index says of them, and to cut into definitions whatever their kind. */
   include?: string[];
-  /** Whether to cut tests too into definitions, which may mean parsing them now. */
-  parseTests?: boolean;
+  /** The best files of these kinds are included too. */
+  includeBest?: Kind[];
   nearness?(): Promise<Nearness | undefined>;
 }
 
@@ -75,14 +75,20 @@ export async function rank(
     ),
     namedDefinitions: namedDefinitions(query, index),
   };
+  const accepted = rough.filter(({ path }) => accepts(path));
+  const bestOf = (kind: Kind) =>
+    best(
+      accepted.map((file) => [file.path, file.kind === kind ? file.score : 0]),
+      2,
+    );
+  const included = [...(options.include ?? []), ...(options.includeBest ?? []).flatMap(bestOf)];
   const files = new Map<string, Candidate>();
   const consider = async (paths: string[]) => {
     for (const path of paths) {
-      const file = files.has(path) ? undefined : await read(index, path, scorer, options.parseTests);
+      const file = files.has(path) ? undefined : await read(index, path, scorer, included.includes(path));
       if (file) files.set(path, file);
     }
   };
-  const accepted = rough.filter(({ path }) => accepts(path));
   const defining = new Set(evidence.namedDefinitions.map(({ definition }) => definition.path).filter(accepts));
   await consider([
     ...best(
@@ -101,7 +107,7 @@ export async function rank(
       evidence.namedFiles.filter(({ path }) => accepts(path)).map(({ path, rivals }) => [path, 1 / rivals]),
       10,
     ),
-    ...(options.include ?? []),
+    ...included,
   ]);
   // Last, since the model may still be loading.
   const nearness = (await options.nearness?.()) ?? new Map<string, Map<number, number>>();
@@ -138,13 +144,13 @@ async function read(
   index: WordIndex,
   path: string,
   scorer: Scorer,
-  parseTests = false,
+  isIncluded: boolean,
 ): Promise<Candidate | undefined> {
   const text = readText(index.root, path);
   if (!text) return undefined;
   const kind = kindOf(path);
   const lines = splitLines(text);
-  const definitions = kind === "source" || (parseTests && kind === "test") ? await index.definitions(path, text) : [];
+  const definitions = kind === "source" || isIncluded ? await index.definitions(path, text) : [];
   const counts = scorer.count("");
   const chunks = chunksOf(lines, definitions).map((chunk) => {
     const own = scorer.count(lines.slice(chunk.start - 1, chunk.end).join("\n"));
