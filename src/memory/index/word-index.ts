@@ -163,14 +163,7 @@ export class WordIndex {
     const kind = kindOf(path);
     const id = this.db
       .query("insert into files values (null, ?, ?, ?, ?, 0, ?)")
-      .run(
-        path,
-        kind,
-        stamp,
-        text === undefined ? 0 : hashOf(text),
-        ,
-        fault ?? null,
-      ).lastInsertRowid;
+      .run(path, kind, stamp, text === undefined ? 0 : hashOf(text), fault ?? null).lastInsertRowid;
     if (text === undefined) return;
     const named = definitions ?? [];
     this.db
@@ -190,7 +183,8 @@ export class WordIndex {
 
   #storeDefinitions(file: number | bigint, definitions: Definition[]): void {
     const add = this.db.query("insert into definitions values (?, ?, ?, ?, ?, ?, ?)");
-    for (const { name, qualified, kind, start, end, depth } of definitions) add.run(file, name, qualified, kind, start, end, depth);
+    for (const { name, qualified, kind, start, end, depth } of definitions)
+      add.run(file, name, qualified, kind, start, end, depth);
     this.db.query("update files set outlined = 1 where id = ?").run(file);
   }
 
@@ -204,7 +198,9 @@ export class WordIndex {
     const hash = hashOf(text);
     const known = this.file(path);
     if (known?.outlined && known.hash === hash) {
-      return this.db.query<IndexedDefinition, [number]>("select * from definitions where file = ? order by rowid").all(known.id);
+      return this.db
+        .query<IndexedDefinition, [number]>("select * from definitions where file = ? order by rowid")
+        .all(known.id);
     }
     const { definitions } = await parse(path, text);
     this.#write(() => {
