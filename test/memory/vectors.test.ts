@@ -61,7 +61,7 @@ describe("an embedding server", () => {
     await shop.memory.index();
     expect(server.texts.filter((text) => text !== "read a file")).toEqual([
       expect.stringContaining("duty"),
-      expect.stringContaining("Customs"),
+      expect.stringContaining("customs"),
     ]);
     expect([...server.keys]).toEqual([null]);
   });
@@ -80,7 +80,7 @@ describe("an embedding server", () => {
   test("that refuses one text loses only that one", async () => {
     using server = serveEmbeddings();
     using shop = makeMemory(SHOP, server.settings);
-    server.refuses = /Derive/;
+    server.refuses = /derive/;
     const partial = await shop.memory.index();
     expect(partial.faults).toEqual([expect.stringMatching(/refused 1 of.*bad text/)]);
     expect((await shop.paths(BY_MEANING))[0]).toBe("shop/mail.py");

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { nativeFiles } from "../../../wasm/native-files.ts";
 import type { Settings } from "../../config/settings.ts";
-import { UserError } from "../../config/user-error.ts";
+import { messageOf, UserError } from "../../config/user-error.ts";
 import { send } from "../../model/http.ts";
 import { LocalEmbedder } from "./local-embedder.ts";
 
@@ -44,7 +44,12 @@ function endpointEmbedder(baseUrl: string, settings: Settings): Embedder {
     async embed(input) {
       const body = JSON.stringify({ model: settings.embedding_model, input });
       const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]);
-      const { data } = (await (await send(url, access, { body, signal })).json()) as {
+      const answer = await send(url, access, { body, signal })
+        .then((response) => response.json())
+        .catch((error) => {
+          throw new UserError(`${url} failed (${messageOf(error)}). Check that server, and embedding_base_url.`);
+        });
+      const { data } = (answer ?? {}) as {
         data?: { index: number; embedding: number[] }[];
       };
       const vectors = (Array.isArray(data) ? data : [])
