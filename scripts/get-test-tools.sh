@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/toolchain.sh"
 
 home=$root/.tools/deploy
-packages=(bubblewrap strace shellcheck curl git openssl qemu-user {libc6,libstdc++6,libgcc-s1}-arm64-cross)
+packages=(bubblewrap busybox-static strace shellcheck curl git openssl qemu-user {libc6,libstdc++6,libgcc-s1}-arm64-cross)
 
 get_system_packages() {
   [[ $(dpkg-query -W -f '${db:Status-Status}\n' "${packages[@]}" 2>&1 | sort -u) == installed ]] && return

@@ -10,13 +10,12 @@ die() {
   exit 2
 }
 
-# Bun is taken from npm where npm exists, because that follows the machine's mirror settings.
+# download_bun MACHINE: from npm where npm exists, because that follows the machine's mirror settings.
 download_bun() {
   local arch sum
-  case "$(uname -s) $(uname -m)" in
-    "Linux x86_64") arch=x64 sum=ad27ca7de655a39872dbc6827bb41cd1bdc321eeeacb6d84861d28908784f7b6 ;;
-    "Linux aarch64") arch=aarch64 sum=ede5afe3192cab3d7cfcb808735136e214ee831e062695aeabec5c056aed9a28 ;;
-    *) die "Loa builds on Linux for x86_64 and aarch64, and this is $(uname -sm)." ;;
+  case $1 in
+    x86_64) arch=x64 sum=ad27ca7de655a39872dbc6827bb41cd1bdc321eeeacb6d84861d28908784f7b6 ;;
+    aarch64) arch=aarch64 sum=ede5afe3192cab3d7cfcb808735136e214ee831e062695aeabec5c056aed9a28 ;;
   esac
   if command -v npm >/dev/null; then
     npm pack --silent "@oven/bun-linux-$arch@$bun_version" >/dev/null &&
@@ -30,16 +29,24 @@ download_bun() {
   fi
 }
 
+# fetch_bun MACHINE FOLDER: sees to it that FOLDER holds the pinned Bun for that kind of machine.
+fetch_bun() {
+  local draft
+  [[ -x $2/bun ]] && return
+  [[ "$(uname -s) $1" =~ ^Linux\ (x86_64|aarch64)$ ]] ||
+    die "Loa builds on Linux for x86_64 and aarch64, and this is $(uname -sm)."
+  echo "Getting Bun $bun_version for $1…" >&2
+  mkdir -p "$2" || die "Cannot write to $root. Clone Loa into a folder of your own."
+  draft=$(mktemp -d "$2/download.XXXXXX")
+  (cd "$draft" && download_bun "$1" && chmod +x bun && mv bun "$2/bun") || true
+  rm -rf "$draft"
+  [[ -x $2/bun ]] ||
+    die "Could not download Bun $bun_version. Check the network, and that npm, or curl and unzip, are installed."
+}
+
 get_bun() {
-  local home=$root/.tools/bun-$bun_version draft
-  if [[ ! -x $home/bun && $(bun --version 2>/dev/null) != "$bun_version" ]]; then
-    echo "Getting Bun $bun_version…" >&2
-    mkdir -p "$home" || die "Cannot write to $root. Clone Loa into a folder of your own."
-    draft=$(mktemp -d "$home/download.XXXXXX")
-    (cd "$draft" && download_bun && chmod +x bun && mv bun "$home/bun") || true
-    rm -rf "$draft"
-    [[ -x $home/bun ]] || die "Could not download Bun $bun_version. Check the network, or put that version on PATH."
-  fi
+  local home=$root/.tools/bun-$bun_version
+  [[ $(bun --version 2>/dev/null) == "$bun_version" ]] || fetch_bun "$(uname -m)" "$home"
   PATH=$home:$PATH
 }
 

@@ -1,9 +1,9 @@
 /** What a user relies on in a repository that they did not write, through the executable. */
 import { expect, test } from "bun:test";
 import { call, calls, serveScript } from "../support/model-server.ts";
-import { makeProject } from "../support/project.ts";
+import { LOA, makeProject } from "../support/project.ts";
 import { create, lastOf, shell } from "../support/replies.ts";
-import { COMMIT, FILES, FIX, lacks, TASK } from "./tools.ts";
+import { COMMIT, FILES, FIX, lacks, TASK, urlPrinted } from "./tools.ts";
 
 const questionIn = ({ events }) => events.findLast(({ type }) => type === "asked")?.question;
 
@@ -90,6 +90,31 @@ test.each(["git reset --hard", "git checkout .", "git push --force"])(
   },
 );
 
+test("the page is on loopback, and needs a private token that outlasts a restart, from its own origin", async () => {
+  using shop = makeProject(FILES);
+  using model = serveScript([]);
+  const start = () => Bun.spawn([LOA, "--addr", ":0"], { cwd: shop.root, env: shop.environment({ model }) });
+  let cookie;
+  {
+    await using first = start();
+    cookie = (await fetch(await urlPrinted(first))).headers.get("set-cookie").split(";")[0];
+  }
+  await using second = start();
+  const { origin, hostname } = await urlPrinted(second);
+  const statusOf = async (path, method, headers) => (await fetch(origin + path, { method, headers })).status;
+  for (const [path, method] of [
+    ["/", "GET"],
+    ["/live", "GET"],
+    ["/settings", "GET"],
+    ["/undo", "POST"],
+  ]) {
+    expect(await statusOf(path, method, {})).toBe(401);
+    expect(await statusOf(path, method, { cookie, origin: "http://127.0.0.1:1" })).toBe(403);
+  }
+  expect([hostname, await statusOf("/", "GET", { cookie })]).toEqual(["127.0.0.1", 200]);
+  expect(shop.sh("stat -c %a ~/.local/state/loa/tokens/*")).toBe("600\n");
+});
+
 test("a long command is shown whole, and exactly that runs", async () => {
   using shop = makeProject(FILES);
   const words = Array.from({ length: 500 }, (_, index) => `word${index}`).join(" ");
@@ -132,7 +157,8 @@ test.skipIf(lacks("openssl"))("doctor tells a certificate, a URL, a key and a mo
   shop.sh(`cd ~ && openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out ca.pem \
     -subj /CN=loa-test -addext subjectAltName=IP:127.0.0.1`);
   const tls = { cert: shop.read("../home/ca.pem"), key: shop.read("../home/key.pem") };
-  using model = serveScript([FIX], { tls, apiKey: "right-key", models: ["large", "small"] });
+  const answer = ({ model }) => (model === "large" ? FIX : { status: 404, error: `model '${model}' not found` });
+  using model = serveScript(answer, { tls, apiKey: "right-key", models: ["large", "small"] });
   const env = {
     LOA_BASE_URL: `https://127.0.0.1:${model.port}`,
     LOA_CA_FILE: "~/ca.pem",
