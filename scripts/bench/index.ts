@@ -18,12 +18,12 @@ interface Cost {
   mebibytes: number;
 }
 
-/** The memory and CPU time of a process and its children, as of now. */
+/** The memory and CPU time of a process and its children, as of now. Pages that they share count once (PSS). */
 function sample(pid: number): { kilobytes: number; childSeconds: number } {
   try {
     const read = (id: number | string, file: string) => readFileSync(`/proc/${id}/${file}`, "utf8");
     const children = read(pid, `task/${pid}/children`).split(" ").filter(Boolean);
-    const kilobytes = [pid, ...children].map((id) => Number(/VmRSS:\s*(\d+)/.exec(read(id, "status"))?.[1] ?? 0));
+    const kilobytes = [pid, ...children].map((id) => Number(/^Pss:\s*(\d+)/m.exec(read(id, "smaps_rollup"))?.[1] ?? 0));
     const seconds = children.map((id) => Number(read(id, "schedstat").split(" ")[0]) / 1e9);
     return { kilobytes: kilobytes.reduce((a, b) => a + b), childSeconds: seconds.reduce((a, b) => a + b, 0) };
   } catch {
@@ -44,7 +44,7 @@ async function measure(command: string[], env: Record<string, string> = {}, unti
   const sampler = setInterval(() => {
     const now = sample(child.pid);
     [kilobytes, childSeconds] = [Math.max(kilobytes, now.kilobytes), Math.max(childSeconds, now.childSeconds)];
-  }, 20);
+  }, 50);
   const status = await Promise.race([child.exited, ...(until ? [until.then(() => 0)] : [])]);
   const wall = (performance.now() - started) / 1000;
   clearInterval(sampler);
@@ -91,7 +91,7 @@ try {
     );
   const search = (query: string, env = {}) => measure([loa, "search", query, "--json"], env);
 
-  console.log("| | Wall | CPU | Wall ÷ ctags | Peak RSS |\n| --- | --- | --- | --- | --- |");
+  console.log("| | Wall | CPU | Wall ÷ ctags | Peak memory |\n| --- | --- | --- | --- | --- |");
   row("`ctags -R`", ctags);
   row("Cold, until a task's first request", await firstRequest());
   forget();

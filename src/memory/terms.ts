@@ -6,7 +6,7 @@ export const WORD = /[\w\u00c0-\uffff]+/g;
 
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー";
 const RUN = new RegExp(`([${UNSPACED}]+)|[[\\p{L}\\p{M}\\p{N}_]--[${UNSPACED}]]+`, "gv");
-const PART = /\p{Lu}+s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\p{M}]+|\p{N}+/gu;
+const PART = /\p{Lu}{1,12}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\p{M}]+|\p{N}+/gu;
 const MAX_WORD = 80;
 
 const STOP_WORDS = new Set(

@@ -74,6 +74,13 @@ README.md
     }
   });
 
+  test("a regex that is slow on long lines still ends soon, and finds what lies deep in one", async () => {
+    using shop = makeMemory({ "a.min.js": `${"abc def, ".repeat(20_000)}x = needle` });
+    const started = performance.now();
+    expect(await shop.paths("\\w+.*needle")).toEqual(["a.min.js"]);
+    expect(performance.now() - started).toBeLessThan(10_000);
+  });
+
   test("a BOM, CRLF and an odd name change nothing", async () => {
     using shop = makeMemory({ "dé jà/[id] x.py": "\ufeffdef first():\r\n    return marker\r\n" });
     expect(await shop.text("^def first|marker$", { regex: true, path: "dé jà/[id] x.py" })).toBe(
@@ -135,6 +142,7 @@ describe("ranked search", () => {
 
   test("words that occur as written are listed, even deep in a generated file", async () => {
     using shop = makeMemory({ ...SHOP, "fr.po": `${"# x\n".repeat(500)}msgstr "Votre panier est vide"\n` });
+    expect(await shop.text("ive the stored dig")).toContain("5|");
     expect(await shop.text("Votre panier est vide")).toContain('501|msgstr "Votre panier est vide"');
   });
 
@@ -189,6 +197,12 @@ describe("the index", () => {
     await shop.memory.index();
     shop.sh("rm .loa/index.db*; echo 'def refund_order(): pass' > shop/refund.py");
     expect((await shop.paths("refunding orders"))[0]).toBe("shop/refund.py");
+  });
+
+  test("names a file that stalls the parser, and still finds its words", async () => {
+    using shop = makeMemory({ ...SHOP, "bad.js": `// zebra crossing\n${"/*a".repeat(150_000)}` });
+    expect((await shop.memory.index()).faults).toEqual([expect.stringContaining("bad.js stalls the parser")]);
+    expect((await shop.paths("crossing zebras"))[0]).toBe("bad.js");
   });
 
   test("answers while it is being built, and goes on after a restart", async () => {

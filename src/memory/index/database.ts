@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import type { Kind } from "../files.ts";
 
 /** Raise this when the tables, the terms or the outlines change. An index of another format is rebuilt. */
-const FORMAT = 2;
+const FORMAT = 1;
 
 const SCHEMA = `
   create table files (
@@ -12,7 +12,7 @@ const SCHEMA = `
     stamp integer not null, hash integer not null, outlined integer not null, fault text);
   create virtual table words using fts5 (path, names, body, content = '', contentless_delete = 1, tokenize = 'ascii');
   create table definitions (
-    file integer not null, name text not null collate nocase, qualified text not null, kind text not null,
+    file integer not null, name text not null, qualified text not null, kind text not null,
     start integer not null, end integer not null, depth integer not null);
   create index definitions_by_file on definitions (file);
   create index definitions_by_name on definitions (name);

@@ -210,7 +210,7 @@ export class WordIndex {
     return definitions;
   }
 
-  /** Where source files define `name`, in any letter case. */
+  /** Where source files define `name`. */
   definitionsNamed(name: string): (IndexedDefinition & { path: string })[] {
     return this.db
       .query<IndexedDefinition & { path: string }, [string]>(
@@ -248,7 +248,7 @@ export class WordIndex {
     const count = (rows: string) => Number(this.db.query(`select count(*) from ${rows}`).values()[0]?.[0]);
     return {
       files: count("files where hash != 0"),
-      definitions: count("definitions"),
+      definitions: count("definitions where file in (select id from files where kind = 'source')"),
       vectors: count("vectors where hash in (select hash from cards)"),
     };
   }

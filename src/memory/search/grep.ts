@@ -26,7 +26,7 @@ export interface MatchedFile {
 
 const MAX_FILE_BYTES = 20 * 1024 * 1024;
 const MAX_LINES_A_FILE = 2000;
-const TIME_LIMIT_MS = 30_000;
+const TIME_LIMIT_MS = 20_000;
 const DECLARER =
   /\b(class|def|enum|fn|fun|func|function|interface|module|struct|trait|type|const|let|var|val|define)\b!?\*? +(\(.{1,60}\) )?$/;
 
@@ -45,11 +45,17 @@ export async function grep(
   for (const [done, { path }] of patterns.length > 0 ? files.entries() : []) {
     if (pace.due) await pace.rest();
     const text = readText(index.root, path, MAX_FILE_BYTES) ?? "";
-    for (const [i, { regex }] of tried.entries()) {
-      const lines =
-        text && regex.test(text)
-          ? splitLines(text).filter((line) => performance.now() < deadline && regex.test(line))
-          : [];
+    let all: string[] | undefined;
+    for (const [i, { matches, mayMatch }] of tried.entries()) {
+      if (!mayMatch(text)) continue;
+      all ??= splitLines(text);
+      const lines: string[] = [];
+      for (const line of all) {
+        if (matches(line)) lines.push(line);
+        if (!pace.due) continue;
+        await pace.rest();
+        if (performance.now() > deadline) break;
+      }
       if (lines.length === 0) continue;
       // Once a likelier reading has matched, the others are of no more interest.
       if (i < tried.length - 1) [tried, found] = [tried.slice(0, i + 1), []];
@@ -81,7 +87,7 @@ const nameIn = (query: string) => query.split(/\.|::| /).at(-1) ?? "";
 function scorerFor(index: WordIndex, query: string): (path: string, lines: string[]) => number {
   const name = nameIn(query);
   const whole = isIdentifier(name) ? new RegExp(`(?<![\\w$])${RegExp.escape(name)}(?![\\w$])`) : undefined;
-  const defining = new Set(index.definitionsNamed(name).flatMap((each) => (each.name === name ? each.path : [])));
+  const defining = new Set(index.definitionsNamed(name).map(({ path }) => path));
   const spelling = (text: string) => partsOf(text).join("").replace(/s$/, "");
   return (path, lines) => {
     const uses = whole ? lines.filter((line) => whole.test(line)) : lines;
@@ -102,7 +108,7 @@ export async function linesOf(
   index: WordIndex,
   file: MatchedFile,
   query: string,
-  { regex }: Pattern,
+  { matches }: Pattern,
 ): Promise<FileHits> {
   const text = readText(index.root, file.path, MAX_FILE_BYTES) ?? "";
   const lines = splitLines(text);
@@ -112,7 +118,7 @@ export async function linesOf(
   let count = 0;
   let last: (typeof owners)[number];
   for (const [i, line] of lines.entries()) {
-    if (!regex.test(line)) continue;
+    if (!matches(line)) continue;
     if (++count > MAX_LINES_A_FILE) break;
     const [number, owner] = [i + 1, owners[i + 1]];
     if (hits.length === 0 || owner !== last)

@@ -59,7 +59,7 @@ export function namedFiles(query: Query, paths: string[]): NamedFile[] {
 export function namedDefinitions(query: Query, index: WordIndex): NamedDefinition[] {
   return query.names.flatMap((mention) => {
     const { name, owner } = mention;
-    const all = index.definitionsNamed(name).filter((definition) => definition.name === name);
+    const all = index.definitionsNamed(name);
     const owned = all.filter(
       ({ qualified, path }) =>
         owner && `.${basename(moduleOf(path))}.${qualified}`.toLowerCase().endsWith(`.${owner}.${name}`.toLowerCase()),

@@ -1,13 +1,17 @@
 /** The ways in which a query may be meant literally. Models often send a regex without saying so. */
+import { UserError } from "../../config/user-error.ts";
 import { looksLikeCode } from "./query.ts";
 
 export interface Pattern {
-  regex: RegExp;
+  matches(line: string): boolean;
+  /** A quick look at a whole file, which may say yes wrongly but never no. */
+  mayMatch(text: string): boolean;
   /** Tells the reader how the query was taken, where that is not as it was given. */
   note?: string;
 }
 
 const MAX_PATTERN_CHARS = 2000;
+const WINDOW = 1000;
 const REGEX_SIGNS = /\||\\[\w.([]|[.\])][*+]|^\^|\$$|\[[^\]]+-[^\]]+\]|^\(\?i\)/;
 const KEYWORD =
   /^(async|class|const|def|enum|export|fn|from|func|function|impl|import|interface|let|new|pub|raise|return|struct|throw|type|var) /;
@@ -17,37 +21,56 @@ export const isIdentifier = (text: string): boolean => /^[\p{L}_$][\p{L}\p{N}_$]
 /** Whether a query reads as a description, so that related code is wanted even if the very words occur somewhere. */
 export function isProse(query: string): boolean {
   const words = query.split(/\s+/);
-  if (words.length < 2 || /^(["'`]).*\1$/.test(query) || /[=(){}[\];|\\<>]/.test(query)) return false;
+  if (words.length < 2 || /^(["'`]).*\1$/.test(query) || /[=(){}[\];|\\<>]|\.[*+]|^\^|\$$/.test(query)) return false;
   return words.length > 4 || !(KEYWORD.test(query) || words.every(looksLikeCode));
 }
 
-function compile(source: string, flags: string): RegExp | undefined {
+function literal(text: string, flags: string): Pattern {
+  const regex = new RegExp(RegExp.escape(text), flags);
+  return { matches: (line) => regex.test(line), mayMatch: (whole) => regex.test(whole) };
+}
+
+/** A regex cannot be interrupted, and `\w+.*x` takes minutes on a minified file, so a long line is tried in overlapping pieces. */
+function regular(source: string, flags: string): Pattern | undefined {
   const bare = source.replace(/^\(\?i\)/, "");
+  let regex: RegExp;
   try {
-    return new RegExp(bare, `m${/\\[pP]\{/.test(bare) ? "u" : ""}${bare === source ? flags : "i"}`);
+    regex = new RegExp(bare, `${/\\[pP]\{/.test(bare) ? "u" : ""}${bare === source ? flags : "i"}`);
   } catch {
     return undefined;
   }
+  const matches = (line: string) => {
+    for (let at = 0; ; at += WINDOW / 2) {
+      if (regex.test(line.slice(at, at + WINDOW))) return true;
+      if (at + WINDOW >= line.length) return false;
+    }
+  };
+  return { matches, mayMatch: () => true };
+}
+
+function readings(query: string, isRegex: boolean, flags: string): Pattern[] {
+  if (isRegex) {
+    const regex = regular(query, flags);
+    const note = regex ? "Read as plain text." : "Not a valid regex, so read as plain text.";
+    return [...(regex ? [regex] : []), { ...literal(query, flags), note }];
+  }
+  // The second guess is grep's way to write alternatives. A guess that matches the empty line would match all lines.
+  const sources = new Set(REGEX_SIGNS.test(query) ? [query, query.replaceAll("\\|", "|")] : []);
+  const guesses = [...sources].flatMap((source) => regular(source, flags) ?? []).filter((guess) => !guess.matches(""));
+  const isAlternatives = /^[\w. -]+(\|[\w. -]*\w)+$/.test(query) && !query.includes(" | ");
+  const unquoted = /^(["'`])(.+)\1$/.exec(query)?.[2];
+  return isAlternatives ? guesses : [literal(unquoted ?? query, flags), ...guesses];
 }
 
 /** Likeliest first. The first that matches anything is the answer. */
 export function patternsOf(query: string, isRegex: boolean): Pattern[] {
-  if (query.length > MAX_PATTERN_CHARS || query.includes("\n")) return [];
-  const unquoted = /^(["'`])(.+)\1$/.exec(query)?.[2];
-  const readings = (flags: string): Pattern[] => {
-    const literal = (text: string) => ({ regex: new RegExp(RegExp.escape(text), flags) });
-    const regex = compile(query, flags);
-    if (isRegex && regex) return [{ regex }, { ...literal(query), note: "Read as plain text." }];
-    if (isRegex) return [{ ...literal(query), note: "Not a valid regex, so read as plain text." }];
-    // The second guess is grep's way to write alternatives. A guess that matches the empty line would match all lines.
-    const guesses = (REGEX_SIGNS.test(query) ? [regex, compile(query.replaceAll("\\|", "|"), flags)] : []).flatMap(
-      (guess) => (guess && !guess.test("") ? [{ regex: guess }] : []),
-    );
-    const literals = (unquoted ? [unquoted] : [query]).map(literal);
-    return /^[\w. -]+(\|[\w. -]*\w)+$/.test(query) && !query.includes(" | ") ? guesses : [...literals, ...guesses];
-  };
-  return [
-    ...readings(""),
-    ...readings("i").map(({ regex }) => ({ regex, note: "Found only in another letter case." })),
-  ];
+  if (query.length > MAX_PATTERN_CHARS || query.includes("\n")) {
+    if (!isRegex) return [];
+    throw new UserError(`A regex is matched line by line. Give one line of at most ${MAX_PATTERN_CHARS} characters.`);
+  }
+  const anyCase = readings(query, isRegex, "i").map((each) => ({
+    ...each,
+    note: "Found only in another letter case.",
+  }));
+  return [...readings(query, isRegex, ""), ...anyCase];
 }

@@ -55,9 +55,9 @@ export async function search(
       index.catchUp().then(() => true),
     );
 
-  // A description need not be looked for in files that lack its words.
+  // A description need not be looked for in files that lack its words. The first and the last may be cut short.
   const ready = !options.regex && (await isReady(describes ? PATIENCE_MS : 100));
-  const terms = ready && describes && text === query.title ? termsOf(text) : [];
+  const terms = ready && describes && text === query.title ? termsOf(text.split(/\s+/).slice(1, -1).join(" ")) : [];
   const suspects = terms.length > 0 ? index.mayHold(terms) : undefined;
   const exact = await searchExactly(
     index,
@@ -97,7 +97,9 @@ async function searchExactly(
   options: SearchOptions,
 ): Promise<SearchResult> {
   const { pattern, files: matched, notes } = await grep(index, files, text, patternsOf(text, options.regex ?? false));
-  const namesakes = /^\S*[./]\S*$/.test(text) ? files.map(({ path }) => path).filter(pathFilter(`**/${text}`)) : [];
+  const namesakes = /^\S{0,200}[./]\S{0,200}$/.test(text)
+    ? files.map(({ path }) => path).filter(pathFilter(`**/${text}`))
+    : [];
   if (namesakes.length > 0)
     notes.push(`Files of this name: ${namesakes.slice(0, 20).join(" ")}${namesakes.length > 20 ? " …" : ""}`);
   if (!pattern) return { files: [], notes: [NO_MATCH, ...notes] };

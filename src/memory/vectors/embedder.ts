@@ -47,6 +47,7 @@ function endpointEmbedder(baseUrl: string, settings: Settings): Embedder {
       const answer = await send(url, access, { body, signal })
         .then((response) => response.json())
         .catch((error) => {
+          if (error instanceof UserError) throw error;
           throw new UserError(`${url} failed (${messageOf(error)}). Check that server, and embedding_base_url.`);
         });
       const { data } = (answer ?? {}) as {
