@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { stateFolder, userSettingsPath, writePrivateFile } from "../config/files.ts";
@@ -19,6 +19,8 @@ const SHARED = ["/tmp", "/var/tmp", "/run"];
 
 // A command's session has no terminal, so --new-session would add nothing.
 const ISOLATED = "--unshare-all --die-with-parent --cap-drop ALL --ro-bind / / --dev /dev --proc /proc".split(" ");
+const GO_CACHE = "/tmp/.go-build";
+const VARIABLES = ["--setenv", "TMPDIR", "/tmp", "--setenv", "GOCACHE", GO_CACHE];
 
 /**
  * Runs a command, then removes the files and folders that $1 names if they are still empty.
@@ -62,9 +64,11 @@ export function confined(argv: string[], root: string, confinement: Confinement)
     if (name === ".loa.json") readOnly(join(root, name), emptyFile());
     else sealed(join(root, name));
   }
+  // A scratch copy has no store, and is gone before a cache of its own could help.
+  if (existsSync(join(root, ".loa"))) mounts.set(GO_CACHE, ["--bind", goCacheOf(root), GO_CACHE]);
 
   const outermostFirst = [...mounts].sort(([a], [b]) => a.length - b.length).flatMap(([, mount]) => mount);
-  const line = [bwrap, ...ISOLATED, ...outermostFirst, "--setenv", "TMPDIR", "/tmp", "--chdir", root, "--", ...argv];
+  const line = [bwrap, ...ISOLATED, ...outermostFirst, ...VARIABLES, "--chdir", root, "--", ...argv];
   return absent.length > 0 ? ["/bin/sh", "-c", THEN_TIDY, "loa-sandbox", absent.join(" "), ...line] : line;
 }
 
@@ -80,6 +84,13 @@ function toReveal(wanted: string[], hidden: string[], root: string): string[] {
     .flatMap(({ path, real }) => [path, real])
     .filter((path) => hidden.some((folder) => isInside(folder, path)) && !isInside(root, path));
   return paths.filter((path) => !paths.some((other) => other !== path && isInside(other, path)));
+}
+
+/** With no cache, Go compiles its standard library for every command. The user's own could be poisoned, so it is not lent. */
+function goCacheOf(root: string): string {
+  const folder = join(stateFolder(), "go-build", Bun.CryptoHasher.hash("sha256", root, "hex"));
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return folder;
 }
 
 function emptyFile(): string {

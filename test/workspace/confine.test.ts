@@ -116,6 +116,12 @@ describe.skipIf(Boolean(fault))("--sandbox", () => {
     expect(await sandboxed(shop, [look], { env })).toEqual(["[exit 1]"]);
   });
 
+  test("Go's build cache outlasts a command, and nothing else outside the project does", async () => {
+    using shop = makeProject({ "a.txt": "old\n" });
+    const leave = viaScript(shop, "t.sh", "echo cache > $GOCACHE/x; echo home > ~/x; echo tmp > /tmp/x");
+    expect((await sandboxed(shop, [leave, "cat $GOCACHE/x ~/x /tmp/x 2>/dev/null"]))[1]).toBe("cache\n[exit 1]");
+  });
+
   test("a bwrap that a command puts on PATH is never run", async () => {
     using shop = makeProject({ "a.txt": "old\n" });
     const plant = "mkdir bin && printf '#!/bin/sh\\n: > escaped' > bin/bwrap && chmod +x bin/bwrap";
