@@ -9,10 +9,10 @@ function makeHost() {
   const host = makeProject({
     ...FILES,
     "../home/notes.txt": "private",
-    "../home/bin/docker": `#!/bin/sh\nexec ${process.execPath} ${import.meta.dir}/docker-stand-in.ts "$@"`,
+    "../home/bin/docker": `#!/bin/sh\nexec '${process.execPath}' '${import.meta.dir}/docker-stand-in.ts' "$@"`,
   });
-  host.sh(`chmod +x ~/bin/docker; source ${inCheckout("scripts/toolchain.sh")}; stage /bin/true ~/.loa
-    ln -sf ${LOA} ~/.loa/bin/loa; ln -s ~/.loa/bin/loa-sandbox ~/bin/`);
+  host.sh(`chmod +x ~/bin/docker; source '${inCheckout("scripts/toolchain.sh")}'; stage /bin/true ~/.loa
+    ln -sf '${LOA}' ~/.loa/bin/loa; ln -s ~/.loa/bin/loa-sandbox ~/bin/`);
   const options = (env) => ({
     cwd: host.root,
     env: {

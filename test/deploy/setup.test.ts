@@ -13,7 +13,7 @@ function makeUser() {
   const sh = (command, more = {}) => exec(["bash", "-c", command], { cwd: user.root, env: { ...env, ...more } });
   function release(version, body = `echo loa ${version}`) {
     user.write("loa", `#!/bin/sh\n${body}\nexit\n${crypto.getRandomValues(new Uint8Array(60_000)).toBase64()}`);
-    user.sh(`source ${inCheckout("scripts/toolchain.sh")}; stage loa staged
+    user.sh(`source '${inCheckout("scripts/toolchain.sh")}'; stage loa staged
       for name in ${ARCHIVES.join(" ")}; do tar -czf $name -C staged .; done; sha256sum *.tar.gz > SHA256SUMS`);
   }
   release("1");
