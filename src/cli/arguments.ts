@@ -10,6 +10,10 @@ export const COMMON_FLAGS: Record<string, Flag> = {
   version: { description: "Show Loa's version" },
 };
 
+export const PAGE_FLAGS = {
+  addr: { value: "HOST:PORT", description: "Where the page listens; 127.0.0.1:7171 unless given" },
+} as const;
+
 export const SETTING_FLAGS: Record<string, Flag> = Object.fromEntries(
   KEY_NAMES.map((key) => [
     flagOf(key),
@@ -29,7 +33,7 @@ const tokensOf = (args: string[], flags: Record<string, Flag>) => {
 export const firstWord = (args: string[], flags: Record<string, Flag>): number | undefined =>
   tokensOf(args, flags).find(({ kind }) => kind === "positional")?.index;
 
-export function parseArguments(args: string[], flags: Record<string, Flag>, helpLine: string) {
+export function parseCommandLine(args: string[], flags: Record<string, Flag>, helpLine: string) {
   const words: string[] = [];
   const values: Record<string, string | string[] | boolean> = {};
   for (const token of tokensOf(args, flags)) {

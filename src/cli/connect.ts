@@ -3,11 +3,11 @@ import { type Settings, saveUserSettings, userSettingsPath } from "../config/set
 import { UserError } from "../config/user-error.ts";
 import { Endpoint } from "../model/endpoint.ts";
 import type { Progress } from "../model/types.ts";
-import { duration } from "../task/describe.ts";
+import { describeRetry } from "../task/describe.ts";
 import { harmless, isTerminal, warn } from "./terminal/output.ts";
 
 export const warnOfRetry = (progress: Progress): void => {
-  if (progress.kind === "retry") warn(`${progress.reason} Trying again in ${duration(progress.waitMs)}.`);
+  if (progress.kind === "retry") warn(describeRetry(progress));
 };
 
 export async function connect(settings: Settings, { mayAsk }: { mayAsk: boolean }): Promise<Endpoint> {

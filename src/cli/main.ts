@@ -1,10 +1,11 @@
 import { realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { version } from "../../package.json";
 import { didYouMean } from "../config/nearest.ts";
 import { loadSettings } from "../config/settings.ts";
 import { messageOf, UserError } from "../config/user-error.ts";
-import { COMMON_FLAGS, firstWord, parseArguments, SETTING_FLAGS } from "./arguments.ts";
-import { EXIT, type Invocation } from "./command.ts";
+import { COMMON_FLAGS, firstWord, PAGE_FLAGS, parseCommandLine, SETTING_FLAGS } from "./arguments.ts";
+import { EXIT, type Flag, type Invocation } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import { commandHelp, generalHelp } from "./help.ts";
 import { print, warn } from "./terminal/output.ts";
@@ -14,17 +15,12 @@ async function main(argv: string[]): Promise<number | undefined> {
   const at = firstWord(argv, shared);
   const name = at === undefined ? undefined : argv[at];
   if (name === "help") return main([...argv.filter((_, index) => index !== at), "--help"]);
-  if (name === undefined) {
-    const { values } = parseArguments(argv, shared, "See `loa --help`.");
-    return print(values.version ? `loa ${version}` : generalHelp());
-  }
-  const entry = Object.hasOwn(COMMANDS, name) && COMMANDS[name];
-  if (!entry)
-    throw new UserError(`There is no command "${name}".${didYouMean(name, Object.keys(COMMANDS))} See \`loa --help\`.`);
+  const entry = name !== undefined && Object.hasOwn(COMMANDS, name) && COMMANDS[name];
+  if (!entry) return withoutCommand(argv, shared);
 
   const { command } = await entry.load();
   const helpLine = `See \`loa ${name} --help\`.`;
-  const { words, values } = parseArguments(
+  const { words, values } = parseCommandLine(
     argv.filter((_, index) => index !== at),
     { ...shared, ...command.flags },
     helpLine,
@@ -37,7 +33,8 @@ async function main(argv: string[]): Promise<number | undefined> {
     );
   }
 
-  const root = projectRoot(String(values.directory ?? "."));
+  const folder = String(values.directory ?? ".");
+  const root = projectRoot(name === "serve" && words[0] ? resolve(folder, words[0]) : folder);
   const given = Object.entries(values).filter(([flag]) => flag in SETTING_FLAGS);
   const overrides = Object.fromEntries(given.map(([flag, value]) => [flag, String(value)]));
   const loaded = loadSettings(root, overrides);
@@ -45,8 +42,24 @@ async function main(argv: string[]): Promise<number | undefined> {
   return command.run({ ...loaded, root, overrides, args: words, flags: values as Invocation["flags"] });
 }
 
+/** `loa [DIR]` is short for `loa serve [DIR]`. A word that is no folder is taken for a mistyped command. */
+function withoutCommand(argv: string[], shared: Record<string, Flag>): Promise<number | undefined> | undefined {
+  const args = argv.map((arg) => arg.replace(/^-addr(?==|$)/, "--addr"));
+  const flags = { ...shared, ...PAGE_FLAGS };
+  const word = args[firstWord(args, flags) ?? -1];
+  if (word !== undefined && !word.includes("/") && !isFolder(word)) {
+    const near = didYouMean(word, Object.keys(COMMANDS));
+    throw new UserError(`There is no command "${word}".${near} See \`loa --help\`.`);
+  }
+  const { values } = parseCommandLine(args, flags, "See `loa --help`.");
+  if (values.version) return print(`loa ${version}`);
+  return values.help ? print(generalHelp()) : main(["serve", ...args]);
+}
+
+const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory();
+
 function projectRoot(folder: string): string {
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(folder);
+  if (isFolder(folder)) return realpathSync(folder);
   throw new UserError(`${folder} is not a folder. Name the project's folder.`);
 }
 

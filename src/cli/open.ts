@@ -1,8 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { claimStore } from "../config/trust.ts";
 import { messageOf, UserError } from "../config/user-error.ts";
 import { Project } from "../engine/project.ts";
 import { NO_TASKS } from "../engine/tasks.ts";
+import { foldersAbove } from "../workspace/paths.ts";
 import type { Invocation } from "./command.ts";
 
 type Place = Pick<Invocation, "root" | "settings">;
@@ -11,7 +13,14 @@ type Place = Pick<Invocation, "root" | "settings">;
 export function projectToShow({ root, settings }: Place): Project {
   const project = Project.view(root, settings);
   if (project) return project;
-  throw new UserError(NO_TASKS);
+  throw new UserError(noTasksIn(root));
+}
+
+export function noTasksIn(root: string): string {
+  const above = foldersAbove(root).findLast((folder) => folder && existsSync(join(folder, ".loa", "journal.db")));
+  return above
+    ? `There are no tasks in this folder, but there are in ${above}. Go there, or add: -C ${above}`
+    : NO_TASKS;
 }
 
 /** A project that has tasks, to act on. Its `.loa/` must be trusted. */

@@ -56,9 +56,9 @@ export const KEYS = {
     description: "The longest that a command may run",
   },
   max_execution_loops: { kind: kind.whole(1), default: 60, description: "The most turns in one attempt at a step" },
-  max_calls: { kind: kind.whole(1), description: "The most model calls in one task" },
-  max_tokens: { kind: kind.whole(1), description: "The most tokens spent on one task" },
-  max_minutes: { kind: kind.duration("minutes"), description: "The longest that one task may run" },
+  max_calls: { kind: kind.whole(1), description: "The most model calls in one run" },
+  max_tokens: { kind: kind.whole(1), description: "The most uncached and generated tokens in one run" },
+  max_minutes: { kind: kind.duration("minutes"), description: "The longest that one run may take" },
   checks: {
     kind: kind.listOf(kind.text, 'a list of commands, such as ["npm test"]', (command) => [command]),
     default: [],

@@ -16,9 +16,12 @@ const FIRST_GUESS = 1 / 3.4;
 const LEAST_RATE = 1 / 4.5;
 const MARGIN = 0.04;
 
+/** A fifth of the window; in a small one a quarter, so that one edit still fits a reply. */
+const defaultReserve = (window: number) => Math.floor(Math.min(8192, Math.max(window / 5, Math.min(2048, window / 4))));
+
 export function budgetFor(served: number, facts: ModelFacts | undefined, settings: Settings): Budget {
   const window = Math.min(served, facts?.window ?? served, settings.context_budget ?? served);
-  const reserve = Math.min(settings.output_reserve ?? Math.min(8192, Math.floor(window / 5)), Math.floor(window / 2));
+  const reserve = Math.min(settings.output_reserve ?? defaultReserve(window), Math.floor(window / 2));
   const tokensPerByte = Math.min(1, Math.max(LEAST_RATE, facts?.tokensPerByte ?? FIRST_GUESS));
   return { window, reserve, tokensPerByte, bytes: Math.floor((window * (1 - MARGIN) - reserve) / tokensPerByte) };
 }

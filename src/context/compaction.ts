@@ -36,9 +36,9 @@ export function planCompaction(scene: Scene): { keepFrom: number; crumbs: string
 
 /** A line for each of the latest dropped calls, below one line for all that went before. */
 function breadcrumbs({ step, attempt }: Scene, keepFrom: number, maxBytes: number): string {
-  const edited = [...attempt.edited].reverse();
+  const edited = [...attempt.edited.keys()].reverse();
   const summary = [
-    `${keepFrom} turns.${edited.length > 0 ? ` Changed: ${someOf(edited, 20)}.` : ""}`,
+    `${keepFrom > 0 ? `${keepFrom} turns.` : "The code that was shown at first."}${edited.length > 0 ? ` Changed: ${someOf(edited, 20)}.` : ""}`,
     ...step.facts.slice(-10).map((fact) => `Noted: ${fact}`),
   ];
   const top = clip(summary.join("\n"), maxBytes / 2);

@@ -14,7 +14,7 @@ export interface Case {
   /** What the program found: check results and the guards' flags. */
   evidence: string[];
   diff: FileDiff[];
-  /** What the agent told the user. Shown only where there is no diff, since it is then the work itself. */
+  /** What the agent told the user. Given only where no file changed, since it is then the work itself. */
   answer: string;
 }
 
@@ -49,7 +49,8 @@ export function evaluatorBlocks(one: Case, part: Part, maxBytes: number): Block[
     ["Criteria", onlyRequest ? "" : numbered.join("\n") + several],
     ["Checks", clip(one.evidence.join("\n"), maxBytes / 5)],
     ["Notes on earlier parts", clip(part.notes.join("\n"), maxBytes / 8)],
-    one.diff.length === 0 ? [NO_CHANGE, part.text || "(none)"] : ["Diff", part.text],
+    [NO_CHANGE, one.answer && clip(one.answer, maxBytes / (one.diff.length > 0 ? 4 : 2))],
+    ["Diff", part.text],
     [`This is part ${part.number} of ${part.of}`, part.of === 1 ? "" : part.number < part.of ? EARLY_PART : LAST_PART],
   ];
   return [

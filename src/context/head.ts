@@ -4,7 +4,7 @@ import { type Attempt, planSteps, type StepState, type Task } from "../task/stat
 import { TOOL_SPECS } from "../tools/tools.ts";
 import { type Block, messageBlocks, type Section } from "./blocks.ts";
 import { type Budget, clip, someOf } from "./budget.ts";
-import { lesson, READ_ONLY, RULES, toolsAsText, userSays } from "./prompts.ts";
+import { lesson, READ_ONLY, RULES, smallWindow, toolsAsText, userSays } from "./prompts.ts";
 
 export interface Scene {
   task: Task;
@@ -16,12 +16,19 @@ export interface Scene {
 }
 
 const OUTLINE_STEPS = 16;
+const ROOMY_WINDOW = 24_000;
 
 export function headBlocks(scene: Scene, heard: number): Block[] {
-  const { task, textTools } = scene;
+  const { task, textTools, budget } = scene;
+  const linesHeld = Math.round(shareOf(budget, 0.55) / 2000) * 50;
   const system = messageBlocks("system", [
     { layer: "fixed", title: "Rules", text: RULES },
     { layer: "fixed", title: "Tools", text: textTools ? toolsAsText(TOOL_SPECS) : "" },
+    {
+      layer: "project",
+      title: "Window",
+      text: budget.window < ROOMY_WINDOW ? smallWindow(linesHeld, budget.reserve) : "",
+    },
     { layer: "project", title: "Instructions", text: titled("Project instructions", task.instructions) },
     { layer: "project", title: "Map", text: titled("Project", task.map) },
   ]);
@@ -107,11 +114,11 @@ function givenResults({ task, step, budget }: Scene): Omit<Section, "layer">[] {
   return given.map(({ id, result }) => ({
     title: `Result of ${id}`,
     reason: "a dependency",
-    text: clip(titled(`Result of ${id}`, describeResult(result)), shareOf(budget, 0.15) / given.length),
+    text: clip(titled(`Result of ${id}`, describeStepResult(result)), shareOf(budget, 0.15) / given.length),
   }));
 }
 
-function describeResult({ summary, facts, files, symbols, artifacts }: StepResult): string {
+function describeStepResult({ summary, facts, files, symbols, artifacts }: StepResult): string {
   const list = (label: string, items: string[]) => (items.length > 0 ? [`${label}: ${someOf(items, 12)}`] : []);
   return [
     summary,
@@ -125,13 +132,13 @@ function describeResult({ summary, facts, files, symbols, artifacts }: StepResul
   ].join("\n");
 }
 
-function thisStep({ task, step: { spec, kind } }: Scene): string {
+function thisStep({ task, step: { spec, kind }, budget }: Scene): string {
   if (spec.goal === task.request && kind === "whole") return "";
   return [
     kind === "work"
       ? `# Your step: ${spec.id}\nDo only this. Your summary goes to the user, and to steps that need this one.`
       : "# Now",
-    spec.goal,
+    kind === "whole" ? clip(spec.goal, shareOf(budget, 0.2)) : spec.goal,
     spec.hypothesis && `Afterwards: ${spec.hypothesis}`,
     spec.scope && `Edit only: ${spec.scope.join(", ")}`,
   ]

@@ -27,13 +27,14 @@ export const PLAN_IT = `Plan this task; do not carry it out. Explore read-only a
 - criteria: what must be true at the end, each with a check if a command can show it;
 - steps: as few as will each fit one context. A goal names the files and what you found out. Give a check that fails before the step and passes after it. scope lists the only paths that a step may edit.`;
 
-export const replanIt = (step: string, findings: string): string => `Step "${step}" did not succeed:
-${findings}
-
-Do not carry the work out yourself. Explore read-only, then call update_plan with new steps for what remains, in smaller parts or by another way. If there is no way, call finish and say why.`;
+export const replanIt = (step: string): string =>
+  `Step "${step}" did not succeed. Do not carry the work out yourself. Explore read-only, then call update_plan with new steps to take its place, in smaller parts or by another way. If there is no way, call finish and say why.`;
 
 export const fixIt = (findings: string): string =>
   `The steps are finished, but the task is not yet done. Complete it.\n${findings}`;
+
+export const smallWindow = (lines: number, tokens: number): string =>
+  `Your context holds about ${lines} lines of code, and a reply ${tokens} tokens. So read a part, edit it, then read on.`;
 
 export const READ_ONLY = "This task is read-only: no project file can change.";
 
@@ -54,5 +55,5 @@ export const NUDGES = {
 export const NO_ROOM = "Not run: your context holds no more at once. Act on what you have, then read on.";
 export const NOT_FINISHED = "Not finished, since a call in this reply failed.";
 export const DECIDE_ALONE = "Nobody can answer. Decide, and state your assumption.";
-export const ANSWERED = "The user has answered; see their words.";
+export const ANSWERED = "Answered.";
 export const userSays = (text: string): string => `The user says: ${text}`;

@@ -1,7 +1,7 @@
 /** What a person can do to a task, from any face. Each is an event that the running process, if any, picks up. */
 import { addStandingRule } from "../config/trust.ts";
 import { UserError } from "../config/user-error.ts";
-import type { Answer } from "../task/events.ts";
+import type { Answer, TaskEvent } from "../task/events.ts";
 import type { Plan } from "../task/plan.ts";
 import { editTowards, type PlanEdit } from "../task/plan-edit.ts";
 import { statusOf } from "../task/report.ts";
@@ -25,6 +25,8 @@ export function halt(project: Project, log: TaskLog, how: "pause" | "stop"): voi
   log.decide((task) => {
     const status = liveStatus(project, task);
     if (status === "running" || status === "queued") return [{ type: "halt_asked", how }];
+    if (how === "stop" && ["waiting", "paused", "interrupted"].includes(status))
+      return [{ type: "run_ended", status: "stopped", reason: "Stopped." }];
     throw new UserError(`Task ${task.id} is not running: it is ${status.replace("_", " ")}.`);
   });
 }
@@ -54,14 +56,15 @@ const checkedPlan = (project: Project, task: Task, old: Plan, wanted: Plan) =>
 export const proposedPlan = (task: Task): (Asked & { question: { kind: "plan" } }) | undefined =>
   unanswered(task).find((asked): asked is Asked & { question: { kind: "plan" } } => asked.question.kind === "plan");
 
-/** Changes the graph, whether or not it is running. What a person writes is approved by that. */
+/** Changes the graph, whether or not it is running. What a person writes is approved by that; a proposal stays one. */
 export function changePlan(project: Project, log: TaskLog, edit: PlanEdit | ((plan: Plan) => PlanEdit)): void {
   log.decide((task) => {
     refuseIfDone(task);
-    if (proposedPlan(task) || task.plan.steps.length === 0) {
-      throw new UserError(`Task ${task.id} has no approved plan yet. Edit the plan when Loa proposes it.`);
-    }
-    const plan = editedPlan(project.root, task, task.plan, typeof edit === "function" ? edit(task.plan) : edit);
+    const proposed = proposedPlan(task);
+    const old = proposed?.question.plan ?? task.plan;
+    if (old.steps.length === 0) throw new UserError(`Task ${task.id} has no plan yet. Edit it when Loa proposes it.`);
+    const plan = editedPlan(project.root, task, old, typeof edit === "function" ? edit(old) : edit);
+    if (proposed) return [{ type: "asked", id: proposed.id, step: proposed.step, question: { kind: "plan", plan } }];
     return [{ type: "plan_changed", plan, by: "person", approved: true }];
   });
 }
@@ -83,7 +86,9 @@ export function retry(project: Project, log: TaskLog, only?: string): void {
         `"${only}" is no failed or undone step. ${known.length > 0 ? `These are: ${known.join(", ")}.` : "Run `loa resume` alone."}`,
       );
     }
-    return chosen.length > 0 ? [{ type: "retried", steps: chosen.map(({ spec }) => spec.id) }] : [];
+    // A pause or a stop was meant for a process that has died since.
+    const stale: TaskEvent[] = task.halt ? [{ type: "run_ended", status: "stopped" }] : [];
+    return chosen.length > 0 ? [...stale, { type: "retried", steps: chosen.map(({ spec }) => spec.id) }] : stale;
   });
 }
 

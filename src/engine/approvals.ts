@@ -17,27 +17,22 @@ export function asksFor({ settings: { permissions } }: Run, { name, effect }: Pi
 async function questionFor(run: Run, command: string, why?: string): Promise<Question | undefined> {
   const { root } = run.project;
   const { destructive, secret, rules } = await assessCommand(command, root);
-  const warning = destructive ?? (secret && `It touches ${secret}, which may hold secrets.`);
+  const warning =
+    destructive ?? (secret && `It reads ${secret}, which may hold secrets; the search tool leaves such files out.`);
   const routine = run.settings.sandbox || !asksFor(run, { name: "execute_shell", effect: "command" });
   if (!warning && (routine || (await matchesRules(command, standingRules(root))))) return undefined;
   return { kind: "command", command, rules, warning, why };
 }
 
 /** Throws, for the model to read, unless the command may run. */
-export async function permitCommand(
-  run: Run,
-  step: string,
-  call: string,
-  command: string,
-  why?: string,
-): Promise<void> {
+export async function permitCommand(run: Run, step: string, key: string, command: string, why?: string): Promise<void> {
   const question = await questionFor(run, command, why);
-  if (question) refuseIfDenied(await ask(run, call, question, step));
+  if (question) refuseIfDenied(await ask(run, key, question, step));
 }
 
 /** The same for a call of another tool. The id holds `detail`, so an answer covers only what was shown. */
-export async function permitCall(run: Run, step: string, call: string, tool: string, detail: string): Promise<void> {
-  refuseIfDenied(await ask(run, `${call} ${sha256(detail).slice(0, 12)}`, { kind: "call", tool, detail }, step));
+export async function permitCall(run: Run, step: string, key: string, tool: string, detail: string): Promise<void> {
+  refuseIfDenied(await ask(run, `${key} ${sha256(detail).slice(0, 12)}`, { kind: "call", tool, detail }, step));
 }
 
 function refuseIfDenied({ allow, text, by }: Answer): void {
@@ -62,6 +57,7 @@ export async function checkNeedsAsking(run: Run, command: string): Promise<boole
 
 /** Whether a check may run. It is asked for once in a task. */
 export async function permitCheck(run: Run, command: string): Promise<boolean> {
+  if (run.task.asked.get(checkId(command))?.answer?.allow === false) return false;
   const question = await checkQuestion(run, command);
   return !question || (await ask(run, checkId(command), question)).allow;
 }

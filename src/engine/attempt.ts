@@ -19,7 +19,9 @@ const CODE_CHARS = 7000;
 export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const { memory } = run.project;
   const { budget } = await modelOf(run, step);
-  await atMost(BASELINE_PATIENCE_MS, Promise.all(await startBaselines(run, step, { mayAsk: false })));
+  // Whoever has just approved a plan is still there to approve its tests.
+  const mayAsk = step.kind === "work";
+  await atMost(BASELINE_PATIENCE_MS, Promise.all(await startBaselines(run, step, { mayAsk })));
 
   const news = baselineNews(run, step, budget, new Set());
   const query = step.kind === "work" ? step.spec.goal : run.task.request;
@@ -56,7 +58,7 @@ async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
 function workSoFar({ task }: Run, step: StepState): string {
   const unaccounted = [step, ...task.steps.values().filter(({ status }) => status === "superseded")];
   const paths = changedPaths(step.kind === "work" ? unaccounted.flatMap(({ sets }) => sets) : task.sets);
-  return paths.length > 0 ? `Already changed in this task: ${someOf(paths, 20)}.` : "";
+  return paths.length > 0 ? `Earlier work that is kept has changed: ${someOf(paths, 20)}.` : "";
 }
 
 function snippetOf(run: Run, excerpt: Omit<Snippet, "hash" | "of" | "text">, maxChars: number): Snippet[] {

@@ -2,7 +2,7 @@
 import { UserError } from "../config/user-error.ts";
 import { type Budget, clip } from "../context/budget.ts";
 import { shareOf } from "../context/head.ts";
-import { netChanges } from "../task/changes.ts";
+import { hasWork, netChanges } from "../task/changes.ts";
 import type { CommandResult, CommandStart } from "../task/events.ts";
 import type { ChangeSet, StepState, Task } from "../task/state.ts";
 import { describeResult, passed } from "../tools/execute-shell.ts";
@@ -23,8 +23,7 @@ export const runCheck = (run: Run, start: CommandStart, options?: ExecuteOptions
 export const checkAsWritten = (task: Task, step: StepState): string =>
   (step.parent === undefined ? step : task.steps.get(step.parent))?.spec.check ?? "";
 
-const hasWork = (sets: ChangeSet[]) =>
-  sets.some((set) => set.by !== "check" && set.changes.some(({ path }) => !set.reverted.has(path)));
+const keyOf = ({ step, command }: Pick<CommandStart, "step" | "command">) => `${step ?? ""}\n${command}`;
 
 /**
  * Queues the baselines that are still missing, and returns them. Effects queue behind, so none lands first.
@@ -34,16 +33,19 @@ export async function startBaselines(run: Run, step: StepState, { mayAsk }: { ma
   const { task } = run;
   await chooseTests(run, mayAsk);
   const { id, check } = step.spec;
+  const own = check && !step.baseline && !hasWork(step.sets) ? [{ step: id, command: check }] : [];
   const missing = hasWork(task.sets) ? [] : auditCommands(task).filter((command) => !task.baselines.has(command));
-  const wanted: { step?: string; command: string }[] = missing.map((command) => ({ command }));
-  if (check && !step.baseline && !hasWork(step.sets)) wanted.push({ step: id, command: check });
+  const wanted: Pick<CommandStart, "step" | "command">[] = [
+    ...missing.filter((command) => command !== own[0]?.command).map((command) => ({ command })),
+    ...own,
+  ];
 
   const started: Promise<CommandResult>[] = [];
   for (const start of wanted) {
     const written = start.step ? checkAsWritten(task, step) : start.command;
     if (!mayAsk && (await checkNeedsAsking(run, written))) continue;
     if (!(await permitCheck(run, written))) continue;
-    const key = JSON.stringify(start);
+    const key = keyOf(start);
     const result = run.baselines.get(key) ?? runCheck(run, { ...start, purpose: "baseline" });
     run.baselines.set(key, result);
     result.then(
@@ -71,7 +73,7 @@ async function chooseTests(run: Run, mayAsk: boolean): Promise<void> {
 
 /** A command's result on the code as the task found it. One that was named late runs in a copy of that code. */
 export async function baselineOf(run: Run, command: string): Promise<CommandResult | undefined> {
-  const known = run.task.baselines.get(command) ?? run.baselines.get(JSON.stringify({ command }));
+  const known = run.task.baselines.get(command) ?? run.baselines.get(keyOf({ command }));
   return known ?? onOldCode(run, { command, purpose: "baseline" }, run.task.sets);
 }
 

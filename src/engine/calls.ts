@@ -3,8 +3,9 @@ import { messageOf, UserError } from "../config/user-error.ts";
 import { clip } from "../context/budget.ts";
 import { shareOf } from "../context/head.ts";
 import { ANSWERED, DECIDE_ALONE, NO_ROOM, NOT_FINISHED } from "../context/prompts.ts";
+import { headline } from "../task/describe.ts";
 import type { CallResult, CommandResult } from "../task/events.ts";
-import { type Attempt, type CallState, type StepState, type Turn, viewsInPrompt } from "../task/state.ts";
+import { viewsInPrompt } from "../task/state.ts";
 import { parseArguments } from "../tools/arguments.ts";
 import type { ToolContext, ToolResult } from "../tools/tool.ts";
 import { TOOLS } from "../tools/tools.ts";
@@ -12,29 +13,22 @@ import { confinementFault } from "../workspace/confine.ts";
 import { asksFor, permitCall, permitCommand } from "./approvals.ts";
 import { viewsOf } from "./attempt.ts";
 import { startBaselines } from "./baseline.ts";
+import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { assessCommand } from "./command-risk.ts";
 import { applyEdit } from "./edits.ts";
 import { execute } from "./effects.ts";
 import { ask } from "./person.ts";
-import { changePlan } from "./planning.ts";
 import type { Run } from "./run.ts";
 import { modelOf } from "./think.ts";
+import { updatePlan } from "./update-plan.ts";
 
 const RESULT_CHARS = 16_000;
 const COMMAND_CHARS = 8000;
 const LEAST_CHARS = 600;
 
-/** Where a call stands in the task. */
-export interface CallSite {
-  step: StepState;
-  attempt: Attempt;
-  turn: Turn;
-  call: CallState;
-}
-
 export async function runCall(run: Run, site: CallSite): Promise<void> {
   const maxChars = await roomFor(run, site);
-  const { shown = [], writes, ...outcome } = await outcomeOf(run, site, maxChars);
+  const { shown = [], writes, ...outcome } = await carryOutCall(run, site, maxChars);
   const text = clip(run.mask(outcome.text), 4 * maxChars + LEAST_CHARS);
   const result: CallResult = { ...outcome, text, brief: run.mask(outcome.brief).toWellFormed() };
   if (shown.length > 0) result.views = viewsOf(run.project, shown);
@@ -49,9 +43,14 @@ async function roomFor(run: Run, { step, turn }: CallSite): Promise<number> {
   return Math.max(LEAST_CHARS, Math.min(RESULT_CHARS, shareOf(budget, 0.3), shareOf(budget, 0.55) - used));
 }
 
-async function outcomeOf(run: Run, site: CallSite, maxChars: number): Promise<ToolResult> {
+async function carryOutCall(run: Run, site: CallSite, maxChars: number): Promise<ToolResult> {
   const { step, call } = site;
-  if (call.landed) return { ok: true, text: "Done.", brief: `${call.name} done` };
+  if (call.landed) {
+    const skipped = [...(step.sets.findLast(({ changes }) => changes === call.changes)?.reverted ?? [])];
+    const text =
+      skipped.length > 0 ? `Not written, since someone else changed it first: ${skipped.join(", ")}` : "Done.";
+    return { ok: skipped.length === 0, text, brief: `${call.name}: ${text}` };
+  }
   try {
     const tool = TOOLS.find(({ name }) => name === call.name);
     if (!tool)
@@ -60,9 +59,9 @@ async function outcomeOf(run: Run, site: CallSite, maxChars: number): Promise<To
     const input = parseArguments(tool, call.arguments);
     if (tool.effect === "read" && maxChars === LEAST_CHARS) throw new UserError(NO_ROOM);
     if (tool.effect === "read" && asksFor(run, tool))
-      await permitCall(run, step.spec.id, call.id, tool.name, call.arguments);
+      await permitCall(run, step.spec.id, questionKey(site), tool.name, call.arguments);
     const result = await tool.run(input, toolContext(run, site, maxChars));
-    if (result.writes) await applyEdit(run, step, call.id, tool, result.writes);
+    if (result.writes) await applyEdit(run, site, tool, result.writes);
     return result;
   } catch (error) {
     // A file that cannot be read is the model's to work around. A write that is left in doubt is not.
@@ -81,11 +80,10 @@ function toolContext(run: Run, site: CallSite, maxChars: number): ToolContext {
     memory: project.memory,
     checkpoints: project.checkpoints,
     jobs,
-    task: task.id,
     maxChars,
     views: (path) => site.attempt.views.get(path) ?? [],
     inPrompt: (path) => viewsInPrompt(site.attempt).filter((view) => view.path === path),
-    hasEdited: (path) => site.attempt.edited.has(path),
+    original: (path) => originalOf(run, site, path),
     artifactFile: (name) => project.artifactFile(task.id, name),
     outputFile: (output) => project.outputFile(task.id, output),
     saveArtifact(name, content) {
@@ -95,16 +93,22 @@ function toolContext(run: Run, site: CallSite, maxChars: number): ToolContext {
       project.writeArtifact(task.id, name, content);
       run.log.record({ type: "artifact_saved", step, name, bytes: Buffer.byteLength(content) });
     },
-    runCommand: (command, timeout) => runCommand(run, site, command, timeout, Math.min(maxChars, COMMAND_CHARS)),
-    changePlan: (edit) => changePlan(run, site.step, site.call.id, edit),
+    runCommand: (command, timeout) => runForModel(run, site, command, timeout, Math.min(maxChars, COMMAND_CHARS)),
+    changePlan: (edit) => updatePlan(run, site, edit),
     async askPerson(text) {
-      const answer = await ask(run, site.call.id, { kind: "question", text }, step);
+      const answer = await ask(run, questionKey(site), { kind: "question", text }, step);
       return answer.text ? ANSWERED : DECIDE_ALONE;
     },
   };
 }
 
-async function runCommand(
+function originalOf({ project }: Run, { attempt, turn }: CallSite, path: string): string | undefined {
+  if (!attempt.edited.has(path)) return project.checkpoints.stateOf(path)?.hash;
+  if (attempt.turns[attempt.edited.get(path) ?? 0] !== turn) return undefined;
+  return turn.calls.flatMap(({ changes = [] }) => changes).find((change) => change.path === path)?.before?.hash;
+}
+
+async function runForModel(
   run: Run,
   site: CallSite,
   command: string,
@@ -118,13 +122,15 @@ async function runCommand(
   if (readOnly && !onlyReads && (await confinementFault())) {
     throw new UserError("Nothing may change now, so only plain reading commands can run, such as grep, ls or git log.");
   }
-  if (!onlyReads) await permitCommand(run, step.spec.id, call.id, command, turn.text.trim().slice(0, 300) || undefined);
+  if (!onlyReads)
+    await permitCommand(run, step.spec.id, questionKey(site), command, headline(turn.text, 120) || undefined);
   if (!readOnly) await startBaselines(run, step, { mayAsk: true });
   return execute(
     run,
     { step: step.spec.id, call: call.id, command, purpose: "call" },
     {
       maxChars,
+      onTurn: () => refuseIfOvertaken(run, site),
       timeoutSeconds: timeout && timeout > 0 ? timeout : undefined,
       confine: readOnly && !onlyReads ? "read-only" : undefined,
     },

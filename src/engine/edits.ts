@@ -8,26 +8,28 @@ import { decode } from "../workspace/text.ts";
 import type { Change } from "../workspace/types.ts";
 import { asksFor, permitCall } from "./approvals.ts";
 import { startBaselines } from "./baseline.ts";
+import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { applyChanges } from "./effects.ts";
 import type { Run } from "./run.ts";
 
 type Write = NonNullable<ToolResult["writes"]>[number];
 
 /** Applies what an edit tool proposes, all or nothing. A refusal is thrown for the model to read. */
-export async function applyEdit(run: Run, step: StepState, call: string, tool: Tool, writes: Write[]): Promise<void> {
+export async function applyEdit(run: Run, site: CallSite, tool: Tool, writes: Write[]): Promise<void> {
+  const { step, call } = site;
   if (step.kind === "planning") throw new UserError("Nothing can change while you plan. Make it a step of the plan.");
   if (run.task.readOnly)
     throw new UserError('This task is read-only. Put what you found in finish, or in "artifact:NAME".');
   for (const write of writes) refuseUnfit(run, step, write);
   if (asksFor(run, tool)) {
     const diff = writes.map(({ path, before, after }) => unifiedDiff(path, before && decode(before), decode(after)));
-    await permitCall(run, step.spec.id, call, tool.name, run.mask(diff.join("")));
+    await permitCall(run, step.spec.id, questionKey(site), tool.name, run.mask(diff.join("")));
   }
   await startBaselines(run, step, { mayAsk: true });
   await run.exclusively(() => {
-    run.safePoint();
+    refuseIfOvertaken(run, site);
     const changes = writes.map((write) => changeFor(run, write));
-    const skipped = applyChanges(run.project, run.log, { type: "editing", step: step.spec.id, call, changes });
+    const skipped = applyChanges(run.project, run.log, { type: "editing", step: step.spec.id, call: call.id, changes });
     if (skipped.length > 0) throw new UserError(`${skipped.join(", ")} could not be written: something is in the way.`);
   });
 }

@@ -1,9 +1,9 @@
 /** Every change to the project goes through here: the intent is recorded, then it happens, then its result is. */
 import { mkdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { parsePlain } from "../syntax/command.ts";
 import type { CommandResult, CommandStart, TaskEvent } from "../task/events.ts";
 import { checksOf, covers } from "../task/plan.ts";
-import type { Task } from "../task/state.ts";
 import { dropBytecode } from "../workspace/bytecode.ts";
 import type { Found } from "../workspace/checkpoints.ts";
 import type { Confinement } from "../workspace/confine.ts";
@@ -12,6 +12,7 @@ import { runCommand } from "../workspace/process.ts";
 import { scratchCopy } from "../workspace/scratch.ts";
 import { readTestOutput } from "../workspace/test-output.ts";
 import type { Change, FileState } from "../workspace/types.ts";
+import { assessCommand } from "./command-risk.ts";
 import type { Project } from "./project.ts";
 import type { Run } from "./run.ts";
 import type { TaskLog } from "./task-log.ts";
@@ -24,16 +25,21 @@ export interface ExecuteOptions {
   confine?: Confinement;
   /** Run in a copy of the project, in which these paths are in these states. */
   copyWith?: Map<string, FileState>;
+  /** Called when the command's turn has come. It may throw to withdraw the command. */
+  onTurn?(): void;
 }
 
 /** Runs a command that is approved already, and records what it changed. */
 export function execute(run: Run, given: CommandStart, options: ExecuteOptions = {}): Promise<CommandResult> {
   const { project, log, task, settings, signal } = run;
   const { maxChars = DIGEST_CHARS, timeoutSeconds = settings.command_timeout_seconds, copyWith } = options;
-  const start = { ...given, ...(copyWith && { scratch: true }) };
   return run.exclusively(async () => {
     signal.throwIfAborted();
-    await project.checkpoints.scan();
+    options.onTurn?.();
+    // A command that is sure to change nothing needs no checkpoint, and whatever changes meanwhile is not its doing.
+    const readsOnly = await surelyOnlyReads(given.command, project.root);
+    const start = { ...given, ...(copyWith && { scratch: true }), ...(readsOnly && { readsOnly }) };
+    if (!readsOnly) await checkpoint(run);
     using copy = copyWith && (await scratchCopy(project.root, project.checkpoints, copyWith));
     const root = copy?.path ?? project.root;
     log.intend({ type: "command_started", ...start });
@@ -56,30 +62,73 @@ export function execute(run: Run, given: CommandStart, options: ExecuteOptions =
     const partial = digest.length < output.trimEnd().length * 0.9;
     const tests = start.purpose === "call" ? undefined : readTestOutput(output);
     const result = { ...start, exit, ended, ms, job, output: task.commands, digest, partial, ...tests };
-    await project.checkpoints.scan((found) => {
-      dropBytecode(
-        project.root,
-        found.changes.map(({ path }) => path),
-      );
-      log.record(commandEnded(task, result, found, output));
-    });
+    run.hadJobs ||= job !== undefined;
+    await endCommand(project, log, result, (found) => found);
     return result;
   });
 }
 
-function commandEnded(task: Task, result: CommandResult, { changes, uncovered }: Found, output: string): TaskEvent {
-  const isCheck = [...checksOf(task.plan), ...(task.tests ?? [])].includes(result.command.trim());
-  const named = namesIn(`${result.command}\n${output.slice(0, 200_000)}`, result.command);
-  const loose = changes.map(({ path }) => path).filter((path) => !named(path));
-  return { type: "command_ended", result, changes, loose, uncovered, byProduct: result.purpose !== "call" || isCheck };
+async function surelyOnlyReads(command: string, root: string): Promise<boolean> {
+  const plain = command.replace(/^\s*! /, "");
+  return parsePlain(plain) !== undefined && (await assessCommand(plain, root)).readOnly;
 }
 
-/** Whether a command or its output names a path. That is all that ties a change to it, rather than to a person. */
-function namesIn(text: string, command: string): (path: string) => boolean {
-  const wordsOf = (text: string) => text.split(/[\s"'`;|&<>()=:,]+/).filter((word) => /\w/.test(word));
-  const names = new Set(wordsOf(text).map((word) => basename(word)));
-  const places = [...new Set(wordsOf(command))].filter((word) => /[*/]/.test(word)).slice(0, 50);
-  return (path) => names.has(basename(path)) || command.includes(path) || places.some((place) => covers(place, path));
+/** Takes the project as it is. Changes since the last time are a person's, unless a background job may have made them. */
+export async function checkpoint(run: Run): Promise<void> {
+  const { project, task, log } = run;
+  const hadJobs = run.hadJobs;
+  run.hadJobs = run.jobs.list().some(({ running }) => running);
+  if (!hadJobs) return project.checkpoints.scan();
+  await project.checkpoints.scan(({ changes, uncovered }) => {
+    const own = new Map(task.sets.flatMap((set) => set.changes.map(({ path, after }) => [path, after?.hash] as const)));
+    const paths = [
+      ...changes.filter(({ path, after }) => own.get(path) !== (after?.hash ?? "")).map(({ path }) => path),
+      ...uncovered,
+    ];
+    if (paths.length > 0) log.record({ type: "changed_meanwhile", paths });
+  });
+}
+
+/** Records a command's end with the changes that `attribute` lays to it. */
+async function endCommand(
+  project: Project,
+  log: TaskLog,
+  result: CommandResult,
+  attribute: (found: Found) => Found,
+): Promise<void> {
+  const record = (found: Found) => {
+    const { changes, uncovered } = attribute(found);
+    const paths = changes.map(({ path }) => path);
+    dropBytecode(project.root, paths);
+    const isNamed = namedBy(result.command);
+    const { plan, tests = [] } = log.task;
+    // When the model runs a check itself, only new files pass as by-products: a change to an old one must be seen.
+    const isCheck =
+      [...checksOf(plan), ...tests].includes(result.command.trim()) && changes.every(({ before }) => !before);
+    const byProduct = result.purpose !== "call" || isCheck;
+    log.record({
+      type: "command_ended",
+      result,
+      changes,
+      loose: paths.filter((path) => !isNamed(path)),
+      uncovered,
+      byProduct,
+    });
+  };
+  return result.readsOnly ? record({ changes: [], uncovered: [] }) : project.checkpoints.scan(record);
+}
+
+/** Whether a command names a path. That is all that ties a change to it, rather than to a person who saved meanwhile. */
+function namedBy(command: string): (path: string) => boolean {
+  const words = command.split(/[\s"'`;|&<>()=:,]+/).filter((word) => /\w/.test(word));
+  const names = new Set(words.map((word) => basename(word)));
+  const places = [...new Set(words)]
+    .filter((word) => word.includes("*") || /\b(rm|mv|cp|mkdir)\b/.test(command))
+    .slice(0, 50);
+  return (path) =>
+    names.has(basename(path)) ||
+    (/\s/.test(path) && command.includes(path)) ||
+    places.some((place) => covers(place, path));
 }
 
 /** Records the intent of these changes and makes them. Returns the paths that someone else had changed first. */
@@ -111,11 +160,10 @@ export async function settleEffect(project: Project, log: TaskLog): Promise<void
     output: commands,
     digest: "",
   };
-  const named = namesIn(result.command, result.command);
-  await project.checkpoints.scan(({ changes, uncovered }) => {
-    // Any time may have passed, so what the command does not name counts as a person's work, and undo leaves it.
-    const unsure = changes.map(({ path }) => path).filter((path) => !named(path));
-    const found = { changes: changes.filter(({ path }) => named(path)), uncovered: [...uncovered, ...unsure] };
-    log.record(commandEnded(log.task, result, found, ""));
-  });
+  const isNamed = namedBy(result.command);
+  // Any time may have passed, so what the command does not name counts as a person's work, and undo leaves it.
+  await endCommand(project, log, result, ({ changes, uncovered }) => ({
+    changes: changes.filter(({ path }) => isNamed(path)),
+    uncovered: [...uncovered, ...changes.map(({ path }) => path).filter((path) => !isNamed(path))],
+  }));
 }

@@ -64,7 +64,11 @@ export async function infer(
       signal: run.signal,
       offered: format ? [] : TOOL_SPECS,
       conversation: sha256(`${run.task.startedAt} ${run.task.id}`).slice(0, 32),
-      onProgress: (progress) => run.face.onProgress?.(progress, step),
+      onProgress(progress) {
+        run.face.onProgress?.(progress, step);
+        // No reply is in hand, so a pause has nothing to wait for.
+        if (progress.kind === "retry" && run.task.halt === "pause") run.stop("Paused.", "paused");
+      },
     });
     const seen = tokensSeenIfCut(reply, blocks);
     run.log.record({ type: "reply", step, role, request, reply, ...(seen && { discarded: true }) });

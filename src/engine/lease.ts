@@ -37,6 +37,7 @@ async function settled(project: Project, lease: Disposable): Promise<Disposable>
   using guard = new DisposableStack();
   guard.use(lease);
   const last = project.journal.latest([...INTENTS, "command_ended", "applied"]);
-  if (last && INTENTS.includes(last.type)) await settleEffect(project, new TaskLog(project.journal, last.stream));
+  const log = last && INTENTS.includes(last.type) ? new TaskLog(project.journal, last.stream) : undefined;
+  if (log && !log.damage) await settleEffect(project, log);
   return guard.move();
 }

@@ -13,7 +13,8 @@ const PLANNINGS_A_TASK = 3;
 
 const ROUTES: Record<Failure["kind"], Route[]> = {
   unmet: ["repair", "rollback", "clarify", "replan"],
-  stuck: ["clarify", "rollback", "replan"],
+  unrunnable: ["repair", "clarify"],
+  stuck: ["clarify", "rollback"],
   limit: ["replan"],
 };
 
@@ -68,14 +69,14 @@ export async function recover(run: Run, step: StepState, route: Route): Promise<
     return log.record({ type: "noted", step: id, text: answer.text ? "Loa asked the user about this." : DECIDE_ALONE });
   }
   // Other steps go on from a failed one's files, so those go back. A whole task's last try stays for a person to see.
-  if (route === "rollback" || (step.kind === "work" && kind !== "limit")) {
+  if (route === "rollback" || (step.kind === "work" && (kind === "unmet" || kind === "stuck"))) {
     const kept = await run.exclusively(() => rollBack(run.project, log, step));
     const text = `The rollback of "${id}" kept ${someOf(kept, 10)}: a person may have saved that meanwhile.`;
     if (kept.length > 0) log.record({ type: "warned", text });
   }
   if (route === "rollback") return log.record({ type: "attempt_dropped", step: id });
 
-  const planner = { id: freshId(task, "planning"), goal: replanIt(id, findings), needs: [] };
+  const planner = { id: freshId(task, "planning"), goal: replanIt(id), needs: [id] };
   const replan: TaskEvent[] = route === "replan" ? [{ type: "step_added", kind: "planning", spec: planner }] : [];
   log.record(await stepEnded(run, step, "failed", findings), ...replan);
 }

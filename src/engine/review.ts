@@ -8,7 +8,7 @@ import { fail } from "./recovery.ts";
 import type { Run } from "./run.ts";
 import { stepEnded } from "./step-result.ts";
 
-const MAX_NUDGES = 3;
+const MAX_NUDGES = 2;
 const WARN_AT_REPEAT = 3;
 const STUCK_AT_REPEAT = 5;
 const INTENT =
@@ -66,7 +66,11 @@ async function conclude(run: Run, step: StepState, attempt: Attempt, finish: { s
   const { task, log } = run;
   const id = step.spec.id;
   if (step.kind === "planning")
-    return fail(run, step, { kind: "limit", findings: finish.summary, signature: "no plan" });
+    return fail(run, step, {
+      kind: "limit",
+      findings: `The model made no plan. It said: ${finish.summary}`,
+      signature: "no plan",
+    });
 
   const hasUnheardWords = () => task.words.length > attempt.heardLast;
   const evaluation = hasUnheardWords() ? undefined : await evaluateStep(run, step, finish);

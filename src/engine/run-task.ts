@@ -3,6 +3,7 @@ import { messageOf, UserError } from "../config/user-error.ts";
 import type { Endpoint } from "../model/endpoint.ts";
 import type { Ending } from "../task/events.ts";
 import { confinementFault } from "../workspace/confine.ts";
+import { checkpoint } from "./effects.ts";
 import { projectLayer } from "./instructions.ts";
 import { waitForLease } from "./lease.ts";
 import type { Project } from "./project.ts";
@@ -23,7 +24,10 @@ export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint
   using held = new DisposableStack();
   const end = async (status: Ending, reason?: string) => {
     run.stop("The run has ended.");
-    await run.exclusively(() => run.jobs[Symbol.dispose]());
+    await run.exclusively(async () => {
+      run.jobs[Symbol.dispose]();
+      if (run.hadJobs) await checkpoint(run);
+    });
     log.record({ type: "run_ended", status, reason });
   };
   try {

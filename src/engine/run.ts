@@ -48,6 +48,9 @@ export class Run {
   readonly usageAtStart: Task["usage"];
   /** Requests in a row that the server could not take as they were. */
   misfits = 0;
+  planEdits = 0;
+  /** Whether a background job has run since the last checkpoint. */
+  hadJobs = false;
   readonly #stop = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -65,8 +68,8 @@ export class Run {
   }
 
   /** Cuts short whatever is in flight. */
-  stop(reason: string): void {
-    this.#stop.abort(new Halt("stopped", reason));
+  stop(reason: string, status: Ending = "stopped"): void {
+    this.#stop.abort(new Halt(status, reason));
   }
 
   endWith(error: unknown): void {

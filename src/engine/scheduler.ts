@@ -11,6 +11,9 @@ import type { Run } from "./run.ts";
 import { runStep } from "./step.ts";
 import { stepEnded } from "./step-result.ts";
 
+/** How often a run may send the work back after the final audit. */
+const MAX_FIXES = 3;
+
 export async function carryOut(run: Run): Promise<{ status: Ending; reason?: string }> {
   const { task, log } = run;
   const added = (kind: "whole" | "planning", stem: string, goal: string): TaskEvent => ({
@@ -22,11 +25,11 @@ export async function carryOut(run: Run): Promise<{ status: Ending; reason?: str
     log.record(task.mode === "planned" ? added("planning", "planning", PLAN_IT) : added("whole", "main", task.request));
   }
 
-  for (;;) {
+  for (let fixes = 0; ; ) {
     await runReadySteps(run);
     const steps = planSteps(task);
     if (steps.length === 0 || !steps.every(isFinished)) {
-      if (!task.audit && steps.length > 0) log.record((await audit(run, { judge: false })).event);
+      if (!task.audit && steps.length > 0) log.record((await audit(run, { mayJudge: false })).event);
       return { status: "not_done", reason: whyNotDone(task) };
     }
     const isAccepted = task.audit?.verdicts.every(({ status }) => status !== "unmet");
@@ -35,7 +38,11 @@ export async function carryOut(run: Run): Promise<{ status: Ending; reason?: str
       log.record(added("whole", "fix", fixIt("Act on what the user has just said.")));
     } else {
       const { plan } = task;
-      const { event, failure } = await audit(run, { judge: true });
+      const { event, failure } = await audit(run, { mayJudge: true });
+      if (failure && ++fixes > MAX_FIXES) {
+        log.record(event);
+        return { status: "not_done", reason: failure.findings };
+      }
       // A person may have changed the plan meanwhile, and then this audit is of another one.
       const isCurrent = () => task.plan === plan;
       log.decide(() =>

@@ -1,3 +1,4 @@
+import { UserError } from "../config/user-error.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { fold, type TaskEntry } from "../task/fold.ts";
@@ -11,6 +12,7 @@ import { newTask, type Task } from "../task/state.ts";
 export class TaskLog {
   readonly task: Task;
   readonly listeners = new Set<(event: TaskEntry) => void>();
+  #gap?: number;
 
   constructor(
     private readonly journal: Journal,
@@ -22,6 +24,7 @@ export class TaskLog {
 
   sync(): void {
     for (const event of this.journal.read<TaskEvent>(this.task.id, this.task.seq)) {
+      if (event.seq !== this.task.seq + 1) this.#gap ??= this.task.seq + 1;
       fold(this.task, event);
       for (const listener of this.listeners) listener(event);
     }
@@ -34,16 +37,30 @@ export class TaskLog {
 
   /** Records the intent of an effect, so that it outlasts a power cut. */
   intend(event: TaskEvent): void {
-    this.journal.durably(() => this.journal.append(this.task.id, event));
+    this.journal.durably(() => this.#append(() => [event]));
     this.sync();
   }
 
   /** Appends what `choose` makes of the latest state. No other process can append in between. */
   decide(choose: (task: Task) => TaskEvent[]): void {
-    this.journal.transaction(() => {
-      this.sync();
-      for (const event of choose(this.task)) this.journal.append(this.task.id, event);
-    });
+    this.journal.transaction(() => this.#append(choose));
     this.sync();
+  }
+
+  /** The number of the first record that cannot be read, if there is one. */
+  get damage(): number | undefined {
+    return this.#gap ?? ((this.journal.head(this.task.id)?.seq ?? 0) > this.task.seq ? this.task.seq + 1 : undefined);
+  }
+
+  #append(choose: (task: Task) => TaskEvent[]): void {
+    const { id } = this.task;
+    this.sync();
+    // Going on from a record with a hole in it could repeat an effect, or undo the wrong one.
+    if (this.damage) {
+      throw new UserError(
+        `Event ${this.damage} of task ${id} is damaged, so Loa only shows that task. Start a new one to go on.`,
+      );
+    }
+    for (const event of choose(this.task)) this.journal.append(id, event);
   }
 }

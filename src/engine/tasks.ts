@@ -12,6 +12,7 @@ export const MAX_ATTACHMENT_BYTES = 32 * 2 ** 20;
 export const NO_TASKS = 'There are no tasks here yet. Start one with: loa run "what to do"';
 const MAX_REQUEST_CHARS = 1_000_000;
 const OUTCOMES_KEPT = 8;
+const STARTING_MS = 2000;
 
 export interface NewTask {
   request: string;
@@ -61,6 +62,10 @@ function refuseUnfit(project: Project, { request, checks = [], attachments = [] 
   if (request.length > MAX_REQUEST_CHARS)
     throw new UserError("The request is over 1 MB. Attach the long part as a file.");
   if (checks.some((check) => !check.trim())) throw new UserError("A check is empty. Give a command, or leave it out.");
+  refuseUnfitAttachments(project, attachments);
+}
+
+export function refuseUnfitAttachments(project: Project, attachments: Required<NewTask>["attachments"]): void {
   for (const [index, { name, bytes }] of attachments.entries()) {
     project.artifactFile("", name);
     if (bytes.length > MAX_ATTACHMENT_BYTES) throw new UserError(`${name} is over 32 MiB. Attach a part of it.`);
@@ -102,10 +107,16 @@ export const openTask = (project: Project, id?: string): TaskLog => new TaskLog(
 /** The name under which a running task holds the project's lease. */
 export const holderName = (id: string): string => `task ${id}`;
 
-const enliven = (project: Project, id: string, status: Status): LiveStatus =>
-  status === "running" && leaseHolder(project.store) !== holderName(id) ? "interrupted" : status;
+/** A task that runs holds the lease, and one that is queued waits for it. Otherwise its process is gone. */
+function enliven(project: Project, id: string, status: Status, startedAt: number): LiveStatus {
+  if (status === "running") return leaseHolder(project.store) === holderName(id) ? status : "interrupted";
+  const isLeft =
+    status === "queued" && Date.now() - startedAt > STARTING_MS && leaseHolder(project.store) === undefined;
+  return isLeft ? "interrupted" : status;
+}
 
-export const liveStatus = (project: Project, task: Task): LiveStatus => enliven(project, task.id, statusOf(task));
+export const liveStatus = (project: Project, task: Task): LiveStatus =>
+  enliven(project, task.id, statusOf(task), task.startedAt);
 
 /** Every task, newest first. Only one that was undone is folded whole, so a long history lists quickly. */
 export function listTasks(project: Project): TaskRow[] {
@@ -113,9 +124,7 @@ export function listTasks(project: Project): TaskRow[] {
   const started = project.journal.lastSeqs("run_started");
   const ended = new Map(of("run_ended").map((event) => [event.stream, event]));
   const undone = new Set(
-    of("reverting")
-      .filter(({ by }) => by === "undo")
-      .map(({ stream }) => stream),
+    [...of("reverting").filter(({ by }) => by === "undo"), ...of("redoing")].map(({ stream }) => stream),
   );
   const status = (id: string): Status => {
     if (undone.has(id)) return statusOf(new TaskLog(project.journal, id).task);
@@ -129,7 +138,7 @@ export function listTasks(project: Project): TaskRow[] {
       request,
       session,
       startedAt: time,
-      status: enliven(project, id, status(id)),
+      status: enliven(project, id, status(id), time),
     }))
     .reverse();
 }

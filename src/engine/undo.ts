@@ -1,8 +1,10 @@
 /** Taking Loa's changes back: a step's rollback, a person's undo, and redo. */
+import { join } from "node:path";
 import { UserError } from "../config/user-error.ts";
-import { setsOf } from "../task/changes.ts";
+import { setsOf, standing } from "../task/changes.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { ChangeSet, Revert, StepState, Task } from "../task/state.ts";
+import { statIfThere } from "../workspace/paths.ts";
 import { planRevert, type RevertPlan } from "../workspace/revert.ts";
 import type { Change } from "../workspace/types.ts";
 import { applyChanges } from "./effects.ts";
@@ -16,12 +18,34 @@ export interface Preview extends RevertPlan {
   kept: string[];
   /** Changed by a command, and held by no checkpoint. */
   uncovered: string[];
+  /** Taken back though no command named them, so one may have been a person's save. */
+  unsure: string[];
+  /** Changed by someone else at the last moment, and left. */
+  skipped: string[];
 }
 
-type Taken = { set: ChangeSet; change: Change };
+const GENERATED =
+  /(^|\/)(dist|build|out|target|coverage|htmlcov|\.[\w-]*(cache|output))\/|\.(log|out|lcov|o|a|so|class|map|tmp|tsbuildinfo)$|(^|\/)\.?(coverage|junit)[^/]*$/;
+
+/** `isLoose`: nothing ties the change to the command during which it happened. */
+type Taken = { set: ChangeSet; change: Change; isLoose: boolean };
 
 const standingIn = (sets: ChangeSet[]): Taken[] =>
-  sets.flatMap((set) => set.changes.filter(({ path }) => !set.reverted.has(path)).map((change) => ({ set, change })));
+  sets.flatMap((set) => {
+    const loose = new Set(set.loose);
+    return standing([set]).map((change) => ({ set, change, isLoose: loose.has(change.path) }));
+  });
+
+const planFor = ({ checkpoints }: Project, taken: Taken[]) =>
+  planRevert(
+    checkpoints,
+    taken.map(({ change }) => change),
+  );
+
+const without = (taken: Taken[], paths: string[]) => {
+  const left = new Set(paths);
+  return taken.filter(({ change }) => !left.has(change.path));
+};
 
 const pathsOf = (taken: Taken[]) => [...new Set(taken.map(({ change }) => change.path))];
 
@@ -38,18 +62,13 @@ function reverting(
   return { type: "reverting", by, step, takes, kept, changes } satisfies TaskEvent;
 }
 
-const isLoose = ({ set, change }: Taken) => set.loose.includes(change.path);
-
 /** Takes back what can be tied to a step. Returns the paths that it kept. The caller holds the lease. */
 export function rollBack(project: Project, log: TaskLog, step: StepState): string[] {
   const work = standingIn(step.sets.filter(({ by }) => by !== "check"));
-  const tied = work.filter((one) => !isLoose(one));
-  const { changes, conflicts } = planRevert(
-    project.checkpoints,
-    tied.map(({ change }) => change),
-  );
-  const kept = [...new Set([...pathsOf(work.filter(isLoose)), ...conflicts])];
-  const taken = tied.filter(({ change }) => !conflicts.includes(change.path));
+  const tied = work.filter(({ isLoose }) => !isLoose);
+  const { changes, conflicts } = planFor(project, tied);
+  const kept = [...new Set([...pathsOf(work.filter(({ isLoose }) => isLoose)), ...conflicts])];
+  const taken = without(tied, conflicts);
   if (taken.length > 0) applyChanges(project, log, reverting("rollback", step.spec.id, taken, { changes, kept }));
   return kept;
 }
@@ -63,20 +82,29 @@ function planUndo(project: Project, task: Task, stepId?: string): { preview: Pre
   }
   const sets = step ? setsOf(task, step) : task.sets;
   const all = standingIn(sets);
-  // People save files while tests run. A check is blamed for an existing file only if it names it or keeps changing it.
-  const byChecks = Map.groupBy(
-    all.filter(({ set }) => set.by === "check"),
-    ({ change }) => change.path,
-  );
-  const isDoubtful = (one: Taken) =>
-    one.set.by === "check" && one.change.before !== null && isLoose(one) && byChecks.get(one.change.path)?.length === 1;
-  const taken = all.filter((one) => !isDoubtful(one));
-  const plan = planRevert(
-    project.checkpoints,
-    taken.map(({ change }) => change),
-  );
-  const uncovered = [...new Set(sets.flatMap((set) => set.uncovered))];
-  return { preview: { ...plan, kept: pathsOf(all.filter(isDoubtful)), uncovered }, taken };
+  const byPath = Map.groupBy(all, ({ change }) => change.path);
+  const byChecks = (path: string) => byPath.get(path)?.filter(({ set }) => set.by === "check") ?? [];
+  // People save files while tests run. A check is blamed for a file that it names, keeps writing, or plainly generated.
+  const isDoubtful = ({ set, change: { path, before }, isLoose }: Taken) => {
+    if (set.by !== "check" || !isLoose || byChecks(path).length > 1) return false;
+    const isRewritten =
+      byPath.get(path)?.length === 1 && (statIfThere(join(project.root, path))?.mtimeMs ?? 0) > set.time + 1;
+    return !isRewritten && !(before === null && GENERATED.test(path));
+  };
+  const blamed = all.filter((one) => !isDoubtful(one));
+  const plan = planFor(project, blamed);
+  // A by-product that has changed again, as when a person ran the tests, is no reason to refuse.
+  const isByProduct = (path: string) => byChecks(path).length === byPath.get(path)?.length;
+  const changedAgain = plan.conflicts.filter(isByProduct);
+  const preview = {
+    ...plan,
+    conflicts: plan.conflicts.filter((path) => !isByProduct(path)),
+    kept: [...new Set([...pathsOf(all.filter(isDoubtful)), ...changedAgain])],
+    uncovered: [...new Set(sets.flatMap((set) => set.uncovered))],
+    unsure: pathsOf(blamed.filter(({ isLoose }) => isLoose)),
+    skipped: [],
+  };
+  return { preview, taken: without(blamed, changedAgain) };
 }
 
 export const previewUndo = (project: Project, task: Task, step?: string): Preview =>
@@ -88,7 +116,7 @@ export async function undo(project: Project, log: TaskLog, step?: string): Promi
   log.sync();
   const { preview, taken } = planUndo(project, log.task, step);
   if (taken.length === 0 || preview.conflicts.length > 0) return preview;
-  return { ...preview, conflicts: applyChanges(project, log, reverting("undo", step, taken, preview)) };
+  return { ...preview, skipped: applyChanges(project, log, reverting("undo", step, taken, preview)) };
 }
 
 /** The undo that a redo would take back. With a step named, that step's rollbacks count too. */
@@ -110,6 +138,8 @@ export const previewRedo = (project: Project, revert: Revert): Preview => ({
   ...planRevert(project.checkpoints, revert.changes),
   kept: [],
   uncovered: [],
+  unsure: [],
+  skipped: [],
 });
 
 export async function redo(project: Project, log: TaskLog, step?: string): Promise<Preview> {
@@ -124,6 +154,6 @@ export async function redo(project: Project, log: TaskLog, step?: string): Promi
   if (preview.conflicts.length > 0) return preview;
   return {
     ...preview,
-    conflicts: applyChanges(project, log, { type: "redoing", revert: revert.seq, changes: preview.changes }),
+    skipped: applyChanges(project, log, { type: "redoing", revert: revert.seq, changes: preview.changes }),
   };
 }

@@ -55,7 +55,9 @@ export async function* diagnose(settings: Settings, watch: Watch = {}): AsyncGen
     // A server may list its models to anyone and check the key and the name only in a chat, so that comes first.
     const tools = await tryTools(endpoint, info, watch);
     yield* reached.splice(0);
-    const missing = listing && listing.models.length > 1 && others.find((name) => name && !findListed(listing, name));
+    // llama-server with one model answers to any name.
+    const minds = listing && listing.models.length > (info.server === "llama.cpp" ? 1 : 0);
+    const missing = minds && [wanted, ...others].find((name) => name && !findListed(listing, name));
     yield missing
       ? { check: "model", ok: false, detail: unknownModel(listing, missing).message }
       : { check: "model", ok: true, detail: `${info.name}, on ${info.server}.` };

@@ -5,14 +5,19 @@ import { type ChangeSet, childrenOf, type StepState, type Task } from "./state.t
 export const standing = (sets: ChangeSet[]): Change[] =>
   sets.flatMap((set) => set.changes.filter(({ path }) => !set.reverted.has(path)));
 
-/** The work that these sets add up to: one change a path, with no by-products of checks. */
-export function netChanges(sets: ChangeSet[]): Change[] {
+/** What a history adds up to: one change a path. */
+export function netOf(history: Change[]): Change[] {
   const net = new Map<string, Change>();
-  for (const change of standing(sets.filter(({ by }) => by !== "check"))) {
-    net.set(change.path, { ...(net.get(change.path) ?? change), after: change.after });
-  }
+  for (const change of history) net.set(change.path, { ...(net.get(change.path) ?? change), after: change.after });
   return [...net.values()].filter(({ before, after }) => !Bun.deepEquals(before, after));
 }
+
+/** The work that these sets add up to, with no by-products of checks. */
+export const netChanges = (sets: ChangeSet[]): Change[] => netOf(standing(sets.filter(({ by }) => by !== "check")));
+
+/** Whether any work stands. It stops at the first that does. */
+export const hasWork = (sets: ChangeSet[]): boolean =>
+  sets.some((set) => set.by !== "check" && standing([set]).length > 0);
 
 export const changedPaths = (sets: ChangeSet[]): string[] =>
   netChanges(sets)

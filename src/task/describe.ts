@@ -45,6 +45,13 @@ export function isFailure(event: TaskEvent): boolean {
   );
 }
 
+const NEXT = {
+  repair: "The model is told.",
+  rollback: "The step starts afresh.",
+  clarify: "Loa asks you.",
+  replan: "The rest is planned anew.",
+  fail: "The step has failed.",
+};
 const PURPOSES = { call: "command", baseline: "baseline", check: "check", red: "new tests on the old code" };
 
 /** One line for an event, as the log and a replay show it. */
@@ -68,6 +75,7 @@ export function describeEvent(event: TaskEvent): string {
       return `Asked: ${describeQuestion(event.question)}`;
     case "answered": {
       const { allow, always, text, by } = event.answer;
+      if (allow && text) return `You answered: ${headline(text)}`;
       return `${allow ? `Allowed${always ? " always" : ""}` : "Refused"} by ${by === "person" ? "you" : by}${text ? `: ${headline(text)}` : ""}`;
     }
     case "artifact_saved":
@@ -106,6 +114,8 @@ export function describeEvent(event: TaskEvent): string {
       const files = event.changes.length > 0 ? `, ${count(event.changes.length, "file")} changed` : "";
       return `${PURPOSES[purpose]} ${headline(command, 70)}: ${ended === "exited" ? `exit ${exit}` : ended} (${duration(ms)}${files})`;
     }
+    case "changed_meanwhile":
+      return `Changed while a background job ran: ${headline(event.paths.join(", "))}`;
     case "editing":
       return `Writing ${headline(event.changes.map(({ path }) => path).join(", "))}`;
     case "reverting":
@@ -117,7 +127,7 @@ export function describeEvent(event: TaskEvent): string {
     case "evaluated":
       return `${event.audit ? "Final audit" : "Evaluated"}: ${event.verdicts.map(({ status }) => status).join(", ")}`;
     case "step_failed":
-      return `${headline(event.failure.findings)} → ${event.route}`;
+      return `${headline(event.failure.findings.replace(/:\n[\s\S]*/, "."), 200)} ${NEXT[event.route]}`;
     case "attempt_dropped":
       return "Starting afresh";
     case "step_ended":
@@ -130,3 +140,6 @@ export function localTime(ms: number): string {
   const shifted = new Date(ms - new Date(ms).getTimezoneOffset() * 60_000);
   return shifted.toISOString().slice(0, 19).replace("T", " ");
 }
+
+export const describeRetry = ({ reason, waitMs }: { reason: string; waitMs: number }): string =>
+  `The model server: ${reason.replace(/\.$/, "")}. Trying again in ${duration(waitMs)}.`;

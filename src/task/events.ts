@@ -53,6 +53,8 @@ export interface CommandStart {
   purpose: Purpose;
   /** Whether it ran in a copy of the project, on the code as it was. */
   scratch?: boolean;
+  /** Whether it is sure to change nothing, so that no checkpoint was taken for it. */
+  readsOnly?: boolean;
 }
 
 export interface CommandResult extends CommandStart {
@@ -99,7 +101,8 @@ export interface Flag {
 }
 
 export interface Failure {
-  kind: "unmet" | "stuck" | "limit";
+  /** `unrunnable`: a check could not start, which says nothing against the work. */
+  kind: "unmet" | "unrunnable" | "stuck" | "limit";
   findings: string;
   /** Equal for failures that are the same but for timings and the like. */
   signature: string;
@@ -173,6 +176,7 @@ export type TaskEvent =
       uncovered: string[];
       byProduct: boolean;
     }
+  | { type: "changed_meanwhile"; paths: string[] }
   | { type: "editing"; step: string; call: string; changes: Change[] }
   | {
       type: "reverting";

@@ -1,3 +1,4 @@
+import { hasWork } from "./changes.ts";
 import type { TaskEntry } from "./fold.ts";
 import { setStatus } from "./fold-plan.ts";
 import { type ChangeSet, childrenOf, type Revert, type StepState, type Task } from "./state.ts";
@@ -9,9 +10,9 @@ export function foldChanges(task: Task, event: TaskEntry): void {
       task.tests = event.commands;
       break;
     case "command_started": {
-      const { step, call, command, purpose, scratch } = event;
+      const { type, seq, time, ...command } = event;
       task.commands += 1;
-      task.inDoubt = { command: { step, call, command, purpose, scratch } };
+      task.inDoubt = { command };
       break;
     }
     case "command_ended": {
@@ -21,9 +22,14 @@ export function foldChanges(task: Task, event: TaskEntry): void {
       if (result.purpose !== "baseline" || result.ended === "stopped" || result.ended === "interrupted") break;
       const step = result.step && task.steps.get(result.step);
       if (step) step.baseline = result;
-      else task.baselines.set(result.command, result);
+      // Before any work, a step's baseline is the task's too.
+      if (!step || !(task.baselines.has(result.command) || hasWork(task.sets)))
+        task.baselines.set(result.command, result);
       break;
     }
+    case "changed_meanwhile":
+      addSet(task, { seq: event.seq, by: "check", changes: [], loose: [], uncovered: event.paths });
+      break;
     case "editing":
       task.inDoubt = { changes: event.changes };
       addSet(task, { seq: event.seq, step: event.step, by: "edit", changes: event.changes, loose: [], uncovered: [] });
@@ -43,18 +49,21 @@ export function foldChanges(task: Task, event: TaskEntry): void {
   }
 }
 
-function addSet(task: Task, found: Omit<ChangeSet, "reverted">): void {
+function addSet(task: Task, found: Omit<ChangeSet, "reverted" | "time">): void {
   if (found.changes.length + found.uncovered.length === 0) return;
-  const set = { ...found, reverted: new Set<string>() };
+  const set = { ...found, time: task.updatedAt, reverted: new Set<string>() };
   task.sets.push(set);
   if (set.step !== undefined) task.steps.get(set.step)?.sets.push(set);
   if (set.by !== "check") task.audit = undefined;
 }
 
-/** An edit that was not applied does not stand. */
-function skip({ sets, inDoubt }: Task, path: string): void {
-  const set = sets.at(-1);
-  if (inDoubt && "changes" in inDoubt && set?.changes === inDoubt.changes) set.reverted.add(path);
+/** An edit that was not applied does not stand, and a change that was not taken back still does. */
+function skip({ sets, reverts, inDoubt }: Task, path: string): void {
+  const changes = inDoubt && "changes" in inDoubt ? inDoubt.changes : undefined;
+  const [set, revert] = [sets.at(-1), reverts.at(-1)];
+  if (set && set.changes === changes) set.reverted.add(path);
+  for (const [from, taken] of revert && revert.changes === changes ? revert.took : [])
+    if (taken === path) from.reverted.delete(path);
 }
 
 function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
@@ -63,14 +72,15 @@ function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
   const takes = new Map(event.takes);
   const took = task.sets.flatMap((set) => (takes.get(set.seq) ?? []).map((path): [ChangeSet, string] => [set, path]));
   for (const [set, path] of took) set.reverted.add(path);
-  if (by === "rollback" && took.length > 0) task.audit = undefined;
+  const audit = by === "undo" ? task.audit : undefined;
+  if (took.some(([set]) => set.by !== "check")) task.audit = undefined;
 
   const attempt = step?.attempts.at(-1);
   if (attempt && by === "rollback") attempt.rolledBack = true;
   const undone = by === "undo" ? stepsUndone(task, step) : [];
   const statuses = undone.map(({ spec, status }): Revert["statuses"][number] => [spec.id, status]);
   for (const step of undone) setStatus(step, "undone");
-  return { seq, time, by, step: event.step, changes, kept, took, statuses, redone: false };
+  return { seq, time, by, step: event.step, changes, kept, took, statuses, audit, redone: false };
 }
 
 function stepsUndone(task: Task, step: StepState | undefined): StepState[] {
@@ -85,6 +95,7 @@ function redo(task: Task, seq: number): void {
   const revert = task.reverts.find((revert) => revert.seq === seq);
   if (!revert) return;
   revert.redone = true;
+  task.audit = revert.audit;
   for (const [set, path] of revert.took) set.reverted.delete(path);
   for (const [id, status] of revert.statuses) {
     const step = task.steps.get(id);

@@ -1,3 +1,4 @@
+import { stepOf } from "./describe.ts";
 import { childStep } from "./fan-out.ts";
 import type { TaskEntry } from "./fold.ts";
 import { checksOf, type Plan } from "./plan.ts";
@@ -5,7 +6,7 @@ import { childrenOf, isFinished, newStep, openAttempt, type StepState, type Step
 
 /** Folds the graph: its steps, their statuses and their verdicts. */
 export function foldPlan(task: Task, event: TaskEntry): void {
-  const step = "step" in event && event.step !== undefined ? task.steps.get(event.step) : undefined;
+  const step = task.steps.get(stepOf(event) ?? "");
   switch (event.type) {
     case "task_started": {
       const checked = event.checks.map((check) => ({ text: `\`${check}\` passes`, check }));
@@ -22,8 +23,8 @@ export function foldPlan(task: Task, event: TaskEntry): void {
       if (event.kind === "whole") task.plan = { ...task.plan, steps: [...task.plan.steps, event.spec] };
       break;
     case "plan_changed":
+      if (event.approved) approveChecks(task, event);
       adoptPlan(task, event.plan, event.seq);
-      if (event.approved) for (const check of checksOf(event.plan)) task.approved.add(check);
       if (step?.kind === "planning") setStatus(step, "done");
       break;
     case "step_expanded":
@@ -31,9 +32,10 @@ export function foldPlan(task: Task, event: TaskEntry): void {
       step.status = "running";
       step.children = event.files.map((file) => {
         const child = { ...newStep(childStep(step.spec, file), "work"), parent: event.step, file };
-        if (task.steps.get(child.spec.id)?.status !== "done") {
-          task.steps.set(child.spec.id, { ...child, sets: task.steps.get(child.spec.id)?.sets ?? [] });
-        }
+        const old = task.steps.get(child.spec.id);
+        const isDone =
+          old?.status === "done" && old.spec.goal === child.spec.goal && old.spec.check === child.spec.check;
+        if (!isDone) task.steps.set(child.spec.id, { ...child, sets: old?.sets ?? [] });
         return child.spec.id;
       });
       break;
@@ -63,6 +65,12 @@ export function foldPlan(task: Task, event: TaskEntry): void {
       task.audit = undefined;
       break;
   }
+}
+
+/** A proposal is shown whole, so approving it approves all its checks. A person's edit approves those that it brings. */
+function approveChecks(task: Task, { plan, by }: TaskEntry & { type: "plan_changed" }): void {
+  const unseen = new Set(by === "person" ? checksOf(task.plan) : []);
+  for (const check of checksOf(plan)) if (!unseen.has(check)) task.approved.add(check);
 }
 
 /** Gives a step a new status, which ends its attempt. */

@@ -1,4 +1,5 @@
 import type { Change } from "../workspace/types.ts";
+import { stepOf } from "./describe.ts";
 import type { CallResult, View } from "./events.ts";
 import type { TaskEntry } from "./fold.ts";
 import { type Attempt, type CallState, sawWhole, type Task, type Turn } from "./state.ts";
@@ -7,8 +8,7 @@ const VIEWS_A_FILE = 200;
 
 /** Folds what happens inside an attempt: the model's turns and their results. */
 export function foldTurns(task: Task, event: TaskEntry): void {
-  const id = event.type === "command_ended" ? event.result.step : "step" in event ? event.step : undefined;
-  const step = id === undefined ? undefined : task.steps.get(id);
+  const step = task.steps.get(stepOf(event) ?? "");
   if (!step) return;
   if (event.type === "attempt_started") step.attempts.push(newAttempt(event, task.words.length));
   const attempt = step.attempts.at(-1);
@@ -18,12 +18,16 @@ export function foldTurns(task: Task, event: TaskEntry): void {
     Object.assign(turn?.calls.find(({ id }) => id === call) ?? {}, effect);
 
   switch (event.type) {
-    case "request":
+    case "request": {
       if (event.heard === undefined) break;
+      const kept = attempt.turns.length > attempt.keepFrom ? turn : undefined;
+      // Only now does the model see what it read.
+      for (const view of kept?.calls.flatMap(({ result }) => result?.views ?? []) ?? []) addView(attempt, view);
       task.heard = Math.max(task.heard, event.heard);
       attempt.heardLast = event.heard;
-      (turn && attempt.turns.length > attempt.keepFrom ? turn : attempt).heard = event.heard;
+      (kept ?? attempt).heard = event.heard;
       break;
+    }
     case "reply": {
       if (event.role === "evaluating" || event.discarded) break;
       const { text, reasoning, end } = event.reply;
@@ -56,7 +60,6 @@ export function foldTurns(task: Task, event: TaskEntry): void {
       const call = turn?.calls.find(({ id }) => id === event.call);
       if (!turn || !call) break;
       call.result = { ...event.result };
-      for (const view of event.result.views ?? []) addView(attempt, view);
       if (event.result.fact) step.facts.push(event.result.fact);
       countRepeat(attempt, turn, call, event.result);
       break;
@@ -100,7 +103,7 @@ function newAttempt(event: TaskEntry & { type: "attempt_started" }, heard: numbe
     heard,
     heardLast: heard,
     views: new Map(),
-    edited: new Set(),
+    edited: new Map(),
     seenResults: new Map(),
     failures: [],
     rolledBack: false,
@@ -121,7 +124,7 @@ function keepKnowing(attempt: Attempt, { path, before, after }: Change): void {
 }
 
 function noteChanges(attempt: Attempt, changes: Change[]): void {
-  for (const { path } of changes) attempt.edited.add(path);
+  for (const { path } of changes) attempt.edited.getOrInsert(path, attempt.turns.length - 1);
   if (changes.length > 0) attempt.seenResults.clear();
 }
 

@@ -34,6 +34,8 @@ function foldCourse(task: Task, event: TaskEntry): void {
     }
     case "run_started":
       Object.assign(task, { status: "running", reason: undefined, instructions: event.instructions, map: event.map });
+      // Anything may have happened to the files since an earlier run's audit.
+      for (const holder of [task, ...task.reverts]) holder.audit = undefined;
       // The server may have been restarted with another window.
       for (const facts of task.models.values()) facts.window = undefined;
       break;
@@ -53,7 +55,16 @@ function foldCourse(task: Task, event: TaskEntry): void {
       task.warnings.push(event.text);
       break;
     case "asked":
-      task.asked.set(event.id, { id: event.id, step: event.step, time: event.time, question: event.question });
+      // Asked again when a person amends a proposed plan.
+      task.asked.set(
+        event.id,
+        Object.assign(task.asked.get(event.id) ?? {}, {
+          id: event.id,
+          step: event.step,
+          time: event.time,
+          question: event.question,
+        }),
+      );
       break;
     case "answered": {
       const asked = task.asked.get(event.id);

@@ -48,8 +48,10 @@ export function parsePlan(source: string, name: string, moreFaults: (plan: Plan)
 
   const broken = document.errors[0] ?? document.warnings[0];
   if (broken) throw new UserError(refusal(broken.pos[0], `broken YAML (${broken.message}). ${QUOTE_IT}`));
-  const bang = source.match(/^[ \t-]*check:[ \t]+!/m);
-  if (bang) throw new UserError(refusal(bang.index ?? 0, `YAML would drop the "!" of this check. ${QUOTE_IT}`));
+  for (const [pattern, fault] of TRAPS) {
+    const found = source.match(pattern);
+    if (found) throw new UserError(refusal(found.index ?? 0, `${fault} Put quotes around it.`));
+  }
 
   const offsetOf = (at: PropertyKey[]): number => {
     const node = at.length > 0 ? document.getIn(at, true) : document.contents;
@@ -60,7 +62,7 @@ export function parsePlan(source: string, name: string, moreFaults: (plan: Plan)
     ? [...planFaults(parsed.data), ...moreFaults(parsed.data)]
     : parsed.error.issues.map((issue) => ({
         at: issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path,
-        message: `${issue.path.join(".") || "the plan"} ${issue.message}.`,
+        message: `${nameOf(issue.path)} ${issue.message}.`,
       }));
   if (parsed.success && faults.length === 0) return parsed.data;
   throw new UserError(
@@ -71,7 +73,20 @@ export function parsePlan(source: string, name: string, moreFaults: (plan: Plan)
   );
 }
 
+/** Valid YAML that does not say what its writer meant. */
+const TRAPS: [RegExp, string][] = [
+  [/^[ \t-]*check:[ \t]+!/m, 'YAML would drop the "!" of this check.'],
+  [/^[ \t-]*(for_each|scope):[ \t]+\[?\*/m, 'YAML reads a glob that starts with "*" as an alias.'],
+  [/^[ \t-]*(goal|text|hypothesis|check):[ \t]+[^\s"'|>#][^\n#]* #[^\s#]/m, 'YAML would cut this text at the "#".'],
+];
+
 const QUOTE_IT = 'Check the indentation, and put quotes around text that holds ": " or starts with a symbol.';
+
+/** "the goal of step 2" */
+function nameOf([list, index, key]: PropertyKey[]): string {
+  if (typeof index !== "number") return String(list ?? "the plan");
+  return `${key ? `the ${String(key)} of ` : ""}${list === "steps" ? "step" : "criterion"} ${index + 1}`;
+}
 
 /** A key with nothing after it counts as absent. */
 function valuesOf(document: ReturnType<typeof parseDocument>, name: string): unknown {

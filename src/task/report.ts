@@ -4,9 +4,13 @@ import { planSteps, type Task } from "./state.ts";
 
 export type Status = Task["status"] | "undone";
 
-/** A task's status, which an undo overrides until it is redone or the task runs again. */
-export const statusOf = (task: Task): Status =>
-  task.status !== "running" && task.steps.values().some(({ status }) => status === "undone") ? "undone" : task.status;
+/** A task's status. An undo overrides it, and it is done only while the audit that said so still stands. */
+export function statusOf({ status, steps, audit, reverts }: Task): Status {
+  if (status === "running") return status;
+  if (steps.values().some((step) => step.status === "undone")) return "undone";
+  if (status !== "done" || audit) return status;
+  return reverts.some(({ by, redone }) => by === "undo" && !redone) ? "undone" : "not_done";
+}
 
 /** How each criterion is known. One that no audit has reached is unmet. */
 export const verdictsOf = (task: Task): Verdict[] =>

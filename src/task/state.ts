@@ -45,7 +45,8 @@ export interface Attempt {
   /** How many of them its latest request held in all. */
   heardLast: number;
   views: Map<string, Event.View[]>;
-  edited: Set<string>;
+  /** The files that it changed, each with the turn that first did. */
+  edited: Map<string, number>;
   seenResults: Map<string, number>;
   failures: (Event.Failure & { route: Event.Route })[];
   /** Whether its changes were taken back. */
@@ -76,6 +77,7 @@ export interface StepState {
 /** The files that one edit, command or check changed. */
 export interface ChangeSet {
   seq: number;
+  time: number;
   step?: string;
   by: "edit" | "command" | "check";
   changes: Change[];
@@ -95,6 +97,7 @@ export interface Revert {
   /** What it took back, and the statuses that it replaced, for redo. */
   took: [ChangeSet, string][];
   statuses: [string, StepStatus][];
+  audit: Task["audit"];
   redone: boolean;
 }
 

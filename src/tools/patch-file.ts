@@ -43,10 +43,7 @@ async function locate(path: string, text: string, place: string, replacing: bool
   if (numbers) {
     const end = Number(numbers[2] ?? numbers[1]);
     const start = replacing ? Number(numbers[1]) : end;
-    // An insertion destroys nothing, so its line may come from an outline or a command while no edit has moved it.
-    const isPlain =
-      end === 0 || (!replacing && !context.hasEdited(path) && context.views(path).every((view) => view.of === last));
-    return { ...(isPlain ? { start, end } : asShown(path, text, start, end, context)), symbol: false };
+    return { ...(end === 0 ? { start, end } : asShown(path, text, { start, end, replacing }, context)), symbol: false };
   }
   const [found, ...others] = await findSymbol(path, text, place);
   if (!found || others.length > 0) {
@@ -56,13 +53,22 @@ async function locate(path: string, text: string, place: string, replacing: bool
   return { start: found.start, end: found.end, symbol: true };
 }
 
-function asShown(path: string, text: string, start: number, end: number, { views, checkpoints }: ToolContext) {
-  const seen = views(path);
+function asShown(
+  path: string,
+  text: string,
+  { start, end, replacing }: { start: number; end: number; replacing: boolean },
+  context: ToolContext,
+) {
+  const seen = context.views(path);
   const shows = (hash: string, line: number) => seen.some((v) => v.hash === hash && v.start <= line && line <= v.end);
-  const view = seen.findLast(({ hash }) => shows(hash, start) && shows(hash, end));
+  // An insertion destroys nothing, so its line may also come from an outline or a command.
+  const original = replacing ? undefined : context.original(path);
+  const hash =
+    seen.findLast(({ hash }) => shows(hash, start) && shows(hash, end))?.hash ??
+    (seen.every(({ hash }) => hash === original) ? original : undefined);
   const lines = start === end ? `line ${start}` : `lines ${start}-${end}`;
-  if (!view) throw new UserError(`${path} is unchanged: you were not shown ${lines}. Read there first, or use old.`);
-  const now = followLines(decode(checkpoints.get(view.hash)), text, start, end);
+  if (!hash) throw new UserError(`${path} is unchanged: you were not shown ${lines}. Read there first, or use old.`);
+  const now = followLines(decode(context.checkpoints.get(hash)), text, start, end);
   if (now) return now;
   throw new UserError(`${path} is unchanged: ${lines} changed after you saw that. Read there again, or use old.`);
 }

@@ -10,7 +10,7 @@ import { numberLines, outlineText } from "./listing.ts";
 import { defineTool, type ToolResult } from "./tool.ts";
 
 /** A longer source file reads as an outline: most of it would be read for nothing. */
-const WHOLE_FILE_CHARS = 7000;
+const WHOLE_FILE_CHARS = 10_000;
 
 /** Fewer lines than this are sent again, since a gap is harder to read than they are. */
 const WORTH_SKIPPING = 10;
@@ -89,7 +89,6 @@ export function showRanges(path: string, lines: string[], ranges: Range[], maxCh
   for (const { start, end, isAbove } of ranges) {
     if (isAbove) {
       parts.push(`[Lines ${start}-${end} are shown above, and have not changed.]`);
-      labels.push(`${start}-${end}`);
       continue;
     }
     const listed = numberLines(lines, start, end, Math.max(room, 100));
@@ -104,7 +103,7 @@ export function showRanges(path: string, lines: string[], ranges: Range[], maxCh
   return {
     ok: true,
     text: parts.join("\n…\n") || `${path} is empty.`,
-    brief: `read ${path}:${labels.join(",")}`,
+    brief: `read ${path}:${labels.join(",") || "nothing new"}`,
     shown,
   };
 }

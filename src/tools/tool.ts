@@ -11,15 +11,14 @@ export interface ToolContext {
   memory: Memory;
   checkpoints: Checkpoints;
   jobs: Jobs;
-  /** The task's id, as the source of what is remembered. */
-  task: string;
   /** How long the result's text may be. */
   maxChars: number;
   /** What the model has been shown of a file in this attempt, oldest first. */
   views(path: string): View[];
   /** Those of the views that the prompt still holds. */
   inPrompt(path: string): View[];
-  hasEdited(path: string): boolean;
+  /** The hash of a file as the attempt found it, unless an earlier reply has edited it. */
+  original(path: string): string | undefined;
   artifactFile(name: string): string;
   saveArtifact(name: string, content: string): void;
   outputFile(output: number): string;

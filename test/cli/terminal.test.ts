@@ -60,6 +60,18 @@ test("a typed line steers, NO_COLOR leaves out colours, and Ctrl-C stops cleanly
   ).toEqual([]);
 });
 
+test("a line that was begun before a question came steers, and a pasted y approves nothing", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  using model = serveScript([{ ...shell("touch ran"), delayMs: 1000 }, FIX]);
+  using terminal = inTerminal(shop, model, ["Renew", ...CHECK]);
+  await terminal.when("reading about", "Leave the READ");
+  await until(async () => (await shop.loa(["answer"])).exit === 0);
+  await terminal.when("Tell Loa", "ME alone\r");
+  await terminal.when("[y]es", "y\rand more\r");
+  expect([await terminal.exited, shop.has("ran")]).toEqual([0, false]);
+  expect(promptOf(model.requests[1])).toContain("The user says: Leave the README alone");
+});
+
 test("a step that cannot get further asks, and another terminal can answer", async () => {
   using shop = makeProject({ "a.txt": "old\n" });
   using model = serveScript((body) => (promptOf(body).includes("It is in a.txt") ? FIX : finish()));

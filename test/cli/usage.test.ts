@@ -80,5 +80,6 @@ test("doctor tells a model that can drive Loa from one that cannot, and from a w
     exit: 2,
     stdout: expect.stringContaining("✗ key"),
   });
+  expect((await shop.loa(["doctor", "--model", "typo"], { model: able })).stdout).toContain("✗ model");
   expect([JSON.stringify(able.requests).includes("private"), shop.has(".loa")]).toEqual([false, false]);
 });

@@ -179,3 +179,50 @@ test("a follow-up knows the earlier outcome, a new session does not, and an atta
   ]);
   expect(promptOf(model.requests[4])).not.toContain("OUTCOME");
 });
+
+test("an approval covers one command, even from a server that repeats its ids", async () => {
+  const steps = ["a", "b"].map((id) => ({ id, goal: "Make it", check: `test -f ${id}` }));
+  using shop = makeProject({ "plan.yaml": JSON.stringify({ goal: "Make", steps }) });
+  const touch = (name) => calls({ calls: [{ ...shell(`touch ${name}`).calls[0], id: "call00000" }] }, finish());
+  using model = serveScript([touch("a"), touch("b")]);
+  await shop.loa(["run", "--plan", "plan.yaml"], { model });
+  await shop.loa(["answer", "ok"]);
+  expect([(await shop.loa(["resume"], { model })).exit, shop.has("a"), shop.has("b")]).toEqual([3, true, false]);
+});
+
+test("a person's edit of the plan does not approve a check that the model added", async () => {
+  using shop = makeProject({
+    "plan.yaml": JSON.stringify({ goal: "Make", steps: [{ id: "a", goal: "Make a", check: "test -f a" }] }),
+  });
+  using model = serveScript([
+    calls(call("update_plan", { steps: [{ id: "b", goal: "More", check: "touch ran" }] }), create("a", "x"), finish()),
+  ]);
+  await shop.loa(["run", "--plan", "plan.yaml"], { model });
+  expect((await shop.loa(["plan", "add", "docs", "Write docs"])).exit).toBe(0);
+  expect([(await shop.loa(["resume"], { model })).exit, shop.has("ran")]).toEqual([3, false]);
+});
+
+test("a proposed plan can be edited step by step, and still waits", async () => {
+  using shop = makeProject();
+  const steps = ["a", "b"].map((id) => ({ id, goal: "Make it", check: `test -f ${id}` }));
+  using model = serveScript([
+    call("update_plan", { criteria: [{ text: "Made", check: "test -f b" }], steps }),
+    calls(create("b", "x"), finish()),
+  ]);
+  await shop.loa(["run", "Make", "--mode", "planned"], { model });
+  expect((await shop.loa(["plan", "remove", "a"])).stdout).toContain("loa answer yes");
+  await shop.loa(["answer", "yes"]);
+  expect((await shop.loa(["resume"], { model })).exit).toBe(0);
+});
+
+test("the edit of a step that was removed meanwhile does not land", async () => {
+  const steps = ["a", "b"].map((id) => ({ id, goal: "Make it", check: `test -f ${id}` }));
+  using shop = makeProject({
+    "plan.yaml": JSON.stringify({ goal: "Make", criteria: [{ text: "Made", check: "test -f b" }], steps }),
+  });
+  using model = serveScript([
+    async () => (await shop.loa(["plan", "remove", "a"])) && create("a", "x"),
+    calls(create("b", "x"), finish()),
+  ]);
+  expect((await shop.run(model, "--plan", "plan.yaml")).result.changed).toEqual(["b"]);
+});

@@ -66,7 +66,7 @@ test("Auto grows into a plan when the model makes one, and keeps the work so far
   using model = serveScript((body, index) => (index === 0 ? grow : maker(body)));
   const { result } = await shop.run(model, "Make files", "--check", "ls first a b");
   expect([result.status, result.criteria[0].status, result.changed]).toEqual(["done", "proved", ["a", "b", "first"]]);
-  expect(promptOf(model.requests[1])).toContain("Already changed in this task: first");
+  expect(promptOf(model.requests[1])).toContain("is kept has changed: first");
 });
 
 test("Auto grows into a plan when its step outgrows its turns", async () => {
@@ -97,7 +97,7 @@ test("the model edits the running graph, and a faulty edit comes back as a resul
   const { exit } = await shop.run(model, "--plan", "plan.yaml");
   const results = model.requests[1].messages.slice(-7).map(({ content }) => content);
   expect(results).toEqual(
-    [/cycle/, /unknown/, /duplicate/, /matches no file/, /is fixed/, /are fixed/, /is changed/].map(
+    [/cycle/, /unknown/, /duplicate/, /matches no file/, /is fixed/, /are fixed/, /is approved/].map(
       expect.stringMatching,
     ),
   );
@@ -151,7 +151,7 @@ test("the same failure twice rolls the step back, and it starts afresh with the 
 test("a rollback keeps and names what a person saved while a command ran", async () => {
   using shop = makeProject({ ...planFile([step("a")]), "mine.txt": "old\n" });
   await Bun.write(`${shop.home}/person.sh`, "echo new > mine.txt");
-  using model = serveScript([calls(shell("sh ~/person.sh; touch junk"), finish()), finish(), maker]);
+  using model = serveScript([calls(shell("ls; sh ~/person.sh; touch junk"), finish()), finish(), maker]);
   const { events } = await shop.run(model, "--plan", "plan.yaml");
   expect([shop.read("mine.txt"), shop.has("junk")]).toEqual(["new\n", false]);
   expect(events.find(({ type }) => type === "warned").text).toContain("mine.txt");
@@ -159,7 +159,7 @@ test("a rollback keeps and names what a person saved while a command ran", async
 
 test("a step that keeps failing is replanned", async () => {
   using shop = makeProject(planFile([step("a"), step("b", ["a"])], [{ text: "b exists", check: "test -f b" }]));
-  const replan = call("update_plan", { steps: [step("other", [], { replaces: ["a"] })] });
+  const replan = call("update_plan", { steps: [step("other")] });
   using model = serveScript([finish(), finish(), finish(), replan, maker, maker]);
   const { result } = await shop.run(model, "--plan", "plan.yaml");
   model.assertFinished();
@@ -268,6 +268,8 @@ test.each([
   ["goal: g\nsteps:\n  - id: a\n   goal: x\n", /line 4: broken YAML/],
   ["goal: g\nsteps:\n  - id: a\n    goal: x\n    check: ! grep x a\n", /line 5: .*quotes/],
   ["goal: g\nsteps:\n  - id: a\n    goal: x\n    need: [a]\n", /line 5: .*unknown key "need"/],
+  ["goal: Fix bug #12 now\nsteps:\n  - id: a\n    goal: x\n", /line 1: .*cut this text/],
+  ["goal: g\nsteps:\n  - id: a\n    goal: x\n    for_each: *.js\n", /line 5: .*quotes/],
   ["", /line 1: .*goal/],
 ])("a faulty plan file is refused with its line before anything runs: %#", async (yaml, message) => {
   using shop = makeProject({ "plan.yaml": yaml });

@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { loadSettings } from "../../src/config/settings.ts";
@@ -107,3 +108,31 @@ test("a crash after any journal event resumes to the same files", async () => {
     { seed: 1, examples: every, numRuns: every.length, endOnFailure: true },
   );
 }, 120_000);
+
+test("a task with a damaged record is shown and not resumed, and new tasks run", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  using model = serveScript([shell("echo ran >> log.txt"), { status: 401 }, FIX]);
+  await shop.run(model, "Renew", ...CHECK);
+  using db = new Database(`${shop.root}/.loa/journal.db`);
+  db.run("update events set body = '{' where type in ('command_ended', 'call_finished')");
+  expect(await shop.loa(["resume", "--yes"], { model })).toMatchObject({
+    exit: 2,
+    stderr: expect.stringMatching(/Event \d+ of task 1 is damaged/),
+  });
+  expect([
+    shop.read("log.txt"),
+    (await shop.loa(["log"])).exit,
+    (await shop.run(model, "Renew", ...CHECK)).exit,
+  ]).toEqual(["ran\n", 0, 0]);
+});
+
+test("a pause does not outlive the process that it was meant for", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  using model = serveScript([{ breaks: "hang" }, FIX]);
+  const { child, ended } = shop.spawn(["run", "Renew", ...CHECK], { model });
+  await until(() => model.requests.length > 0);
+  await shop.loa(["pause"]);
+  child.kill("SIGKILL");
+  await ended;
+  expect((await shop.loa(["resume"], { model })).exit).toBe(0);
+});

@@ -75,3 +75,34 @@ test("one step is undone alone, and resume does it again", async () => {
   expect([shop.has("a"), shop.has("b")]).toEqual([false, true]);
   expect([(await shop.loa(["resume"], { model })).exit, model.requests.map(stepIn)]).toEqual([0, ["a", "b", "a"]]);
 });
+
+test("undo keeps a file that a person made while a check ran, and removes one that each check writes", async () => {
+  using shop = makeProject(FILES);
+  await Bun.write(
+    `${shop.home}/check.sh`,
+    "echo same > report.txt; sleep 0.05; grep -q ONE a.txt && echo mine > notes.txt",
+  );
+  using model = serveScript([calls(patch("a.txt", "one", "ONE"), finish())]);
+  await shop.run(model, "Work", "--check", "sh ~/check.sh");
+  expect((await shop.loa(["undo"])).stdout).toMatch(/Left as they are.*\n {2}notes.txt/);
+  expect(shop.tree()).toEqual({ ...FILES, "notes.txt": "mine\n" });
+});
+
+test("a by-product that has changed again does not refuse the undo", async () => {
+  using shop = makeProject(FILES);
+  using model = serveScript([calls(patch("a.txt", "one", "ONE"), finish())]);
+  await shop.run(model, "Work", "--check", "date +%N > report.txt; grep -q ONE a.txt");
+  shop.write("report.txt", "from a later run\n");
+  expect([(await shop.loa(["undo"])).exit, shop.read("a.txt")]).toEqual([0, FILES["a.txt"]]);
+});
+
+test("undo names what changed while a background job ran", async () => {
+  using shop = makeProject(FILES);
+  using model = serveScript([
+    shell("(sleep 0.4; echo gone > go.mod) &"),
+    { ...calls(patch("a.txt", "one", "ONE"), finish()), delayMs: 900 },
+    met(),
+  ]);
+  await shop.run(model, "Work");
+  expect((await shop.loa(["undo"])).stdout).toMatch(/Not restored.*\n {2}go.mod\n$/);
+});

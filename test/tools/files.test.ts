@@ -90,9 +90,10 @@ test("text goes in at the end, or after a line that was not shown while nothing 
   const said = await results(
     shop,
     calls(...[1, "end", 2].map((after) => edit("a.txt", { after, new: `after ${after}` }))),
+    edit("a.txt", { after: 2, new: "late" }),
   );
-  expect([shop.read("a.txt"), said[2]]).toEqual([
-    "1\nafter 1\n2\n3\nafter end",
+  expect([shop.read("a.txt"), said[3]]).toEqual([
+    "1\nafter 1\n2\nafter 2\n3\nafter end",
     expect.stringContaining("not shown line 2"),
   ]);
 });
@@ -139,6 +140,12 @@ test("a file is replaced whole only by a model that has seen all of it, and neve
     [/have not seen/, /would replace real code/, /have not seen/].map(expect.stringMatching),
   );
   expect(shop.tree()).toEqual({ "a.py": functions(20), "b.txt": "b\nmine\n", "c.txt": "CC\n" });
+});
+
+test("a read does not count as seen in the reply that asks for it", async () => {
+  using shop = makeProject({ "a.txt": "mine\n" });
+  await results(shop, calls(read("a.txt"), create("a.txt", "x"), edit("a.txt", { at: "1", new: "x" })));
+  expect(shop.read("a.txt")).toBe("mine\n");
 });
 
 test("links, modes and hard links outlast an edit", async () => {

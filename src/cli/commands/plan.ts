@@ -9,7 +9,7 @@ import { defineCommand } from "../command.ts";
 import { projectToChange, projectToShow } from "../open.ts";
 import { readPlanFile } from "../plan-input.ts";
 import { TASK_FLAG, taskAtHand, whatFollows } from "../task-flag.ts";
-import { editInEditor } from "../terminal/editor.ts";
+import { PlanDraft } from "../terminal/editor.ts";
 import { print } from "../terminal/output.ts";
 
 type Fields = Omit<StepEdit, "id">;
@@ -85,10 +85,12 @@ export const command = defineCommand({
       Object.entries({ needs, check, scope, for_each }).filter(([, value]) => value !== undefined),
     );
     if (name === "edit" && flags.file) replacePlan(project, log, plan, readPlanFile(root, flags.file, plan));
-    else if (name === "edit") editInEditor(plan, (edited) => replacePlan(project, log, plan, edited));
+    else if (name === "edit") new PlanDraft(plan).edit((edited) => replacePlan(project, log, plan, edited));
     else if (verb && words.length >= verb.least) changePlan(project, log, (now) => verb.edit(words, fields, now));
     else throw new UserError(`"${[name, ...words].join(" ")}" is no edit of a plan. See \`loa plan --help\`.`);
-    return print(`The plan is changed. ${whatFollows(project, log)}`);
+    return print(
+      `The plan is changed. ${proposedPlan(log.task) ? "`loa answer yes` approves it." : whatFollows(project, log)}`,
+    );
   },
 });
 

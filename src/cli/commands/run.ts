@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { UserError } from "../../config/user-error.ts";
-import { steer } from "../../engine/actions.ts";
+import { retry, steer } from "../../engine/actions.ts";
 import { Project } from "../../engine/project.ts";
 import { createTask, liveStatus, MAX_ATTACHMENT_BYTES, openTask } from "../../engine/tasks.ts";
 import { decode } from "../../workspace/text.ts";
@@ -52,6 +52,7 @@ export const command = defineCommand({
       (flags.check ?? []).every((check) => latest?.task.approved.has(check));
     if (latest && isOnlyWords && liveStatus(project, latest.task) === "interrupted") {
       warn(`Task ${latest.task.id} was interrupted, so it goes on, with your words.`);
+      retry(project, latest);
       steer(latest, request);
       return await drive(project, latest, endpoint, flags);
     }

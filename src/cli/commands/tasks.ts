@@ -1,7 +1,8 @@
 import { Project } from "../../engine/project.ts";
-import { listTasks, NO_TASKS } from "../../engine/tasks.ts";
+import { listTasks } from "../../engine/tasks.ts";
 import { headline, localTime } from "../../task/describe.ts";
 import { defineCommand } from "../command.ts";
+import { noTasksIn } from "../open.ts";
 import { print, printJson } from "../terminal/output.ts";
 
 export const command = defineCommand({
@@ -16,6 +17,6 @@ export const command = defineCommand({
       const follows = session === id ? "" : `(session ${session}) `;
       return `${id.padStart(4)}  ${status.replace("_", " ").padEnd(11)}  ${localTime(startedAt).slice(0, 16)}  ${follows}${headline(request, 70)}`;
     });
-    return print(rows.join("\n") || NO_TASKS);
+    return print(rows.join("\n") || noTasksIn(root));
   },
 });

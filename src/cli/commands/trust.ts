@@ -32,7 +32,7 @@ export const command = defineCommand({
         : JSON.stringify(name.split(".").reduce((at, key) => Object(at)[key], settings));
     const lines = [
       existsSync(join(root, PROJECT_FILE)) && `${PROJECT_FILE} is trusted as it is now.`,
-      ...untrusted.map((name) => `  ${name}: ${shown(name) ?? "set"}`),
+      ...untrusted.map((name) => `  ${name}: ${shown(name === "ollama_url" ? "base_url" : name) ?? "set"}`),
       !hadStore && ".loa/ is trusted.",
     ];
     return print(lines.filter(Boolean).join("\n") || `There is nothing to trust: this project has no ${PROJECT_FILE}.`);

@@ -1,7 +1,13 @@
+import { fileDiffs } from "../../engine/file-diffs.ts";
+import type { Project } from "../../engine/project.ts";
 import { openTask } from "../../engine/tasks.ts";
 import { previewUndo, undo } from "../../engine/undo.ts";
+import { standing } from "../../task/changes.ts";
+import type { Task } from "../../task/state.ts";
+import { unifiedDiff } from "../../workspace/diff.ts";
 import { defineCommand } from "../command.ts";
 import { projectToChange } from "../open.ts";
+import { print } from "../terminal/output.ts";
 import { showPreview } from "../terminal/preview.ts";
 
 export const command = defineCommand({
@@ -17,6 +23,22 @@ export const command = defineCommand({
     using project = projectToChange(invocation);
     const log = openTask(project, invocation.args[0]);
     const preview = dryRun ? previewUndo(project, log.task, step) : await undo(project, log, step);
-    return showPreview(preview, `undo of ${step ? `step ${step} of ` : ""}task ${log.task.id}`, dryRun);
+    const status = showPreview(preview, `undo of ${step ? `step ${step} of ` : ""}task ${log.task.id}`, dryRun);
+    for (const path of preview.conflicts.slice(0, 5)) print(`\n${changedSince(project, log.task, path)}`);
+    if (preview.changes.length + preview.conflicts.length === 0)
+      print("It changed none, or is undone already. `loa undo TASK` undoes another task; `loa tasks` lists them.");
+    return status;
   },
 });
+
+/** How a file differs from the way that the task left it. */
+function changedSince(project: Project, task: Task, path: string): string {
+  const left = standing(task.sets).findLast((change) => change.path === path)?.after ?? null;
+  const [file] = fileDiffs(project, [{ path, before: left, after: project.checkpoints.stateOf(path) }]);
+  const lines = unifiedDiff(path, file?.before ?? null, file?.after ?? null, 1)
+    .split("\n")
+    .slice(2, 22);
+  return lines.length > 0
+    ? `Changed in ${path} since Loa left it:\n${lines.join("\n").trimEnd()}`
+    : `${path} was changed by a later step, or is no text.`;
+}

@@ -5,6 +5,7 @@ import type { Project } from "../../engine/project.ts";
 import type { Face } from "../../engine/run.ts";
 import type { TaskLog } from "../../engine/task-log.ts";
 import type { Asked } from "../../task/state.ts";
+import type { PlanDraft } from "./editor.ts";
 import { Follower } from "./follow.ts";
 import { painter } from "./output.ts";
 import { choicesFor, readAnswer, showQuestion } from "./questions.ts";
@@ -18,23 +19,31 @@ export function terminalFace(project: Project, log: TaskLog, yes: boolean): Face
   /** Parallel steps may ask at once. The first is on the screen. */
   let waiting: Asked[] = [];
 
+  let shown: Asked | undefined;
+  const drafts = new Map<Asked["question"], PlanDraft>();
+
+  /** A line that was begun before a question came is no answer to it, so the question waits for its end. */
   const setWaiting = (all: Asked[]) => {
-    const [next] = all;
-    if (next && next !== waiting[0]) screen.line(`\n${showQuestion(next.question, paint)}`);
     waiting = all;
+    const next = screen.isTyping && all[0] !== shown ? undefined : all[0];
+    if (next && next !== shown) screen.line(`\n${showQuestion(next.question, paint)}`);
+    shown = next;
     follower.prompt = next && choicesFor(next.question);
     follower.refresh();
   };
 
   async function onLine(line: string): Promise<void> {
-    const [asked] = waiting;
-    if (!asked) return line ? steer(log, line) : undefined;
-    const { id, question } = asked;
+    if (!shown) {
+      if (line) steer(log, line);
+      return setWaiting(waiting);
+    }
+    const { id, question } = shown;
     const given = readAnswer(question, line);
     if (given !== "edit") return given && void answer(project, log, id, given);
     if (question.kind !== "plan") return;
-    const { editInEditor } = await import("./editor.ts");
-    screen.lend(() => editInEditor(question.plan, (plan) => answer(project, log, id, { allow: true, plan })));
+    const editor = await import("./editor.ts");
+    const draft = drafts.getOrInsertComputed(question, () => new editor.PlanDraft(question.plan));
+    screen.lend(() => draft.edit((plan) => answer(project, log, id, { allow: true, plan })));
   }
   screen.onLine = (line) =>
     onLine(line).catch((error) => {

@@ -1,9 +1,9 @@
 /** Follows a run on the screen: a line for what happened, and a live one for what is happening. */
 import type { Progress } from "../../model/types.ts";
 import { Activity } from "../../task/activity.ts";
-import { count, describeEvent, duration, headline, isFailure, stepOf } from "../../task/describe.ts";
+import { count, describeEvent, describeRetry, duration, headline, isFailure, stepOf } from "../../task/describe.ts";
 import type { TaskEntry } from "../../task/fold.ts";
-import type { Task } from "../../task/state.ts";
+import { childrenOf, isOpen, type Task } from "../../task/state.ts";
 import { indent, painter } from "./output.ts";
 import type { Screen } from "./screen.ts";
 
@@ -42,34 +42,43 @@ export class Follower implements Disposable {
     this.#activities.get(step)?.update(progress);
     if (progress.kind === "retry") {
       this.#partial = "";
-      this.screen.line(this.#paint("red", `  ${progress.reason} Trying again in ${duration(progress.waitMs)}.`));
+      this.screen.line(this.#paint("red", indent(describeRetry(progress))));
     }
     if (progress.kind !== "text" || step !== this.#speaker || step === undefined) return;
-    const lines = Bun.wrapAnsi(this.#paint("plain", this.#partial + progress.text), this.screen.width - 30, {
-      trim: false,
-      hard: true,
-    }).split("\n");
+    const lines = Bun.wrapAnsi(
+      this.#paint("plain", this.#partial + progress.text),
+      Math.max(20, this.screen.width - 30),
+      {
+        trim: false,
+        hard: true,
+      },
+    ).split("\n");
     this.#partial = lines.pop() ?? "";
     for (const line of lines) this.screen.line(`  ${line}`);
   }
 
   onEvent(event: TaskEntry): void {
     const step = stepOf(event);
-    const isParallel = this.task.steps.get(step ?? "")?.parent !== undefined;
-    const say = (style: "dim" | "red" | "plain", text: string) =>
-      this.screen.line(this.#paint(style, indent(isParallel ? `${step}: ${text}` : text)));
+    const parent = this.task.steps.get(this.task.steps.get(step ?? "")?.parent ?? "");
+    // One file of many gets a line when it ends, and for what goes wrong.
+    const say = (style: "dim" | "red" | "plain", text: string) => {
+      if (parent && event.type !== "step_ended" && (style !== "red" || event.type === "command_ended")) return;
+      const ended = parent && childrenOf(this.task, parent).filter((child) => !isOpen(child)).length;
+      const line = this.#paint(style, parent ? `[${ended} of ${parent.children?.length}] ${step}: ${text}` : text);
+      this.screen.line(indent(this.screen.isLive ? Bun.wrapAnsi(line, this.screen.width - 2) : line));
+    };
     switch (event.type) {
       case "request":
         this.#activities.set(step, new Activity(Math.round(event.bytes / 4)));
-        if (this.#activities.size === 1) this.#speaker = event.role === "evaluating" ? undefined : step;
+        if (this.#activities.size === 1) this.#speaker = event.role === "evaluating" || parent ? undefined : step;
         break;
       case "reply":
         this.#activities.delete(step);
         if (step === this.#speaker) this.#flush();
-        if (!isParallel) say("dim", `${event.role === "evaluating" ? "evaluator: " : ""}${workOf(event)}`);
+        say("dim", `${event.role === "evaluating" ? "evaluator: " : ""}${workOf(event)}`);
         break;
       case "attempt_started":
-        if (this.task.planned && !isParallel)
+        if (this.task.planned && !parent)
           this.screen.line(
             this.#paint("bold", `${step}: ${headline(this.task.steps.get(event.step)?.spec.goal ?? "")}`),
           );

@@ -5,7 +5,7 @@ import { print } from "./output.ts";
 
 /** Prints what an undo or a redo did, or would do, and returns the exit status. */
 export function showPreview(
-  { changes, merged, conflicts, kept, uncovered }: Preview,
+  { changes, merged, conflicts, kept, uncovered, unsure, skipped }: Preview,
   what: string,
   dryRun = false,
 ): number {
@@ -16,20 +16,25 @@ export function showPreview(
     print([...list(title, conflicts), "Take back or move those later changes, then try again."].join("\n"));
     return EXIT.notDone;
   }
-  const rows = changes.map(
-    ({ path, after }) =>
-      `${after ? "restore" : "remove "} ${path}${merged.includes(path) ? " (later edits kept)" : ""}`,
-  );
+  const notes = new Map([
+    ...unsure.map((path) => [path, " (changed while a command ran)"] as const),
+    ...merged.map((path) => [path, " (later edits kept)"] as const),
+    ...skipped.map((path) => [path, " (NOT DONE: it changed at the last moment)"] as const),
+  ]);
+  const rows = changes.map(({ path, after }) => `${after ? "restore" : "remove "} ${path}${notes.get(path) ?? ""}`);
   const title = `The ${what} ${dryRun ? "would change" : "changed"} ${count(changes.length, "file")}:`;
   print(
     [
       ...(rows.length > 0 ? list(title, rows) : [`The ${what} has no file to change.`]),
-      ...list("Left as they are, since you may have saved them while a check ran:", kept),
+      ...(unsure.length > 0 && !dryRun
+        ? ["If you saved one of these yourself while a command ran, `loa redo` brings it back."]
+        : []),
+      ...list("Left as they are, since the change may be yours:", kept),
       ...list(
-        "Not restored, since no checkpoint holds them (ignored, too large, or changed around a crash):",
+        "Not restored, since no checkpoint holds them (ignored, too large, or changed around a crash or a background job):",
         uncovered,
       ),
     ].join("\n"),
   );
-  return EXIT.done;
+  return skipped.length > 0 ? EXIT.notDone : EXIT.done;
 }

@@ -45,7 +45,7 @@ function showPlan({ criteria, steps }: Plan): string {
 
 export function choicesFor(question: Question): string {
   if (question.kind === "question") return "Your answer: ";
-  if (question.kind === "plan") return "[y]es, [e]dit, or say what to change: ";
+  if (question.kind === "plan") return "[y]es, [e]dit, [n]o, or say what to change: ";
   return `[y]es, ${question.kind === "command" && question.rules.length > 0 ? "[a]lways, " : ""}[n]o, or say why not: `;
 }
 
@@ -54,7 +54,7 @@ export function readAnswer(question: Question, line: string): Omit<Answer, "by">
   const word = line.trim().toLowerCase();
   if (!word) return undefined;
   if (question.kind === "question") return { allow: true, text: line };
-  if (word === "y" || word === "yes") return { allow: true };
+  if (/^(y|yes|yep|ok|okay|sure)(,? please)?[.!]?$/.test(word)) return { allow: true };
   if (word === "n" || word === "no") return { allow: false };
   if (question.kind === "plan" && (word === "e" || word === "edit")) return "edit";
   if (word === "a" || word === "always")

@@ -1,7 +1,7 @@
 import { someOf } from "../../context/budget.ts";
 import { fileDiffs } from "../../engine/file-diffs.ts";
 import type { Project } from "../../engine/project.ts";
-import { netChanges } from "../../task/changes.ts";
+import { hasWork, netChanges } from "../../task/changes.ts";
 import { count, duration, headline } from "../../task/describe.ts";
 import { statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
 import { isBlocked } from "../../task/schedule.ts";
@@ -26,10 +26,18 @@ export function showReport(project: Project, task: Task, paint: Paint): string {
     ],
     [reason && paint("plain", reason)],
     status === "waiting" ? unanswered(task).map(({ question }) => showQuestion(question, paint)) : [],
-    [hasEnded && paint("plain", status === "done" ? summaryOf(task) : (task.reason ?? ""))],
+    [
+      hasEnded &&
+        paint(
+          "plain",
+          status === "done"
+            ? summaryOf(task)
+            : (task.reason ?? "").replace(/read_output (\d+)\]/g, `.loa/output/${task.id}/$1.log]`),
+        ),
+    ],
     status === "done" ? [] : [paint("plain", steps(task))],
     changes(project, task, paint),
-    [paint("dim", modelWork(task)), paint("dim", nextMove(task))],
+    [modelWork(task), rolledBack(task), nextMove(task)].map((line) => line && paint("dim", line)),
   ];
   return parts
     .map((lines) => lines.filter(Boolean).join("\n"))
@@ -43,12 +51,22 @@ function criteria(task: Task, paint: Paint): string[] {
     return `  ${paint(MARKS[status][0], MARKS[status][1])}  ${paint("plain", headline(text))}\n${paint("dim", indent(how, " ".repeat(12)))}`;
   });
   const flags = (task.audit?.flags ?? []).filter(({ path }) => path).slice(0, FILES_LISTED);
-  return [...verdicts, ...flags.map(({ path, detail }) => paint("plain", `  ⚑ look at ${path}: ${detail}`))];
+  const isUntested = task.tests?.length === 0 && task.checks.length > 0 && hasWork(task.sets);
+  const untested = isUntested
+    ? [paint("dim", "  No other test was run. The setting `checks` adds the project's tests.")]
+    : [];
+  return [
+    ...verdicts,
+    ...untested,
+    ...flags.map(({ path, detail }) => paint("plain", `  ⚑ look at ${path}: ${detail}`)),
+  ];
 }
 
 function steps(task: Task): string {
   if (!task.planned) return "";
-  const byStatus = Map.groupBy(planSteps(task), (step) => (isBlocked(task, step) ? "blocked" : step.status));
+  const byStatus = Map.groupBy(planSteps(task), (step) =>
+    isBlocked(task, step) ? "blocked" : step.status === "running" ? "begun" : step.status,
+  );
   return [...byStatus]
     .map(
       ([status, all]) =>
@@ -83,7 +101,12 @@ function modelWork({ usage, requests }: Task): string {
     ? ` (${Math.round((100 * usage.cached_tokens) / (usage.prompt_tokens || 1))}% cached)`
     : "";
   const time = duration(requests.reduce((sum, { ms = 0 }) => sum + ms, 0));
-  return `${count(usage.calls, "model call")}, ${count(usage.prompt_tokens, "token")} in${cached}, ${usage.completion_tokens} out, ${time}`;
+  return `${count(usage.calls, "model call")}, ${count(usage.prompt_tokens, "token")} in${cached}, ${usage.completion_tokens} out, ${time} in the model`;
+}
+
+function rolledBack({ status, reverts }: Task): string {
+  const last = reverts.findLast(({ by, redone }) => by === "rollback" && !redone);
+  return last && status !== "done" ? `\`loa redo --step ${last.step}\` brings back the try that was rolled back.` : "";
 }
 
 function nextMove(task: Task): string {

@@ -1,6 +1,8 @@
 import { createInterface, type Interface } from "node:readline";
 import { isTerminal, write } from "./output.ts";
 
+const PASTE_MS = 30;
+
 /**
  * Lines that scroll, above one live line that says what is happening and takes what a person types.
  * Without a terminal, only the lines are written.
@@ -19,7 +21,11 @@ export class Screen implements Disposable {
   #listen(): void {
     if (!this.takesInput) return;
     this.#input = createInterface({ input: process.stdin, output: process.stderr, prompt: "", historySize: 0 });
-    this.#input.on("line", (line) => this.onLine(line.trim()));
+    // Lines that come at once were pasted, and are one message.
+    const pasted: string[] = [];
+    this.#input.on("line", (line) => {
+      if (pasted.push(line) === 1) setTimeout(() => this.onLine(pasted.splice(0).join("\n").trim()), PASTE_MS);
+    });
     this.#input.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
     // Ctrl-D ends the input, after which nothing could be answered.
     this.#input.on("close", () => this.#input && process.kill(process.pid, "SIGINT"));

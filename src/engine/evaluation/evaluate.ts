@@ -2,14 +2,13 @@
 import type { Failure, Flag, TaskEvent, Verdict } from "../../task/events.ts";
 import { summaryOf } from "../../task/report.ts";
 import type { StepState } from "../../task/state.ts";
-import { isTestPath } from "../../workspace/test-path.ts";
 import { permitCheck } from "../approvals.ts";
 import { auditCommands, startBaselines } from "../baseline.ts";
-import { guardDiff } from "../guards.ts";
 import type { Run } from "../run.ts";
+import { describeFlags, flagsOf } from "./flags.ts";
 import { judge } from "./judge.ts";
 import { type Weighed, weighCriteria } from "./proof.ts";
-import { runProjectTests } from "./regressions.ts";
+import { runProjectTests, type TestFindings } from "./regressions.ts";
 import { diffOf, type Subject } from "./subject.ts";
 
 export interface Evaluation {
@@ -17,124 +16,100 @@ export interface Evaluation {
   failure?: Failure;
 }
 
+type Outcome = { verdicts: Verdict[]; flags: Flag[]; failures: Failure[] };
+
 export async function evaluateStep(
   run: Run,
   step: StepState,
   finish: { summary: string; tests?: string },
 ): Promise<Evaluation> {
-  const { task } = run;
   const { id, goal, hypothesis, check } = step.spec;
-  const named = finish.tests;
-  if (
-    named &&
-    !task.readOnly &&
-    !auditCommands(task).includes(named) &&
-    named !== check &&
-    (await permitCheck(run, named))
-  ) {
-    await startBaselines(run, step, { mayAsk: true });
-    run.log.record({ type: "tests_chosen", commands: [...(task.tests ?? []), named] });
-  }
-  if (step.kind === "whole") return audit(run, { judge: true, by: id, answer: finish.summary });
+  if (finish.tests && finish.tests !== check) await addTests(run, step, finish.tests);
+  if (step.kind === "whole") return audit(run, { mayJudge: true, by: id, answer: finish.summary });
   const criteria = [{ text: hypothesis ?? goal, check }];
-  return evaluate(
-    run,
-    { own: step, by: id, criteria, sets: step.sets, diff: diffOf(run, step.sets, id), answer: finish.summary },
-    true,
-  );
+  const subject = {
+    own: step,
+    by: id,
+    criteria,
+    sets: step.sets,
+    diff: diffOf(run, step.sets, id),
+    answer: finish.summary,
+  };
+  return evaluationOf(subject, await evaluate(run, subject, true));
 }
 
 /** The final audit: every criterion, and the project's tests, on the finished files. */
-export function audit(
-  run: Run,
-  { judge, by, answer }: { judge: boolean; by?: string; answer?: string },
-): Promise<Evaluation> {
-  const { task } = run;
-  const diff = diffOf(run, task.sets);
-  return evaluate(
-    run,
-    { by, criteria: task.plan.criteria, sets: task.sets, diff, answer: answer ?? summaryOf(task) },
-    judge,
-  );
+export async function audit(run: Run, { mayJudge, by, answer }: { mayJudge: boolean; by?: string; answer?: string }) {
+  const { plan, sets } = run.task;
+  const subject = { by, criteria: plan.criteria, sets, diff: diffOf(run, sets), answer: answer ?? summaryOf(run.task) };
+  return evaluationOf(subject, await evaluate(run, subject, mayJudge));
 }
 
-async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<Evaluation> {
-  const weighed = await weighCriteria(run, subject);
-  const refuted = weighed.some(({ failure }) => failure);
-  const tests = refuted || subject.own ? undefined : await runProjectTests(run, subject);
-  const flags = refuted ? [] : [...(await flagsOf(run, subject)), ...(tests?.flags ?? [])];
+async function addTests(run: Run, step: StepState, command: string): Promise<void> {
+  const { task } = run;
+  if (task.readOnly || auditCommands(task).includes(command) || !(await permitCheck(run, command))) return;
+  await startBaselines(run, step, { mayAsk: true });
+  run.log.record({ type: "tests_chosen", commands: [...(task.tests ?? []), command] });
+}
+
+async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<Outcome> {
+  const { weighed, tests } = await runChecks(run, subject);
   const failures = [...weighed.flatMap(({ failure }) => failure ?? []), ...(tests?.failures ?? [])];
-  const conclude = (verdicts: Verdict[]): Evaluation => ({
-    event: { type: "evaluated", step: subject.by, audit: !subject.own, verdicts, flags },
-    failure: failures.length > 0 ? merged(failures) : undefined,
-  });
+  const doubts = failures.length > 0 ? [] : [...(await flagsOf(run, subject)), ...(tests?.doubts ?? [])];
+  const flags = [...doubts, ...(tests?.oldFailures ?? [])];
+  const unmet = ({ verdict }: Weighed, evidence: string): Verdict => ({ ...verdict, status: "unmet", evidence });
+
+  const regression = tests?.failures[0]?.findings.replace(/:\n.*/s, "");
+  if (regression) return { verdicts: weighed.map((one) => unmet(one, regression)), flags, failures };
 
   // A flag puts every proof in doubt: the check may pass because of what was flagged.
-  const isOpen = ({ verdict }: Weighed) =>
-    verdict.status === "judged" || (verdict.status === "proved" && flags.length > 0);
-  const unmet = ({ verdict }: Weighed, evidence: string): Verdict => ({ ...verdict, status: "unmet", evidence });
-  const broken = tests?.failures[0]?.findings.split("\n", 1)[0]?.replace(/:$/, "");
-  if (broken) return conclude(weighed.map((one) => unmet(one, broken)));
-  if (refuted || !mayJudge) {
-    return conclude(
-      weighed.map((one) => (isOpen(one) ? unmet(one, "not judged, since the work is unfinished") : one.verdict)),
+  const open = weighed.filter(({ status }) => status === "open" || (status === "proved" && doubts.length > 0));
+  const settled = (one: Weighed): Verdict => ({ ...one.verdict, status: one.status === "proved" ? "proved" : "unmet" });
+  if (open.length === 0 || failures.length > 0 || !mayJudge) {
+    const verdicts = weighed.map((one) =>
+      open.includes(one) ? unmet(one, "not judged, since the work is unfinished") : settled(one),
     );
+    return { verdicts, flags, failures };
   }
-  const open = weighed.filter(isOpen);
-  if (open.length === 0) return conclude(weighed.map(({ verdict }) => verdict));
 
   const evidence = [
     ...weighed.flatMap(({ verdict }) => (verdict.check ? [`\`${verdict.check}\` ${verdict.evidence}.`] : [])),
     ...(tests?.evidence ?? []),
-    ...describeFlags(flags),
+    ...describeFlags(doubts),
   ];
-  const criteria = open.map(({ verdict: { text, check } }) =>
-    check && run.task.checks.includes(check) ? run.task.request : text,
+  const ruling = await judge(
+    run,
+    subject,
+    open.map(({ verdict }) => verdict),
+    evidence,
   );
-  const { met, reason, unmet: numbers } = await judge(run, subject, criteria, evidence);
-  if (!met) failures.push({ kind: "unmet", findings: `A reviewer found the work unmet: ${reason}`, signature: reason });
-  const blamed = open.filter((_, index) => numbers.includes(index + 1));
-  return conclude(
-    weighed.map((one) => {
-      if (!open.includes(one)) return one.verdict;
-      const isMet = met || (blamed.length > 0 && !blamed.includes(one));
-      const evidence = [one.verdict.evidence, isMet === met ? `the evaluator: ${reason}` : "the evaluator accepts it"];
-      return { ...one.verdict, status: isMet ? "judged" : "unmet", evidence: evidence.filter(Boolean).join("; ") };
-    }),
-  );
+  const verdicts = weighed.map((one) => ruling.verdicts[open.indexOf(one)] ?? settled(one));
+  return { verdicts, flags, failures: ruling.failure ? [ruling.failure] : [] };
 }
 
-/** A rename flags every test that it touches, and the diff shows them all, so a few of each kind will do. */
-function describeFlags(flags: Flag[]): string[] {
-  return [
-    ...Map.groupBy(
-      flags.filter(({ path }) => path),
-      ({ kind }) => kind,
-    ).values(),
-  ].flatMap((alike) => [
-    ...alike.slice(0, 3).map(({ path, detail }) => `Look closely at ${path}: ${detail}`),
-    ...(alike.length > 3 ? [`The like holds for ${alike.length - 3} more files.`] : []),
-  ]);
+async function runChecks(run: Run, subject: Subject): Promise<{ weighed: Weighed[]; tests?: TestFindings }> {
+  const { sets } = run.task;
+  const from = sets.length;
+  const weighed = await weighCriteria(run, subject);
+  if (subject.own || weighed.some(({ failure }) => failure)) return { weighed };
+  const tests = await runProjectTests(run, subject);
+
+  // A formatter or a generator among the checks may have changed the files that an earlier one passed on.
+  const byProducts = new Set(
+    sets.flatMap(({ by, changes }) => changes.flatMap(({ path, before }) => (by === "check" && !before ? path : []))),
+  );
+  const hasMoved = sets.slice(from).some(({ changes }) => changes.some(({ path }) => !byProducts.has(path)));
+  return {
+    weighed: hasMoved && auditCommands(run.task).length > 1 ? await weighCriteria(run, subject) : weighed,
+    tests,
+  };
 }
 
-const merged = (failures: Failure[]): Failure => ({
-  kind: "unmet",
-  findings: `Not done. ${failures.map(({ findings }) => findings).join("\n")}`,
-  signature: String(Bun.hash(failures.map(({ signature }) => signature).join())),
-});
-
-async function flagsOf({ project, task }: Run, { own, diff, criteria }: Subject): Promise<Flag[]> {
-  if (diff.length === 0) return [{ kind: "no-change", path: "", detail: "no file was changed" }];
-  const checks = own ? criteria.flatMap(({ check }) => check ?? []) : auditCommands(task);
-  const flags = await guardDiff(
-    project.root,
-    diff.filter(({ path }) => !path.startsWith("artifact:")),
-    checks,
-  );
-  // A check may well run a new test. That proves only once it has failed on the old code, so it needs no flag.
-  const isNewTest = (path: string) =>
-    isTestPath(path) &&
-    !/conftest|config|setup/i.test(path) &&
-    diff.some((file) => file.path === path && file.before === null);
-  return flags.filter(({ kind, path }) => kind !== "check-file" || !isNewTest(path));
+function evaluationOf({ by, own }: Subject, { verdicts, flags, failures }: Outcome): Evaluation {
+  const event = { type: "evaluated", step: by, audit: !own, verdicts, flags } as const;
+  if (failures.length === 0) return { event };
+  const findings = `Not done. ${failures.map(({ findings }) => findings).join("\n")}`;
+  const signature = String(Bun.hash(failures.map(({ signature }) => signature).join()));
+  const kind = failures.every(({ kind }) => kind === "unrunnable") ? "unrunnable" : "unmet";
+  return { event, failure: { kind, findings, signature } };
 }

@@ -2,9 +2,12 @@ import { bytesOf } from "../../context/blocks.ts";
 import { clip } from "../../context/budget.ts";
 import { diffParts } from "../../context/diff-parts.ts";
 import { type Case, evaluatorBlocks, readVerdict, verdictFormat } from "../../context/evaluator.ts";
+import type { Failure, Verdict } from "../../task/events.ts";
+import type { Criterion } from "../../task/plan.ts";
+import type { Task } from "../../task/state.ts";
 import { infer, modelFor, windowTooSmall } from "../infer.ts";
 import type { Run } from "../run.ts";
-import type { Subject } from "./subject.ts";
+import { changesNoFile, type Subject } from "./subject.ts";
 
 type Ruling = NonNullable<ReturnType<typeof readVerdict>>;
 
@@ -15,26 +18,50 @@ const NO_VERDICT: Ruling = { met: false, reason: "the evaluator gave no verdict.
 /** The evaluator's word on the criteria that no check proves. */
 export async function judge(
   run: Run,
-  { own, by, diff, answer }: Subject,
-  criteria: string[],
+  subject: Subject,
+  open: Omit<Verdict, "status">[],
   evidence: string[],
-): Promise<Ruling> {
-  const { request, words, earlier } = run.task;
+): Promise<{ verdicts: Verdict[]; failure?: Failure }> {
+  const one = caseOf(run.task, subject, open, evidence);
+  let ruling: Ruling | undefined;
+  while (!ruling) ruling = await judgeInParts(run, subject.by, one);
+  const { met, reason } = ruling;
+  const blamed = open.filter((_, index) => ruling.unmet.includes(index + 1));
+  const verdicts = open.map((verdict): Verdict => {
+    const isMet = met || (blamed.length > 0 && !blamed.includes(verdict));
+    const word = isMet === met ? `the evaluator: ${reason}` : "the evaluator accepts it";
+    return {
+      ...verdict,
+      status: isMet ? "judged" : "unmet",
+      evidence: [verdict.evidence, word].filter(Boolean).join("; "),
+    };
+  });
+  return met
+    ? { verdicts }
+    : {
+        verdicts,
+        failure: { kind: "unmet", findings: `A reviewer found the work unmet: ${reason}`, signature: reason },
+      };
+}
+
+function caseOf(
+  { request, words, earlier, checks }: Task,
+  { own, diff, answer }: Subject,
+  open: Criterion[],
+  evidence: string[],
+): Case {
   const before = earlier.at(-1);
-  const one: Case = {
+  const isRequest = ({ text, check }: Criterion) => own || text === request || checks.includes(check ?? "");
+  return {
     request: before ? `${request}\n(It follows the request: ${clip(before.request, 600)})` : request,
     words,
     step:
       own && [own.spec.goal, own.spec.hypothesis && `Afterwards: ${own.spec.hypothesis}`].filter(Boolean).join("\n"),
-    criteria: criteria.map((text) => (own || text === request ? "" : text)),
+    criteria: open.map((criterion) => (isRequest(criterion) ? "" : criterion.text)),
     evidence,
     diff,
-    answer,
+    answer: changesNoFile(diff) ? answer || "(none)" : "",
   };
-  for (;;) {
-    const ruling = await judgeInParts(run, by, one);
-    if (ruling) return ruling;
-  }
 }
 
 /** Undefined if the server's window turned out smaller, so that the parts must be cut anew. */
@@ -44,8 +71,8 @@ async function judgeInParts(run: Run, step: string | undefined, one: Case): Prom
   const frame = bytesOf(evaluatorBlocks(one, { text: ".", number: 1, of: 2, notes: [] }, bytes));
   const room = bytes - frame;
   if (room - bytes / 8 < LEAST_PART_BYTES) throw windowTooSmall(model, frame + LEAST_PART_BYTES);
-  const whole = partsOf(run, one, room);
-  const parts = whole.length === 1 ? whole : partsOf(run, one, room - bytes / 8 - 100);
+  const whole = partsOf(one, room);
+  const parts = whole.length === 1 ? whole : partsOf(one, room - bytes / 8 - 100);
 
   const notes: string[] = [];
   let ruling: Ruling | undefined;
@@ -58,16 +85,17 @@ async function judgeInParts(run: Run, step: string | undefined, one: Case): Prom
       if (!reply) return undefined;
       ruling = readVerdict(reply.text);
     }
-    if (!ruling?.met) break;
+    // With parts unread, no criterion is accepted.
+    if (!ruling?.met) return { ...(ruling ?? NO_VERDICT), ...(index < parts.length - 1 && { unmet: [] }) };
     notes.push(`${index + 1}. ${ruling.reason}`);
   }
   return ruling ?? NO_VERDICT;
 }
 
-function partsOf({ mask }: Run, { diff, answer }: Case, maxBytes: number): string[] {
-  if (diff.length === 0) return [clip(answer, maxBytes)];
+function partsOf({ diff }: Case, maxBytes: number): string[] {
+  if (diff.length === 0) return [""];
   for (let chars = maxBytes; ; chars *= 0.7) {
-    const parts = diffParts(diff, Math.floor(chars)).map(mask);
+    const parts = diffParts(diff, Math.floor(chars));
     if (parts.every((part) => Buffer.byteLength(part) <= maxBytes))
       return parts.length > 0 ? parts : ["(only file modes changed)"];
   }

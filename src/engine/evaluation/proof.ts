@@ -10,9 +10,10 @@ import { baselineOf, checkAsWritten, onOldCode, runCheck } from "../baseline.ts"
 import type { Run } from "../run.ts";
 import type { Subject } from "./subject.ts";
 
-/** A `judged` verdict here is still open: only the evaluator's word makes it so. */
 export interface Weighed {
-  verdict: Verdict;
+  /** `open`: only the evaluator can settle it. */
+  status: "proved" | "open" | "unmet";
+  verdict: Omit<Verdict, "status">;
   failure?: Failure;
 }
 
@@ -22,10 +23,14 @@ const NOT_STARTED = [126, 127];
 export const hasFailed = (result?: CommandResult): result is CommandResult =>
   result?.ended === "exited" && result.exit !== 0 && !NOT_STARTED.includes(result.exit ?? 0);
 
+/** The same for failures that differ only in timings, addresses and line numbers. */
+export const signatureOf = ({ command, digest }: CommandResult): string =>
+  command + digest.replace(/\d+\.\d+|\d+ ?ms|0x[\da-f]+|:\d+|line \d+/g, "");
+
 export const failureOf = (result: CommandResult, headline: string): Failure => ({
   kind: "unmet",
   findings: `${headline}:\n${describeResult(result)}`,
-  signature: result.command + result.digest.replace(/\d+\.\d+|\d+ ?ms|0x[\da-f]+|:\d+|line \d+/g, ""),
+  signature: signatureOf(result),
 });
 
 export async function weighCriteria(run: Run, subject: Subject): Promise<Weighed[]> {
@@ -33,7 +38,9 @@ export async function weighCriteria(run: Run, subject: Subject): Promise<Weighed
   const weighed: Weighed[] = [];
   for (const criterion of subject.criteria) {
     const known = criterion.check ? byCheck.get(criterion.check) : undefined;
-    const one = known ? { verdict: { ...known.verdict, ...criterion } } : await weigh(run, subject, criterion);
+    const one = known
+      ? { status: known.status, verdict: { ...known.verdict, ...criterion } }
+      : await weigh(run, subject, criterion);
     byCheck.set(criterion.check, one);
     weighed.push(one);
   }
@@ -43,44 +50,48 @@ export async function weighCriteria(run: Run, subject: Subject): Promise<Weighed
 async function weigh(run: Run, subject: Subject, criterion: Criterion): Promise<Weighed> {
   const { check } = criterion;
   const { own, by } = subject;
-  if (!check) return { verdict: { ...criterion, status: "judged", evidence: "" } };
-  if (!(await permitCheck(run, own ? checkAsWritten(run.task, own) : check))) {
-    return { verdict: { ...criterion, status: "judged", evidence: "was not allowed to run" } };
+  if (!check || !(await permitCheck(run, own ? checkAsWritten(run.task, own) : check))) {
+    return { status: "open", verdict: { ...criterion, evidence: check ? "was not allowed to run" : "" } };
   }
   const now = await runCheck(run, { step: by, command: check, purpose: "check" });
   run.signal.throwIfAborted();
-  const verdict = (status: Verdict["status"], evidence: string) => ({
-    ...criterion,
-    status,
-    evidence,
-    output: now.output,
-  });
-  if (!passed(now))
-    return { verdict: verdict("unmet", `fails: ${endingOf(now)}`), failure: failureOf(now, `\`${check}\` fails`) };
-
-  const before = own ? own.baseline : await baselineOf(run, check);
-  const tests = subject.diff.filter(({ path, after }) => after !== null && isTestPath(path)).map(({ path }) => path);
-  if (failedForGood(before) && (before.asserted || !restsOnTests(before, tests))) {
-    return { verdict: verdict("proved", "failed before, passes now") };
-  }
-  if (tests.length > 0 && tests.length < subject.diff.length && (before?.exit !== 0 || mayRunTests(before))) {
-    const old = await onOldCode(run, { step: by, command: check, purpose: "red" }, subject.sets, tests);
-    if (hasFailed(old) && old.asserted)
-      return { verdict: verdict("proved", "its new test fails on the old code, and passes now") };
-  }
-  if (before && passed(before)) return { verdict: verdict("judged", "passes, as it did before") };
-  const doubt = failedForGood(before)
-    ? "its new test was not seen to fail on the old code"
-    : "its result before the work is unknown";
-  return { verdict: verdict("judged", `passes, but ${doubt}`) };
+  const [status, evidence] = passed(now)
+    ? await whatPassingShows(run, subject, check)
+    : (["unmet", `fails: ${endingOf(now)}`] as const);
+  const failure = passed(now) ? undefined : failureOf(now, `\`${check}\` fails`);
+  const before = own ? own.baseline : run.task.baselines.get(check);
+  if (failure && before && [before, now].every(({ exit }) => NOT_STARTED.includes(exit ?? 0)))
+    failure.kind = "unrunnable";
+  return { status, verdict: { ...criterion, evidence, output: now.output }, failure };
 }
 
-/** A copy of the project lacks some of what the real one has, so a failure there must be a test's or a plain "no". */
-const failedForGood = (result?: CommandResult): result is CommandResult =>
-  hasFailed(result) &&
-  (!result.scratch ||
-    result.asserted ||
-    (result.exit === 1 && !/error|fatal|cannot|not found|no such/i.test(result.digest)));
+async function whatPassingShows(
+  run: Run,
+  { own, by, diff, sets }: Subject,
+  command: string,
+): Promise<["proved" | "open", string]> {
+  const before = own ? own.baseline : await baselineOf(run, command);
+  const tests = diff.filter(({ path, after }) => after !== null && isTestPath(path)).map(({ path }) => path);
+  const isOfNewTests = hasFailed(before) && !before.asserted && restsOnTests(before, tests);
+  if (hasFailed(before) && !isOfNewTests) {
+    // A copy of the project lacks some of what the real one has. Its failure counts if a copy with the work passes.
+    const control =
+      before.scratch && !before.asserted
+        ? await onOldCode(run, { step: by, command, purpose: "check" }, [])
+        : undefined;
+    if (!before.scratch || before.asserted || (control && passed(control)))
+      return ["proved", "failed before, passes now"];
+  }
+  if (tests.length > 0 && tests.length < diff.length && (before?.exit !== 0 || mayRunTests(before))) {
+    const old = await onOldCode(run, { step: by, command, purpose: "red" }, sets, tests);
+    if (hasFailed(old) && old.asserted) return ["proved", "runs a new test that fails on the old code, and passes now"];
+  }
+  if (before && passed(before)) return ["open", "passes, as it did before"];
+  return [
+    "open",
+    `passes, but ${isOfNewTests ? "its new test was not seen to fail on the old code" : "its result before the work is unknown"}`,
+  ];
+}
 
 const mayRunTests = (result: CommandResult) =>
   result.total !== undefined || !/^!?\s*(grep|rg|test|\[|git grep)\s/.test(result.command);

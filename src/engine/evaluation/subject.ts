@@ -4,6 +4,7 @@ import type { Criterion } from "../../task/plan.ts";
 import type { ChangeSet, StepState } from "../../task/state.ts";
 import type { FileDiff } from "../../workspace/diff.ts";
 import { decode } from "../../workspace/text.ts";
+import type { Change } from "../../workspace/types.ts";
 import { fileDiffs } from "../file-diffs.ts";
 import type { Run } from "../run.ts";
 
@@ -19,13 +20,24 @@ export interface Subject {
 }
 
 /** The work as text: changed files, and the artifacts that it made. */
-export function diffOf({ project, task }: Run, sets: ChangeSet[], step?: string): FileDiff[] {
+export function diffOf(run: Run, sets: ChangeSet[], step?: string): FileDiff[] {
+  const { project, task, mask } = run;
   const artifacts = [...task.artifacts]
     .filter(([, made]) => made.step !== undefined && (step === undefined || made.step === step))
     .map(([name]) => ({
       path: `artifact:${name}`,
       before: null,
-      after: decode(readFileSync(project.artifactFile(task.id, name))),
+      after: mask(decode(readFileSync(project.artifactFile(task.id, name)))),
     }));
-  return [...fileDiffs(project, netChanges(sets)), ...artifacts];
+  return [...maskedDiffs(run, netChanges(sets)), ...artifacts];
 }
+
+/** Masked before anything quotes or cuts a line, so that no part of a secret is left. */
+export const maskedDiffs = ({ project, mask }: Run, changes: Change[]): FileDiff[] =>
+  fileDiffs(project, changes).map((file) => ({
+    ...file,
+    before: file.before && mask(file.before),
+    after: file.after && mask(file.after),
+  }));
+
+export const changesNoFile = (diff: FileDiff[]): boolean => diff.every(({ path }) => path.startsWith("artifact:"));

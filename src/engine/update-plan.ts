@@ -1,0 +1,111 @@
+/** The model's `update_plan`: what it may change at once, what needs approval, and what it may not change. */
+import { UserError } from "../config/user-error.ts";
+import { checksOf, type Plan } from "../task/plan.ts";
+import type { PlanEdit, StepEdit } from "../task/plan-edit.ts";
+import type { StepState, Task } from "../task/state.ts";
+import { type CallSite, questionKey } from "./call-site.ts";
+import { assessCommand } from "./command-risk.ts";
+import { ask } from "./person.ts";
+import { editedPlan } from "./planning.ts";
+import { Halt, type Run } from "./run.ts";
+
+const EDITS_A_RUN = 40;
+
+export async function updatePlan(run: Run, site: CallSite, edit: PlanEdit): Promise<string> {
+  const { task, log, project } = run;
+  const { step, call } = site;
+  const source = { by: "model" as const, step: step.spec.id, call: call.id };
+  if (task.mode === "fast") throw new UserError("This task runs without a plan. Do the work yourself.");
+  if (++run.planEdits > EDITS_A_RUN)
+    throw new Halt("not_done", `The model changed the plan ${EDITS_A_RUN} times without finishing.`);
+
+  const draft = () =>
+    step.kind === "work" ? amended(run, edit) : editedPlan(project.root, task, ...proposalOf(task, step, edit));
+  if (step.kind === "work" && !loosens(task.plan, draft())) {
+    log.decide(() => [{ type: "plan_changed", plan: draft(), approved: false, ...source }]);
+    return "The plan is changed.";
+  }
+
+  const answer = await ask(run, questionKey(site), { kind: "plan", plan: draft() }, step.spec.id);
+  if (!answer.allow) {
+    throw new UserError(
+      `The user did not approve the plan. ${answer.text ? "Revise it as they say." : "Offer another."}`,
+    );
+  }
+  const shown = task.asked.get(questionKey(site))?.question;
+  const plan = answer.plan ?? (shown?.kind === "plan" ? shown.plan : draft());
+  // `--yes` does not approve a destructive check by approving its plan: each is then asked for by itself.
+  const risks =
+    answer.by === "person" ? [] : await Promise.all(checksOf(plan).map((check) => assessCommand(check, project.root)));
+  log.record({
+    type: "plan_changed",
+    plan,
+    approved: !risks.some((risk) => risk.destructive ?? risk.secret),
+    ...source,
+  });
+  return "The plan is approved.";
+}
+
+/** Whether a check that was agreed on is gone, or a step may edit other files than it could. */
+function loosens(old: Plan, plan: Plan): boolean {
+  const checks = plan.steps.map(({ check }) => check);
+  return old.steps.some(({ id, check, scope }) => {
+    const now = plan.steps.find((step) => step.id === id);
+    return (check && !checks.includes(check)) || (scope && now && !Bun.deepEquals(scope, now.scope));
+  });
+}
+
+/** Checks are fixed before the work, so the model cannot change one that it is working against. */
+function amended({ task, project }: Run, edit: PlanEdit): Plan {
+  if (edit.criteria?.length) throw new UserError("The plan is unchanged: its criteria are fixed. Change steps only.");
+  const plan = editedPlan(project.root, task, task.plan, { ...edit, criteria: undefined });
+  const changed = plan.steps.find(({ id, check }) => {
+    const old = task.steps.get(id);
+    return old?.spec.check && old.status !== "pending" && old.spec.check !== check;
+  });
+  if (changed)
+    throw new UserError(`The plan is unchanged: the check of "${changed.id}" is fixed, since that step has begun.`);
+  return plan;
+}
+
+/** The plan takes the place of a step that answered for the whole task. Criteria are added to, never taken away. */
+function proposalOf(
+  task: Task,
+  planner: StepState,
+  { steps = [], remove = [], criteria = [] }: PlanEdit,
+): [Plan, PlanEdit] {
+  const isWhole = (id: string) => task.steps.get(id)?.kind === "whole";
+  const isKept = (id: string) => !isWhole(id) || steps.some((step) => step.id === id);
+  const base = task.plan.steps.filter(({ id }) => !isWhole(id));
+  const isFirst = task.plan.steps.length === 0 && criteria.length > 0;
+  const fixed = task.plan.criteria.filter(({ check }) => check || !isFirst);
+  const added = criteria.filter(
+    (one) => !fixed.some(({ text, check }) => text === one.text || (check && check === one.check)),
+  );
+  const listed = inPlaceOfFailed(task, planner, steps, remove).map(({ needs, replaces = [], ...step }) => ({
+    ...step,
+    ...(needs && { needs: needs.filter(isKept) }),
+    replaces: replaces.filter((id) => !isWhole(id)),
+  }));
+  return [
+    { ...task.plan, steps: base },
+    { steps: listed, remove: remove.filter(isKept), criteria: [...fixed, ...added] },
+  ];
+}
+
+/** Unless a replan says what becomes of the failed step, its new steps replace it, and the last takes over its check. */
+function inPlaceOfFailed(task: Task, planner: StepState, steps: StepEdit[], remove: string[]): StepEdit[] {
+  const failed = task.steps.get(planner.spec.needs[0] ?? "")?.spec;
+  const mentioned = [...remove, ...steps.flatMap(({ id, replaces = [] }) => [id, ...replaces])];
+  if (!failed || mentioned.includes(failed.id)) return steps;
+  const fresh = steps.filter(({ id }) => !task.steps.has(id));
+  const heir = failed.for_each ? undefined : fresh.at(-1);
+  return steps.map((step) => {
+    if (!fresh.includes(step)) return step;
+    return {
+      ...step,
+      ...(step === heir && { check: step.check || failed.check }),
+      replaces: [...(step.replaces ?? []), failed.id],
+    };
+  });
+}
