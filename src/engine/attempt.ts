@@ -27,7 +27,8 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const query = step.kind === "work" ? step.spec.goal : run.task.request;
   const scope = step.file === undefined ? step.spec.scope : [step.file];
   const maxChars = Math.min(CODE_CHARS, shareOf(budget, 0.25));
-  const excerpts = await memory.likelyCode({ query, failure: news.failure, scope, maxChars });
+  const excerpts =
+    ownFile(run, step, maxChars) ?? (await memory.likelyCode({ query, failure: news.failure, scope, maxChars }));
   const code = excerpts.flatMap((excerpt) => snippetOf(run, excerpt, maxChars));
   const frames = await memory.framesFor({
     query,
@@ -46,6 +47,14 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
     briefing: [clip(workSoFar(run, step), shareOf(budget, 0.05)), news.text].filter(Boolean).join("\n"),
     told: news.told,
   });
+}
+
+/** One file of a `for_each` is shown whole if it fits, with no search: there may be thousands of them. */
+function ownFile({ project }: Run, { file: path }: StepState, maxChars: number) {
+  const lines = path === undefined ? undefined : versionOf(project, path)?.lines;
+  if (path === undefined || !lines || numberLines(lines, 1, lines.length, maxChars).end < lines.length)
+    return undefined;
+  return [{ path, start: 1, end: lines.length, reason: "this step's file" }];
 }
 
 async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
