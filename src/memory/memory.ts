@@ -178,9 +178,10 @@ export class Memory {
   }
 }
 
-/** Only source files are embedded, so the model can start while the words of the other files are still to do. */
+/** Only source files are embedded, so the model can start while the words of the other files are still to do. In a `hurry` it then takes their core too. */
 async function indexAll({ index, meaning }: Open, hurry = false): Promise<void> {
   await index.scan();
   await index.catchUp("source");
-  await Promise.all([index.catchUp(), meaning.catchUp(hurry)]);
+  const words = index.catchUp();
+  await Promise.all([words, meaning.catchUp(hurry ? words : undefined)]);
 }

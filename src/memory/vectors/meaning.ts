@@ -44,12 +44,14 @@ export class Meaning {
     return this.db.query("select 1 from vectors limit 1").get() !== null;
   }
 
-  /** Embeds whatever is new, or everything if the model has changed. In a `hurry` it takes a second core. */
-  async catchUp(hurry: boolean): Promise<void> {
+  /** Embeds whatever is new, or everything if the model has changed. It takes a second core once `spareCore` resolves. */
+  async catchUp(spareCore?: Promise<void>): Promise<void> {
     await this.#try(async (vectors) => {
       if (this.hasVectors) await vectors.embedQuery();
-      const helper = hurry && availableParallelism() > 1 ? embedderFor(this.settings, this.root) : undefined;
-      await vectors.catchUp(helper).finally(() => helper?.close());
+      const helper = embedderFor(this.settings, this.root);
+      const free = availableParallelism() > 1 ? spareCore?.then(() => helper) : undefined;
+      free?.catch(() => {}); // Whoever gave `spareCore` hears of its failure.
+      await vectors.catchUp(free).finally(() => helper.close());
     });
   }
 

@@ -53,14 +53,14 @@ export class VectorIndex {
   }
 
   /** Embeds every card that has no vector. Each batch is kept. A `helper` with the same model shares long work. */
-  catchUp(helper?: Embedder): Promise<void> {
+  catchUp(helper?: Promise<Embedder>): Promise<void> {
     this.#working ??= this.#work(helper).finally(() => {
       this.#working = undefined;
     });
     return this.#working;
   }
 
-  async #work(helper: Embedder | undefined): Promise<void> {
+  async #work(helper: Promise<Embedder> | undefined): Promise<void> {
     this.done = 0;
     this.total = this.#count(`select count(distinct hash) ${MISSING}`);
     let after = 0;
@@ -71,7 +71,7 @@ export class VectorIndex {
         this.done = Math.min(this.total, this.done + cards.length);
       }
     };
-    await Promise.all([this.embedder, ...(helper && this.total > LONG_WORK ? [helper] : [])].map(lane));
+    await Promise.all([lane(this.embedder), this.total > LONG_WORK && helper?.then(lane)]);
     // Old vectors are kept for a while, since a switch back to another branch needs them again.
     if (this.#count("select (select count(*) from vectors) > 2 * (select count(*) from cards) + 1000")) {
       this.db.run("delete from vectors where hash not in (select hash from cards)");
