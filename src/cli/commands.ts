@@ -2,6 +2,7 @@ import type { Command } from "./command.ts";
 
 /** Every command. Each is loaded only when it is used, which keeps start-up short. */
 export const COMMANDS: Record<string, { summary: string; load(): Promise<{ command: Command }> }> = {
+  serve: { summary: "Serve the page, as `loa [DIR]` does", load: () => import("./commands/serve.ts") },
   run: { summary: "Carry out a request or a plan file", load: () => import("./commands/run.ts") },
   resume: { summary: "Go on with a task, or try its failed steps again", load: () => import("./commands/resume.ts") },
   steer: { summary: "Tell a running task something", load: () => import("./commands/steer.ts") },

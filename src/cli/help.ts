@@ -17,6 +17,7 @@ const flagTable = (flags: Record<string, Flag>) =>
 
 export const generalHelp = (): string => `Loa is a coding agent for your own model.
 
+  loa [DIR] [--addr HOST:PORT]      the page, on 127.0.0.1:7171
   loa run "Fix the rounding in cart.py" --check "pytest -q"
 
 Commands (\`loa COMMAND --help\` says more):

@@ -15,4 +15,8 @@ export class Recent<Value> {
     if (this.#entries.size > this.most) this.#entries.delete(this.#entries.keys().next().value ?? "");
     return value;
   }
+
+  clear(): void {
+    this.#entries.clear();
+  }
 }

@@ -8,7 +8,7 @@ import type { Task } from "../../src/task/state.ts";
 import { Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
 import { Heading, joined, percent, Ticked } from "../parts.tsx";
-import { hasEnded, type Shown, VERDICTS, worstFirst } from "./shown.ts";
+import { hasEnded, linkIn, type Shown, VERDICTS, worstFirst } from "./shown.ts";
 
 /** What stands at the end of a verdict's row, for the check's output with this number. */
 type Output = (output: number) => Child;
@@ -104,3 +104,11 @@ function modelWork({ usage, requests }: Task): string {
     tellsCache && `${percent(usage.cached_tokens, usage.prompt_tokens)} cached`,
   );
 }
+
+export const outputLink =
+  (shown: Shown): Output =>
+  (number) => (
+    <a href={linkIn(shown, "output", { number })} target="_blank" rel="noopener">
+      Output
+    </a>
+  );

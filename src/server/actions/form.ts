@@ -1,0 +1,54 @@
+import type { Child } from "hono/jsx";
+import { KEYS, type Key } from "../../config/keys.ts";
+import { UserError } from "../../config/user-error.ts";
+import type { Desk } from "../desk.ts";
+import type { Query } from "../query.ts";
+
+/** Where to go next, or one element of the page to replace. With neither, the person stays where they are. */
+export type Outcome = string | { id: string; part: Child } | undefined;
+
+export type Action = (desk: Desk, query: Query, form: Form, signal: AbortSignal) => Outcome | Promise<Outcome> | void;
+
+/** What a form sent. */
+export class Form {
+  static async of(request: Request): Promise<Form> {
+    if (!request.headers.has("content-type")) return new Form(new FormData());
+    try {
+      return new Form((await request.formData()) as FormData);
+    } catch {
+      throw new UserError("That is not a form which Loa can read. Reload the page, and send it again.");
+    }
+  }
+
+  private constructor(private readonly data: FormData) {}
+
+  has(name: string): boolean {
+    return this.data.has(name);
+  }
+
+  /** Browsers send every line ending as CRLF, whatever was typed. */
+  all(name: string): string[] {
+    return this.data.getAll(name).flatMap((value) => (typeof value === "string" ? value.replaceAll("\r\n", "\n") : []));
+  }
+
+  text(name: string): string {
+    return this.all(name)[0]?.trim() ?? "";
+  }
+
+  lines(name: string): string[] {
+    return this.text(name)
+      .split("\n")
+      .flatMap((line) => line.trim() || []);
+  }
+
+  files(): Promise<{ name: string; bytes: Uint8Array }[]> {
+    const files = this.data.getAll("files").flatMap((file) => (typeof file !== "string" && file.name ? file : []));
+    return Promise.all(files.map(async (file) => ({ name: file.name, bytes: await file.bytes() })));
+  }
+
+  /** For a browser that runs no script, and so has left the form: all that was typed, but for secrets. */
+  typed(): string[] {
+    const names = [...new Set(this.data.keys())].filter((name) => !(KEYS as Record<string, Key>)[name]?.secret);
+    return names.flatMap((name) => this.text(name) || []);
+  }
+}

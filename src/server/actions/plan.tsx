@@ -1,0 +1,64 @@
+/** Edits of a plan, which a person may preview before saving. */
+import { link } from "../../../views/links.ts";
+import { Preview, type StepVerb } from "../../../views/task/plan-edit.tsx";
+import { UserError } from "../../config/user-error.ts";
+import { changePlan, proposedPlan } from "../../engine/actions.ts";
+import { editedPlan, globFaults } from "../../engine/planning.ts";
+import { freshId } from "../../engine/recovery.ts";
+import type { Plan, Step } from "../../task/plan.ts";
+import { editTowards, mergeEdit, type PlanEdit, splitEdit } from "../../task/plan-edit.ts";
+import { parsePlan } from "../../task/plan-file.ts";
+import type { Task } from "../../task/state.ts";
+import type { Desk } from "../desk.ts";
+import { planAtHand, stepIn, verbIn } from "../screens/plan.tsx";
+import type { Action, Form, Outcome } from "./form.ts";
+import { giveAnswer, logIn } from "./task.ts";
+
+const preview = ({ root }: Desk, task: Task, plan: Plan, edit: PlanEdit): Outcome => ({
+  id: "preview",
+  part: <Preview plan={editedPlan(root, task, plan, edit)} isEdited />,
+});
+
+export const editPlan: Action = (desk, query, form) => {
+  const log = logIn(desk, query);
+  const old = planAtHand(log.task);
+  const plan = parsePlan(form.all("plan")[0] ?? "", "The plan", (wanted) => globFaults(desk.root, wanted, old));
+  if (form.has("preview")) return preview(desk, log.task, old, editTowards(old, plan));
+  const proposed = proposedPlan(log.task);
+  if (proposed) giveAnswer(desk, log, proposed.id, { allow: true, plan });
+  else changePlan(desk.project, log, editTowards(old, plan));
+  return link("./", { task: log.task.id });
+};
+
+const fieldsOf = (form: Form) => ({
+  goal: form.text("goal"),
+  hypothesis: form.text("hypothesis"),
+  check: form.text("check"),
+  for_each: form.text("for_each"),
+  scope: form.lines("scope"),
+  needs: form.all("needs"),
+});
+
+const EDITS: Record<StepVerb, (step: Step, form: Form, task: Task) => PlanEdit> = {
+  change: ({ id }, form) => ({ steps: [{ id, ...fieldsOf(form) }] }),
+  add: ({ id }, form, task) => ({ steps: [{ id }, { id: freshId(task, "step"), ...fieldsOf(form) }] }),
+  remove: ({ id }) => ({ remove: [id] }),
+  split(step, form) {
+    if (form.lines("goals").length < 2) throw new UserError("A split needs two goals or more. Give one a line.");
+    return splitEdit(step, form.lines("goals"));
+  },
+  merge(step, form, { plan }) {
+    if (!form.has("with")) throw new UserError("Tick the steps to merge with this one.");
+    const merged = [step, ...form.all("with").map((id) => stepIn(plan, id))];
+    return mergeEdit(plan.steps.filter((one) => merged.includes(one)));
+  },
+};
+
+export const editStep: Action = (desk, query, form) => {
+  const log = logIn(desk, query);
+  const { task } = log;
+  const edit = (plan: Plan) => EDITS[verbIn(query)](stepIn(plan, query.step), form, task);
+  if (form.has("preview")) return preview(desk, task, task.plan, edit(task.plan));
+  changePlan(desk.project, log, edit);
+  return link("./", { task: task.id });
+};

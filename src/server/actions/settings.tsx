@@ -1,0 +1,81 @@
+/** Choosing a model server, saving settings, and trust. */
+import { link } from "../../../views/links.ts";
+import { Found, Tested } from "../../../views/setup.tsx";
+import { KEYS } from "../../config/keys.ts";
+import { loadSettings, type Settings, saveUserSettings } from "../../config/settings.ts";
+import { removeStandingRule, trustProject } from "../../config/trust.ts";
+import { UserError } from "../../config/user-error.ts";
+import { sha256 } from "../../journal/journal.ts";
+import { diagnose } from "../../model/diagnose.ts";
+import { findLocalServers } from "../../model/discover.ts";
+import { Endpoint } from "../../model/endpoint.ts";
+import { chatModels } from "../../model/listing.ts";
+import { projectFileOf } from "../data/distrust.ts";
+import type { Desk } from "../desk.ts";
+import { settingRows } from "../screens/settings.tsx";
+import type { Action, Form } from "./form.ts";
+
+/** The settings as the first-run form has them. What was saved for one address is never sent to another. */
+function candidate({ loaded: { settings } }: Desk, form: Form): Settings {
+  const base_url = KEYS.base_url.kind.read(form.text("base_url"));
+  if (!base_url) throw new UserError(`The address must be ${KEYS.base_url.kind.expects}.`);
+  const api_key = KEYS.api_key.kind.read(form.text("api_key"));
+  if (form.text("api_key") && !api_key) throw new UserError(`The key must be ${KEYS.api_key.kind.expects}.`);
+  const model = form.text("model") || undefined;
+  if (base_url === settings.base_url) {
+    return { ...settings, api_key: api_key ?? settings.api_key, model: model ?? settings.model };
+  }
+  const roles = { model_planning: undefined, model_executing: undefined, model_evaluating: undefined };
+  return { ...settings, ...roles, model_crawling: undefined, base_url, api_key, headers: {}, model };
+}
+
+export const testEndpoint: Action = async (desk, _, form, signal) => {
+  const settings = candidate(desk, form);
+  const models = await new Endpoint(settings).list({ signal }).then(chatModels, (): string[] => []);
+  const model = models.length === 0 || models.includes(settings.model ?? "") ? settings.model : undefined;
+  const mustChoose = models.length > 1 && !model;
+  const findings = mustChoose ? [] : await Array.fromAsync(diagnose({ ...settings, model }, { signal }));
+  return { id: "tested", part: <Tested models={models} model={model} findings={findings} /> };
+};
+
+export const findServers: Action = async () => ({ id: "tested", part: <Found servers={await findLocalServers()} /> });
+
+export const setUp: Action = (desk, _, form) => {
+  const { base_url } = candidate(desk, form);
+  const [api_key, model] = [form.text("api_key"), form.text("model")];
+  const roles = { model_planning: "", model_executing: "", model_evaluating: "", model_crawling: "" };
+  const isSame = base_url === desk.loaded.settings.base_url;
+  const overridden = settingRows(desk.loaded).find(({ name, kind }) => name === "base_url" && kind === "stronger");
+  if (overridden && !isSame) throw new UserError(`${overridden.origin} sets another address. Change it there.`);
+  saveUserSettings(
+    isSame ? { model, ...(api_key && { api_key }) } : { base_url, api_key, headers: "", model, ...roles },
+  );
+  desk.reload();
+  desk.connect();
+  return "new";
+};
+
+export const saveSettings: Action = (desk, _, form) => {
+  const values = settingRows(loadSettings(desk.root, desk.overrides))
+    .filter(({ name, kind }) => kind !== "stronger" && form.has(name))
+    .filter(({ name, secret }) => !secret || form.text(name) || form.all("remove").includes(name))
+    .map(({ name }) => [name, form.text(name)]);
+  saveUserSettings(Object.fromEntries(values));
+  desk.reload();
+  return link("settings", { saved: "yes" });
+};
+
+export const trust: Action = (desk, { digest }) => {
+  if (digest !== sha256(projectFileOf(desk.root))) {
+    throw new UserError(".loa.json has changed since it was shown. Read it again.");
+  }
+  trustProject(desk.root);
+  desk.reload();
+  return desk.loaded.settings.base_url ? "./" : undefined;
+};
+
+export const distrust: Action = (desk, { digest }) => {
+  desk.distrusted = digest;
+};
+
+export const revoke: Action = (desk, { rule = "" }) => removeStandingRule(desk.root, rule);

@@ -1,0 +1,87 @@
+/** What a person does to a task. The rules are the engine's; the server adds only who runs it. */
+import { link } from "../../../views/links.ts";
+import { UserError } from "../../config/user-error.ts";
+import { someOf } from "../../context/budget.ts";
+import * as engine from "../../engine/actions.ts";
+import { steerWithFiles } from "../../engine/attach.ts";
+import { verify as verifyRecord } from "../../engine/replay.ts";
+import type { TaskLog } from "../../engine/task-log.ts";
+import { createTask } from "../../engine/tasks.ts";
+import { redo, undo } from "../../engine/undo.ts";
+import type { Answer, Mode } from "../../task/events.ts";
+import type { Desk } from "../desk.ts";
+import type { Query } from "../query.ts";
+import type { Action } from "./form.ts";
+
+const MODES: Mode[] = ["auto", "fast", "planned"];
+
+export const logIn = (desk: Desk, query: Query): TaskLog => desk.log(query.task ?? "");
+
+export const start: Action = async (desk, { follows }, form) => {
+  const attachments = await form.files();
+  desk.readyToRun();
+  const log = createTask(desk.project, {
+    request: form.text("text"),
+    mode: MODES.find((mode) => mode === form.text("mode")),
+    checks: form.lines("checks"),
+    readOnly: form.has("read_only"),
+    attachments,
+    follows,
+  });
+  desk.runner.add(log);
+  return link("./", { task: log.task.id });
+};
+
+export const steer: Action = async (desk, query, form) => {
+  steerWithFiles(desk.project, logIn(desk, query), form.text("text"), await form.files());
+  return undefined;
+};
+
+export const halt: Action = (desk, query) => {
+  const log = logIn(desk, query);
+  if (desk.runner.withdraw(log.task.id)) log.record({ type: "run_ended", status: "stopped", reason: "Stopped." });
+  else engine.halt(desk.project, log, query.how === "pause" ? "pause" : "stop");
+};
+
+export const resume: Action = (desk, query) => {
+  desk.readyToRun();
+  const log = logIn(desk, query);
+  if (!desk.runner.find(log.task.id)) engine.retry(desk.project, log, query.step);
+  desk.runner.add(log);
+  return link("./", { task: log.task.id });
+};
+
+export const answer: Action = (desk, query, form) => {
+  const { choice = "" } = query;
+  if (!["yes", "always", "no", "decide"].includes(choice)) throw new UserError("That is no answer. Reload the page.");
+  const text = (choice !== "decide" && form.text("text")) || undefined;
+  giveAnswer(desk, logIn(desk, query), query.id ?? "", { allow: choice !== "no", always: choice === "always", text });
+};
+
+/** A task whose process left while it waited goes on here. One that a person halted stays as it is. */
+export function giveAnswer(desk: Desk, log: TaskLog, id: string, given: Omit<Answer, "by">): void {
+  const isLeft = ["waiting", "interrupted"].includes(desk.statusOf(log.task));
+  if (isLeft) desk.readyToRun();
+  if (!engine.answer(desk.project, log, id, given)) throw new UserError("That was answered already, from elsewhere.");
+  if (isLeft) desk.runner.add(log);
+}
+
+const reverting =
+  (revert: typeof undo): Action =>
+  async (desk, query) => {
+    const log = logIn(desk, query);
+    const { conflicts } = await revert(desk.project, log, query.step);
+    if (conflicts.length > 0) {
+      throw new UserError(`${someOf(conflicts, 5)} changed meanwhile, and stayed as it is. Look at the preview again.`);
+    }
+    await desk.checkFrames();
+    return link("report", { task: log.task.id });
+  };
+
+export const undoTask = reverting(undo);
+export const redoTask = reverting(redo);
+
+export const verify: Action = (desk, query) => {
+  const { id } = logIn(desk, query).task;
+  desk.verifications.set(id, verifyRecord(desk.project.journal, id));
+};

@@ -1,0 +1,88 @@
+/** The rail's list of tasks, and the state of the index and the model. */
+import { basename } from "node:path";
+import type { Rail } from "../../../views/frame.tsx";
+import { figure, joined } from "../../../views/parts.tsx";
+import { lookOf } from "../../../views/task/shown.ts";
+import type { Project } from "../../engine/project.ts";
+import { listTasks, type TaskRow } from "../../engine/tasks.ts";
+import { count, headline } from "../../task/describe.ts";
+import type { TaskEvent, Verdict } from "../../task/events.ts";
+import { leaseHolder } from "../../workspace/lease.ts";
+import type { Desk } from "../desk.ts";
+import { whole } from "../query.ts";
+import { stateOf } from "./shown.ts";
+
+const TASKS_LISTED = 30;
+/** Only these events change how a task is listed. */
+const TURNING_POINTS = ["task_started", "run_started", "run_ended", "reverting", "redoing", "retried"];
+
+type Listed = TaskRow & { verdicts?: Verdict[] };
+let cached: { key: string; rows: Listed[] } | undefined;
+
+function listed(project: Project): Listed[] {
+  const { journal, store } = project;
+  const key = JSON.stringify([store, leaseHolder(store), TURNING_POINTS.map((type) => [...journal.lastSeqs(type)])]);
+  if (cached?.key === key) return cached.rows;
+  const evaluations = journal.lastSeqs("evaluated");
+  const rows = listTasks(project).map((row) => ({
+    ...row,
+    request: headline(row.request, 60),
+    verdicts: journal.at<TaskEvent & { type: "evaluated" }>(row.id, evaluations.get(row.id) ?? 0)?.verdicts,
+  }));
+  cached = { key, rows };
+  return rows;
+}
+
+/** Every task, newest first, as this server knows it. */
+export const tasksOf = (desk: Desk): Listed[] =>
+  listed(desk.project).map((row) => {
+    if (row.status === "running") return { ...row, status: stateOf(desk.log(row.id).task, row.status) };
+    return desk.runner.find(row.id) ? { ...row, status: "queued" } : row;
+  });
+
+export function railOf(desk: Desk, place: string | undefined, wanted: string | undefined): Rail {
+  const all = tasksOf(desk);
+  const most = whole(wanted) ?? TASKS_LISTED;
+  const rows = all.filter(({ id, status }, index) => index < most || id === place || status === "waiting");
+  const sessions = [...Map.groupBy(rows, ({ session }) => session)].map(([session, own]) => ({
+    title: own.length > 1 ? (all.find(({ id }) => id === session)?.request ?? "") : "",
+    time: own[0]?.startedAt ?? 0,
+    tasks: own.map(({ id, request, status, verdicts }) => ({ id, title: request, ...lookOf(status, verdicts) })),
+  }));
+  return {
+    project: basename(desk.root),
+    sessions: withLonersTogether(sessions),
+    more: rows.length < all.length ? most * 4 : undefined,
+    stale: desk.frames.filter(({ stale }) => stale).length,
+    index: indexLine(desk),
+    model: modelLine(desk),
+  };
+}
+
+/** Sessions of one task each need no heading of their own: those of one day stand under one. */
+function withLonersTogether(sessions: Rail["sessions"]): Rail["sessions"] {
+  const groups: Rail["sessions"] = [];
+  const dayOf = (time: number) => new Date(time).toDateString();
+  for (const session of sessions) {
+    const last = groups.at(-1);
+    if (last && !last.title && !session.title && dayOf(last.time) === dayOf(session.time)) {
+      last.tasks.push(...session.tasks);
+    } else groups.push(session);
+  }
+  return groups;
+}
+
+export function indexLine({ project }: Desk): string {
+  if (project.readonly) return "Not indexed until trusted";
+  const { phase, done, total, files, fault } = project.memory.progress();
+  if (phase === "words") return `Indexing · ${figure(done)} of ${count(total, "file")}`;
+  if (phase === "vectors") return `Embedding · ${figure(done)} of ${figure(total)}`;
+  return fault ? headline(fault) : joined("Index ready", files > 0 && count(files, "file"));
+}
+
+function modelLine({ model, loaded }: Desk): Rail["model"] {
+  if (!loaded.settings.base_url) return { ok: false, text: "No model server is set" };
+  if (!model) return { ok: true, text: "Connected · asking for the model" };
+  if ("fault" in model) return { ok: false, text: "The model server needs a look" };
+  return { ok: true, text: `Connected · ${headline(model.name, 40)}, ${Math.round(model.window / 1024)}k` };
+}

@@ -1,0 +1,137 @@
+/** A task's requests for the Context tab, rebuilt from the journal. */
+import type { ContextProps } from "../../../views/task/context.tsx";
+import type { Bar } from "../../../views/task/context-charts.tsx";
+import type { Shown } from "../../../views/task/shown.ts";
+import { type Block, bytesOf, textOf } from "../../context/blocks.ts";
+import { blocksOf, requestAt } from "../../engine/replay.ts";
+import { type Entry, type Journal, sha256 } from "../../journal/journal.ts";
+import { count } from "../../task/describe.ts";
+import type { RequestSent, TaskEvent } from "../../task/events.ts";
+import { isFinished, planSteps, type Task } from "../../task/state.ts";
+import { capLine } from "../../workspace/text.ts";
+import { type Query, whole } from "../query.ts";
+
+const FIRST_GUESS = 1 / 4;
+const MAX_SHOWN_CHARS = 100_000;
+
+type Pane = ContextProps["pane"];
+
+/** Where the server tells nothing, a request is taken to begin with its step's last one, unless it is smaller. */
+function barsOf({ requests }: Task): Bar[] {
+  const last = new Map<string | undefined, number>();
+  let rate = FIRST_GUESS;
+  return requests.map(({ seq, step, role, bytes, usage }, index) => {
+    if (usage?.prompt) rate = usage.prompt / bytes;
+    const tokens = Math.round(bytes * rate);
+    const before = (role !== "evaluating" && last.get(step)) || 0;
+    if (role !== "evaluating") last.set(step, tokens);
+    const cached = Math.min(tokens, usage?.cached ?? (before <= tokens ? before : 0));
+    return { seq, number: index + 1, step, tokens, cached };
+  });
+}
+
+export function contextOf(journal: Journal, shown: Shown, query: Query): ContextProps | undefined {
+  const { task } = shown;
+  const bars = barsOf(task);
+  const bar = bars.find(({ seq }) => seq === whole(query.request)) ?? bars.at(-1);
+  if (!bar) return undefined;
+  const request = requestAt(journal, task.id, bar.seq);
+  const usage = task.requests[bar.number - 1]?.usage;
+  const blocks = blocksOf(journal, task.id, bar.seq);
+  const aftermath = aftermathOf(journal, task, request);
+  const index = Math.min(whole(query.block) ?? Infinity, blocks.length - 1);
+  const block = query.block === "reply" || query.block === "changes" ? query.block : String(index);
+  const previous = bars[bar.number - 2];
+  const pane =
+    block === "reply"
+      ? replyPane(aftermath)
+      : block === "changes"
+        ? changesPane(previous ? blocksOf(journal, task.id, previous.seq) : [], blocks, bar.number)
+        : blockPane(journal, task, blocks[index], bar.number);
+  return {
+    shown,
+    bars,
+    bar,
+    window: request.window,
+    reserve: Number(request.params.max_tokens) || 0,
+    isCacheEstimated: typeof usage?.cached !== "number",
+    isSizeEstimated: !usage?.prompt,
+    firstTokenMs: aftermath[0]?.type === "reply" ? aftermath[0].reply.firstTokenMs : undefined,
+    blocks: blocks.map((one) => ({ ...one, tokens: (bar.tokens * bytesOf([one])) / request.bytes })),
+    leftOut: leftOut(journal, task, request),
+    layer: query.layer ?? blocks[Number(block)]?.layer,
+    block,
+    pane: { ...pane, parts: pane.parts.map((part) => ({ ...part, text: capLine(part.text, MAX_SHOWN_CHARS) })) },
+  };
+}
+
+/** The reply to a request, then the results of its calls. */
+function aftermathOf(journal: Journal, task: Task, request: Entry<RequestSent>): TaskEvent[] {
+  const found: TaskEvent[] = [];
+  for (const event of journal.read<TaskEvent>(task.id, request.seq)) {
+    if (event.seq > task.seq) break;
+    if (!("step" in event) ? event.type !== "reply" : event.step !== request.step) continue;
+    if (event.type === "request" || event.type === "step_ended") break;
+    if (event.type === "reply" || event.type === "call_finished" || event.type === "noted") found.push(event);
+  }
+  return found;
+}
+
+function replyPane(events: TaskEvent[]): Pane {
+  const parts = events.flatMap((event) => {
+    if (event.type === "noted") return [{ label: "Loa's note", text: event.text }];
+    if (event.type === "call_finished") return [{ label: `Result: ${event.result.brief}`, text: event.result.text }];
+    if (event.type !== "reply") return [];
+    const { reasoning, text, calls } = event.reply;
+    return [
+      { label: "Reasoning", text: reasoning?.text ?? "" },
+      { label: "Text", text },
+      ...calls.map((call) => ({ label: `Call: ${call.name}`, text: call.fault ?? call.arguments })),
+    ];
+  });
+  const told = parts.filter(({ text }) => text);
+  return { title: "Reply", note: "and its results", parts: told.length > 0 ? told : [{ text: "No reply has come." }] };
+}
+
+function changesPane(before: Block[], now: Block[], number: number): Pane {
+  const without = (blocks: Block[], others: Block[]) => {
+    const known = new Set(others.map(textOf));
+    return blocks.filter((block) => !known.has(textOf(block)));
+  };
+  const [gone, added] = [without(before, now), without(now, before)];
+  const parts = added.map((block) => ({ label: `New in ${block.layer}: ${block.title}`, text: textOf(block) }));
+  return {
+    title: "What changed",
+    note: `since request ${number - 1}`,
+    aside: `${count(added.length, "block")} new, ${gone.length} gone`,
+    parts: gone.length > 0 ? [{ label: "Gone", text: gone.map(({ title }) => title).join("\n") }, ...parts] : parts,
+  };
+}
+
+function blockPane(journal: Journal, task: Task, block: Block | undefined, number: number): Pane {
+  const hash = sha256(JSON.stringify(block ?? null));
+  const first = journal.ofType<RequestSent>("request", task.id).findIndex(({ blocks }) => blocks.includes(hash)) + 1;
+  return {
+    title: block?.title ?? "",
+    note: "exactly as sent",
+    aside: first < number ? `first sent in request ${first}` : "new in this request",
+    parts: [{ text: block ? textOf(block) : "" }],
+  };
+}
+
+function leftOut(journal: Journal, task: Task, { seq, step: id = "", role }: Entry<RequestSent>): string[] {
+  if (role === "evaluating") return ["all of the executor's turns and reasoning"];
+  const step = task.steps.get(id);
+  const attempts = step?.attempts.filter((attempt) => attempt.seq < seq) ?? [];
+  const dropped = journal
+    .ofType<TaskEvent & { type: "compacted" }>("compacted", task.id)
+    .findLast((event) => event.step === id && event.seq < seq && event.seq > (attempts.at(-1)?.seq ?? 0));
+  const unneeded = planSteps(task).filter(
+    (other) => isFinished(other) && (other.endedSeq ?? seq) < seq && !step?.spec.needs.includes(other.spec.id),
+  );
+  return [
+    dropped && `the first ${count(dropped.keepFrom, "turn")}, but for breadcrumbs`,
+    attempts.length > 1 && `${count(attempts.length - 1, "earlier attempt")}, but for the lesson`,
+    unneeded.length > 0 && `the results of ${count(unneeded.length, "step")} that this one does not need`,
+  ].flatMap((text) => text || []);
+}

@@ -1,0 +1,11 @@
+export type Query = Record<string, string | undefined>;
+
+/** A number from an address. Anything else there counts as not given. */
+export const whole = (text: string | undefined): number | undefined =>
+  /^\d{1,9}$/.test(text ?? "") ? Number(text) : undefined;
+
+/** The last segment of an address and its query, whatever prefix a proxy has put before them. */
+export function viewOf(address: string): { name: string; query: Query } {
+  const url = URL.parse(address, "http://loa.invalid/");
+  return { name: url?.pathname.split("/").at(-1) ?? "", query: Object.fromEntries(url?.searchParams ?? []) };
+}

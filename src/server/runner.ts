@@ -1,0 +1,99 @@
+import { messageOf } from "../config/user-error.ts";
+import type { Face } from "../engine/run.ts";
+import type { TaskLog } from "../engine/task-log.ts";
+import { Activity } from "../task/activity.ts";
+import type { TaskEntry } from "../task/fold.ts";
+
+const BYTES_A_TOKEN = 4;
+const TAIL_CHARS = 300;
+const PROGRESS_MS = 200;
+
+type Work = (log: TaskLog, face: Face) => Promise<void>;
+
+/** Runs the server's tasks one after another, in the order given. No page needs to be open. */
+export class Runner {
+  /** The first is the one in hand. */
+  readonly #queue: TaskLog[] = [];
+  readonly #doing = new Map<string | undefined, { activity: Activity; text: string }>();
+  readonly #stop = new AbortController();
+  #working: Promise<void> = Promise.resolve();
+  #toldAt = 0;
+
+  constructor(
+    private readonly work: Work,
+    private readonly onChange: () => void,
+  ) {}
+
+  find(id: string): TaskLog | undefined {
+    return this.#queue.find(({ task }) => task.id === id);
+  }
+
+  get ids(): string[] {
+    return this.#queue.map(({ task }) => task.id);
+  }
+
+  /** What the model is doing for a task, by step. */
+  doing(id: string): { step?: string; activity: string; text: string }[] {
+    if (this.#queue[0]?.task.id !== id) return [];
+    return [...this.#doing].map(([step, { activity, text }]) => ({ step, activity: String(activity), text }));
+  }
+
+  add(log: TaskLog): void {
+    if (this.find(log.task.id)) return;
+    this.#queue.push(log);
+    if (this.#queue.length === 1) this.#working = this.#drain();
+    this.onChange();
+  }
+
+  /** Takes out a task that has not had its turn. False if it has, or is not here. */
+  withdraw(id: string): boolean {
+    const place = this.ids.indexOf(id);
+    if (place > 0) this.#queue.splice(place, 1);
+    return place > 0;
+  }
+
+  async #drain(): Promise<void> {
+    for (let log = this.#queue[0]; log && !this.#stop.signal.aborted; log = this.#queue[0]) {
+      const { task, listeners } = log;
+      const follow = (event: TaskEntry) => this.#follow(event);
+      listeners.add(follow);
+      // The fault is on the task's record, where the page shows it. The terminal gets it too.
+      await this.work(log, this.#face()).catch((error) => console.error(`Task ${task.id}: ${messageOf(error)}`));
+      listeners.delete(follow);
+      this.#doing.clear();
+      this.#queue.shift();
+      this.onChange();
+    }
+  }
+
+  #follow(event: TaskEntry): void {
+    if (event.type === "reply") this.#doing.delete(event.step);
+    if (event.type === "request") {
+      this.#doing.set(event.step, { activity: new Activity(Math.round(event.bytes / BYTES_A_TOKEN)), text: "" });
+    }
+    this.onChange();
+  }
+
+  #face(): Face {
+    return {
+      person: "present",
+      signal: this.#stop.signal,
+      onProgress: (progress, step) => {
+        const doing = this.#doing.get(step);
+        if (!doing) return;
+        doing.activity.update(progress);
+        if ("text" in progress) doing.text = (doing.text + progress.text).slice(-TAIL_CHARS).toWellFormed();
+        if (progress.kind === "retry") doing.text = progress.reason;
+        if (Date.now() - this.#toldAt < PROGRESS_MS) return;
+        this.#toldAt = Date.now();
+        this.onChange();
+      },
+    };
+  }
+
+  /** Stops the task in hand, so that it can be resumed. Those behind it stay on the record as they are. */
+  stop(): Promise<void> {
+    this.#stop.abort();
+    return this.#working;
+  }
+}

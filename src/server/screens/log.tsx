@@ -1,0 +1,56 @@
+import type { Screen } from "../../../views/frame.tsx";
+import { EVENTS_A_PAGE, type LogLine, LogTab } from "../../../views/task/log.tsx";
+import type { Journal } from "../../journal/journal.ts";
+import { describeEvent, headline, isFailure, stepOf } from "../../task/describe.ts";
+import type { TaskEvent } from "../../task/events.ts";
+import { capLine } from "../../workspace/text.ts";
+import type { Desk } from "../desk.ts";
+import { type Query, whole } from "../query.ts";
+import { Recent } from "../recent.ts";
+import { inTab, taskIn, verificationOf } from "./task.tsx";
+
+const MAX_SHOWN_CHARS = 50_000;
+const described = new Recent<LogLine[]>(2);
+
+/** A line for each event. Only those that are new since the last call are read. */
+function linesOf(journal: Journal, task: string): LogLine[] {
+  const lines = described.get(task) ?? described.set(task, []);
+  for (const event of journal.read<TaskEvent>(task, lines.at(-1)?.seq)) {
+    const { seq, time, type } = event;
+    const text = headline(describeEvent(event) ?? type, 300);
+    lines.push({ seq, time, kind: type, step: stepOf(event), text, failed: isFailure(event) });
+  }
+  return lines;
+}
+
+export function logScreen(desk: Desk, query: Query): Screen {
+  const { journal } = desk.project;
+  const shown = taskIn(desk, query);
+  const { task } = shown;
+  const filters = { kind: query.kind, step: query.step, failures: query.failures, text: query.text };
+  const sought = filters.text?.toLowerCase();
+  const all = linesOf(journal, task.id).filter(({ seq }) => seq <= task.seq);
+  const matching = all.filter(
+    ({ kind, step = "", failed, text }) =>
+      (!filters.kind || kind === filters.kind) &&
+      (!filters.step || (task.steps.get(step)?.parent ?? step) === filters.step) &&
+      (!filters.failures || failed) &&
+      (!sought || text.toLowerCase().includes(sought)),
+  );
+  const pages = Math.max(1, Math.ceil(matching.length / EVENTS_A_PAGE));
+  const page = Math.min(whole(query.page) || pages, pages);
+  const event = journal.at<TaskEvent>(task.id, whole(query.event) ?? 0);
+  const content = (
+    <LogTab
+      shown={shown}
+      filters={filters}
+      kinds={[...new Set(all.map(({ kind }) => kind))].sort()}
+      lines={matching.slice((page - 1) * EVENTS_A_PAGE, page * EVENTS_A_PAGE)}
+      matches={matching.length}
+      page={page}
+      chosen={event && { seq: event.seq, json: capLine(JSON.stringify(event, null, 2), MAX_SHOWN_CHARS) }}
+      verification={verificationOf(desk, shown)}
+    />
+  );
+  return inTab(desk, shown, "log", content);
+}

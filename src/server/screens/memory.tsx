@@ -1,0 +1,90 @@
+import { Plain, type Screen } from "../../../views/frame.tsx";
+import { type Memo, MemoryList } from "../../../views/memory.tsx";
+import { nameOf } from "../../../views/task/shown.ts";
+import { isSecretPath } from "../../config/secrets.ts";
+import { fileDiffs } from "../../engine/file-diffs.ts";
+import type { Project } from "../../engine/project.ts";
+import { readText } from "../../memory/files.ts";
+import type { Frame } from "../../memory/frames/frames.ts";
+import { headline } from "../../task/describe.ts";
+import type { Task } from "../../task/state.ts";
+import type { FileDiff } from "../../workspace/diff.ts";
+import type { Change } from "../../workspace/types.ts";
+import { indexLine } from "../data/rail.ts";
+import type { Desk } from "../desk.ts";
+import { type Query, whole } from "../query.ts";
+import { inTab, taskIn, trustCard } from "./task.tsx";
+
+const ENTRIES_A_PAGE = 50;
+const MEMO_CHARS = 1000;
+const DIFFS_SHOWN = 10;
+
+export function memoryScreen(desk: Desk, query: Query): Screen {
+  const shown = query.task === undefined ? undefined : taskIn(desk, query);
+  const page = whole(query.page) || 1;
+  const words = (query.find ?? "").toLowerCase().split(/\s+/);
+  const frames = desk.frames.toSorted((a, b) => Number(b.stale) - Number(a.stale));
+  const found = [...(shown ? memosOf(shown.task) : []), ...frames].filter((entry) => {
+    const text = `${entry.text} ${"id" in entry ? `${entry.path ?? ""} ${entry.symbol ?? ""}` : entry.origin}`;
+    return words.every((word) => text.toLowerCase().includes(word));
+  });
+  const entries = found.slice((page - 1) * ENTRIES_A_PAGE, page * ENTRIES_A_PAGE);
+  const stale = entries.filter((entry): entry is Frame => "id" in entry && entry.stale).slice(0, DIFFS_SHOWN);
+  const diffs = changesSince(desk.project, stale);
+  const list = (
+    <MemoryList
+      here={{ task: query.task, at: shown?.replay?.at, find: query.find, page: page > 1 ? page : undefined }}
+      entries={entries.map((entry) => ("id" in entry ? { ...entry, since: diffs.get(entry.id) } : entry))}
+      total={found.length}
+      more={found.length - page * ENTRIES_A_PAGE}
+      editing={query.edit}
+      index={indexLine(desk)}
+      frozen={shown?.frozen ?? desk.project.readonly}
+    />
+  );
+  if (shown) return inTab(desk, shown, "memory", list);
+  const card = trustCard(desk);
+  const main = (
+    <Plain title="Project memory" card={card}>
+      {list}
+    </Plain>
+  );
+  return { title: "Project memory", place: "memory", waits: Boolean(card), main };
+}
+
+function memosOf(task: Task): Memo[] {
+  const memo = (scope: Memo["scope"], origin: string, text = "") =>
+    text ? [{ scope, origin, text: text.slice(0, MEMO_CHARS).toWellFormed() }] : [];
+  const working = [...task.steps.values()].flatMap((step) => {
+    const name = headline(nameOf(task, step), 60);
+    return [
+      ...step.facts.flatMap((fact) => memo("Working", `A fact from ${name}`, fact)),
+      ...(step.parent ? [] : memo("Working", `The result of ${name}`, step.result?.summary)),
+      ...memo("Working", `Breadcrumbs of ${name}`, step.attempts.at(-1)?.crumbs),
+    ];
+  });
+  const earlier = task.earlier
+    .toReversed()
+    .flatMap(({ task: id, request, status, summary, words }) => [
+      ...words.flatMap((text) => memo("Session", `You said, in task ${id}`, text)),
+      ...memo("Session", `Task ${id}, ${status.replace("_", " ")}: ${headline(request, 60)}`, summary || request),
+    ]);
+  return [...working, ...task.words.flatMap((text) => memo("Session", "You said", text)), ...earlier];
+}
+
+/** A frame keeps only its anchor's hash, so the old text is known only where Loa has changed the file since. */
+function changesSince(project: Project, frames: Frame[]): Map<string, FileDiff> {
+  const diffs = new Map<string, FileDiff>();
+  if (frames.length === 0) return diffs;
+  const effects = ["editing", "command_ended", "reverting", "redoing"]
+    .flatMap((type) => project.journal.ofType<{ changes: Change[] }>(type))
+    .sort((a, b) => a.time - b.time);
+  for (const { id, path = "", time } of frames) {
+    const change = effects
+      .flatMap((effect) => (effect.time > time ? effect.changes : []))
+      .find((one) => one.path === path);
+    const [first] = fileDiffs(project, change && !isSecretPath(path) ? [change] : []);
+    if (first) diffs.set(id, { ...first, after: readText(project.root, path) ?? null });
+  }
+  return diffs;
+}

@@ -1,0 +1,71 @@
+/** What the tabs of a task share: finding it, at the present or at an event, and the frame around its content. */
+import type { Child } from "hono/jsx";
+import type { DiffProps } from "../../../views/code/diff.tsx";
+import type { Screen } from "../../../views/frame.tsx";
+import { TrustCard } from "../../../views/settings.tsx";
+import { type Tab, taskScreen } from "../../../views/task/page.tsx";
+import type { Shown } from "../../../views/task/shown.ts";
+import { fileDiffs } from "../../engine/file-diffs.ts";
+import { type Verification, verify } from "../../engine/replay.ts";
+import { findTask } from "../../engine/tasks.ts";
+import { lastRevert } from "../../engine/undo.ts";
+import { describeEvent } from "../../task/describe.ts";
+import type { TaskEvent } from "../../task/events.ts";
+import { foldAll } from "../../task/fold.ts";
+import { statusOf } from "../../task/report.ts";
+import type { Change } from "../../workspace/types.ts";
+import { distrustOf } from "../data/distrust.ts";
+import { shownOf } from "../data/shown.ts";
+import type { Desk } from "../desk.ts";
+import { type Query, whole } from "../query.ts";
+import { Recent } from "../recent.ts";
+
+/** Up to this many requests, a record is verified unasked: that rebuilds each one. */
+const QUICK_TO_VERIFY = 60;
+const replays = new Recent<Shown>(2);
+
+export function taskIn(desk: Desk, query: Query): Shown {
+  const { project } = desk;
+  const { task } = desk.log(findTask(project, query.task));
+  const wanted = whole(query.at);
+  if (!wanted) return { ...shownOf(project, task, desk.statusOf(task)), doing: desk.runner.doing(task.id) };
+
+  const at = Math.min(wanted, task.seq);
+  const key = `${task.id} ${at}`;
+  const past = replays.get(key) ?? replays.set(key, replayOf(desk, task.id, at));
+  const event = project.journal.at<TaskEvent>(task.id, at);
+  return { ...past, replay: { at, last: task.seq, event: event ? describeEvent(event) : "" } };
+}
+
+function replayOf({ project }: Desk, id: string, at: number): Shown {
+  const task = foldAll(id, project.journal.read<TaskEvent>(id).take(at));
+  return { ...shownOf(project, task, statusOf(task)), frozen: true, now: task.updatedAt };
+}
+
+/** The card that asks for trust, unless the person has put it off. */
+export function trustCard(desk: Desk, { always = false } = {}): Child {
+  const distrust = distrustOf(desk);
+  return distrust && (always || distrust.store || distrust.digest !== desk.distrusted) && <TrustCard {...distrust} />;
+}
+
+export const inTab = (desk: Desk, shown: Shown, tab: Tab, content: Child): Screen =>
+  taskScreen({ shown, tab, content, trust: trustCard(desk), canRedo: lastRevert(shown.task) !== undefined });
+
+/** The diff of the file that the address names, else of the first. */
+export function chosenDiff({ project }: Desk, changes: Change[], query: Query): DiffProps | undefined {
+  const change = changes.find(({ path }) => path === query.file) ?? changes[0];
+  const [diff] = fileDiffs(project, change ? [change] : []);
+  const opened = (query.open ?? "").split(",").flatMap((gap) => whole(gap) ?? []);
+  return diff && { diff, opened, from: whole(query.from) };
+}
+
+export function verificationOf(
+  { project, verifications }: Desk,
+  { task, isLive, replay }: Shown,
+): Verification | undefined {
+  const known = verifications.get(task.id);
+  if (isLive || replay || (known && known.events >= task.seq)) return known;
+  return task.requests.length > QUICK_TO_VERIFY
+    ? undefined
+    : verifications.set(task.id, verify(project.journal, task.id));
+}

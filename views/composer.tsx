@@ -1,0 +1,116 @@
+/** Where a person types: a new task, a follow-up, or a word to a task that runs. */
+import { headline } from "../src/task/describe.ts";
+import { Icon } from "./icons.tsx";
+import { link } from "./links.ts";
+import { Field } from "./parts.tsx";
+import { linkIn, type Shown } from "./task/shown.ts";
+
+export const MAX_UPLOAD_MIB = 64;
+
+interface Props {
+  to: string;
+  /** The name under which the browser keeps what is typed. */
+  draft: string;
+  hint: string;
+  steers?: boolean;
+  roomy?: boolean;
+}
+
+const Composer = ({ to, draft, hint, steers, roomy }: Props) => (
+  <form
+    id="composer"
+    class={roomy ? "composer roomy" : "composer"}
+    method="post"
+    action={to}
+    enctype="multipart/form-data"
+    data-draft={draft}
+    data-most-mib={MAX_UPLOAD_MIB}
+  >
+    <textarea id="message" name="text" rows={1} placeholder={hint} aria-label={hint} autofocus={roomy} />
+    <div id="paths" class="popup paths" />
+    <div id="options" class="options">
+      {!steers && <TaskOptions />}
+      <label id="attach" class="choice">
+        <input type="file" name="files" multiple class="unseen" />
+        <span data-counts="files">Attach</span>
+      </label>
+      <button type="submit" class={roomy ? "primary" : undefined}>
+        {steers ? "Send" : "Start"}
+      </button>
+    </div>
+  </form>
+);
+
+const TaskOptions = () => (
+  <>
+    <label class="choice select">
+      <select name="mode" aria-label="Mode">
+        <option value="auto">Auto</option>
+        <option value="fast">Fast</option>
+        <option value="planned">Planned</option>
+      </select>
+      <Icon shape="down" />
+    </label>
+    <details>
+      <summary class="plain">
+        <span data-counts="checks">Checks</span>
+        <Icon shape="down" />
+      </summary>
+      <div class="popup">
+        <Field label="Checks" hint="One command a line. One that fails now and passes afterwards proves the task done.">
+          <textarea name="checks" class="mono" rows={2} placeholder="npm test" spellcheck={false} />
+        </Field>
+      </div>
+    </details>
+    <label class="choice">
+      <input type="checkbox" name="read_only" />
+      Read-only
+    </label>
+  </>
+);
+
+export function Dock({ shown }: { shown: Shown }) {
+  const { task, state, isLive } = shown;
+  const steers = isLive || state === "waiting" || state === "paused" || state === "interrupted";
+  return (
+    <div id="dock" class="dock">
+      {task.words.slice(task.heard).map((text) => (
+        <p class="cut-off">
+          <span class="quiet">Queued</span> {headline(text)}
+        </p>
+      ))}
+      <Composer
+        to={steers ? linkIn(shown, "steer") : link("start", { follows: task.id })}
+        draft={`task ${task.id} ${task.startedAt}`}
+        hint={
+          steers ? "Steer this task. Loa reads it before its next turn." : "Follow up in this session. @ names a file."
+        }
+        steers={steers}
+      />
+    </div>
+  );
+}
+
+/** `after` is the task that a new one would wait for. */
+export const NewTask = ({ after }: { after?: string }) => (
+  <div id="welcome" class="welcome">
+    <Composer to="start" draft="new" hint="Say what Loa should do. @ names a file." roomy />
+    {after && (
+      <p class="notice">
+        <span>
+          This will be queued: <a href={link("./", { task: after })}>task {after}</a> has the project now.
+        </span>
+      </p>
+    )}
+    <dl class="modes">
+      <dt>Auto</dt>
+      <dd>Starts at once, and makes a plan if the work outgrows one step.</dd>
+      <dt>Fast</dt>
+      <dd>One step, with no plan.</dd>
+      <dt>Planned</dt>
+      <dd>Reads first, then proposes criteria and steps for you to approve.</dd>
+      <dt>Checks</dt>
+      <dd>Commands that Loa runs itself. With none, a second look by the model judges the work.</dd>
+    </dl>
+  </div>
+);

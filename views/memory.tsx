@@ -1,0 +1,136 @@
+/** Working, session and project memory in one list. */
+import type { Frame } from "../src/memory/frames/frames.ts";
+import type { FileDiff } from "../src/workspace/diff.ts";
+import { Diff } from "./code/diff.tsx";
+import { link, type Params } from "./links.ts";
+import { Action, Empty, Field, figure, Heading, Pane, Ticked, Time } from "./parts.tsx";
+
+/** A part of a task's or a session's record. It cannot be rewritten, but it can be kept for the project. */
+export interface Memo {
+  scope: "Working" | "Session";
+  text: string;
+  origin: string;
+}
+
+export interface MemoryProps {
+  /** What every address here keeps: the task, the replay and the search. */
+  here: { task?: string; at?: number; find?: string; page?: number };
+  /** This page's entries, and how many follow. */
+  entries: (Memo | (Frame & { since?: FileDiff }))[];
+  total: number;
+  more: number;
+  editing?: string;
+  index: string;
+  frozen: boolean;
+}
+
+const SOURCES = { person: "by you", model: "by the model", narration: "narrated" };
+
+export function MemoryList(props: MemoryProps) {
+  const { here, entries, total, more, index, frozen } = props;
+  return (
+    <section id="memory" class="stack alone-step">
+      <form id="find" class="buttons" action="memory">
+        {here.task && <input type="hidden" name="task" value={here.task} />}
+        {here.at && <input type="hidden" name="at" value={here.at} />}
+        <input type="search" name="find" value={here.find} placeholder="Search memory" aria-label="Search memory" />
+        <button type="submit">Search</button>
+      </form>
+      <div>
+        <Heading id="memory-head" title={here.find ? `${figure(total)} found` : `${figure(total)} remembered`}>
+          <small>{index}</small>
+        </Heading>
+        <div id="memos" class="rows">
+          {total === 0 && (
+            <Empty>
+              {here.find
+                ? "Nothing matches."
+                : "Nothing yet. Loa keeps what it learns about this project here, and gives it to the tasks that need it."}
+            </Empty>
+          )}
+          {entries.map((entry) =>
+            "id" in entry ? <FrameRow {...props} frame={entry} /> : <MemoRow {...props} memo={entry} />,
+          )}
+        </div>
+        {more > 0 && <a href={link("memory", { ...here, page: (here.page ?? 1) + 1 })}>{figure(more)} more</a>}
+      </div>
+      {!frozen && (
+        <form id="remember" class="stack" method="post" action={link("remember", here)}>
+          <Field label="Add a fact about this project">
+            <textarea name="text" rows={2} required placeholder="Money is kept in cents, never in floats." />
+          </Field>
+          <div class="buttons">
+            <input name="path" class="mono" placeholder="File or folder (optional)" aria-label="File or folder" />
+            <input name="symbol" class="mono" placeholder="Symbol (optional)" aria-label="Symbol" />
+            <button type="submit">Remember</button>
+          </div>
+        </form>
+      )}
+    </section>
+  );
+}
+
+const MemoRow = ({ memo: { scope, text, origin }, here, frozen }: MemoryProps & { memo: Memo }) => (
+  <div class="memo">
+    <span class="quiet">{scope}</span>
+    <p class="text">
+      <Ticked text={text} />
+    </p>
+    <span class="actions">
+      {!frozen && (
+        <form class="action" method="post" action={link("remember", here)}>
+          <button type="submit" name="text" value={text}>
+            Keep for the project
+          </button>
+        </form>
+      )}
+    </span>
+    <small>{origin}</small>
+  </div>
+);
+
+function FrameRow({ frame, here, editing, frozen }: MemoryProps & { frame: Frame & { since?: FileDiff } }) {
+  const { id, text, source, time, path, symbol, stale, since } = frame;
+  const to = (page: string, params: Params = { id }) => link(page, { ...here, ...params });
+  return (
+    <div id={`frame-${Bun.hash(id)}`} class="memo">
+      <span class="quiet">Project</span>
+      {editing === id && !frozen ? (
+        <form class="stack tight" method="post" action={to("edit-frame")}>
+          <textarea name="text" aria-label="The fact" required autofocus>
+            {text}
+          </textarea>
+          <div class="buttons">
+            <button type="submit" class="primary">
+              Save
+            </button>
+            <a class="button" href={to("memory", {})}>
+              Cancel
+            </a>
+          </div>
+        </form>
+      ) : (
+        <>
+          <p>
+            <Ticked text={text} />
+          </p>
+          <span class="actions">
+            {!frozen && stale && <Action to={to("confirm-frame")}>Still true</Action>}
+            {!frozen && <a href={to("memory", { edit: id })}>Edit</a>}
+            {!frozen && <Action to={to("forget-frame")}>Forget</Action>}
+          </span>
+        </>
+      )}
+      <small>
+        {stale && <strong class="plain-text">Stale: its anchor has changed · </strong>}
+        {path ? <code>{symbol ? `${path} ${symbol}` : path}</code> : "the whole project"} · {SOURCES[source]} ·{" "}
+        <Time at={time} as="full" />
+      </small>
+      {since && (
+        <Pane title={<code>{since.path}</code>} aside="changes since it was written">
+          <Diff diff={since} most={30} />
+        </Pane>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,130 @@
+/** Settings with their sources, standing approvals, and the card that asks for trust. */
+import { link } from "./links.ts";
+import { Action, Empty, Heading, Ticked, visible } from "./parts.tsx";
+
+export interface SettingRow {
+  name: string;
+  description: string;
+  /** Empty for a secret, which is never sent back. */
+  value: string;
+  secret: boolean;
+  /** `saved` in the user's file; `stronger` in a place that overrides that file. */
+  kind: "unset" | "saved" | "stronger";
+  origin?: string;
+}
+
+interface Props {
+  rows: SettingRow[];
+  file: string;
+  rules: string[];
+  warnings: string[];
+  saved: boolean;
+}
+
+export const SettingsList = ({ rows, file, rules, warnings, saved }: Props) => (
+  <div id="settings" class="stack alone-step">
+    {saved && (
+      <p class="notice" role="status">
+        Saved. A task that is running keeps the settings that it began with.
+      </p>
+    )}
+    {warnings.map((text) => (
+      <p class="notice">
+        <span>
+          <Ticked text={text} />
+        </span>
+      </p>
+    ))}
+    <section id="rules">
+      <Heading title="Standing approvals" note="commands that run here without asking" />
+      <div class="rows">
+        {rules.length === 0 && <Empty>None. “Always in this project” on a command adds one.</Empty>}
+        {rules.map((rule) => (
+          <div class="spread">
+            <code>{visible(rule)}</code>
+            <Action to={link("revoke", { rule })} kind="plain" label={`Revoke ${rule}`}>
+              Revoke
+            </Action>
+          </div>
+        ))}
+      </div>
+    </section>
+    <form id="values" method="post" action="settings">
+      <Heading title="Settings" note={`saved in ${file}`}>
+        <a href="setup">Test the model server</a>
+      </Heading>
+      <div class="rows">
+        {rows.map((row) => (
+          <Setting {...row} />
+        ))}
+      </div>
+      <div class="buttons save">
+        <button type="submit" class="primary">
+          Save
+        </button>
+      </div>
+    </form>
+  </div>
+);
+
+function Setting({ name, description, value, secret, kind, origin }: SettingRow) {
+  const id = `setting-${name.replace(".", "-")}`;
+  return (
+    <div class="setting">
+      <label for={id}>
+        <code>{name}</code>
+        <small>
+          <Ticked text={description} />
+        </small>
+      </label>
+      <input
+        id={id}
+        name={name}
+        class="mono"
+        type={secret ? "password" : undefined}
+        autocomplete={secret ? "new-password" : "off"}
+        value={kind === "unset" ? undefined : value}
+        placeholder={secret ? (kind === "unset" ? undefined : "set, and hidden") : value}
+        disabled={kind === "stronger"}
+      />
+      {secret && kind === "saved" ? (
+        <label class="choice quiet">
+          <input type="checkbox" name="remove" value={name} />
+          Remove
+        </label>
+      ) : (
+        <small>{kind === "saved" ? "your settings" : origin}</small>
+      )}
+    </div>
+  );
+}
+
+export interface Distrust {
+  /** Whether `.loa/` came from elsewhere. */
+  store: boolean;
+  /** What `.loa.json` sets that is ignored. */
+  settings: [name: string, value: string][];
+  /** Of the content that is shown, so that no other can be trusted in its place. */
+  digest: string;
+}
+
+export const TrustCard = ({ store, settings, digest }: Distrust) => (
+  <section id="waits" class="card" aria-label="What waits for you">
+    <Heading title="This project asks for your trust" />
+    {store && (
+      <p>Its .loa/ was not made by your Loa, so its tasks and checkpoints could be anyone's. They are only shown.</p>
+    )}
+    {settings.length > 0 && (
+      <>
+        <p>Loa ignores these settings of .loa.json until you trust its exact content:</p>
+        <div class="pre">{settings.map(([name, value]) => `${name}: ${visible(value)}\n`)}</div>
+      </>
+    )}
+    <div class="buttons">
+      <Action to={link("trust", { digest })} kind="primary">
+        Trust
+      </Action>
+      {!store && <Action to={link("distrust", { digest })}>Not now</Action>}
+    </div>
+  </section>
+);

@@ -1,0 +1,122 @@
+/** One attempt at a step. Folded, it shows only its lesson. */
+import { count, describeQuestion, headline } from "../../src/task/describe.ts";
+import type { StepState } from "../../src/task/state.ts";
+import { Icon } from "../icons.tsx";
+import type { Params } from "../links.ts";
+import { Lines, Ticked } from "../parts.tsx";
+import { answerLine, type CallRow, callRows, isAbout, ROUTES } from "./call-rows.ts";
+import { linkIn, type Shown } from "./shown.ts";
+
+/** The newest turns are shown, from a multiple of this, so that a new turn only adds a line. */
+const TURNS = 25;
+
+interface Props {
+  shown: Shown;
+  step: StepState;
+  index: number;
+  isOpen: boolean;
+  first?: number;
+}
+
+export function Attempt({ shown, step, index, isOpen, first: given }: Props) {
+  const { task, isLive } = shown;
+  const attempt = step.attempts[index];
+  if (!attempt) return null;
+  const { turns, failures, rolledBack, seq } = attempt;
+  const to = (params: Params) => linkIn(shown, "plan", { step: step.spec.id, attempt: index + 1, ...params });
+  const first = given ?? Math.max(0, Math.floor(turns.length / TURNS) - 1) * TURNS;
+  const last = first + 2 * TURNS;
+  const failure = failures.at(-1);
+  const isLast = index === step.attempts.length - 1;
+  const doing = attempt.open && shown.doing.find((one) => one.step === step.spec.id);
+  const { inDoubt } = task;
+  const check = isLive && attempt.open && inDoubt && "command" in inDoubt && !inDoubt.command.call && inDoubt.command;
+  const calls = step.attempts.flatMap(({ turns }) => turns.flatMap(({ calls }) => calls));
+  const otherAnswers = [...task.asked.values()].filter(
+    (asked) => asked.answer && (asked.step ?? "main") === step.spec.id && !calls.some((call) => isAbout(asked, call)),
+  );
+  return (
+    <div id={`attempt-${seq}`} class="part">
+      <a id={`attempt-${seq}-head`} class="part-head" href={to({ attempt: isOpen ? 0 : index + 1 })}>
+        <Icon shape={isOpen ? "down" : "right"} />
+        <strong>Attempt {index + 1}</strong>
+        <span class="quiet">{count(turns.length, "turn")}</span>
+        <span class="end quiet">
+          {rolledBack && <Icon shape="back" />}{" "}
+          {rolledBack ? ROUTES.rollback : !isLast && failure && ROUTES[failure.route]}
+        </span>
+      </a>
+      {!isOpen && failure && (
+        <p class="quiet">
+          <Ticked text={headline(failure.findings, 200).replace(/:…$/, "")} />
+        </p>
+      )}
+      {isOpen && (
+        <>
+          {first > 0 && (
+            <p>
+              <a class="quiet" href={to({ first: Math.max(0, first - 2 * TURNS) })}>
+                {count(first, "earlier turn")}
+              </a>
+            </p>
+          )}
+          <div id={`calls-${seq}`}>
+            {callRows(task, attempt, first, last, isLive).map((row) => (
+              <Call shown={shown} row={row} />
+            ))}
+          </div>
+          {last < turns.length && (
+            <p>
+              <a class="quiet" href={to({ first: last })}>
+                {count(turns.length - last, "later turn")}
+              </a>
+            </p>
+          )}
+          <div id={`now-${seq}`}>
+            {isLast &&
+              otherAnswers.map((asked) => (
+                <div class="call">
+                  <span>Asked</span>
+                  <span>{describeQuestion(asked.question)}</span>
+                  <small>{answerLine(asked)}</small>
+                </div>
+              ))}
+            {check && (
+              <div class="call">
+                <span>Check</span>
+                <code>{headline(check.command, 200)}</code>
+                <span class="quiet">Running</span>
+              </div>
+            )}
+            {doing && (
+              <div class="call">
+                <span>Model</span>
+                <span class="quiet text">{doing.text || doing.activity}</span>
+              </div>
+            )}
+          </div>
+        </>
+      )}
+    </div>
+  );
+}
+
+function Call({ shown, row }: { shown: Shown; row: CallRow }) {
+  const { id, verb, text, isCode, request, outcome, lines, output, tail, answer } = row;
+  const words = isCode ? <code>{text}</code> : <Ticked text={text} />;
+  return (
+    <div id={`call-${id}`} class="call">
+      <span>{verb}</span>
+      {request ? <a href={linkIn(shown, "context", { request, block: "reply" })}>{words}</a> : <span>{words}</span>}
+      {output === undefined ? (
+        <span class={outcome?.tone}>{outcome?.text ?? <Lines lines={lines} />}</span>
+      ) : (
+        <a class={outcome?.tone} href={linkIn(shown, "output", { number: output })} target="_blank" rel="noopener">
+          {outcome?.text}
+        </a>
+      )}
+      {answer && <small>{answer}</small>}
+      {tail && <div class="pre">{tail}</div>}
+    </div>
+  );
+}

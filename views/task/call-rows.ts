@@ -1,0 +1,124 @@
+/** An attempt's turns as quiet lines: one for each call, with reads merged. */
+import { count, describeEvent, describeQuestion, headline } from "../../src/task/describe.ts";
+import type { Asked, Attempt, CallState, Task, Turn } from "../../src/task/state.ts";
+import type { LineCount } from "../parts.tsx";
+
+export interface CallRow {
+  id: string;
+  verb: string;
+  text: string;
+  isCode?: boolean;
+  /** The request whose reply this was. */
+  request?: number;
+  outcome?: { text: string; tone: "good" | "bad" | "accent" | "quiet" };
+  lines?: LineCount;
+  output?: number;
+  /** The last lines of a failure. */
+  tail?: string;
+  answer?: string;
+  reads?: CallState[];
+}
+
+const VERBS: Record<string, string> = {
+  read_file: "Read",
+  read_output: "Read",
+  search: "Search",
+  patch_file: "Edit",
+  write_file: "Write",
+  rewrite_code: "Rewrite",
+  execute_shell: "Run",
+  remember: "Note",
+  update_plan: "Plan",
+  ask_user: "Ask",
+  finish: "Finish",
+};
+const READS = ["read_file", "read_output", "search"];
+const TAIL_LINES = 6;
+
+export const isAbout = ({ id }: Asked, call: CallState) => id === call.id || id.startsWith(`${call.id} `);
+
+export function callRows(task: Task, attempt: Attempt, first: number, last: number, isLive: boolean): CallRow[] {
+  const rows: CallRow[] = [];
+  const questions = [...task.asked.values()];
+  let heard = attempt.turns[first - 1]?.heard ?? attempt.heard;
+  for (const turn of attempt.turns.slice(first, last)) {
+    const { request } = turn;
+    if (turn.text.trim()) rows.push({ id: `${request}`, verb: "Says", text: headline(turn.text, 280), request });
+    for (const [index, call] of turn.calls.entries()) {
+      const asked = questions.findLast((one) => isAbout(one, call));
+      const row = { id: `${request}-${index}`, request, ...rowOf(call, turn, asked, isLive && attempt.open) };
+      const previous = rows.at(-1);
+      if (!row.reads || !previous?.reads) rows.push(row);
+      else Object.assign(previous, merged([...previous.reads, call]));
+    }
+    for (const text of task.words.slice(heard, turn.heard ?? heard)) {
+      rows.push({ id: `word-${heard++}`, verb: "You", text: headline(text, 280) });
+    }
+  }
+  if (last < attempt.turns.length) return rows;
+  const found = attempt.failures.map(({ findings, route }, index): CallRow => {
+    const [text = "", ...rest] = findings.split("\n");
+    const outcome = { text: ROUTES[route], tone: "bad" as const };
+    return { id: `${attempt.seq}-failure-${index}`, verb: "Found", text, tail: tailOf(rest.join("\n")), outcome };
+  });
+  return [...rows, ...found];
+}
+
+export const ROUTES = {
+  repair: "Sent back",
+  rollback: "Rolled back",
+  clarify: "Asked you",
+  replan: "Planned anew",
+  fail: "Gave up",
+};
+
+const tailOf = (text: string) => text.trimEnd().split("\n").slice(-TAIL_LINES).join("\n").slice(-800);
+
+function merged(reads: CallState[]): Partial<CallRow> {
+  const searches = reads.filter(({ name }) => name === "search").length;
+  const parts = [
+    reads.length > searches && count(reads.length - searches, "file"),
+    searches > 0 && count(searches, "search", "searches"),
+  ];
+  return { verb: "Read", text: parts.filter(Boolean).join(", "), isCode: false, reads };
+}
+
+export const answerLine = ({ id, answer }: Asked) => answer && describeEvent({ type: "answered", id, answer });
+
+function rowOf(call: CallState, turn: Turn, asked: Asked | undefined, isLive: boolean): Omit<CallRow, "id"> {
+  const { name, result, command } = call;
+  const row = { verb: VERBS[name] ?? "Call", answer: asked && answerLine(asked) };
+  if (command) {
+    const ending = command.ended === "exited" ? `exit ${command.exit}` : command.ended;
+    const failed = result ? !result.ok : command.exit !== 0;
+    return {
+      ...row,
+      text: headline(command.command, 200),
+      isCode: true,
+      output: command.output,
+      outcome: failed
+        ? { text: `Failed, ${ending}`, tone: "bad" }
+        : { text: command.job ? "Started" : "Done", tone: "quiet" },
+      tail: failed ? tailOf(command.digest) : undefined,
+    };
+  }
+  if (!result) {
+    const { command, path, query } = JSON.parse(call.arguments);
+    const text = headline(String(command ?? path ?? query ?? (asked ? describeQuestion(asked.question) : name)), 200);
+    const isNext = turn.calls.find((one) => !one.result) === call;
+    const state = asked && !asked.answer ? "Waiting for you" : !isLive ? "Not run" : isNext ? "Running" : "Next";
+    const tone = asked && !asked.answer ? "accent" : "quiet";
+    return { ...row, text, isCode: Boolean(command ?? path), outcome: { text: state, tone } };
+  }
+  if (!result.ok) {
+    const { question, answer } = asked ?? {};
+    const isRefused = answer?.allow === false;
+    const denied = isRefused && question?.kind === "command" && headline(question.command, 200);
+    const text = denied || result.brief.replace(`${name} failed: `, "");
+    return { ...row, text, isCode: !!denied, outcome: { text: isRefused ? "Denied" : "Failed", tone: "bad" } };
+  }
+  const [, path, added, removed] = result.brief.match(/^(?:edited|created) (.*) \+(\d+) -(\d+)$/s) ?? [];
+  if (path) return { ...row, text: path, isCode: true, lines: { added: Number(added), removed: Number(removed) } };
+  const text = result.brief.replace(/^(read|search|remember|asked:) /, "");
+  return { ...row, text, isCode: READS.includes(name), reads: READS.includes(name) && !asked ? [call] : undefined };
+}

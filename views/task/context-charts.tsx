@@ -1,0 +1,127 @@
+/** The Context tab's two pictures: every request against the window, and one request's share of it. */
+import { count } from "../../src/task/describe.ts";
+import type { Task } from "../../src/task/state.ts";
+import { current, figure } from "../parts.tsx";
+import { linkIn, numberOf, type Shown } from "./shown.ts";
+
+export interface Bar {
+  seq: number;
+  number: number;
+  step?: string;
+  tokens: number;
+  cached: number;
+}
+
+const SLOT = 14;
+const HEIGHT = 72;
+/** Bars are drawn this many to a picture, so that a new one resends few. */
+const BARS_A_PICTURE = 10;
+
+function labelOf(task: Task, id = ""): string {
+  const step = task.steps.get(id);
+  if (!step) return "Audit";
+  if (step.kind === "planning") return "Planning";
+  const number = task.planned && numberOf(task, id);
+  return number ? `Step ${number}${step.parent ? ", one file at a time" : ""}` : "The work";
+}
+
+export function Chart({ shown, bars, window, chosen }: { shown: Shown; bars: Bar[]; window: number; chosen: number }) {
+  const runs: { label: string; pictures: Bar[][] }[] = [];
+  for (const bar of bars) {
+    const label = labelOf(shown.task, bar.step);
+    const run = runs.at(-1);
+    const picture = run?.pictures.at(-1);
+    if (run?.label !== label) runs.push({ label, pictures: [[bar]] });
+    else if (picture && picture.length < BARS_A_PICTURE) picture.push(bar);
+    else run.pictures.push([bar]);
+  }
+  const heightOf = (tokens: number) => Math.round(10 * HEIGHT * Math.min(1, tokens / window)) / 10;
+  const Rect = ({ kind, x, tokens }: { kind: string; x: number; tokens: number }) => (
+    <path class={kind} d={`M${x} ${HEIGHT}h${SLOT - 3}v-${heightOf(tokens)}H${x}z`} />
+  );
+  return (
+    // The bars are too small to be the only way to a request: First, Previous and Next serve everyone.
+    <div id="chart" class="chart" aria-hidden="true">
+      <small>Window {figure(window)}</small>
+      {runs.map(({ label, pictures }) => (
+        <div id={`run-${pictures[0]?.[0]?.seq}`} class="run">
+          <div>
+            {pictures.map((picture) => (
+              <svg
+                id={`bars-${picture[0]?.seq}`}
+                width={picture.length * SLOT}
+                viewBox={`0 0 ${picture.length * SLOT} ${HEIGHT}`}
+                preserveAspectRatio="none"
+                aria-hidden="true"
+              >
+                {picture.map(({ seq, tokens, cached }, index) => (
+                  <a
+                    href={linkIn(shown, "context", { request: seq })}
+                    tabindex={-1}
+                    aria-current={current(seq === chosen)}
+                  >
+                    <Rect kind="slot" x={index * SLOT} tokens={window} />
+                    <Rect kind="anew" x={index * SLOT} tokens={tokens} />
+                    <Rect kind="cached" x={index * SLOT} tokens={cached} />
+                  </a>
+                ))}
+              </svg>
+            ))}
+          </div>
+          <small class="cut-off">{label}</small>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export const Key = ({ kind, children }: { kind: string; children: string }) => (
+  <small>
+    <svg class="key" aria-hidden="true">
+      <rect class={kind} width="10" height="10" rx="2" />
+    </svg>
+    {children}
+  </small>
+);
+
+/** About the share of the meter's width that one letter of a label takes. */
+const LETTER = 0.0075;
+
+export function Meter(props: {
+  bar: Bar;
+  window: number;
+  reserve: number;
+  layers: { name: string; tokens: number }[];
+}) {
+  const { bar, window, reserve, layers } = props;
+  const share = (tokens: number) => `${((100 * Math.max(0, Math.min(tokens, window))) / window).toFixed(2)}%`;
+  const Part = ({ kind, from, to }: { kind: string; from: number; to: number }) => (
+    <rect class={kind} x={share(from)} width={share(to - from)} y="0.5" height="19" rx="2" />
+  );
+  const free = Math.max(0, window - reserve - bar.tokens);
+  const starts = layers.map((_, index) => layers.slice(0, index).reduce((sum, { tokens }) => sum + tokens, 0));
+  const fits = (text: string, tokens: number) => tokens / window > text.length * LETTER;
+  const labels = [
+    ...layers.map(({ name, tokens }, index) => ({ text: name, at: starts[index] ?? 0, tokens, tone: undefined })),
+    { text: `Free ${figure(free)}`, at: bar.tokens, tokens: free, tone: "quiet" },
+    { text: `Kept for reply ${figure(reserve)}`, at: window - reserve, tokens: reserve, tone: "quiet" },
+  ];
+  return (
+    <svg id="meter" class="meter" role="img" aria-label={`${count(bar.tokens, "token")} used, ${figure(free)} free`}>
+      <Part kind="free" from={bar.tokens} to={window - reserve} />
+      <Part kind="reserve" from={window - reserve} to={window} />
+      <Part kind="anew" from={0} to={bar.tokens} />
+      <Part kind="cached" from={0} to={bar.cached} />
+      {[...starts.slice(1), bar.tokens].map((at) => (
+        <line class="parting" x1={share(at)} x2={share(at)} y2="20" />
+      ))}
+      {labels
+        .filter(({ text, tokens }) => fits(text, tokens))
+        .map(({ text, at, tone }) => (
+          <text class={tone} x={share(at)} y="38">
+            {text}
+          </text>
+        ))}
+    </svg>
+  );
+}

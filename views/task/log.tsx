@@ -1,0 +1,128 @@
+/** The Log tab: a line for each event, with filters, and the result of verifying the chain. */
+import type { Verification } from "../../src/engine/replay.ts";
+import { count } from "../../src/task/describe.ts";
+import { Icon } from "../icons.tsx";
+import type { Params } from "../links.ts";
+import { Action, current, Empty, figure, Heading, Pane, Time } from "../parts.tsx";
+import { linkIn, type Shown } from "./shown.ts";
+
+export const EVENTS_A_PAGE = 200;
+
+export interface LogLine {
+  seq: number;
+  time: number;
+  kind: string;
+  step?: string;
+  text: string;
+  failed: boolean;
+}
+
+export interface LogProps {
+  shown: Shown;
+  filters: { kind?: string; step?: string; failures?: string; text?: string };
+  kinds: string[];
+  /** This page's lines, out of `matches`. */
+  lines: LogLine[];
+  matches: number;
+  page: number;
+  /** The event that is unfolded, as it is stored. */
+  chosen?: { seq: number; json: string };
+  verification?: Verification;
+}
+
+export function LogTab(props: LogProps) {
+  const { shown, filters, lines, matches, page, chosen } = props;
+  const to = (params: Params) => linkIn(shown, "log", { ...filters, page, ...params });
+  const pages = Math.ceil(matches / EVENTS_A_PAGE);
+  return (
+    <>
+      <Verified {...props} />
+      <Filters {...props} />
+      <section id="log">
+        <Heading id="log-head" title={count(matches, "event")} note={pages > 1 && `page ${page} of ${figure(pages)}`}>
+          {page > 1 && <a href={to({ page: 1 })}>First</a>}
+          {page > 1 && <a href={to({ page: page - 1 })}>Earlier</a>}
+          {page < pages && <a href={to({ page: page + 1 })}>Later</a>}
+          {page < pages && <a href={to({ page: undefined })}>Last</a>}
+        </Heading>
+        {matches === 0 && <Empty>No event matches.</Empty>}
+        <div id="events" class="rows">
+          {lines.map(({ seq, time, step, text, failed }) => (
+            <>
+              <a
+                id={`event-${seq}`}
+                class="event"
+                href={to({ event: seq === chosen?.seq ? undefined : seq })}
+                aria-current={current(seq === chosen?.seq)}
+              >
+                <span class="quiet">{seq}</span>
+                <span class="quiet wide">
+                  <Time at={time} as="second" />
+                </span>
+                <span class="quiet wide cut-off">{step}</span>
+                <span>
+                  {failed && <Icon shape="cross" label="Failure" />} {text}
+                </span>
+              </a>
+              {seq === chosen?.seq && (
+                <Pane title={`Event ${seq}`} aside={<a href={linkIn(shown, "plan", { at: seq })}>Replay from here</a>}>
+                  <div class="pre">{chosen.json}</div>
+                </Pane>
+              )}
+            </>
+          ))}
+        </div>
+      </section>
+    </>
+  );
+}
+
+function Verified({ shown, verification }: LogProps) {
+  const { events = 0, requests = 0, head = "", faults = [] } = verification ?? {};
+  return (
+    <div id="verified" class="notice">
+      <span>
+        <Icon shape={!verification ? "ring" : faults[0] ? "cross" : "tick"} />{" "}
+        {!verification
+          ? "The record has not been verified."
+          : faults[0]
+            ? `The record was altered. ${faults.slice(0, 5).join(" ")}`
+            : `Record verified: ${count(events, "event")} chained, ${count(requests, "request")} rebuilt.`}
+      </span>
+      {head && <code class="quiet wide">{head.slice(0, 12)}</code>}
+      <span class="actions">
+        <Action to={linkIn(shown, "verify")}>{verification ? "Verify again" : "Verify"}</Action>
+        <a href={linkIn(shown, "plan", { at: 1 })}>Replay</a>
+        <a href={linkIn(shown, "export", { format: "jsonl" })} download="">
+          Download
+        </a>
+      </span>
+    </div>
+  );
+}
+
+function Filters({ shown: { task, replay }, filters, kinds }: LogProps) {
+  const steps = [...task.steps.values()].filter(({ parent }) => !parent).map(({ spec }) => spec.id);
+  const Select = ({ name, any, all }: { name: "kind" | "step"; any: string; all: string[] }) => (
+    <select id={`filter-${name}`} name={name} aria-label={`Filter by ${name}`}>
+      <option value="">{any}</option>
+      {all.map((value) => (
+        <option selected={value === filters[name]}>{value}</option>
+      ))}
+    </select>
+  );
+  return (
+    <form id="filters" class="buttons" action="log">
+      <input type="hidden" name="task" value={task.id} />
+      {replay && <input type="hidden" name="at" value={replay.at} />}
+      <input type="search" name="text" value={filters.text} placeholder="Find text" aria-label="Find text" />
+      <Select name="kind" any="Any kind" all={kinds} />
+      <Select name="step" any="Any step" all={steps} />
+      <label class="choice">
+        <input type="checkbox" name="failures" checked={Boolean(filters.failures)} />
+        Failures only
+      </label>
+      <button type="submit">Filter</button>
+    </form>
+  );
+}

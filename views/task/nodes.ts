@@ -1,0 +1,97 @@
+/** How each step stands, in a shape and a few words. */
+import { netChanges, setsOf } from "../../src/task/changes.ts";
+import { count, headline } from "../../src/task/describe.ts";
+import type { Plan, Step } from "../../src/task/plan.ts";
+import { isBlocked, waitsFor } from "../../src/task/schedule.ts";
+import { childrenOf, isFinished, planSteps, type StepState, unanswered } from "../../src/task/state.ts";
+import type { Shape } from "../icons.tsx";
+import { figure, joined } from "../parts.tsx";
+import type { Node } from "./graph.tsx";
+import { numberOf, type Shown, titleOf, VERDICTS, worstFirst } from "./shown.ts";
+
+/** No step can have this id. */
+export const AUDIT = "+audit";
+
+type Look = { shape: Shape; note: string };
+
+const after = (numbers: number[]) =>
+  numbers.length > 3
+    ? `After ${numbers.length} steps`
+    : `After ${new Intl.ListFormat("en-GB").format(numbers.map(String))}`;
+
+export function lookOfStep(shown: Shown, step: StepState): Look {
+  const { task, isLive } = shown;
+  const children = childrenOf(task, step);
+  const isOwn = (id = "") => id === step.spec.id || task.steps.get(id)?.parent === step.spec.id;
+  const failed = children.filter(({ status }) => status === "failed").length;
+  const progress =
+    step.children && `${figure(children.filter(isFinished).length)} of ${count(children.length, "file")}`;
+  if (unanswered(task).some((asked) => isOwn(asked.step))) return { shape: "diamond", note: "Waiting for you" };
+
+  switch (step.status) {
+    case "pending": {
+      const needs = waitsFor(task, step).map(({ spec }) => numberOf(task, spec.id));
+      return { shape: "ring", note: isBlocked(task, step) ? "Blocked" : needs.length > 0 ? after(needs) : "Ready" };
+    }
+    case "running": {
+      const attempt = step.attempts.length > 1 ? `Attempt ${step.attempts.length}` : "Running";
+      const note = joined(progress || (isLive ? attempt : "Unfinished"), failed > 0 && `${failed} failed`);
+      return { shape: isLive ? "arc" : "pause", note };
+    }
+    case "done": {
+      if (step.kind === "planning") return { shape: "tick", note: "Plan approved" };
+      const isJudged = [step, ...children].some(({ verdicts }) => verdicts.some(({ status }) => status === "judged"));
+      const files = count(netChanges(setsOf(task, step)).length, "file");
+      return { shape: isJudged ? "half" : "tick", note: joined(isJudged ? "Judged" : "Check passed", files) };
+    }
+    case "failed":
+      return {
+        shape: "cross",
+        note: failed > 0 ? `${figure(failed)} of ${count(children.length, "file")} failed` : "Failed",
+      };
+    case "superseded":
+      return { shape: "stop", note: "Replaced by a plan" };
+    case "undone":
+      return { shape: "back", note: "Undone" };
+  }
+}
+
+const auditNode = ({ steps, criteria }: Plan, look?: Look): Node => ({
+  id: AUDIT,
+  title: "Final audit",
+  needs: steps.map(({ id }) => id).filter((id) => !steps.some(({ needs }) => needs.includes(id))),
+  ...(look ?? { shape: "ring", note: count(criteria.length, "criterion", "criteria") }),
+});
+
+const bareNode = ({ id, goal, needs, for_each }: Step) => ({ id, title: headline(goal), needs, stacked: !!for_each });
+
+/** The task's own plan, as far as it has got. */
+export function liveNodes(shown: Shown): Node[] {
+  const { task, isLive } = shown;
+  const steps = planSteps(task);
+  const [worst] = worstFirst(task.audit?.verdicts ?? []);
+  const alike = task.audit?.verdicts.filter(({ status }) => status === worst?.status).length;
+  const audit: Look | undefined = worst
+    ? { shape: VERDICTS[worst.status].shape, note: `${alike} of ${task.audit?.verdicts.length} ${worst.status}` }
+    : isLive && steps.every(isFinished)
+      ? { shape: "arc", note: "Checking" }
+      : undefined;
+  const nodes = steps.map((step, index) => ({
+    ...bareNode(step.spec),
+    ...lookOfStep(shown, step),
+    title: titleOf(step),
+    // A step that mends what the audit found needs no result, but it does come after all the others.
+    ...(step.kind === "whole" && { needs: auditNode({ ...task.plan, steps: task.plan.steps.slice(0, index) }).needs }),
+  }));
+  return [...nodes, auditNode({ ...task.plan, steps: nodes.map(({ id, needs }) => ({ id, needs, goal: "" })) }, audit)];
+}
+
+/** A plan that is proposed, or being edited. */
+export function plannedNodes(plan: Plan): Node[] {
+  const numbered = (id: string) => plan.steps.findIndex((step) => step.id === id) + 1;
+  const nodes = plan.steps.map((step): Node => {
+    const order = step.needs.length > 0 ? after(step.needs.map(numbered)) : "Needs no step";
+    return { ...bareNode(step), shape: "ring", note: step.for_each ? `Each of ${step.for_each}` : order };
+  });
+  return [...nodes, auditNode(plan)];
+}

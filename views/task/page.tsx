@@ -1,0 +1,133 @@
+/** What every tab of a task has: the header, what waits, and the composer. */
+import type { Child } from "hono/jsx";
+import { headline } from "../../src/task/describe.ts";
+import { unanswered } from "../../src/task/state.ts";
+import { Dock } from "../composer.tsx";
+import { Lost, type Screen, Up } from "../frame.tsx";
+import { link } from "../links.ts";
+import { Action, current, figure, Ticked } from "../parts.tsx";
+import { linkIn, lookOf, type Shown } from "./shown.ts";
+import { Status } from "./status.tsx";
+import { Waiting } from "./waiting.tsx";
+
+const TABS = { plan: "Plan", report: "Report", context: "Context", memory: "Memory", log: "Log" };
+export type Tab = keyof typeof TABS;
+
+interface Parts {
+  shown: Shown;
+  tab: Tab;
+  /** The card that asks for trust, if that is wanted. */
+  trust?: Child;
+  canRedo: boolean;
+  content: Child;
+}
+
+export function taskScreen({ shown, tab, trust, canRedo, content }: Parts): Screen {
+  const { task, state, frozen } = shown;
+  const { label, shape } = lookOf(state, task.audit?.verdicts);
+  const asked = unanswered(task);
+  const main = (
+    <>
+      <header id="top" class="top">
+        <Up />
+        <h1>{headline(task.request)}</h1>
+        <div id="controls" class="buttons">
+          {!frozen && <Controls shown={shown} canRedo={canRedo} />}
+          {!shown.isLive && !shown.replay && (
+            <a class="button" href={linkIn(shown, "export")} download="">
+              Export
+            </a>
+          )}
+        </div>
+        <Lost />
+        <Status shown={shown} />
+        <nav id="tabs" class="tabs" aria-label="Task">
+          {Object.entries(TABS).map(([page, name]) => (
+            <a href={linkIn(shown, page)} aria-current={current(page === tab, "page")}>
+              {name}
+            </a>
+          ))}
+        </nav>
+      </header>
+      <div id="body" class="body" tabindex={-1}>
+        <Replay shown={shown} tab={tab} />
+        <div id="card">{asked.length > 0 && !(frozen && trust) ? <Waiting shown={shown} /> : trust}</div>
+        <Notices shown={shown} />
+        {content}
+      </div>
+      {!frozen && <Dock shown={shown} />}
+    </>
+  );
+  const waits = Boolean(trust) || (asked.length > 0 && !frozen);
+  return { title: `${label} · ${headline(task.request, 60)}`, shape, place: task.id, waits, main };
+}
+
+function Controls({ shown, canRedo }: { shown: Shown; canRedo: boolean }) {
+  const { task, state, isLive, files } = shown;
+  if (isLive) {
+    return (
+      <>
+        {state !== "queued" && !task.halt && <Action to={linkIn(shown, "halt", { how: "pause" })}>Pause</Action>}
+        <Action to={linkIn(shown, "halt", { how: "stop" })}>Stop</Action>
+      </>
+    );
+  }
+  const again = { not_done: "Keep trying", undone: "Run again", queued: "Start" }[state as string] ?? "Resume";
+  return (
+    <>
+      {state !== "done" && (
+        <Action to={linkIn(shown, "resume")} kind={state === "undone" || state === "waiting" ? undefined : "primary"}>
+          {again}
+        </Action>
+      )}
+      {canRedo && (
+        <a class="button" href={linkIn(shown, "redo")}>
+          Redo…
+        </a>
+      )}
+      {files > 0 && (
+        <a class="button" href={linkIn(shown, "undo")}>
+          Undo…
+        </a>
+      )}
+    </>
+  );
+}
+
+function Replay({ shown: { task, replay }, tab }: { shown: Shown; tab: Tab }) {
+  if (!replay) return null;
+  const { at, last, event } = replay;
+  const to = (at?: number) => link(tab, { task: task.id, at });
+  return (
+    <div id="replay" class="notice">
+      <strong>
+        Replay at event {figure(at)} of {figure(last)}
+      </strong>
+      <span class="quiet">{headline(event)}</span>
+      <span class="actions">
+        {at > 1 && <a href={to(at - 1)}>Previous event</a>}
+        {at < last && <a href={to(at + 1)}>Next event</a>}
+        <a href={to()}>Back to now</a>
+      </span>
+    </div>
+  );
+}
+
+function Notices({ shown: { task, state, isLive } }: { shown: Shown }) {
+  const notes = [
+    state === "stopped" && task.reason !== "Stopped." && task.reason,
+    state === "interrupted" && "The process that ran this task is gone. Resume goes on from the record.",
+    state === "queued" && isLive && "This task starts when the project is free.",
+    ...task.warnings.slice(-2),
+  ];
+  return (
+    <div id="notices" class="stack">
+      {state === "error" && (
+        <p class="fault">
+          <Ticked text={task.reason ?? ""} />
+        </p>
+      )}
+      {notes.map((text) => text && <p class="notice">{text}</p>)}
+    </div>
+  );
+}

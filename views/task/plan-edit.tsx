@@ -1,0 +1,136 @@
+/** Editing a plan: the whole of it as a plan file, or one step as a form. Both preview the graph. */
+import type { Child } from "hono/jsx";
+import { headline } from "../../src/task/describe.ts";
+import type { Plan, Step } from "../../src/task/plan.ts";
+import type { Params } from "../links.ts";
+import { Field, Heading } from "../parts.tsx";
+import { Graph } from "./graph.tsx";
+import { plannedNodes } from "./nodes.ts";
+import { linkIn, type Shown } from "./shown.ts";
+
+export const Preview = ({ plan, isEdited }: { plan: Plan; isEdited?: boolean }) => (
+  <section id="preview">
+    <Heading title="Preview" note={isEdited ? "with your edit, not saved yet" : "the plan as it is"} />
+    <Graph nodes={plannedNodes(plan)} />
+  </section>
+);
+
+function EditForm(props: { shown: Shown; to: string; params?: Params; save: string; children?: Child }) {
+  const { shown, to, params, save, children } = props;
+  return (
+    <form id={`form-${params?.verb ?? "plan"}`} class="stack" method="post" action={linkIn(shown, to, params)}>
+      {children}
+      <div class="buttons">
+        <button type="submit" class="primary">
+          {save}
+        </button>
+        <button type="submit" name="preview" value="yes">
+          Preview
+        </button>
+        <a class="button" href={linkIn(shown, "plan")}>
+          Cancel
+        </a>
+      </div>
+    </form>
+  );
+}
+
+export const EditPlan = (props: { shown: Shown; plan: Plan; yaml: string; isProposed: boolean }) => (
+  <div id="edit" class="split">
+    <Preview plan={props.plan} />
+    <section>
+      <Heading title="Edit plan" note="finished steps cannot change" />
+      <EditForm shown={props.shown} to="edit-plan" save={props.isProposed ? "Save and approve" : "Save"}>
+        <textarea name="plan" class="mono" rows={20} aria-label="The plan file" spellcheck={false}>
+          {props.yaml}
+        </textarea>
+      </EditForm>
+    </section>
+  </div>
+);
+
+export const STEP_VERBS = { change: "Change", add: "Add after", split: "Split", merge: "Merge", remove: "Remove" };
+export type StepVerb = keyof typeof STEP_VERBS;
+
+export function EditStep({ shown, step, verb }: { shown: Shown; step: Step; verb: StepVerb }) {
+  const { plan } = shown.task;
+  const others = plan.steps.filter(({ id }) => id !== step.id);
+  const name = ({ id, goal }: Step) => `${plan.steps.findIndex((one) => one.id === id) + 1} · ${headline(goal, 60)}`;
+  const Steps = (props: { legend: string; field: string; steps: Step[]; ticked: string[] }) =>
+    props.steps.length === 0 ? null : (
+      <fieldset>
+        <legend>{props.legend}</legend>
+        {props.steps.map((one) => (
+          <label class="choice">
+            <input type="checkbox" name={props.field} value={one.id} checked={props.ticked.includes(one.id)} />
+            {name(one)}
+          </label>
+        ))}
+      </fieldset>
+    );
+  const fields = {
+    change: [<StepFields step={step} />, <Steps legend="Needs" field="needs" steps={others} ticked={step.needs} />],
+    add: [<StepFields />, <Steps legend="Needs" field="needs" steps={plan.steps} ticked={[step.id]} />],
+    split: (
+      <Field label="Goals" hint="One a line. Each part needs the one before, and the last takes over the check.">
+        <textarea name="goals" rows={4} required />
+      </Field>
+    ),
+    merge: <Steps legend="Merge with" field="with" steps={others} ticked={[]} />,
+    remove: <p>Steps that need this one will need what it needs.</p>,
+  };
+  return (
+    <div id="edit" class="split">
+      <Preview plan={plan} />
+      <section class="stack">
+        <h2>{name(step)}</h2>
+        <nav class="tabs" aria-label="Kind of edit">
+          {Object.entries(STEP_VERBS).map(([other, label]) => (
+            <a
+              href={linkIn(shown, "edit-step", { step: step.id, verb: other })}
+              aria-current={other === verb ? "page" : undefined}
+            >
+              {label}
+            </a>
+          ))}
+        </nav>
+        <EditForm
+          shown={shown}
+          to="edit-step"
+          params={{ step: step.id, verb }}
+          save={verb === "remove" ? "Remove step" : "Save"}
+        >
+          {fields[verb]}
+        </EditForm>
+      </section>
+    </div>
+  );
+}
+
+const StepFields = ({ step }: { step?: Step }) => (
+  <>
+    <Field label="Goal">
+      <textarea name="goal" rows={2} required>
+        {step?.goal}
+      </textarea>
+    </Field>
+    <Field label="Expects" hint="What will be true afterwards.">
+      <textarea name="hypothesis" rows={1}>
+        {step?.hypothesis}
+      </textarea>
+    </Field>
+    <Field label="Check" hint="Saving approves this command.">
+      <textarea name="check" class="mono" rows={1} spellcheck={false}>
+        {step?.check}
+      </textarea>
+    </Field>
+    <Field label="Scope" hint="Paths or globs that it may edit, one a line. With none, any file.">
+      <textarea name="scope" class="mono" rows={1} spellcheck={false}>
+        {step?.scope?.join("\n")}
+      </textarea>
+    </Field>
+    <Field label="For each" hint="A glob. The step runs once for each file, which {file} stands for.">
+      <input name="for_each" class="mono" value={step?.for_each} spellcheck={false} />
+    </Field>
+  </>
+);

@@ -1,0 +1,197 @@
+/** One step: what it is to do, its attempts or files, its changes and its verdict. */
+import { count, headline } from "../../src/task/describe.ts";
+import type { CommandResult } from "../../src/task/events.ts";
+import type { Plan, Step as StepSpec } from "../../src/task/plan.ts";
+import { childrenOf, isFinished, type StepState } from "../../src/task/state.ts";
+import { Diff, type DiffProps } from "../code/diff.tsx";
+import { Markdown } from "../code/markdown.tsx";
+import { Icon } from "../icons.tsx";
+import type { Params } from "../links.ts";
+import { Action, current, Empty, figure, Heading, type LineCount, Lines, Pane } from "../parts.tsx";
+import { Attempt } from "./attempt.tsx";
+import { outputLink, VerdictRow } from "./criteria.tsx";
+import { lookOfStep } from "./nodes.ts";
+import { linkIn, nameOf, type Shown, titleOf } from "./shown.ts";
+
+export interface StepDetails {
+  step: StepState;
+  /** The attempt that is unfolded, from 1, and where a long list of turns or files starts. */
+  attempt: number;
+  first?: number;
+  changes: { count: number; lines?: LineCount; files: { path: string; lines?: LineCount }[] };
+  /** The file whose diff is unfolded. */
+  diff?: DiffProps;
+  canRedo: boolean;
+}
+
+const FILES_A_PAGE = 50;
+const ATTENTION = ["failed", "running", "undone", "pending", "done", "superseded"];
+
+export function Step({ shown, ...details }: StepDetails & { shown: Shown }) {
+  const { task, frozen, isLive, state } = shown;
+  const { step, changes, canRedo } = details;
+  const { id } = step.spec;
+  const to = (params: Params) => linkIn(shown, "plan", { step: id, ...params });
+  const isAlone = !task.planned && step.kind === "whole" && id === "main";
+  const mayAct = !frozen && !isLive && task.planned;
+  const before = step.baseline ?? task.baselines.get(step.spec.check ?? "");
+  return (
+    <section id="step" class="step">
+      <Heading id="step-head" title={isAlone ? "The work" : nameOf(task, step)} note={isAlone && "one step, no plan"}>
+        {step.parent && <a href={to({ step: step.parent })}>All files</a>}
+        {!frozen && state !== "done" && step.kind === "work" && !step.parent && !isFinished(step) && (
+          <a href={linkIn(shown, "edit-step", { step: id })}>Edit step</a>
+        )}
+        {mayAct && step.status === "failed" && <Action to={linkIn(shown, "resume", { step: id })}>Try again</Action>}
+        {mayAct && canRedo && <a href={linkIn(shown, "redo", { step: id })}>Redo step…</a>}
+        {mayAct && changes.count > 0 && <a href={linkIn(shown, "undo", { step: id })}>Undo step…</a>}
+      </Heading>
+      {step.kind === "work" ? (
+        <Spec shown={shown} spec={step.spec} before={before} />
+      ) : (
+        <Request shown={shown} step={step} />
+      )}
+      {step.children && <Files shown={shown} step={step} first={details.first ?? 0} />}
+      {step.attempts.map((_, index) => (
+        <Attempt shown={shown} step={step} index={index} isOpen={index + 1 === details.attempt} first={details.first} />
+      ))}
+      {changes.count > 0 && <Changes {...details} to={to} />}
+      {step.kind !== "planning" && <Verdicts shown={shown} step={step} />}
+    </section>
+  );
+}
+
+const baselineNote = (before?: CommandResult) =>
+  before?.ended === "exited" && <span class="quiet"> · {before.exit === 0 ? "passed" : "failed"} before</span>;
+
+export function Spec(props: { shown: Shown; spec: StepSpec; plan?: Plan; before?: CommandResult }) {
+  const { shown, spec, plan = shown.task.plan, before } = props;
+  const given = plan.steps.flatMap(({ id, goal }, index) =>
+    spec.needs.includes(id) ? [{ id, name: `${index + 1} · ${headline(goal, 40)}` }] : [],
+  );
+  const isFile = shown.task.steps.get(spec.id)?.file !== undefined;
+  const rows = {
+    Goal: (isFile || headline(spec.goal) !== spec.goal) && <span class="text">{spec.goal}</span>,
+    Expects: spec.hypothesis,
+    Given: given.length > 0 && [
+      given.length > 1 ? "The results of " : "The result of ",
+      given.map(({ id, name }, index) => [index > 0 && ", ", <a href={linkIn(shown, "plan", { step: id })}>{name}</a>]),
+    ],
+    "For each": spec.for_each && <code>{spec.for_each}</code>,
+    Scope: spec.scope && <code>{spec.scope.join(", ")}</code>,
+    Check: spec.check ? [<code>{spec.check}</code>, baselineNote(before)] : "None, so it is judged",
+  };
+  return <dl id="spec">{Object.entries(rows).map(([name, value]) => value && [<dt>{name}</dt>, <dd>{value}</dd>])}</dl>;
+}
+
+function Request({ shown: { task }, step }: { shown: Shown; step: StepState }) {
+  const attached = [...task.artifacts].filter(([, { step }]) => !step).map(([name]) => name);
+  const rows = {
+    Request: headline(task.request) !== task.request && <span class="text">{task.request.slice(0, 20_000)}</span>,
+    Goal: step.kind === "whole" && step.spec.goal !== task.request && <span class="text">{step.spec.goal}</span>,
+    Attached: attached.join(", "),
+    Mode: task.readOnly && "Read-only",
+    Check:
+      task.checks.length > 0 &&
+      task.checks.map((check) => (
+        <p>
+          <code>{check}</code>
+          {baselineNote(task.baselines.get(check))}
+        </p>
+      )),
+  };
+  return <dl id="spec">{Object.entries(rows).map(([name, value]) => value && [<dt>{name}</dt>, <dd>{value}</dd>])}</dl>;
+}
+
+/** The files of a `for_each` step, failures first. */
+function Files({ shown, step, first }: { shown: Shown; step: StepState; first: number }) {
+  const children = childrenOf(shown.task, step).sort(
+    (a, b) => ATTENTION.indexOf(a.status) - ATTENTION.indexOf(b.status),
+  );
+  const next = first + FILES_A_PAGE;
+  return (
+    <div id="files" class="list">
+      {children.slice(first, next).map((child) => {
+        const { shape, note } = lookOfStep(shown, child);
+        return (
+          <a
+            id={`file-${Bun.hash(child.spec.id)}`}
+            class={`item ${shape}`}
+            href={linkIn(shown, "plan", { step: child.spec.id })}
+          >
+            <Icon shape={shape} />
+            <span class="cut-off">{titleOf(child)}</span>
+            <small>{note}</small>
+          </a>
+        );
+      })}
+      {next < children.length && (
+        <a class="item quiet" href={linkIn(shown, "plan", { step: step.spec.id, first: next })}>
+          {figure(children.length - next)} more
+        </a>
+      )}
+    </div>
+  );
+}
+
+function Changes({ changes, diff, to }: StepDetails & { to(params: Params): string }) {
+  return (
+    <div id="step-changes" class="part">
+      <a id="step-total" class="part-head" href={to({ file: diff ? undefined : changes.files[0]?.path })}>
+        <Icon shape={diff ? "down" : "right"} />
+        <strong>Changes</strong>
+        <span class="quiet">{count(changes.count, "file")}</span>
+        <span class="end">
+          <Lines lines={changes.lines} />
+        </span>
+      </a>
+      {diff &&
+        changes.count > 1 &&
+        changes.files.map(({ path, lines }) => (
+          <a class="item" href={to({ file: path })} aria-current={current(path === diff.diff.path)}>
+            <span class="cut-off">{path}</span>
+            <Lines lines={lines} />
+          </a>
+        ))}
+      {diff && changes.count > changes.files.length && <Empty>The report lists them all.</Empty>}
+      {diff && (
+        <Pane id="step-diff" title={<code>{diff.diff.path}</code>}>
+          <Diff {...diff} linkTo={(params) => to({ file: diff.diff.path, ...params })} />
+        </Pane>
+      )}
+    </div>
+  );
+}
+
+function Verdicts({ shown, step }: { shown: Shown; step: StepState }) {
+  const { verdicts, flags, result, status, spec } = step;
+  const isCurrent = status !== "running" && status !== "pending";
+  const { shape, note } = lookOfStep(shown, step);
+  const isChecked = spec.check || (step.kind === "whole" && shown.task.plan.criteria.some(({ check }) => check));
+  const pending = `not yet: ${isChecked ? "the check runs" : "it is judged"} when the step finishes`;
+  return (
+    <div id="verdict" class="part">
+      <div class="part-head">
+        <Icon shape={isCurrent ? shape : "ring"} />
+        <strong class={isCurrent ? undefined : "quiet"}>Verdict</strong>
+        <span class="quiet">{isCurrent ? note : pending}</span>
+      </div>
+      {isCurrent && verdicts.map((verdict) => <VerdictRow verdict={verdict} output={outputLink(shown)} />)}
+      {isCurrent &&
+        flags
+          .filter(({ path }) => path)
+          .slice(0, 10)
+          .map(({ path, detail }) => (
+            <p>
+              <Icon shape="flag" /> <code>{path}</code> {detail}
+            </p>
+          ))}
+      {status === "done" && result?.summary && !step.children && (
+        <div class="says">
+          <span class="quiet">Model says</span>
+          <Markdown text={result.summary} />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,88 @@
+/** What an undo or a redo would do, before it does it. */
+import type { Preview } from "../../src/engine/undo.ts";
+import { count } from "../../src/task/describe.ts";
+import { Diff, type DiffProps } from "../code/diff.tsx";
+import type { Params } from "../links.ts";
+import { Action, current, Empty, figure, Heading, Pane } from "../parts.tsx";
+import { linkIn, nameOf, type Shown } from "./shown.ts";
+
+const LISTED = 100;
+
+interface Props {
+  shown: Shown;
+  kind: "undo" | "redo";
+  step?: string;
+  preview: Preview;
+  diff?: DiffProps;
+}
+
+export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
+  const { changes, merged, conflicts, kept, uncovered } = preview;
+  const to = (params: Params = {}) => linkIn(shown, kind, { step, ...params });
+  const verb = kind === "undo" ? "Undo" : "Redo";
+  const own = shown.task.steps.get(step ?? "");
+  const isPossible = conflicts.length === 0 && changes.length > 0 && !shown.frozen;
+  const Rest = ({ of }: { of: unknown[] }) =>
+    of.length > LISTED ? <p class="item quiet">{figure(of.length - LISTED)} more</p> : null;
+  const Paths = ({ title, paths }: { title: string; paths: string[] }) =>
+    paths.length === 0 ? null : (
+      <div>
+        <h3>{title}</h3>
+        {paths.slice(0, LISTED).map((path) => (
+          <p class="item">{path}</p>
+        ))}
+        <Rest of={paths} />
+      </div>
+    );
+  return (
+    <section id="undo" class="stack">
+      <div class="card-row">
+        <Heading
+          title={`${verb} ${own ? nameOf(shown.task, own) : "this task"}`}
+          note="a preview: nothing has changed yet"
+        />
+        <div class="buttons">
+          {isPossible && (
+            <Action to={to()} kind="primary">
+              {verb} {count(changes.length, "file")}
+            </Action>
+          )}
+          <a class="button" href={linkIn(shown, "report")}>
+            Cancel
+          </a>
+        </div>
+      </div>
+      {conflicts.length > 0 && (
+        <p class="fault">
+          This is refused: it would lose what was changed since in {count(conflicts.length, "file")}. Take back or move
+          those later changes, then try again.
+        </p>
+      )}
+      {changes.length + conflicts.length === 0 && <Empty>There is no file to change.</Empty>}
+      <div class="split files">
+        <div class="file-list">
+          <Paths title="In conflict" paths={conflicts} />
+          {changes.length > 0 && (
+            <div>
+              <h3>Would change</h3>
+              {changes.slice(0, LISTED).map(({ path, after }) => (
+                <a class="item" href={to({ file: path })} aria-current={current(path === diff?.diff.path)}>
+                  <span class="cut-off">{path}</span>
+                  <small>{merged.includes(path) ? "your later edits stay" : after ? "restored" : "removed"}</small>
+                </a>
+              ))}
+              <Rest of={changes} />
+            </div>
+          )}
+          <Paths title="Left alone: you may have saved them while a check ran" paths={kept} />
+          <Paths title="Not restored: no checkpoint holds them" paths={uncovered} />
+        </div>
+        {diff && (
+          <Pane title={<code>{diff.diff.path}</code>} aside={`from now to after the ${kind}`}>
+            <Diff {...diff} linkTo={(params) => to({ file: diff.diff.path, ...params })} />
+          </Pane>
+        )}
+      </div>
+    </section>
+  );
+}

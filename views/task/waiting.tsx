@@ -1,0 +1,147 @@
+/** The one card for what waits: a command, another call, a plan or a question. */
+import type { Child } from "hono/jsx";
+import { count, duration } from "../../src/task/describe.ts";
+import { checksOf, type Plan } from "../../src/task/plan.ts";
+import { type Asked, unanswered } from "../../src/task/state.ts";
+import { Markdown } from "../code/markdown.tsx";
+import { Action, Heading, joined, Ticked, visible } from "../parts.tsx";
+import { linkIn, numberOf, type Shown } from "./shown.ts";
+
+export function Waiting({ shown }: { shown: Shown }) {
+  const [asked, ...others] = unanswered(shown.task);
+  if (!asked) return null;
+  const { task, now } = shown;
+  const { question } = asked;
+  const number = task.planned && asked.step ? numberOf(task, asked.step) : 0;
+  const who = number ? `Step ${number}` : "Loa";
+  const minutes = Math.floor((now - asked.time) / 60_000);
+  const age = minutes < 1 ? "just now" : `${duration(minutes * 60_000).replace(/ 0 s$/, "")} ago`;
+  const title = {
+    command: `${who} asks to run a command`,
+    call: `${who} asks to use ${question.kind === "call" && question.tool}`,
+    plan: `Loa proposes a plan of ${question.kind === "plan" && count(question.plan.steps.length, "step")}`,
+    question: `${who} has a question`,
+  }[question.kind];
+  return (
+    <section id="waits" class="card" aria-label="What waits for you">
+      <Heading title={title} note={question.kind === "command" && question.why && `“${question.why}”`}>
+        <small id="age">{joined(shown.isLive && age, others.length > 0 && `${others.length} more after this`)}</small>
+      </Heading>
+      {/* A new question gets new elements, so that neither focus nor a typed reason carries over to it. */}
+      <div id={`asked-${Bun.hash(asked.id)}`} class="stack tight">
+        <Question shown={shown} asked={asked} />
+      </div>
+    </section>
+  );
+}
+
+function Question({ shown, asked: { id, question } }: { shown: Shown; asked: Asked }) {
+  const to = (choice: string) => linkIn(shown, "answer", { id, choice });
+  const Choices = (props: { yes: string; no: string; hint: string; children?: Child }) =>
+    shown.frozen ? null : (
+      <div class="buttons">
+        <Action to={to("yes")} kind="primary">
+          {props.yes}
+        </Action>
+        {props.children}
+        <details class="fold">
+          <summary class="button">{props.no}…</summary>
+          <form class="buttons" method="post" action={to("no")}>
+            <input name="text" placeholder={props.hint} aria-label={props.hint} autocomplete="off" />
+            <button type="submit">{props.no}</button>
+          </form>
+        </details>
+      </div>
+    );
+  const allowOrDeny = { yes: "Allow once", no: "Deny", hint: "Why not, for the model (optional)" };
+
+  switch (question.kind) {
+    case "command":
+      return (
+        <>
+          {question.warning && <p class="bad">{question.warning}</p>}
+          <div class="card-row">
+            <code class="command">{visible(question.command)}</code>
+            <Choices {...allowOrDeny}>
+              {question.rules.length > 0 && <Action to={to("always")}>Always in this project</Action>}
+            </Choices>
+          </div>
+          {question.rules.length > 0 && (
+            <small>
+              Always saves the rule <code>{visible(question.rules.join(", "))}</code>
+            </small>
+          )}
+        </>
+      );
+    case "call":
+      return (
+        <>
+          <div class="pre">
+            {visible(question.detail.replaceAll("\r\n", "\n"))
+              .split(/^/m)
+              .map((line) => (
+                <span class={{ "+": "good", "-": "bad" }[line[0] as string]}>{line}</span>
+              ))}
+          </div>
+          <Choices {...allowOrDeny} />
+        </>
+      );
+    case "plan":
+      return (
+        <>
+          <Proposal plan={question.plan} />
+          <Choices yes="Approve" no="Ask for changes" hint="What should change">
+            <a class="button" href={linkIn(shown, "edit-plan")}>
+              Edit
+            </a>
+          </Choices>
+        </>
+      );
+    case "question":
+      return (
+        <>
+          <Markdown text={question.text} />
+          {!shown.frozen && (
+            <form class="buttons" method="post" action={to("yes")}>
+              <input name="text" placeholder="Your answer" aria-label="Your answer" autocomplete="off" required />
+              <button type="submit" class="primary">
+                Answer
+              </button>
+              <button type="submit" formaction={to("decide")} formnovalidate>
+                Let Loa decide
+              </button>
+            </form>
+          )}
+        </>
+      );
+  }
+}
+
+/** Approving a plan approves its checks, so each of them is here in full. */
+function Proposal({ plan }: { plan: Plan }) {
+  const checks = [...new Set(checksOf(plan))];
+  return (
+    <dl>
+      <dt>Done when</dt>
+      <dd>
+        {plan.criteria.map(({ text }) => (
+          <p>
+            <Ticked text={text} />
+          </p>
+        ))}
+      </dd>
+      {checks.length > 0 && (
+        <>
+          <dt>It will run</dt>
+          <dd>
+            {checks.map((check) => (
+              <p>
+                <code>{visible(check)}</code>
+              </p>
+            ))}
+          </dd>
+        </>
+      )}
+    </dl>
+  );
+}
