@@ -78,6 +78,7 @@ export const KEYS = {
     needsTrust: true,
     description: "The tools that wait for approval under ask_selected",
   },
+  notify: { kind: kind.text, needsTrust: true, description: "Run when a task ends or waits" },
   sandbox: { kind: kind.boolean, default: false, needsTrust: true, description: "Run commands in a sandbox" },
   memory_top_k: { kind: kind.whole(0), default: 5, description: "Search results put in a step's first prompt" },
   embedding_model: {
