@@ -71,7 +71,6 @@ const RailView = ({ rail, place }: { rail: Rail; place?: string }) => (
     <div class="brand">
       <strong>Loa</strong>
       <span class="quiet cut-off">{rail.project}</span>
-      {place === "tasks" && <h1 class="unseen phone">Tasks</h1>}
     </div>
     <a class="button" href="new">
       New task

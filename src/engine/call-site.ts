@@ -11,7 +11,8 @@ export interface CallSite {
 }
 
 /** Names a call's question for good. The call's own id would not do: a server may give the same one again. */
-export const questionKey = ({ turn, call }: CallSite): string => `${turn.request}.${turn.calls.indexOf(call)}`;
+export const questionKey = ({ turn, call }: Pick<CallSite, "turn" | "call">): string =>
+  `${turn.request}.${turn.calls.indexOf(call)}`;
 
 /** An effect may wait long for its turn. Meanwhile a person may have paused, or changed or removed its step. */
 export function refuseIfOvertaken(run: Run, { attempt }: CallSite): void {

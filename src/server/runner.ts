@@ -2,6 +2,7 @@ import { messageOf } from "../config/user-error.ts";
 import type { Face } from "../engine/run.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { Activity } from "../task/activity.ts";
+import { describeRetry } from "../task/describe.ts";
 import type { TaskEntry } from "../task/fold.ts";
 
 const BYTES_A_TOKEN = 4;
@@ -83,7 +84,7 @@ export class Runner {
         if (!doing) return;
         doing.activity.update(progress);
         if ("text" in progress) doing.text = (doing.text + progress.text).slice(-TAIL_CHARS).toWellFormed();
-        if (progress.kind === "retry") doing.text = progress.reason;
+        if (progress.kind === "retry") doing.text = describeRetry(progress);
         if (Date.now() - this.#toldAt < PROGRESS_MS) return;
         this.#toldAt = Date.now();
         this.onChange();

@@ -80,8 +80,8 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER,
     expect(await page.evaluate("document.activeElement.textContent")).toBe("Allow once");
     await page.keyboard.press("Enter");
     await sees(INSTALL, "#waits");
-    for (const text of ["Rolled back", "Failed, exit 1", "Cannot find package 'undici'", "4 of 4 files|4 files"]) {
-      await sees(new RegExp(text));
+    for (const text of ["Rolled back", "Failed, exit 1", "Cannot find package 'undici'", "4 files"]) {
+      await sees(text);
     }
     await page.evaluate("document.activeElement.blur()");
     await look("running");
@@ -100,7 +100,7 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER,
     await press("Allow once");
     await sees("Done, as judged");
     expect(promptOf(model.requests.findLast((body) => promptOf(body).includes("# Your step: guide")))).toMatch(
-      /Keep the guide short[^]*Rewrite the guide/,
+      /Keep the guide short.*Rewrite the guide/s,
     );
   });
 
@@ -124,10 +124,10 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER,
     await follow(/Update test mocks/);
     await sees("Allowed by you");
     await look("step");
-    await follow("test/helpers/http.ts");
+    await follow("dev/stubs.ts");
     await sees("Call: patch_file");
     await page.locator("#layer-step a").first().click();
-    await follow("Result of retries");
+    await follow(/^Result of retries/);
     await sees("A 503 is retried", "#block");
     await look("context");
     await follow("Memory");
@@ -139,7 +139,7 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER,
     await page.getByLabel("Failures only").check();
     await press("Filter");
     await page.waitForURL(/failures=on/);
-    await follow(/rollback/);
+    await follow(/The step starts afresh/);
     await look("log");
     await follow("Replay from here");
     await sees(/Replay at event/);

@@ -19,10 +19,10 @@ export const FILES = {
   ...Object.fromEntries(NAMES.map((name) => [`src/api/${name}.ts`, before(name)])),
   "src/http/request.ts":
     "export async function request(method: string, path: string) {\n  return { status: 200, body: method + path };\n}\n",
-  "test/helpers/http.ts": 'export const mock = stub("request");\n',
+  "dev/stubs.ts": 'export const mock = stub("request");\n',
   "docs/guide.md": "# Guide\n\nCall request() to reach the shop.\n",
-  "scripts/mocks.sh": `grep -q mockAgent test/helpers/http.ts || { echo "Error: the stub leaks between tests" >&2; exit 1; }
-test -f vendor/undici || { printf "Error: Cannot find package 'undici'\\n  imported from test/helpers/http.ts:1\\n" >&2; exit 1; }
+  "scripts/mocks.sh": `grep -q mockAgent dev/stubs.ts || { echo "Error: the stub leaks between tests" >&2; exit 1; }
+test -f vendor/undici || { printf "Error: Cannot find package 'undici'\\n  imported from dev/stubs.ts:1\\n" >&2; exit 1; }
 `,
 };
 
@@ -76,10 +76,10 @@ export function migration(): Responder {
       calls(create("src/http/retry.ts", "export const withRetry = 3;\n"), finish("A 503 is retried **three** times.")),
     ],
     mocks: [
-      calls(patch("test/helpers/http.ts", 'stub("request")', 'stub("fetch")'), finish()),
+      calls(patch("dev/stubs.ts", 'stub("request")', 'stub("fetch")'), finish()),
       finish(),
-      calls(read("test/helpers/http.ts"), read("src/http/client.ts"), call("search", { query: "stub" })),
-      calls(patch("test/helpers/http.ts", 'stub("request")', "mockAgent()"), shell("sh scripts/mocks.sh")),
+      calls(read("dev/stubs.ts"), read("src/http/client.ts"), call("search", { query: "stub" })),
+      calls(patch("dev/stubs.ts", 'stub("request")', "mockAgent()"), shell("sh scripts/mocks.sh")),
       calls(say("The old mocks cannot intercept fetch."), shell(INSTALL)),
       finish("Each test has its own mock agent."),
     ],

@@ -60,7 +60,7 @@ export async function inspect(page: Page, name: string): Promise<string[]> {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize(viewport);
     const look = `${name}-${colorScheme}-${viewport.width}`;
-    if (folder) await page.screenshot({ path: join(folder, `${look}.png`) });
+    if (folder) await page.screenshot({ path: join(folder, `${look}.png`), caret: "initial" });
     found.push(...(await violations(page)).map((violation) => `${look}: ${violation}`));
   }
   await page.emulateMedia({ colorScheme: "light" });

@@ -70,9 +70,13 @@ function lose() {
 function show(text, version) {
   document.body.dataset.version = version;
   if (text === "-") return showTab();
-  htmx
-    .swap({ text, sourceElement: document.body, target: document.body })
-    .then(() => document.dispatchEvent(new Event("loa:changed")));
+  // Whoever has scrolled to the end of a growing list is following it. Any other place is kept.
+  const { documentElement: root, body } = document;
+  const follows = scrollY > 0 && scrollY + innerHeight >= root.scrollHeight - 2;
+  htmx.swap({ text, sourceElement: body, target: body }).then(() => {
+    if (follows && document.querySelector("#step, #events")) scrollTo(0, root.scrollHeight);
+    document.dispatchEvent(new Event("loa:changed"));
+  });
 }
 
 function showTab() {

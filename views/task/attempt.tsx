@@ -1,10 +1,11 @@
 /** One attempt at a step. Folded, it shows only its lesson. */
+import { questionKey } from "../../src/engine/call-site.ts";
 import { count, describeQuestion, headline } from "../../src/task/describe.ts";
 import type { StepState } from "../../src/task/state.ts";
 import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
 import { Lines, Ticked } from "../parts.tsx";
-import { answerLine, type CallRow, callRows, isAbout, ROUTES } from "./call-rows.ts";
+import { answerLine, type CallRow, callRows, keyOf, ROUTES } from "./call-rows.ts";
 import { linkIn, type Shown } from "./shown.ts";
 
 /** The newest turns are shown, from a multiple of this, so that a new turn only adds a line. */
@@ -31,9 +32,13 @@ export function Attempt({ shown, step, index, isOpen, first: given }: Props) {
   const doing = attempt.open && shown.doing.find((one) => one.step === step.spec.id);
   const { inDoubt } = task;
   const check = isLive && attempt.open && inDoubt && "command" in inDoubt && !inDoubt.command.call && inDoubt.command;
-  const calls = step.attempts.flatMap(({ turns }) => turns.flatMap(({ calls }) => calls));
+  const ofCalls = new Set(
+    step.attempts.flatMap(({ turns }) =>
+      turns.flatMap((turn) => turn.calls.map((call) => questionKey({ turn, call }))),
+    ),
+  );
   const otherAnswers = [...task.asked.values()].filter(
-    (asked) => asked.answer && (asked.step ?? "main") === step.spec.id && !calls.some((call) => isAbout(asked, call)),
+    (asked) => asked.answer && (asked.step ?? "main") === step.spec.id && !ofCalls.has(keyOf(asked)),
   );
   return (
     <div id={`attempt-${seq}`} class="part">
@@ -58,6 +63,12 @@ export function Attempt({ shown, step, index, isOpen, first: given }: Props) {
               <a class="quiet" href={to({ first: Math.max(0, first - 2 * TURNS) })}>
                 {count(first, "earlier turn")}
               </a>
+              {first > 2 * TURNS && [
+                " · ",
+                <a class="quiet" href={to({ first: 0 })}>
+                  First turns
+                </a>,
+              ]}
             </p>
           )}
           <div id={`calls-${seq}`}>

@@ -1,4 +1,5 @@
 /** An attempt's turns as quiet lines: one for each call, with reads merged. */
+import { questionKey } from "../../src/engine/call-site.ts";
 import { count, describeEvent, describeQuestion, headline } from "../../src/task/describe.ts";
 import type { Asked, Attempt, CallState, Task, Turn } from "../../src/task/state.ts";
 import type { LineCount } from "../parts.tsx";
@@ -35,17 +36,18 @@ const VERBS: Record<string, string> = {
 const READS = ["read_file", "read_output", "search"];
 const TAIL_LINES = 6;
 
-export const isAbout = ({ id }: Asked, call: CallState) => id === call.id || id.startsWith(`${call.id} `);
+/** A question about a call is named by that call's key, and perhaps by more after a space. */
+export const keyOf = ({ id }: Asked): string => id.split(" ", 1)[0] ?? id;
 
 export function callRows(task: Task, attempt: Attempt, first: number, last: number, isLive: boolean): CallRow[] {
   const rows: CallRow[] = [];
-  const questions = [...task.asked.values()];
+  const questions = new Map([...task.asked.values()].map((asked) => [keyOf(asked), asked]));
   let heard = attempt.turns[first - 1]?.heard ?? attempt.heard;
   for (const turn of attempt.turns.slice(first, last)) {
     const { request } = turn;
     if (turn.text.trim()) rows.push({ id: `${request}`, verb: "Says", text: headline(turn.text, 280), request });
     for (const [index, call] of turn.calls.entries()) {
-      const asked = questions.findLast((one) => isAbout(one, call));
+      const asked = questions.get(questionKey({ turn, call }));
       const row = { id: `${request}-${index}`, request, ...rowOf(call, turn, asked, isLive && attempt.open) };
       const previous = rows.at(-1);
       if (!row.reads || !previous?.reads) rows.push(row);

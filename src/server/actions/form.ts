@@ -7,6 +7,7 @@ import type { Query } from "../query.ts";
 /** Where to go next, or one element of the page to replace. With neither, the person stays where they are. */
 export type Outcome = string | { id: string; part: Child } | undefined;
 
+// biome-ignore lint/suspicious/noConfusingVoidType: many actions have nothing to return
 export type Action = (desk: Desk, query: Query, form: Form, signal: AbortSignal) => Outcome | Promise<Outcome> | void;
 
 /** What a form sent. */

@@ -1,0 +1,160 @@
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { CHROMIUM, inspect, launch, NO_BROWSER, newProfile } from "../support/browser.ts";
+import { calls, say, serveScript } from "../support/model-server.ts";
+import { servePage } from "../support/page-server.ts";
+import { makeProject, until } from "../support/project.ts";
+import { create, finish, shell } from "../support/replies.ts";
+import { LONG_TASK, longTask } from "./long-task.ts";
+import { bufferingProxy, tunnelTo } from "./proxies.ts";
+
+describe.skipIf(!CHROMIUM)(CHROMIUM ? "the live page" : NO_BROWSER, () => {
+  let browser;
+  beforeAll(async () => {
+    browser = await launch(["--host-resolver-rules=MAP devbox 127.0.0.1"]);
+  });
+  afterAll(() => browser.close());
+
+  const sees = (page, text) => page.locator("main").getByText(text).filter({ visible: true }).first().waitFor();
+  const send = (page, text) =>
+    page
+      .locator("#message")
+      .fill(text)
+      .then(() => page.keyboard.press("Enter"));
+
+  test("behind a plain-HTTP name, a silent tunnel is noticed, and afterwards the page equals a fresh load", async () => {
+    const reply = Promise.withResolvers();
+    using shop = makeProject();
+    using model = serveScript([() => reply.promise, say('{"reason":"Made.","verdict":"met"}')]);
+    await using server = await servePage(shop, { model });
+    using tunnel = await tunnelTo(server.origin);
+    await using profile = await newProfile(browser);
+    await profile.context.clock.install();
+    const page = await profile.open(`http://devbox:${tunnel.port}/?token=${server.token}`);
+    await send(page, "Make a");
+    await sees(page, /reading about/);
+
+    tunnel.silence(true);
+    reply.resolve(calls(create("a", "1\n"), finish()));
+    await until(async () => (await server.text("")).includes("Judged"));
+    await page.clock.runFor(29_000);
+    expect(await page.locator("#lost").innerText()).toMatch(/^Disconnected since \d\d:\d\d/);
+    expect(await page.locator("#state").isVisible()).toBe(false);
+    tunnel.silence(false);
+    await until(() => page.clock.runFor(500).then(() => page.locator("#criteria").isVisible()));
+    const recovered = await page.locator("#app").innerText();
+    expect(await (await profile.open(page.url())).locator("#app").innerText()).toBe(recovered);
+  });
+
+  test("under a buffering proxy's prefix, login, actions, events and a deep link work", async () => {
+    using shop = makeProject();
+    using model = serveScript([
+      { ...shell("touch a"), delayMs: 300 },
+      finish(),
+      say('{"reason":"Made.","verdict":"met"}'),
+    ]);
+    await using server = await servePage(shop, { model });
+    using proxy = bufferingProxy(server.origin, "/tools/loa/");
+    await using profile = await newProfile(browser);
+    const page = await profile.open(proxy.url);
+    await page.getByLabel("Token").fill(server.token);
+    await page.keyboard.press("Enter");
+    await send(page, "Make a");
+    await page.getByRole("button", { name: "Allow once" }).click();
+    await sees(page, "Done, as judged");
+    await page.getByRole("link", { name: "Context" }).click();
+    await page.waitForURL(`${proxy.url}context?task=1`);
+    await page.reload();
+    await sees(page, "exactly as sent");
+    expect(profile.faults).toEqual([]);
+  });
+
+  test("ten tabs all load and stay current, and Stop works in the oldest and the newest", async () => {
+    using shop = makeProject();
+    using model = serveScript(() => ({ breaks: "hang" }));
+    await using server = await servePage(shop, { model });
+    await server.post("start", { text: "Think for ever" });
+    await using profile = await newProfile(browser);
+    const tabs = [];
+    while (tabs.length < 10) tabs.push(await profile.open(server.url));
+    await tabs[0].getByRole("button", { name: "Stop" }).click();
+    await tabs[9].getByRole("button", { name: "Resume" }).click();
+    await tabs[9].getByRole("button", { name: "Stop" }).click();
+    await Promise.all(tabs.map((tab) => sees(tab, "Stopped")));
+    expect(await tabs[4].title()).toStartWith("Stopped");
+  });
+
+  test("the Enter that confirms an input method sends nothing; a refused form keeps its text and files", async () => {
+    using shop = makeProject();
+    using model = serveScript(() => ({ breaks: "hang" }));
+    await using server = await servePage(shop, { model });
+    await using profile = await newProfile(browser);
+    const page = await profile.open(`${server.origin}/memory?token=${server.token}`);
+    const devtools = await profile.context.newCDPSession(page);
+    const confirm = () =>
+      devtools.send("Input.dispatchKeyEvent", {
+        type: "keyDown",
+        key: "Enter",
+        text: "\r",
+        windowsVirtualKeyCode: 229,
+      });
+    const sent = [];
+    page.on("request", (request) => /find=|start/.test(request.url()) && sent.push(request.url()));
+    await page.getByLabel("Search memory").fill("日本");
+    await confirm();
+    await page.getByRole("link", { name: "New task" }).click();
+    await page.locator("#message").fill("日本語");
+    await confirm();
+    const file = { name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("a") };
+    await page.locator("input[type=file]").setInputFiles([file, file]);
+    expect(sent).toEqual([]);
+    await page.keyboard.press("Enter");
+    await sees(page, "Two attachments are named a.txt");
+    await sees(page, "2 files");
+    expect(await page.locator("#message").inputValue()).toBe("日本語");
+    await page.locator("input[type=file]").setInputFiles([file]);
+    await page.keyboard.press("Enter");
+    await sees(page, "Attached");
+    expect(await page.locator("#message").inputValue()).toBe("");
+  });
+
+  test("a long task with a huge diff opens folded, and keeps the scroll and the draft while it streams", async () => {
+    const TURNS = 1000;
+    const last = Promise.withResolvers();
+    const turn = longTask(TURNS);
+    using shop = makeProject();
+    using model = serveScript(
+      (body, index) => {
+        if (index === 0) return shell("seq 20000 > numbers.txt");
+        return index === TURNS - 5 ? last.promise.then(() => turn(body, index)) : turn(body, index);
+      },
+      { keepRequests: false },
+    );
+    await using server = await servePage(shop, { model });
+    const run = shop.spawn(["run", "--yes", "--json", ...LONG_TASK.args], { model, env: LONG_TASK.env });
+    for (const part of [500, TURNS - 6]) await until(() => model.totals.calls >= part);
+    await using profile = await newProfile(browser);
+    const page = await profile.open(`${server.origin}/plan?task=1&token=${server.token}`);
+    await sees(page, `Part ${TURNS - 6} is next.`);
+    await page.locator("#message").fill("half a thou");
+    await page.evaluate("scrollTo(0, 300)");
+    last.resolve();
+    await sees(page, "Every part is written.");
+    expect([await page.evaluate("scrollY"), await page.locator("#message").inputValue()]).toEqual([300, "half a thou"]);
+    expect((await run.ended).events.length).toBeGreaterThan(5000);
+
+    const broken = await inspect(page, "long-plan");
+    await page.getByRole("link", { name: "First turns" }).click();
+    await sees(page, "seq 20000");
+    for (const [tab, text] of [
+      ["Report", "19,700 more rows"],
+      ["Context", "of 1,000"],
+      ["Log", /page \d+ of/],
+    ]) {
+      await page.getByRole("link", { name: tab, exact: true }).click();
+      await sees(page, text);
+      expect((await page.content()).length).toBeLessThan(150_000);
+      if (process.env.LOA_SHOTS) broken.push(...(await inspect(page, `long-${tab}`)));
+    }
+    expect([...broken, ...profile.faults]).toEqual([]);
+  });
+});

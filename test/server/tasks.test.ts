@@ -1,0 +1,198 @@
+import { expect, test } from "bun:test";
+import { cpSync, existsSync } from "node:fs";
+import { call, calls, serveScript } from "../support/model-server.ts";
+import { servePage } from "../support/page-server.ts";
+import { makeProject, until } from "../support/project.ts";
+import { create, finish, met, promptOf, shell } from "../support/replies.ts";
+
+const shows = (page, path, text) =>
+  until(async () => (await page.text(path)).includes(text), `${path} to show ${text}`);
+const HANG = { breaks: "hang" };
+
+test("an approval waits with no tab open; of two answers the first wins, and the command runs once", async () => {
+  using shop = makeProject();
+  using model = serveScript([shell("echo ran >> NOTES.txt"), finish()]);
+  await using page = await servePage(shop, { model });
+  await page.post("start", { text: "Take a note", checks: "test -f NOTES.txt" });
+  await shows(page, "", "echo ran &gt;&gt; NOTES.txt");
+  const action = (await page.html("log?task=1")).match(/action="(answer[^"]*yes)"/)[1].replaceAll("&amp;", "&");
+  const answers = await Promise.all([page.post(action), page.post(action)]);
+  expect(answers.map(({ status }) => status).sort()).toEqual([303, 400]);
+  await shows(page, "", "Proved");
+  expect(shop.read("NOTES.txt")).toBe("ran\n");
+});
+
+test("a task that `loa run` left waiting goes on in the server; its rule is shown, saved and revocable", async () => {
+  using shop = makeProject();
+  using model = serveScript([shell("touch made"), finish()]);
+  await using page = await servePage(shop, { model });
+  expect((await shop.loa(["run", "Make it", "--check", "test -f made"], { model })).exit).toBe(3);
+  await shows(page, "", "Always saves the rule");
+  await page.press("", "choice=always");
+  await shows(page, "", "Proved");
+  expect((await shop.loa(["trust", "--rules"])).stdout).toContain("touch");
+  await page.press("settings", "revoke");
+  expect((await shop.loa(["trust", "--rules"])).stdout).not.toContain("touch");
+});
+
+test("a refusal's reason and a question's answer reach the model", async () => {
+  using shop = makeProject();
+  using model = serveScript([shell("touch made"), call("ask_user", { question: "Which name?" }), HANG]);
+  await using page = await servePage(shop, { model });
+  await page.post("start", { text: "Make it" });
+  await shows(page, "", "asks to run");
+  await page.press("", "choice=no", { text: "Not with touch" });
+  await shows(page, "", "has a question");
+  await page.press("", "choice=yes", { text: "Call it größe" });
+  await shows(page, "", "reading about");
+  await until(() => model.requests.length === 3);
+  expect(promptOf(model.requests[2])).toMatch(/Not with touch.*Call it größe/s);
+  expect(await page.text("")).toContain("Denied");
+  expect(shop.has("made")).toBe(false);
+});
+
+test("tasks queue in order; a queued one can be stopped, and a stopped one resumed", async () => {
+  using shop = makeProject();
+  using model = serveScript([HANG, calls(create("c", ""), finish()), calls(create("a", ""), finish())]);
+  await using page = await servePage(shop, { model });
+  for (const name of "abc") await page.post("start", { text: `Make ${name}`, checks: `test -f ${name}` });
+  await until(() => model.requests.length === 1);
+  await shows(page, "?task=3", "starts when the project is free");
+  await page.press("?task=2", "how=stop");
+  await page.press("?task=1", "how=stop");
+  await shows(page, "?task=3", "Proved");
+  await page.press("?task=1", "resume");
+  await shows(page, "?task=1", "Proved");
+  expect(await page.text("?task=2")).toContain("Stopped");
+  expect(Object.keys(shop.tree())).toEqual(["a", "c"]);
+});
+
+test("a failing check is Not done, whatever the model says", async () => {
+  using shop = makeProject();
+  using model = serveScript(() => finish("All tests pass."));
+  await using page = await servePage(shop, { model });
+  await shop.run(model, "Fix it", "--mode", "fast", "--check", "echo 1 failed; false");
+  expect(await page.text("")).toMatch(/Keep trying.*Not done.*Unmet/);
+  const output = (await page.html("")).match(/href="(output[^"]*)"/)[1].replaceAll("&amp;", "&");
+  expect(await (await page.request(output)).text()).toContain("1 failed");
+});
+
+test("markup from a person, the model, a file or a name stays text, and an artifact is only a download", async () => {
+  const markup = '<img src=x onerror="alert(1)"><script>alert(1)</script>';
+  const name = '"><img src=x>.html';
+  using shop = makeProject();
+  using model = serveScript([
+    calls(
+      { text: markup },
+      create(name, markup),
+      create("artifact:page.html", markup),
+      finish(`${markup} [a](javascript:alert(1))`),
+    ),
+    met(markup),
+  ]);
+  await using page = await servePage(shop, { model });
+  await page.post("start", { text: markup, files: new File([markup], "<img src=x>.svg") });
+  await shows(page, "", "Judged");
+  await page.post("remember", { text: markup });
+  const screens = ["plan", "report", "undo", "context", "memory", "log", "edit-plan", "export"].map(
+    (tab) => `${tab}?task=1`,
+  );
+  const echoed = [
+    "report?task=1&artifact=page.html",
+    "context?task=1&request=1&block=reply",
+    `log?task=1&text=${encodeURIComponent(name)}`,
+  ];
+  for (const path of [...screens, ...echoed, `plan?task=${encodeURIComponent(markup)}`]) {
+    const html = await page.html(path);
+    expect(html).toContain("&lt;img");
+    expect(html).not.toMatch(/<img|<script>|href="javascript/);
+  }
+  const { headers } = await page.request("artifact?task=1&name=page.html");
+  expect(headers.get("content-disposition")).toStartWith("attachment");
+  expect(headers.get("content-security-policy")).toContain("sandbox");
+  expect((await page.request("artifact?task=1&name=../../id")).status).toBe(400);
+});
+
+test("an invalid form or an oversized upload says why, keeps the text, and starts nothing", async () => {
+  using shop = makeProject();
+  using model = serveScript([]);
+  await using page = await servePage(shop, { model });
+  const large = await page.post("start", {
+    text: "My long request",
+    files: new File([new Uint8Array(33 << 20)], "big.bin"),
+  });
+  expect([large.status, await large.text()]).toEqual([
+    400,
+    expect.stringMatching(/big.bin is over 32 MiB.*My long request/),
+  ]);
+  expect(await (await page.post("start", { text: " " })).text()).toContain("The request is empty");
+  const broken = await page.request("start", { method: "POST", body: "{", headers: { "content-type": "text/json" } });
+  expect(broken.status).toBe(400);
+  const refused = await (await page.post("settings", { concurrency: "many", api_key: "hunter2-hunter2" })).text();
+  expect(refused).toContain("concurrency must be a whole number");
+  expect(refused).not.toContain("hunter2");
+  expect((await page.request("plan?task=1")).status).toBe(404);
+});
+
+test("settings are saved, a blank key is kept, and a saved key never goes to another address", async () => {
+  using shop = makeProject();
+  using own = serveScript([]);
+  const seen = [];
+  using other = serveScript(() => finish(), {
+    intercept: (request) => void seen.push(request.headers.get("authorization")),
+  });
+  await using page = await servePage(shop);
+  await page.post("settings", { base_url: own.url, api_key: "hunter2-hunter2", checks: "make test" });
+  await page.post("settings", { api_key: "", concurrency: "2" });
+  const saved = () => JSON.parse(shop.sh("cat ~/.config/loa/config.json"));
+  expect(saved()).toEqual({ base_url: own.url, api_key: "hunter2-hunter2", checks: ["make test"], concurrency: 2 });
+  await page.post("test-endpoint", { base_url: other.url });
+  await page.post("setup", { base_url: other.url });
+  expect(seen.length).toBeGreaterThan(0);
+  expect(seen.join()).not.toContain("hunter2");
+  expect(saved().api_key).toBeUndefined();
+});
+
+test("a store from elsewhere is only shown, and trust covers only the content that was shown", async () => {
+  using source = makeProject();
+  using model = serveScript([calls(create("a", ""), finish())]);
+  await source.run(model, "Make a", "--check", "test -f a");
+  using shop = makeProject({ ".loa.json": '{"api_key": "hunter2-hunter2", "checks": ["make test"]}' });
+  cpSync(source.root, shop.root, { recursive: true, filter: (path) => !path.includes("index.db") });
+  await using page = await servePage(shop, { model });
+  const html = await page.html("");
+  expect(html).toMatch(/asks for your trust.*make test.*Proved/s);
+  expect(html).not.toMatch(/hunter2|id="composer"/);
+  for (const path of ["plan?task=1", "memory", "undo?task=1", "paths"])
+    expect((await page.request(path)).status).toBe(200);
+  expect((await page.post("undo?task=1")).status).toBe(400);
+  expect(existsSync(`${shop.root}/.loa/index.db`)).toBe(false);
+
+  shop.write(".loa.json", '{"checks": ["make other"]}');
+  expect((await page.post(html.match(/action="(trust[^"]*)"/)[1])).status).toBe(400);
+  expect((await page.press("", "trust")).status).toBe(303);
+  expect((await page.post("undo?task=1")).status).toBe(303);
+  expect(shop.has("a")).toBe(false);
+});
+
+test("steps are added, split, merged and removed, and a file is attached, while the task runs", async () => {
+  using shop = makeProject({ "plan.yaml": "goal: All\nsteps:\n- {id: a, goal: A}\n- {id: b, goal: B, needs: [a]}\n" });
+  using model = serveScript(() => HANG);
+  await using page = await servePage(shop, { model });
+  shop.spawn(["run", "--yes", "--plan", "plan.yaml"], { model });
+  await until(() => model.requests.length === 1);
+  const edit = async (step, verb, fields) =>
+    (await page.post(`edit-step?task=1&step=${step}&verb=${verb}`, fields)).status;
+  const ids = async () => (await shop.loa(["plan"])).stdout.match(/(?<=id: )\S+/g);
+  expect(await edit("b", "split", { goals: "B one\r\nB two", preview: "yes" })).toBe(200);
+  expect(await ids()).toEqual(["a", "b"]);
+  await edit("b", "split", { goals: "B one\r\nB two" });
+  await edit("b-2", "add", { goal: "C", needs: "b-2" });
+  expect(await edit("b-1", "change", { goal: "B one", needs: "step" })).toBe(400);
+  await edit("b-2", "merge", { with: "step" });
+  await edit("b-1", "remove");
+  expect(await ids()).toEqual(["a", "b-2-step"]);
+  await page.post("steer?task=1", { text: "Use this", files: new File(["42"], "spec.txt") });
+  expect(await page.text("?task=1")).toMatch(/Queued Use this/);
+  expect(shop.read(".loa/artifacts/1/spec.txt")).toBe("42");
+});
