@@ -4,14 +4,14 @@ import { dirname, join } from "node:path";
 /** Top first. Folders in one row do not import one another. */
 const LAYERS = [
   ["src/cli"],
-  ["src/server"],
+  ["src/server", "src/acp", "src/mcp-server", "src/git"],
   ["views"],
   ["src/engine"],
   ["src/context"],
   ["src/tools"],
   ["src/memory"],
   ["src/task"],
-  ["src/model", "src/syntax", "src/workspace", "src/journal"],
+  ["src/model", "src/syntax", "src/workspace", "src/journal", "src/mcp"],
   ["src/config"],
   ["wasm"],
 ];

@@ -5,6 +5,8 @@ export interface Flag {
   description: string;
   /** The value's name in the help, as in `--check CMD`. A flag with none is a switch. */
   value?: string;
+  /** The values that a shell offers. */
+  choices?: readonly string[];
   multiple?: true;
   short?: string;
 }
@@ -25,7 +27,7 @@ export interface Command<Flags extends Record<string, Flag> = Record<string, Fla
   usage: string;
   maxArgs: number;
   flags: Flags;
-  /** More help: the forms that it takes, or examples. */
+  /** More help: the forms that it takes, and examples. A shell offers the words that follow `loa NAME` in it. */
   help?: string;
   /** Returns the exit status; none is 0. */
   run(invocation: Invocation<Flags>): Promise<number | undefined> | number | undefined;
@@ -39,7 +41,7 @@ export const EXIT = { done: 0, notDone: 1, usage: 2, waiting: 3 } as const;
 export function oneOf<const Value extends string>(
   flag: string,
   given: string | undefined,
-  values: Value[],
+  values: readonly Value[],
 ): Value | undefined {
   const found = values.find((value) => value === given);
   if (given === undefined || found) return found;

@@ -19,6 +19,8 @@ export const COMMANDS: Record<string, { summary: string; load(): Promise<{ comma
   export: { summary: "Write a task's record or report", load: () => import("./commands/export.ts") },
   undo: { summary: "Take back a task's or a step's changes", load: () => import("./commands/undo.ts") },
   redo: { summary: "Take back the last undo", load: () => import("./commands/redo.ts") },
+  diff: { summary: "Print a task's changes as a patch", load: () => import("./commands/diff.ts") },
+  commit: { summary: "Commit a task's changes, and nothing else", load: () => import("./commands/commit.ts") },
   search: { summary: "Find code by name, text or description", load: () => import("./commands/search.ts") },
   index: { summary: "Index and embed the project, or narrate it", load: () => import("./commands/index.ts") },
   memory: { summary: "List or change what Loa remembers", load: () => import("./commands/memory.ts") },

@@ -42,3 +42,7 @@ export function readGiven(path: string, what: string, maxBytes: number): Uint8Ar
     throw new UserError(`Cannot read the ${what} ${path}: ${cause ?? messageOf(error)}. Name another file.`);
   }
 }
+
+/** How to call Loa on another folder, ready to paste. */
+export const loaIn = ({ path }: { path: string }): string =>
+  `loa -C ${/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`}`;

@@ -20,12 +20,15 @@ const POLL_MS = 100;
  */
 export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint, face: Face): Promise<void> {
   const run = new Run(project, log, endpoint, face);
+  const { notify } = project.settings;
+  await using _notices = notify ? (await import("./notify.ts")).notifyOf(run, notify) : undefined;
   using _watch = watch(run);
   using held = new DisposableStack();
   const end = async (status: Ending, reason?: string) => {
     run.stop("The run has ended.");
     await run.exclusively(async () => {
       run.jobs[Symbol.dispose]();
+      await run.mcp?.close();
       if (run.hadJobs) await checkpoint(run);
     });
     log.record({ type: "run_ended", status, reason });

@@ -10,30 +10,36 @@ import { DRIVE_FLAGS, drive } from "../drive.ts";
 import { readGiven } from "../open.ts";
 import { warn } from "../terminal/output.ts";
 
+const MODES = ["auto", "fast", "planned"] as const;
+
 export const command = defineCommand({
   usage: "run PROMPT | - | --plan FILE",
   maxArgs: 1,
   flags: {
     plan: { value: "FILE", description: "Run this plan file" },
-    mode: { value: "MODE", description: "auto (the default), fast or planned" },
+    mode: { value: "MODE", choices: MODES, description: "auto (the default), fast or planned" },
     check: { value: "CMD", multiple: true, description: "A command that passes once the task is done" },
     attach: { value: "FILE", multiple: true, description: "A file that the model may read" },
     "read-only": { description: "Change no file of the project" },
     continue: { description: "Follow up on the latest task" },
+    worktree: { description: "Work in a new git worktree, on a branch of its own" },
     ...DRIVE_FLAGS,
   },
   help: `Examples:
   loa run "Round totals to cents" --check "pytest -q tests/test_cart.py"
   loa run --mode planned "Move from request() to client.fetch()"
   loa run --read-only "Where are retries configured?"
+  loa run --worktree "Upgrade to pydantic 2"
   git show | loa run - --read-only`,
   async run({ root, settings, args: [prompt], flags }) {
-    const mode = oneOf("mode", flags.mode, ["auto", "fast", "planned"]);
+    const mode = oneOf("mode", flags.mode, MODES);
     if ((prompt === undefined) === (flags.plan === undefined)) {
       throw new UserError('Give either a request or a plan: loa run "what to do", or loa run --plan FILE.');
     }
     if (flags.plan !== undefined && mode === "fast")
       throw new UserError("--mode fast runs no plan. Leave one of them out.");
+    if (flags.worktree && flags.continue)
+      throw new UserError("--worktree starts afresh. To follow up in one, use: loa -C WORKTREE run --continue");
     const plan =
       flags.plan === undefined ? undefined : (await import("../plan-input.ts")).readPlanFile(root, flags.plan);
     const request = plan?.goal ?? (prompt === "-" ? decode(await Bun.stdin.bytes()).trim() : (prompt ?? ""));
@@ -42,6 +48,10 @@ export const command = defineCommand({
       bytes: readGiven(path, "attachment", MAX_ATTACHMENT_BYTES),
     }));
     const endpoint = await connect(settings, { mayAsk: !flags.yes && !flags.json });
+
+    const given = { request, mode, plan, attachments, checks: flags.check, readOnly: flags["read-only"] };
+    if (flags.worktree)
+      return (await import("../in-worktree.ts")).runInWorktree(root, settings, given, endpoint, flags);
 
     using project = Project.open(root, settings);
     const latest = flags.continue ? openTask(project) : undefined;
@@ -56,15 +66,6 @@ export const command = defineCommand({
       steer(latest, request);
       return await drive(project, latest, endpoint, flags);
     }
-    const given = {
-      request,
-      mode,
-      plan,
-      attachments,
-      checks: flags.check,
-      readOnly: flags["read-only"],
-      follows: latest?.task.id,
-    };
-    return await drive(project, createTask(project, given), endpoint, flags);
+    return await drive(project, createTask(project, { ...given, follows: latest?.task.id }), endpoint, flags);
   },
 });

@@ -9,7 +9,7 @@ export const harmless = (text: string): string =>
   text.replaceAll("\r\n", "\n").replace(CONTROLS, (character) => `\\u{${character.charCodeAt(0).toString(16)}}`);
 
 /** Writes all of `text` before it returns. A reader that has gone, such as `head`, is no fault. */
-export function write(fd: 1 | 2, text: string): void {
+export function write(fd: 1 | 2, text: string | Uint8Array): void {
   for (let rest = Buffer.from(text); rest.length > 0; ) {
     try {
       rest = rest.subarray(writeSync(fd, rest));

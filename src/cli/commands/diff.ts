@@ -1,0 +1,37 @@
+import { isSecretPath } from "../../config/secrets.ts";
+import { openTask } from "../../engine/tasks.ts";
+import { ownChanges } from "../../git/own-changes.ts";
+import { patchOf } from "../../git/patch.ts";
+import { decode } from "../../workspace/text.ts";
+import { defineCommand, EXIT } from "../command.ts";
+import { warnOf, warnOfDoubts } from "../doubts.ts";
+import { projectToShow } from "../open.ts";
+import { harmless, isTerminal, warn, write } from "../terminal/output.ts";
+
+export const command = defineCommand({
+  usage: "diff [TASK]",
+  maxArgs: 1,
+  flags: {},
+  help: `It holds none of your own edits, and no by-products of checks.
+
+Examples:
+  loa diff
+  loa diff 7 > fix.patch
+  loa diff | git -C ../other-clone apply`,
+  run(invocation) {
+    using project = projectToShow(invocation);
+    const { task } = openTask(project, invocation.args[0]);
+    const { changes, tangled } = ownChanges(project.checkpoints, task.sets);
+    const patch = patchOf(
+      project.root,
+      project.checkpoints,
+      changes.filter(({ path }) => !isSecretPath(path)),
+    );
+    write(1, isTerminal(1) ? harmless(decode(patch)) : patch);
+    if (changes.length + tangled.length === 0) warn(`Task ${task.id} changed no file, or is undone.`);
+    warnOfDoubts(task);
+    warnOf("Left out, since they may hold secrets", changes.map(({ path }) => path).filter(isSecretPath));
+    warnOf("Left out, since Loa and someone else took turns on the same lines; see `git diff`", tangled);
+    return tangled.length > 0 ? EXIT.notDone : EXIT.done;
+  },
+});

@@ -1,0 +1,18 @@
+/** What a patch or a commit may hold too much or too little of. */
+import { someOf } from "../context/budget.ts";
+import { unsurePaths } from "../git/own-changes.ts";
+import type { Task } from "../task/state.ts";
+import { warn } from "./terminal/output.ts";
+
+export function warnOf(what: string, paths: Iterable<string>): void {
+  const all = [...new Set(paths)];
+  if (all.length > 0) warn(`${what}: ${someOf(all, 10)}`);
+}
+
+export function warnOfDoubts({ sets }: Task): void {
+  warnOf("Counted as Loa's, since they changed while its command ran", unsurePaths(sets));
+  warnOf(
+    "Left out, since they are ignored or too large for a checkpoint",
+    sets.flatMap(({ by, uncovered }) => (by === "command" ? uncovered : [])),
+  );
+}

@@ -1,0 +1,68 @@
+/** A checkout and a branch for one task. It is a project like any other, with a `.loa/` of its own. */
+import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { readSmallFile } from "../config/files.ts";
+import type { Settings } from "../config/keys.ts";
+import * as trust from "../config/trust.ts";
+import { UserError } from "../config/user-error.ts";
+import { Project } from "../engine/project.ts";
+import { shareDependencies } from "./dependencies.ts";
+import { repositoryOf } from "./git.ts";
+import { BRANCHES, worktreesFolder } from "./worktrees.ts";
+
+/** Starts from the last commit. `uncommitted` names the files whose present state is therefore not in it. */
+export function addWorktree(root: string, settings: Settings, request: string) {
+  const { git, prefix } = repositoryOf(root);
+  if (git.ask("--verify", `HEAD:${prefix}`) === undefined) {
+    throw new UserError("A worktree starts from the last commit, and this folder is in none. Commit it first.");
+  }
+  const words = request.toLowerCase().match(/[a-z\d]{1,12}/g) ?? [];
+  const name = [...words.slice(0, 3), crypto.randomUUID().slice(0, 4)].join("-");
+  const folder = worktreesFolder();
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // Some tools take the project's name from its folder.
+  const top = join(realpathSync(folder), name, basename(git.cwd));
+  const worktree = { path: resolve(top, prefix), branch: BRANCHES + name };
+  git.bytes(["worktree", "add", "--quiet", "-b", worktree.branch, top, "HEAD"]);
+
+  const remove = () => {
+    git.attempt(["worktree", "remove", "--force", top]);
+    git.attempt(["branch", "-D", worktree.branch]);
+    rmSync(dirname(top), { recursive: true, force: true });
+  };
+  try {
+    trust.claimStore(worktree.path);
+    shareTrust(root, worktree.path);
+    shareMemory(root, worktree.path, settings);
+    shareDependencies(git.cwd, top);
+  } catch (error) {
+    remove();
+    throw error;
+  }
+  const status = git.records(["--no-optional-locks", "status", "--porcelain", "--no-renames", "-z"]);
+  const uncommitted = status.map((line) => line.slice(3)).filter((path) => path !== prefix + trust.PROJECT_FILE);
+  return { ...worktree, uncommitted, remove };
+}
+
+/** The worktree gets the project's `.loa.json` as it is now, trusted if that is, and its standing approvals. */
+function shareTrust(root: string, there: string): void {
+  for (const rule of trust.standingRules(root)) trust.addStandingRule(there, rule);
+  const content = readSmallFile(join(root, trust.PROJECT_FILE));
+  if (content === undefined) return;
+  const file = join(there, trust.PROJECT_FILE);
+  if (readSmallFile(file) !== content) {
+    rmSync(file, { force: true }); // It may be a link.
+    writeFileSync(file, content, { mode: 0o600 });
+  }
+  if (trust.settingsAreTrusted(root, content)) trust.trustProject(there);
+}
+
+function shareMemory(root: string, there: string, settings: Settings): void {
+  using from = Project.view(root, settings);
+  if (!from || from.readonly) return;
+  using to = Project.open(there, settings);
+  to.journal.transaction(() => {
+    for (const { seq, time, ...event } of from.journal.read<{ type: string }>("memory"))
+      to.journal.append("memory", event);
+  });
+}

@@ -1,0 +1,162 @@
+/**
+ * Committing Loa's changes and nothing else. A commit is made from an index of its own, as git makes a partial one.
+ * No working file is touched, and the user's index only once the commit exists.
+ */
+import { existsSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { isSecretPath, redactor } from "../config/secrets.ts";
+import { messageOf, UserError } from "../config/user-error.ts";
+import { someOf } from "../context/budget.ts";
+import type { Project } from "../engine/project.ts";
+import type { ChangeSet } from "../task/state.ts";
+import { sameState } from "../workspace/file-state.ts";
+import { foldersAbove } from "../workspace/paths.ts";
+import type { Change } from "../workspace/types.ts";
+import { carry } from "./carry.ts";
+import { type Entries, readHead, readIndex, writeIndex } from "./entries.ts";
+import { type Git, repositoryOf, temporaryFolder } from "./git.ts";
+import type { Part } from "./message.ts";
+import { indexAtHead, Objects } from "./objects.ts";
+import { ownChanges } from "./own-changes.ts";
+
+/** The entries that change in the next commit and in the user's index, and the files for which that cannot be told. */
+interface Draft {
+  commit: Entries;
+  index: Entries;
+  tangled: string[];
+}
+
+export class Committer {
+  /** Files that Loa changed and that do not belong in this repository's history. */
+  readonly leftOut = new Set<string>();
+  /** Files that a hook changed or added in a commit. */
+  readonly byHooks = new Set<string>();
+  readonly #git: Git;
+  readonly #prefix: string;
+  readonly #objects: Objects;
+
+  constructor(private readonly project: Project) {
+    ({ git: this.#git, prefix: this.#prefix } = repositoryOf(project.root));
+    this.#objects = new Objects(this.#git, project.checkpoints);
+    refuseIfBusy(this.#git);
+  }
+
+  /** Commits the parts that the branch lacks, and yields a line for each commit. */
+  *commit(parts: Part[]): Generator<string> {
+    const setsOf = (some: Part[]) => some.flatMap(({ sets }) => sets).sort((a, b) => a.seq - b.seq);
+    // A later part may have rewritten an earlier one's lines, so only their sum shows what is committed already.
+    const done = parts.findLastIndex((_, last) => {
+      const { commit, tangled } = this.#draft(setsOf(parts.slice(0, last + 1)));
+      return commit.size + tangled.length === 0;
+    });
+    const left = parts.slice(done + 1);
+    if (left.length > 1) refuseIfTangled(this.#draft(setsOf(left)));
+    for (const { sets, message } of left) {
+      const draft = this.#draft(sets);
+      refuseIfTangled(draft);
+      if (draft.commit.size > 0) yield this.#land(draft, message);
+    }
+  }
+
+  #draft(sets: ChangeSet[]): Draft {
+    const [head, index] = [readHead(this.#git), readIndex(this.#git)];
+    const own = ownChanges(this.project.checkpoints, sets);
+    const belongs = this.#belonging([...own.changes.map(({ path }) => path), ...own.tangled], head);
+    const changes = own.changes.filter(({ path }) => belongs.has(path));
+    const draft: Draft = {
+      commit: new Map(),
+      index: new Map(),
+      tangled: own.tangled.filter((path) => belongs.has(path)),
+    };
+    for (const change of this.#objects.convert(changes.map((one) => ({ ...one, path: this.#prefix + one.path })))) {
+      const { path } = change;
+      const [committed, staged] = [head.get(path) ?? null, index.get(path) ?? null];
+      const next = carry(this.#objects, change, committed);
+      if (next !== undefined && sameState(next, committed)) continue;
+      const nextStaged = sameState(staged, committed) ? next : this.#ontoStaged(change, staged);
+      if (next === undefined || nextStaged === undefined) {
+        draft.tangled.push(path.slice(this.#prefix.length));
+        continue;
+      }
+      draft.commit.set(path, next);
+      draft.index.set(path, nextStaged);
+    }
+    return draft;
+  }
+
+  /** The staged version must gain the change too, or the user's next commit would take it back. */
+  #ontoStaged(change: Change, staged: Change["after"]): Change["after"] | undefined {
+    const { path } = change;
+    const after = this.project.checkpoints.stateOf(path.slice(this.#prefix.length));
+    const [working] = this.#objects.convert([{ path, before: null, after }]);
+    if (sameState(staged, working?.after ?? null)) return staged;
+    const losesWork = !change.after && !sameState(staged, change.before);
+    return losesWork ? undefined : carry(this.#objects, change, staged);
+  }
+
+  /** Those of the project's paths that git tracks, or would add. A secret file is not added, nor one of a submodule. */
+  #belonging(paths: string[], head: Entries): Set<string> {
+    const { root } = this.project;
+    const isNested = (path: string) => foldersAbove(path).some((folder) => existsSync(join(root, folder, ".git")));
+    const unknown = paths.filter((path) => !head.has(this.#prefix + path));
+    const asked = unknown.filter((path) => !isNested(path)).map((path) => `./${path}\0`);
+    const { stdout } = this.#git.with({}, root).attempt(["check-ignore", "-z", "--stdin"], asked.join(""));
+    const ignored = new Set(String(stdout).split("\0"));
+    for (const path of unknown) {
+      if (isNested(path) || ignored.has(`./${path}`) || isSecretPath(path)) this.leftOut.add(path);
+    }
+    return new Set(paths.filter((path) => !this.leftOut.has(path)));
+  }
+
+  #land({ commit, index }: Draft, message: string): string {
+    const git = this.#git;
+    using folder = temporaryFolder();
+    const staging = indexAtHead(git, folder.path);
+    const [old, staged] = [readIndex(staging), readIndex(git)];
+    writeIndex(staging, commit);
+    const meant = staging.text(["write-tree"]);
+    const file = join(folder.path, "message");
+    writeFileSync(file, redactor(this.project.root, this.project.settings)(message).replaceAll("\0", ""));
+    // Hooks and signing talk to the person directly. Standard output stays Loa's.
+    const { success } = Bun.spawnSync(["git", "commit", "--quiet", "--cleanup=whitespace", "--file", file], {
+      cwd: git.cwd,
+      env: { ...process.env, ...staging.env },
+      stdio: ["inherit", 2, 2],
+    });
+    if (!success) {
+      throw new UserError(
+        "Git or one of its hooks refused the commit, as it says above. Loa has left your files and what you staged as they were: mend the cause, then run `loa commit` again.",
+      );
+    }
+
+    const head = readHead(git);
+    for (const path of git.records(["diff-tree", "-r", "--name-only", "-z", meant, "HEAD"])) {
+      this.byHooks.add(path);
+      if (sameState(staged.get(path) ?? null, old.get(path) ?? null)) index.set(path, head.get(path) ?? null);
+    }
+    try {
+      writeIndex(git, index);
+    } catch (error) {
+      const files = someOf([...index.keys()], 10);
+      throw new UserError(`The commit is made, but ${messageOf(error)}\nRun \`git restore --staged\` on: ${files}`);
+    }
+    git.attempt(["update-index", "-q", "--refresh"]);
+    return git.text(["log", "-1", "--no-show-signature", "--format=%h %s"]);
+  }
+}
+
+/** A commit now would conclude someone else's merge, or could not be followed by the index. */
+function refuseIfBusy(git: Git): void {
+  const has = (name: string) => existsSync(resolve(git.cwd, git.ask("--git-path", name) ?? name));
+  if (["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"].some(has) || git.text(["ls-files", "--unmerged"])) {
+    throw new UserError("Git is in the middle of a merge. Finish or abort it, then run `loa commit` again.");
+  }
+  if (has("index.lock")) throw new UserError("Another git holds index.lock. Wait for it, then run `loa commit` again.");
+}
+
+function refuseIfTangled({ tangled }: Draft): void {
+  if (tangled.length === 0) return;
+  throw new UserError(
+    `Not committed: in ${someOf(tangled, 10)}, Loa changed lines that differ from the last commit or from what you staged. Commit the work that it built on first (\`loa undo\`, \`git commit\`, \`loa redo\`), or commit both together with git.`,
+  );
+}

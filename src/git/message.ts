@@ -1,0 +1,27 @@
+/** What a task's commits are made of, and what they say. */
+import { setsOf } from "../task/changes.ts";
+import { headline } from "../task/describe.ts";
+import { summaryOf } from "../task/report.ts";
+import type { ChangeSet, Task } from "../task/state.ts";
+
+export interface Part {
+  message: string;
+  sets: ChangeSet[];
+}
+
+const SUBJECT_CHARS = 71;
+
+const messageOf = (goal: string, summary = "") => `${headline(goal, SUBJECT_CHARS)}\n\n${summary}`.trim();
+
+export const wholeTask = (task: Task): Part => ({ message: messageOf(task.request, summaryOf(task)), sets: task.sets });
+
+/** A part for each step that did any work, in the order that they began it. A `for_each` is one step. */
+export const eachStep = (task: Task): Part[] =>
+  [...task.steps.values()]
+    .filter(({ parent }) => parent === undefined)
+    .map((step) => ({
+      message: messageOf(step.spec.goal, step.result?.summary),
+      sets: setsOf(task, step).filter(({ by }) => by !== "check"),
+    }))
+    .filter(({ sets }) => sets.length > 0)
+    .sort((a, b) => (a.sets[0]?.seq ?? 0) - (b.sets[0]?.seq ?? 0));
