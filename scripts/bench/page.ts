@@ -102,7 +102,7 @@ await using server = await servePage(shop, options);
 await page.goto(server.url);
 report("RSS, fresh", memoryOf(server.pid));
 await Bun.sleep(4000);
-report("RSS, 4 s later, the index begun", memoryOf(server.pid));
+report("RSS, 4 s later, indexed", memoryOf(server.pid));
 
 await server.post("start", { text: "Raise the values", checks: "grep -q done NOTES.txt" });
 await page.goto(server.url);
@@ -133,7 +133,7 @@ async function runLong(turns: number): Promise<void> {
     repliedAt.set(turn, Date.now());
     return script(body, turn);
   };
-  shop.sh("rm -f last.ts");
+  shop.sh("rm -f last.ts src/part-*");
   await server.post("start", { text: "Write every part", mode: "fast", checks: "test -f last.ts" });
   while (!repliedAt.has(turns - 41)) await Bun.sleep(100);
   await page.goto(server.url);

@@ -49,7 +49,7 @@ export class Desk {
         } finally {
           // After a fault, what the endpoint had learnt of its server may no longer hold.
           if (log.task.status === "error" || (this.model && "fault" in this.model)) this.connect();
-          if (!face.signal?.aborted) this.#catchUp();
+          this.#catchUp();
         }
       },
       () => this.waker.notify(),
@@ -68,9 +68,14 @@ export class Desk {
   }
 
   #catchUp(): void {
-    if (this.project.readonly) return;
-    this.project.memory.start({ eager: true });
+    this.index();
     this.checkFrames().catch(() => {});
+  }
+
+  /** Whatever scans the project finds work for the index, and this sets about it. */
+  index(): void {
+    if (!this.project.readonly) this.project.memory.start();
+    this.waker.notify();
   }
 
   /** Makes the endpoint anew, and asks it for its model. */
@@ -128,6 +133,7 @@ export class Desk {
     this.frames = this.project.readonly
       ? frames.facts().map(({ anchor, ...fact }) => ({ ...fact, path: anchor?.path, stale: false }))
       : await frames.list();
+    if (this.project.memory.progress().phase !== "idle") this.index();
     this.waker.notify();
   }
 
@@ -140,7 +146,7 @@ export class Desk {
   }
 
   async close(): Promise<void> {
-    await this.runner.stop();
+    await this.runner.close();
     this.waker[Symbol.dispose]();
     this.project[Symbol.dispose]();
   }

@@ -52,6 +52,7 @@ export function downloads(desk: Desk): Hono {
     const typed = (c.req.query("like") ?? "").toLowerCase();
     if (desk.project.readonly) return c.json([]);
     const paths = await desk.project.memory.withIndex(async ({ files }) => files.map(({ path }) => path));
+    if (desk.project.memory.progress().phase !== "idle") desk.index();
     const beginsName = (path: string) => Number(`/${path.toLowerCase()}`.includes(`/${typed}`));
     const found = paths
       .filter((path) => path.toLowerCase().includes(typed) && !isSecretPath(path))

@@ -41,7 +41,7 @@ export function exportHtml(project: Project, id: string): string {
     .filter(([, { step }]) => step)
     .map(([name, { bytes }]) => masked({ name, bytes, text: artifactText(project, id, name) }));
   return exportedReport({
-    shown: shownOf(project, task, liveStatus(project, task)),
+    shown: { ...shownOf(project, task, liveStatus(project, task)), frozen: true },
     project: basename(project.root),
     verification: verify(journal, id),
     outputs: masked(results.filter(({ output }) => cited.has(output))),

@@ -16,7 +16,9 @@ export class Runner {
   /** The first is the one in hand. */
   readonly #queue: TaskLog[] = [];
   readonly #doing = new Map<string | undefined, { activity: Activity; text: string }>();
-  readonly #stop = new AbortController();
+  /** Stops the one in hand. */
+  #stop = new AbortController();
+  #isClosed = false;
   #working: Promise<void> = Promise.resolve();
   #toldAt = 0;
 
@@ -46,15 +48,18 @@ export class Runner {
     this.onChange();
   }
 
-  /** Takes out a task that has not had its turn. False if it has, or is not here. */
-  withdraw(id: string): boolean {
-    const place = this.ids.indexOf(id);
-    if (place > 0) this.#queue.splice(place, 1);
-    return place > 0;
+  /** Stops a task of this server's, whether or not it has had its turn. */
+  stop(log: TaskLog): void {
+    const place = this.ids.indexOf(log.task.id);
+    if (place === 0) this.#stop.abort();
+    if (place <= 0) return;
+    this.#queue.splice(place, 1);
+    log.record({ type: "run_ended", status: "stopped", reason: "Stopped." });
   }
 
   async #drain(): Promise<void> {
-    for (let log = this.#queue[0]; log && !this.#stop.signal.aborted; log = this.#queue[0]) {
+    for (let log = this.#queue[0]; log && !this.#isClosed; log = this.#queue[0]) {
+      this.#stop = new AbortController();
       const { task, listeners } = log;
       const follow = (event: TaskEntry) => this.#follow(event);
       listeners.add(follow);
@@ -65,6 +70,8 @@ export class Runner {
       this.#queue.shift();
       this.onChange();
     }
+    // An idle process collects no garbage by itself, and would keep a long task's for good.
+    Bun.gc(true);
   }
 
   #follow(event: TaskEntry): void {
@@ -93,7 +100,8 @@ export class Runner {
   }
 
   /** Stops the task in hand, so that it can be resumed. Those behind it stay on the record as they are. */
-  stop(): Promise<void> {
+  close(): Promise<void> {
+    this.#isClosed = true;
     this.#stop.abort();
     return this.#working;
   }

@@ -136,10 +136,10 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "the live page" : NO_BROWSER, () => {
     const page = await profile.open(`${server.origin}/plan?task=1&token=${server.token}`);
     await sees(page, `Part ${TURNS - 6} is next.`);
     await page.locator("#message").fill("half a thou");
-    await page.evaluate("scrollTo(0, 300)");
+    await page.evaluate("scrollTo(0, 100)");
     last.resolve();
     await sees(page, "Every part is written.");
-    expect([await page.evaluate("scrollY"), await page.locator("#message").inputValue()]).toEqual([300, "half a thou"]);
+    expect([await page.evaluate("scrollY"), await page.locator("#message").inputValue()]).toEqual([100, "half a thou"]);
     expect((await run.ended).events.length).toBeGreaterThan(5000);
 
     const broken = await inspect(page, "long-plan");

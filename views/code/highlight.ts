@@ -1,4 +1,8 @@
-import hljs from "highlight.js/lib/common";
+/** The part of highlight.js that is used. Its own types would bring the browser's into the whole program. */
+interface Highlighter {
+  getLanguage(name: string): unknown;
+  highlight(source: string, options: { language: string; ignoreIllegals: boolean }): { value: string };
+}
 
 /** A stretch of a line. Code is told apart by weight and grey alone; `changed` marks the words that differ. */
 export interface Span {
@@ -12,6 +16,7 @@ const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">
 
 /** The spans of each of these consecutive lines. */
 export function highlight(path: string, lines: string[]): Span[][] {
+  const hljs: Highlighter = require("highlight.js/lib/common");
   const language = path.split(/[./]/).at(-1) ?? "";
   const source = lines.join("\n");
   if (!hljs.getLanguage(language) || source.length > MAX_HIGHLIGHTED_CHARS) return lines.map((text) => [{ text }]);

@@ -9,7 +9,7 @@ import { answerLine, type CallRow, callRows, keyOf, ROUTES } from "./call-rows.t
 import { linkIn, type Shown } from "./shown.ts";
 
 /** The newest turns are shown, from a multiple of this, so that a new turn only adds a line. */
-const TURNS = 25;
+const TURNS = 10;
 
 interface Props {
   shown: Shown;
@@ -17,9 +17,10 @@ interface Props {
   index: number;
   isOpen: boolean;
   first?: number;
+  failedAt: number[];
 }
 
-export function Attempt({ shown, step, index, isOpen, first: given }: Props) {
+export function Attempt({ shown, step, index, isOpen, first: given, failedAt }: Props) {
   const { task, isLive } = shown;
   const attempt = step.attempts[index];
   if (!attempt) return null;
@@ -72,7 +73,13 @@ export function Attempt({ shown, step, index, isOpen, first: given }: Props) {
             </p>
           )}
           <div id={`calls-${seq}`}>
-            {callRows(task, attempt, first, last, isLive).map((row) => (
+            {callRows(
+              shown,
+              attempt,
+              failedAt.filter((at) => at > seq),
+              first,
+              last,
+            ).map((row) => (
               <Call shown={shown} row={row} />
             ))}
           </div>

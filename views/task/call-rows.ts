@@ -1,8 +1,9 @@
 /** An attempt's turns as quiet lines: one for each call, with reads merged. */
 import { questionKey } from "../../src/engine/call-site.ts";
 import { count, describeEvent, describeQuestion, headline } from "../../src/task/describe.ts";
-import type { Asked, Attempt, CallState, Task, Turn } from "../../src/task/state.ts";
+import type { Asked, Attempt, CallState, Turn } from "../../src/task/state.ts";
 import type { LineCount } from "../parts.tsx";
+import type { Shown } from "./shown.ts";
 
 export interface CallRow {
   id: string;
@@ -39,11 +40,18 @@ const TAIL_LINES = 6;
 /** A question about a call is named by that call's key, and perhaps by more after a space. */
 export const keyOf = ({ id }: Asked): string => id.split(" ", 1)[0] ?? id;
 
-export function callRows(task: Task, attempt: Attempt, first: number, last: number, isLive: boolean): CallRow[] {
+/** The rows of turns `first` to `last`. `failedAt` has the event of each of the attempt's failures. */
+export function callRows(
+  { task, isLive }: Shown,
+  attempt: Attempt,
+  failedAt: number[],
+  first: number,
+  last: number,
+): CallRow[] {
   const rows: CallRow[] = [];
   const questions = new Map([...task.asked.values()].map((asked) => [keyOf(asked), asked]));
   let heard = attempt.turns[first - 1]?.heard ?? attempt.heard;
-  for (const turn of attempt.turns.slice(first, last)) {
+  for (const [offset, turn] of attempt.turns.slice(first, last).entries()) {
     const { request } = turn;
     if (turn.text.trim()) rows.push({ id: `${request}`, verb: "Says", text: headline(turn.text, 280), request });
     for (const [index, call] of turn.calls.entries()) {
@@ -56,14 +64,16 @@ export function callRows(task: Task, attempt: Attempt, first: number, last: numb
     for (const text of task.words.slice(heard, turn.heard ?? heard)) {
       rows.push({ id: `word-${heard++}`, verb: "You", text: headline(text, 280) });
     }
+    const next = attempt.turns[first + offset + 1]?.request ?? Infinity;
+    for (const [index, { findings, route }] of attempt.failures.entries()) {
+      const seq = failedAt[index] ?? 0;
+      if (seq < request || seq > next) continue;
+      const [text = "", ...rest] = findings.split("\n");
+      const outcome = { text: ROUTES[route], tone: "bad" as const };
+      rows.push({ id: `${seq}`, verb: "Found", text, tail: tailOf(rest.join("\n")), outcome });
+    }
   }
-  if (last < attempt.turns.length) return rows;
-  const found = attempt.failures.map(({ findings, route }, index): CallRow => {
-    const [text = "", ...rest] = findings.split("\n");
-    const outcome = { text: ROUTES[route], tone: "bad" as const };
-    return { id: `${attempt.seq}-failure-${index}`, verb: "Found", text, tail: tailOf(rest.join("\n")), outcome };
-  });
-  return [...rows, ...found];
+  return rows;
 }
 
 export const ROUTES = {

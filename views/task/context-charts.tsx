@@ -12,8 +12,8 @@ export interface Bar {
   cached: number;
 }
 
-const SLOT = 14;
 const HEIGHT = 72;
+const CHART_WIDTH = 1000;
 /** Bars are drawn this many to a picture, so that a new one resends few. */
 const BARS_A_PICTURE = 10;
 
@@ -25,6 +25,10 @@ function labelOf(task: Task, id = ""): string {
   return number ? `Step ${number}${step.parent ? ", one file at a time" : ""}` : "The work";
 }
 
+/** The longest form of a label that a stretch of this many pixels has room for. */
+const fitted = (label: string, width: number) =>
+  [label, label.replace(/,.*/, ""), label.match(/\d+/)?.[0]].find((text = "") => text.length * 6 <= width);
+
 export function Chart({ shown, bars, window, chosen }: { shown: Shown; bars: Bar[]; window: number; chosen: number }) {
   const runs: { label: string; pictures: Bar[][] }[] = [];
   for (const bar of bars) {
@@ -35,9 +39,10 @@ export function Chart({ shown, bars, window, chosen }: { shown: Shown; bars: Bar
     else if (picture && picture.length < BARS_A_PICTURE) picture.push(bar);
     else run.pictures.push([bar]);
   }
+  const slot = bars.length <= 20 ? 48 : bars.length <= 40 ? 24 : 14;
   const heightOf = (tokens: number) => Math.round(10 * HEIGHT * Math.min(1, tokens / window)) / 10;
   const Rect = ({ kind, x, tokens }: { kind: string; x: number; tokens: number }) => (
-    <path class={kind} d={`M${x} ${HEIGHT}h${SLOT - 3}v-${heightOf(tokens)}H${x}z`} />
+    <path class={kind} d={`M${x} ${HEIGHT}h${slot - 3}v-${heightOf(tokens)}H${x}z`} />
   );
   return (
     // The bars are too small to be the only way to a request: First, Previous and Next serve everyone.
@@ -49,8 +54,8 @@ export function Chart({ shown, bars, window, chosen }: { shown: Shown; bars: Bar
             {pictures.map((picture) => (
               <svg
                 id={`bars-${picture[0]?.seq}`}
-                width={picture.length * SLOT}
-                viewBox={`0 0 ${picture.length * SLOT} ${HEIGHT}`}
+                width={picture.length * slot}
+                viewBox={`0 0 ${picture.length * slot} ${HEIGHT}`}
                 preserveAspectRatio="none"
                 aria-hidden="true"
               >
@@ -60,15 +65,17 @@ export function Chart({ shown, bars, window, chosen }: { shown: Shown; bars: Bar
                     tabindex={-1}
                     aria-current={current(seq === chosen)}
                   >
-                    <Rect kind="slot" x={index * SLOT} tokens={window} />
-                    <Rect kind="anew" x={index * SLOT} tokens={tokens} />
-                    <Rect kind="cached" x={index * SLOT} tokens={cached} />
+                    <Rect kind="slot" x={index * slot} tokens={window} />
+                    <Rect kind="anew" x={index * slot} tokens={tokens} />
+                    <Rect kind="cached" x={index * slot} tokens={cached} />
                   </a>
                 ))}
               </svg>
             ))}
           </div>
-          <small class="cut-off">{label}</small>
+          <small class="cut-off">
+            {fitted(label, pictures.flat().length * Math.min(slot, CHART_WIDTH / bars.length))}
+          </small>
         </div>
       ))}
     </div>

@@ -33,6 +33,7 @@ export interface ContextProps {
 }
 
 const BARS_A_PAGE = 150;
+const BLOCKS_A_PAGE = 12;
 const capital = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 const sum = (all: { tokens: number }[]) => all.reduce((total, { tokens }) => total + tokens, 0);
 
@@ -73,7 +74,8 @@ export function ContextTab(props: ContextProps) {
               <span class="plain-text">
                 {isSizeEstimated && "about "}
                 {figure(bar.tokens)} of {count(window, "token")}
-              </span>{" "}
+              </span>
+              {" · "}
               {joined(`${figure(bar.cached)} cached${isCacheEstimated ? " (an estimate)" : ""}`, read)}
             </>
           }
@@ -119,6 +121,10 @@ function Layers({ bar, blocks, leftOut, layer: open, block, to }: ContextProps &
         const end = sum(blocks.slice(0, (own.at(-1)?.index ?? 0) + 1));
         const anew = Math.round(Math.min(sum(own), end - bar.cached));
         const turns = own.filter(({ title }) => title === "Reply").length;
+        const place = own.findIndex(({ index }) => String(index) === block);
+        const from = Math.max(0, Math.floor(place / BLOCKS_A_PAGE) * BLOCKS_A_PAGE - 2);
+        const listed = layer === open ? own.slice(from, from + BLOCKS_A_PAGE + 2) : [];
+        const later = listed.length > 0 ? own.slice(from + listed.length) : [];
         const summary = layer === "turns" ? count(turns, "turn") : own.map(({ title }) => title).join(", ");
         return (
           <div id={`layer-${layer}`} class="layer">
@@ -129,23 +135,32 @@ function Layers({ bar, blocks, leftOut, layer: open, block, to }: ContextProps &
               <small class={anew > 0 ? "plain-text" : undefined}>{anew > 0 ? `${figure(anew)} anew` : "cached"}</small>
               <span class="tokens">{figure(sum(own))}</span>
             </a>
-            {layer === open &&
-              own.map(({ title, reason, tokens, index }) => (
-                <a class="item" href={to({ block: index })} aria-current={current(String(index) === block)}>
-                  <span class="cut-off">{title}</span>
-                  <small class="cut-off">{reason}</small>
-                  <span class="tokens quiet">{figure(tokens)}</span>
-                </a>
-              ))}
+            {listed.length > 0 && from > 0 && (
+              <a class="item quiet" href={to({ block: own[from - 1]?.index })}>
+                {count(from, "earlier block")}
+              </a>
+            )}
+            {listed.map(({ title, reason, tokens, index }) => (
+              <a class="item" href={to({ block: index })} aria-current={current(String(index) === block)}>
+                <span class="cut-off">{title}</span>
+                <small class="cut-off">{reason}</small>
+                <span class="tokens quiet">{figure(tokens)}</span>
+              </a>
+            ))}
+            {later.length > 0 && (
+              <a class="item quiet" href={to({ block: later[0]?.index })}>
+                {count(later.length, "later block")}
+              </a>
+            )}
           </div>
         );
       })}
       <div class="layer">
-        <p class="item">
+        <div class="item">
           <Icon shape="stop" />
           <strong>Left out</strong>
           <span class="quiet">{leftOut.join("; ") || "Nothing"}</span>
-        </p>
+        </div>
       </div>
       <div class="layer">
         <a class="item" href={to({ block: "reply" })} aria-current={current(block === "reply")}>

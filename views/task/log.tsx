@@ -3,7 +3,7 @@ import type { Verification } from "../../src/engine/replay.ts";
 import { count } from "../../src/task/describe.ts";
 import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
-import { Action, current, Empty, figure, Heading, Pane, Time } from "../parts.tsx";
+import { Action, current, Empty, figure, Heading, Pane, Ticked, Time } from "../parts.tsx";
 import { linkIn, type Shown } from "./shown.ts";
 
 export const EVENTS_A_PAGE = 200;
@@ -61,7 +61,7 @@ export function LogTab(props: LogProps) {
                 </span>
                 <span class="quiet wide cut-off">{step}</span>
                 <span>
-                  {failed && <Icon shape="cross" label="Failure" />} {text}
+                  {failed && <Icon shape="cross" label="Failure" />} <Ticked text={text} />
                 </span>
               </a>
               {seq === chosen?.seq && (

@@ -103,7 +103,9 @@ function Replay({ shown: { task, replay }, tab }: { shown: Shown; tab: Tab }) {
       <strong>
         Replay at event {figure(at)} of {figure(last)}
       </strong>
-      <span class="quiet">{headline(event)}</span>
+      <span class="quiet">
+        <Ticked text={headline(event)} />
+      </span>
       <span class="actions">
         {at > 1 && <a href={to(at - 1)}>Previous event</a>}
         {at < last && <a href={to(at + 1)}>Next event</a>}

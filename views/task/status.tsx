@@ -16,7 +16,7 @@ export function Status({ shown }: { shown: Shown }) {
     <div class="status" id="status">
       <span class={`pill ${shape}`} id="state" role="status">
         <Icon shape={shape} />
-        {halting || label}
+        {halting || (state === "waiting" && !shown.frozen ? <a href="#waits">{label}</a> : label)}
       </span>
       {task.planned && state !== "undone" && (
         <span>

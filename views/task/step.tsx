@@ -22,6 +22,8 @@ export interface StepDetails {
   /** The file whose diff is unfolded. */
   diff?: DiffProps;
   canRedo: boolean;
+  /** The events at which it failed. */
+  failedAt: number[];
 }
 
 const FILES_A_PAGE = 50;
@@ -53,7 +55,14 @@ export function Step({ shown, ...details }: StepDetails & { shown: Shown }) {
       )}
       {step.children && <Files shown={shown} step={step} first={details.first ?? 0} />}
       {step.attempts.map((_, index) => (
-        <Attempt shown={shown} step={step} index={index} isOpen={index + 1 === details.attempt} first={details.first} />
+        <Attempt
+          shown={shown}
+          step={step}
+          index={index}
+          isOpen={index + 1 === details.attempt}
+          first={details.first}
+          failedAt={details.failedAt}
+        />
       ))}
       {changes.count > 0 && <Changes {...details} to={to} />}
       {step.kind !== "planning" && <Verdicts shown={shown} step={step} />}

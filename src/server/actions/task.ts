@@ -39,7 +39,7 @@ export const steer: Action = async (desk, query, form) => {
 
 export const halt: Action = (desk, query) => {
   const log = logIn(desk, query);
-  if (desk.runner.withdraw(log.task.id)) log.record({ type: "run_ended", status: "stopped", reason: "Stopped." });
+  if (desk.statusOf(log.task) === "queued" && desk.runner.find(log.task.id)) desk.runner.stop(log);
   else engine.halt(desk.project, log, query.how === "pause" ? "pause" : "stop");
 };
 

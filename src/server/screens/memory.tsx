@@ -23,8 +23,8 @@ export function memoryScreen(desk: Desk, query: Query): Screen {
   const shown = query.task === undefined ? undefined : taskIn(desk, query);
   const page = whole(query.page) || 1;
   const words = (query.find ?? "").toLowerCase().split(/\s+/);
-  const frames = desk.frames.toSorted((a, b) => Number(b.stale) - Number(a.stale));
-  const found = [...(shown ? memosOf(shown.task) : []), ...frames].filter((entry) => {
+  const [doubtful, sound] = [desk.frames.filter(({ stale }) => stale), desk.frames.filter(({ stale }) => !stale)];
+  const found = [...doubtful, ...(shown ? memosOf(shown.task) : []), ...sound].filter((entry) => {
     const text = `${entry.text} ${"id" in entry ? `${entry.path ?? ""} ${entry.symbol ?? ""}` : entry.origin}`;
     return words.every((word) => text.toLowerCase().includes(word));
   });

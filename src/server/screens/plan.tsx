@@ -37,6 +37,9 @@ function detailsOf(desk: Desk, task: Task, step: StepState, query: Query): StepD
     first: whole(query.first),
     changes: { count: changes.length, lines: linesOf(desk.project, changes), files },
     diff: query.file === undefined ? undefined : chosenDiff(desk, changes, query),
+    failedAt: desk.project.journal
+      .ofType<{ step: string }>("step_failed", task.id)
+      .flatMap((event) => (event.step === step.spec.id ? event.seq : [])),
     canRedo: step.status === "undone" && lastRevert(task, step.spec.id)?.by === "undo",
   };
 }

@@ -12,7 +12,7 @@ import type { Desk } from "../desk.ts";
 import { type Query, whole } from "../query.ts";
 import { chosenDiff, inTab, taskIn, verificationOf } from "./task.tsx";
 
-/** How many files a group lists: folded, as the only one, and unfolded. */
+/** How many files a group lists: folded, in a task with no plan, and unfolded. */
 const LISTED = { folded: 5, alone: 15, unfolded: 100 };
 
 export function reportScreen(desk: Desk, query: Query): Screen {
@@ -30,7 +30,7 @@ export function reportScreen(desk: Desk, query: Query): Screen {
   const groups = all.map(({ step, changes }): FileGroup => {
     const isUnfolded = query.group === (step?.spec.id ?? "+first");
     const start = isUnfolded ? (whole(query.first) ?? 0) : 0;
-    const end = start + (isUnfolded ? LISTED.unfolded : all.length === 1 ? LISTED.alone : LISTED.folded);
+    const end = start + (isUnfolded ? LISTED.unfolded : step && !task.planned ? LISTED.alone : LISTED.folded);
     const files = changes.slice(start, end).map((change) => ({
       path: change.path,
       ...(step ? { lines: linesOf(project, [change]) } : concerns.get(change.path)),
