@@ -3,6 +3,7 @@ import { basename, dirname } from "node:path";
 import { KINDS, kindOf } from "../files.ts";
 
 const ROOT_FILES = 14;
+const CROWD = 100;
 
 /** One line a folder, cut at `depth`. Folders with no source file of their own to list share the last line. */
 function draw(paths: string[], depth: number, filesEach: number): string {
@@ -17,7 +18,8 @@ function draw(paths: string[], depth: number, filesEach: number): string {
     const own = files.filter((path) => dirname(path) === folder && (isRoot || kindOf(path) === "source"));
     const most = isRoot ? ROOT_FILES : filesEach;
     own.sort((a, b) => KINDS.indexOf(kindOf(a)) - KINDS.indexOf(kindOf(b)));
-    const names = own.slice(0, most).map((path) => basename(path));
+    // A few names out of hundreds tell nothing.
+    const names = own.slice(0, own.length > CROWD && !isRoot ? 0 : most).map((path) => basename(path));
     if (names.length === 0) bare.push(`${folder}/`);
     else listed.push(`${folder}/: ${names.join(" ")}${own.length > most ? " …" : ""}`);
   }
