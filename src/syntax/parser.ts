@@ -1,4 +1,5 @@
 /** Loads tree-sitter and each grammar on first use, and parses within a time limit. */
+import { readFileSync } from "node:fs";
 import type { Language, Node, Parser } from "web-tree-sitter";
 import { grammars, runtime } from "../../wasm/grammars.ts";
 import type { LanguageName } from "./languages.ts";
@@ -15,9 +16,16 @@ const languages: Partial<Record<LanguageName, Promise<Language>>> = {};
 export function treeSitter(): Promise<TreeSitter> {
   library ??= import("web-tree-sitter").then(async (module) => {
     await module.Parser.init({ locateFile: () => runtime });
+    if (Bun.isStandaloneExecutable) unpackOnLoad(module);
     return module;
   });
   return library;
+}
+
+/** The executable holds the grammars compressed. ast-grep hands this same function a path, so it is wrapped in place. */
+function unpackOnLoad({ Language }: TreeSitter): void {
+  const { load } = Language;
+  Language.load = (path) => load(Bun.zstdDecompressSync(readFileSync(String(path))));
 }
 
 export function loadLanguage(name: LanguageName): Promise<Language> {

@@ -122,7 +122,7 @@ async function tryConfinement(): Promise<string | undefined> {
       stdio: ["ignore", "ignore", "pipe"],
       timeout: 5000,
     });
-    const [exit, complaint] = await Promise.all([probe.exited, probe.stderr.text()]);
+    const [exit, complaint] = await Promise.all([probe.exited, new Response(probe.stderr).text()]);
     if (exit === 0) return undefined;
     return `bubblewrap cannot make a sandbox here (${complaint.trim()}). Allow user namespaces on this host or container.`;
   } catch (error) {

@@ -24,7 +24,7 @@ const traced = (log, env, ...args) =>
     {
       cwd: shop.root,
       // Without SHELL, bash would ask the name service about its user.
-    env: { PATH: process.env.PATH, HOME: shop.home, SHELL: "/bin/sh", ...env },
+      env: { PATH: process.env.PATH, HOME: shop.home, SHELL: "/bin/sh", ...env },
     },
   );
 
