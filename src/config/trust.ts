@@ -1,31 +1,36 @@
 /** What this user has trusted or approved. It is recorded outside the project, where a repository cannot reach. */
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { readSmallFile, stateFolder, writePrivateFile } from "./files.ts";
 import { messageOf, UserError } from "./user-error.ts";
 
 export { stateFolder } from "./files.ts";
 
 export const PROJECT_FILE = ".loa.json";
+/** The list of MCP servers that a project shares between agents. */
+export const MCP_FILE = ".mcp.json";
 
 const digest = (text: string) => Bun.CryptoHasher.hash("sha256", text, "hex");
 const storeOf = (root: string) => join(root, ".loa");
 
 /** Keyed by place as well as content: `allow_all`, trusted in one project, says nothing about its copy in another. */
-const settingsRecord = (root: string) => join(stateFolder(), "settings", digest(fs.realpathSync(root)));
+const settingsRecord = (root: string, file: string) =>
+  join(stateFolder(), file === MCP_FILE ? "mcp" : "settings", digest(fs.realpathSync(root)));
 
 /** A store's record is keyed by the id inside it, so it follows the folder. It holds the standing rules. */
 const storeRecord = (id: string) => join(stateFolder(), "stores", digest(id));
 
-export const settingsAreTrusted = (root: string, content: string): boolean =>
-  readSmallFile(settingsRecord(root)) === digest(content);
+export const settingsAreTrusted = (root: string, content: string, file = PROJECT_FILE): boolean =>
+  readSmallFile(settingsRecord(root, file)) === digest(content);
 
-/** Trusts the exact present content of `.loa.json`, and the present `.loa/`. */
+/** Trusts the exact present content of `.loa.json` and `.mcp.json`, and the present `.loa/`. */
 export function trustProject(root: string): void {
   const store = storeOf(root);
   refuseLinks(store);
-  const content = readSmallFile(join(root, PROJECT_FILE));
-  if (content !== undefined) writePrivateFile(settingsRecord(root), digest(content));
+  for (const file of [PROJECT_FILE, MCP_FILE]) {
+    const content = readSmallFile(join(root, file));
+    if (content !== undefined) writePrivateFile(settingsRecord(root, file), digest(content));
+  }
   if (!isVacant(store) && !recordOf(store)) markAsOurs(store);
 }
 
@@ -98,6 +103,8 @@ function createStore(store: string): void {
     if (error instanceof UserError) throw error;
     throw new UserError(`Cannot create ${store}: ${messageOf(error)}. Run Loa in a folder that you can write to.`);
   }
+  const drafts = fs.readdirSync(dirname(store)).filter((name) => /^\.loa\.[\da-f-]{36}$/.test(name));
+  for (const left of drafts) fs.rmSync(join(dirname(store), left), { recursive: true, force: true }); // By a kill.
 }
 
 /** A link would lead Loa's own writes out of the project, so no trust covers one. */

@@ -4,6 +4,9 @@ import { covers } from "../task/plan.ts";
 import type { StepState } from "../task/state.ts";
 import type { Tool, ToolResult } from "../tools/tool.ts";
 import { unifiedDiff } from "../workspace/diff.ts";
+import { foldersMadeFor } from "../workspace/folders.ts";
+import { statIfThere } from "../workspace/paths.ts";
+import { scanFiles } from "../workspace/scan.ts";
 import { decode } from "../workspace/text.ts";
 import type { Change } from "../workspace/types.ts";
 import { asksFor, permitCall } from "./approvals.ts";
@@ -28,9 +31,25 @@ export async function applyEdit(run: Run, site: CallSite, tool: Tool, writes: Wr
   await startBaselines(run, step, { mayAsk: true });
   await run.exclusively(() => {
     refuseIfOvertaken(run, site);
-    const changes = writes.map((write) => changeFor(run, write));
-    const skipped = applyChanges(run.project, run.log, { type: "editing", step: step.spec.id, call: call.id, changes });
-    if (skipped.length > 0) throw new UserError(`${skipped.join(", ")} could not be written: something is in the way.`);
+    const { project, log } = run;
+    const named = writes.map((write) => changeFor(run, write));
+    const changes = [...named, ...throughHardLinks(run, named)];
+    const folders = foldersMadeFor(
+      project.root,
+      named.map(({ path }) => path),
+    );
+    const skipped = applyChanges(project, log, {
+      type: "editing",
+      step: step.spec.id,
+      call: call.id,
+      changes,
+      folders,
+    });
+    if (skipped.length > 0) {
+      throw new UserError(
+        `${skipped.join(", ")} could not be written: it is not permitted, or something is in the way.`,
+      );
+    }
   });
 }
 
@@ -50,6 +69,21 @@ function refuseUnfit({ task, mask }: Run, { spec, parent, file }: StepState, { p
       `${path} is unchanged: [redacted] stands for a secret, which this would erase. Edit around it.`,
     );
   }
+}
+
+/** A file's other names change with it. Undo must know, since a command may part them later. */
+function throughHardLinks({ project: { root, checkpoints } }: Run, changes: Change[]): Change[] {
+  const linked = new Map<number, Change>();
+  for (const change of changes) {
+    const stats = change.before && statIfThere(`${root}/${change.path}`);
+    if (stats && stats.nlink > 1) linked.set(stats.ino, change);
+  }
+  if (linked.size === 0) return [];
+  const named = new Set(changes.map(({ path }) => path));
+  return [...scanFiles(root)].flatMap(({ path, ino }) => {
+    const change = named.has(path) ? undefined : linked.get(ino);
+    return change && checkpoints.stateOf(path)?.hash === change.before?.hash ? { ...change, path } : [];
+  });
 }
 
 /** The file is looked at again here, since an approval or a check may have taken any time. */

@@ -97,7 +97,7 @@ async function endCommand(
   attribute: (found: Found) => Found,
 ): Promise<void> {
   const record = (found: Found) => {
-    const { changes, uncovered } = attribute(found);
+    const { changes, uncovered, folders } = attribute(found);
     const paths = changes.map(({ path }) => path);
     dropBytecode(project.root, paths);
     const isNamed = namedBy(result.command);
@@ -113,6 +113,7 @@ async function endCommand(
       loose: paths.filter((path) => !isNamed(path)),
       uncovered,
       byProduct,
+      folders,
     });
   };
   return result.readsOnly ? record({ changes: [], uncovered: [] }) : project.checkpoints.scan(record);
@@ -134,11 +135,14 @@ function namedBy(command: string): (path: string) => boolean {
 /** Records the intent of these changes and makes them. Returns the paths that someone else had changed first. */
 export function applyChanges(project: Project, log: TaskLog, intent: TaskEvent & { changes: Change[] }): string[] {
   log.intend(intent);
-  return finishChanges(project, log, intent.changes);
+  return finishChanges(project, log);
 }
 
-function finishChanges(project: Project, log: TaskLog, changes: Change[]): string[] {
-  const { skipped } = project.checkpoints.apply(changes);
+function finishChanges(project: Project, log: TaskLog): string[] {
+  const { inDoubt } = log.task;
+  if (!inDoubt || !("changes" in inDoubt)) return [];
+  const { changes, folders } = inDoubt;
+  const { skipped } = project.checkpoints.apply(changes, folders);
   dropBytecode(
     project.root,
     changes.map(({ path }) => path),
@@ -151,7 +155,7 @@ function finishChanges(project: Project, log: TaskLog, changes: Change[]): strin
 export async function settleEffect(project: Project, log: TaskLog): Promise<void> {
   const { inDoubt, commands } = log.task;
   if (!inDoubt) return;
-  if ("changes" in inDoubt) return void finishChanges(project, log, inDoubt.changes);
+  if ("changes" in inDoubt) return void finishChanges(project, log);
   const result: CommandResult = {
     ...inDoubt.command,
     exit: null,
@@ -162,7 +166,8 @@ export async function settleEffect(project: Project, log: TaskLog): Promise<void
   };
   const isNamed = namedBy(result.command);
   // Any time may have passed, so what the command does not name counts as a person's work, and undo leaves it.
-  await endCommand(project, log, result, ({ changes, uncovered }) => ({
+  await endCommand(project, log, result, ({ changes, uncovered, folders }) => ({
+    folders: folders?.filter(({ path }) => isNamed(path)),
     changes: changes.filter(({ path }) => isNamed(path)),
     uncovered: [...uncovered, ...changes.map(({ path }) => path).filter((path) => !isNamed(path))],
   }));

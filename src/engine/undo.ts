@@ -4,9 +4,10 @@ import { UserError } from "../config/user-error.ts";
 import { setsOf, standing } from "../task/changes.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { ChangeSet, Revert, StepState, Task } from "../task/state.ts";
+import { planFolders } from "../workspace/folders.ts";
 import { statIfThere } from "../workspace/paths.ts";
 import { planRevert, type RevertPlan } from "../workspace/revert.ts";
-import type { Change } from "../workspace/types.ts";
+import type { Change, FolderChange } from "../workspace/types.ts";
 import { applyChanges } from "./effects.ts";
 import { takeLease } from "./lease.ts";
 import type { Project } from "./project.ts";
@@ -14,13 +15,14 @@ import type { TaskLog } from "./task-log.ts";
 
 /** What an undo or a redo would do. With any conflict, it does nothing. */
 export interface Preview extends RevertPlan {
+  folders: FolderChange[];
   /** Changed while a check ran, and left, since a person may have saved them. */
   kept: string[];
   /** Changed by a command, and held by no checkpoint. */
   uncovered: string[];
   /** Taken back though no command named them, so one may have been a person's save. */
   unsure: string[];
-  /** Changed by someone else at the last moment, and left. */
+  /** Changed by someone else at the last moment, or not permitted, and left. */
   skipped: string[];
 }
 
@@ -53,13 +55,13 @@ function reverting(
   by: Revert["by"],
   step: string | undefined,
   taken: Taken[],
-  { changes, kept }: Pick<Preview, "changes" | "kept">,
+  { changes, folders, kept }: Pick<Preview, "changes" | "folders" | "kept">,
 ) {
   const takes = [...Map.groupBy(taken, ({ set }) => set.seq)].map(([seq, all]): [number, string[]] => [
     seq,
     pathsOf(all),
   ]);
-  return { type: "reverting", by, step, takes, kept, changes } satisfies TaskEvent;
+  return { type: "reverting", by, step, takes, kept, changes, folders } satisfies TaskEvent;
 }
 
 /** Takes back what can be tied to a step. Returns the paths that it kept. The caller holds the lease. */
@@ -69,8 +71,19 @@ export function rollBack(project: Project, log: TaskLog, step: StepState): strin
   const { changes, conflicts } = planFor(project, tied);
   const kept = [...new Set([...pathsOf(work.filter(({ isLoose }) => isLoose)), ...conflicts])];
   const taken = without(tied, conflicts);
-  if (taken.length > 0) applyChanges(project, log, reverting("rollback", step.spec.id, taken, { changes, kept }));
+  const own = step.sets.filter(({ by, loose }) => by !== "check" && loose.length === 0);
+  const folders = planFolders(project.root, foldersSinceUndo(log.task, own), changes);
+  if (taken.length + folders.length > 0)
+    applyChanges(project, log, reverting("rollback", step.spec.id, taken, { changes, folders, kept }));
   return kept;
+}
+
+/** What these sets did to folders, less what an undo has taken back. Of a check, only the folders that it made. */
+function foldersSinceUndo({ reverts }: Task, sets: ChangeSet[]): FolderChange[] {
+  const undos = reverts.filter(({ by, redone }) => by === "undo" && !redone);
+  return sets
+    .filter((set) => !undos.some(({ seq, step }) => seq > set.seq && (step === undefined || step === set.step)))
+    .flatMap(({ by, folders = [] }) => folders.filter(({ before }) => by !== "check" || before === null));
 }
 
 function planUndo(project: Project, task: Task, stepId?: string): { preview: Preview; taken: Taken[] } {
@@ -98,6 +111,7 @@ function planUndo(project: Project, task: Task, stepId?: string): { preview: Pre
   const changedAgain = plan.conflicts.filter(isByProduct);
   const preview = {
     ...plan,
+    folders: planFolders(project.root, foldersSinceUndo(task, sets), plan.changes),
     conflicts: plan.conflicts.filter((path) => !isByProduct(path)),
     kept: [...new Set([...pathsOf(all.filter(isDoubtful)), ...changedAgain])],
     uncovered: [...new Set(sets.flatMap((set) => set.uncovered))],
@@ -115,7 +129,7 @@ export async function undo(project: Project, log: TaskLog, step?: string): Promi
   using _lease = await takeLease(project, "an undo");
   log.sync();
   const { preview, taken } = planUndo(project, log.task, step);
-  if (taken.length === 0 || preview.conflicts.length > 0) return preview;
+  if (taken.length + preview.folders.length === 0 || preview.conflicts.length > 0) return preview;
   return { ...preview, skipped: applyChanges(project, log, reverting("undo", step, taken, preview)) };
 }
 
@@ -134,13 +148,11 @@ export function lastUndone({ journal }: Project): string | undefined {
   return reverts.findLast(({ by, stream, seq }) => by === "undo" && !redone.has(`${stream} ${seq}`))?.stream;
 }
 
-export const previewRedo = (project: Project, revert: Revert): Preview => ({
-  ...planRevert(project.checkpoints, revert.changes),
-  kept: [],
-  uncovered: [],
-  unsure: [],
-  skipped: [],
-});
+export function previewRedo({ root, checkpoints }: Project, revert: Revert): Preview {
+  const plan = planRevert(checkpoints, revert.changes);
+  const folders = planFolders(root, revert.folders ?? [], plan.changes);
+  return { ...plan, folders, kept: [], uncovered: [], unsure: [], skipped: [] };
+}
 
 export async function redo(project: Project, log: TaskLog, step?: string): Promise<Preview> {
   using _lease = await takeLease(project, "a redo");
@@ -152,8 +164,6 @@ export async function redo(project: Project, log: TaskLog, step?: string): Promi
     );
   const preview = previewRedo(project, revert);
   if (preview.conflicts.length > 0) return preview;
-  return {
-    ...preview,
-    skipped: applyChanges(project, log, { type: "redoing", revert: revert.seq, changes: preview.changes }),
-  };
+  const { changes, folders } = preview;
+  return { ...preview, skipped: applyChanges(project, log, { type: "redoing", revert: revert.seq, changes, folders }) };
 }

@@ -1,5 +1,6 @@
 /** The model's `update_plan`: what it may change at once, what needs approval, and what it may not change. */
 import { UserError } from "../config/user-error.ts";
+import { shareOf } from "../context/head.ts";
 import { checksOf, type Plan } from "../task/plan.ts";
 import type { PlanEdit, StepEdit } from "../task/plan-edit.ts";
 import type { StepState, Task } from "../task/state.ts";
@@ -8,6 +9,7 @@ import { assessCommand } from "./command-risk.ts";
 import { ask } from "./person.ts";
 import { editedPlan } from "./planning.ts";
 import { Halt, type Run } from "./run.ts";
+import { modelOf } from "./think.ts";
 
 const EDITS_A_RUN = 40;
 
@@ -18,6 +20,7 @@ export async function updatePlan(run: Run, site: CallSite, edit: PlanEdit): Prom
   if (task.mode === "fast") throw new UserError("This task runs without a plan. Do the work yourself.");
   if (++run.planEdits > EDITS_A_RUN)
     throw new Halt("not_done", `The model changed the plan ${EDITS_A_RUN} times without finishing.`);
+  refuseOversized(edit, shareOf((await modelOf(run, step)).budget, 0.15));
 
   const draft = () =>
     step.kind === "work" ? amended(run, edit) : editedPlan(project.root, task, ...proposalOf(task, step, edit));
@@ -44,6 +47,15 @@ export async function updatePlan(run: Run, site: CallSite, edit: PlanEdit): Prom
     ...source,
   });
   return "The plan is approved.";
+}
+
+/** The criteria and a step stand whole in each of its requests, so a long one could never be worked on. */
+function refuseOversized({ criteria = [], steps = [] }: PlanEdit, maxBytes: number): void {
+  const isLong = (part: object) => Buffer.byteLength(JSON.stringify(part)) > maxBytes;
+  const long = steps.find(isLong);
+  if (!long && !isLong(criteria)) return;
+  const what = long ? `step "${long.id.slice(0, 64)}"` : "the criteria";
+  throw new UserError(`The plan is unchanged: keep ${what} under ${maxBytes} characters. Put details in an artifact.`);
 }
 
 /** Whether a check that was agreed on is gone, or a step may edit other files than it could. */

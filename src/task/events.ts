@@ -1,6 +1,6 @@
 /** What the journal holds. These shapes are the stored format: add to them, and never change what one means. */
 import type { Reply } from "../model/types.ts";
-import type { Change } from "../workspace/types.ts";
+import type { Change, FolderChange } from "../workspace/types.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
 
 export type Mode = "auto" | "fast" | "planned";
@@ -32,6 +32,12 @@ export interface View {
 
 export type Snippet = View & { reason: string; text: string };
 
+/** The instructions for one folder of the project, and the file that holds them. */
+export interface FolderRules {
+  path: string;
+  text: string;
+}
+
 export interface CallResult {
   ok: boolean;
   /** For the model. */
@@ -39,6 +45,8 @@ export interface CallResult {
   /** One line, for a person and for the model once `text` is dropped. */
   brief: string;
   views?: View[];
+  /** The files of folder instructions that `text` ends with. */
+  rules?: string[];
   fact?: string;
   finish?: { summary: string; tests?: string };
 }
@@ -55,6 +63,8 @@ export interface CommandStart {
   scratch?: boolean;
   /** Whether it is sure to change nothing, so that no checkpoint was taken for it. */
   readsOnly?: boolean;
+  /** The MCP server that was called. Then `command` spells out that call, and no shell ran. */
+  mcp?: string;
 }
 
 export interface CommandResult extends CommandStart {
@@ -145,7 +155,7 @@ export interface RequestSent {
 
 export type TaskEvent =
   | TaskStarted
-  | { type: "run_started"; instructions: string; map: string }
+  | { type: "run_started"; instructions: string; map: string; skills?: string; mcp?: string }
   | { type: "run_ended"; status: Ending; reason?: string }
   | { type: "halt_asked"; how: "pause" | "stop" }
   | { type: "retried"; steps: string[] }
@@ -158,7 +168,15 @@ export type TaskEvent =
   | { type: "plan_changed"; plan: Plan; by: "model" | "person"; approved: boolean; step?: string; call?: string }
   | { type: "step_added"; kind: "whole" | "planning"; spec: Step }
   | { type: "step_expanded"; step: string; files: string[] }
-  | { type: "attempt_started"; step: string; code: Snippet[]; frames: string[]; briefing: string; told: string[] }
+  | {
+      type: "attempt_started";
+      step: string;
+      code: Snippet[];
+      frames: string[];
+      briefing: string;
+      told: string[];
+      rules?: FolderRules[];
+    }
   | { type: "compacted"; step: string; keepFrom: number; crumbs: string }
   | { type: "model_learned"; model: string; window?: number; tokensPerByte?: number; textTools?: boolean }
   | RequestSent
@@ -175,9 +193,10 @@ export type TaskEvent =
       /** Changed paths that no checkpoint holds. */
       uncovered: string[];
       byProduct: boolean;
+      folders?: FolderChange[];
     }
   | { type: "changed_meanwhile"; paths: string[] }
-  | { type: "editing"; step: string; call: string; changes: Change[] }
+  | { type: "editing"; step: string; call: string; changes: Change[]; folders?: FolderChange[] }
   | {
       type: "reverting";
       by: "rollback" | "undo";
@@ -187,8 +206,9 @@ export type TaskEvent =
       /** Paths left as they are, since the change may be a person's. */
       kept: string[];
       changes: Change[];
+      folders?: FolderChange[];
     }
-  | { type: "redoing"; revert: number; changes: Change[] }
+  | { type: "redoing"; revert: number; changes: Change[]; folders?: FolderChange[] }
   | { type: "applied"; skipped: string[] }
   | { type: "evaluated"; step?: string; audit: boolean; verdicts: Verdict[]; flags: Flag[] }
   | { type: "step_failed"; step: string; failure: Failure; route: Route }

@@ -16,9 +16,10 @@ export function foldChanges(task: Task, event: TaskEntry): void {
       break;
     }
     case "command_ended": {
-      const { seq, result, changes, loose, uncovered } = event;
+      const { seq, result, changes, folders, loose, uncovered } = event;
       task.inDoubt = undefined;
-      addSet(task, { seq, step: result.step, by: event.byProduct ? "check" : "command", changes, loose, uncovered });
+      const by = event.byProduct ? "check" : "command";
+      addSet(task, { seq, step: result.step, by, changes, folders, loose, uncovered });
       if (result.purpose !== "baseline" || result.ended === "stopped" || result.ended === "interrupted") break;
       const step = result.step && task.steps.get(result.step);
       if (step) step.baseline = result;
@@ -30,16 +31,18 @@ export function foldChanges(task: Task, event: TaskEntry): void {
     case "changed_meanwhile":
       addSet(task, { seq: event.seq, by: "check", changes: [], loose: [], uncovered: event.paths });
       break;
-    case "editing":
-      task.inDoubt = { changes: event.changes };
-      addSet(task, { seq: event.seq, step: event.step, by: "edit", changes: event.changes, loose: [], uncovered: [] });
+    case "editing": {
+      const { seq, step, changes, folders } = event;
+      task.inDoubt = { changes };
+      addSet(task, { seq, step, by: "edit", changes, folders, loose: [], uncovered: [] });
       break;
+    }
     case "reverting":
-      task.inDoubt = { changes: event.changes };
+      task.inDoubt = { changes: event.changes, folders: event.folders };
       task.reverts.push(revert(task, event));
       break;
     case "redoing":
-      task.inDoubt = { changes: event.changes };
+      task.inDoubt = { changes: event.changes, folders: event.folders };
       redo(task, event.revert);
       break;
     case "applied":
@@ -50,7 +53,7 @@ export function foldChanges(task: Task, event: TaskEntry): void {
 }
 
 function addSet(task: Task, found: Omit<ChangeSet, "reverted" | "time">): void {
-  if (found.changes.length + found.uncovered.length === 0) return;
+  if (found.changes.length + found.uncovered.length === 0 && !found.folders?.length) return;
   const set = { ...found, time: task.updatedAt, reverted: new Set<string>() };
   task.sets.push(set);
   if (set.step !== undefined) task.steps.get(set.step)?.sets.push(set);
@@ -67,7 +70,7 @@ function skip({ sets, reverts, inDoubt }: Task, path: string): void {
 }
 
 function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
-  const { seq, time, by, changes, kept } = event;
+  const { seq, time, by, changes, folders, kept } = event;
   const step = event.step === undefined ? undefined : task.steps.get(event.step);
   const takes = new Map(event.takes);
   const took = task.sets.flatMap((set) => (takes.get(set.seq) ?? []).map((path): [ChangeSet, string] => [set, path]));
@@ -80,7 +83,7 @@ function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
   const undone = by === "undo" ? stepsUndone(task, step) : [];
   const statuses = undone.map(({ spec, status }): Revert["statuses"][number] => [spec.id, status]);
   for (const step of undone) setStatus(step, "undone");
-  return { seq, time, by, step: event.step, changes, kept, took, statuses, audit, redone: false };
+  return { seq, time, by, step: event.step, changes, folders, kept, took, statuses, audit, redone: false };
 }
 
 function stepsUndone(task: Task, step: StepState | undefined): StepState[] {

@@ -34,6 +34,7 @@ function foldCourse(task: Task, event: TaskEntry): void {
     }
     case "run_started":
       Object.assign(task, { status: "running", reason: undefined, instructions: event.instructions, map: event.map });
+      Object.assign(task, { skills: event.skills, mcp: event.mcp });
       // Anything may have happened to the files since an earlier run's audit.
       for (const holder of [task, ...task.reverts]) holder.audit = undefined;
       // The server may have been restarted with another window.
@@ -104,6 +105,7 @@ function countUsage(task: Task, { request: seq, reply, discarded }: TaskEntry & 
   const request = task.requests.findLast((request) => request.seq === seq);
   if (!request) return;
   Object.assign(request, { usage, ms: reply.ms });
-  if (!usage.prompt || discarded || request.role === "evaluating") return;
+  // A count above one token a byte is nonsense, and would leave no room for any later request.
+  if (!usage.prompt || usage.prompt > request.bytes || discarded || request.role === "evaluating") return;
   task.models.set(request.model, { ...task.models.get(request.model), tokensPerByte: usage.prompt / request.bytes });
 }

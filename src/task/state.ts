@@ -1,6 +1,6 @@
 /** The state that a task's events fold into. Every face reads this, and only `fold` writes it. */
 import type { Call, Reply, Usage } from "../model/types.ts";
-import type { Change } from "../workspace/types.ts";
+import type { Change, FolderChange } from "../workspace/types.ts";
 import type * as Event from "./events.ts";
 import type { Plan, Step } from "./plan.ts";
 
@@ -33,6 +33,7 @@ export interface Attempt {
   open: boolean;
   code: Event.Snippet[];
   frames: string[];
+  rules?: Event.FolderRules[];
   /** How things stood at its start, and the checks whose baseline the model has been told. */
   briefing: string;
   told: Set<string>;
@@ -81,6 +82,7 @@ export interface ChangeSet {
   step?: string;
   by: "edit" | "command" | "check";
   changes: Change[];
+  folders?: FolderChange[];
   loose: string[];
   uncovered: string[];
   /** The paths whose change has been taken back. */
@@ -93,6 +95,7 @@ export interface Revert {
   by: "rollback" | "undo";
   step?: string;
   changes: Change[];
+  folders?: FolderChange[];
   kept: string[];
   /** What it took back, and the statuses that it replaced, for redo. */
   took: [ChangeSet, string][];
@@ -137,6 +140,9 @@ export interface Task extends Omit<Event.TaskStarted, "type"> {
   halt?: "pause" | "stop";
   instructions: string;
   map: string;
+  /** The skills and the MCP servers, as the prompt lists them. */
+  skills?: string;
+  mcp?: string;
   plan: Plan;
   /** Whether the plan is more than the one step that Fast starts with. */
   planned: boolean;
@@ -154,7 +160,7 @@ export interface Task extends Omit<Event.TaskStarted, "type"> {
   baselines: Map<string, Event.CommandResult>;
   commands: number;
   /** The effect whose intent is recorded and whose result is not. */
-  inDoubt?: { command: Event.CommandStart } | { changes: Change[] };
+  inDoubt?: { command: Event.CommandStart } | { changes: Change[]; folders?: FolderChange[] };
   sets: ChangeSet[];
   reverts: Revert[];
   requests: RequestState[];

@@ -56,11 +56,11 @@ export function applyChanges(root: string, store: Store, changes: Change[]): str
 
   for (const path of removals) {
     const stats = statInProject(root, path);
-    if (stats && isFileOrLink(stats)) explained(path, () => unlinkSync(`${root}/${path}`));
+    if (stats && isFileOrLink(stats) && !permitted(path, () => unlinkSync(`${root}/${path}`))) skipped.push(path);
   }
   for (const [path, state] of writes) {
-    if (explained(path, () => isBlocked(root, path, new Set()))) skipped.push(path);
-    else explained(path, () => write(root, store, path, state));
+    const isFree = !explained(path, () => isBlocked(root, path, new Set()));
+    if (!isFree || !permitted(path, () => write(root, store, path, state))) skipped.push(path);
   }
   for (const path of removals) removeEmptiedFolders(root, store, path);
   return skipped;
@@ -122,6 +122,18 @@ function removeEmptiedFolders(root: string, store: Store, path: string): void {
     }
   }
 }
+
+/** False if the system refuses the work. Trying again would not help, so that must not stay in doubt. */
+const permitted = (path: string, work: () => void): boolean =>
+  explained(path, () => {
+    try {
+      work();
+      return true;
+    } catch (error) {
+      if (/^E(ACCES|PERM|ROFS|BUSY|TXTBSY|NAMETOOLONG|INVAL|ILSEQ)$/.test(codeOf(error) ?? "")) return false;
+      throw error;
+    }
+  });
 
 function explained<T>(path: string, work: () => T): T {
   try {

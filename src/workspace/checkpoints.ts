@@ -1,9 +1,10 @@
 import { messageOf, UserError } from "../config/user-error.ts";
 import { applyChanges, MAX_STATE_BYTES } from "./apply.ts";
 import { contentOf, isFileOrLink, statInProject } from "./file-state.ts";
+import { withFolders } from "./folders.ts";
 import { type Found, type Limits, Rescan } from "./rescan.ts";
 import { Store } from "./store.ts";
-import type { Change, FileState } from "./types.ts";
+import type { Change, FileState, FolderChange } from "./types.ts";
 
 export type { Found };
 
@@ -83,10 +84,12 @@ export class Checkpoints {
 
   /**
    * Moves each path from `before` to `after`. One that is at `after` already is fine, so a call that was cut short
-   * can be made again. One that is at neither, or that something is in the way of, is left alone and named.
+   * can be made again. One that is at neither, that something is in the way of, or that Loa may not write, is left
+   * alone and named.
    */
-  apply(changes: Change[]): { skipped: string[] } {
-    return { skipped: this.#store.guarded(() => applyChanges(this.root, this.#store, changes)) };
+  apply(changes: Change[], folders: FolderChange[] = []): { skipped: string[] } {
+    const changeFiles = () => applyChanges(this.root, this.#store, changes);
+    return { skipped: this.#store.guarded(() => withFolders(this.root, folders, changeFiles)) };
   }
 
   /** A scan that is under way ends quietly, and leaves what it found to the next. */

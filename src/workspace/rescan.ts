@@ -2,15 +2,16 @@ import type { Stats } from "node:fs";
 import { basename, dirname } from "node:path";
 import { contentOf, isFileOrLink, sameState, statInProject } from "./file-state.ts";
 import { CACHE_FOLDERS } from "./ignore-rules.ts";
-import { codeOf, foldersAbove, pathIn } from "./paths.ts";
+import { codeOf, foldersAbove, pathIn, statIfThere } from "./paths.ts";
 import { type Folder, scanFolders } from "./scan.ts";
 import type { Store } from "./store.ts";
-import type { Change, FileState } from "./types.ts";
+import type { Change, FileState, FolderChange } from "./types.ts";
 
 export interface Found {
   changes: Change[];
   /** What changed and cannot be restored. A folder's path ends in "/". */
   uncovered: string[];
+  folders?: FolderChange[];
 }
 
 export interface Limits {
@@ -46,6 +47,9 @@ function signatureOf({ files, leftOut, isEmpty }: Folder): string {
   return Bun.hash(numbers, Bun.hash(names)).toString(36);
 }
 
+/** A stored signature starts with the folder's own mode. */
+const modeIn = (signature?: string): number | null => Number.parseInt(signature ?? "", 10) || null;
+
 /** One comparison of the project with the last scan. Until `commit`, the last scan stays as it was. */
 export class Rescan {
   readonly #root: string;
@@ -58,6 +62,7 @@ export class Rescan {
   /** The signatures of the last scan's folders that this one has not met. */
   readonly #unmet: Map<string, string>;
   readonly #changes: Change[] = [];
+  readonly #folders: FolderChange[] = [];
   readonly #uncovered = new Set<string>();
   /** New paths whose files are older than the last scan, and the inodes of covered files that lost a path. */
   readonly #arrivals: { change: Change; ino: number }[] = [];
@@ -92,6 +97,7 @@ export class Rescan {
     return {
       changes: this.#changes.sort((a, b) => (a.path < b.path ? -1 : 1)),
       uncovered: [...this.#uncovered].sort(),
+      ...(this.#folders.length > 0 && { folders: this.#folders }),
     };
   }
 
@@ -117,7 +123,7 @@ export class Rescan {
 
   *#compareAll(): Generator<void> {
     for (const folder of scanFolders(this.#root)) {
-      const signature = signatureOf(folder);
+      const signature = `${statIfThere(`${this.#root}/${folder.path}`)?.mode} ${signatureOf(folder)}`;
       if (signature !== this.#unmet.get(folder.path)) yield* this.#compare(folder, signature);
       this.#unmet.delete(folder.path);
       yield;
@@ -126,8 +132,8 @@ export class Rescan {
     for (const folder of this.#unmet.keys()) {
       const listing = this.#listing(folder);
       for (const [name, old] of listing) yield this.#noteGone(pathIn(folder, name), old);
-      const lostEmpty = listing.size === 0 && this.#store.keepsFolder(folder) && !this.#stat(folder)?.isDirectory();
-      if (lostEmpty) this.#uncovered.add(`${folder}/`);
+      const stats = this.#stat(folder);
+      if (stats !== null) this.#noteFolder(folder, stats?.isDirectory() ? stats.mode : null);
     }
   }
 
@@ -135,6 +141,7 @@ export class Rescan {
     const before = this.#listing(folder.path);
     const after: Listing = new Map();
     const hiddenBefore = this.#reporting ? this.#leftOutAbove(folder.path) : undefined;
+    if (this.#reporting && !hiddenBefore) this.#noteFolder(folder.path, modeIn(signature));
     for (const { name, stats } of folder.files) {
       const path = pathIn(folder.path, name);
       const seen = this.#cover(path, stats, before.get(name));
@@ -160,7 +167,7 @@ export class Rescan {
     const trusted = !after.values().some((seen) => seen.fresh);
     this.#store.db
       .query("insert into staged values (?, ?, ?)")
-      .run(folder.path, trusted ? signature : "", JSON.stringify([...after]));
+      .run(folder.path, trusted ? signature : `${modeIn(signature)}`, JSON.stringify([...after]));
   }
 
   /** Stores a file's content, unless the last scan did or the limits forbid it. */
@@ -215,6 +222,11 @@ export class Rescan {
       this.#departures.add(old.ino);
       this.#changes.push({ path, before: stateOf(old), after: null });
     }
+  }
+
+  #noteFolder(path: string, after: number | null): void {
+    const before = modeIn(this.#unmet.get(path));
+    if (path && before !== after) this.#folders.push({ path, before, after });
   }
 
   #noteUncovered(path: string, { isFolder }: Seen): void {

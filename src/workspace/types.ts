@@ -6,3 +6,10 @@ export interface Change {
   before: FileState;
   after: FileState;
 }
+
+/** A folder's mode before and after, or null where there is no folder. */
+export interface FolderChange {
+  path: string;
+  before: number | null;
+  after: number | null;
+}

@@ -74,9 +74,9 @@ test("undo keeps what was moved in from an ignored place or from outside", async
 test("what changed and cannot be restored is named, but caches are not", async () => {
   const files = { ".gitignore": "*.cfg\nbuild/", "a.cfg": "", "b.cfg": "", huge: "x".repeat(200), grows: "x" };
   using p = makeProject({ ...files, "still-huge": "x".repeat(200) }, { fileBytes: 100 });
-  p.sh("mkdir empty; touch \"$(printf 'caf\\351')\"");
-  const found = await p.command("echo > a.cfg; mkdir build __pycache__; cat huge > grows; rm huge caf*; rmdir empty");
-  expect(found).toEqual({ changes: [], uncovered: ["a.cfg", "build/", "caf\ufffd", "empty/", "grows", "huge"] });
+  p.sh("touch \"$(printf 'caf\\351')\"");
+  const found = await p.command("echo > a.cfg; mkdir build __pycache__; cat huge > grows; rm huge caf*");
+  expect(found).toEqual({ changes: [], uncovered: ["a.cfg", "build/", "caf\ufffd", "grows", "huge"] });
 });
 
 test("a data set stops at the total cap and leaves room for code; unchanged files cost no space", async () => {

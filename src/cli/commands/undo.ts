@@ -25,7 +25,7 @@ export const command = defineCommand({
     const preview = dryRun ? previewUndo(project, log.task, step) : await undo(project, log, step);
     const status = showPreview(preview, `undo of ${step ? `step ${step} of ` : ""}task ${log.task.id}`, dryRun);
     for (const path of preview.conflicts.slice(0, 5)) print(`\n${changedSince(project, log.task, path)}`);
-    if (preview.changes.length + preview.conflicts.length === 0)
+    if (preview.changes.length + preview.folders.length + preview.conflicts.length === 0)
       print("It changed none, or is undone already. `loa undo TASK` undoes another task; `loa tasks` lists them.");
     return status;
   },

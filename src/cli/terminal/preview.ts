@@ -1,11 +1,12 @@
 import type { Preview } from "../../engine/undo.ts";
 import { count } from "../../task/describe.ts";
+import { foldersAbove } from "../../workspace/paths.ts";
 import { EXIT } from "../command.ts";
 import { print } from "./output.ts";
 
 /** Prints what an undo or a redo did, or would do, and returns the exit status. */
 export function showPreview(
-  { changes, merged, conflicts, kept, uncovered, unsure, skipped }: Preview,
+  { changes, folders, merged, conflicts, kept, uncovered, unsure, skipped }: Preview,
   what: string,
   dryRun = false,
 ): number {
@@ -19,9 +20,13 @@ export function showPreview(
   const notes = new Map([
     ...unsure.map((path) => [path, " (changed while a command ran)"] as const),
     ...merged.map((path) => [path, " (later edits kept)"] as const),
-    ...skipped.map((path) => [path, " (NOT DONE: it changed at the last moment)"] as const),
+    ...skipped.map((path) => [path, " (NOT DONE: not permitted, or changed at the last moment)"] as const),
   ]);
-  const rows = changes.map(({ path, after }) => `${after ? "restore" : "remove "} ${path}${notes.get(path) ?? ""}`);
+  const implied = new Set(changes.flatMap(({ path }) => foldersAbove(path)));
+  const bare = folders.flatMap(({ path, after }) => (implied.has(path) ? [] : { path: `${path}/`, after }));
+  const rows = [...changes, ...bare].map(
+    ({ path, after }) => `${after ? "restore" : "remove "} ${path}${notes.get(path) ?? ""}`,
+  );
   const title = `The ${what} ${dryRun ? "would change" : "changed"} ${count(changes.length, "file")}:`;
   print(
     [
