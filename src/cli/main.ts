@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { version } from "../../package.json";
 import { didYouMean } from "../config/nearest.ts";
 import { loadSettings } from "../config/settings.ts";
-import { messageOf, UserError } from "../config/user-error.ts";
+import { DISK_FULL, isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 import { COMMON_FLAGS, firstWord, PAGE_FLAGS, parseCommandLine, SETTING_FLAGS } from "./arguments.ts";
 import { EXIT, type Flag, type Invocation } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
@@ -64,9 +64,9 @@ function projectRoot(folder: string): string {
 }
 
 function explain(error: unknown): string {
+  if (isDiskFull(error)) return DISK_FULL;
   if (error instanceof UserError) return error.message;
   if (process.env.LOA_DEBUG) console.error(error);
-  if (/ENOSPC|EDQUOT|disk is full/.test(messageOf(error))) return "The disk is full. Make room, then run `loa resume`.";
   return `${messageOf(error)}. The task's record is kept: \`loa resume\` goes on from it, and LOA_DEBUG=1 shows more.`;
 }
 

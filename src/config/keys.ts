@@ -59,6 +59,12 @@ export const KEYS = {
   max_calls: { kind: kind.whole(1), description: "The most model calls in one run" },
   max_tokens: { kind: kind.whole(1), description: "The most uncached and generated tokens in one run" },
   max_minutes: { kind: kind.duration("minutes"), description: "The longest that one run may take" },
+  max_store_mb: {
+    kind: kind.whole(1),
+    default: 2048,
+    needsTrust: true,
+    description: "The size of `.loa/` past which the oldest finished tasks are deleted",
+  },
   checks: {
     kind: kind.listOf(kind.text, 'a list of commands, such as ["npm test"]', (command) => [command]),
     default: [],

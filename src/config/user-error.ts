@@ -2,3 +2,11 @@
 export class UserError extends Error {}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const DISK_FULL = "The disk is full. Make room, then go on with `loa resume`, or give the command again.";
+
+/** Whether a fault comes of a full disk or quota, as the system, SQLite or a message around theirs says it. */
+export const isDiskFull = (error: unknown): boolean =>
+  /ENOSPC: |EDQUOT: |disk is full|SQLITE_IOERR_SHMSIZE/.test(
+    `${(error as { code?: string })?.code} ${messageOf(error)}`,
+  );

@@ -1,5 +1,5 @@
 /** Runs one of the model's calls, and records its result. */
-import { messageOf, UserError } from "../config/user-error.ts";
+import { isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 import { clip } from "../context/budget.ts";
 import { shareOf } from "../context/head.ts";
 import { ANSWERED, DECIDE_ALONE, NO_ROOM, NOT_FINISHED } from "../context/prompts.ts";
@@ -66,6 +66,7 @@ async function carryOutCall(run: Run, site: CallSite, maxChars: number): Promise
   } catch (error) {
     // A file that cannot be read is the model's to work around. A write that is left in doubt is not.
     const isFileFault = error instanceof Error && "syscall" in error;
+    if (isDiskFull(error)) throw error;
     if (!(error instanceof UserError || isFileFault) || run.ended || (call.landed && run.task.inDoubt)) throw error;
     const text = messageOf(error);
     return { ok: false, text, brief: `${call.name} failed: ${text.split("\n", 1)[0]?.slice(0, 120)}` };

@@ -1,9 +1,10 @@
 /** A run from end to end: the lease, the work, and how it ended. */
-import { messageOf, UserError } from "../config/user-error.ts";
+import { DISK_FULL, isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 import type { Endpoint } from "../model/endpoint.ts";
 import type { Ending } from "../task/events.ts";
 import { confinementFault } from "../workspace/confine.ts";
 import { checkpoint } from "./effects.ts";
+import { holdReserve, releaseReserve } from "./full-disk.ts";
 import { projectLayer } from "./instructions.ts";
 import { waitForLease } from "./lease.ts";
 import type { Project } from "./project.ts";
@@ -11,8 +12,10 @@ import { type Face, Halt, Run } from "./run.ts";
 import { carryOut } from "./scheduler.ts";
 import type { TaskLog } from "./task-log.ts";
 import { holderName } from "./tasks.ts";
+import { keepUnderCap } from "./upkeep.ts";
 
 const POLL_MS = 100;
+const TICKS_A_JOB_CHECK = 5;
 
 /**
  * Runs a task from wherever its journal leaves it, so starting and resuming are the same. The ending is recorded;
@@ -36,16 +39,35 @@ export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint
   try {
     held.use(await waitForLease(project, holderName(log.task.id), run.signal, face.onQueued));
     log.sync();
+    holdReserve(project);
     const unconfined = project.settings.sandbox && (await confinementFault());
     if (unconfined) throw new UserError(`The sandbox cannot be used: ${unconfined}`);
     project.memory.start();
     log.record({ type: "run_started", ...(await projectLayer(run)) });
     const { status, reason } = await carryOut(run);
+    await run.exclusively(() => tidy(run));
     await end(status, reason);
   } catch (thrown) {
-    const error = run.signal.aborted ? run.signal.reason : thrown;
+    const cause = run.signal.aborted ? run.signal.reason : thrown;
+    const error = isDiskFull(cause) ? new Halt("paused", DISK_FULL) : cause;
+    if (error !== cause) releaseReserve(project);
     await end(error instanceof Halt ? error.status : "error", messageOf(error));
     if (!(error instanceof Halt)) throw error;
+  }
+}
+
+function tidy({ project, log }: Run): void {
+  const deleted = keepUnderCap(project);
+  const text = `.loa/ was over ${project.settings.max_store_mb} MiB (max_store_mb), so the oldest finished tasks were deleted: ${deleted.join(", ")}.`;
+  if (deleted.length > 0) log.record({ type: "warned", text });
+}
+
+/** Stops the jobs that a person has asked to, and records those that have ended. */
+function tendJobs({ jobs, log }: Run): void {
+  for (const { id, running } of jobs.list()) {
+    const status = log.task.jobs.get(id)?.status;
+    if (status === "stopping") jobs.stop(id);
+    if (status === "stopping" || (status === "running" && !running)) log.record({ type: "job_ended", job: id });
   }
 }
 
@@ -54,8 +76,14 @@ function watch(run: Run): Disposable {
   const { face, log, settings } = run;
   const deadline = Date.now() + (settings.max_minutes ?? Infinity) * 60_000;
   const stop = () => run.stop("Stopped.");
+  let ticks = 0;
   const timer = setInterval(() => {
-    log.sync();
+    try {
+      log.sync();
+      if (++ticks % TICKS_A_JOB_CHECK === 0) tendJobs(run);
+    } catch (error) {
+      run.endWith(error);
+    }
     if (log.task.halt === "stop") stop();
     if (Date.now() > deadline) run.stop(`Stopped at the limit of ${settings.max_minutes} minutes (max_minutes).`);
   }, POLL_MS);

@@ -55,6 +55,7 @@ export class TaskLog {
   #append(choose: (task: Task) => TaskEvent[]): void {
     const { id } = this.task;
     this.sync();
+    if (this.task.seq > 0 && !this.journal.head(id)) throw new UserError(`Task ${id} was deleted. Start a new one.`);
     // Going on from a record with a hole in it could repeat an effect, or undo the wrong one.
     if (this.damage) {
       throw new UserError(

@@ -1,6 +1,6 @@
 /** Making, finding and listing a project's tasks. */
 import { UserError } from "../config/user-error.ts";
-import type { Mode, TaskEvent, TaskStarted } from "../task/events.ts";
+import type { Mode, TaskEvent } from "../task/events.ts";
 import type { Plan } from "../task/plan.ts";
 import { outcomeOf, type Status, statusOf } from "../task/report.ts";
 import type { Task } from "../task/state.ts";
@@ -13,6 +13,10 @@ export const NO_TASKS = 'There are no tasks here yet. Start one with: loa run "w
 const MAX_REQUEST_CHARS = 1_000_000;
 const OUTCOMES_KEPT = 8;
 const STARTING_MS = 2000;
+
+/** The stream that tells which tasks were deleted, so that no id is given twice and none goes missing unexplained. */
+export const UPKEEP = "upkeep";
+export type TaskDeleted = { type: "task_deleted"; task: string; head?: string };
 
 export interface NewTask {
   request: string;
@@ -45,7 +49,8 @@ export function createTask(project: Project, given: NewTask): TaskLog {
   const mode = plan ? "planned" : (given.mode ?? "auto");
 
   return project.journal.transaction(() => {
-    const id = String(Number(taskIds(project).at(-1) ?? 0) + 1);
+    const used = [...taskIds(project), ...deletedIds(project)];
+    const id = String(used.reduce((last, one) => Math.max(last, Number(one)), 0) + 1);
     const log = new TaskLog(project.journal, id);
     log.record({ type: "task_started", request, mode, session: previous?.session ?? id, readOnly, checks, earlier });
     for (const { name, bytes } of attachments) {
@@ -93,11 +98,16 @@ export const taskIds = ({ journal }: Project): string[] =>
     .filter((stream) => /^\d+$/.test(stream))
     .sort((a, b) => Number(a) - Number(b));
 
+const deletedIds = ({ journal }: Project): string[] =>
+  journal.ofType<TaskDeleted>("task_deleted", UPKEEP).map(({ task }) => task);
+
 /** The task with this id, or the latest. */
 export function findTask(project: Project, id?: string): string {
   const ids = taskIds(project);
   const found = id === undefined ? ids.at(-1) : ids.find((known) => known === id);
   if (found) return found;
+  if (id && deletedIds(project).includes(id))
+    throw new UserError(`Task ${id} was deleted. \`loa tasks\` lists the rest.`);
   if (ids.length === 0) throw new UserError(NO_TASKS);
   throw new UserError(`There is no task ${id}. \`loa tasks\` lists them.`);
 }
@@ -131,14 +141,11 @@ export function listTasks(project: Project): TaskRow[] {
     const [start, end] = [started.get(id) ?? 0, ended.get(id)];
     return end && end.seq > start ? end.status : start > 0 ? "running" : "queued";
   };
-  return project.journal
-    .ofType<TaskStarted>("task_started")
-    .map(({ stream: id, request, session, time }) => ({
-      id,
-      request,
-      session,
-      startedAt: time,
-      status: enliven(project, id, status(id), time),
-    }))
+  const starts = new Map(of("task_started").map((event) => [event.stream, event]));
+  return taskIds(project)
+    .map((id) => {
+      const { request = "(Its first record is damaged.)", session = id, time = 0 } = starts.get(id) ?? {};
+      return { id, request, session, startedAt: time, status: enliven(project, id, status(id), time) };
+    })
     .reverse();
 }

@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite";
 import { statfsSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf, UserError } from "../config/user-error.ts";
+import { isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 
 const FORMAT = 1;
 const NETWORK_FILESYSTEMS = [0x6969, 0xff534d42, 0xfe534d42]; // NFS, CIFS, SMB2
@@ -15,6 +15,13 @@ const SCHEMA = `
   create table blocks (hash text primary key, text text not null);
   pragma user_version = ${FORMAT};`;
 
+/** Rows with the hash of the one before, which is null if that is missing. */
+const LINKED_ROWS = `
+  select stream, seq, time, body, hash,
+    iif(seq = 1, '', (select hash from events where stream = own.stream and seq = own.seq - 1)) as previous
+  from events as own`;
+const SHA256 = /[\da-f]{64}/g;
+
 /** An event as stored. `seq` counts from 1 within its stream, and `time` is in milliseconds since 1970. */
 export type Entry<Event> = Event & { seq: number; time: number };
 
@@ -25,6 +32,8 @@ export interface Row {
   body: string;
   hash: string;
 }
+
+type LinkedRow = Row & { previous: string | null };
 
 export const sha256 = (text: string): string => Bun.CryptoHasher.hash("sha256", text, "hex");
 
@@ -44,10 +53,10 @@ export class Journal {
     try {
       this.#db = new Database(file, { strict: true, readonly, create: !readonly });
       this.#db.run("pragma busy_timeout = 30000; pragma trusted_schema = off");
-      if (!readonly) this.#prepare(file);
       if (this.#format() > FORMAT) throw new UserError(`${file} was written by a newer Loa. Upgrade Loa to open it.`);
+      if (!readonly) this.#prepare(file);
     } catch (error) {
-      if (error instanceof UserError) throw error;
+      if (error instanceof UserError || isDiskFull(error)) throw error;
       throw new UserError(`Cannot open ${file}: ${messageOf(error)}. Restore it, or move it aside to start a new one.`);
     }
   }
@@ -59,7 +68,8 @@ export class Journal {
   #prepare(file: string): void {
     // Write-ahead logging needs shared memory, which hosts on a network filesystem do not have.
     const mode = NETWORK_FILESYSTEMS.includes(statfsSync(dirname(file)).type) ? "truncate" : "wal";
-    this.#db.run(`pragma journal_mode = ${mode}; pragma synchronous = normal`);
+    if (this.#format() === 0) this.#db.run("pragma auto_vacuum = incremental");
+    this.#db.run(`pragma journal_mode = ${mode}; pragma synchronous = normal; pragma secure_delete = fast`);
     if (this.#format() === 0) this.transaction(() => this.#format() === 0 && this.#db.run(SCHEMA));
   }
 
@@ -96,23 +106,23 @@ export class Journal {
   }
 
   /** A stream's rows as stored, read a page at a time so that a long one takes no more memory. */
-  *rows(stream: string, after = 0): Generator<Row> {
-    const page = this.#db.query<Row, [string, number]>(
-      "select stream, seq, time, body, hash from events where stream = ? and seq > ? order by seq limit 256",
+  *rows(stream: string, after = 0): Generator<LinkedRow> {
+    const page = this.#db.query<LinkedRow, [string, number]>(
+      `${LINKED_ROWS} where stream = ? and seq > ? order by seq limit 256`,
     );
     for (let rows = page.all(stream, after); rows.length > 0; rows = page.all(stream, rows.at(-1)?.seq ?? 0)) {
       yield* rows;
     }
   }
 
-  /** The events after `after`. A record that does not parse is passed over here, and named by `verify`. */
+  /** The events after `after`. A damaged record stays where it is: it is passed over here, and named by `verify`. */
   *read<Event>(stream: string, after = 0): Generator<Entry<Event>> {
     for (const row of this.rows(stream, after)) yield* parse<Event>(row);
   }
 
   at<Event>(stream: string, seq: number): Entry<Event> | undefined {
     const row = this.#db
-      .query<Row, [string, number]>("select * from events where stream = ? and seq = ?")
+      .query<LinkedRow, [string, number]>(`${LINKED_ROWS} where stream = ? and seq = ?`)
       .get(stream, seq);
     return row ? parse<Event>(row)[0] : undefined;
   }
@@ -121,9 +131,9 @@ export class Journal {
   ofType<Event>(type: string, stream?: string): (Entry<Event> & { stream: string })[] {
     const rows =
       stream === undefined
-        ? this.#db.query<Row, [string]>("select * from events where type = ? order by id").all(type)
+        ? this.#db.query<LinkedRow, [string]>(`${LINKED_ROWS} where type = ? order by id`).all(type)
         : this.#db
-            .query<Row, [string, string]>("select * from events where type = ? and stream = ? order by seq")
+            .query<LinkedRow, [string, string]>(`${LINKED_ROWS} where type = ? and stream = ? order by seq`)
             .all(type, stream);
     return rows.flatMap((row) => parse<Event>(row).map((entry) => ({ ...entry, stream: row.stream })));
   }
@@ -158,12 +168,36 @@ export class Journal {
     return this.#db.query<{ text: string }, [string]>("select text from blocks where hash = ?").get(hash)?.text;
   }
 
+  dropStream(stream: string): void {
+    for (const table of ["events", "heads"]) this.#db.query(`delete from ${table} where stream = ?`).run(stream);
+  }
+
+  /**
+   * Drops the blocks that no event names, and shrinks the file. Returns every hash that an event does name. They are
+   * found in the text, so that a damaged event, or one of a kind added later, keeps what it needs.
+   */
+  dropUnnamedBlocks(): Set<string> {
+    const named = new Set<string>();
+    this.transaction(() => {
+      for (const { body } of this.#db.query<{ body: string }, []>("select body from events").iterate()) {
+        for (const [hash] of String(body).matchAll(SHA256)) named.add(Buffer.from(hash).toString());
+      }
+      const blocks = this.#db.query<{ hash: string }, []>("select hash from blocks").all();
+      for (const { hash } of blocks)
+        if (!named.has(hash)) this.#db.query("delete from blocks where hash = ?").run(hash);
+    });
+    for (const step of ["incremental_vacuum", "wal_checkpoint(truncate)"]) this.#db.query(`pragma ${step}`).values();
+    return named;
+  }
+
   [Symbol.dispose](): void {
     this.#db.close();
   }
 }
 
-function parse<Event>({ body, seq, time }: Row): Entry<Event>[] {
+function parse<Event>(row: LinkedRow): Entry<Event>[] {
+  const { body, seq, time, previous, hash } = row;
+  if (previous !== null && chainHash(previous, row) !== hash) return [];
   try {
     return [Object.assign(JSON.parse(body), { seq, time })];
   } catch {

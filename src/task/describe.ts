@@ -114,6 +114,10 @@ export function describeEvent(event: TaskEvent): string {
       const files = event.changes.length > 0 ? `, ${count(event.changes.length, "file")} changed` : "";
       return `${PURPOSES[purpose]} ${headline(command, 70)}: ${ended === "exited" ? `exit ${exit}` : ended} (${duration(ms)}${files})`;
     }
+    case "job_stop_asked":
+      return `Asked to stop ${event.job}`;
+    case "job_ended":
+      return `${event.job} has ended`;
     case "changed_meanwhile":
       return `Changed while a background job ran: ${headline(event.paths.join(", "))}`;
     case "editing":

@@ -195,6 +195,8 @@ export type TaskEvent =
       byProduct: boolean;
       folders?: FolderChange[];
     }
+  | { type: "job_stop_asked"; job: string }
+  | { type: "job_ended"; job: string }
   | { type: "changed_meanwhile"; paths: string[] }
   | { type: "editing"; step: string; call: string; changes: Change[]; folders?: FolderChange[] }
   | {

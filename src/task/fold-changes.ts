@@ -6,6 +6,15 @@ import { type ChangeSet, childrenOf, type Revert, type StepState, type Task } fr
 /** Folds effects: what ran, which files changed, and which changes were taken back. */
 export function foldChanges(task: Task, event: TaskEntry): void {
   switch (event.type) {
+    case "run_started":
+      task.jobs.clear();
+      break;
+    case "job_stop_asked":
+    case "job_ended": {
+      const job = task.jobs.get(event.job);
+      if (job && job.status !== "ended") job.status = event.type === "job_ended" ? "ended" : "stopping";
+      break;
+    }
     case "tests_chosen":
       task.tests = event.commands;
       break;
@@ -18,6 +27,7 @@ export function foldChanges(task: Task, event: TaskEntry): void {
     case "command_ended": {
       const { seq, result, changes, folders, loose, uncovered } = event;
       task.inDoubt = undefined;
+      if (result.job) task.jobs.set(result.job, { command: result.command, output: result.output, status: "running" });
       const by = event.byProduct ? "check" : "command";
       addSet(task, { seq, step: result.step, by, changes, folders, loose, uncovered });
       if (result.purpose !== "baseline" || result.ended === "stopped" || result.ended === "interrupted") break;

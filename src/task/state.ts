@@ -159,6 +159,8 @@ export interface Task extends Omit<Event.TaskStarted, "type"> {
   tests?: string[];
   baselines: Map<string, Event.CommandResult>;
   commands: number;
+  /** The background jobs of the latest run. None outlives it, whatever its status here. */
+  jobs: Map<string, { command: string; output: number; status: "running" | "stopping" | "ended" }>;
   /** The effect whose intent is recorded and whose result is not. */
   inDoubt?: { command: Event.CommandStart } | { changes: Change[]; folders?: FolderChange[] };
   sets: ChangeSet[];
@@ -195,6 +197,7 @@ export const newTask = (id: string): Task => ({
   artifacts: new Map(),
   baselines: new Map(),
   commands: 0,
+  jobs: new Map(),
   sets: [],
   reverts: [],
   requests: [],

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { headline } from "../task/describe.ts";
 import type { CommandResult } from "../task/events.ts";
 import { defineTool } from "./tool.ts";
 
@@ -8,6 +9,10 @@ export const executeShell = defineTool({
   input: z.object({ command: z.string(), timeout: z.optional(z.number()) }),
   effect: "command",
   async run({ command, timeout }, { runCommand, jobs }) {
+    if (/^\s*jobs( -\w+)?\s*$/.test(command)) {
+      const rows = jobs.list().map((job) => `${job.id} ${job.running ? "running" : "ended"}: ${headline(job.command)}`);
+      return { ok: true, text: rows.join("\n") || "There are no jobs.", brief: "listed the jobs" };
+    }
     const stop = command.match(/^\s*kill %(job\d+)\s*$/)?.[1];
     if (stop) {
       jobs.stop(stop);

@@ -92,6 +92,11 @@ export class Checkpoints {
     return { skipped: this.#store.guarded(() => withFolders(this.root, folders, changeFiles)) };
   }
 
+  /** Drops all content but this and the project's as last scanned. */
+  keepOnly(hashes: Set<string>): void {
+    this.#store.keepOnly(hashes);
+  }
+
   /** A scan that is under way ends quietly, and leaves what it found to the next. */
   [Symbol.dispose](): void {
     this.#isDisposed = true;

@@ -40,9 +40,14 @@ export class Command {
   readonly text: string;
   readonly tree = new ProcessTree();
   readonly shell: Subprocess;
+  /** Whether it has printed something that its log file lacks. */
+  isUnread = false;
   readonly #options: CommandOptions;
   readonly #output = new Output();
-  readonly #pipe = new Pipe((bytes) => this.#output.add(bytes));
+  readonly #pipe = new Pipe((bytes) => {
+    this.#output.add(bytes);
+    this.isUnread ||= bytes.length > 0;
+  });
 
   constructor(text: string, options: CommandOptions) {
     this.text = text;
@@ -70,6 +75,7 @@ export class Command {
   /** The clean, masked output so far, which is also saved to the log file. */
   read(): { output: string; omittedBytes: number } {
     this.#pipe.drain();
+    this.isUnread = false;
     const { output, omittedBytes } = this.#output.read();
     return { output: saveLog(output, this.#options), omittedBytes };
   }

@@ -32,8 +32,11 @@ export class Jobs {
     const id = `job${this.#commands.size + 1}`;
     this.#commands.set(id, command);
     command.shell.unref();
-    // A job that has ended must be forgotten before the system gives its process ids to others.
-    const watch = setInterval(() => isRunning(command) || clearInterval(watch), WATCH_MS).unref();
+    const watch = setInterval(() => {
+      // A job that has ended must be forgotten before the system gives its process ids to others.
+      if (!isRunning(command)) clearInterval(watch);
+      if (command.isUnread) command.read(); // A person follows it in the log file.
+    }, WATCH_MS).unref();
     return id;
   }
 

@@ -1,10 +1,11 @@
 import { Database } from "bun:sqlite";
 import { chmodSync, existsSync, mkdirSync, statfsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { messageOf, UserError } from "../config/user-error.ts";
+import { isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 import { codeOf } from "./paths.ts";
 
 const FORMAT = 1;
+const DROPS_A_STEP = 500;
 const NETWORK_FILESYSTEMS = [0x6969, 0xff534d42, 0xfe534d42]; // NFS, CIFS, SMB2
 
 const SCHEMA = `
@@ -53,6 +54,7 @@ export class Store {
   #prepare(): void {
     chmodSync(this.#file, 0o600); // It holds copies of files that may be private.
     const mode = NETWORK_FILESYSTEMS.includes(statfsSync(dirname(this.#file)).type) ? "truncate" : "wal";
+    if (this.#format() === 0) this.db.run("pragma auto_vacuum = incremental");
     this.db.run(`pragma journal_mode = ${mode}; pragma synchronous = normal; pragma journal_size_limit = 4000000`);
     this.db.run("pragma wal_autocheckpoint = 8000"); // A first scan otherwise spends its time waiting for the disk.
     if (this.#format() === 0) this.transaction(() => this.#format() === 0 && this.db.run(SCHEMA));
@@ -60,8 +62,8 @@ export class Store {
 
   #explain(error: unknown): unknown {
     const code = codeOf(error);
-    if (!code) return error;
-    const next = /FULL|ENOSPC|EDQUOT|IOERR/.test(code)
+    if (!code || isDiskFull(error)) return error;
+    const next = /IOERR/.test(code)
       ? "Make room on the disk, then go on."
       : /CORRUPT|NOTADB/.test(code)
         ? `Restore ${this.#file}, or move it aside; earlier tasks can then no longer be undone.`
@@ -131,6 +133,21 @@ export class Store {
     } catch {
       return undefined;
     }
+  }
+
+  /** Drops the content that is neither `wanted` nor part of the last scan, and shrinks the file. */
+  keepOnly(wanted: Set<string>): void {
+    const scanned = `
+      select entry.value ->> '$[1].hash' as hash from folders, json_each(entries) as entry where hash is not null`;
+    const unscanned = this.db.query<{ hash: string }, []>(`select hash from blobs where hash not in (${scanned})`);
+    const spare = this.guarded(() => unscanned.all()).filter(({ hash }) => !wanted.has(hash));
+    // A little at a time, since the log of each step takes room on a disk that may be nearly full.
+    do {
+      this.transaction(() => {
+        for (const { hash } of spare.splice(-DROPS_A_STEP)) this.db.query("delete from blobs where hash = ?").run(hash);
+      });
+      for (const step of ["incremental_vacuum", "wal_checkpoint(truncate)"]) this.db.query(`pragma ${step}`).values();
+    } while (spare.length > 0);
   }
 
   keepFolder(path: string): void {

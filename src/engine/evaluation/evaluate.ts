@@ -55,7 +55,9 @@ async function addTests(run: Run, step: StepState, command: string): Promise<voi
 async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<Outcome> {
   const { weighed, tests } = await runChecks(run, subject);
   const failures = [...weighed.flatMap(({ failure }) => failure ?? []), ...(tests?.failures ?? [])];
-  const doubts = failures.length > 0 ? [] : [...(await flagsOf(run, subject)), ...(tests?.doubts ?? [])];
+  // Even beside a failure, nothing is reported as proved before the guards have read the work.
+  const needsGuards = failures.length === 0 || weighed.some(({ status }) => status === "proved");
+  const doubts = needsGuards ? [...(await flagsOf(run, subject)), ...(tests?.doubts ?? [])] : [];
   const flags = [...doubts, ...(tests?.oldFailures ?? [])];
   const unmet = ({ verdict }: Weighed, evidence: string): Verdict => ({ ...verdict, status: "unmet", evidence });
 
