@@ -33,7 +33,9 @@ async function go(url, { form, body, isReturn } = {}) {
   if (!isReturn && address.href !== location.href) history.pushState(null, "", address);
   document.body.dataset.version = page.body.dataset.version;
   const swap = isSameView ? "outerMorph" : "outerHTML";
+  const { scrollTop } = document.getElementById("sessions");
   await htmx.swap({ text: app.outerHTML, swap, sourceElement: document.body, target: document.getElementById("app") });
+  document.getElementById("sessions").scrollTop = scrollTop;
   if (body) form.reset();
   if (!isSameView && !isReturn) scrollTo(0, 0);
   tell("loa:arrived");

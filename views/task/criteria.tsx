@@ -13,14 +13,17 @@ import { hasEnded, linkIn, type Shown, VERDICTS, worstFirst } from "./shown.ts";
 /** What stands at the end of a verdict's row, for the check's output with this number. */
 type Output = (output: number) => Child;
 
-export function Criteria({ shown, record, output }: { shown: Shown; record: Child; output?: Output }) {
+const LINES_UNFOLDED = 4;
+
+export function Criteria(props: { shown: Shown; record: Child; output?: Output; folds?: boolean }) {
+  const { shown, record, output, folds } = props;
   const { task, state } = shown;
   const note = !task.audit
     ? "checked when the work ends"
     : state === "undone"
       ? "as they stood before the undo"
       : "checked on the finished files";
-  const summary = summaryOf(task);
+  const summary = claimOf(task);
   return (
     <section id="criteria">
       <Heading title="Criteria" note={note}>
@@ -41,18 +44,31 @@ export function Criteria({ shown, record, output }: { shown: Shown; record: Chil
           </p>
         </div>
       )}
-      {summary && state !== "not_done" && <Says summary={summary} />}
-      {state === "not_done" && claimOf(task) && <Says summary={claimOf(task)} />}
+      {summary && <Says summary={summary} folds={folds && task.planned} />}
     </section>
   );
 }
 
-const Says = ({ summary }: { summary: string }) => (
-  <div class="says">
-    <span class="quiet">Model says</span>
-    <Markdown text={summary} />
-  </div>
-);
+/** A plan has a summary for each step, and a long plan's would push the changes out of sight. */
+function Says({ summary, folds }: { summary: string; folds?: boolean }) {
+  const lines = summary.split("\n").length;
+  const text = <Markdown text={summary} />;
+  return (
+    <div class="says">
+      <span class="quiet">Model says</span>
+      {folds && lines > LINES_UNFOLDED ? (
+        <details>
+          <summary>
+            <Ticked text={headline(summary)} /> <u>Show all {lines} lines</u>
+          </summary>
+          {text}
+        </details>
+      ) : (
+        text
+      )}
+    </div>
+  );
+}
 
 /** A failed step's result is Loa's finding and not the model's word, so only the other steps speak. */
 const claimOf = (task: Task): string =>

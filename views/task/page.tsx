@@ -30,7 +30,9 @@ export function taskScreen({ shown, tab, trust, canRedo, content }: Parts): Scre
     <>
       <header id="top" class="top">
         <Up />
-        <h1>{headline(task.request)}</h1>
+        <h1 id="title" title={task.request.slice(0, 2000)}>
+          {headline(task.request)}
+        </h1>
         <div id="controls" class="buttons">
           {!frozen && <Controls shown={shown} canRedo={canRedo} />}
           {!shown.isLive && !shown.replay && (

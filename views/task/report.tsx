@@ -36,6 +36,7 @@ export function ReportTab(props: ReportProps) {
     <>
       <Criteria
         shown={shown}
+        folds
         output={outputLink(shown)}
         record={
           <a class={verification?.faults[0] && "bad"} href={linkIn(shown, "log")}>
