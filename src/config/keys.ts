@@ -1,6 +1,7 @@
 /** Every setting, once. Validation, variables, flags and help all derive from this table. */
 import type { Kind } from "./kinds.ts";
 import * as kind from "./kinds.ts";
+import { mcpServers } from "./mcp-servers.ts";
 
 export interface Key<T = unknown> {
   kind: Kind<T>;
@@ -34,6 +35,7 @@ export const KEYS = {
   model_executing: { kind: kind.text, description: "The model that carries out steps, if not `model`" },
   model_evaluating: { kind: kind.text, description: "The model that judges the work, if not `model`" },
   model_crawling: { kind: kind.text, description: "The model that narrates the project, if not `model`" },
+  vision: { kind: kind.boolean, description: "Whether the model sees images, for a server that does not tell" },
   temperature: { kind: kind.between(0, 2), description: "Sampling temperature, if not the model's own" },
   top_p: { kind: kind.between(0, 1), description: "Nucleus sampling share, if not the model's own" },
   context_window: { kind: kind.whole(1), description: "The window in tokens, for a server that does not tell" },
@@ -84,6 +86,12 @@ export const KEYS = {
     needsTrust: true,
     description: "The tools that wait for approval under ask_selected",
   },
+  mcpServers: {
+    kind: mcpServers,
+    needsTrust: true,
+    secret: true,
+    description: "MCP servers whose tools the model may use",
+  },
   notify: { kind: kind.text, needsTrust: true, description: "Run when a task ends or waits" },
   sandbox: { kind: kind.boolean, default: false, needsTrust: true, description: "Run commands in a sandbox" },
   memory_top_k: { kind: kind.whole(0), default: 5, description: "Search results put in a step's first prompt" },
@@ -101,8 +109,8 @@ export type KeyName = keyof typeof KEYS;
 export const KEY_NAMES = Object.keys(KEYS) as KeyName[];
 
 /** `permissions.mode` is `LOA_PERMISSIONS_MODE` as a variable, and `permissions-mode` as a flag. */
-export const variableOf = (name: string) => `LOA_${name.replace(/[.-]/g, "_").toUpperCase()}`;
-export const flagOf = (name: string) => name.replace(/[._]/g, "-");
+export const variableOf = (name: string) => `LOA_${flagOf(name).replaceAll("-", "_").toUpperCase()}`;
+export const flagOf = (name: string) => name.replace(/[._]|(?<=[a-z])(?=[A-Z])/g, "-").toLowerCase();
 
 type ValueOf<K extends KeyName> = NonNullable<ReturnType<(typeof KEYS)[K]["kind"]["read"]>>;
 type TopLevel = Exclude<KeyName, `permissions.${string}`>;

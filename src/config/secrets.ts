@@ -3,10 +3,11 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { readSmallFile } from "./files.ts";
 import type { Settings } from "./keys.ts";
+import type { McpServer } from "./mcp-servers.ts";
 
 const SECRET_PATHS = [
   /(^|\/)(\.env(\.[^/]+)?|[^/]+\.env|\.envrc|\.dev\.vars)$/i,
-  /(^|\/)(\.loa\.json|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|\.vault-token)$/i,
+  /(^|\/)(\.(loa|mcp)\.json|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|\.vault-token)$/i,
   /(^|\/)id_(rsa|dsa|ecdsa|ed25519)(_[\w-]+)?$/,
   /\.(pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfstate\.backup)$/i,
   /(^|\/)(\.?secrets?\.(json|ya?ml|toml)|\.?credentials\.(json|toml)|(client_secret|service[-_]account)[^/]*\.json)$/i,
@@ -22,7 +23,7 @@ export const isSecretPath = (relativePath: string): boolean =>
   !SOURCE.test(relativePath);
 
 const CREDENTIAL_NAME =
-  /SECRET|PASS(WORD|WD|PHRASE)|CREDENTIAL|(API|ACCESS|PRIVATE)[_-]?KEY|TOKEN($|_)|(^|[_.-])(KEY|PASS|PAT|AUTH|DSN)$|_PWD$|^LOA_HEADERS$|^OPENAI_CUSTOM_HEADERS$/i;
+  /SECRET|PASS(WORD|WD|PHRASE)|CREDENTIAL|(API|ACCESS|PRIVATE)[_-]?KEY|TOKEN($|_)|(^|[_.-])(KEY|PASS|PAT|AUTH|DSN)$|_PWD$|^LOA_(HEADERS|MCP_SERVERS)$|^OPENAI_CUSTOM_HEADERS$/i;
 const LOCATION_NAME = /_(FILE|DIR|PATH)$/i;
 const namesCredential = (name: string) => CREDENTIAL_NAME.test(name) && !LOCATION_NAME.test(name);
 
@@ -74,11 +75,27 @@ function secretsInProject(root: string): string[] {
     .filter((value) => !placeholders.has(value));
 }
 
+const withoutScheme = (header: string) => header.replace(/^(Bearer|Basic|Token) /i, "");
+
+function secretsOfServer(server: McpServer): string[] {
+  const given = Object.entries(("url" in server ? server.headers : server.env) ?? {});
+  return [
+    ...given.flatMap(([name, value]) =>
+      namesCredential(name) || /authorization/i.test(name) || looksGenerated(value) ? withoutScheme(value) : [],
+    ),
+    ...urlPasswords(JSON.stringify(server)),
+  ];
+}
+
 /** Returns a function that masks every secret known at this moment, for text bound for the model or the journal. */
-export function redactor(root: string, settings: Pick<Settings, "api_key" | "headers">): (text: string) => string {
+export function redactor(
+  root: string,
+  settings: Pick<Settings, "api_key" | "headers" | "mcpServers">,
+): (text: string) => string {
   const values = [
     settings.api_key ?? "",
-    ...Object.values(settings.headers).map((value) => value.replace(/^(Bearer|Basic|Token) /i, "")),
+    ...Object.values(settings.headers).map(withoutScheme),
+    ...Object.values(settings.mcpServers ?? {}).flatMap(secretsOfServer),
     ...Object.entries(process.env).flatMap(([name, value = ""]) =>
       namesCredential(name) ? [value] : urlPasswords(value),
     ),

@@ -5,8 +5,9 @@ import { dirname, join, resolve } from "node:path";
 import { readSmallFile, userSettingsPath, writePrivateFile } from "./files.ts";
 import { flagOf, KEY_NAMES, KEYS, type Key, type KeyName, type Settings, variableOf } from "./keys.ts";
 import { isRecord } from "./kinds.ts";
+import { describeMcpServer, type McpServer, mcpServers, readMcpServer } from "./mcp-servers.ts";
 import { didYouMean } from "./nearest.ts";
-import { PROJECT_FILE, settingsAreTrusted } from "./trust.ts";
+import { MCP_FILE, PROJECT_FILE, settingsAreTrusted } from "./trust.ts";
 import { messageOf, UserError } from "./user-error.ts";
 
 export { userSettingsPath } from "./files.ts";
@@ -17,7 +18,7 @@ export interface LoadedSettings {
   /** For each key that has a value: "default", a file, a variable or a flag. */
   origins: Record<string, string>;
   warnings: string[];
-  /** The keys of `.loa.json` that were ignored for want of trust. */
+  /** What was ignored for want of trust: keys of `.loa.json`, and each MCP server with what it would run. */
   untrusted: string[];
 }
 
@@ -40,27 +41,35 @@ export function loadSettings(root: string, flags: Record<string, string> = {}): 
   const values: Record<string, unknown> = {};
   const origins: Record<string, string> = {};
   const warnings: string[] = [];
-  const untrusted: string[] = [];
+  const ignored: Entry[] = [];
+  const files = [...userFile(), ...mcpFile(root, warnings), ...projectFile(root)];
 
-  for (const entry of [...defaults(), ...userFile(), ...projectFile(root), ...variables(), ...flagEntries(flags)]) {
+  for (const entry of [...defaults(), ...files, ...variables(), ...flagEntries(flags)]) {
     const name = keyNamed(entry.name);
     if (!name) {
       warnings.push(`${entry.origin}: ${unknownKey(entry.name)}`);
     } else if (isBlank(entry.value)) {
       // Files and shells leave a value empty to mean "not set".
     } else if (entry.untrusted && needsTrust(KEYS[name], entry.value)) {
-      untrusted.push(entry.name);
+      ignored.push(entry);
     } else {
-      values[name] = validated(name, entry);
+      const value = validated(name, entry);
+      // A project's servers join the user's own.
+      values[name] = name === "mcpServers" ? Object.assign({}, values[name], value) : value;
       origins[name] = entry.origin;
     }
   }
-  if (untrusted.length > 0) {
-    warnings.push(
-      `${PROJECT_FILE} is not trusted, so Loa ignores its ${untrusted.join(", ")}. Read the file, then run \`loa trust\`.`,
-    );
+  for (const [file, entries] of Map.groupBy(ignored, ({ origin }) => origin)) {
+    const names = entries.map(({ name }) => name).join(", ");
+    warnings.push(`${file} is not trusted, so Loa ignores its ${names}. Read the file, then run \`loa trust\`.`);
   }
-  return { settings: nest(values) as Settings, origins, warnings, untrusted };
+  return { settings: nest(values) as Settings, origins, warnings, untrusted: ignored.flatMap(toBeTrusted) };
+}
+
+/** The value of `mcpServers` is never shown, yet nobody should trust a command unseen. */
+function toBeTrusted({ name, value }: Entry): string[] {
+  const servers = keyNamed(name) === "mcpServers" && mcpServers.read(value);
+  return servers ? Object.entries(servers).map((server) => describeMcpServer(...server)) : [name];
 }
 
 /** Merges `values` into the user's file. An empty value removes its key. Comments in the file are not kept. */
@@ -110,6 +119,26 @@ function projectFile(root: string): Entry[] {
   if (content === undefined) return [];
   const untrusted = !settingsAreTrusted(root, content);
   return entriesOf(parseFile(content, PROJECT_FILE), PROJECT_FILE, root).map((entry) => ({ ...entry, untrusted }));
+}
+
+/** This file is other agents' too, so what Loa cannot use in it is a warning, and does not stop it. */
+function mcpFile(root: string, warnings: string[]): Entry[] {
+  try {
+    const content = readSmallFile(join(root, MCP_FILE));
+    if (content === undefined) return [];
+    const servers: [string, McpServer][] = [];
+    for (const [name, given] of Object.entries(Object(parseFile(content, MCP_FILE).mcpServers))) {
+      const server = readMcpServer(name, given);
+      if (server) servers.push([name, server]);
+      else warnings.push(`${MCP_FILE}: ${shown(name)} is left out. mcpServers must be ${mcpServers.expects}.`);
+    }
+    const [value, untrusted] = [Object.fromEntries(servers), !settingsAreTrusted(root, content, MCP_FILE)];
+    return servers.length > 0 ? [{ name: "mcpServers", value, origin: MCP_FILE, folder: root, untrusted }] : [];
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    warnings.push(`${error.message} Its servers are not used.`);
+    return [];
+  }
 }
 
 const variables = (): Entry[] =>

@@ -1,10 +1,20 @@
 /** The layers above the turns, from the most stable to the least. Within an attempt they change only at a compaction. */
 import type { Outcome, StepResult } from "../task/events.ts";
 import { type Attempt, planSteps, type StepState, type Task } from "../task/state.ts";
-import { TOOL_SPECS } from "../tools/tools.ts";
-import { type Block, messageBlocks, type Section } from "./blocks.ts";
+import { toolSpecsOf } from "../tools/tools.ts";
+import { type Block, messageBlocks, type Picture, type Section } from "./blocks.ts";
 import { type Budget, clip, someOf } from "./budget.ts";
-import { lesson, READ_ONLY, RULES, smallWindow, toolsAsText, userSays } from "./prompts.ts";
+import {
+  folderRulesText,
+  lesson,
+  READ_ONLY,
+  RULES,
+  SKILLS,
+  smallWindow,
+  toolsAsText,
+  unseenImages,
+  userSays,
+} from "./prompts.ts";
 
 export interface Scene {
   task: Task;
@@ -13,6 +23,8 @@ export interface Scene {
   budget: Budget;
   /** Whether the model's template lacks tools, so that calls and results travel as text. */
   textTools: boolean;
+  /** The attached images by name, each with its picture if the model is shown it. */
+  images?: Map<string, Picture | undefined>;
 }
 
 const OUTLINE_STEPS = 16;
@@ -20,20 +32,23 @@ const ROOMY_WINDOW = 24_000;
 
 export function headBlocks(scene: Scene, heard: number): Block[] {
   const { task, textTools, budget } = scene;
+  const tools = toolSpecsOf(task);
   const linesHeld = Math.round(shareOf(budget, 0.55) / 2000) * 50;
   const system = messageBlocks("system", [
     { layer: "fixed", title: "Rules", text: RULES },
-    { layer: "fixed", title: "Tools", text: textTools ? toolsAsText(TOOL_SPECS) : "" },
+    { layer: "fixed", title: "Tools", text: textTools ? toolsAsText(tools) : "" },
     {
       layer: "project",
       title: "Window",
       text: budget.window < ROOMY_WINDOW ? smallWindow(linesHeld, budget.reserve) : "",
     },
     { layer: "project", title: "Instructions", text: titled("Project instructions", task.instructions) },
+    { layer: "project", title: "Skills", text: titled(SKILLS, task.skills ?? "") },
+    { layer: "project", title: "MCP servers", text: titled("MCP servers", task.mcp ?? "") },
     { layer: "project", title: "Map", text: titled("Project", task.map) },
   ]);
   const user = messageBlocks("user", [...taskLayer(scene, heard), ...stepLayer(scene)]);
-  return [...(textTools ? [] : [{ layer: "fixed" as const, title: "Tools", tools: TOOL_SPECS }]), ...system, ...user];
+  return [...(textTools ? [] : [{ layer: "fixed" as const, title: "Tools", tools }]), ...system, ...user];
 }
 
 /** Sizes of optional parts follow the window alone: a rate that shifts between requests would break the prefix. */
@@ -42,12 +57,15 @@ export const shareOf = ({ window, reserve }: Budget, share: number): number =>
 
 const titled = (title: string, text: string) => text && `# ${title}\n${text}`;
 
-function taskLayer({ task, step, budget }: Scene, heard: number): Section[] {
+function taskLayer({ task, step, budget, images = new Map() }: Scene, heard: number): Section[] {
   const criteria = task.plan.criteria
     .filter(({ text }) => text !== task.request)
     .map(({ text, check }) => `- ${text}${check && !text.includes(check) ? ` (\`${check}\`)` : ""}`);
   const goal = task.plan.goal === task.request ? "" : `\nGoal: ${task.plan.goal}`;
-  const attached = [...task.artifacts].filter(([, { step }]) => !step).map(([name]) => `artifact:${name}`);
+  const attached = [...task.artifacts]
+    .filter(([name, { step }]) => !step && !images.has(name))
+    .map(([name]) => `artifact:${name}`);
+  const unseen = [...images].flatMap(([name, picture]) => (picture ? [] : name));
   const earlier = clip(task.earlier.map(describeOutcome).join("\n"), shareOf(budget, 0.1));
   const sections: [string, string][] = [
     ["Session", titled("Earlier in this session (finished; do not redo)", earlier)],
@@ -55,9 +73,15 @@ function taskLayer({ task, step, budget }: Scene, heard: number): Section[] {
     ["Criteria", criteria.length > 0 ? titled("Done when", criteria.join("\n")) : ""],
     ["Read-only", task.readOnly ? READ_ONLY : ""],
     ["Attachments", attached.length > 0 ? `Attached, for read_file: ${attached.join(", ")}` : ""],
+    ["Images", unseen.length > 0 ? unseenImages(unseen) : ""],
     ["The user's words", task.words.slice(0, heard).map(userSays).join("\n")],
   ];
-  return sections.map(([title, text]) => ({ layer: "task", title, text }));
+  return [
+    ...sections.map(([title, text]): Section => ({ layer: "task", title, text })),
+    ...[...images].flatMap(([name, image]): Section[] =>
+      image ? [{ layer: "task", title: name, text: `Attached image ${name}:`, image }] : [],
+    ),
+  ];
 }
 
 function describeOutcome({ request, status, summary, changed, words }: Outcome): string {
@@ -71,6 +95,7 @@ function stepLayer(scene: Scene): Section[] {
   const earlier = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
   const findings = clip(earlier?.failures.at(-1)?.findings ?? "", shareOf(budget, 0.1));
   const sections: Omit<Section, "layer">[] = [
+    ...(attempt.rules ?? []).map((rules) => ({ title: rules.path, text: folderRulesText(rules) })),
     { title: "Plan", text: titled("Plan", outline(scene)) },
     ...givenResults(scene),
     { title: "This step", text: thisStep(scene) },

@@ -1,5 +1,6 @@
 /** The words that Loa says to the model. Tools describe themselves; the evaluator's words are in evaluator.ts. */
 import type { ToolSpec } from "../model/types.ts";
+import type { FolderRules } from "../task/events.ts";
 
 export const RULES = `You are Loa, a coding agent. Do the user's task in this project with the tools.
 - Code is shown as 12|text. Read more only if you need it.
@@ -51,6 +52,12 @@ export const NUDGES = {
   loop: "You have made this same call with the same result three times, and nothing changed. Do something different.",
   steered: "Not finished yet: read what the user has just said.",
 };
+
+export const SKILLS = "Skills (when one fits the task, first read_file skill:NAME and follow it)";
+export const folderRulesText = ({ path, text }: FolderRules): string =>
+  `# Project instructions for ${path.replace(/[^/]*$/, "")}\n${text}`;
+export const RULES_UNREAD = "Not finished: hold your work against the project instructions above, then call finish.";
+export const unseenImages = (names: string[]): string => `Attached images that you cannot see: ${names.join(", ")}`;
 
 export const NO_ROOM = "Not run: your context holds no more at once. Act on what you have, then read on.";
 export const NOT_FINISHED = "Not finished, since a call in this reply failed.";

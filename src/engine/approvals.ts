@@ -1,4 +1,5 @@
 /** Which actions wait for a person. */
+import { isSecretPath } from "../config/secrets.ts";
 import { standingRules } from "../config/trust.ts";
 import { UserError } from "../config/user-error.ts";
 import { sha256 } from "../journal/journal.ts";
@@ -28,6 +29,25 @@ async function questionFor(run: Run, command: string, why?: string): Promise<Que
 export async function permitCommand(run: Run, step: string, key: string, command: string, why?: string): Promise<void> {
   const question = await questionFor(run, command, why);
   if (question) refuseIfDenied(await ask(run, key, question, step));
+}
+
+/** The same for a call of an MCP server's tool, whose arguments hold the texts `words`. */
+export async function permitMcpCall(
+  run: Run,
+  step: string,
+  key: string,
+  { server, tool, command, words }: { server: string; tool: string; command: string; words: string[] },
+): Promise<void> {
+  // No plain shell command has this form, so the two kinds of rule cannot allow each other's calls.
+  const rule = `mcp(${server}: ${tool})`;
+  const guarded = words.find(
+    (word) => !word.includes("\n") && (isSecretPath(word) || /(^|\/)\.(git|loa)\//.test(word)),
+  );
+  const warning = guarded && `It names ${guarded}, which the file tools leave alone.`;
+  const asks = ["mcp", "execute_shell"].some((name) => asksFor(run, { name, effect: "command" }));
+  if (!warning && (!asks || standingRules(run.project.root).includes(rule))) return;
+  const why = `a tool of the MCP server ${server}`;
+  refuseIfDenied(await ask(run, key, { kind: "command", command, rules: [rule], warning, why }, step));
 }
 
 /** The same for a call of another tool. The id holds `detail`, so an answer covers only what was shown. */

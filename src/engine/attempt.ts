@@ -8,6 +8,7 @@ import { isOpen, type StepState } from "../task/state.ts";
 import { numberLines } from "../tools/listing.ts";
 import { decode, splitLines } from "../workspace/text.ts";
 import { baselineNews, startBaselines } from "./baseline.ts";
+import { folderRules } from "./instructions.ts";
 import type { Project } from "./project.ts";
 import type { Run } from "./run.ts";
 import { modelOf } from "./think.ts";
@@ -35,6 +36,8 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
     paths: code.map(({ path }) => path),
     maxChars: shareOf(budget, 0.05),
   });
+  const places = [...(scope ?? []).map((pattern) => `${pattern}/`), ...code.map(({ path }) => path)];
+  const rules = folderRules(run, places, [], shareOf(budget, 0.1));
   run.safePoint();
   if (!isOpen(step)) return;
   run.log.record({
@@ -46,6 +49,7 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
     ),
     briefing: [clip(workSoFar(run, step), shareOf(budget, 0.05)), news.text].filter(Boolean).join("\n"),
     told: news.told,
+    ...(rules.length > 0 && { rules }),
   });
 }
 

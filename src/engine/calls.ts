@@ -2,13 +2,13 @@
 import { isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 import { clip } from "../context/budget.ts";
 import { shareOf } from "../context/head.ts";
-import { ANSWERED, DECIDE_ALONE, NO_ROOM, NOT_FINISHED } from "../context/prompts.ts";
+import { ANSWERED, DECIDE_ALONE, folderRulesText, NO_ROOM, NOT_FINISHED, RULES_UNREAD } from "../context/prompts.ts";
 import { headline } from "../task/describe.ts";
 import type { CallResult, CommandResult } from "../task/events.ts";
 import { viewsInPrompt } from "../task/state.ts";
 import { parseArguments } from "../tools/arguments.ts";
 import type { ToolContext, ToolResult } from "../tools/tool.ts";
-import { TOOLS } from "../tools/tools.ts";
+import { toolsOf } from "../tools/tools.ts";
 import { confinementFault } from "../workspace/confine.ts";
 import { asksFor, permitCall, permitCommand } from "./approvals.ts";
 import { viewsOf } from "./attempt.ts";
@@ -17,6 +17,8 @@ import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { assessCommand } from "./command-risk.ts";
 import { applyEdit } from "./edits.ts";
 import { execute } from "./effects.ts";
+import { folderRules } from "./instructions.ts";
+import { mcpFor } from "./mcp.ts";
 import { ask } from "./person.ts";
 import type { Run } from "./run.ts";
 import { modelOf } from "./think.ts";
@@ -33,7 +35,23 @@ export async function runCall(run: Run, site: CallSite): Promise<void> {
   const result: CallResult = { ...outcome, text, brief: run.mask(outcome.brief).toWellFormed() };
   if (shown.length > 0) result.views = viewsOf(run.project, shown);
   if (result.finish && site.turn.calls.some((call) => call.result?.ok === false)) result.text = NOT_FINISHED;
+  else if (result.finish && site.turn.calls.some((call) => call.result?.rules))
+    Object.assign(result, { ok: false, text: RULES_UNREAD, brief: "finish waits for a folder's instructions" });
+  await addFolderRules(run, site, result);
   run.log.record({ type: "call_finished", step: site.step.spec.id, call: site.call.id, result });
+}
+
+/** A folder's instructions ride on the first result that reads or changes a file in it, which keeps the prefix. */
+async function addFolderRules(run: Run, { step, attempt, call }: CallSite, result: CallResult): Promise<void> {
+  const paths = [...(result.views ?? []), ...(call.changes ?? [])].map(({ path }) => path);
+  const known = [
+    ...(attempt.rules ?? []).map(({ path }) => path),
+    ...attempt.turns.slice(attempt.keepFrom).flatMap(({ calls }) => calls.flatMap(({ result }) => result?.rules ?? [])),
+  ];
+  const rules = folderRules(run, paths, known, shareOf((await modelOf(run, step)).budget, 0.1));
+  if (rules.length === 0) return;
+  result.text = [result.text, ...rules.map(folderRulesText)].join("\n\n");
+  result.rules = rules.map(({ path }) => path);
 }
 
 /** A result's size: a part of the window, and less once the reply's earlier results have filled half of it. */
@@ -52,9 +70,10 @@ async function carryOutCall(run: Run, site: CallSite, maxChars: number): Promise
     return { ok: skipped.length === 0, text, brief: `${call.name}: ${text}` };
   }
   try {
-    const tool = TOOLS.find(({ name }) => name === call.name);
+    const tools = toolsOf(run.task);
+    const tool = tools.find(({ name }) => name === call.name);
     if (!tool)
-      throw new UserError(`There is no such tool. The tools are: ${TOOLS.map(({ name }) => name).join(", ")}.`);
+      throw new UserError(`There is no such tool. The tools are: ${tools.map(({ name }) => name).join(", ")}.`);
     if (call.fault) throw new UserError(call.fault);
     const input = parseArguments(tool, call.arguments);
     if (tool.effect === "read" && maxChars === LEAST_CHARS) throw new UserError(NO_ROOM);
@@ -81,6 +100,8 @@ function toolContext(run: Run, site: CallSite, maxChars: number): ToolContext {
     memory: project.memory,
     checkpoints: project.checkpoints,
     jobs,
+    skills: run.skills,
+    mcp: mcpFor(run, site, Math.min(maxChars, COMMAND_CHARS)),
     maxChars,
     views: (path) => site.attempt.views.get(path) ?? [],
     inPrompt: (path) => viewsInPrompt(site.attempt).filter((view) => view.path === path),

@@ -3,11 +3,11 @@ import { UserError } from "../config/user-error.ts";
 import { type Block, bodyOf, bytesOf } from "../context/blocks.ts";
 import { type Budget, budgetFor, replyAllowance } from "../context/budget.ts";
 import { sha256 } from "../journal/journal.ts";
-import { Overflow, ToolsUnsupported } from "../model/errors.ts";
+import { EndpointError, Overflow, ToolsUnsupported } from "../model/errors.ts";
 import type { ModelInfo, Progress, Reply } from "../model/types.ts";
 import type { RequestSent, Role } from "../task/events.ts";
 import type { ModelFacts } from "../task/state.ts";
-import { TOOL_SPECS } from "../tools/tools.ts";
+import { toolSpecsOf } from "../tools/tools.ts";
 import { Halt, type Run } from "./run.ts";
 
 const MAX_MISFITS = 8;
@@ -62,7 +62,7 @@ export async function infer(
   try {
     const reply = await run.endpoint.ask(body, {
       signal: run.signal,
-      offered: format ? [] : TOOL_SPECS,
+      offered: format ? [] : toolSpecsOf(run.task),
       conversation: sha256(`${run.task.startedAt} ${run.task.id}`).slice(0, 32),
       onProgress(progress) {
         run.face.onProgress?.(progress, step);
@@ -82,6 +82,14 @@ export async function infer(
   } catch (error) {
     if (error instanceof ToolsUnsupported) return learn(run, model, { textTools: true }, error.message);
     if (error instanceof Overflow) return learn(run, model, lessonOf(error, budget, bytes, max_tokens), error.message);
+    // Servers word their refusal of images in many ways. If the fault is another, the next request shows it.
+    if (error instanceof EndpointError && error.kind === "request" && blocks.some((block) => "image" in block)) {
+      run.blind.add(info.name);
+      run.warnOnce(
+        `${info.name} is told only the names of the images, since a request with them failed: ${error.message}`,
+      );
+      return undefined;
+    }
     throw error;
   }
 }
@@ -113,7 +121,9 @@ function recordRequest(run: Run, blocks: Block[], sent: Omit<RequestSent, "type"
 function tokensSeenIfCut({ usage: { prompt } }: Reply, blocks: Block[]): number | undefined {
   if (!prompt || prompt < SMALLEST_WINDOW) return undefined;
   // Templates may drop old reasoning, and runs of one character make long tokens, so neither counts.
-  const texts = bodyOf(blocks, {}).messages.map(({ content }) => content.replace(/(.)\1{3,}/gs, "$1"));
+  const texts = blocks
+    .map((block) => ("message" in block ? block.message.content : "joins" in block ? block.joins : ""))
+    .map((text) => text.replace(/(.)\1{3,}/gs, "$1"));
   const tools = blocks.filter((block) => "tools" in block);
   return texts.join("").length + bytesOf(tools) > prompt * MOST_BYTES_A_TOKEN ? prompt : undefined;
 }

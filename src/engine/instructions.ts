@@ -1,33 +1,92 @@
-import { UserError } from "../config/user-error.ts";
-import { clip } from "../context/budget.ts";
+/** What the user and the project have written for agents: AGENTS.md at each level, and skills. */
+import { dirname, join } from "node:path";
+import { readSmallFile, userSettingsPath } from "../config/files.ts";
+import { messageOf } from "../config/user-error.ts";
+import { clip, someOf } from "../context/budget.ts";
 import { shareOf } from "../context/head.ts";
+import type { FolderRules, TaskEvent } from "../task/events.ts";
 import { projectPath, readProjectText } from "../tools/files.ts";
+import { findSkills } from "../tools/skills.ts";
+import { foldersAbove, pathIn } from "../workspace/paths.ts";
 import { decode } from "../workspace/text.ts";
 import { modelFor } from "./infer.ts";
+import { mcpLayer } from "./mcp.ts";
 import type { Run } from "./run.ts";
 
 const MAP_CHARS = 600;
+const NAMES = ["AGENTS.md", "CLAUDE.md"];
+/** What a dependency tells its own contributors is nothing to this project. */
+const THIRD_PARTY = /(^|\/)(node_modules|vendor|site-packages)(\/|$)/;
 
-/** The project layer of every prompt in this run: its instructions and its map. */
-export async function projectLayer(run: Run): Promise<{ instructions: string; map: string }> {
+/** The project layer of every prompt in this run: its instructions, skills, MCP servers and map. */
+export async function projectLayer(run: Run): Promise<Omit<TaskEvent & { type: "run_started" }, "type">> {
   const { budget } = await modelFor(run, "executing");
-  const whole = run.mask([run.settings.project_instructions, agentsFile(run)].filter(Boolean).join("\n\n"));
+  const ownFile = join(dirname(userSettingsPath()), "AGENTS.md");
+  const own = readOrWarn(run, ownFile, () => readSmallFile(ownFile));
+  const whole = run.mask([own, run.settings.project_instructions, rulesOf(run, "")?.text].filter(Boolean).join("\n\n"));
   const instructions = clip(whole, shareOf(budget, 0.2));
   if (instructions !== whole) {
-    const text =
-      "The project's instructions take over a fifth of the window, so their middle is left out. Shorten AGENTS.md.";
-    run.log.record({ type: "warned", text });
+    run.warnOnce(
+      "The project's instructions take over a fifth of the window, so their middle is left out. Shorten AGENTS.md.",
+    );
   }
-  return { instructions, map: await run.project.memory.projectMap(Math.min(MAP_CHARS, shareOf(budget, 0.03))) };
+  return {
+    instructions,
+    skills: skillsLayer(run, shareOf(budget, 0.08)),
+    mcp: mcpLayer(run),
+    map: await run.project.memory.projectMap(Math.min(MAP_CHARS, shareOf(budget, 0.03))),
+  };
 }
 
-function agentsFile({ project: { root }, log }: Run): string | undefined {
+/** A line for each skill. The more there are, the shorter the descriptions, down to the names alone. */
+function skillsLayer(run: Run, maxBytes: number): string | undefined {
+  const { skills, faults } = findSkills(run.project.root);
+  run.skills = skills;
+  for (const fault of faults.slice(0, 10)) run.warnOnce(run.mask(fault));
+  const listed = [...skills].filter(([, { unlisted }]) => !unlisted);
+  if (listed.length === 0) return undefined;
+  const lines = (chars: number) =>
+    listed.map(([name, { description }]) => `- ${name}: ${run.mask(description).slice(0, chars)}`).join("\n");
+  const fitting = [400, 160, 80].map(lines).find((text) => Buffer.byteLength(text) <= maxBytes);
+  const names = listed.map(([name]) => name);
+  return (fitting ?? clip(someOf(names, 200), maxBytes)).toWellFormed();
+}
+
+/** The instructions of the folders above `paths`, outermost first: those not `known` yet, as many as fit. */
+export function folderRules(run: Run, paths: string[], known: string[], maxBytes: number): FolderRules[] {
+  const found: FolderRules[] = [];
+  let room = maxBytes;
+  for (const folder of new Set(paths.flatMap(foldersAbove))) {
+    const rules = THIRD_PARTY.test(folder) ? undefined : rulesOf(run, folder);
+    if (!rules || known.includes(rules.path)) continue;
+    const whole = run.mask(rules.text);
+    const text = clip(whole, maxBytes);
+    if (Buffer.byteLength(text) > room) continue;
+    room -= Buffer.byteLength(text);
+    if (text !== whole)
+      run.warnOnce(`${rules.path} is too long for the window, so its middle is left out. Shorten it.`);
+    found.push({ path: rules.path, text });
+  }
+  return found;
+}
+
+function rulesOf(run: Run, folder: string): FolderRules | undefined {
+  const { root } = run.project;
+  for (const path of NAMES.map((name) => pathIn(folder, name))) {
+    const text = readOrWarn(run, path, () => {
+      const bytes = readProjectText(root, projectPath(root, path, "read"));
+      return bytes ? decode(bytes) : undefined;
+    });
+    if (text) return { path, text };
+  }
+  return undefined;
+}
+
+function readOrWarn(run: Run, path: string, read: () => string | undefined): string | undefined {
   try {
-    const bytes = readProjectText(root, projectPath(root, "AGENTS.md", "read"));
-    return bytes ? decode(bytes).replaceAll("\r\n", "\n").trim() : undefined;
+    return read()?.replaceAll("\r\n", "\n").trim();
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    log.record({ type: "warned", text: `AGENTS.md is not used: ${error.message}` });
+    run.warnOnce(`${path} is not used: ${messageOf(error)}`);
     return undefined;
   }
 }

@@ -1,9 +1,12 @@
 import type { Settings } from "../config/keys.ts";
 import { redactor } from "../config/secrets.ts";
+import type { Picture } from "../context/blocks.ts";
+import type { McpServers } from "../mcp/servers.ts";
 import type { Endpoint } from "../model/endpoint.ts";
 import type { Progress } from "../model/types.ts";
 import type { CommandResult, Ending } from "../task/events.ts";
 import type { Asked, Task } from "../task/state.ts";
+import type { Skills } from "../tools/skills.ts";
 import { Jobs } from "../workspace/jobs.ts";
 import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";
@@ -51,6 +54,11 @@ export class Run {
   planEdits = 0;
   /** Whether a background job has run since the last checkpoint. */
   hadJobs = false;
+  skills: Skills = new Map();
+  mcp?: McpServers;
+  /** Attached images as they are sent, by size and name, and the models whose server has refused images. */
+  readonly pictures = new Map<string, Promise<Picture | undefined>>();
+  readonly blind = new Set<string>();
   readonly #stop = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -70,6 +78,10 @@ export class Run {
   /** Cuts short whatever is in flight. */
   stop(reason: string, status: Ending = "stopped"): void {
     this.#stop.abort(new Halt(status, reason));
+  }
+
+  warnOnce(text: string): void {
+    if (!this.task.warnings.includes(text)) this.log.record({ type: "warned", text });
   }
 
   endWith(error: unknown): void {

@@ -4,6 +4,7 @@ import { planCompaction } from "../context/compaction.ts";
 import type { Scene } from "../context/head.ts";
 import type { Attempt, StepState } from "../task/state.ts";
 import { baselineNews } from "./baseline.ts";
+import { imagesFor } from "./images.ts";
 import { infer, type Model, modelFor, windowTooSmall } from "./infer.ts";
 import type { Run } from "./run.ts";
 
@@ -22,10 +23,11 @@ export const sceneOf = ({ task }: Run, step: StepState, attempt: Attempt, { budg
 export async function think(run: Run, step: StepState, attempt: Attempt): Promise<void> {
   const id = step.spec.id;
   const model = await modelOf(run, step);
+  const images = await imagesFor(run, model);
   const { text, told } = baselineNews(run, step, model.budget, attempt.told);
   if (text && attempt.turns.length > attempt.keepFrom) run.log.record({ type: "noted", step: id, text, told });
 
-  const scene = sceneOf(run, step, attempt, model);
+  const scene = { ...sceneOf(run, step, attempt, model), images };
   let blocks = assemble(scene);
   if (bytesOf(blocks) > model.budget.bytes) {
     const compaction = planCompaction(scene);

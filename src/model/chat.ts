@@ -6,7 +6,7 @@ import { EndpointError, Transient } from "./errors.ts";
 import { notAnApi, serverFailure } from "./failures.ts";
 import { at } from "./json.ts";
 import { ReplyBuilder } from "./reply.ts";
-import type { ChatBody, Progress, Reply, ToolSpec } from "./types.ts";
+import type { Progress, Reply, SentBody, ToolSpec } from "./types.ts";
 
 export interface ChatOptions {
   signal: AbortSignal;
@@ -24,7 +24,7 @@ export async function chat(
   url: string,
   settings: Settings,
   post: Post,
-  body: ChatBody,
+  body: SentBody,
   options: ChatOptions,
 ): Promise<Reply> {
   const { model_timeout_seconds: firstLimit, model_idle_timeout_seconds: idleLimit } = settings;
@@ -70,7 +70,7 @@ export async function chat(
   return reply.build(closedProperly);
 }
 
-async function request(url: string, post: Post, body: ChatBody, signal: AbortSignal): Promise<Response> {
+async function request(url: string, post: Post, body: SentBody, signal: AbortSignal): Promise<Response> {
   const { OpenAI } = await import("openai/client");
   let failure: unknown;
   const client = new OpenAI({

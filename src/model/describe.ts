@@ -18,7 +18,7 @@ interface Probe {
   insist(path: string, post: object): Promise<unknown>;
 }
 
-type Facts = Pick<ModelInfo, "server"> & Partial<Pick<ModelInfo, "window" | "tools" | "params">>;
+type Facts = Pick<ModelInfo, "server"> & Partial<Pick<ModelInfo, "window" | "tools" | "sees" | "params">>;
 
 export async function describeModel(
   listing: Listing,
@@ -53,6 +53,7 @@ export async function describeModel(
     window: limits.length > 0 ? Math.min(...limits) : GUESSED_WINDOW,
     windowKnown: limits.length > 0,
     tools: facts?.tools ?? "native",
+    sees: facts?.sees,
     params: {
       stream: true,
       stream_options: { include_usage: true },
@@ -82,6 +83,8 @@ function onlyModel(listing: Listing): string {
   );
 }
 
+const asFlag = (value: unknown) => (typeof value === "boolean" ? value : undefined);
+
 function probesFor(server: string, listedWindow: number | undefined) {
   if (server === "llama.cpp") return [llamaCpp];
   if (server === "Ollama") return [ollama];
@@ -105,6 +108,7 @@ async function llamaCpp({ name, get }: Probe): Promise<Facts | undefined> {
     server: "llama.cpp",
     window,
     tools: lacksTools ? "text" : "native",
+    sees: asFlag(at(props, "modalities", "vision")),
     params: { return_progress: true, ...(kept.length > 0 && { chat_template_kwargs: Object.fromEntries(kept) }) },
   };
 }
@@ -134,6 +138,7 @@ async function ollama({ name, get, insist }: Probe): Promise<Facts | undefined> 
     server: "Ollama",
     window: asCount(at(loaded, "context_length")),
     tools: Array.isArray(capabilities) && !capabilities.includes("tools") ? "text" : "native",
+    sees: Array.isArray(capabilities) ? capabilities.includes("vision") : undefined,
     params: { temperature: parameter("temperature", 0.8), top_p: parameter("top_p", 0.9) },
   };
 }

@@ -6,7 +6,7 @@ import { send } from "./http.ts";
 import { isWrongUrl, type Listing, listModels, UNKNOWN_SERVER } from "./listing.ts";
 import { type Watch, withRetries } from "./retry.ts";
 import { Slots } from "./slots.ts";
-import type { ChatBody, ModelInfo, Reply } from "./types.ts";
+import type { ModelInfo, Reply, SentBody } from "./types.ts";
 
 export interface AskOptions extends ChatOptions {
   /** The same for all requests that share a prefix, so that a router can send them to the same cache. */
@@ -51,7 +51,7 @@ export class Endpoint {
   }
 
   /** Sends `body` exactly as given. Once `signal` aborts, it closes the connection and throws the signal's reason. */
-  async ask(body: ChatBody, options: AskOptions): Promise<Reply> {
+  async ask(body: SentBody, options: AskOptions): Promise<Reply> {
     const attempt = () => chat(this.url, this.settings, this.postFor(options.conversation), body, options);
     try {
       return await this.slots.run(options, () => this.retrying(options, attempt));

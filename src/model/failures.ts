@@ -15,6 +15,7 @@ const PROMPT_SIZE = [
 ];
 const NO_TOOLS =
   /does not support (tools|function)|enable-auto-tool-choice|tool-call-parser|tools param requires --jinja|(tools?|tool use|(tool|function) calling) (is|are) not supported|support tool use/i;
+const NO_IMAGES = /image input|image_url|support images|multimodal|mmproj|failed to (load|process) image/i;
 const NO_MODEL =
   /model\b.{0,200}(not found|does not exist)|model_not_found|(invalid|unknown|no such) model|no models? loaded/i;
 
@@ -67,7 +68,8 @@ export function serverFailure(url: string, content: string, response?: Response)
   if ([429, 502, 503, 529].includes(status) && !all.includes("insufficient_quota")) {
     return new Transient("busy", said, Number(response?.headers.get("retry-after")) * 1000 || 0);
   }
-  if (status >= 500 || status === 408) return new Transient("broken", said);
+  // llama.cpp refuses images with a 500, which no second try would mend.
+  if ((status >= 500 && !NO_IMAGES.test(all)) || status === 408) return new Transient("broken", said);
   return new EndpointError("request", `${url} refused the request (${said}). Run \`loa doctor\` to test this model.`);
 }
 

@@ -6,7 +6,7 @@ import { findLeakedCalls } from "./leaked-calls.ts";
 import { LiveText } from "./live-text.ts";
 import { GrowingText, withoutLoop } from "./repetition.ts";
 import { splitThinking } from "./thinking.ts";
-import type { Call, ChatBody, Progress, Reply, ToolSpec, Usage } from "./types.ts";
+import type { Call, Progress, Reply, SentBody, ToolSpec, Usage } from "./types.ts";
 
 /** Ollama drops the stream without a word after about thirty equal tokens. */
 const EQUAL_TOKENS = 25;
@@ -32,7 +32,7 @@ export class ReplyBuilder {
   private textLoops = false;
 
   constructor(
-    private readonly body: ChatBody,
+    private readonly body: SentBody,
     private readonly offered: ToolSpec[],
     private readonly report: (progress: Progress) => void,
   ) {

@@ -14,14 +14,19 @@ export interface ToolSpec {
   function: { name: string; description: string; parameters: Record<string, unknown> };
 }
 
-export interface ChatBody {
+export interface ChatBody<Item = Message> {
   model: string;
-  messages: Message[];
+  messages: Item[];
   tools?: ToolSpec[];
   max_tokens: number;
   response_format?: unknown;
   [param: string]: unknown;
 }
+
+export type ContentPart = { type: "text"; text: string } | { type: "image_url"; image_url: { url: string } };
+
+/** A body that may show images. */
+export type SentBody = ChatBody<Message | { role: "user"; content: ContentPart[] }>;
 
 export interface Call {
   id: string;
@@ -60,6 +65,8 @@ export interface ModelInfo {
   windowKnown: boolean;
   /** "text" when the model's template has no tools, so that they must be described in the system message. */
   tools: "native" | "text";
+  /** Whether it sees images, if the server tells. */
+  sees?: boolean;
   /** Fields that belong in every request's body. */
   params: Record<string, unknown>;
 }

@@ -96,6 +96,7 @@ function newAttempt(event: TaskEntry & { type: "attempt_started" }, heard: numbe
     open: true,
     code: event.code,
     frames: event.frames,
+    rules: event.rules,
     briefing: event.briefing,
     told: new Set(event.told),
     turns: [],

@@ -15,6 +15,7 @@ function schemaOf(type: z.core.$ZodType): Schema {
   const def = (type as z.core.$ZodTypes)._zod.def;
   if (def.type === "optional") return schemaOf(def.innerType);
   if (def.type === "array") return { type: "array", items: schemaOf(def.element) };
+  if (def.type === "record") return { type: "object" };
   if (def.type !== "object") return { type: def.type };
   const fields = Object.entries(def.shape);
   const required = fields.filter(([, field]) => field._zod.def.type !== "optional").map(([name]) => name);

@@ -7,6 +7,7 @@ import { scanFiles } from "../workspace/scan.ts";
 import { decode, splitLines } from "../workspace/text.ts";
 import { artifactName, findSymbol, projectPath, readText } from "./files.ts";
 import { numberLines, outlineText } from "./listing.ts";
+import { skillFile } from "./skills.ts";
 import { defineTool, type ToolResult } from "./tool.ts";
 
 /** A longer source file reads as an outline: most of it would be read for nothing. */
@@ -33,7 +34,9 @@ export const readFile = defineTool({
     limit: z.optional(z.number()),
   }),
   effect: "read",
-  async run({ path: named, symbol, offset, limit }, { root, maxChars, artifactFile, inPrompt }) {
+  async run({ path: named, symbol, offset, limit }, { root, maxChars, artifactFile, inPrompt, skills }) {
+    const skill = skillFile(skills, named);
+    if (skill) return readSkill(named, skill, Math.max(1, Math.floor(offset ?? 1)), maxChars);
     const artifact = artifactName(named);
     const path = artifact === undefined ? projectPath(root, named, "read") : named;
     const file = artifact === undefined ? join(root, path) : artifactFile(artifact);
@@ -66,6 +69,18 @@ export const readFile = defineTool({
     );
   },
 });
+
+/** A skill is meant to be read whole, so it gives no outline. Its scripts are run from its folder. */
+function readSkill(path: string, { file, folder }: { file: string; folder: string }, start: number, maxChars: number) {
+  if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) return listFolder(file, path, maxChars);
+  const bytes = readText(file, path);
+  if (!bytes) throw new UserError(`${path} does not exist.`);
+  const lines = splitLines(decode(bytes));
+  if (start > Math.max(1, lines.length)) throw new UserError(`${path} has only ${lines.length} lines.`);
+  const { text, brief } = showRanges(path, lines, [{ start, end: lines.length }], maxChars);
+  const where = path.includes("/") ? "" : `\n[Its files are in ${folder}. Read one as ${path}/PATH.]`;
+  return { ok: true, text: text + where, brief };
+}
 
 /** Cuts a range into the parts that the prompt holds and those that it lacks. */
 function around(range: Range, above: Range[]): Range[] {

@@ -1,9 +1,11 @@
 import type * as z from "zod/mini";
+import type { McpTool } from "../mcp/connection.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { CallResult, CommandResult, View } from "../task/events.ts";
 import type { PlanEdit } from "../task/plan-edit.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
 import type { Jobs } from "../workspace/jobs.ts";
+import type { Skills } from "./skills.ts";
 
 /** What a tool is given. Whatever needs approval or a journal entry goes through the engine's functions here. */
 export interface ToolContext {
@@ -11,6 +13,11 @@ export interface ToolContext {
   memory: Memory;
   checkpoints: Checkpoints;
   jobs: Jobs;
+  skills: Skills;
+  mcp: {
+    describe(server: string): Promise<{ tools: McpTool[]; instructions?: string }>;
+    call(server: string, tool: string, input: Record<string, unknown>): Promise<CommandResult>;
+  };
   /** How long the result's text may be. */
   maxChars: number;
   /** What the model has been shown of a file in this attempt, oldest first. */

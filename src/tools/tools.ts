@@ -1,7 +1,9 @@
+import type { Task } from "../task/state.ts";
 import { specOf } from "./arguments.ts";
 import { askUser } from "./ask-user.ts";
 import { executeShell } from "./execute-shell.ts";
 import { finish } from "./finish.ts";
+import { mcp } from "./mcp.ts";
 import { patchFile } from "./patch-file.ts";
 import { readFile } from "./read-file.ts";
 import { readOutput } from "./read-output.ts";
@@ -27,4 +29,7 @@ export const TOOLS: Tool[] = [
   finish,
 ];
 
-export const TOOL_SPECS = TOOLS.map(specOf);
+/** `mcp` is offered only where a server is configured. */
+export const toolsOf = (task: Pick<Task, "mcp">): Tool[] => (task.mcp ? [...TOOLS, mcp] : TOOLS);
+
+export const toolSpecsOf = (task: Pick<Task, "mcp">) => toolsOf(task).map(specOf);

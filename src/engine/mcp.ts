@@ -1,0 +1,115 @@
+/** MCP calls as effects. Each is on the record as a command, so it is checkpointed, undone and settled like one. */
+import { UserError } from "../config/user-error.ts";
+import { clip, someOf } from "../context/budget.ts";
+import type { McpOutcome, McpTool } from "../mcp/connection.ts";
+import { McpServers } from "../mcp/servers.ts";
+import type { CommandResult, CommandStart } from "../task/events.ts";
+import { findTool, schemaOf } from "../tools/mcp.ts";
+import type { ToolContext } from "../tools/tool.ts";
+import { dropBytecode } from "../workspace/bytecode.ts";
+import { saveLog } from "../workspace/command.ts";
+import { ProcessTree } from "../workspace/process-tree.ts";
+import { permitMcpCall } from "./approvals.ts";
+import { startBaselines } from "./baseline.ts";
+import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
+import { checkpoint } from "./effects.ts";
+import type { Run } from "./run.ts";
+
+const LIST_BYTES = 600;
+
+type Input = Record<string, unknown>;
+
+const enabledServers = ({ settings }: Run) =>
+  Object.entries(settings.mcpServers ?? {}).filter(([, { disabled }]) => !disabled);
+
+/** The servers as the prompt names them, or undefined if there are none to offer. None is started for it. */
+export function mcpLayer(run: Run): string | undefined {
+  const servers = enabledServers(run);
+  if (servers.length === 0) return undefined;
+  if (run.settings.sandbox) {
+    run.warnOnce("MCP servers would act outside the sandbox, so this run has none.");
+    return undefined;
+  }
+  const lines = servers.map(([name, { description }]) => (description ? `${name}: ${description}` : name)).join("\n");
+  const names = servers.map(([name]) => name);
+  return run.mask(Buffer.byteLength(lines) <= LIST_BYTES ? lines : someOf(names, 40));
+}
+
+function serversOf(run: Run): McpServers {
+  run.mcp ??= new McpServers(new Map(enabledServers(run)), {
+    root: run.project.root,
+    timeoutMs: run.settings.command_timeout_seconds * 1000,
+    signal: run.signal,
+    supervise: () => new ProcessTree(),
+    mask: (text) => run.mask(text),
+    warn: (text) => run.log.record({ type: "warned", text }),
+  });
+  return run.mcp;
+}
+
+export const mcpFor = (run: Run, site: CallSite, maxChars: number): ToolContext["mcp"] => ({
+  describe: (server) => serversOf(run).connect(server),
+  call: async (server, tool, input) => site.call.command ?? callTool(run, site, server, tool, input, maxChars),
+});
+
+async function callTool(run: Run, site: CallSite, server: string, name: string, input: Input, maxChars: number) {
+  const { step, call } = site;
+  const tool = findTool(server, (await serversOf(run).connect(server)).tools, name);
+  const readOnly = run.task.readOnly || step.kind === "planning";
+  if (readOnly && !tool.annotations?.readOnlyHint) {
+    throw new UserError(`Nothing may change now, and ${server} does not mark ${name} as read-only.`);
+  }
+  const missing = tool.inputSchema.required?.filter((field) => !(field in input)) ?? [];
+  if (missing.length > 0) throw new UserError(`Not called: ${missing.join(", ")} must be given.\n${schemaOf(tool)}`);
+
+  const command = `mcp ${server} ${name} ${JSON.stringify(input)}`;
+  await permitMcpCall(run, step.spec.id, questionKey(site), { server, tool: name, command, words: textsIn(input) });
+  if (!readOnly) await startBaselines(run, step, { mayAsk: true });
+  const start = { step: step.spec.id, call: call.id, command, purpose: "call", mcp: server } as const;
+  return run.exclusively(() => perform(run, site, start, tool, input, maxChars));
+}
+
+async function perform(
+  run: Run,
+  site: CallSite,
+  start: CommandStart & { mcp: string },
+  tool: McpTool,
+  input: Input,
+  maxChars: number,
+): Promise<CommandResult> {
+  const { project, log, task, settings, signal, mask } = run;
+  // The server may have ended while the call waited for its approval.
+  const connection = await serversOf(run).connect(start.mcp);
+  refuseIfOvertaken(run, site);
+  await checkpoint(run);
+  log.intend({ type: "command_started", ...start });
+  const began = performance.now();
+  const outcome = await connection.call(tool, input, { timeout: settings.command_timeout_seconds * 1000, signal });
+  const ms = Math.round(performance.now() - began);
+
+  const isLost = !signal.aborted && (outcome.ended === "timeout" || outcome.ended === "broken");
+  const fault = `The MCP server ${start.mcp} failed (${outcome.text}). Its next use starts it afresh.`;
+  const text = signal.aborted && !connection.isOpen ? "" : isLost ? fault : Bun.stripANSI(outcome.text);
+  const output = saveLog(text, { cwd: project.root, logFile: project.outputFile(task.id, task.commands), mask });
+  const digest = clip(output, maxChars);
+  const ending = endingOf(outcome, signal.aborted);
+  const result = { ...start, ...ending, ms, output: task.commands, digest, partial: digest !== output };
+
+  await project.checkpoints.scan(({ changes, uncovered, folders }) => {
+    const paths = changes.map(({ path }) => path);
+    dropBytecode(project.root, paths);
+    const named = textsIn(input);
+    const loose = paths.filter((path) => !named.some((text) => `/${text}`.endsWith(`/${path}`)));
+    log.record({ type: "command_ended", result, changes, loose, uncovered, folders, byProduct: false });
+  });
+  if (isLost) log.record({ type: "warned", text: fault });
+  return result;
+}
+
+function endingOf({ ended }: McpOutcome, isStopped: boolean): Pick<CommandResult, "exit" | "ended"> {
+  if (ended === "answered" || ended === "refused") return { exit: ended === "answered" ? 0 : 1, ended: "exited" };
+  return { exit: null, ended: isStopped ? "stopped" : ended === "timeout" ? "timeout" : "interrupted" };
+}
+
+const textsIn = (value: unknown): string[] =>
+  typeof value === "string" ? [value] : typeof value === "object" ? Object.values(value ?? {}).flatMap(textsIn) : [];

@@ -1,0 +1,90 @@
+/** Agent Skills: folders that hold a SKILL.md. The prompt has a line for each, and `read_file` gives the rest. */
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { userSettingsPath } from "../config/files.ts";
+import { isRecord } from "../config/kinds.ts";
+import { didYouMean } from "../config/nearest.ts";
+import { messageOf, UserError } from "../config/user-error.ts";
+import { decode } from "../workspace/text.ts";
+import { projectPath, readText } from "./files.ts";
+
+export interface Skill {
+  description: string;
+  /** The real path of its SKILL.md. */
+  file: string;
+  /** Its author keeps it out of the prompt, for when the user names it. */
+  unlisted: boolean;
+}
+
+export type Skills = Map<string, Skill>;
+
+const PROJECT_FOLDERS = [".agents", ".claude", ".opencode", ".pi", ".cline", ".github"];
+const HOME_FOLDERS = [".agents", ".claude", ".config/opencode", ".pi/agent", ".cline"];
+const MAX_SKILLS_A_FOLDER = 500;
+const MAX_SKILL_BYTES = 2 ** 20;
+
+/** The first skill of a name counts. The user's come first, so that a repository cannot stand in for one of them. */
+export function findSkills(root: string): { skills: Skills; faults: string[] } {
+  const skills: Skills = new Map();
+  const faults: string[] = [];
+  const own = [dirname(userSettingsPath()), ...HOME_FOLDERS.map((folder) => join(homedir(), folder))];
+  for (const place of new Set([...own, ...PROJECT_FOLDERS.map((folder) => join(root, folder))])) {
+    const folder = join(place, "skills");
+    const attempt = (path: string, read: () => void) => {
+      try {
+        read();
+      } catch (error) {
+        faults.push(`${own.includes(place) ? path : relative(root, path)} is not used: ${messageOf(error)}`);
+      }
+    };
+    if (!existsSync(folder)) continue;
+    attempt(folder, () => {
+      for (const name of readdirSync(folder).sort().slice(0, MAX_SKILLS_A_FOLDER)) {
+        const path = join(folder, name, "SKILL.md");
+        if (!existsSync(path)) continue;
+        attempt(path, () => {
+          const file = own.includes(place) ? realpathSync(path) : join(root, projectPath(root, path, "read"));
+          skills.getOrInsert(...readSkill(file, name));
+        });
+      }
+    });
+  }
+  return { skills, faults };
+}
+
+function readSkill(file: string, folderName: string): [string, Skill] {
+  if (statSync(file).size > MAX_SKILL_BYTES) throw new UserError("it is over 1 MiB. Move the details to other files.");
+  const text = decode(readText(file, "it") ?? new Uint8Array());
+  const header = text.match(/^---[ \t]*\r?\n(.*?)\r?\n---[ \t]*$/ms);
+  const fields = header?.index === 0 ? parseHeader(header[1] ?? "") : undefined;
+  if (!isRecord(fields) || typeof fields.description !== "string" || !fields.description.trim()) {
+    throw new UserError("it must begin with a name and a description in YAML, between two lines of ---.");
+  }
+  const name = String(fields.name ?? folderName);
+  if (!/^[\p{L}\p{N}][\p{L}\p{N}_.: -]{0,63}$/u.test(name)) {
+    throw new UserError("its name must be at most 64 letters, digits and hyphens.");
+  }
+  const description = fields.description.replace(/\s+/g, " ").trim();
+  return [name, { description, file, unlisted: fields["disable-model-invocation"] === true }];
+}
+
+/** Many published skills have a bare colon in their description, which YAML forbids and other agents forgive. */
+function parseHeader(header: string): unknown {
+  const quoted = header.replace(/^description: +([^"'|>\s].*: .*)$/m, (_, text) => `description: >\n  ${text}`);
+  try {
+    return Bun.YAML.parse(quoted);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The file that `skill:NAME` or `skill:NAME/PATH` means, and its skill's folder. Undefined for any other path. */
+export function skillFile(skills: Skills, path: string): { file: string; folder: string } | undefined {
+  const [, name, inner] = path.match(/^skill:\/*([^/]*)\/*(.*)/s) ?? [];
+  if (name === undefined) return undefined;
+  const skill = skills.get(name);
+  if (!skill) throw new UserError(`There is no skill "${name}".${didYouMean(name, [...skills.keys()])}`);
+  const folder = dirname(skill.file);
+  return { folder, file: inner ? join(folder, projectPath(folder, inner, "read")) : skill.file };
+}
