@@ -27,16 +27,13 @@ await fetchModel(checkout).catch((error) => {
   process.exit(1);
 });
 const compile = {
-      outfile: draft,
-    // The optimising compilers cost a short run more memory and time than they save; build/entry.ts lets them in.
-    jitPolicy: 1000,
-
+  outfile: draft,
+  // The optimising compilers cost a short run more memory and time than they save; build/entry.ts lets them in.
+  jitPolicy: 1000,
   target: values.arch === "arm64" ? "bun-linux-arm64" : "bun-linux-x64",
   executablePath: values.runtime,
   // Leaves out the parts of Bun that no code names, which is nearly half of it.
   trim: true,
-  // Loa mostly waits, so little of its code is worth the memory of compiling it.
-  jitPolicy: 1000,
   // Without these three, a cloned repository could run code through .env, bunfig.toml or BUN_OPTIONS.
   autoloadDotenv: false,
   autoloadBunfig: false,
@@ -47,7 +44,6 @@ const { metafile } = await Bun.build({
   plugins: [embedNatives(values.arch), compressGrammars],
   minify: true,
   bytecode: true,
-  splitting: true,
   // What is imported on demand is then not even loaded until it is needed.
   splitting: true,
   format: "esm",

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import fs from "node:fs";
 import { calls, serveScript } from "../support/model-server.ts";
 import { LOA, makeProject, until } from "../support/project.ts";
-import { create, finish, promptOf, stepIn } from "../support/replies.ts";
+import { create, finish, stepIn } from "../support/replies.ts";
 import { COMMIT, exec, FILES, FIX, inCheckout, lacks, tool } from "./tools.ts";
 
 const MANIFEST = inCheckout("sandbox/job.yaml");
@@ -12,7 +12,7 @@ const pod = job.spec.template.spec;
 const PLAN = `goal: Add the tax, and note it
 steps:
   - { id: tax, goal: Add the tax, check: "grep -q 'price + tax' prices.py" }
-  - { id: note, needs: [tax], goal: Write NEWS, check: test -s NEWS }
+  - { id: note, needs: [tax], goal: Write NEWS, check: "touch by-product; test -s NEWS" }
 `;
 const solve = (body) => (stepIn(body) === "note" ? calls(create("NEWS", "Tax.\n"), finish()) : FIX);
 
@@ -93,7 +93,7 @@ describe.skipIf(lacks("bwrap", "git"))("a pod", () => {
       });
       expect(evicted.exit).toBe(signal === "SIGTERM" ? 143 : 137);
       expect((await cluster.runPod(0, model)).exit).toBe(0);
-      expect(promptOf(model.requests[2])).toBe(promptOf(model.requests[1]));
+      expect(model.requests.map(stepIn)).toEqual(["tax", "note", "note"]);
       expect(cluster.read(`${cluster.results(0)}/changes.patch`)).toMatch(/\+Tax\..*\+ +return price \+ tax/s);
     },
   );
