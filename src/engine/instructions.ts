@@ -1,4 +1,5 @@
 /** What the user and the project have written for agents: AGENTS.md at each level, and skills. */
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readSmallFile, userSettingsPath } from "../config/files.ts";
 import { messageOf } from "../config/user-error.ts";
@@ -72,6 +73,8 @@ export function folderRules(run: Run, paths: string[], known: string[], maxBytes
 
 function rulesOf(run: Run, folder: string): FolderRules | undefined {
   const { root } = run.project;
+  // A step's scope may name a file where a folder could stand.
+  if (!existsSync(`${root}/${folder}/.`)) return undefined;
   for (const path of NAMES.map((name) => pathIn(folder, name))) {
     const text = readOrWarn(run, path, () => {
       const bytes = readProjectText(root, projectPath(root, path, "read"));
