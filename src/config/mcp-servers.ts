@@ -51,9 +51,11 @@ export function describeMcpServer(name: string, server: McpServer): string {
   return `MCP server ${name} (${words.join(" ").replace(/\p{C}/gu, "?")})`;
 }
 
+export const VARIABLE = /\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g;
+
 /** Fills in `${NAME}` and `${NAME:-default}`. Loa's own variables hold its credentials, so no server gets them. */
 export const expandVariables = (text: string): string =>
-  text.replace(/\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
+  text.replace(VARIABLE, (_, name: string, fallback?: string) => {
     if (name.startsWith("LOA_")) throw new UserError(`${name} is Loa's own. Give the server another variable`);
     const value = process.env[name] || fallback;
     if (value === undefined) throw new UserError(`the variable ${name} is not set`);

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { readSmallFile } from "./files.ts";
 import type { Settings } from "./keys.ts";
-import type { McpServer } from "./mcp-servers.ts";
+import { type McpServer, VARIABLE } from "./mcp-servers.ts";
 
 const SECRET_PATHS = [
   /(^|\/)(\.env(\.[^/]+)?|[^/]+\.env|\.envrc|\.dev\.vars)$/i,
@@ -77,12 +77,15 @@ function secretsInProject(root: string): string[] {
 
 const withoutScheme = (header: string) => header.replace(/^(Bearer|Basic|Token) /i, "");
 
+/** Its credentials as they are written, and the values of the variables that they name. */
 function secretsOfServer(server: McpServer): string[] {
-  const given = Object.entries(("url" in server ? server.headers : server.env) ?? {});
+  const credentials = Object.entries(("url" in server ? server.headers : server.env) ?? {})
+    .filter(([name, value]) => namesCredential(name) || /authorization/i.test(name) || looksGenerated(value))
+    .map(([, value]) => withoutScheme(value));
+  const named = credentials.join().matchAll(VARIABLE);
   return [
-    ...given.flatMap(([name, value]) =>
-      namesCredential(name) || /authorization/i.test(name) || looksGenerated(value) ? withoutScheme(value) : [],
-    ),
+    ...credentials,
+    ...named.map(([, name = ""]) => process.env[name] ?? ""),
     ...urlPasswords(JSON.stringify(server)),
   ];
 }

@@ -49,6 +49,7 @@ export class Connection {
   // The default validator compiles schemas to code, which the executable forbids.
   readonly #client = new Client({ name: "loa", version }, { jsonSchemaValidator: new CfWorkerJsonSchemaValidator() });
   readonly #flood = new AbortController();
+  #knowsTools = false;
   #http?: StreamableHTTPClientTransport;
   /** The end of what the server wrote to stderr. */
   #complaint = "";
@@ -63,6 +64,9 @@ export class Connection {
     this.#client.onclose = () => {
       this.isOpen = false;
     };
+    this.#client.setNotificationHandler("notifications/tools/list_changed", () => {
+      this.#knowsTools = false;
+    });
     this.#client.onerror = ({ message }) => {
       if (message.includes("exceeded maximum size")) this.#flood.abort();
     };
@@ -71,7 +75,7 @@ export class Connection {
         "url" in server ? this.#reach(server) : this.#spawn(server, root),
         this.#within(limits),
       );
-      await this.listTools(limits);
+      await this.updateTools(limits);
     } catch (error) {
       const cause = this.#explain(error, limits);
       await this.close();
@@ -83,12 +87,11 @@ export class Connection {
     return this.#client.getInstructions();
   }
 
-  async listTools(limits: Limits): Promise<void> {
-    if (!this.#client.getServerCapabilities()?.tools) return;
-    ({ tools: this.tools } = await this.#client.listTools(undefined, {
-      ...this.#within(limits),
-      cacheMode: "refresh",
-    }));
+  /** Lists the tools, unless they are known and the server has not changed them since. */
+  async updateTools(limits: Limits): Promise<void> {
+    if (this.#knowsTools || !this.#client.getServerCapabilities()?.tools) return;
+    this.#knowsTools = true;
+    this.tools = (await this.#client.listTools(undefined, { ...this.#within(limits), cacheMode: "refresh" })).tools;
   }
 
   /** Sends the call once. A server that does not answer is ended, so that it cannot act later, unrecorded. */

@@ -30,6 +30,7 @@ export class McpServers {
       throw new UserError(`There is no MCP server "${name}". The servers are: ${[...this.servers.keys()].join(", ")}.`);
     }
     const reuse = async (earlier?: Connection) => {
+      if (earlier?.isOpen) await earlier.updateTools(this.#limits).catch(() => earlier.close());
       if (earlier?.isOpen) return earlier;
       await earlier?.close();
       return this.#start(name, server);
@@ -43,12 +44,16 @@ export class McpServers {
     await Promise.allSettled([...this.#connections.values()].map(async (connection) => (await connection).close()));
   }
 
+  get #limits() {
+    return { timeout: Math.min(START_MS, this.host.timeoutMs), signal: this.host.signal };
+  }
+
   async #start(name: string, server: McpServer): Promise<Connection> {
-    const { root, timeoutMs, signal, supervise, mask, warn } = this.host;
+    const { root, signal, supervise, mask, warn } = this.host;
     const { Connection } = await import("./connection.ts");
     const connection = new Connection(supervise(), mask);
     try {
-      await connection.open(server, root, { timeout: Math.min(START_MS, timeoutMs), signal });
+      await connection.open(server, root, this.#limits);
       return connection;
     } catch (error) {
       signal.throwIfAborted();
