@@ -138,8 +138,8 @@ async function runLong(turns: number): Promise<void> {
   while (!repliedAt.has(turns - 41)) await Bun.sleep(100);
   await page.goto(server.url);
   const devtools = await profile.context.newCDPSession(page);
-  const sizes: number[] = [];
-  devtools.on("Network.eventSourceMessageReceived", ({ data }) => sizes.push(data.length));
+  const messages: string[] = [];
+  devtools.on("Network.eventSourceMessageReceived", ({ data }) => messages.push(data));
   await devtools.send("Network.enable");
   await page.reload();
   await page.evaluate(`window.seenAt = {}; document.addEventListener("loa:changed", () => {
@@ -147,16 +147,16 @@ async function runLong(turns: number): Promise<void> {
     if (turn) requestAnimationFrame(() => (seenAt[turn] ??= Date.now()));
   })`);
   watching.resolve();
-  await sees(page, `Part ${turns - 2} is next.`);
-  const bytes = sizes.reduce((sum, size) => sum + size, 0);
   await sees(page, "Every part is written.");
+  const end = messages.findIndex((data) => data.includes('id="criteria"'));
+  const bytes = Buffer.byteLength(messages.slice(0, end).join(""));
   const delays = Object.entries(await page.evaluate<Record<string, number>>("seenAt"))
     .filter(([turn]) => Number(turn) >= turns - 40)
     .map(([turn, at]) => at - (repliedAt.get(Number(turn)) ?? NaN));
   const events = (await server.text("log")).match(/([\d,]+) events page/)?.[1];
   await reportLoads(`${turns} turns, ${events} events`, server.url, "Every part is written.");
   report("  reply to screen: median / worst", `${median(delays)} / ${Math.max(...delays)} ms`);
-  report("  stream, for each turn of five events", `${(bytes / 39 / 1000).toFixed(1)} KB`);
+  report("  stream, for each turn of five events", `${(bytes / 40 / 1000).toFixed(1)} KB`);
   report("  RSS afterwards", memoryOf(server.pid));
 }
 await runLong(300);

@@ -125,6 +125,7 @@ test("an invalid form or an oversized upload says why, keeps the text, and start
     400,
     expect.stringMatching(/big.bin is over 32 MiB.*My long request/),
   ]);
+  expect((await page.post("start", { files: new File([new Uint8Array(65 << 20)], "huge.bin") })).status).toBe(413);
   expect(await (await page.post("start", { text: " " })).text()).toContain("The request is empty");
   const broken = await page.request("start", { method: "POST", body: "{", headers: { "content-type": "text/json" } });
   expect(broken.status).toBe(400);
@@ -157,7 +158,12 @@ test("a store from elsewhere is only shown, and trust covers only the content th
   using source = makeProject();
   using model = serveScript([calls(create("a", ""), finish())]);
   await source.run(model, "Make a", "--check", "test -f a");
-  using shop = makeProject({ ".loa.json": '{"api_key": "hunter2-hunter2", "checks": ["make test"]}' });
+  using shop = makeProject({
+    ".loa.json": JSON.stringify({
+      api_key: "hunter2-hunter2",
+      mcp_servers: { db: { command: "make test", env: { KEY: "hunter2" } } },
+    }),
+  });
   cpSync(source.root, shop.root, { recursive: true, filter: (path) => !path.includes("index.db") });
   await using page = await servePage(shop, { model });
   const html = await page.html("");
@@ -195,4 +201,45 @@ test("steps are added, split, merged and removed, and a file is attached, while 
   await page.post("steer?task=1", { text: "Use this", files: new File(["42"], "spec.txt") });
   expect(await page.text("?task=1")).toMatch(/Queued Use this/);
   expect(shop.read(".loa/artifacts/1/spec.txt")).toBe("42");
+});
+
+test("a background job is listed and stopped, and a pause lets the turn end", async () => {
+  const reply = Promise.withResolvers();
+  using shop = makeProject();
+  using model = serveScript([shell("sleep 600 &"), () => reply.promise, finish()]);
+  await using page = await servePage(shop, { model, env: { LOA_PERMISSIONS_MODE: "allow_all" } });
+  await page.post("start", { text: "Make a", checks: "test -f a" });
+  await shows(page, "", "In the background");
+  await page.press("", "stop-job");
+  await until(async () => !(await page.text("")).includes("In the background"));
+  await until(() => model.requests.length === 2);
+  await page.press("", "how=pause");
+  await shows(page, "", "Pausing after this turn");
+  reply.resolve(create("a", ""));
+  await shows(page, "", "Paused");
+  await page.press("", "resume");
+  await shows(page, "", "Proved");
+});
+
+test("a server with several models asks for a choice before it tests one", async () => {
+  using shop = makeProject();
+  using model = serveScript([call("read_file", { path: "notes.txt" })], { models: ["small", "large"] });
+  await using page = await servePage(shop);
+  const tested = async (fields) => (await page.post("test-endpoint", { base_url: model.url, ...fields })).text();
+  expect(await tested({})).toMatch(/small.*large.*Choose one/);
+  expect(await tested({ model: "large" })).toContain("Use this model");
+  expect(model.requests.map((body) => body.model)).toEqual(["large"]);
+});
+
+test("facts are added, found, edited and forgotten", async () => {
+  using shop = makeProject({ "tax.py": "RATE = 19\n" });
+  await using page = await servePage(shop);
+  await page.post("remember", { text: "The rate is a percentage.", path: "tax.py" });
+  await page.post("remember", { text: "Deploys happen on Fridays." });
+  expect(await page.text("memory?find=TAX")).toMatch(/1 found.*percentage/);
+  await page.press("memory?find=tax&edit=f1", "edit-frame", { text: "The rate is in whole percent." });
+  await page.press("memory?find=deploys", "forget-frame");
+  const { stdout } = await shop.loa(["memory"]);
+  expect(stdout).toContain("whole percent");
+  expect(stdout).not.toContain("Fridays");
 });

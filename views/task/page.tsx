@@ -6,6 +6,7 @@ import { Dock } from "../composer.tsx";
 import { Lost, type Screen, Up } from "../frame.tsx";
 import { link } from "../links.ts";
 import { Action, current, figure, Ticked } from "../parts.tsx";
+import { outputLink } from "./criteria.tsx";
 import { linkIn, lookOf, type Shown } from "./shown.ts";
 import { Status } from "./status.tsx";
 import { Waiting } from "./waiting.tsx";
@@ -82,6 +83,9 @@ function Controls({ shown, canRedo }: { shown: Shown; canRedo: boolean }) {
           {again}
         </Action>
       )}
+      {["waiting", "paused", "interrupted"].includes(state) && (
+        <Action to={linkIn(shown, "halt", { how: "stop" })}>Stop</Action>
+      )}
       {canRedo && (
         <a class="button" href={linkIn(shown, "redo")}>
           Redo…
@@ -117,7 +121,9 @@ function Replay({ shown: { task, replay }, tab }: { shown: Shown; tab: Tab }) {
   );
 }
 
-function Notices({ shown: { task, state, isLive } }: { shown: Shown }) {
+function Notices({ shown }: { shown: Shown }) {
+  const { task, state, isLive, frozen } = shown;
+  const jobs = [...task.jobs].filter(([, { status }]) => isLive && status === "running");
   const notes = [
     state === "stopped" && task.reason !== "Stopped." && task.reason,
     state === "interrupted" && "The process that ran this task is gone. Resume goes on from the record.",
@@ -132,6 +138,16 @@ function Notices({ shown: { task, state, isLive } }: { shown: Shown }) {
         </p>
       )}
       {notes.map((text) => text && <p class="notice">{text}</p>)}
+      {jobs.map(([job, { command, output }]) => (
+        <div class="notice">
+          <span class="quiet">In the background</span>
+          <code>{headline(command)}</code>
+          <span class="actions">
+            {outputLink(shown)(output)}
+            {!frozen && <Action to={linkIn(shown, "stop-job", { job })}>Stop {job}</Action>}
+          </span>
+        </div>
+      ))}
     </div>
   );
 }

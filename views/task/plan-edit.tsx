@@ -52,8 +52,7 @@ export const EditPlan = (props: { shown: Shown; plan: Plan; yaml: string; isProp
 export const STEP_VERBS = { change: "Change", add: "Add after", split: "Split", merge: "Merge", remove: "Remove" };
 export type StepVerb = keyof typeof STEP_VERBS;
 
-export function EditStep({ shown, step, verb }: { shown: Shown; step: Step; verb: StepVerb }) {
-  const { plan } = shown.task;
+export function EditStep({ shown, plan, step, verb }: { shown: Shown; plan: Plan; step: Step; verb: StepVerb }) {
   const others = plan.steps.filter(({ id }) => id !== step.id);
   const name = ({ id, goal }: Step) => `${plan.steps.findIndex((one) => one.id === id) + 1} · ${headline(goal, 60)}`;
   const Steps = (props: { legend: string; field: string; steps: Step[]; ticked: string[] }) =>

@@ -39,7 +39,9 @@ export function PlanTab({ shown, proposed, chosen, details, edits, asList }: Pro
   const spec = proposed?.steps.find(({ id }) => id === chosen);
   const detail = spec ? (
     <section id="step" class="step">
-      <Heading title={`${(proposed?.steps.indexOf(spec) ?? 0) + 1} · ${headline(spec.goal)}`} note="proposed" />
+      <Heading title={`${(proposed?.steps.indexOf(spec) ?? 0) + 1} · ${headline(spec.goal)}`} note="proposed">
+        {!frozen && <a href={linkIn(shown, "edit-step", { step: spec.id })}>Edit step</a>}
+      </Heading>
       <Spec shown={shown} spec={spec} plan={proposed} />
     </section>
   ) : details ? (

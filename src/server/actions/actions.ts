@@ -4,7 +4,7 @@ import type { Frames } from "../../memory/frames/frames.ts";
 import type { Action, Form } from "./form.ts";
 import { editPlan, editStep } from "./plan.tsx";
 import { distrust, findServers, revoke, saveSettings, setUp, testEndpoint, trust } from "./settings.tsx";
-import { answer, halt, redoTask, resume, start, steer, undoTask, verify } from "./task.ts";
+import { answer, halt, redoTask, resume, start, steer, stopJob, undoTask, verify } from "./task.ts";
 
 const onFrames =
   (change: (frames: Frames, id: string, form: Form) => unknown): Action =>
@@ -34,6 +34,7 @@ export const ACTIONS = new Map<string, Action>([
   ["start", start],
   ["steer", steer],
   ["halt", halt],
+  ["stop-job", stopJob],
   ["resume", resume],
   ["answer", answer],
   ["edit-plan", editPlan],

@@ -39,15 +39,19 @@ const fieldsOf = (form: Form) => ({
   needs: form.all("needs"),
 });
 
-const EDITS: Record<StepVerb, (step: Step, form: Form, task: Task) => PlanEdit> = {
+const EDITS: Record<StepVerb, (step: Step, form: Form, plan: Plan, task: Task) => PlanEdit> = {
   change: ({ id }, form) => ({ steps: [{ id, ...fieldsOf(form) }] }),
-  add: ({ id }, form, task) => ({ steps: [{ id }, { id: freshId(task, "step"), ...fieldsOf(form) }] }),
+  add({ id }, form, plan, task) {
+    let fresh = freshId(task, "step");
+    while (plan.steps.some((step) => step.id === fresh)) fresh = freshId(task, `${fresh}-more`);
+    return { steps: [{ id }, { id: fresh, ...fieldsOf(form) }] };
+  },
   remove: ({ id }) => ({ remove: [id] }),
   split(step, form) {
     if (form.lines("goals").length < 2) throw new UserError("A split needs two goals or more. Give one a line.");
     return splitEdit(step, form.lines("goals"));
   },
-  merge(step, form, { plan }) {
+  merge(step, form, plan) {
     if (!form.has("with")) throw new UserError("Tick the steps to merge with this one.");
     const merged = [step, ...form.all("with").map((id) => stepIn(plan, id))];
     return mergeEdit(plan.steps.filter((one) => merged.includes(one)));
@@ -57,8 +61,8 @@ const EDITS: Record<StepVerb, (step: Step, form: Form, task: Task) => PlanEdit> 
 export const editStep: Action = (desk, query, form) => {
   const log = logIn(desk, query);
   const { task } = log;
-  const edit = (plan: Plan) => EDITS[verbIn(query)](stepIn(plan, query.step), form, task);
-  if (form.has("preview")) return preview(desk, task, task.plan, edit(task.plan));
+  const edit = (plan: Plan) => EDITS[verbIn(query)](stepIn(plan, query.step), form, plan, task);
+  if (form.has("preview")) return preview(desk, task, planAtHand(task), edit(planAtHand(task)));
   changePlan(desk.project, log, edit);
   return link("./", { task: task.id });
 };

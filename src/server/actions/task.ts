@@ -43,6 +43,13 @@ export const halt: Action = (desk, query) => {
   else engine.halt(desk.project, log, query.how === "pause" ? "pause" : "stop");
 };
 
+export const stopJob: Action = (desk, query) => {
+  const { job = "" } = query;
+  logIn(desk, query).decide(({ jobs }) =>
+    jobs.get(job)?.status === "running" ? [{ type: "job_stop_asked", job }] : [],
+  );
+};
+
 export const resume: Action = (desk, query) => {
   desk.readyToRun();
   const log = logIn(desk, query);

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { Distrust } from "../../../views/settings.tsx";
 import { readSmallFile } from "../../config/files.ts";
-import { KEYS, type Key } from "../../config/keys.ts";
+import { flagOf, KEY_NAMES, KEYS, type Key } from "../../config/keys.ts";
+import { parseJson } from "../../config/kinds.ts";
 import { PROJECT_FILE } from "../../config/trust.ts";
 import { sha256 } from "../../journal/journal.ts";
 import type { Desk } from "../desk.ts";
@@ -20,8 +21,21 @@ export function distrustOf(desk: Desk): Distrust | undefined {
   const given = Object(untrusted.length > 0 && Bun.JSONC.parse(content));
   const settings = untrusted.map((name): [string, string] => {
     const values = [given[name], given.permissions?.[name.replace("permissions.", "")]];
-    const isSecret = (KEYS as Record<string, Key>)[name.replaceAll("-", "_")]?.secret;
-    return [name, isSecret ? "(hidden)" : values.flatMap((value) => JSON.stringify(value) ?? []).join(", ")];
+    return [name, values.flatMap((value) => (value === undefined ? [] : shown(name, value))).join(", ")];
   });
   return { store, settings, digest: sha256(content) };
+}
+
+/** What an MCP server would run is the very thing to read before trusting it, so only its credentials are hidden. */
+function shown(name: string, value: unknown): string {
+  const known = KEY_NAMES.find((one) => flagOf(one) === flagOf(name));
+  const key: Key | undefined = known && KEYS[known];
+  if (key?.secret && known !== "mcpServers") return "(hidden)";
+  if (known !== "mcpServers") return JSON.stringify(value);
+  const namesIn = (secrets: unknown) => secrets && Object.keys(Object(secrets));
+  const servers = Object.entries(Object(typeof value === "string" ? parseJson(value) : value)).map(([id, server]) => {
+    const { env, headers, ...rest } = Object(server);
+    return [id, { ...rest, env: namesIn(env), headers: namesIn(headers) }];
+  });
+  return JSON.stringify(Object.fromEntries(servers));
 }

@@ -74,6 +74,7 @@ export function editPlanScreen(desk: Desk, query: Query): Screen {
 
 export function editStepScreen(desk: Desk, query: Query): Screen {
   const shown = taskIn(desk, query);
-  const step = stepIn(shown.task.plan, query.step);
-  return inTab(desk, shown, "plan", <EditStep shown={shown} step={step} verb={verbIn(query)} />);
+  const plan = planAtHand(shown.task);
+  const step = stepIn(plan, query.step);
+  return inTab(desk, shown, "plan", <EditStep shown={shown} plan={plan} step={step} verb={verbIn(query)} />);
 }
