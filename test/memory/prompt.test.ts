@@ -45,6 +45,104 @@ describe("the likely code", () => {
     ]);
   });
 
+  test("holds the uses in files that rank low, and none when they are too many to show", async () => {
+    const users = (count) =>
+      Object.fromEntries(Array.from({ length: count }, (_, i) => [`m${i}.py`, `${padding(40)}tax_for(${i})\n`]));
+    using shop = makeMemory({ ...LARGE, ...users(24) });
+    const usersShown = async () =>
+      (await chosen(shop, { query: "Rename `tax_for` to `vat_on`" })).filter((each) => /^m\d/.test(each));
+    expect(await usersShown()).toHaveLength(24);
+    for (const [path, text] of Object.entries(users(40))) shop.write(path, text);
+    expect(await usersShown()).toEqual([]);
+  });
+
+  test("holds each place of the code that is quoted", async () => {
+    const file = `${padding(100)}if x is None: pass\n`;
+    using shop = makeMemory({ "a.py": file, "b.py": file, "c.py": file });
+    expect(await chosen(shop, { query: "Replace every `x is None` with a helper" })).toEqual([
+      "a.py:601-601",
+      "b.py:601-601",
+      "c.py:601-601",
+    ]);
+  });
+
+  test.each([
+    "Tidy tax.py lines 120-145",
+    "Tidy shop/tax.py:120-145.",
+    "Tidy `tax.py` (lines 120–145)",
+    "Tidy lines 120 to 145 of shop/tax.py.",
+    "Tidy shop/tax.py#L120-L145",
+  ])("is the lines named in: %s", async (query) => {
+    using shop = makeMemory(LARGE);
+    expect((await chosen(shop, { query }))[0]).toBe("shop/tax.py:120-145");
+  });
+
+  test("is the start of a range that does not fit", async () => {
+    using shop = makeMemory(LARGE);
+    expect((await chosen(shop, { query: "Tidy tax.py lines 143-1100" }))[0]).toMatch(/^shop\/tax.py:143-[56]\d\d$/);
+  });
+
+  test.each([
+    "Do not touch login.py.",
+    "Leave `hash_password` and shop/mail.py alone.",
+    "Don't change hash_password or send_receipt",
+    "shop/login.py must stay unchanged.",
+  ])("is not what the request spares: %s", async (order) => {
+    using shop = makeMemory();
+    expect(await chosen(shop, { query: `Round down in tax_for. ${order}` })).toEqual(["shop/tax.py:1-6"]);
+  });
+
+  test("is a definition whose behaviour is to be kept", async () => {
+    using shop = makeMemory();
+    const query = "Make it faster, without changing the behaviour of hash_password";
+    expect(await chosen(shop, { query })).toEqual(["shop/login.py:1-6"]);
+  });
+
+  test("is the named method, and not its namesakes", async () => {
+    const type = (name) =>
+      `class ${name}:\n    def convert(self, value):\n        return decode(value)\n\n\n${padding(80, name)}`;
+    using shop = makeMemory({ "types.py": ["Choice", "Path", "Range"].map(type).join("") });
+    expect(await chosen(shop, { query: "Choice.convert must decode the value" })).toEqual(["types.py:2-3"]);
+  });
+
+  test("is a definition named by a plain word in a tiny project, unless the word is the verb", async () => {
+    using shop = makeMemory({ "calc.py": "def add(a, b):\n    return a - b\n" });
+    expect(await chosen(shop, { query: "Fix add" })).toEqual(["calc.py:1-2"]);
+    expect(await chosen(shop, { query: "Please add a logo" })).toEqual([]);
+  });
+
+  test.each([
+    ["test/a.test.js", 'const f = require("../lib/money");', "lib/money.js"],
+    ["test/a.test.ts", 'import f from "../lib/money.js";', "lib/money.ts"],
+    ["test/a.test.js", 'const f = require("..");', "index.js"],
+    ["tests/test_a.py", "from lib import money as f", "src/lib/money.py"],
+    ["test/a_test.rb", 'require_relative "../lib/money"', "lib/money.rb"],
+  ])("is the one source file that the failing test imports: %s, %s", async (path, line, source) => {
+    using shop = makeMemory({ ...SHOP, [path]: `${line}\nf(1)\n`, [source]: "z = 1\n" });
+    expect(await chosen(shop, { query: "Make it pass", failure: `${path}:2: no` })).toContain(`${source}:1-1`);
+  });
+
+  test("has no licence, no lock file, and of a table only the rows that match", async () => {
+    const licence = `# Copyright the authors\n${"# Provided as it is, with no warranty of any kind.\n".repeat(9)}\n`;
+    const rows = Array.from({ length: 600 }, (_, i) => `    ${i}: "${i === 30 ? "teapot brewing" : "other"}",\n`);
+    using shop = makeMemory({
+      "login.py": licence + SHOP["shop/login.py"],
+      "codes.py": `CODES = {\n${rows.join("")}}\n`,
+      "package-lock.json": '{ "lodash": "upgrade" }\n',
+    });
+    expect(await chosen(shop, { query: "Salt hash_password" })).toEqual(["login.py:12-17"]);
+    expect(await chosen(shop, { query: "Upgrade lodash, also in package-lock.json" })).toEqual([]);
+    expect(await chosen(shop, { query: "Reword teapot brewing" })).toEqual(["codes.py:29-35"]);
+  });
+
+  test("has a test only if one is to be written, and it is about the same code", async () => {
+    using shop = makeMemory({ ...SHOP, "tests/test_form.py": "def test_form():\n    reject(empty, password, salt)\n" });
+    const paths = async (query) => (await chosen(shop, { query })).map((each) => each.split(":")[0]);
+    expect(await paths("Reject an empty salt in hash_password, and add a test")).toEqual(["shop/login.py"]);
+    expect(await paths("Fix rounding in tax_for. The tests must pass")).toEqual(["shop/tax.py"]);
+    expect(await paths("Fix rounding in tax_for, and add a test")).toContain("tests/test_cart.py");
+  });
+
   test("keeps to the step's scope", async () => {
     using shop = makeMemory();
     expect(await chosen(shop, { query: "Add type hints, as for passwords", scope: ["shop/m*.py"] })).toEqual([

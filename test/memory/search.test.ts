@@ -1,4 +1,4 @@
-import { describe, expect, test } from "bun:test";
+import { describe, expect, spyOn, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { renderResult } from "../../src/memory/search/results.ts";
 import { makeMemory, padding, SHOP } from "../support/memory.ts";
@@ -94,6 +94,36 @@ README.md
       expect(await shop.paths("tax_for", { path })).toEqual(["tests/test_cart.py"]);
     }
     expect(await shop.text("tax_for", { path: ".." })).toStartWith("No file to search");
+  });
+
+  test("a name with its owner gives that definition first, though no line spells it so", async () => {
+    using shop = makeMemory({ ...SHOP, "a.py": "cart.total()\n" });
+    const definition = "shop/cart.py\nin Cart.total (12-15)\n12|    def total(self):\n\n";
+    expect(await shop.text("Cart::total")).toStartWith(definition);
+    expect(await shop.text("Cart.total")).toStartWith(`${definition}No line spells`);
+    shop.write("b.py", "f = Cart.total\n");
+    expect(await shop.text("Cart.total")).toBe(`${definition}b.py\n1|f = Cart.total`);
+  });
+
+  test("a name that is not there says so first, and shows only names like it", async () => {
+    using shop = makeMemory();
+    expect(await shop.text("hashPasswords")).toMatch(
+      /^No exact match.*\n\nshop\/login.py\nin hash_password \(4-6\)\n4\|def hash_password.*$/,
+    );
+    expect(await shop.text("stored_price_digest")).toBe("No match. Ignored files and secrets are not searched.");
+  });
+
+  test("a long result names each definition briefly", async () => {
+    using shop = makeMemory({ "a.py": padding(20) });
+    expect(await shop.text("return y")).toStartWith("a.py\nin filler_0 (1-4)\n4|    return y\nin filler_1\n10|");
+    expect(await shop.text("filler")).toContain("\n7|def filler_1(x):\n13|def filler_2(x):\n");
+  });
+
+  test("a result that is cut keeps the definition's line before the comments above it", async () => {
+    using shop = makeMemory({
+      "a.go": `package a\n\n${"// Settle is described at some length here.\n".repeat(60)}func Settle() {}\n`,
+    });
+    expect(renderResult(await shop.memory.search("Settle"), 500).text).toContain("63|func Settle() {}");
   });
 
   test("a file's name finds the file", async () => {
@@ -203,6 +233,16 @@ describe("the index", () => {
     using shop = makeMemory({ ...SHOP, "bad.js": `// zebra crossing\n${"/*a".repeat(150_000)}` });
     expect((await shop.memory.index()).faults).toEqual([expect.stringContaining("bad.js stalls the parser")]);
     expect((await shop.paths("crossing zebras"))[0]).toBe("bad.js");
+  });
+
+  test("does not start a batch again when a scan comes in the middle of it", async () => {
+    using shop = makeMemory(Object.fromEntries(Array.from({ length: 20 }, (_, i) => [`m${i}.py`, padding(300)])));
+    const parsed = spyOn(await import("../../src/syntax/outline.ts"), "outline");
+    shop.memory.start();
+    while (parsed.mock.calls.length < 2) await Bun.sleep(1);
+    await shop.memory.index();
+    expect(parsed).toHaveBeenCalledTimes(20);
+    parsed.mockRestore();
   });
 
   test("answers while it is being built, and goes on after a restart", async () => {

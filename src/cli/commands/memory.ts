@@ -9,7 +9,7 @@ import { headline } from "../../task/describe.ts";
 import type { Task } from "../../task/state.ts";
 import { decode } from "../../workspace/text.ts";
 import { defineCommand, EXIT } from "../command.ts";
-import { readGiven } from "../open.ts";
+import { readGiven, readInput } from "../open.ts";
 import { indent, print, printJson, warn } from "../terminal/output.ts";
 
 const MAX_IMPORT_BYTES = 4 * 2 ** 20;
@@ -136,9 +136,10 @@ async function show({ memory, root }: Project, path: string): Promise<string> {
 
 async function importFrom({ memory }: Project, file: string): Promise<number> {
   const { importFrames } = await import("../../memory/frames/exchange.ts");
-  const bytes = file === "-" ? await Bun.stdin.bytes() : readGiven(file, "export", MAX_IMPORT_BYTES);
-  const { imported, skipped } = await importFrames(memory.frames, decode(bytes));
+  const bytes = file === "-" ? await readInput() : readGiven(file, "export", MAX_IMPORT_BYTES);
+  const { imported, skipped, replaced } = await importFrames(memory.frames, decode(bytes));
   skipped.forEach(warn);
   print(`Imported ${imported} of ${imported + skipped.length} frames.`);
+  for (const text of replaced) print(`Replaced: ${text}`);
   return skipped.length > 0 ? EXIT.notDone : EXIT.done;
 }

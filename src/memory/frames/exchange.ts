@@ -26,18 +26,20 @@ export async function exportFrames(frames: Frames, redact: (text: string) => str
 }
 
 /** Adds what it can, and says why it could not add the others. Importing twice adds nothing more. */
-export async function importFrames(frames: Frames, yaml: string): Promise<{ imported: number; skipped: string[] }> {
+export async function importFrames(frames: Frames, yaml: string) {
   const rows = rowsOf(yaml);
   const skipped: string[] = [];
+  const replaced: string[] = [];
   await frames.withIndex(async (index) => {
     for (const [i, row] of rows.entries()) {
-      await frames.add(row, index).catch((error) => {
+      const added = await frames.add(row, index).catch((error) => {
         if (!(error instanceof UserError)) throw error;
         skipped.push(`Frame ${i + 1} was skipped: ${error.message}`);
       });
+      if (added && row.source !== "narration") replaced.push(...added.replaced);
     }
   });
-  return { imported: rows.length - skipped.length, skipped };
+  return { imported: rows.length - skipped.length, skipped, replaced };
 }
 
 function rowsOf(yaml: string): z.output<typeof FILE>["frames"] {
@@ -51,6 +53,7 @@ function rowsOf(yaml: string): z.output<typeof FILE>["frames"] {
       row === undefined
         ? "it has no list called frames"
         : `frame ${Number(row) + 1} has ${key ? `a missing or wrong ${String(key)}` : "an unknown key, or is not a mapping"}`;
+    if (key === "source") problem += " (it is person, model or narration, or is left out)";
   } catch (error) {
     problem = messageOf(error).replace(/:?\n.*/s, "");
   }

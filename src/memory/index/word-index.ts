@@ -48,6 +48,8 @@ export class WordIndex {
   readonly #pace: Pace;
   #spaced = termSpacer();
   #queue: ProjectFile[] = [];
+  /** The stamps of the files in the batch under way, which a scan must not queue again. */
+  readonly #taken = new Map<string, number>();
   #working: Promise<void> | undefined;
   #scanning: Promise<ProjectFile[]> | undefined;
 
@@ -76,7 +78,7 @@ export class WordIndex {
     if (this.#queue.length === 0) this.behindSince = started;
     const files = await listFiles(this.root, new Pace(this.signal));
     const stamps = new Map(this.db.query("select path, stamp from files").values() as [string, number][]);
-    const changed = files.filter(({ path, stamp }) => stamps.get(path) !== stamp);
+    const changed = files.filter(({ path, stamp }) => (this.#taken.get(path) ?? stamps.get(path)) !== stamp);
     for (const { path } of files) stamps.delete(path);
     if (stamps.size > 0) {
       this.#write(() => {
@@ -86,7 +88,7 @@ export class WordIndex {
     const byKind = Object.groupBy(changed, ({ path }) => kindOf(path));
     this.#queue = KINDS.flatMap((kind) => byKind[kind] ?? []).reverse();
     if (!this.#working) this.done = 0;
-    this.total = this.done + changed.length;
+    this.total = this.done + this.#taken.size + changed.length;
     this.files = files;
     this.#lastScan = { ended: performance.now(), took: performance.now() - started };
     return files;
@@ -109,6 +111,7 @@ export class WordIndex {
     while (this.#working || isWanted(this.#queue.at(-1))) {
       this.#working ??= this.#indexBatch().finally(() => {
         this.#working = undefined;
+        this.#taken.clear();
       });
       await this.#working;
       if (only && !isWanted(this.#queue.at(-1))) return;
@@ -123,6 +126,7 @@ export class WordIndex {
       if (this.#pace.due) await this.#pace.rest();
       const file = this.#queue.pop();
       if (!file) break;
+      this.#taken.set(file.path, file.stamp);
       const text = readText(this.root, file.path);
       chars += 500 + (text?.length ?? 0);
       if (text !== undefined && this.file(file.path)?.hash === hashOf(text)) {

@@ -33,6 +33,18 @@ export class Selection {
     return this.excerpts.some((excerpt) => excerpt.path === path);
   }
 
+  holds(path: string, line: number): boolean {
+    return this.excerpts.some((excerpt) => excerpt.path === path && excerpt.start <= line && line <= excerpt.end);
+  }
+
+  /** Adds all of these single lines, or none if they do not all fit. */
+  addLines(places: { file: Lines; line: number }[], reason: string): boolean {
+    const before = { excerpts: structuredClone(this.excerpts), room: this.room };
+    const fits = places.every(({ file, line }) => this.add(file, line, line, reason));
+    if (!fits) Object.assign(this, before);
+    return fits;
+  }
+
   /** Adds the lines if what is new in them costs no more than `most` and the room left. Neighbours become one excerpt. */
   add(file: Lines, from: number, to: number, reason: string, most = Infinity): boolean {
     const [first, last] = [Math.max(1, from), Math.min(to, file.lines.length)];

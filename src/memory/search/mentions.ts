@@ -16,10 +16,12 @@ export interface NamedDefinition {
   definition: IndexedDefinition & { path: string };
   /** How many files have a definition that fits the mention equally well. */
   rivals: number;
+  /** Whether it belongs to what stood before the dot. */
+  isOwned: boolean;
 }
 
 /** The path by which code imports a file: `a/b/__init__.py` is `a/b`. */
-const moduleOf = (path: string) => path.replace(/(\/(__init__|index|mod))?\.\w+$/, "");
+export const moduleOf = (path: string) => path.replace(/(\/(__init__|index|mod))?\.\w+$/, "");
 
 /** How many last parts two paths share. */
 function sharedTail(a: string, b: string): number {
@@ -66,6 +68,6 @@ export function namedDefinitions(query: Query, index: WordIndex): NamedDefinitio
     );
     const found = owned.length > 0 ? owned : all;
     const rivals = new Set(found.map(({ path }) => path)).size;
-    return found.map((definition) => ({ mention, definition, rivals }));
+    return found.map((definition) => ({ mention, definition, rivals, isOwned: owned.length > 0 }));
   });
 }

@@ -22,6 +22,8 @@ export interface SearchResult {
   /** Of an exact search: all the lines and files that match, listed in `files` or not. */
   total?: { lines: number; files: number };
   notes: string[];
+  /** Nothing matched as written, so the notes come first: they say what the files are. */
+  isNear?: boolean;
 }
 
 export interface Rendering {
@@ -32,19 +34,32 @@ export interface Rendering {
 
 const MAX_LINE_CHARS = 200;
 const NOTE_CHARS = 240;
+/** Past this many hits, their headings would be a third of the result, and are cut short. */
+const FEW_HITS = 12;
 
 const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
-/** The first `most` lines of a file's hits, each run under the name of its definition. */
-function renderFile({ path, hits }: FileHits, most: number): Rendering & { lines: number } {
+/** The line above a hit. A brief one has only the last name, and is left out above the definition's own first line. */
+function headingOf({ symbol, start, end, lines }: Hit, before: Hit | undefined, isBrief: boolean): string[] {
+  if (!symbol) return before?.symbol ? ["at top level"] : [];
+  if (!isBrief) return [`in ${symbol} (${start}-${end})`];
+  const name = symbol.split(".").at(-1) ?? "";
+  const isOwnLine = lines[0]?.number === start && lines[0].text.includes(name);
+  return isOwnLine ? [] : [`in ${name}`];
+}
+
+/** The first `most` lines of a file's hits, each run under the name of its definition. Only `fullHeadings` are in full. */
+function renderFile({ path, hits }: FileHits, most: number, fullHeadings: number): Rendering & { lines: number } {
   const rows = [path];
   const shown: Rendering["shown"] = [];
   let left = most;
-  for (const hit of hits) {
+  for (const [i, hit] of hits.entries()) {
     if (left <= 0) break;
-    if (hit.symbol) rows.push(`in ${hit.symbol} (${hit.start}-${hit.end})`);
-    else if (rows.length > 1) rows.push("at top level");
-    for (const { number, text } of hit.lines.slice(0, left)) {
+    rows.push(...headingOf(hit, hits[i - 1], i >= fullHeadings));
+    // Where not all fit, the comments above a definition give way to the definition.
+    const above = hit.lines.filter(({ number }) => number < hit.start).length;
+    const from = Math.min(above, Math.max(0, hit.lines.length - left));
+    for (const { number, text } of hit.lines.slice(from, from + left)) {
       rows.push(`${number}|${capLine(text, MAX_LINE_CHARS)}`);
       const last = shown.at(-1);
       if (text.length > MAX_LINE_CHARS) continue;
@@ -59,24 +74,26 @@ function renderFile({ path, hits }: FileHits, most: number): Rendering & { lines
 
 /** Fits a result into `maxChars`. Where all will not fit, each file gives up lines before any file is dropped. */
 export function renderResult(
-  { files, total, notes }: SearchResult,
+  { files, total, notes, isNear }: SearchResult,
   maxChars: number,
   advice = "Narrow the query or give a path.",
 ): Rendering {
   const room = maxChars - NOTE_CHARS - notes.join("\n").length;
+  const isLong = total !== undefined && files.flatMap(({ hits }) => hits).length > FEW_HITS;
   let parts: ReturnType<typeof renderFile>[] = [];
   for (const most of [5000, 40, 15, 6, 3, 1]) {
     let used = 0;
     parts = [];
     for (const file of files) {
-      const part = renderFile(file, most);
+      const part = renderFile(file, most, isLong ? Number(file === files[0]) : Infinity);
       used += part.text.length + 2;
       if (used > room) break;
       parts.push(part);
     }
     if (parts.length === files.length || (most <= 3 && parts.length > 0)) break;
   }
-  const tail = [...notes];
+  const head = isNear ? notes : [];
+  const tail = isNear ? [] : [...notes];
   const missing = (total?.lines ?? 0) - parts.reduce((sum, { lines }) => sum + lines, 0);
   if (total && missing > 0) {
     const unseen = files.slice(parts.length, parts.length + 3).map(({ path }) => path);
@@ -84,6 +101,6 @@ export function renderResult(
     const examples = unseen.length > 0 ? ` (${capLine(unseen.join(", "), 130)})` : "";
     tail.push(`Left out: ${count(missing, "matching line")}${more}${examples}. ${advice}`);
   } else if (parts.length < files.length) tail.push(`Left out: ${count(files.length - parts.length, "weaker file")}.`);
-  const text = [...parts.map((part) => part.text), tail.join("\n")].filter(Boolean).join("\n\n");
+  const text = [head.join("\n"), ...parts.map((part) => part.text), tail.join("\n")].filter(Boolean).join("\n\n");
   return { text, shown: parts.flatMap(({ shown }) => shown) };
 }

@@ -3,11 +3,12 @@ import { UserError } from "../../config/user-error.ts";
 import { inProject, type ProjectFile, pathFilter } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { within } from "../pace.ts";
-import { termsOf } from "../terms.ts";
+import { partsOf, termsOf } from "../terms.ts";
 import type { Meaning } from "../vectors/meaning.ts";
 import { ownersOf } from "./chunks.ts";
 import { grep, linesOf } from "./grep.ts";
 import { isProse, patternsOf } from "./patterns.ts";
+import { headOf, qualifiedDefinitions } from "./qualified.ts";
 import { MAX_QUERY_CHARS, parseQuery } from "./query.ts";
 import { type Candidate, rank, type ScoredChunk } from "./rank.ts";
 import type { FileHits, Hit, SearchResult } from "./results.ts";
@@ -25,10 +26,15 @@ export interface SearchOptions {
 
 const EXACT_FILES = 60;
 const RANKED_FILES = 6;
+const NEAR_NAMES = 3;
 const LINES_A_HIT = 4;
 const PATIENCE_MS = 3000;
 
+/** What stands before the name in `def total` or `cart.total`. */
+const DECLARED = /^\w+( |\.|::)(?=\w+\(?\)?$)/;
+
 const NO_MATCH = "No match. Ignored files and secrets are not searched.";
+const NO_EXACT_MATCH = "No exact match, outside ignored files and secrets. The nearest:";
 
 export async function search(
   index: WordIndex,
@@ -65,13 +71,26 @@ export async function search(
     text,
     options,
   );
-  if (options.regex || (exact.files.length > 0 && !describes)) return exact;
+  if (options.regex) return exact;
+  const defining = describes ? [] : await qualifiedDefinitions(index, text, accepts);
+  if (defining.length > 0) return withDefinitions(defining, exact, text, options.limit);
+  if (exact.files.length > 0 && !describes) return exact;
 
   const notes = exact.files.length > 0 ? [] : exact.notes.filter((note) => note !== NO_MATCH);
   if (!(ready || (!describes && (await isReady(PATIENCE_MS)))))
     notes.push(`Ranked from the ${index.done} of ${index.total} new files indexed so far.`);
   const count = options.limit ?? RANKED_FILES;
-  const ranking = await rank(index, query, { count, accepts, nearness: nearness ?? meaning.ask(query) });
+  // One plain word may describe, as "authentication" does. Code that is not there is only worth its likely misspellings.
+  const isCode = !describes && !/^\p{L}[\p{Ll}\p{Lo}]*$/u.test(text);
+  const ranking = await rank(index, query, {
+    count,
+    accepts,
+    nearness: isCode ? undefined : (nearness ?? meaning.ask(query)),
+  });
+  if (isCode) {
+    const near = nearNames(ranking.files, text).slice(0, options.limit);
+    return { files: near, notes: [near.length > 0 ? NO_EXACT_MATCH : NO_MATCH, ...notes], isNear: true };
+  }
   const ranked: FileHits[] = [];
   for (const file of ranking.files.slice(0, count)) {
     const hits =
@@ -85,9 +104,49 @@ export async function search(
   if (unlisted > 0)
     notes.push(`Files left out that hold these very words: ${unlisted}. Put the words in quotes to list those.`);
   if (all.length === 0) notes.unshift(NO_MATCH);
-  else if (!describes) notes.unshift("No exact match, outside ignored files and secrets. These are the nearest.");
+  else if (!describes) notes.unshift(NO_EXACT_MATCH);
   if (meaning.fault) notes.push(meaning.fault);
-  return { files: all, notes };
+  return { files: all, notes, isNear: !describes };
+}
+
+/** Definitions first, then the lines that spell the query. Another letter case is then another thing, such as a variable. */
+function withDefinitions(defining: FileHits[], exact: SearchResult, text: string, limit?: number): SearchResult {
+  const linesIn = (files: FileHits[]) => files.flatMap(({ hits }) => hits.flatMap(({ lines }) => lines));
+  if (!linesIn(exact.files).some((line) => line.text.includes(text))) {
+    const note = `No line spells ${text}. For its uses, search for the last name alone.`;
+    return { files: defining.slice(0, limit), notes: [note] };
+  }
+  const total = { lines: 0, files: 0, ...exact.total };
+  const first = defining.map(({ path, hits }) => {
+    const same = exact.files.find((file) => file.path === path);
+    const listed = new Set(linesIn(same ? [same] : []).map(({ number }) => number));
+    const added = hits.filter(({ lines }) => !lines.some(({ number }) => listed.has(number)));
+    total.lines += added.length;
+    if (!same) total.files++;
+    return { path, score: exact.files[0]?.score ?? 0, hits: [...added, ...(same?.hits ?? [])] };
+  });
+  const others = exact.files.filter(({ path }) => !first.some((file) => file.path === path));
+  return { ...exact, files: [...first, ...others].slice(0, limit), total };
+}
+
+/** The few definitions whose names have at least half of their words in common with the query, a line each. */
+function nearNames(files: Candidate[], text: string): FileHits[] {
+  const wordsOf = (name: string) => new Set(partsOf(name).flatMap(termsOf));
+  const asked = wordsOf(text.replace(DECLARED, ""));
+  const likeness = (name: string) => {
+    const own = wordsOf(name);
+    return own.intersection(asked).size / Math.max(own.size, asked.size, 1);
+  };
+  const best = files
+    .flatMap((file) => file.definitions.map((definition) => ({ file, definition, score: likeness(definition.name) })))
+    .filter(({ score }) => score >= 0.5)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, NEAR_NAMES);
+  return [...Map.groupBy(best, ({ file }) => file)].map(([{ path, lines }, found]) => ({
+    path,
+    score: found[0]?.score ?? 0,
+    hits: found.map(({ definition }) => headOf(definition, lines)),
+  }));
 }
 
 async function searchExactly(

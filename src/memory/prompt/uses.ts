@@ -1,0 +1,34 @@
+/** Finds every line that holds a name or a piece of code. */
+import { splitLines } from "../../workspace/text.ts";
+import { KINDS, kindOf, readText } from "../files.ts";
+import type { WordIndex } from "../index/word-index.ts";
+import { termsOf } from "../terms.ts";
+import type { Lines } from "./selection.ts";
+
+export interface Use {
+  file: Lines;
+  line: number;
+}
+
+const MOST_USES = 30;
+const MOST_FILES_READ = 400;
+
+/** Source first. Undefined if they are too many to list, or if the index cannot yet tell where they all are. */
+export function usesOf(index: WordIndex, code: string, accepts: (path: string) => boolean): Use[] | undefined {
+  const terms = termsOf(code);
+  if (terms.length === 0) return [];
+  if (index.done < index.total) return undefined;
+  const paths = [...index.mayHold(terms)].filter((path) => accepts(path) && kindOf(path) !== "generated");
+  if (paths.length > MOST_FILES_READ) return undefined;
+  const [before, after] = [/^[\w$]/.test(code) ? "(?<![\\w$])" : "", /[\w$]$/.test(code) ? "(?![\\w$])" : ""];
+  const whole = new RegExp(before + RegExp.escape(code) + after);
+  const uses: Use[] = [];
+  for (const path of paths.sort((a, b) => KINDS.indexOf(kindOf(a)) - KINDS.indexOf(kindOf(b)) || (a < b ? -1 : 1))) {
+    const text = readText(index.root, path) ?? "";
+    const file = { path, lines: whole.test(text) ? splitLines(text) : [] };
+    for (const [i, line] of file.lines.entries()) {
+      if (whole.test(line) && uses.push({ file, line: i + 1 }) > MOST_USES) return undefined;
+    }
+  }
+  return uses;
+}
