@@ -26,6 +26,11 @@ export const COMMANDS: Record<string, { summary: string; load(): Promise<{ comma
   search: { summary: "Find code by name, text or description", load: () => import("./commands/search.ts") },
   index: { summary: "Index and embed the project, or narrate it", load: () => import("./commands/index.ts") },
   memory: { summary: "List or change what Loa remembers", load: () => import("./commands/memory.ts") },
+  acp: { summary: "Let an editor drive Loa", load: () => import("./commands/acp.ts") },
+  mcp: { summary: "Serve search and memory to other agents", load: () => import("./commands/mcp.ts") },
+  config: { summary: "Show each setting and its origin, or set one", load: () => import("./commands/config.ts") },
+  schema: { summary: "Print the JSON Schema of the settings or of a plan", load: () => import("./commands/schema.ts") },
+  completions: { summary: "Print completions for a shell", load: () => import("./commands/completions.ts") },
   doctor: { summary: "Test the model server, and try a tiny task", load: () => import("./commands/doctor.ts") },
   trust: { summary: "Trust this project's .loa.json and .loa/", load: () => import("./commands/trust.ts") },
 };

@@ -7,6 +7,7 @@ import type { Endpoint } from "../model/endpoint.ts";
 import { resultOf, statusOf } from "../task/report.ts";
 import type { Task } from "../task/state.ts";
 import { EXIT } from "./command.ts";
+import { SIGNALS } from "./signals.ts";
 import { painter, printJson, write } from "./terminal/output.ts";
 
 export const DRIVE_FLAGS = {
@@ -18,8 +19,6 @@ export interface DriveOptions {
   yes?: boolean;
   json?: boolean;
 }
-
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export async function drive(project: Project, log: TaskLog, endpoint: Endpoint, { yes = false, json }: DriveOptions) {
   const stop = new AbortController();

@@ -10,6 +10,8 @@ import { shareDependencies } from "./dependencies.ts";
 import { repositoryOf } from "./git.ts";
 import { BRANCHES, worktreesFolder } from "./worktrees.ts";
 
+const SETTINGS_FILES = [trust.PROJECT_FILE, trust.MCP_FILE];
+
 /** Starts from the last commit. `uncommitted` names the files whose present state is therefore not in it. */
 export function addWorktree(root: string, settings: Settings, request: string) {
   const { git, prefix } = repositoryOf(root);
@@ -40,21 +42,28 @@ export function addWorktree(root: string, settings: Settings, request: string) {
     throw error;
   }
   const status = git.records(["--no-optional-locks", "status", "--porcelain", "--no-renames", "-z"]);
-  const uncommitted = status.map((line) => line.slice(3)).filter((path) => path !== prefix + trust.PROJECT_FILE);
+  const uncommitted = status
+    .map((line) => line.slice(3))
+    .filter((path) => !SETTINGS_FILES.includes(path.slice(prefix.length)));
   return { ...worktree, uncommitted, remove };
 }
 
-/** The worktree gets the project's `.loa.json` as it is now, trusted if that is, and its standing approvals. */
+/** The worktree gets the project's standing approvals, and its settings files as they are now, trusted if they are. */
 function shareTrust(root: string, there: string): void {
   for (const rule of trust.standingRules(root)) trust.addStandingRule(there, rule);
-  const content = readSmallFile(join(root, trust.PROJECT_FILE));
-  if (content === undefined) return;
-  const file = join(there, trust.PROJECT_FILE);
-  if (readSmallFile(file) !== content) {
-    rmSync(file, { force: true }); // It may be a link.
-    writeFileSync(file, content, { mode: 0o600 });
-  }
-  if (trust.settingsAreTrusted(root, content)) trust.trustProject(there);
+  const files = SETTINGS_FILES.map((name) => {
+    const content = readSmallFile(join(root, name));
+    rmSync(join(there, name), { force: true });
+    return { name, content, isTrusted: content !== undefined && trust.settingsAreTrusted(root, content, name) };
+  });
+  const copy = (trusted: boolean) => {
+    for (const { name, content, isTrusted } of files)
+      if (content !== undefined && isTrusted === trusted) writeFileSync(join(there, name), content, { mode: 0o600 });
+  };
+  // Trust covers whatever is there when it is given.
+  copy(true);
+  trust.trustProject(there);
+  copy(false);
 }
 
 function shareMemory(root: string, there: string, settings: Settings): void {

@@ -11,7 +11,13 @@ export const command = defineCommand({
   usage: "answer [yes | always | no | TEXT]",
   maxArgs: Infinity,
   flags: TASK_FLAG,
-  help: "With no answer, it shows what waits. TEXT answers a question, or refuses a command or a plan and says why.",
+  help: `With no answer, it shows what waits. TEXT answers a question, or refuses a command or a plan and says why.
+
+Examples:
+  loa answer yes
+  loa answer always
+  loa answer no
+  loa answer "Use the staging database" --task 7`,
   run(invocation) {
     using project = projectToChange(invocation);
     const log = taskAtHand(project, invocation.flags.task);

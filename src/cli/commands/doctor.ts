@@ -8,7 +8,11 @@ export const command = defineCommand({
   usage: "doctor",
   maxArgs: 0,
   flags: {},
-  help: "The task runs in a scratch folder, and no command of the model's is run. None of your code is sent.",
+  help: `The task runs in a scratch folder, and no command of the model's is run. None of your code is sent.
+
+Examples:
+  loa doctor
+  loa doctor --base-url localhost:11434 --model qwen3-coder`,
   async run({ settings }) {
     await ensureServer(settings, true);
     const paint = painter(1);

@@ -1,29 +1,45 @@
 import { writeFileSync } from "node:fs";
+import { extname } from "node:path";
 import { messageOf, UserError } from "../../config/user-error.ts";
 import { exportLines } from "../../engine/export.ts";
-import { findTask } from "../../engine/tasks.ts";
+import type { Project } from "../../engine/project.ts";
+import { findTask, openTask } from "../../engine/tasks.ts";
 import { defineCommand, oneOf } from "../command.ts";
 import { projectToShow } from "../open.ts";
 import { write } from "../terminal/output.ts";
+
+const FORMATS = ["jsonl", "html", "markdown", "junit"] as const;
+type Format = (typeof FORMATS)[number];
+const BY_ENDING: Record<string, Format> = { ".html": "html", ".htm": "html", ".md": "markdown", ".xml": "junit" };
 
 export const command = defineCommand({
   usage: "export [TASK]",
   maxArgs: 1,
   flags: {
-    format: { value: "FORMAT", description: "jsonl (the default), the whole record; or html, the report as one file" },
-    output: { short: "o", value: "FILE", description: "Write to this file; a name ending in .html chooses html" },
+    format: {
+      value: "FORMAT",
+      choices: FORMATS,
+      description: "jsonl (the default), the whole record; or the report as html, markdown or junit",
+    },
+    output: {
+      short: "o",
+      value: "FILE",
+      description: "Write to this file; an ending of .html, .md or .xml chooses the format",
+    },
   },
-  help: "Known secrets are masked in both formats.",
+  help: `Known secrets are masked in every format.
+
+Examples:
+  loa export -o report.html
+  loa export --format markdown | gh pr create --title "Round totals" --body-file -
+  loa export 7 --format junit -o junit.xml`,
   async run(invocation) {
     const { args, flags } = invocation;
     const format =
-      oneOf("format", flags.format, ["jsonl", "html"]) ?? (/\.html?$/i.test(flags.output ?? "") ? "html" : "jsonl");
+      oneOf("format", flags.format, FORMATS) ?? BY_ENDING[extname(flags.output ?? "").toLowerCase()] ?? "jsonl";
     using project = projectToShow(invocation);
     const task = findTask(project, args[0]);
-    const parts =
-      format === "html"
-        ? [(await import("../../server/export-html.ts")).exportHtml(project, task)]
-        : exportLines(project, task);
+    const parts = await partsOf(project, task, format);
     if (flags.output === undefined) {
       for (const part of parts) write(1, part);
       return undefined;
@@ -35,3 +51,11 @@ export const command = defineCommand({
     }
   },
 });
+
+async function partsOf(project: Project, id: string, format: Format): Promise<Iterable<string>> {
+  if (format === "jsonl") return exportLines(project, id);
+  if (format === "html") return [(await import("../../server/export-html.ts")).exportHtml(project, id)];
+  const { task } = openTask(project, id);
+  if (format === "junit") return [(await import("../../engine/report-junit.ts")).junitReport(project, task), "\n"];
+  return [(await import("../../engine/report-markdown.ts")).markdownReport(project, task), "\n"];
+}

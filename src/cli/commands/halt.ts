@@ -9,6 +9,7 @@ const halting = (how: "pause" | "stop", when: string) => ({
     usage: `${how} [TASK]`,
     maxArgs: 1,
     flags: {},
+    help: `Examples:\n  loa ${how}\n  loa ${how} 7 -C ~/shop`,
     run(invocation) {
       using project = projectToChange(invocation);
       const log = taskAtHand(project, invocation.args[0]);

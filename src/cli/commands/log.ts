@@ -17,6 +17,10 @@ export const command = defineCommand({
     context: { value: "N", description: "Show the task's Nth request, layer by layer" },
     json: { description: "Print the events, or the request's body, as JSON" },
   },
+  help: `Examples:
+  loa log
+  loa log 7 --context 2
+  loa log --json | jq -r .type`,
   run(invocation) {
     const { args, flags } = invocation;
     using project = projectToShow(invocation);

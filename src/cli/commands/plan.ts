@@ -59,7 +59,8 @@ export const command = defineCommand({
     scope: { value: "PATH", multiple: true, description: "A path or glob that it may edit" },
     "for-each": { value: "GLOB", description: "Run it once for each file" },
   },
-  help: `  loa plan > plan.yaml          write the plan as a file for \`loa run --plan\`
+  help: `Examples:
+  loa plan > plan.yaml          write the plan as a file for \`loa run --plan\`
   loa plan edit                 edit it in $EDITOR; this approves a proposed plan
   loa plan add ID GOAL          loa plan change ID [GOAL]
   loa plan remove ID…           loa plan rewire ID [NEED…]

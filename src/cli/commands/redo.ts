@@ -8,6 +8,9 @@ export const command = defineCommand({
   usage: "redo [TASK]",
   maxArgs: 1,
   flags: { step: { value: "ID", description: "Bring back what this step's last undo or rollback took" } },
+  help: `Examples:
+  loa redo
+  loa redo 7 --step callers`,
   async run(invocation) {
     using project = projectToChange(invocation);
     const log = openTask(project, invocation.args[0] ?? lastUndone(project));

@@ -14,7 +14,11 @@ export const command = defineCommand({
   usage: "replay [TASK]",
   maxArgs: 1,
   flags: {},
-  help: "It asks no model and changes nothing. The exit status is 1 if a record was changed or is missing.",
+  help: `It asks no model and changes nothing. The exit status is 1 if a record was changed or is missing.
+
+Examples:
+  loa replay
+  loa replay 7 | less`,
   run(invocation) {
     using project = projectToShow(invocation);
     const task = newTask(findTask(project, invocation.args[0]));

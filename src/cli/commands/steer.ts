@@ -8,7 +8,7 @@ export const command = defineCommand({
   usage: "steer TEXT",
   maxArgs: Infinity,
   flags: TASK_FLAG,
-  help: 'The model reads it before its next turn.\n  loa steer "Leave api/ alone"',
+  help: 'The model reads it before its next turn.\n\nExample:\n  loa steer "Leave api/ alone"',
   run(invocation) {
     using project = projectToChange(invocation);
     const log = taskAtHand(project, invocation.flags.task);

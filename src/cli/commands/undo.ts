@@ -17,7 +17,11 @@ export const command = defineCommand({
     step: { value: "ID", description: "Take back only this step" },
     "dry-run": { description: "Show what would change" },
   },
-  help: "Your own edits since then are kept. `loa redo` takes an undo back.",
+  help: `Your own edits since then are kept. \`loa redo\` takes an undo back.
+
+Examples:
+  loa undo --dry-run
+  loa undo 7 --step callers`,
   async run(invocation) {
     const { step, "dry-run": dryRun } = invocation.flags;
     using project = projectToChange(invocation);

@@ -1,0 +1,155 @@
+/** One conversation in an editor. Each prompt is a task that follows the one before, unless that waits for words. */
+import { realpathSync, statSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import type * as Acp from "@agentclientprotocol/sdk";
+import { loadSettings, type Settings } from "../config/settings.ts";
+import { UserError } from "../config/user-error.ts";
+import { answer, retry } from "../engine/actions.ts";
+import { steerWithFiles } from "../engine/attach.ts";
+import { Project } from "../engine/project.ts";
+import { markdownReport, plain } from "../engine/report-markdown.ts";
+import { runTask } from "../engine/run-task.ts";
+import type { TaskLog } from "../engine/task-log.ts";
+import { createTask, openTask } from "../engine/tasks.ts";
+import { undo } from "../engine/undo.ts";
+import type { Endpoint } from "../model/endpoint.ts";
+import { count } from "../task/describe.ts";
+import { statusOf } from "../task/report.ts";
+import { unanswered } from "../task/state.ts";
+import { editorFace } from "./face.ts";
+import { type Given, readPrompt, serversOf } from "./input.ts";
+import { message } from "./updates.ts";
+
+export interface Host {
+  /** The settings that were given as flags. */
+  overrides: Record<string, string>;
+  connect(settings: Settings): Promise<Endpoint>;
+}
+
+export const MODES = [
+  { id: "auto", name: "Auto", description: "Starts at once, and plans if the task needs it" },
+  { id: "fast", name: "Fast", description: "One step, with no plan" },
+  { id: "planned", name: "Planned", description: "Proposes a plan for you to approve" },
+  { id: "read-only", name: "Read-only", description: "Changes no file" },
+] as const;
+
+export const COMMANDS = [
+  { name: "resume", description: "Go on with the last task" },
+  { name: "undo", description: "Take back the last task's changes" },
+];
+
+export class Session {
+  readonly id = crypto.randomUUID();
+  mode: (typeof MODES)[number]["id"] = "auto";
+  readonly #root: string;
+  readonly #servers: Settings["mcpServers"];
+  readonly #warned = new Set<string>();
+  #lastTask?: string;
+  #turn?: { stop: AbortController; ended: Promise<unknown> };
+  #running?: { project: Project; log: TaskLog };
+
+  constructor(
+    private readonly client: Acp.AgentContext,
+    private readonly host: Host,
+    { cwd, mcpServers }: Acp.NewSessionRequest,
+  ) {
+    if (!isAbsolute(cwd) || !statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+      throw new UserError(`${cwd} is not the full path of a folder. Open the project's folder.`);
+    this.#root = realpathSync(cwd);
+    this.#servers = serversOf(mcpServers);
+  }
+
+  /** An editor that has gone is noticed where the connection closes. */
+  send(update: Acp.SessionUpdate): void {
+    this.client.notify("session/update", { sessionId: this.id, update }).catch(() => {});
+  }
+
+  async cancel(): Promise<void> {
+    this.#turn?.stop.abort();
+    await this.#turn?.ended.catch(() => {});
+  }
+
+  /** A prompt that comes while a task runs steers it. */
+  async prompt(blocks: Acp.ContentBlock[]): Promise<Acp.StopReason> {
+    const given = readPrompt(this.#root, blocks);
+    while (this.#turn && (!this.#running || this.#turn.stop.signal.aborted)) await Bun.sleep(20);
+    if (this.#running) steerWithFiles(this.#running.project, this.#running.log, given.request, given.attachments);
+    if (!this.#turn) {
+      const stop = new AbortController();
+      const ended = this.#takeTurn(given, stop.signal).finally(() => {
+        this.#turn = this.#running = undefined;
+      });
+      this.#turn = { stop, ended };
+    }
+    const { stop, ended } = this.#turn;
+    await ended;
+    return stop.signal.aborted ? "cancelled" : "end_turn";
+  }
+
+  async #takeTurn(given: Given, signal: AbortSignal): Promise<void> {
+    const settings = this.#settings();
+    if (given.request === "/undo") return this.#undo(settings);
+    const cancelled = new Promise<undefined>((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
+    const endpoint = await Promise.race([this.host.connect(settings), cancelled]);
+    if (!endpoint) return;
+    using project = Project.open(this.#root, settings);
+    const log = this.#taskFor(project, given);
+    this.#lastTask = log.task.id;
+    this.#running = { project, log };
+    if (statusOf(log.task) !== "done") {
+      const ask: Parameters<typeof editorFace>[3] = (request, cancellationSignal) =>
+        this.client.request("session/request_permission", { ...request, sessionId: this.id }, { cancellationSignal });
+      await runTask(project, log, endpoint, {
+        ...editorFace(project, log, (update) => this.send(update), ask),
+        signal,
+      });
+    }
+    const [asked] = log.task.status === "waiting" || log.task.status === "paused" ? unanswered(log.task) : [];
+    if (asked) this.#say(asked.question.kind === "question" ? asked.question.text : "Say what should change.");
+    else if (!signal.aborted) this.#say(markdownReport(project, log.task, { brief: true }));
+  }
+
+  /** Read for each turn, so that a changed file or a `loa trust` needs no restart. */
+  #settings(): Settings {
+    const { settings, warnings } = loadSettings(this.#root, this.host.overrides);
+    for (const warning of warnings.filter((warning) => !this.#warned.has(warning))) {
+      this.#warned.add(warning);
+      this.#say(plain(warning));
+    }
+    return { ...settings, mcpServers: { ...this.#servers, ...settings.mcpServers } };
+  }
+
+  #taskFor(project: Project, { request, attachments }: Given): TaskLog {
+    if (request === "/resume") {
+      const log = openTask(project, this.#lastTask);
+      retry(project, log);
+      return log;
+    }
+    const last = this.#lastTask === undefined ? undefined : openTask(project, this.#lastTask);
+    const [asked] = last?.task.status === "waiting" || last?.task.status === "paused" ? unanswered(last.task) : [];
+    if (last && asked) {
+      if (attachments.length > 0) steerWithFiles(project, last, "", attachments);
+      answer(project, last, asked.id, { allow: asked.question.kind === "question", text: request });
+      return last;
+    }
+    const how = this.mode === "read-only" ? { readOnly: true } : { mode: this.mode };
+    return createTask(project, { request, attachments, ...how, follows: this.#lastTask });
+  }
+
+  async #undo(settings: Settings): Promise<void> {
+    if (this.#lastTask === undefined) return this.#say("This conversation has no task to undo.");
+    using project = Project.open(this.#root, settings);
+    const { changes, conflicts, kept, uncovered, skipped } = await undo(project, openTask(project, this.#lastTask));
+    if (conflicts.length > 0)
+      return this.#say(plain(`Nothing is undone: that would lose what was changed since in ${conflicts.join(", ")}.`));
+    const left = [...kept, ...uncovered, ...skipped];
+    const rest = left.length > 0 ? ` Left as they are: ${left.join(", ")}.` : "";
+    this.#say(
+      plain(`Took back the changes to ${count(changes.length, "file")}.${rest} \`loa redo\` brings them back.`),
+    );
+  }
+
+  #say(markdown: string): void {
+    this.send(message(`\n\n${markdown}\n\n`));
+  }
+}

@@ -1,0 +1,143 @@
+/** A task's events as the updates that an editor draws: the plan, calls and their diffs. */
+import { join } from "node:path";
+import type * as Acp from "@agentclientprotocol/sdk";
+import { redactor } from "../config/secrets.ts";
+import { fileDiffs } from "../engine/file-diffs.ts";
+import type { Project } from "../engine/project.ts";
+import { fenced, plain } from "../engine/report-markdown.ts";
+import { describeEvent, headline } from "../task/describe.ts";
+import type { TaskEntry } from "../task/fold.ts";
+import { type CallState, childrenOf, isFinished, planSteps, type StepState, type Task } from "../task/state.ts";
+import type { Change } from "../workspace/types.ts";
+
+/** One call can rewrite a thousand files, and each diff carries its file twice. */
+const MOST_DIFFS = 50;
+const MOST_DIFF_CHARS = 1_000_000;
+
+const KINDS: Record<string, Acp.ToolKind> = {
+  read_file: "read",
+  read_output: "read",
+  search: "search",
+  patch_file: "edit",
+  write_file: "edit",
+  rewrite_code: "edit",
+  execute_shell: "execute",
+  update_plan: "think",
+};
+const TOLD: TaskEntry["type"][] = ["warned", "step_failed", "reverting"];
+
+const text = (text: string) => ({ type: "text" as const, text });
+export const message = (words: string): Acp.SessionUpdate => ({
+  sessionUpdate: "agent_message_chunk",
+  content: text(words),
+});
+export const thought = (words: string): Acp.SessionUpdate => ({
+  sessionUpdate: "agent_thought_chunk",
+  content: text(words),
+});
+export const textContent = (words: string): Acp.ToolCallContent => ({ type: "content", content: text(words) });
+
+/** The calls of a step's latest reply. Models reuse their ids, so an editor gets the request's number with each. */
+function callsOf(task: Task, step: string | undefined): (CallState & { toolCallId: string })[] {
+  const turn = task.steps
+    .get(step ?? "")
+    ?.attempts.at(-1)
+    ?.turns.at(-1);
+  return (turn?.calls ?? [])
+    .map((call, index) => ({ ...call, toolCallId: `${task.id}.${turn?.request}.${index}` }))
+    .filter(({ name }) => name !== "finish" && name !== "ask_user");
+}
+
+export const callInHand = (task: Task, step: string): string | undefined =>
+  callsOf(task, step).find(({ result }) => !result)?.toolCallId;
+
+/** Returns a function to call with each event, once it is folded into `task`. */
+export function updatesOf(project: Project, task: Task): (event: TaskEntry) => Acp.SessionUpdate[] {
+  const mask = redactor(project.root, project.settings);
+  let lastPlan: Acp.PlanEntry[] = [];
+
+  const announce = (step: string | undefined): Acp.SessionUpdate[] =>
+    callsOf(task, step)
+      .filter(({ result }) => !result)
+      .map(({ toolCallId, name, arguments: json }) => {
+        const rawInput = JSON.parse(json);
+        const title = headline(`${name} ${rawInput.command ?? rawInput.query ?? rawInput.path ?? ""}`);
+        return {
+          sessionUpdate: "tool_call",
+          toolCallId,
+          title,
+          kind: KINDS[name] ?? "other",
+          status: "pending",
+          rawInput,
+        };
+      });
+
+  const diffsOf = (changes: Change[]): Acp.ToolCallContent[] =>
+    fileDiffs(project, changes.slice(0, MOST_DIFFS))
+      .filter(({ binary, before, after }) => !binary && (before?.length ?? 0) + (after?.length ?? 0) < MOST_DIFF_CHARS)
+      .map(({ path, before, after }) => ({
+        type: "diff",
+        path: join(project.root, path),
+        oldText: before && mask(before),
+        newText: mask(after ?? ""),
+      }));
+
+  function callUpdates(event: TaskEntry): Acp.SessionUpdate[] {
+    switch (event.type) {
+      case "run_started":
+        return [...task.steps.values()].flatMap(({ spec, status }) => (status === "running" ? announce(spec.id) : []));
+      case "reply":
+        return event.role === "evaluating" || event.discarded ? [] : announce(event.step);
+      case "command_started": {
+        const toolCallId = event.call && callInHand(task, event.step ?? "");
+        if (toolCallId) return [{ sessionUpdate: "tool_call_update", toolCallId, status: "in_progress" }];
+        const check = { toolCallId: `${task.id} output ${task.commands}`, title: describeEvent(event) };
+        return [{ sessionUpdate: "tool_call", ...check, kind: "execute", status: "in_progress" }];
+      }
+      case "command_ended": {
+        const { call, output, exit, digest } = event.result;
+        if (call) return [];
+        const check = { toolCallId: `${task.id} output ${output}`, title: describeEvent(event) };
+        const content = digest ? [textContent(fenced(digest))] : [];
+        return [{ sessionUpdate: "tool_call_update", ...check, status: exit === 0 ? "completed" : "failed", content }];
+      }
+      case "call_finished": {
+        const call = callsOf(task, event.step).findLast(({ id, result }) => id === event.call && result);
+        if (!call) return [];
+        const { toolCallId, changes = [] } = call;
+        const { ok, brief, text, views = [] } = event.result;
+        const places = changes.length > 0 ? changes.slice(0, MOST_DIFFS) : views.slice(0, MOST_DIFFS);
+        return [
+          {
+            sessionUpdate: "tool_call_update",
+            toolCallId,
+            title: brief,
+            status: ok ? "completed" : "failed",
+            content: [...diffsOf(changes), ...(ok && KINDS[call.name] === "edit" ? [] : [textContent(fenced(text))])],
+            locations: [...new Set(places.map(({ path }) => join(project.root, path)))].map((path) => ({ path })),
+          },
+        ];
+      }
+      default:
+        return TOLD.includes(event.type) ? [message(`\n\n${plain(describeEvent(event))}\n\n`)] : [];
+    }
+  }
+
+  return (event) => {
+    const entries = task.planned ? planSteps(task).map((step) => entryOf(task, step)) : [];
+    const plan: Acp.SessionUpdate[] = Bun.deepEquals(entries, lastPlan) ? [] : [{ sessionUpdate: "plan", entries }];
+    lastPlan = entries;
+    return [...callUpdates(event), ...plan];
+  };
+}
+
+/** The protocol has no status for a failed step, so its text says it. */
+function entryOf(task: Task, step: StepState): Acp.PlanEntry {
+  const children = childrenOf(task, step);
+  const progress = children.length > 0 ? ` (${children.filter(isFinished).length} of ${children.length})` : "";
+  return {
+    content: `${headline(step.spec.goal, 200)}${progress}${step.status === "failed" ? " (failed)" : ""}`,
+    priority: "medium",
+    status: isFinished(step) ? "completed" : step.status === "running" ? "in_progress" : "pending",
+  };
+}

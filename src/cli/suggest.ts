@@ -1,0 +1,66 @@
+/** What a shell offers at the end of a command line. It derives from the commands themselves, so it is never stale. */
+import { resolve } from "node:path";
+import { flagOf, KEY_NAMES, KEYS, type Settings } from "../config/keys.ts";
+import { Project } from "../engine/project.ts";
+import { listTasks } from "../engine/tasks.ts";
+import { headline } from "../task/describe.ts";
+import { COMMON_FLAGS, firstWord, PAGE_FLAGS, SETTING_FLAGS } from "./arguments.ts";
+import type { Flag } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
+import { schemaOfKind } from "./schemas.ts";
+
+type Suggestion = [word: string, description?: string];
+
+/** `words` are those after `loa`, and the last is being typed. With no suggestion, the shell offers files. */
+export async function suggest(words: string[], root: string, settings: Settings): Promise<Suggestion[]> {
+  const typed = words.at(-1) ?? "";
+  const [, flag] = typed.match(/^(--[^=]+)=/) ?? [];
+  const before = [...words.slice(0, -1), ...(flag ? [flag] : [])];
+  const folder = before.findLast((_, index) => /^(-C|--directory)$/.test(before[index - 1] ?? ""));
+  const tasks = (): Suggestion[] => {
+    using project = Project.view(resolve(root, folder ?? "."), settings);
+    return project ? listTasks(project).map(({ id, request }) => [id, headline(request, 60)]) : [];
+  };
+  return (await candidates(before, !flag && typed.startsWith("-"), tasks))
+    .map(([word, description]): Suggestion => [flag ? `${flag}=${word}` : word, description])
+    .filter(([word]) => word.startsWith(typed));
+}
+
+async function candidates(before: string[], wantsFlag: boolean, tasks: () => Suggestion[]): Promise<Suggestion[]> {
+  const shared = { ...COMMON_FLAGS, ...SETTING_FLAGS };
+  const at = firstWord(before, shared);
+  const name = before[at ?? -1] ?? "help";
+  const { command } = (Object.hasOwn(COMMANDS, name) && (await COMMANDS[name]?.load())) || {};
+  const flags: Record<string, Flag> = { ...(command?.flags ?? PAGE_FLAGS), ...shared };
+
+  const last = before.at(-1);
+  const [open, flag] =
+    Object.entries(flags).find(([name, { short }]) => last === `--${name}` || last === `-${short}`) ?? [];
+  if (flag?.value) return flag.value === "TASK" ? tasks() : (flag.choices?.map((word) => [word]) ?? valuesOf(open));
+  if (wantsFlag) return Object.entries(flags).map(([name, { description }]) => [`--${name}`, description]);
+  if (name === "help") return Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary]);
+  if (!command) return [];
+
+  const rest = before.slice((at ?? 0) + 1);
+  const [verb, key] = rest.slice(firstWord(rest, flags) ?? rest.length);
+  if (name === "config" && verb) return key ? valuesOf(key) : KEY_NAMES.map((key) => [key, KEYS[key].description]);
+  if (verb) return [];
+  const verbs = new Set(
+    Array.from(command.help?.matchAll(/ {2}loa (\w+) ([a-z]+)(?= |$)/gm) ?? []).flatMap(
+      ([, of, word]) => (of === name && word) || [],
+    ),
+  );
+  // A command that takes free text has examples of it, which are no verbs.
+  const takesText = /QUERY|PROMPT/.test(command.usage);
+  return [
+    ...(takesText ? [] : verbs.values().map((word): Suggestion => [word])),
+    ...(command.usage.includes("[TASK]") ? tasks() : []),
+  ];
+}
+
+function valuesOf(setting = ""): Suggestion[] {
+  const key = KEY_NAMES.find((key) => flagOf(key) === flagOf(setting));
+  const schema = key && schemaOfKind(KEYS[key].kind);
+  const choices = schema?.type === "boolean" ? [true, false] : schema?.enum;
+  return Array.isArray(choices) ? choices.map((choice) => [String(choice)]) : [];
+}

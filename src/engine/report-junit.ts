@@ -1,0 +1,68 @@
+/** A task's report as JUnit XML, which CI systems draw. It has a failure or an error exactly when the task is not done. */
+import { redactor } from "../config/secrets.ts";
+import { headline } from "../task/describe.ts";
+import { summaryOf, verdictsOf } from "../task/report.ts";
+import { isFinished, lastFailure, planSteps, type Task } from "../task/state.ts";
+import type { Project } from "./project.ts";
+import { liveStatus } from "./tasks.ts";
+
+interface Case {
+  group: string;
+  name: string;
+  fault?: "failure" | "error" | "skipped";
+  detail: string;
+}
+
+/** XML cannot hold these at all, even escaped. */
+const NOT_XML = /[^\P{Cc}\t\n\r]|[\ufffe\uffff]/gu;
+
+export function junitReport(project: Project, task: Task): string {
+  const mask = redactor(project.root, project.settings);
+  const xml = (text: string) => Bun.escapeHTML(text.toWellFormed().replace(NOT_XML, "\ufffd"));
+  const title = (text: string) => xml(headline(mask(text), 200));
+  const cases = casesOf(project, task);
+  const counted = (fault: Case["fault"]) => cases.filter((one) => one.fault === fault).length;
+  const totals = `tests="${cases.length}" failures="${counted("failure")}" errors="${counted("error")}" time="${(task.updatedAt - task.startedAt) / 1000}"`;
+  const timestamp = new Date(task.startedAt).toISOString().slice(0, 19);
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites name="Loa" ${totals}>`,
+    `  <testsuite name="${title(task.request)}" ${totals} skipped="${counted("skipped")}" timestamp="${timestamp}">`,
+    ...cases.map(({ group, name, fault, detail }) => {
+      const tag = fault ?? "system-out";
+      const inner = `<${tag}${fault ? ` message="${title(detail)}"` : ""}>${xml(mask(detail))}</${tag}>`;
+      return `    <testcase classname="${group}" name="${title(name)}">${inner}</testcase>`;
+    }),
+    "  </testsuite>",
+    "</testsuites>",
+  ].join("\n");
+}
+
+function casesOf(project: Project, task: Task): Case[] {
+  const status = liveStatus(project, task);
+  const hasEnded = status === "done" || status === "not_done";
+  const criteria = verdictsOf(task).map(
+    ({ status, text, check, evidence }): Case => ({
+      group: "loa.criteria",
+      name: text,
+      fault: status !== "unmet" ? undefined : hasEnded ? "failure" : "skipped",
+      detail: `${status}: ${evidence}${check ? `\n$ ${check}` : ""}`,
+    }),
+  );
+  const steps = (task.planned ? planSteps(task) : []).map((step): Case => {
+    const hasFailed = step.status === "failed" && status !== "done";
+    return {
+      group: "loa.steps",
+      name: `${step.spec.id}: ${step.spec.goal}`,
+      fault: isFinished(step) ? undefined : hasFailed ? "failure" : "skipped",
+      detail: (hasFailed && lastFailure(step)?.findings) || step.result?.summary || step.status,
+    };
+  });
+  const whole: Case = {
+    group: "loa.task",
+    name: "The task is done",
+    fault: status === "done" ? undefined : hasEnded ? "failure" : "error",
+    detail: status === "done" ? summaryOf(task) : [status.replace("_", " "), task.reason].filter(Boolean).join(": "),
+  };
+  return [whole, ...criteria, ...steps];
+}

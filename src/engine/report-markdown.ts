@@ -1,0 +1,77 @@
+/** A task's report in Markdown, for a pull request or an editor. */
+import { redactor } from "../config/secrets.ts";
+import { netChanges } from "../task/changes.ts";
+import { count, headline } from "../task/describe.ts";
+import { summaryOf, verdictsOf } from "../task/report.ts";
+import { planSteps, type Task } from "../task/state.ts";
+import { countLines } from "../workspace/diff.ts";
+import { fileDiffs } from "./file-diffs.ts";
+import type { Project } from "./project.ts";
+import { liveStatus } from "./tasks.ts";
+
+const MOST_LISTED = 100;
+
+const fenceFor = (text: string, least: number) =>
+  "`".repeat(text.matchAll(/`+/g).reduce((most, [run]) => Math.max(most, run.length + 1), least));
+
+export function fenced(text: string, language = ""): string {
+  const fence = fenceFor(text, 3);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+function code(text: string): string {
+  const fence = fenceFor(text, 1);
+  const pad = fence.length > 1 ? " " : "";
+  return `${fence}${pad}${text.replace(/\s+/g, " ")}${pad}${fence}`;
+}
+
+/** Text that stays text: it makes no image, HTML, heading or disguised link, and mentions nobody. Simple code spans are kept. */
+export const plain = (text: string): string =>
+  text.replace(/`[^`\r\n]+`(?!`)|(?<![\w`])@[\w/-]+(?!`)|[\\`*_[\]<>#|~&]|^[ \t]*[=-]+[ \t]*$/gm, (found) => {
+    if (found.startsWith("@")) return code(found);
+    return found.length > 1 && found.startsWith("`") ? found : `\\${found.trim()}`;
+  });
+
+/** `brief` is for a conversation, which has shown the request, the plan and any answer already. */
+export function markdownReport(project: Project, task: Task, { brief = false } = {}): string {
+  // Secrets are masked first: markup or a cut could split one beyond recognition.
+  const mask = redactor(project.root, project.settings);
+  const line = (text: string, most = 500) => plain(headline(mask(text).replace(/\s+/g, " "), most));
+  const section = (title: string, items: string[], total = items.length) => {
+    const more = total > MOST_LISTED ? [`and ${total - MOST_LISTED} more`] : [];
+    const list = [...items.slice(0, MOST_LISTED), ...more].map((item) => `- ${item}`);
+    return total > 0 && `### ${title}\n\n${list.join("\n")}`;
+  };
+
+  const status = liveStatus(project, task);
+  const criteria = verdictsOf(task).map(({ status, text, check, evidence }) => {
+    const how = `${check && !text.includes(check) ? `${code(mask(check))} ` : ""}${line(evidence)}`;
+    return `**${status}**: ${line(text)} (${how})`;
+  });
+  const flags = (task.audit?.flags ?? []).map(({ path, detail }) => `${path && `${code(path)}: `}${line(detail)}`);
+  const steps = planSteps(task).map(({ spec, status }) => `${code(spec.id)}, ${status}: ${line(spec.goal)}`);
+  const changes = netChanges(task.sets);
+  const files = changes.slice(0, MOST_LISTED).flatMap((change) =>
+    fileDiffs(project, [change]).map(({ path, before, after, binary }) => {
+      const { added, removed } = countLines(before ?? "", after ?? "");
+      return `${code(path)}${after === null ? " deleted" : binary ? "" : ` +${added} −${removed}`}`;
+    }),
+  );
+  const summary = mask(summaryOf(task));
+  const wasSaid = task.steps.values().some(({ attempts }) => attempts.at(-1)?.turns.at(-1)?.text.trim() === summary);
+  const { calls, prompt_tokens, completion_tokens } = task.usage;
+  return [
+    !brief && `## ${line(headline(mask(task.request)))}`,
+    `**${status[0]?.toUpperCase()}${status.slice(1).replace("_", " ")}** · Loa task ${task.id}`,
+    brief ? !wasSaid && summary : plain(summary).replaceAll("\n", "  \n"),
+    status !== "done" && task.reason && fenced(mask(task.reason)),
+    section("Criteria", criteria),
+    section("Look at", flags),
+    !brief && task.planned && section("Steps", steps),
+    section(`Changed ${count(changes.length, "file")}`, files, changes.length),
+    !brief &&
+      `${count(calls, "model call")}, ${count(prompt_tokens, "token")} in, ${completion_tokens} out. A proved criterion's check failed before the work and passes now; a judged one is a model's opinion.`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

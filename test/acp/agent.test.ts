@@ -1,0 +1,130 @@
+import { expect, test } from "bun:test";
+import { client, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
+import { call, calls, say, serveScript } from "../support/model-server.ts";
+import { LOA, makeProject, until } from "../support/project.ts";
+import { finish, met, patch, promptOf, shell } from "../support/replies.ts";
+
+/** The SDK's client on `loa acp`. Each approval is answered by the next of `choices`; with none left, it hangs. */
+async function openEditor(shop, model, choices = [], env = {}) {
+  const child = Bun.spawn([LOA, "acp"], { cwd: shop.home, env: shop.environment({ model, env }), stdin: "pipe" });
+  const [updates, asked] = [[], []];
+  const input = new WritableStream({
+    write: async (bytes) => {
+      child.stdin.write(bytes);
+      await child.stdin.flush();
+    },
+  });
+  const { agent } = client({ name: "test" })
+    .onNotification("session/update", ({ params }) => void updates.push(params.update))
+    .onRequest("session/request_permission", ({ params }) => {
+      asked.push(params);
+      return choices.length > 0
+        ? { outcome: { outcome: "selected", optionId: choices.shift() } }
+        : new Promise(() => {});
+    })
+    .connect(ndJsonStream(input, child.stdout));
+  await agent.request("initialize", { protocolVersion: PROTOCOL_VERSION });
+  const { sessionId } = await agent.request("session/new", { cwd: shop.root, mcpServers: [] });
+  const of = (kind) => updates.filter(({ sessionUpdate }) => sessionUpdate === kind);
+  return {
+    agent,
+    child,
+    sessionId,
+    asked,
+    of,
+    said: () =>
+      of("agent_message_chunk")
+        .map(({ content }) => content.text)
+        .join(""),
+    cancel: () => agent.notify("session/cancel", { sessionId }),
+    prompt: async (text, ...more) =>
+      (await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }, ...more] })).stopReason,
+    [Symbol.dispose]: () => child.kill("SIGKILL"),
+  };
+}
+
+test("an editor sees the words, the diff and the verdict, approves a command, follows up and undoes", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  const work = calls(say("Fixing."), patch("a.txt", "old", "new"), shell("touch made"), shell("touch refused"));
+  using model = serveScript([work, finish("It says new."), met(), say("Because."), met()]);
+  using editor = await openEditor(shop, model, ["yes", "no"], { LOA_NOTIFY: "echo $LOA_STATUS >> ~/heard" });
+  const selection = { type: "resource", resource: { uri: `file://${shop.root}/a.txt#L1`, text: "old" } };
+  const secret = { type: "resource", resource: { uri: `file://${shop.root}/.env`, text: "PIN=4711" } };
+  expect(await editor.prompt("Renew", selection, secret)).toBe("end_turn");
+
+  expect(promptOf(model.requests[0])).toMatch(/Renew a\.txt#L1 \.env \(withheld.*\n\na\.txt#L1:\nold\n/);
+  expect(shop.tree()).toEqual({ "a.txt": "new\n", made: "" });
+  const [edit, made] = editor.of("tool_call");
+  expect([edit.kind, editor.asked[0].toolCall.toolCallId]).toEqual(["edit", made.toolCallId]);
+  const ended = editor.of("tool_call_update").filter(({ status }) => status !== "in_progress");
+  expect(ended.map(({ status }) => status)).toEqual(["completed", "completed", "failed"]);
+  expect(ended[0].content).toEqual([{ type: "diff", path: `${shop.root}/a.txt`, oldText: "old\n", newText: "new\n" }]);
+  expect(editor.said()).toMatch(/^Fixing\.\s+\*\*Done\*\*[\s\S]*It says new\.[\s\S]*judged/);
+  expect(editor.said()).not.toContain("verdict");
+  expect(shop.sh("cat ~/heard")).toBe("waiting\nwaiting\ndone\n");
+
+  await editor.prompt("/undo");
+  expect(shop.tree()).toEqual({ "a.txt": "old\n" });
+  await editor.prompt("Why?");
+  expect(promptOf(model.requests[3])).toContain("Renew");
+  expect(editor.said().split("Because.")).toHaveLength(2);
+});
+
+test("a question and a plan are answered in words, and the plan is followed to its end", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  const plan = (goal) =>
+    call("update_plan", { criteria: [{ text: "New", check: "grep new a.txt" }], steps: [{ id: "a", goal }] });
+  const replies = [
+    call("ask_user", { question: "Which word?" }),
+    plan("Rewrite all"),
+    plan("Swap the word"),
+    calls(patch("a.txt", "old", "new"), finish()),
+  ];
+  using model = serveScript((body) => (body.response_format ? met() : replies.shift()));
+  using editor = await openEditor(shop, model, ["no", "yes"]);
+  await editor.agent.request("session/set_mode", { sessionId: editor.sessionId, modeId: "planned" });
+  await editor.prompt("Change a word");
+  expect(editor.said()).toContain("Which word?");
+  await editor.prompt("The old one");
+  expect(editor.asked[0].toolCall.content[0].content.text).toContain("check: grep new a.txt");
+  await editor.prompt("Do less");
+  expect(promptOf(model.requests[2])).toMatch(/The old one[\s\S]*Do less/);
+  const steps = editor.of("plan").map(({ entries: [{ content, status }] }) => `${content}: ${status}`);
+  expect(steps).toEqual(["pending", "in_progress", "completed"].map((status) => `Swap the word: ${status}`));
+  expect(editor.said()).toMatch(/Done\*\* · Loa task 1[\s\S]*proved/);
+});
+
+test("cancel stops a reply and an approval, another terminal can answer, and leaving stops the task", async () => {
+  using shop = makeProject();
+  const hang = { text: "Hm", breaks: "hang" };
+  using model = serveScript([hang, shell("touch made"), hang]);
+  using editor = await openEditor(shop, model);
+  for (const [text, isThere] of [
+    ["Go", () => model.requests.length === 1],
+    ["/resume", () => editor.asked.length === 1],
+  ]) {
+    const turn = editor.prompt(text);
+    await until(isThere);
+    await editor.cancel();
+    expect([await turn, shop.has("made")]).toEqual(["cancelled", false]);
+  }
+  editor.prompt("/resume").catch(() => {});
+  await until(() => editor.asked.length === 2);
+  await shop.loa(["answer", "yes"]);
+  await until(() => model.requests.length === 3);
+  editor.child.stdin.end();
+  expect([await editor.child.exited, shop.has("made")]).toEqual([0, true]);
+  expect((await shop.loa(["tasks"])).stdout).toMatch(/^ +1 +stopped.*\n$/);
+});
+
+test("a fault reaches the editor in Loa's words, and the session goes on", async () => {
+  using shop = makeProject({ ".loa.json": "{" });
+  using model = serveScript([say("Hello."), met()]);
+  using editor = await openEditor(shop, model);
+  const fault = (request) => request.then(String, ({ message }) => message);
+  expect(await fault(editor.agent.request("session/new", { cwd: "shop", mcpServers: [] }))).toContain("full path");
+  expect(await fault(editor.prompt("Hi"))).toContain(".loa.json is not valid JSON");
+  shop.write(".loa.json", "{}");
+  expect(await fault(editor.prompt(" "))).toContain("request is empty");
+  expect(await editor.prompt("Hi")).toBe("end_turn");
+});

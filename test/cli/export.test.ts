@@ -1,0 +1,67 @@
+import { expect, test } from "bun:test";
+import { dirname } from "node:path";
+import MarkdownIt from "markdown-it";
+import { parse } from "yaml";
+import { calls, serveScript } from "../support/model-server.ts";
+import { LOA, makeProject } from "../support/project.ts";
+import { finish, patch, shell } from "../support/replies.ts";
+
+const KEY = "k3y9x7a1b2c3d4e5";
+const env = { SHOP_TOKEN: KEY };
+const WILD = `<img src=x> ![x](y) ]]> "@team" \x1b ${KEY}`;
+
+async function finishedShop() {
+  const shop = makeProject({ "a`b.txt": "old\n" });
+  using model = serveScript([calls(patch("a`b.txt", "old", "new"), finish(`Uses \`a<b\`.\n# ${WILD}\n===`))]);
+  await shop.run(model, `Renew ${WILD}`, "--check", "cat *.txt | grep new");
+  return shop;
+}
+
+test("the Markdown report gives verdicts and files, and others' text stays text", async () => {
+  using shop = await finishedShop();
+  const { stdout } = await shop.loa(["export", "--format", "markdown"], { env });
+  const html = new MarkdownIt({ html: true }).render(stdout);
+  expect(html).toMatch(
+    /<strong>Done.*Uses <code>a&lt;b<\/code>.*<code>@team<\/code>.*<strong>proved.*<code>a`b.txt<\/code> \+1 −1/s,
+  );
+  expect(html).not.toMatch(new RegExp(`<img|<a |<h1|${KEY}`));
+});
+
+const READ_XML = `import sys, xml.etree.ElementTree as E
+suite = E.parse(sys.argv[1]).find("testsuite")
+print(*[suite.get(key) for key in ("tests", "failures", "errors", "skipped")], *[case[0].tag for case in suite])`;
+
+test.skipIf(!Bun.which("python3"))(
+  "the JUnit report parses, with python3, and fails exactly when the task is not done",
+  async () => {
+    using shop = await finishedShop();
+    const read = async () => {
+      await shop.loa(["export", "-o", "../junit.xml"], { env });
+      expect(shop.read("../junit.xml")).not.toContain(KEY);
+      return shop.sh(`python3 -c '${READ_XML}' ../junit.xml`);
+    };
+    expect(await read()).toBe("2 0 0 0 system-out system-out\n");
+    using idle = serveScript(() => finish());
+    await shop.run(idle, "Fail", "--mode", "fast", "--check", "false");
+    expect(await read()).toBe("2 2 0 0 failure failure\n");
+    using asking = serveScript([shell("make")]);
+    await shop.loa(["run", "Wait"], { model: asking });
+    expect(await read()).toBe("2 0 1 1 error skipped\n");
+  },
+);
+
+test("the documented CI step leaves its reports and a patch", async () => {
+  const page = await Bun.file(`${import.meta.dir}/../../docs/automation.md`).text();
+  const { run } = parse(page.match(/```yaml\n(.*?)```/s)[1]).jobs.loa.steps.find(({ id }) => id === "work");
+  using shop = makeProject({ "a.txt": "old\n" });
+  using model = serveScript([calls(patch("a.txt", "old", "new"), finish())]);
+  const job = {
+    REQUEST: "--renew it",
+    CHECK: "grep new a.txt",
+    RUNNER_TEMP: shop.home,
+    GITHUB_STEP_SUMMARY: "../summary",
+  };
+  const env = shop.environment({ model, env: { ...job, PATH: `${dirname(LOA)}:${process.env.PATH}` } });
+  expect(await Bun.spawn(["bash", "-e", "-c", run], { cwd: shop.root, env, stderr: "ignore" }).exited).toBe(0);
+  expect(shop.sh("cat ../summary ~/loa/changes.patch ~/loa/junit.xml")).toMatch(/\*\*Done.*\+new.*failures="0"/s);
+});
