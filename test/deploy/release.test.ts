@@ -24,21 +24,19 @@ test.skipIf(lacks("actionlint"))("actionlint finds nothing in the workflow", asy
   expect([stdout, exit]).toEqual(["", 0]);
 });
 
-/** Takes a project through the index, a search by meaning, and a task that parses, rewrites and runs a command. */
-async function expectToWork(launcher, byMeaning = true) {
+/** Takes a project through the index, a search, and a task that parses, rewrites and runs a command. */
+async function expectToWork(launcher, { embeds = true, query = "pause longer after each failure" } = {}) {
   using shop = makeProject(FILES);
   const rewrite = call("rewrite_code", { pattern: "$A - $B", replacement: "$A + $B" });
   using model = serveScript([shell("git status"), calls(rewrite, finish())]);
   async function loa(...args) {
-    const env = { ...shop.environment({ model }), LOA_EMBEDDING_MODEL: byMeaning ? "builtin" : "none" };
+    const env = { ...shop.environment({ model }), LOA_EMBEDDING_MODEL: embeds ? "builtin" : "none" };
     const { exit, stdout, stderr } = await exec([...launcher(shop), ...args], { cwd: shop.root, env });
     expect(exit, stdout + stderr).toBe(0);
     return stdout;
   }
-  await loa("index");
-  const { results } = JSON.parse(
-    await loa("search", byMeaning ? "pause longer after each failure" : "backoff", "--json"),
-  );
+  expect(await loa("index")).toMatch(embeds ? /[1-9] vectors/ : /2 files/);
+  const { results } = JSON.parse(await loa("search", query, "--json"));
   expect(results[0]).toMatchObject({ path: "retry.py", symbol: "backoff" });
   await loa("run", "--yes", ...TASK);
   expect(shop.read("prices.py")).toContain("price + tax");
@@ -93,15 +91,19 @@ describe.skipIf(skipped(!RELEASE && "no release; scripts/test-release.sh builds 
       const qemu = `${unpacked.root}/qemu`;
       fs.writeFileSync(qemu, `#!/bin/sh\nexec ${tool("qemu-aarch64")} -L /usr/aarch64-linux-gnu "$@"`, { mode: 0o755 });
       const { exit } = await exec([...interpretedBy(qemu), "true"]);
-      const byMeaning = !skipped(exit !== 0 && "search by meaning under qemu needs Linux 6.7 and user namespaces.");
-      await expectToWork(() => [...(byMeaning ? interpretedBy(qemu) : [qemu]), executable("arm64")], byMeaning);
+      const embeds = !skipped(exit !== 0 && "embedding under qemu needs Linux 6.7 and user namespaces.");
+      // By name, since a search waits less long for the embedding model than it can take to load under emulation.
+      await expectToWork(() => [...(embeds ? interpretedBy(qemu) : [qemu]), executable("arm64")], {
+        embeds,
+        query: "backoff",
+      });
     },
     120_000,
   );
 
   test.skipIf(!isAmd64 || lacks("qemu-x86_64"))(
     "works on a CPU without AVX",
-    () => expectToWork(() => ["qemu-x86_64", "-cpu", "Nehalem", executable("amd64")]),
+    () => expectToWork(() => ["qemu-x86_64", "-cpu", "Nehalem", executable("amd64")], { query: "backoff" }),
     120_000,
   );
 
