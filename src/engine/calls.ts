@@ -10,6 +10,7 @@ import { parseArguments } from "../tools/arguments.ts";
 import type { ToolContext, ToolResult } from "../tools/tool.ts";
 import { toolsOf } from "../tools/tools.ts";
 import { confinementFault } from "../workspace/confine.ts";
+import { StoreFault } from "../workspace/store.ts";
 import { asksFor, permitCall, permitCommand } from "./approvals.ts";
 import { viewsOf } from "./attempt.ts";
 import { startBaselines } from "./baseline.ts";
@@ -85,7 +86,7 @@ async function carryOutCall(run: Run, site: CallSite, maxChars: number): Promise
   } catch (error) {
     // A file that cannot be read is the model's to work around. A write that is left in doubt is not.
     const isFileFault = error instanceof Error && "syscall" in error;
-    if (isDiskFull(error)) throw error;
+    if (isDiskFull(error) || error instanceof StoreFault) throw error;
     if (!(error instanceof UserError || isFileFault) || run.ended || (call.landed && run.task.inDoubt)) throw error;
     const text = messageOf(error);
     return { ok: false, text, brief: `${call.name} failed: ${text.split("\n", 1)[0]?.slice(0, 120)}` };

@@ -39,7 +39,7 @@ export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint
   try {
     held.use(await waitForLease(project, holderName(log.task.id), run.signal, face.onQueued));
     log.sync();
-    holdReserve(project);
+    holdReserve(project.root);
     const unconfined = project.settings.sandbox && (await confinementFault());
     if (unconfined) throw new UserError(`The sandbox cannot be used: ${unconfined}`);
     project.memory.start();
@@ -50,7 +50,7 @@ export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint
   } catch (thrown) {
     const cause = run.signal.aborted ? run.signal.reason : thrown;
     const error = isDiskFull(cause) ? new Halt("paused", DISK_FULL) : cause;
-    if (error !== cause) releaseReserve(project);
+    if (error !== cause) releaseReserve(project.root);
     await end(error instanceof Halt ? error.status : "error", messageOf(error));
     if (!(error instanceof Halt)) throw error;
   }

@@ -52,7 +52,8 @@ export class TaskLog {
     return this.#gap ?? ((this.journal.head(this.task.id)?.seq ?? 0) > this.task.seq ? this.task.seq + 1 : undefined);
   }
 
-  #append(choose: (task: Task) => TaskEvent[]): void {
+  /** Like `sync`, for those who will act on the state: throws if a record is missing from it. */
+  syncWhole(): void {
     const { id } = this.task;
     this.sync();
     if (this.task.seq > 0 && !this.journal.head(id)) throw new UserError(`Task ${id} was deleted. Start a new one.`);
@@ -62,6 +63,10 @@ export class TaskLog {
         `Event ${this.damage} of task ${id} is damaged, so Loa only shows that task. Start a new one to go on.`,
       );
     }
-    for (const event of choose(this.task)) this.journal.append(id, event);
+  }
+
+  #append(choose: (task: Task) => TaskEvent[]): void {
+    this.syncWhole();
+    for (const event of choose(this.task)) this.journal.append(this.task.id, event);
   }
 }

@@ -38,11 +38,11 @@ const standingIn = (sets: ChangeSet[]): Taken[] =>
     return standing([set]).map((change) => ({ set, change, isLoose: loose.has(change.path) }));
   });
 
-const planFor = ({ checkpoints }: Project, taken: Taken[]) =>
-  planRevert(
-    checkpoints,
-    taken.map(({ change }) => change),
-  );
+function planFor({ checkpoints }: Project, { sets }: Task, taken: Taken[]): RevertPlan {
+  const own = new Set(taken.map(({ change }) => change));
+  const whole = standingIn(sets).flatMap(({ set, change }) => (set.by !== "check" || own.has(change) ? change : []));
+  return planRevert(checkpoints, [...own], whole);
+}
 
 const without = (taken: Taken[], paths: string[]) => {
   const left = new Set(paths);
@@ -68,7 +68,7 @@ function reverting(
 export function rollBack(project: Project, log: TaskLog, step: StepState): string[] {
   const work = standingIn(step.sets.filter(({ by }) => by !== "check"));
   const tied = work.filter(({ isLoose }) => !isLoose);
-  const { changes, conflicts } = planFor(project, tied);
+  const { changes, conflicts } = planFor(project, log.task, tied);
   const kept = [...new Set([...pathsOf(work.filter(({ isLoose }) => isLoose)), ...conflicts])];
   const taken = without(tied, conflicts);
   const own = step.sets.filter(({ by, loose }) => by !== "check" && loose.length === 0);
@@ -105,7 +105,7 @@ function planUndo(project: Project, task: Task, stepId?: string): { preview: Pre
     return !isRewritten && !(before === null && GENERATED.test(path));
   };
   const blamed = all.filter((one) => !isDoubtful(one));
-  const plan = planFor(project, blamed);
+  const plan = planFor(project, task, blamed);
   // A by-product that has changed again, as when a person ran the tests, is no reason to refuse.
   const isByProduct = (path: string) => byChecks(path).length === byPath.get(path)?.length;
   const changedAgain = plan.conflicts.filter(isByProduct);
@@ -127,7 +127,7 @@ export const previewUndo = (project: Project, task: Task, step?: string): Previe
 /** Takes back a task's changes, or one step's. */
 export async function undo(project: Project, log: TaskLog, step?: string): Promise<Preview> {
   using _lease = await takeLease(project, "an undo");
-  log.sync();
+  log.syncWhole();
   const { preview, taken } = planUndo(project, log.task, step);
   if (taken.length + preview.folders.length === 0 || preview.conflicts.length > 0) return preview;
   return { ...preview, skipped: applyChanges(project, log, reverting("undo", step, taken, preview)) };
@@ -156,7 +156,7 @@ export function previewRedo({ root, checkpoints }: Project, revert: Revert): Pre
 
 export async function redo(project: Project, log: TaskLog, step?: string): Promise<Preview> {
   using _lease = await takeLease(project, "a redo");
-  log.sync();
+  log.syncWhole();
   const revert = lastRevert(log.task, step);
   if (!revert)
     throw new UserError(

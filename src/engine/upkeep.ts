@@ -2,7 +2,6 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../config/user-error.ts";
-import { releaseReserve } from "./full-disk.ts";
 import { takeLease } from "./lease.ts";
 import type { Project } from "./project.ts";
 import { listTasks, type TaskDeleted, UPKEEP } from "./tasks.ts";
@@ -32,7 +31,6 @@ export function storedBytes({ store }: Project): number {
 export async function deleteTasks(project: Project, ids: string[]): Promise<number> {
   const queued = listTasks(project).find(({ id, status }) => status === "queued" && ids.includes(id));
   if (queued) throw new UserError(`Task ${queued.id} is about to run. Run \`loa stop ${queued.id}\` first.`);
-  releaseReserve(project);
   using _lease = await takeLease(project, "a deletion");
   const before = storedBytes(project);
   return Math.max(0, before - discard(project, ids));

@@ -43,7 +43,11 @@ export function parsePlan(source: string, name: string, moreFaults: (plan: Plan)
   if (source.length > MAX_CHARS) throw new UserError(`${name} is over 1 MB. Use for_each for repeated work.`);
   const lineCounter = new LineCounter();
   // The failsafe schema reads every scalar as text, so `check: true` and `id: 1` mean what they say.
-  const document = parseDocument(source, { lineCounter, schema: "failsafe", prettyErrors: false });
+  const document = parseDocument(source.replace(/\r\n?/g, "\n"), {
+    lineCounter,
+    schema: "failsafe",
+    prettyErrors: false,
+  });
   const refusal = (offset: number, message: string) => `${name}, line ${lineCounter.linePos(offset).line}: ${message}`;
 
   const broken = document.errors[0] ?? document.warnings[0];

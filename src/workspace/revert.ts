@@ -18,8 +18,10 @@ type Run = { first: FileState; last: FileState; states: FileState[] };
 /**
  * The changes that take `history` back from the project as it is now, and keep what others did meanwhile.
  * No file of the project is touched. To redo, plan the revert of the undo's changes.
+ * If `history` is a part of `whole`, it goes back only where the rest could still be taken back afterwards.
  */
-export function planRevert(checkpoints: Checkpoints, history: Change[]): RevertPlan {
+export function planRevert(checkpoints: Checkpoints, history: Change[], whole = history): RevertPlan {
+  const wholeOf = Map.groupBy(whole, (change) => change.path);
   const planned: (Change & { isMerged: boolean })[] = [];
   const conflicts: string[] = [];
   for (const [path, steps] of Map.groupBy(history, (change) => change.path)) {
@@ -27,7 +29,8 @@ export function planRevert(checkpoints: Checkpoints, history: Change[]): RevertP
     if (runs.length === 0) continue;
     const now = currentState(checkpoints, path);
     const past = now === undefined ? undefined : takeBack(checkpoints, now, runs);
-    if (now === undefined || !past) conflicts.push(path);
+    if (now === undefined || !past || strands(checkpoints, now, past.state, steps, wholeOf.get(path)))
+      conflicts.push(path);
     else if (!sameState(now, past.state))
       planned.push({ path, before: now, after: past.state, isMerged: past.isMerged });
   }
@@ -44,6 +47,15 @@ export function planRevert(checkpoints: Checkpoints, history: Change[]): RevertP
   }
   conflicts.sort();
   return plan;
+}
+
+/** Whether going from `now` to `past` loses the way to where `whole` began, as when a later change reversed `part`. */
+function strands(checkpoints: Checkpoints, now: FileState, past: FileState, part: Change[], whole = part): boolean {
+  if (whole.length === part.length) return false;
+  const taken = new Set(part);
+  const direct = takeBack(checkpoints, now, runsOf(whole));
+  const later = takeBack(checkpoints, past, runsOf(whole.filter((change) => !taken.has(change))));
+  return Boolean(direct && later && !sameState(direct.state, later.state));
 }
 
 function currentState(checkpoints: Checkpoints, path: string): FileState | undefined {

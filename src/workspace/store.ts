@@ -22,6 +22,9 @@ const SCHEMA = `
   create table made_links (path text primary key, ino real not null) without rowid;
   pragma user_version = ${FORMAT};`;
 
+/** The store cannot be used. No edit is safe without it, so this ends a run. */
+export class StoreFault extends UserError {}
+
 export const hashOf = (bytes: Uint8Array): string => Bun.CryptoHasher.hash("sha256", bytes, "hex");
 
 /** The checkpoint database: contents by their SHA-256, and what the last scan saw. */
@@ -40,7 +43,7 @@ export class Store {
       this.db = absent ? new Database(":memory:") : new Database(this.#file, { readonly, create: !readonly });
       this.db.run("pragma busy_timeout = 30000; pragma trusted_schema = off");
       if (absent) this.db.run(SCHEMA);
-      if (this.#format() > FORMAT) throw new UserError(`${this.#file} was written by a newer Loa. Upgrade Loa.`);
+      if (this.#format() > FORMAT) throw new StoreFault(`${this.#file} was written by a newer Loa. Upgrade Loa.`);
       if (!readonly) this.#prepare();
     } catch (error) {
       throw this.#explain(error);
@@ -68,7 +71,7 @@ export class Store {
       : /CORRUPT|NOTADB/.test(code)
         ? `Restore ${this.#file}, or move it aside; earlier tasks can then no longer be undone.`
         : `Check that the project can be read and ${this.#file} written.`;
-    return new UserError(`Checkpoints failed: ${messageOf(error)}. ${next}`);
+    return new StoreFault(`Checkpoints failed: ${messageOf(error)}. ${next}`);
   }
 
   /** Runs `work`, and turns a fault of the disk or the database into words. */

@@ -1,4 +1,6 @@
+import { storeIsTrusted } from "../../config/trust.ts";
 import { UserError } from "../../config/user-error.ts";
+import { releaseReserve } from "../../engine/full-disk.ts";
 import { findTask, listTasks } from "../../engine/tasks.ts";
 import { deleteTasks } from "../../engine/upkeep.ts";
 import { count, headline } from "../../task/describe.ts";
@@ -18,11 +20,13 @@ export const command = defineCommand({
   },
   help: "A deleted task's record, output and artifacts are gone, and it cannot be undone or resumed.\nYour files, other tasks and Loa's memory stay as they are.",
   async run(invocation) {
-    const { args, flags } = invocation;
+    const { root, args, flags } = invocation;
     const [keep, days] = [wholeNumber("keep", flags.keep), wholeNumber("older-than", flags["older-than"])];
     if (args.length > 0 === Boolean(keep ?? days)) {
       throw new UserError("Either name the tasks, or choose them with --keep or --older-than. `loa tasks` lists them.");
     }
+    // On a full disk, even opening the journal takes room.
+    if (!flags["dry-run"] && storeIsTrusted(root)) releaseReserve(root);
     using project = projectToChange(invocation);
     const tasks = listTasks(project);
     const old = tasks.slice(keep).filter(({ startedAt }) => startedAt < Date.now() - (days ?? 0) * DAY_MS);

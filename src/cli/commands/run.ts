@@ -7,7 +7,7 @@ import { decode } from "../../workspace/text.ts";
 import { defineCommand, oneOf } from "../command.ts";
 import { connect } from "../connect.ts";
 import { DRIVE_FLAGS, drive } from "../drive.ts";
-import { readGiven } from "../open.ts";
+import { readGiven, readInput } from "../open.ts";
 import { warn } from "../terminal/output.ts";
 
 const MODES = ["auto", "fast", "planned"] as const;
@@ -42,7 +42,7 @@ export const command = defineCommand({
       throw new UserError("--worktree starts afresh. To follow up in one, use: loa -C WORKTREE run --continue");
     const plan =
       flags.plan === undefined ? undefined : (await import("../plan-input.ts")).readPlanFile(root, flags.plan);
-    const request = plan?.goal ?? (prompt === "-" ? decode(await Bun.stdin.bytes()).trim() : (prompt ?? ""));
+    const request = plan?.goal ?? (prompt === "-" ? decode(await readInput()).trim() : (prompt ?? ""));
     const attachments = flags.attach?.map((path) => ({
       name: basename(path),
       bytes: readGiven(path, "attachment", MAX_ATTACHMENT_BYTES),

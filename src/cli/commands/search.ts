@@ -4,6 +4,7 @@ import { renderResult, type SearchResult } from "../../memory/search/results.ts"
 import type { SearchOptions } from "../../memory/search/search.ts";
 import { decode } from "../../workspace/text.ts";
 import { defineCommand, EXIT, wholeNumber } from "../command.ts";
+import { readInput } from "../open.ts";
 import { print, printJson, warn } from "../terminal/output.ts";
 import { indexingBar } from "../terminal/progress-bar.ts";
 
@@ -28,7 +29,7 @@ export const command = defineCommand({
     if (given === undefined)
       throw new UserError('Say what to look for, as in: loa search "where are retries configured"');
     const limit = wholeNumber("limit", flags.limit) ?? DEFAULT_LIMIT;
-    const query = given === "-" ? decode(await Bun.stdin.bytes()).replace(/\r?\n$/, "") : given;
+    const query = given === "-" ? decode(await readInput()).replace(/\r?\n$/, "") : given;
     using project = Project.open(root, settings);
     const result = await searchWithBar(project, query, {
       path: flags.path,
