@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { importFrames } from "../../src/memory/frames/exchange.ts";
 import { supersedes } from "../../src/memory/frames/supersede.ts";
 import { makeMemory } from "../support/memory.ts";
 
@@ -97,4 +98,13 @@ test("what cannot be a frame is refused with a reason", async () => {
   for (const path of [".env", "../x", "b.py"]) await expect(add(shop, "x", { path })).rejects.toThrow("is not a file");
   await expect(add(shop, "x", { path: "a.py", symbol: "y" })).rejects.toThrow("does not define y");
   expect(() => shop.memory.frames.forget("f9")).toThrow("no frame f9");
+});
+
+test("an import says which facts it replaced, and which sources there are", async () => {
+  using shop = makeMemory();
+  await add(shop, "Use pnpm");
+  expect((await importFrames(shop.memory.frames, "frames:\n- text: Use npm")).replaced).toEqual(["Use pnpm"]);
+  await expect(importFrames(shop.memory.frames, "frames:\n- text: a\n  source: me")).rejects.toThrow(
+    "person, model or",
+  );
 });

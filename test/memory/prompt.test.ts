@@ -122,6 +122,26 @@ describe("the likely code", () => {
     expect(await chosen(shop, { query: "Make it pass", failure: `${path}:2: no` })).toContain(`${source}:1-1`);
   });
 
+  test("is not code that shares words with a test runner's output, when the test cannot reach it", async () => {
+    using shop = makeMemory({
+      "a.test.js": 'const f = require("./money");\nf(1);\n',
+      "money.js": "module.exports = (n) => n;\n",
+      "app.js": "function report(stack, duration, operator) {\n  return [stack, duration, operator];\n}\n",
+    });
+    const failure = "a.test.js:2:1\n duration: 2\n operator: ==\n stack: none";
+    expect(await chosen(shop, { query: "Make the tests pass", failure })).toEqual(["a.test.js:1-2", "money.js:1-1"]);
+  });
+
+  test.each(["leave ", "a.py, ", "do not touch ", "rename ", "`x y` ", "add ", "a", "lines 1 "])(
+    "is chosen soon for a huge request made of %j",
+    async (piece) => {
+      using shop = makeMemory();
+      const started = performance.now();
+      await chosen(shop, { query: piece.repeat(100_000 / piece.length) });
+      expect(performance.now() - started).toBeLessThan(3000);
+    },
+  );
+
   test("has no licence, no lock file, and of a table only the rows that match", async () => {
     const licence = `# Copyright the authors\n${"# Provided as it is, with no warranty of any kind.\n".repeat(9)}\n`;
     const rows = Array.from({ length: 600 }, (_, i) => `    ${i}: "${i === 30 ? "teapot brewing" : "other"}",\n`);

@@ -113,6 +113,12 @@ README.md
     expect(await shop.text("stored_price_digest")).toBe("No match. Ignored files and secrets are not searched.");
   });
 
+  test("a description is ranked though it has brackets or no spaces", async () => {
+    using shop = makeMemory({ ...SHOP, "pay.js": "// 检查订单状态后调用retryPay\n" });
+    expect((await shop.paths("who derives the digest() that is stored"))[0]).toBe("shop/login.py");
+    expect(await shop.paths("如何检查订单状态？")).toEqual(["pay.js"]);
+  });
+
   test("a long result names each definition briefly", async () => {
     using shop = makeMemory({ "a.py": padding(20) });
     expect(await shop.text("return y")).toStartWith("a.py\nin filler_0 (1-4)\n4|    return y\nin filler_1\n10|");

@@ -32,12 +32,14 @@ export async function failingTests(index: WordIndex, places: NamedFile[], failur
   return tests.slice(0, 2);
 }
 
-/** The source files that a test imports. An import that several files fit is left out. */
-export function importedBy(index: WordIndex, test: string): string[] {
+/** The source files that a file imports. An import that several files fit is left out. */
+export function importedBy(index: WordIndex, file: string): string[] {
   const sources = index.files.map(({ path }) => path).filter((path) => kindOf(path) === "source");
-  const lines = splitLines(readText(index.root, test) ?? "").filter((line) => IMPORT.test(line));
+  const lines = splitLines(readText(index.root, file) ?? "").filter(
+    (line) => IMPORT.test(line) || /\brequire\(/.test(line),
+  );
   const found = lines.slice(0, 40).flatMap((line) => {
-    for (const module of modulesIn(line, dirname(test))) {
+    for (const module of modulesIn(line, dirname(file))) {
       const fits = sources.filter((path) => path === module || `/${moduleOf(path)}`.endsWith(`/${module}`));
       const exact = fits.filter((path) => path === module || moduleOf(path) === module);
       if (fits.length > 0) return exact.length === 1 ? exact : fits.length === 1 ? fits : [];
@@ -49,7 +51,7 @@ export function importedBy(index: WordIndex, test: string): string[] {
 
 /** The paths that an import may mean, likeliest first. `from a import b` may take a module or a name from `a`. */
 function modulesIn(line: string, folder: string): string[] {
-  const quoted = /["']([^"']+)["']/.exec(line)?.[1];
+  const quoted = /["']([^"']+)["']/.exec(line.replace(/.*\brequire\(/, ""))?.[1];
   if (quoted) {
     const isRelative = quoted.startsWith(".") || line.startsWith("require_relative");
     // In JavaScript, any other name is a package's.

@@ -107,7 +107,13 @@ export async function likelyCode(
   for (const path of tested) chooser.file(path, "imported by the failing test", tested.length);
 
   // A few hits that hold what is to change everywhere would pass for all of them.
-  if (!sweeps || sought.every(({ uses }) => uses?.length === 0)) {
+  const isSwept = sweeps && sought.some(({ uses }) => uses?.length !== 0);
+  // If the request says only to make a test pass, the fault is in the code that the test can reach.
+  const isCornered =
+    tested.length > 0 &&
+    aboutCode(parseQuery(wanted)).terms.size === 0 &&
+    tested.every((path) => importedBy(index, path).length === 0);
+  if (!isSwept && !isCornered) {
     const isPointed =
       ranges.some(({ end }) => end) || definitions.some(({ mention }) => mention.inTitle && mention.isCode);
     chooser.bestHits(topK, { mustBeatChosen: isPointed && wanted.length <= SHORT_REQUEST });

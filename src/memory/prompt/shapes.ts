@@ -3,17 +3,19 @@ const COMMENT = /^\s*(\/\/|\/\*|\*|#(?!\s*(include|if|define|pragma|\[))|--|<\?p
 const LICENCE = /copyright|licensed under|spdx-license|permission is hereby granted|all rights reserved/i;
 /** A shorter notice costs less than the doubt about what the missing lines hold. */
 const LICENCE_CHARS = 300;
+/** A longer comment holds more than a licence. */
+const LICENCE_LINES = 45;
 
 /** The first line after the licence that opens a file, or 1 if there is none. */
 export function afterLicence(lines: string[]): number {
   let end = 0;
-  for (let isOpen = false; end < lines.length; end++) {
-    const line = lines[end] ?? "";
-    if (!isOpen && !COMMENT.test(line)) break;
-    isOpen = (isOpen || /^\s*\/\*/.test(line)) && !line.includes("*/");
+  for (let isOpen = false; end < LICENCE_LINES && (isOpen || COMMENT.test(lines[end] ?? "")); ) {
+    const line = lines[end++] ?? "";
+    if (line.includes("*/")) break;
+    isOpen ||= /^\s*\/\*/.test(line);
   }
   const header = lines.slice(0, end).join("\n");
-  if (header.length < LICENCE_CHARS || !LICENCE.test(header)) return 1;
+  if (end === LICENCE_LINES || header.length < LICENCE_CHARS || !LICENCE.test(header)) return 1;
   while (lines[end]?.trim() === "") end++;
   return end + 1;
 }

@@ -30,8 +30,8 @@ const NEAR_NAMES = 3;
 const LINES_A_HIT = 4;
 const PATIENCE_MS = 3000;
 
-/** What stands before the name in `def total` or `cart.total`. */
-const DECLARED = /^\w+( |\.|::)(?=\w+\(?\)?$)/;
+/** One name, as in `tax_for`, `def total` or `cart.total()`. One plain word may be a description, as "authentication" is. */
+const ONE_NAME = /^(?![A-Z]?[a-z]+$)(?:(?:class|def|fn|func|function) )?(?:[\w$]+(?:\.|::))*([\w$]+)(?:\(\)?)?$/;
 
 const NO_MATCH = "No match. Ignored files and secrets are not searched.";
 const NO_EXACT_MATCH = "No exact match, outside ignored files and secrets. The nearest:";
@@ -80,15 +80,14 @@ export async function search(
   if (!(ready || (!describes && (await isReady(PATIENCE_MS)))))
     notes.push(`Ranked from the ${index.done} of ${index.total} new files indexed so far.`);
   const count = options.limit ?? RANKED_FILES;
-  // One plain word may describe, as "authentication" does. Code that is not there is only worth its likely misspellings.
-  const isCode = !describes && !/^\p{L}[\p{Ll}\p{Lo}]*$/u.test(text);
+  const name = ONE_NAME.exec(text)?.[1];
   const ranking = await rank(index, query, {
     count,
     accepts,
-    nearness: isCode ? undefined : (nearness ?? meaning.ask(query)),
+    nearness: name ? undefined : (nearness ?? meaning.ask(query)),
   });
-  if (isCode) {
-    const near = nearNames(ranking.files, text).slice(0, options.limit);
+  if (name) {
+    const near = nearNames(ranking.files, name).slice(0, options.limit);
     return { files: near, notes: [near.length > 0 ? NO_EXACT_MATCH : NO_MATCH, ...notes], isNear: true };
   }
   const ranked: FileHits[] = [];
@@ -130,17 +129,18 @@ function withDefinitions(defining: FileHits[], exact: SearchResult, text: string
 }
 
 /** The few definitions whose names have at least half of their words in common with the query, a line each. */
-function nearNames(files: Candidate[], text: string): FileHits[] {
+function nearNames(files: Candidate[], wanted: string): FileHits[] {
   const wordsOf = (name: string) => new Set(partsOf(name).flatMap(termsOf));
-  const asked = wordsOf(text.replace(DECLARED, ""));
+  const asked = wordsOf(wanted);
   const likeness = (name: string) => {
     const own = wordsOf(name);
     return own.intersection(asked).size / Math.max(own.size, asked.size, 1);
   };
+  const sharedStart = (name: string) => [...`${wanted}\n`].findIndex((letter, i) => letter !== name[i]);
   const best = files
     .flatMap((file) => file.definitions.map((definition) => ({ file, definition, score: likeness(definition.name) })))
     .filter(({ score }) => score >= 0.5)
-    .sort((a, b) => b.score - a.score)
+    .sort((a, b) => b.score - a.score || sharedStart(b.definition.name) - sharedStart(a.definition.name))
     .slice(0, NEAR_NAMES);
   return [...Map.groupBy(best, ({ file }) => file)].map(([{ path, lines }, found]) => ({
     path,
