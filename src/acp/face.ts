@@ -1,7 +1,7 @@
 /** An editor as a face of the engine: it is sent what happens, and asked for approvals. */
 import type * as Acp from "@agentclientprotocol/sdk";
 import { messageOf } from "../config/user-error.ts";
-import { answer } from "../engine/actions.ts";
+import { answer, halt } from "../engine/actions.ts";
 import type { Project } from "../engine/project.ts";
 import { fenced, plain } from "../engine/report-markdown.ts";
 import { type Face, Halt } from "../engine/run.ts";
@@ -33,29 +33,28 @@ export function editorFace(
     updatesFor(event).forEach(send);
   });
 
-  async function approve({ id, step, question }: Asked, settled: AbortSignal): Promise<void> {
-    const isCheck = step === undefined;
-    const own = isCheck ? undefined : callInHand(task, step);
-    const toolCall = {
-      toolCallId: own ?? `${task.id} ${id}`,
-      title: question.kind === "command" ? question.command : describeQuestion(question),
-      content: [textContent(detailOf(question))],
-    };
-    if (!own) send({ sessionUpdate: "tool_call", ...toolCall, kind: "execute", status: "pending" });
-    const response = await ask({ toolCall, options: optionsFor(question) }, settled).catch(() => undefined);
+  async function approve(asked: Asked, settled: AbortSignal): Promise<void> {
+    const { id, step, question } = asked;
+    const call = step && callInHand(task, step);
+    const toolCallId = call || `${task.id} ${id}`;
+    const title = question.kind === "command" ? question.command : describeQuestion(question);
+    const toolCall = { toolCallId, title, content: [textContent(detailOf(question))] };
+    // A check is no call of the model's, so the editor has no row for it yet.
+    if (!call) {
+      send({ sessionUpdate: "tool_call", ...toolCall, kind: "execute", status: "pending" });
+      settled.addEventListener("abort", () =>
+        send({ sessionUpdate: "tool_call_update", toolCallId, status: asked.answer?.allow ? "completed" : "failed" }),
+      );
+    }
+    const options = optionsFor(question);
+    const response = await ask({ toolCall, options }, settled).catch(() => undefined);
     if (settled.aborted) return;
     const chosen = response?.outcome.outcome === "selected" ? response.outcome.optionId : undefined;
-    const kind = optionsFor(question).find(({ optionId }) => optionId === chosen)?.kind;
-    const allow = kind === "allow_once" || kind === "allow_always";
-    if (!own)
-      send({
-        sessionUpdate: "tool_call_update",
-        toolCallId: toolCall.toolCallId,
-        status: allow ? "completed" : "failed",
-      });
+    const kind = options.find(({ optionId }) => optionId === chosen)?.kind;
     // With no choice made, the question stays open. So does a plan that is not approved: the next prompt says why.
-    if (!kind || (question.kind === "plan" && !allow)) log.record({ type: "halt_asked", how: kind ? "pause" : "stop" });
-    else answer(project, log, id, { allow, always: kind === "allow_always" });
+    if (!kind) halt(project, log, "stop");
+    else if (question.kind === "plan" && kind === "reject_once") halt(project, log, "pause");
+    else answer(project, log, id, { allow: kind !== "reject_once", always: kind === "allow_always" });
   }
 
   return {
@@ -84,7 +83,7 @@ function detailOf(question: Question): string {
 }
 
 function optionsFor(question: Question): Acp.PermissionOption[] {
-  const rules = "rules" in question ? (question.rules ?? []) : [];
+  const rules = question.kind === "command" ? question.rules : [];
   const isPlan = question.kind === "plan";
   return [
     { optionId: "yes", kind: "allow_once", name: isPlan ? "Approve" : "Allow" },

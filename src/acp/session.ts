@@ -15,8 +15,8 @@ import { undo } from "../engine/undo.ts";
 import type { Endpoint } from "../model/endpoint.ts";
 import { count } from "../task/describe.ts";
 import { statusOf } from "../task/report.ts";
-import { unanswered } from "../task/state.ts";
-import { editorFace } from "./face.ts";
+import { type Task, unanswered } from "../task/state.ts";
+import { type AskEditor, editorFace } from "./face.ts";
 import { type Given, readPrompt, serversOf } from "./input.ts";
 import { message } from "./updates.ts";
 
@@ -37,6 +37,12 @@ export const COMMANDS = [
   { name: "resume", description: "Go on with the last task" },
   { name: "undo", description: "Take back the last task's changes" },
 ];
+
+/** What the next prompt answers, if anything. Parallel steps may have asked for approvals too, which come again. */
+const awaitsWords = (task: Task) =>
+  task.status === "waiting" || task.status === "paused"
+    ? unanswered(task).find(({ question }) => question.kind === "question" || question.kind === "plan")
+    : undefined;
 
 export class Session {
   readonly id = crypto.randomUUID();
@@ -97,14 +103,14 @@ export class Session {
     this.#lastTask = log.task.id;
     this.#running = { project, log };
     if (statusOf(log.task) !== "done") {
-      const ask: Parameters<typeof editorFace>[3] = (request, cancellationSignal) =>
+      const ask: AskEditor = (request, cancellationSignal) =>
         this.client.request("session/request_permission", { ...request, sessionId: this.id }, { cancellationSignal });
       await runTask(project, log, endpoint, {
         ...editorFace(project, log, (update) => this.send(update), ask),
         signal,
       });
     }
-    const [asked] = log.task.status === "waiting" || log.task.status === "paused" ? unanswered(log.task) : [];
+    const asked = awaitsWords(log.task);
     if (asked) this.#say(asked.question.kind === "question" ? asked.question.text : "Say what should change.");
     else if (!signal.aborted) this.#say(markdownReport(project, log.task, { brief: true }));
   }
@@ -126,7 +132,7 @@ export class Session {
       return log;
     }
     const last = this.#lastTask === undefined ? undefined : openTask(project, this.#lastTask);
-    const [asked] = last?.task.status === "waiting" || last?.task.status === "paused" ? unanswered(last.task) : [];
+    const asked = last && awaitsWords(last.task);
     if (last && asked) {
       if (attachments.length > 0) steerWithFiles(project, last, "", attachments);
       answer(project, last, asked.id, { allow: asked.question.kind === "question", text: request });

@@ -50,12 +50,7 @@ async function candidates(before: string[], wantsFlag: boolean, tasks: () => Sug
       ([, of, word]) => (of === name && word) || [],
     ),
   );
-  // A command that takes free text has examples of it, which are no verbs.
-  const takesText = /QUERY|PROMPT/.test(command.usage);
-  return [
-    ...(takesText ? [] : verbs.values().map((word): Suggestion => [word])),
-    ...(command.usage.includes("[TASK]") ? tasks() : []),
-  ];
+  return [...verbs.values().map((word): Suggestion => [word]), ...(command.usage.includes("[TASK]") ? tasks() : [])];
 }
 
 function valuesOf(setting = ""): Suggestion[] {

@@ -20,6 +20,11 @@ export function carry(blobs: Blobs, { before, after }: Change, onto: FileState):
   const [from, to, other] = [before, after, onto].map((state) => textOf(blobs, state));
   if (from === undefined || to === undefined || other === undefined) return undefined;
   const merged = mergeLines(from, to, other);
+  // Beside lines that differ, an insertion that is there already would pass for a new one, or for a conflict.
+  const mayBeThere = merged === undefined ? to.length > from.length : merged.length > other.length;
+  const without = mayBeThere ? mergeLines(to, from, other) : undefined;
+  if (without !== undefined && without !== other && mergeLines(from, to, without) === other)
+    return { hash: onto.hash, mode };
   return merged === undefined ? undefined : { hash: blobs.put(Buffer.from(merged, "latin1")), mode };
 }
 

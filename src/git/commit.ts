@@ -118,12 +118,14 @@ export class Committer {
     const file = join(folder.path, "message");
     writeFileSync(file, redactor(this.project.root, this.project.settings)(message).replaceAll("\0", ""));
     // Hooks and signing talk to the person directly. Standard output stays Loa's.
-    const { success } = Bun.spawnSync(["git", "commit", "--quiet", "--cleanup=whitespace", "--file", file], {
+    const parent = git.ask("--verify", "HEAD");
+    Bun.spawnSync(["git", "commit", "--quiet", "--cleanup=whitespace", "--file", file], {
       cwd: git.cwd,
       env: { ...process.env, ...staging.env },
       stdio: ["inherit", 2, 2],
     });
-    if (!success) {
+    // Git fails too if it is interrupted in a hook that runs after the commit.
+    if (git.ask("--verify", "HEAD") === parent) {
       throw new UserError(
         "Git or one of its hooks refused the commit, as it says above. Loa has left your files and what you staged as they were: mend the cause, then run `loa commit` again.",
       );

@@ -128,3 +128,29 @@ test("a fault reaches the editor in Loa's words, and the session goes on", async
   expect(await fault(editor.prompt(" "))).toContain("request is empty");
   expect(await editor.prompt("Hi")).toBe("end_turn");
 });
+
+test("the editor's images and MCP servers reach the model, a prompt steers, and the project's tests ask first", async () => {
+  using shop = makeProject({ "a.txt": "old\n", Makefile: "test:\n\ttrue\n" });
+  const steered = Promise.withResolvers();
+  const replies = [steered.promise, calls(patch("a.txt", "old", "new"), finish())];
+  using model = serveScript((body) => (body.response_format ? met() : replies.shift()), { strict: false });
+  using editor = await openEditor(shop, model, ["no"], { LOA_VISION: "true" });
+  const mcpServers = [{ name: "tracker", command: "true", args: [], env: [] }];
+  const { sessionId } = await editor.agent.request("session/new", { cwd: shop.root, mcpServers });
+  const prompt = (...blocks) => editor.agent.request("session/prompt", { sessionId, prompt: blocks });
+  const data = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+  const first = prompt({ type: "text", text: "Renew" }, { type: "image", mimeType: "image/png", data });
+  await until(() => model.requests.length === 1);
+  const second = prompt({ type: "text", text: "Be brief" });
+  await until(async () => (await shop.loa(["log"])).stdout.includes("Be brief"));
+  steered.resolve(call("search", { query: "old" }));
+  expect([await first, await second]).toEqual([{ stopReason: "end_turn" }, { stopReason: "end_turn" }]);
+  for (const part of ["tracker", "data:image/", "Be brief"]) expect(JSON.stringify(model.requests[1])).toContain(part);
+  const { toolCallId, title } = editor.asked[0].toolCall;
+  expect(title).toBe("make test");
+  expect(editor.of("tool_call_update")).toContainEqual({
+    sessionUpdate: "tool_call_update",
+    toolCallId,
+    status: "failed",
+  });
+});

@@ -31,3 +31,11 @@ test.each([
 ])("two changes to %s are not merged", (_, before, after, onto) => {
   expect(carried(before, after, onto)).toBeUndefined();
 });
+
+test("a line added beside a person's is carried once, however often it is asked for", () => {
+  for (const mine of ["mine\n", "mine\nmore\n"]) {
+    for (const after of [`a\n${mine}loa\nz\n`, `a\nloa\n${mine}z\n`]) {
+      for (const onto of ["a\nz\n", "a\nloa\nz\n"]) expect(carried(`a\n${mine}z\n`, after, onto)).toBe("a\nloa\nz\n");
+    }
+  }
+});

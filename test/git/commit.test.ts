@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { calls } from "../support/model-server.ts";
-import { makeProject } from "../support/project.ts";
+import { LOA, makeProject, until } from "../support/project.ts";
 import { create, finish, patch, shell } from "../support/replies.ts";
 import { makeRepository, numbered, work, worker } from "./repository.ts";
 
@@ -89,4 +89,16 @@ test("it needs a repository, concludes no merge, and can make the first commit",
   shop.sh("rm .git/MERGE_HEAD; git add -N a.txt");
   await shop.loa(["commit"]);
   expect(shop.sh("git show HEAD:a.txt; git status --porcelain")).toBe("a\n");
+});
+
+test("Ctrl-C in a hook that runs after the commit leaves the index in step with it", async () => {
+  using shop = makeRepository({ "a.txt": "old\n" });
+  await work(shop, [patch("a.txt", "old", "new")]);
+  shop.write(".git/hooks/post-commit", "#!/bin/sh\ntouch ~/in-hook; exec sleep 30\n");
+  shop.sh("chmod +x .git/hooks/post-commit");
+  const loa = Bun.spawn([LOA, "commit"], { cwd: shop.root, env: shop.environment(), detached: true });
+  await until(() => shop.has("../home/in-hook"));
+  process.kill(-loa.pid, "SIGINT");
+  await loa.exited;
+  expect(shop.sh("git show HEAD:a.txt; git status --porcelain")).toBe("new\n");
 });

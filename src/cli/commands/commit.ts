@@ -31,6 +31,8 @@ Examples:
     const { task } = openTask(project, invocation.args[0]);
     const committer = new Committer(project);
     const parts = steps ? eachStep(task) : [{ ...wholeTask(task), ...(message !== undefined && { message }) }];
+    // Ctrl-C ends git and its hooks. Loa stays, since the index must follow a commit that was made.
+    process.on("SIGINT", () => {});
     let made = 0;
     for (const line of committer.commit(parts)) {
       print(line);

@@ -5,6 +5,7 @@ import { flagOf, KEY_NAMES, type KeyName, loadSettings, saveUserSettings } from 
 import { UserError } from "../../config/user-error.ts";
 import { decode } from "../../workspace/text.ts";
 import { defineCommand, EXIT, type Invocation } from "../command.ts";
+import { readInput } from "../open.ts";
 import { shownValue } from "../shown-setting.ts";
 import { print, printJson, warn } from "../terminal/output.ts";
 
@@ -26,7 +27,7 @@ Examples:
     if (verb === undefined) return list(invocation, flags.json);
     const words = invocation.args.length;
     if (verb === "set" && words === 3) {
-      return save(invocation, keyNamed(name), value === "-" ? decode(await Bun.stdin.bytes()) : value);
+      return save(invocation, keyNamed(name), value === "-" ? decode(await readInput()) : value);
     }
     if (verb === "unset" && words === 2) return save(invocation, keyNamed(name), undefined);
     if (verb !== "get" || words !== 2) throw new UserError(`The form is: loa ${command.usage}`);

@@ -18,7 +18,12 @@ export const command = defineCommand({
     "older-than": { value: "DAYS", description: "Delete the tasks that started before then" },
     "dry-run": { description: "Show what would be deleted" },
   },
-  help: "A deleted task's record, output and artifacts are gone, and it cannot be undone or resumed.\nYour files, other tasks and Loa's memory stay as they are.",
+  help: `A deleted task's record, output and artifacts are gone, and it cannot be undone or resumed.
+Your files, other tasks and Loa's memory stay as they are.
+
+Examples:
+  loa delete 3 4
+  loa delete --older-than 30 --dry-run`,
   async run(invocation) {
     const { root, args, flags } = invocation;
     const [keep, days] = [wholeNumber("keep", flags.keep), wholeNumber("older-than", flags["older-than"])];

@@ -11,7 +11,7 @@ export const command = defineCommand({
   usage: "jobs [JOB]",
   maxArgs: 1,
   flags: { stop: { description: "Stop the job" }, ...TASK_FLAG },
-  help: "With a job's name, prints its log. Jobs end with the run that started them.",
+  help: "With a job's name, prints its log. Jobs end with the run that started them.\n\nExamples:\n  loa jobs\n  loa jobs job1 --stop",
   run(invocation) {
     const { args, flags } = invocation;
     using project = projectToChange(invocation);
