@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Gets what is missing, builds dist/loa if it is stale, and runs it with these arguments in the caller's folder.
+# Runs Loa from this checkout, in your present folder. It first fetches the toolchain and rebuilds dist/loa if need be.
 set -euo pipefail
 # shellcheck source=scripts/toolchain.sh
 source "$(dirname "$(readlink -f "$0")")/toolchain.sh"

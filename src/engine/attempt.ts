@@ -1,4 +1,4 @@
-/** An attempt's first prompt: the likely code and what the checks say, so that the first reply can be the edit. */
+/** An attempt's first prompt: the likely code and what the checks say, which often spares the model a turn of looking. */
 import { UserError } from "../config/user-error.ts";
 import { clip, someOf } from "../context/budget.ts";
 import { shareOf } from "../context/head.ts";

@@ -193,7 +193,7 @@ test("one rewrite changes every call site but no comment, and a regex reaches th
   });
 });
 
-test("long output is a digest with the whole kept, and a timeout keeps what was printed", async () => {
+test("long output is shortened and can be searched afterwards, and a timeout keeps what was printed", async () => {
   using shop = makeProject();
   const replies = [
     shell("seq 100000; exit 3"),
@@ -205,7 +205,7 @@ test("long output is a digest with the whole kept, and a timeout keeps what was 
   expect([found.split("\n")[3], late]).toEqual(["54321|54321", expect.stringMatching(/^begun\n\[timed out/)]);
 });
 
-test("a server runs on as a job, whose log can be read and which can be stopped", async () => {
+test("the model can read a background server's log, and stop it", async () => {
   using shop = makeProject();
   const replies = [
     shell("(sleep 0.3; echo serving; sleep 60) & echo $! > pid"),
