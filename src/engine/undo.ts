@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { UserError } from "../config/user-error.ts";
 import { setsOf, standing } from "../task/changes.ts";
+import { headline } from "../task/describe.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { ChangeSet, Revert, StepState, Task } from "../task/state.ts";
 import { planFolders } from "../workspace/folders.ts";
@@ -20,6 +21,8 @@ export interface Preview extends RevertPlan {
   kept: string[];
   /** Changed by a command, and held by no checkpoint. */
   uncovered: string[];
+  /** Commands that a person allowed despite a warning, such as one that wrote outside the project. */
+  beyondReach: string[];
   /** Taken back though no command named them, so one may have been a person's save. */
   unsure: string[];
   /** Changed by someone else at the last moment, or not permitted, and left. */
@@ -86,6 +89,14 @@ function foldersSinceUndo({ reverts }: Task, sets: ChangeSet[]): FolderChange[] 
     .flatMap(({ by, folders = [] }) => folders.filter(({ before }) => by !== "check" || before === null));
 }
 
+function warnedCommands({ asked }: Task, of?: StepState): string[] {
+  return [...asked.values()].flatMap(({ step = "", question, answer }) => {
+    const isOwn = !of || step === of.spec.id || of.children?.includes(step);
+    if (!isOwn || !answer?.allow || question.kind !== "command" || !question.warning) return [];
+    return `${headline(question.command)} (${question.warning})`;
+  });
+}
+
 function planUndo(project: Project, task: Task, stepId?: string): { preview: Preview; taken: Taken[] } {
   const step = stepId === undefined ? undefined : task.steps.get(stepId);
   if (stepId !== undefined && !step) {
@@ -115,6 +126,7 @@ function planUndo(project: Project, task: Task, stepId?: string): { preview: Pre
     conflicts: plan.conflicts.filter((path) => !isByProduct(path)),
     kept: [...new Set([...pathsOf(all.filter(isDoubtful)), ...changedAgain])],
     uncovered: [...new Set(sets.flatMap((set) => set.uncovered))],
+    beyondReach: warnedCommands(task, step),
     unsure: pathsOf(blamed.filter(({ isLoose }) => isLoose)),
     skipped: [],
   };
@@ -151,7 +163,7 @@ export function lastUndone({ journal }: Project): string | undefined {
 export function previewRedo({ root, checkpoints }: Project, revert: Revert): Preview {
   const plan = planRevert(checkpoints, revert.changes);
   const folders = planFolders(root, revert.folders ?? [], plan.changes);
-  return { ...plan, folders, kept: [], uncovered: [], unsure: [], skipped: [] };
+  return { ...plan, folders, kept: [], uncovered: [], beyondReach: [], unsure: [], skipped: [] };
 }
 
 export async function redo(project: Project, log: TaskLog, step?: string): Promise<Preview> {

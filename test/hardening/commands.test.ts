@@ -80,6 +80,15 @@ test("undo leaves nested repositories and newly ignored data alone, and restores
   expect(exactTree(join(shop.root, "inner"))).toEqual(inner);
 });
 
+test("undo names an approved command that wrote outside the project", async () => {
+  using shop = makeProject({ "../other/a.txt": "old\n" });
+  using model = serveScript([calls(shell("echo new > ../other/a.txt"), DONE)]);
+  await shop.loa(["run", "Renew", ...CHECK], { model });
+  await shop.loa(["answer", "yes"]);
+  expect((await shop.loa(["resume"], { model })).exit).toBe(0);
+  expect((await shop.loa(["undo"])).stdout).toMatch(/remove +done.*stands:\n +echo new > \.\.\/other\/a\.txt/s);
+});
+
 test("a damaged checkpoint store ends the run before any edit", async () => {
   using shop = makeProject({ "a.txt": "old\n" });
   using model = serveScript((_, index) => (index === 0 ? DONE : calls(patch("a.txt", "old", "new"), finish())));

@@ -1,4 +1,5 @@
 import { expect } from "bun:test";
+import { readFile } from "node:fs/promises";
 import { call, calls, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
 import { create, finish, patch, shell } from "../support/replies.ts";
@@ -21,7 +22,7 @@ const JOBS = {
   ],
   "lines of output": [1_000_000, (size) => ({ replies: [shell(`seq ${size}`)] })],
   "lines in an attachment": [
-    150_000,
+    100_000,
     (size) => ({
       files: { "../notes.txt": lines(size) },
       replies: [call("read_file", { path: "artifact:notes.txt" })],
@@ -37,6 +38,16 @@ const JOBS = {
   ],
 };
 
+/** Sampled, since the count that the kernel gives at the end starts from the parent's. */
+async function peakMib(child: Bun.Subprocess): Promise<number> {
+  let kib = 0;
+  for (await Bun.sleep(5); child.exitCode === null; await Bun.sleep(2)) {
+    const status = await readFile(`/proc/${child.pid}/status`, "utf8").catch(() => "");
+    kib = Number(status.match(/VmHWM:\s*(\d+)/)?.[1] ?? kib);
+  }
+  return Math.round(kib / 1024);
+}
+
 /** Prints the processor time and peak memory of a task and its undo, at a usual size and at ten times that. */
 export async function measureGrowth(): Promise<void> {
   for (const [name, [usual, make]] of Object.entries(JOBS)) {
@@ -47,9 +58,10 @@ export async function measureGrowth(): Promise<void> {
       const costs = [];
       for (const args of [["run", "--yes", "Go", "--check", "test -e done", ...flags], ["undo"]]) {
         const { child, ended } = shop.spawn(args, { model });
+        const peak = await peakMib(child);
         expect((await ended).exit).toBe(0);
-        const { cpuTime, maxRSS } = child.resourceUsage();
-        costs.push(`${args[0]} ${(Number(cpuTime.total) / 1e6).toFixed(2)} s, ${Math.round(maxRSS / 2 ** 20)} MiB`);
+        const { cpuTime } = child.resourceUsage();
+        costs.push(`${args[0]} ${(Number(cpuTime.total) / 1e6).toFixed(2)} s, ${peak} MiB`);
       }
       console.log(`${size} ${name}: ${costs.join("; ")}`);
     }

@@ -15,7 +15,10 @@ async function capped(shop, model, line: string) {
   const env = shop.environment({ model, env: { LOA } });
   const child = Bun.spawn(["bash", "-c", script], { cwd: shop.root, env, stdout: "ignore", stderr: "pipe" });
   const [exit, stderr] = await Promise.all([child.exited, child.stderr.text()]);
-  expect(child.resourceUsage().maxRSS).toBeLessThan(MOST_BYTES);
+  // The kernel counts a child's peak from that of its parent.
+  expect(child.resourceUsage().maxRSS).toBeLessThanOrEqual(
+    Math.max(MOST_BYTES, 1.1 * 1024 * process.resourceUsage().maxRSS),
+  );
   return { exit, stderr };
 }
 

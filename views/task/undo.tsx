@@ -21,7 +21,7 @@ export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
   const to = (params: Params = {}) => linkIn(shown, kind, { step, ...params });
   const verb = kind === "undo" ? "Undo" : "Redo";
   const own = shown.task.steps.get(step ?? "");
-  const isPossible = conflicts.length === 0 && changes.length > 0 && !shown.frozen;
+  const isPossible = conflicts.length === 0 && changes.length + preview.folders.length > 0 && !shown.frozen;
   const Rest = ({ of }: { of: unknown[] }) =>
     of.length > LISTED ? <p class="item quiet">{figure(of.length - LISTED)} more</p> : null;
   const Paths = ({ title, paths }: { title: string; paths: string[] }) =>
@@ -76,6 +76,7 @@ export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
           )}
           <Paths title="Left alone: you may have saved them while a check ran" paths={kept} />
           <Paths title="Not restored: no checkpoint holds them" paths={uncovered} />
+          <Paths title="Not undone: what these commands did beyond the project's files" paths={preview.beyondReach} />
         </div>
         {diff && (
           <Pane title={<code>{diff.diff.path}</code>} aside={`from now to after the ${kind}`}>

@@ -6,7 +6,7 @@ import { print } from "./output.ts";
 
 /** Prints what an undo or a redo did, or would do, and returns the exit status. */
 export function showPreview(
-  { changes, folders, merged, conflicts, kept, uncovered, unsure, skipped }: Preview,
+  { changes, folders, merged, conflicts, kept, uncovered, beyondReach, unsure, skipped }: Preview,
   what: string,
   dryRun = false,
 ): number {
@@ -39,6 +39,7 @@ export function showPreview(
         "Not restored, since no checkpoint holds them (ignored, too large, or changed around a crash or a background job):",
         uncovered,
       ),
+      ...list("Only the project's files go back. Whatever else these commands did stands:", beyondReach),
     ].join("\n"),
   );
   return skipped.length > 0 ? EXIT.notDone : EXIT.done;
