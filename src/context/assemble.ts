@@ -1,3 +1,4 @@
+import type { CallState } from "../task/state.ts";
 import type { Block } from "./blocks.ts";
 import { headBlocks, type Scene } from "./head.ts";
 import { turnBlocks } from "./turns.ts";
@@ -14,10 +15,15 @@ export function layout(scene: Scene): { head: Block[]; turns: Block[][] } {
   const kept = attempt.turns.slice(attempt.keepFrom);
   let heard = kept.length > 0 ? attempt.heard : task.words.length;
   const head = headBlocks(scene, heard);
-  const turns = kept.map((turn) => {
+  const turns = kept.map((turn, index) => {
     const from = heard;
     heard = turn === kept.at(-1) ? task.words.length : (turn.heard ?? heard);
-    return turnBlocks(turn, task.words.slice(from, heard), textTools);
+    const calls = attempt.keepFrom + index < attempt.thinTo ? turn.calls.filter((call) => !isSpent(call)) : turn.calls;
+    return turnBlocks({ ...turn, calls }, task.words.slice(from, heard), textTools);
   });
   return { head, turns };
 }
+
+/** An edit that landed with nothing to add. Its text is in the file now, so a compaction drops it even from a kept turn. */
+export const isSpent = ({ changes, command, result }: CallState): boolean =>
+  Boolean(changes?.length) && !command && result?.ok === true && result.text === result.brief;

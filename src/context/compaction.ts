@@ -1,5 +1,5 @@
 import type { Turn } from "../task/state.ts";
-import { layout } from "./assemble.ts";
+import { isSpent, layout } from "./assemble.ts";
 import { bytesOf } from "./blocks.ts";
 import { clip, someOf } from "./budget.ts";
 import { headBlocks, type Scene } from "./head.ts";
@@ -19,11 +19,12 @@ export function planCompaction(scene: Scene): { keepFrom: number; crumbs: string
   const room = budget.bytes - bytesOf(headBlocks(bare, task.words.length));
   if (room < 0) return undefined;
 
-  const sizes = layout(scene).turns.map(bytesOf).reverse();
+  const thinned = layout({ ...scene, attempt: { ...attempt, thinTo: attempt.turns.length } }).turns;
   let [kept, bytes] = [0, 0];
-  for (const size of sizes) {
-    bytes += size;
-    if (bytes > room * (kept === 0 ? 1 - CRUMBS : KEPT_TURNS)) break;
+  for (const blocks of thinned.reverse()) {
+    const calls = attempt.turns.at(-1 - kept)?.calls ?? [];
+    bytes += bytesOf(blocks);
+    if (bytes > room * (kept === 0 ? 1 - CRUMBS : KEPT_TURNS) || (calls.length > 0 && calls.every(isSpent))) break;
     kept += 1;
   }
   const keepFrom = attempt.turns.length - kept;
@@ -44,10 +45,9 @@ function breadcrumbs({ step, attempt }: Scene, keepFrom: number, maxBytes: numbe
   const top = clip(summary.join("\n"), maxBytes / 2);
   let room = maxBytes - Buffer.byteLength(top);
   const lines: string[] = [];
-  for (const line of attempt.turns
-    .slice(Math.max(0, keepFrom - RECENT_TURNS), keepFrom)
-    .flatMap(linesOf)
-    .reverse()) {
+  const dropped = attempt.turns.slice(Math.max(0, keepFrom - RECENT_TURNS), keepFrom);
+  const spent = attempt.turns.slice(keepFrom).map(({ calls }) => ({ text: "", calls: calls.filter(isSpent) }));
+  for (const line of [...dropped, ...spent].flatMap(linesOf).reverse()) {
     room -= Buffer.byteLength(line) + 1;
     if (room < 0) break;
     lines.unshift(line);
@@ -55,7 +55,7 @@ function breadcrumbs({ step, attempt }: Scene, keepFrom: number, maxBytes: numbe
   return [top, ...lines].join("\n");
 }
 
-function linesOf({ text, calls }: Turn): string[] {
+function linesOf({ text, calls }: Pick<Turn, "text" | "calls">): string[] {
   const said = text.trim().replace(/\s+/g, " ").slice(0, 300).toWellFormed();
   const briefs = [...new Set(calls.flatMap(({ result }) => result?.brief ?? []))];
   return [...(said ? [`- you said: ${said}`] : []), ...briefs.map((brief) => `- ${brief}`)];

@@ -102,6 +102,7 @@ function stepLayer(scene: Scene): Section[] {
     { title: "Lesson", text: earlier ? lesson(findings, earlier.rolledBack) : "" },
     { title: "Briefing", text: attempt.briefing },
     { title: "Frames", reason: "project memory", text: titled("Notes on this project", attempt.frames.join("\n")) },
+    { title: "Uses", text: usesShown(attempt) },
     ...attempt.code.map(({ path, start, end, of, reason, text }) => ({
       title: path,
       reason,
@@ -113,6 +114,12 @@ function stepLayer(scene: Scene): Section[] {
     },
   ];
   return sections.map((section) => ({ layer: "step", ...section }));
+}
+
+/** Retrieval shows all uses of a name or none. Saying so spares the model a search. */
+function usesShown({ code }: Attempt): string {
+  const names = new Set(code.flatMap(({ reason }) => reason.match(/^holds (.*)/s)?.[1] ?? []));
+  return [...names].map((name) => `Every line that holds \`${name}\` is shown below.`).join("\n");
 }
 
 /** The steps around this one, with the statuses that they had when the attempt began. */

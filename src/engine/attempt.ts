@@ -31,6 +31,9 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const excerpts =
     ownFile(run, step, maxChars) ?? (await memory.likelyCode({ query, failure: news.failure, scope, maxChars }));
   const code = excerpts.flatMap((excerpt) => snippetOf(run, excerpt, maxChars));
+  // A line too long to show makes a list of uses incomplete.
+  if (code.length < excerpts.length)
+    for (const snippet of code) snippet.reason = snippet.reason.replace(/^holds/, "uses");
   const frames = await memory.framesFor({
     query,
     paths: code.map(({ path }) => path),

@@ -23,6 +23,7 @@ export function foldPlan(task: Task, event: TaskEntry): void {
       if (event.kind === "whole") task.plan = { ...task.plan, steps: [...task.plan.steps, event.spec] };
       break;
     case "plan_changed":
+      task.planIsPersons ||= event.by === "person";
       if (event.approved) approveChecks(task, event);
       adoptPlan(task, event.plan, event.seq);
       if (step?.kind === "planning") setStatus(step, "done");

@@ -78,7 +78,12 @@ export function foldTurns(task: Task, event: TaskEntry): void {
     case "compacted":
       attempt.heard = attempt.turns[event.keepFrom - 1]?.heard ?? attempt.heard;
       attempt.turns.slice(attempt.keepFrom, event.keepFrom).forEach(forgetTexts);
-      Object.assign(attempt, { keepFrom: event.keepFrom, crumbs: event.crumbs, code: [] });
+      Object.assign(attempt, {
+        keepFrom: event.keepFrom,
+        crumbs: event.crumbs,
+        thinTo: attempt.turns.length,
+        code: [],
+      });
       // Reading again what was dropped is no loop.
       for (const key of attempt.seenResults.keys()) if (key.startsWith("true")) attempt.seenResults.delete(key);
       break;
@@ -101,6 +106,7 @@ function newAttempt(event: TaskEntry & { type: "attempt_started" }, heard: numbe
     told: new Set(event.told),
     turns: [],
     keepFrom: 0,
+    thinTo: 0,
     heard,
     heardLast: heard,
     views: new Map(),

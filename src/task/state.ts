@@ -41,6 +41,8 @@ export interface Attempt {
   /** Turns before this one are out of the context, and `crumbs` stands for them. */
   keepFrom: number;
   crumbs?: string;
+  /** In the kept turns before this one, applied edits are out of the context too. */
+  thinTo: number;
   /** How many of the person's messages stand above the turns. */
   heard: number;
   /** How many of them its latest request held in all. */
@@ -146,6 +148,8 @@ export interface Task extends Omit<Event.TaskStarted, "type"> {
   plan: Plan;
   /** Whether the plan is more than the one step that Fast starts with. */
   planned: boolean;
+  /** Whether a person wrote or edited the plan, rather than only approving it. */
+  planIsPersons?: boolean;
   /** Checks that need no further approval. */
   approved: Set<string>;
   /** The plan's steps, the children of `for_each` steps, and planning steps. */

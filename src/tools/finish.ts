@@ -3,7 +3,8 @@ import { defineTool } from "./tool.ts";
 
 export const finish = defineTool({
   name: "finish",
-  description: "End your work and have it checked. summary: what you did, or the answer. tests: a test command to add.",
+  description:
+    "End your work and have it checked. summary: the answer, or briefly what you did. tests: a test command to add.",
   input: z.object({ summary: z.string(), tests: z.optional(z.string()) }),
   effect: "none",
   run: ({ summary, tests }) => ({

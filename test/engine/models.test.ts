@@ -160,3 +160,20 @@ test.each([
   ]);
   expect((await shop.loa(["resume"], { model })).exit).toBe(0);
 });
+
+test("a compaction drops the text of applied edits, and keeps what was read beside them", async () => {
+  using shop = makeProject({ ...notes(9), "a.txt": "old\n" });
+  const work = (index) =>
+    calls(
+      call("write_file", { path: `new${index}.txt`, content: "WRITTEN\n".repeat(400) }),
+      call("read_file", { path: `n/${index}.txt` }),
+    );
+  using model = serveScript((_, index) => (index < 9 ? work(index) : FIX), { window: 8192 });
+  const { events } = await shop.run(model, "Renew a.txt", ...CHECK);
+  const { seq } = events.find(({ type }) => type === "compacted");
+  const index = events.filter((event) => event.type === "request" && event.seq < seq).length;
+  expect(JSON.stringify(model.requests[index])).not.toContain("WRITTEN");
+  expect([lastOf(model.requests[index]), promptOf(model.requests[index])]).toEqual(
+    [`1|note ${index - 1}`, `- created new${index - 1}.txt`].map(expect.stringContaining),
+  );
+});

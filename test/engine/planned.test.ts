@@ -276,3 +276,12 @@ test.each([
   const { exit, stderr } = await shop.run({ url: "" }, "--plan", "plan.yaml");
   expect([exit, stderr, shop.has(".loa")]).toEqual([2, expect.stringMatching(message), false]);
 });
+
+test("a step of the model's own plan that nothing builds on is judged once, in the final audit", async () => {
+  using shop = makeProject();
+  const unchecked = [step("a"), step("b", ["a"])].map(({ check, ...rest }) => rest);
+  using model = serveScript([call("update_plan", { steps: unchecked }), maker, met(), maker, met()]);
+  const { exit } = await shop.run(model, "Make two files");
+  model.assertFinished();
+  expect([exit, promptOf(model.requests[4])]).toEqual([0, expect.stringMatching(/## a [\s\S]*\bb\b/)]);
+});

@@ -1,7 +1,7 @@
 /** Evaluation, apart from execution: checks, then guards, then a fresh model for whatever these leave open. */
 import type { Failure, Flag, TaskEvent, Verdict } from "../../task/events.ts";
 import { summaryOf } from "../../task/report.ts";
-import type { StepState } from "../../task/state.ts";
+import type { StepState, Task } from "../../task/state.ts";
 import { permitCheck } from "../approvals.ts";
 import { auditCommands, startBaselines } from "../baseline.ts";
 import type { Run } from "../run.ts";
@@ -74,6 +74,8 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
     return { verdicts, flags, failures };
   }
 
+  if (doubts.length === 0 && isLeftToAudit(run.task, subject)) return { verdicts: [], flags, failures };
+
   const evidence = [
     ...weighed.flatMap(({ verdict }) => (verdict.check ? [`\`${verdict.check}\` ${verdict.evidence}.`] : [])),
     ...(tests?.evidence ?? []),
@@ -87,6 +89,15 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
   );
   const verdicts = weighed.map((one) => ruling.verdicts[open.indexOf(one)] ?? settled(one));
   return { verdicts, flags, failures: ruling.failure ? [ruling.failure] : [] };
+}
+
+/**
+ * The final audit's evaluator will read this step's diff with all the rest. Where the model only split its own work
+ * to fit the window, and no step builds on this one, reading it twice would cost much and show nothing more.
+ */
+function isLeftToAudit({ plan, planIsPersons }: Task, { own }: Subject): boolean {
+  if (!own || own.parent !== undefined || planIsPersons) return false;
+  return plan.criteria.some(({ check }) => !check) && !plan.steps.some(({ needs }) => needs.includes(own.spec.id));
 }
 
 async function runChecks(run: Run, subject: Subject): Promise<{ weighed: Weighed[]; tests?: TestFindings }> {

@@ -95,7 +95,9 @@ export async function likelyCode(
     code,
     uses: usesOf(index, code, (path) => accepts(path) && (sweeps || kindOf(path) === "source")),
   }));
-  for (const { code, uses } of sought) if (uses) chooser.uses(uses, `holds ${code}`);
+  // "holds" promises the prompt that these are all the lines, in files of every kind.
+  for (const { code, uses } of sought)
+    if (uses) chooser.uses(uses, `${sweeps && !request.scope ? "holds" : "uses"} ${code}`);
   for (const { path, line } of named) {
     if (!line && !ranges.some((range) => range.path === path)) chooser.file(path, NAMED, named.length);
   }
