@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { isSecretPath } from "../config/secrets.ts";
-import { CACHE_FOLDERS, DEPENDENCY_FOLDERS } from "./ignore-rules.ts";
+import { CACHE_FOLDERS, DEPENDENCY_FOLDERS, ENVIRONMENT_MARKERS, MARKERS } from "./ignore-rules.ts";
 import { pathIn } from "./paths.ts";
 import { isTestPath } from "./test-path.ts";
 
@@ -18,7 +18,6 @@ interface Listing {
   folders: string[];
 }
 
-const ENVIRONMENT_MARKERS = ["pyvenv.cfg", "conda-meta"];
 const KEY_FILE = /\.(pem|key|p12|pfx|jks|keystore)$/i;
 /** A change within one tick of the file system's clock leaves a folder's time as it is. */
 const TICK_MS = 2000;
@@ -45,7 +44,8 @@ export function survey(root: string): Place[] {
 function list(root: string, folder: string, ctimeMs: number): Listing {
   const listing: Listing = { ctimeMs: Date.now() - ctimeMs > TICK_MS ? ctimeMs : Number.NaN, places: [], folders: [] };
   const entries = orNothing(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
-  if (folder && entries.some(({ name }) => [...ENVIRONMENT_MARKERS, "CACHEDIR.TAG"].includes(name))) return listing;
+  // Its own files still count: `python -m venv .` makes an environment of a folder that has a .env.
+  const isEnvironment = folder !== "" && entries.some(({ name }) => MARKERS.includes(name));
   // Among installed packages only the links matter.
   const holdsPackages = /(^|\/)node_modules(\/@[^/]+)?$/.test(folder);
   for (const entry of entries) {
@@ -60,7 +60,7 @@ function list(root: string, folder: string, ctimeMs: number): Listing {
       if (entry.isFile()) add("needed", repositoryOf);
     } else if (entry.isDirectory()) {
       if (name === ".loa") add("store");
-      else if (holdsPackages ? name.startsWith("@") : isOwn(name)) listing.folders.push(path);
+      else if (!isEnvironment && (holdsPackages ? name.startsWith("@") : isOwn(name))) listing.folders.push(path);
     } else if (!holdsPackages && isSecretPath(path) && !(isTestPath(path) && KEY_FILE.test(name))) {
       add("secret", (real) => (statSync(real).isFile() ? real : undefined));
     } else if (entry.isSymbolicLink()) add("needed", dependenciesAt);
@@ -88,7 +88,7 @@ function repositoryOf(gitFile: string): string | undefined {
   return isLinked && existsSync(join(repository, "HEAD")) ? repository : undefined;
 }
 
-/** What is gone, or cannot be read, is out of a command's reach as well. */
+/** A folder may go, or be closed to this user, while it is looked at. */
 function orNothing<T>(read: () => T): T | undefined {
   try {
     return read();

@@ -2,6 +2,8 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
+import { ENVIRONMENT_MARKERS } from "./ignore-rules.ts";
+import { isInside } from "./paths.ts";
 
 /** Where version and package managers install, under the home folder. Their credentials lie elsewhere. */
 const INSTALLED = [
@@ -13,13 +15,19 @@ const INSTALLED = [
 ];
 
 /** A folder with one of these beside its `bin` is one installation: of Python, conda, Node.js, Go, a JDK and so on. */
-const PREFIX_MARKERS = ["pyvenv.cfg", "conda-meta", "include", "libexec", "go.env"];
+const PREFIX_MARKERS = [...ENVIRONMENT_MARKERS, "include", "libexec", "go.env"];
 
-export const pathFolders = (): string[] =>
+const pathFolders = (): string[] =>
   (process.env.PATH ?? "")
     .split(":")
     .filter(isAbsolute)
     .map((folder) => resolve(folder));
+
+/** The system's own comes first, and none in the project counts: a command could put one in `.venv/bin`. */
+export function systemProgram(name: string, root?: string): string | null {
+  const folders = pathFolders().filter((folder) => !root || !isInside(root, folder));
+  return Bun.which(name, { PATH: [...folders.filter((folder) => folder === "/usr/bin"), ...folders].join(":") });
+}
 
 /** The folders on PATH, the installations that they are part of, and the managers' stores. They may not exist. */
 export function toolchains(): string[] {

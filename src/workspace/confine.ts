@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { stateFolder, userSettingsPath, writePrivateFile } from "../config/files.ts";
 import { messageOf } from "../config/user-error.ts";
 import { survey } from "./confine-survey.ts";
-import { pathFolders, toolchains } from "./confine-toolchains.ts";
+import { systemProgram, toolchains } from "./confine-toolchains.ts";
 import { isInside, statIfThere } from "./paths.ts";
 
 /**
@@ -37,7 +37,7 @@ const realIfThere = (path: string): string[] => (existsSync(path) ? [realpathSyn
 
 /** The command line that runs `argv` under bubblewrap. It must be started in the project. */
 export function confined(argv: string[], root: string, confinement: Confinement): string[] {
-  const bwrap = findBubblewrap(root);
+  const bwrap = systemProgram("bwrap", root);
   if (!bwrap) throw new Error("bubblewrap is not installed outside the project");
   const mounts = new Map<string, string[]>();
   const readOnly = (path: string, source = path) => mounts.set(path, ["--ro-bind", source, path]);
@@ -99,12 +99,6 @@ function emptyFile(): string {
   return path;
 }
 
-/** The system's own comes first, and none in the project counts: a command could put one in `.venv/bin`. */
-function findBubblewrap(root?: string): string | null {
-  const folders = pathFolders().filter((folder) => !root || !isInside(root, folder));
-  return Bun.which("bwrap", { PATH: [...folders.filter((folder) => folder === "/usr/bin"), ...folders].join(":") });
-}
-
 let fault: Promise<string | undefined> | undefined;
 
 /** Why commands cannot be confined on this machine, or undefined if they can. It is tried once. */
@@ -114,7 +108,7 @@ export function confinementFault(): Promise<string | undefined> {
 }
 
 async function tryConfinement(): Promise<string | undefined> {
-  const bwrap = findBubblewrap();
+  const bwrap = systemProgram("bwrap");
   if (!bwrap) return "bubblewrap is not installed. Install the package `bubblewrap`.";
   try {
     const probe = Bun.spawn([bwrap, ...ISOLATED, "/bin/sh", "-c", ":"], {

@@ -14,6 +14,9 @@ export const CACHE_FOLDERS = [
   ".turbo",
 ];
 export const DEPENDENCY_FOLDERS = ["node_modules", "bower_components", ".venv", ".tox", ".nox", ".terraform"];
+export const ENVIRONMENT_MARKERS = ["pyvenv.cfg", "conda-meta"];
+/** A folder that holds one of these is a virtualenv or a cache, whatever its name. */
+export const MARKERS = [...ENVIRONMENT_MARKERS, "CACHEDIR.TAG"];
 
 /** The name in a folder's listing, and the file of rules that it stands for. Later ones overrule earlier ones. */
 const RULE_FILES = [

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { type Dirent, existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
-import { IgnoreRules } from "./ignore-rules.ts";
+import { IgnoreRules, MARKERS } from "./ignore-rules.ts";
 import { codeOf, pathIn, statIfThere } from "./paths.ts";
 
 export interface FileStat {
@@ -29,9 +29,6 @@ export interface Folder {
 
 /** The user's repository and Loa's own state, which no rule can let in. */
 export const isPrivate = (name: string): boolean => name === ".git" || name === ".loa";
-
-/** A folder that holds one of these is a virtualenv or a cache, whatever its name. */
-const MARKERS = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 
 /** Every regular file and symlink of the project that is not ignored. Links are never followed. */
 export function* scanFiles(root: string): Generator<FileStat> {
