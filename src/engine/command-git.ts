@@ -1,4 +1,6 @@
 /** The git commands that lose work. */
+import { resolve } from "node:path";
+import { stakesIn } from "./command-git-stakes.ts";
 import { hasAbbreviated, parseGit, parseOptions } from "./command-options.ts";
 import { isScratch, realPath, statOf } from "./command-paths.ts";
 import type { Run } from "./command-runs.ts";
@@ -8,37 +10,53 @@ export function gitLoss({ args, cwd }: Run, root: string): string | undefined {
   const given = parseOptions(rest, "-b -B -c -m -e -o -s --source");
   const has = (names: string) => hasAbbreviated(given, names);
   const [first = ""] = given.operands;
+  const folder = own.values("-C").reduce((from, to) => realPath(from, to), cwd);
+  const elsewhere = own.has("--git-dir --work-tree");
+  const stakes = elsewhere ? undefined : stakesIn(folder, root);
+  const showing = (loss: string, stake: string | undefined) => (stake ? `${loss} ${stake}` : loss);
   if (subcommand === "push") {
     const forced =
       has("-f -d --force-with-lease --delete --mirror --prune") || given.operands.some((ref) => /^[+:]./.test(ref));
-    return forced && !has("-n --dry-run") ? "It overwrites or deletes commits on the remote." : undefined;
+    if (!forced || has("-n --dry-run")) return undefined;
+    return showing("It overwrites or deletes commits on the remote.", stakes?.upstream());
   }
-  const folder = own.values("-C").reduce((from, to) => realPath(from, to), cwd);
-  if (isScratch(folder, root) && !own.has("--git-dir --work-tree")) return undefined;
-  const uncommitted = `git ${subcommand} discards uncommitted changes, yours included.`;
+  if (isScratch(folder, root) && !elsewhere) return undefined;
+  const paths = given.operands.filter((name) => statOf(realPath(folder, name))).map((name) => resolve(folder, name));
+  const uncommitted = (name = subcommand) =>
+    showing(`git ${name} discards uncommitted changes, yours included.`, stakes?.changes(paths));
   switch (subcommand) {
     case "reset":
-      return has("--hard") ? "git reset --hard discards all uncommitted changes, yours included." : undefined;
+      return has("--hard") ? uncommitted("reset --hard") : undefined;
     case "checkout": {
       const isPath = (name: string) => /^:|[*\0]/.test(name) || statOf(realPath(folder, name));
       const restores = rest.slice(0, -1).includes("--") || given.operands.length > 1 || given.operands.some(isPath);
-      return restores || has("-f -p --force --patch --pathspec-from-file") ? uncommitted : undefined;
+      return restores || has("-f -p --force --patch --pathspec-from-file") ? uncommitted() : undefined;
     }
     case "restore":
-      return has("-S --staged") && !has("-W --worktree") ? undefined : uncommitted;
+      return has("-S --staged") && !has("-W --worktree") ? undefined : uncommitted();
     case "switch":
-      return has("-f --force --discard-changes") ? uncommitted : undefined;
-    case "rm":
+      return has("-f --force --discard-changes") ? uncommitted() : undefined;
+    case "read-tree":
+      return has("-u") && has("--reset") ? uncommitted() : undefined;
     case "worktree":
     case "submodule":
+      return has("-f --force") && first !== "add"
+        ? `git ${subcommand} discards that folder's uncommitted changes.`
+        : undefined;
+    case "rm":
     case "checkout-index":
-      return has("-f --force") && !has("--cached") && first !== "add" ? uncommitted : undefined;
+      return has("-f --force") && !has("--cached") ? uncommitted() : undefined;
     case "clean":
-      return has("-n --dry-run") ? undefined : "git clean deletes untracked files, which git cannot bring back.";
+      if (has("-n --dry-run")) return undefined;
+      return showing(
+        "git clean deletes untracked files, which git cannot bring back.",
+        stakes?.untracked(paths.length > 0 ? paths : [folder], has("-x -X")),
+      );
     case "stash":
-      return /^(drop|clear)$/.test(first) ? "It deletes stashed work." : undefined;
+      return /^(drop|clear)$/.test(first) ? showing("It deletes stashed work.", stakes?.stashes()) : undefined;
     case "branch":
-      return has("-D -M -f --force") ? "It deletes or moves a branch whose commits may be nowhere else." : undefined;
+      if (!has("-D -M -f --force")) return undefined;
+      return showing("It deletes or moves a branch whose commits may be nowhere else.", stakes?.branch(first));
     case "update-ref":
       return has("-d") ? "It deletes a ref whose commits may be nowhere else." : undefined;
     case "reflog":
