@@ -1,5 +1,6 @@
 /** What this user has trusted or approved. It is recorded outside the project, where a repository cannot reach. */
 import * as fs from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { readSmallFile, stateFolder, writePrivateFile } from "./files.ts";
 import { messageOf, UserError } from "./user-error.ts";
@@ -26,6 +27,7 @@ export const settingsAreTrusted = (root: string, content: string, file = PROJECT
 /** Trusts the exact present content of `.loa.json` and `.mcp.json`, and the present `.loa/`. */
 export function trustProject(root: string): void {
   const store = storeOf(root);
+  refuseInstallation(root);
   refuseLinks(store);
   for (const file of [PROJECT_FILE, MCP_FILE]) {
     const content = readSmallFile(join(root, file));
@@ -37,6 +39,7 @@ export function trustProject(root: string): void {
 /** Returns the project's `.loa/`, made if need be. Refuses one that came from elsewhere. */
 export function claimStore(root: string): string {
   const store = storeOf(root);
+  refuseInstallation(root);
   refuseLinks(store);
   if (isVacant(store)) createStore(store);
   if (recordOf(store)) return store;
@@ -48,7 +51,7 @@ export function claimStore(root: string): string {
 /** Whether `claimStore` would accept the project. It creates nothing. */
 export function storeIsTrusted(root: string): boolean {
   const store = storeOf(root);
-  return !linkIn(store) && (isVacant(store) || recordOf(store) !== undefined);
+  return !holdsInstallation(root) && !linkIn(store) && (isVacant(store) || recordOf(store) !== undefined);
 }
 
 export function standingRules(root: string): string[] {
@@ -105,6 +108,17 @@ function createStore(store: string): void {
   }
   const drafts = fs.readdirSync(dirname(store)).filter((name) => /^\.loa\.[\da-f-]{36}$/.test(name));
   for (const left of drafts) fs.rmSync(join(dirname(store), left), { recursive: true, force: true }); // By a kill.
+}
+
+const holdsInstallation = (root: string) =>
+  [join(root, ".loa/bin/loa"), homedir()].every((path) => fs.existsSync(path)) &&
+  fs.realpathSync(root) === fs.realpathSync(homedir());
+
+function refuseInstallation(root: string): void {
+  if (!holdsInstallation(root)) return;
+  throw new UserError(
+    `${root} is your home folder, and its .loa/ is where Loa is installed. Run Loa in a project's folder, or add: -C FOLDER`,
+  );
 }
 
 /** A link would lead Loa's own writes out of the project, so no trust covers one. */

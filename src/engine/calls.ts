@@ -16,6 +16,7 @@ import { viewsOf } from "./attempt.ts";
 import { startBaselines } from "./baseline.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { assessCommand } from "./command-risk.ts";
+import { skippingSecrets } from "./command-search.ts";
 import { applyEdit } from "./edits.ts";
 import { execute } from "./effects.ts";
 import { folderRules } from "./instructions.ts";
@@ -101,6 +102,7 @@ function toolContext(run: Run, site: CallSite, maxChars: number): ToolContext {
     memory: project.memory,
     checkpoints: project.checkpoints,
     jobs,
+    confined: run.settings.sandbox || isReadOnly(run, site),
     skills: run.skills,
     mcp: mcpFor(run, site, Math.min(maxChars, COMMAND_CHARS)),
     maxChars,
@@ -131,16 +133,19 @@ function originalOf({ project }: Run, { attempt, turn }: CallSite, path: string)
   return turn.calls.flatMap(({ changes = [] }) => changes).find((change) => change.path === path)?.before?.hash;
 }
 
+const isReadOnly = ({ task }: Run, { step }: CallSite) => task.readOnly || step.kind === "planning";
+
 async function runForModel(
   run: Run,
   site: CallSite,
-  command: string,
+  given: string,
   timeout: number | undefined,
   maxChars: number,
 ): Promise<CommandResult> {
   const { step, turn, call } = site;
   if (call.command) return call.command;
-  const readOnly = run.task.readOnly || step.kind === "planning";
+  const command = await skippingSecrets(given, run.project.root);
+  const readOnly = isReadOnly(run, site);
   const onlyReads = readOnly && (await assessCommand(command, run.project.root)).readOnly;
   if (readOnly && !onlyReads && (await confinementFault())) {
     throw new UserError("Nothing may change now, so only plain reading commands can run, such as grep, ls or git log.");

@@ -6,7 +6,7 @@ import { isWithin, realPath, statOf, UNKNOWN } from "./command-paths.ts";
 import { readingOf } from "./command-readers.ts";
 import { rulesFor } from "./command-rules.ts";
 import { type Run, runsOf } from "./command-runs.ts";
-import { filesBelow, secretOf } from "./command-secrets.ts";
+import { filesBelow, secretsOf } from "./command-secrets.ts";
 
 export { matchesRules } from "./command-rules.ts";
 
@@ -30,7 +30,7 @@ export async function assessCommand(command: string, projectRoot: string): Promi
     .find(Boolean);
   const secret = runs
     .values()
-    .map((run) => secretOf(run, root))
+    .map((run) => secretsOf(run, root)[0])
     .find(Boolean);
   if (destructive || secret)
     return { readOnly: false, ...(destructive && { destructive }), ...(secret && { secret }), rules: [] };

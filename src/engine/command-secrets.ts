@@ -1,4 +1,4 @@
-/** Finds the secret file that a run names or would print. */
+/** Finds the secret files that a run names or would print. */
 import { join, relative } from "node:path";
 import { isSecretPath } from "../config/secrets.ts";
 import { entriesOf, isWithin, ownPath, realPath, statOf } from "./command-paths.ts";
@@ -10,7 +10,7 @@ const MAX_ENTRIES = 30_000;
 /** Installed packages bring test keys and certificates, which are not the user's secrets. */
 const NOT_SEARCHED = new Set(["node_modules", "site-packages", ".git"]);
 
-export function secretOf({ program, args, cwd, reads, writes, matched, input }: Run, root: string): string | undefined {
+export function secretsOf({ program, args, cwd, reads, writes, matched, input }: Run, root: string): string[] {
   const reading: Reading | undefined = program === "printf" ? { paths: [] } : readingOf(program, args);
   // In the arguments of other programs `process.env` and `.row.key` only look like files, so those must exist.
   const texts = reading ? [] : [...args, input];
@@ -23,7 +23,7 @@ export function secretOf({ program, args, cwd, reads, writes, matched, input }: 
   const below = reading?.descent ? filesBelow(cwd, reading.paths, reading.descent).files : [];
   return [...named.flatMap((path) => [ownPath(cwd, path.replaceAll("*", "")), realPath(cwd, path)]), ...below]
     .map((path) => (isWithin(root, path) ? relative(root, path) : path))
-    .find(isSecretPath);
+    .filter(isSecretPath);
 }
 
 /** The real paths of the files that a recursive reader would open, and whether that is all of them. */

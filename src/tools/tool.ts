@@ -13,6 +13,8 @@ export interface ToolContext {
   memory: Memory;
   checkpoints: Checkpoints;
   jobs: Jobs;
+  /** Whether commands run in a sandbox, where nothing outlives its shell. */
+  confined: boolean;
   skills: Skills;
   mcp: {
     describe(server: string): Promise<{ tools: McpTool[]; instructions?: string }>;

@@ -90,6 +90,42 @@ test.each(["git reset --hard", "git checkout .", "git push --force"])(
   },
 );
 
+test("in the home folder Loa names a project's folder as the way on, and leaves its installation alone", async () => {
+  using shop = makeProject({ "../home/.loa/bin/loa": "" });
+  using model = serveScript([]);
+  for (const command of [["run", ...TASK], ["trust"], ["index"]]) {
+    const { exit, stderr } = await shop.loa([...command, "-C", shop.home], { model });
+    expect([exit, stderr]).toEqual([2, expect.stringContaining("Run Loa in a project's folder")]);
+  }
+  expect(shop.sh("ls -A ~/.loa")).toBe("bin\n");
+});
+
+test("trusting a .mcp.json says so, and names its servers", async () => {
+  using shop = makeProject({ ".mcp.json": JSON.stringify({ mcpServers: { notes: { command: "true" } } }) });
+  expect((await shop.loa(["trust"])).stdout).toMatch(/^\.mcp\.json is trusted.*\n.*notes/);
+});
+
+test("a search of the whole project runs without its secret files, and one that aims at them is refused", async () => {
+  using shop = makeProject({
+    ...FILES,
+    "a.txt": "word plain\n",
+    "deep/.env": "word hidden\n",
+    "k.pem": "word hidden\n",
+  });
+  shop.sh("ln -s deep/.env innocent");
+  const refused = [
+    "grep -r word . deep/.env",
+    "grep -R word .",
+    "grep -r word . --include=*.pem",
+    "grep -r word . | sh",
+  ];
+  using model = serveScript([shell("grep -rn word . 2>&1 | head"), ...refused.map(shell), FIX]);
+  await shop.run(model, ...TASK);
+  const [found, ...others] = model.requests.slice(1).map(lastOf);
+  expect(found).toMatch(/^\.\/a\.txt:1:word plain\n\[exit 0\]\n.*ran as: grep --exclude=\.env --exclude=k\.pem/);
+  expect(others).toEqual(refused.map(() => expect.stringMatching(/^Refused/)));
+});
+
 test("the page is on loopback, and needs a private token that outlasts a restart, from its own origin", async () => {
   using shop = makeProject(FILES);
   using model = serveScript([]);

@@ -48,6 +48,15 @@ test("piped into bash it downloads from its release, and never takes the current
   expect((await user.sh("loa")).stdout).toBe("loa 1\n");
 });
 
+test.skipIf(lacks("dash"))(
+  "run by another shell it asks for bash, and it does not claim to remove what is not there",
+  async () => {
+    using user = makeUser();
+    expect(await user.sh("dash setup.sh")).toMatchObject({ exit: 2, stderr: expect.stringContaining("needs bash") });
+    expect((await user.sh("bash setup.sh --uninstall")).stdout).toStartWith("Loa is not installed");
+  },
+);
+
 test("a script that is cut short does nothing", async () => {
   using user = makeUser();
   for (const cut of [2, 7, 30, 3000]) await user.sh(`head -c -${cut} setup.sh | bash -s -- --from .`);

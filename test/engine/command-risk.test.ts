@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import * as fc from "fast-check";
 import { assessCommand, matchesRules } from "../../src/engine/command-risk.ts";
+import { skippingSecrets } from "../../src/engine/command-search.ts";
 
 // Commands here are only judged, never run.
 const home = mkdtempSync(join(tmpdir(), "loa-risk-"));
@@ -47,6 +48,7 @@ const DESTRUCTIVE = lines(String.raw`
   git reset --hard
   git -C src reset HEAD~1 --ha
   git checkout .
+  git read-tree -u --reset HEAD
   git checkout main -- src/a.ts
   git checkout -f main
   git restore src/a.ts
@@ -289,6 +291,15 @@ test.each([
   ['echo "$(cat .env)"', ".env"],
 ])("%s names the secret %s", async (command, secret) => {
   expect(await assess(command)).toEqual({ readOnly: false, secret, rules: [] });
+});
+
+test.each([
+  ["rg KEY", "rg -g '!server.pem' -g '!.loa' KEY"],
+  ["cd keys && grep -r KEY", "cd keys && grep --exclude=server.pem --exclude-dir=.loa -r KEY"],
+  ["grep -r KEY src", "grep -r KEY src"],
+  ["grep -r KEY ..", "grep -r KEY .."],
+])("to skip secret files, %s runs as %s", async (command, expected) => {
+  expect(await skippingSecrets(command, root)).toBe(expected);
 });
 
 describe("standing approvals", () => {

@@ -46,6 +46,17 @@ describe.skipIf(Boolean(fault))("--sandbox", () => {
     expect(shop.tree()).toEqual({ "a.txt": "old\n" });
   });
 
+  test("the model is told that a command which ends in & left nothing running", async () => {
+    using shop = makeProject({ "a.txt": "old\n" });
+    const [alone, used] = await sandboxed(shop, ["sleep 30 &", "sleep 30 & true && echo used"]);
+    expect([alone, used]).toEqual([expect.stringContaining("in one command"), "used\n[exit 0]"]);
+  });
+
+  test("a secret file beside a virtual environment's own files is empty too", async () => {
+    using shop = makeProject({ "a.txt": "old\n", "api/pyvenv.cfg": "", "api/.env": "hidden\n" });
+    expect(await sandboxed(shop, [viaScript(shop, "t.sh", "wc -c < api/.env")])).toEqual(["0\n[exit 0]"]);
+  });
+
   test("git's and Loa's files cannot be changed, in a nested repository either, and git can be read", async () => {
     using shop = makeProject({ "a.txt": "old\n", ".loa.json": "{}", "lib/b.txt": "b\n" });
     shop.sh(`${COMMIT} && cd lib && ${COMMIT}`);

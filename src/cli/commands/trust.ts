@@ -50,6 +50,7 @@ Examples:
       ...untrusted.map((name) => `  ${shown(name)}`),
       !hadStore && ".loa/ is trusted.",
     ];
-    return print(lines.filter(Boolean).join("\n") || `There is nothing to trust: this project has no ${PROJECT_FILE}.`);
+    const nothing = `There is nothing to trust: this project has no ${PROJECT_FILE} or ${MCP_FILE}.`;
+    return print(lines.filter(Boolean).join("\n") || nothing);
   },
 });
