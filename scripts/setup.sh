@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs, upgrades or removes Loa for one user. It stands alone, so that it can be piped into bash.
+[ -n "${BASH_VERSION:-}" ] || { echo "setup.sh: This script needs bash. Run: bash setup.sh" >&2; exit 2; }
 set -euo pipefail
 
 # A release writes its own address here.
@@ -128,16 +129,17 @@ link_commands() {
 }
 
 uninstall() {
-  local folder link
+  local folder link outcome="Removed Loa."
+  [[ -e $home/bin/loa ]] || outcome="Loa is not installed in $home."
   for folder in "${link_folders[@]}"; do
     for link in "$folder"/{loa,loa-sandbox}; do
       if is_our_link "$link"; then rm "$link"; fi
     done
   done
-  # File by file, since ~/.loa is also the store of a project that is the home folder itself.
+  # File by file, since ~/.loa may also hold tasks that were run in the home folder.
   rm -rf "$home"/{bin/loa,bin/loa-sandbox,sandbox,LICENSE.txt,THIRD-PARTY-NOTICES.txt} "$home"/.setup.*
   rmdir "$home/bin" "$home" 2>/dev/null || true
-  echo "Removed Loa. Settings (~/.config/loa), trust (~/.local/state/loa) and each project's .loa/ are kept."
+  echo "$outcome Settings (~/.config/loa), trust (~/.local/state/loa) and each project's .loa/ are kept."
 }
 
 main() {
