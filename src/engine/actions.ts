@@ -2,6 +2,7 @@
 import { addStandingRule } from "../config/trust.ts";
 import { UserError } from "../config/user-error.ts";
 import type { Answer, TaskEvent } from "../task/events.ts";
+import { editableMemos } from "../task/memos.ts";
 import type { Plan } from "../task/plan.ts";
 import { editTowards, type PlanEdit } from "../task/plan-edit.ts";
 import { statusOf } from "../task/report.ts";
@@ -11,12 +12,24 @@ import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";
 import { liveStatus } from "./tasks.ts";
 
+const MAX_MEMO_CHARS = 2000;
+
 /** Tells the model something. It reads it before its next turn, once. */
 export function steer(log: TaskLog, text: string): void {
   if (!text.trim()) throw new UserError("The message is empty. Say what Loa should know.");
   log.decide((task) => {
     refuseIfDone(task);
     return [{ type: "steered", text }];
+  });
+}
+
+/** Rewords a text of working or session memory for the requests to come. An empty `text` forgets it. */
+export function editMemo(log: TaskLog, old: string, text: string): void {
+  if (text.length > Math.max(old.length, MAX_MEMO_CHARS))
+    throw new UserError(`That is over ${MAX_MEMO_CHARS} characters. Shorten it, or attach it as a file.`);
+  log.decide((task) => {
+    if (old && editableMemos(task).includes(old)) return [{ type: "memory_edited", old, text }];
+    throw new UserError(`Task ${task.id} no longer remembers that. Look at its memory again.`);
   });
 }
 

@@ -16,6 +16,15 @@ export interface Verification {
 }
 
 export function verify(journal: Journal, task: string): Verification {
+  const work = verifying(journal, task);
+  for (;;) {
+    const { done, value } = work.next();
+    if (done) return value;
+  }
+}
+
+/** Yields after each event and each request, so that a server can answer others meanwhile. */
+export function* verifying(journal: Journal, task: string): Generator<void, Verification> {
   const faults: string[] = [];
   let last = { seq: 0, hash: "" };
   const missing = (to: number) =>
@@ -24,6 +33,7 @@ export function verify(journal: Journal, task: string): Verification {
     if (row.seq > last.seq + 1) faults.push(missing(row.seq - 1));
     else if (chainHash(last.hash, row) !== row.hash) faults.push(`Event ${row.seq} was changed.`);
     last = row;
+    yield;
   }
   const head = journal.head(task);
   if (head && head.seq > last.seq && journal.rows(task, last.seq).next().done) faults.push(missing(head.seq));
@@ -46,6 +56,7 @@ export function verify(journal: Journal, task: string): Verification {
     } catch (error) {
       faults.push(`Request ${index + 1} (event ${request.seq}) cannot be rebuilt: ${(error as Error).message}`);
     }
+    yield;
   }
   return { events: last.seq, requests: requests.length, head: last.hash, faults };
 }

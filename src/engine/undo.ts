@@ -136,6 +136,13 @@ function planUndo(project: Project, task: Task, stepId?: string): { preview: Pre
 export const previewUndo = (project: Project, task: Task, step?: string): Preview =>
   planUndo(project, task, step).preview;
 
+/** For a path in conflict: from the way that the task left it to the way that it is now. */
+export const changeSince = ({ checkpoints }: Project, task: Task, path: string): Change => ({
+  path,
+  before: standing(task.sets).findLast((change) => change.path === path)?.after ?? null,
+  after: checkpoints.stateOf(path),
+});
+
 /** Takes back a task's changes, or one step's. */
 export async function undo(project: Project, log: TaskLog, step?: string): Promise<Preview> {
   using _lease = await takeLease(project, "an undo");

@@ -69,6 +69,10 @@ export function describeEvent(event: TaskEvent): string {
       return `Trying again: ${headline(event.steps.join(", "))}`;
     case "steered":
       return `You said: ${headline(event.text)}`;
+    case "memory_edited":
+      return event.text
+        ? `You reworded a memory: ${headline(event.text)}`
+        : `You had Loa forget: ${headline(event.old)}`;
     case "warned":
       return `Warning: ${event.text}`;
     case "asked":

@@ -161,6 +161,8 @@ export type TaskEvent =
   | { type: "retried"; steps: string[] }
   | { type: "steered"; text: string }
   | { type: "warned"; text: string }
+  /** A person reworded a text of working or session memory. With an empty `text`, it is forgotten. */
+  | { type: "memory_edited"; old: string; text: string }
   | { type: "asked"; id: string; step?: string; question: Question }
   | { type: "answered"; id: string; answer: Answer }
   | { type: "artifact_saved"; step?: string; name: string; bytes: number }

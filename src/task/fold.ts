@@ -3,6 +3,7 @@ import type { TaskEvent } from "./events.ts";
 import { foldChanges } from "./fold-changes.ts";
 import { foldPlan } from "./fold-plan.ts";
 import { foldTurns } from "./fold-turns.ts";
+import { foldMemos } from "./memos.ts";
 import { newTask, type Task } from "./state.ts";
 
 export type TaskEntry = Entry<TaskEvent>;
@@ -15,6 +16,7 @@ export function fold(task: Task, event: TaskEntry): Task {
   foldTurns(task, event);
   foldPlan(task, event);
   foldChanges(task, event);
+  foldMemos(task, event);
   return task;
 }
 

@@ -47,4 +47,5 @@ export const outcomeOf = (task: Task): Outcome => ({
   summary: summaryOf(task),
   changed: changedPaths(task.sets),
   words: task.words,
+  ...task.retold,
 });

@@ -157,6 +157,8 @@ export interface Task extends Omit<Event.TaskStarted, "type"> {
   /** What the person said after the request, verbatim. The model has had the first `heard`. */
   words: string[];
   heard: number;
+  /** What later tasks of the session are told of this one, if a person has edited that. */
+  retold?: Pick<Event.Outcome, "summary" | "words">;
   asked: Map<string, Asked>;
   artifacts: Map<string, { step?: string; bytes: number }>;
   /** The project's tests, once they are chosen and approved. */

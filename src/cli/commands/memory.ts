@@ -93,13 +93,13 @@ function frameLine({ id, text, source, path, symbol, stale }: Frame): string {
 }
 
 /** What the person said and how earlier tasks ended, as the next task of the session is told. */
-const sessionOf = ({ id, earlier, request, words }: Task): string[] => [
+const sessionOf = ({ id, earlier, request, words, retold }: Task): string[] => [
   ...earlier.flatMap((each) => [
     `Task ${each.task}, ${each.status}: ${headline(each.request, 80)} → ${each.summary}`,
     ...each.words,
   ]),
   `Task ${id}: ${headline(request, 80)}`,
-  ...words,
+  ...(retold?.words ?? words),
 ];
 
 const workingOf = ({ steps }: Task): string[] =>

@@ -1,8 +1,7 @@
 import { fileDiffs } from "../../engine/file-diffs.ts";
 import type { Project } from "../../engine/project.ts";
 import { openTask } from "../../engine/tasks.ts";
-import { previewUndo, undo } from "../../engine/undo.ts";
-import { standing } from "../../task/changes.ts";
+import { changeSince, previewUndo, undo } from "../../engine/undo.ts";
 import type { Task } from "../../task/state.ts";
 import { unifiedDiff } from "../../workspace/diff.ts";
 import { defineCommand } from "../command.ts";
@@ -37,8 +36,7 @@ Examples:
 
 /** How a file differs from the way that the task left it. */
 function changedSince(project: Project, task: Task, path: string): string {
-  const left = standing(task.sets).findLast((change) => change.path === path)?.after ?? null;
-  const [file] = fileDiffs(project, [{ path, before: left, after: project.checkpoints.stateOf(path) }]);
+  const [file] = fileDiffs(project, [changeSince(project, task, path)]);
   const lines = unifiedDiff(path, file?.before ?? null, file?.after ?? null, 1)
     .split("\n")
     .slice(2, 22);
