@@ -7,9 +7,11 @@ import { secretsOf } from "./command-secrets.ts";
 
 const LEADING_SEARCH = /^\s*(?:cd [\w./-]+ *&& *)?([ef]?grep|rg)(?= )/;
 const PLAIN_NAME = /^[\w.-]+$/;
+/** Checkpoints hold copies of the secret files, and a remote's address can hold a password. */
+const PRIVATE = [".git", ".loa"];
 
 /**
- * The command with options that leave out those files and `.loa/`, whose checkpoints hold copies of them.
+ * The command with options that leave out those files, `.git/` and `.loa/`.
  * The new command is judged like any other. Unless it is then sure only to read, the given one is returned.
  */
 export async function skippingSecrets(command: string, projectRoot: string): Promise<string> {
@@ -21,8 +23,8 @@ export async function skippingSecrets(command: string, projectRoot: string): Pro
   if (names.length === 0 || !names.every((name) => PLAIN_NAME.test(name))) return command;
   const options =
     program === "rg"
-      ? [...names, ".loa"].map((name) => `-g '!${name}'`)
-      : [...names.map((name) => `--exclude=${name}`), "--exclude-dir=.loa"];
+      ? [...names, ...PRIVATE].map((name) => `-g '!${name}'`)
+      : [...names.map((name) => `--exclude=${name}`), ...PRIVATE.map((name) => `--exclude-dir=${name}`)];
   const narrowed = `${head} ${options.join(" ")}${command.slice(head.length)}`;
   return (await assessCommand(narrowed, root)).readOnly ? narrowed : command;
 }

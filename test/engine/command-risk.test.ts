@@ -294,8 +294,8 @@ test.each([
 });
 
 test.each([
-  ["rg KEY", "rg -g '!server.pem' -g '!.loa' KEY"],
-  ["cd keys && grep -r KEY", "cd keys && grep --exclude=server.pem --exclude-dir=.loa -r KEY"],
+  ["rg KEY", "rg -g '!server.pem' -g '!.git' -g '!.loa' KEY"],
+  ["cd keys && grep -r KEY", "cd keys && grep --exclude=server.pem --exclude-dir=.git --exclude-dir=.loa -r KEY"],
   ["grep -r KEY src", "grep -r KEY src"],
   ["grep -r KEY ..", "grep -r KEY .."],
 ])("to skip secret files, %s runs as %s", async (command, expected) => {
