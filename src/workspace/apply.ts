@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../config/user-error.ts";
 import { contentOf, isFileOrLink, sameState, statInProject } from "./file-state.ts";
 import { codeOf, foldersAbove, statIfThere } from "./paths.ts";
 import { removeLeftovers, replaceFile, wasInterrupted } from "./replace-file.ts";
-import { isPrivate } from "./scan.ts";
+import { isPrivate, isTooDeep } from "./scan.ts";
 import { hashOf, type Store } from "./store.ts";
 import type { Change, FileState } from "./types.ts";
 
@@ -22,6 +22,7 @@ export function isBlocked(root: string, path: string, leaving: Set<string>): boo
     if (!stats?.isDirectory()) return stats !== undefined && !leaving.has(folder);
   }
   const holdsFiles = (folder: string): boolean =>
+    isTooDeep(folder) ||
     readdirSync(`${root}/${folder}`, { withFileTypes: true }).some((entry) =>
       entry.isDirectory() ? holdsFiles(`${folder}/${entry.name}`) : !leaving.has(`${folder}/${entry.name}`),
     );

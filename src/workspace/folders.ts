@@ -25,7 +25,7 @@ export function planFolders(root: string, history: FolderChange[], files: Change
   return [...Map.groupBy(history, ({ path }) => path)].flatMap(([path, steps]) => {
     if (!isProjectPath(path)) return [];
     const [now, wanted] = [modeOf(root, path), steps[0]?.before ?? null];
-    const isDue = wanted === null ? !filled.has(path) : now === steps.at(-1)?.after;
+    const isDue = wanted === null ? !filled.has(path) : steps.some(({ after }) => after === now);
     const isInTheWay = (now === null || wanted === null) && isBlocked(root, path, leaving);
     return now !== wanted && isDue && !isInTheWay ? [{ path, before: now, after: wanted }] : [];
   });

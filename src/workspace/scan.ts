@@ -30,6 +30,9 @@ export interface Folder {
 /** The user's repository and Loa's own state, which no rule can let in. */
 export const isPrivate = (name: string): boolean => name === ".git" || name === ".loa";
 
+/** Work on a path grows with the square of its depth, so what a runaway command nests deeper is left out. */
+export const isTooDeep = (folder: string): boolean => folder.split("/").length > 64;
+
 /** Every regular file and symlink of the project that is not ignored. Links are never followed. */
 export function* scanFiles(root: string): Generator<FileStat> {
   for (const folder of scanFolders(root)) {
@@ -62,7 +65,7 @@ function* walk(root: string, path: string, listing: Dirent[], outer: IgnoreRules
     const isFolder = entry.isDirectory();
     if (isPrivate(name) || !(isFolder || entry.isFile() || entry.isSymbolicLink())) continue;
     const ignored = rules.ignores(path, name, isFolder);
-    const inner = isFolder && !ignored ? listIfSource(prefix + name) : undefined;
+    const inner = isFolder && !ignored && !isTooDeep(pathIn(path, name)) ? listIfSource(prefix + name) : undefined;
     if (inner) {
       yield* walk(root, pathIn(path, name), inner, rules);
       continue;
@@ -113,6 +116,7 @@ export function isIgnored(root: string, path: string): boolean {
     const file = `${root}/${pathIn(folder, name)}`;
     const isFolder = depth < names.length - 1 || (statIfThere(file)?.isDirectory() ?? path.endsWith("/"));
     if (isPrivate(name) || rules.ignores(folder, name, isFolder)) return true;
+    if (isFolder && isTooDeep(pathIn(folder, name))) return true;
     if (isFolder && MARKERS.some((marker) => existsSync(`${file}/${marker}`))) return true;
     folder = pathIn(folder, name);
   }

@@ -31,6 +31,8 @@ const MAX_COPY_BYTES = 1024 * MIB;
 const MAX_IGNORED_BYTES = 8 * MIB;
 const BLOCK_BYTES = 4096;
 const SLICE_MS = 15;
+const PREFIX = "loa-scratch-";
+const ABANDONED_MS = 24 * 3600 * 1000;
 
 /** Folders in node_modules that tools write to. */
 const PACKAGE_CACHE = /^\.(?:cache|tmp|vite.*)$/;
@@ -56,7 +58,9 @@ export async function scratchCopy(
   };
   try {
     const outside = realpathSync(tmpdir());
-    temporary = mkdtempSync(join(isInside(root, outside) ? "/var/tmp" : outside, "loa-scratch-"));
+    const place = isInside(root, outside) ? "/var/tmp" : outside;
+    removeAbandoned(place);
+    temporary = mkdtempSync(join(place, PREFIX));
     // Some tools take the project's name from its folder.
     const copy = new Copy(root, join(temporary, basename(root)));
     let until = 0;
@@ -71,6 +75,19 @@ export async function scratchCopy(
     remove();
     if (error instanceof UserError) throw error;
     throw new UserError(`Cannot copy the project: ${messageOf(error)}. Set TMPDIR to a folder with room.`);
+  }
+}
+
+/** A killed Loa leaves its copy behind. */
+function removeAbandoned(place: string): void {
+  try {
+    for (const name of readdirSync(place).filter((name) => name.startsWith(PREFIX))) {
+      const { uid, mtimeMs } = lstatSync(join(place, name));
+      if (uid === process.getuid?.() && Date.now() - mtimeMs > ABANDONED_MS)
+        rmSync(join(place, name), { recursive: true });
+    }
+  } catch {
+    // Another Loa may be at the same work, and the new copy does not depend on it.
   }
 }
 

@@ -4,7 +4,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { call, calls, serveScript } from "../support/model-server.ts";
 import { LOA, makeProject, until } from "../support/project.ts";
-import { create, finish, lastOf, patch, promptOf, shell } from "../support/replies.ts";
+import { create, finish, lastOf, met, patch, promptOf, shell } from "../support/replies.ts";
 import { isAlive } from "../workspace/project.ts";
 import { exactTree } from "./tree.ts";
 
@@ -87,6 +87,15 @@ test("undo names an approved command that wrote outside the project", async () =
   await shop.loa(["answer", "yes"]);
   expect((await shop.loa(["resume"], { model })).exit).toBe(0);
   expect((await shop.loa(["undo"])).stdout).toMatch(/remove +done.*stands:\n +echo new > \.\.\/other\/a\.txt/s);
+});
+
+test("the copy of a project that a killed Loa left is removed a day later", async () => {
+  using shop = makeProject({ "../tmp/loa-scratch-old/a": "", "../tmp/loa-scratch-new/a": "" });
+  shop.sh("touch -d '2 days ago' ../tmp/loa-scratch-old");
+  using model = serveScript([calls(create("done", ""), call("finish", { summary: "Done.", tests: "false" })), met()]);
+  const env = { TMPDIR: join(shop.root, "../tmp") };
+  await shop.loa(["run", "--yes", "Finish", ...CHECK], { model, env });
+  expect(fs.readdirSync(env.TMPDIR).filter((name) => name.includes("scratch"))).toEqual(["loa-scratch-new"]);
 });
 
 test("a damaged checkpoint store ends the run before any edit", async () => {

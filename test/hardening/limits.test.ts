@@ -55,6 +55,14 @@ test("a 20 GB file and a flood of output cost a task little, and undo names what
   expect((await shop.loa(["undo"])).stdout).toMatch(/Not restored.*data\.bin/s);
 });
 
+test("folders nested without end stall neither the task nor its undo", async () => {
+  using shop = makeProject();
+  using model = serveScript([calls(shell("mkdir -p $(printf 'd/%.0s' $(seq 1500))"), create("done", ""), finish())]);
+  expect((await capped(shop, model, "loa run --yes Go --check 'test -e done' && loa undo")).exit).toBe(0);
+  expect(shop.has("done")).toBe(false);
+  shop.sh("rm -rf d");
+});
+
 const PIECES = [
   ...MARKERS,
   ...["</tool_call>", "</function>", "<parameter=path>", "</parameter>", "<arg_key>", "<arg_value>", "[ARGS]", "```"],

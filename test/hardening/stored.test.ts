@@ -16,6 +16,7 @@ const idsOf = async (shop) => (await shop.loa(["tasks", "--json"])).result.tasks
 
 test("deleting a task frees all that it stored, and leaves other tasks, memory and the numbering alone", async () => {
   using shop = makeProject({ "a.txt": "old\n", "b.txt": "one\nold\n", "data.bin": randomBytes(2 * MIB) });
+  shop.sh("mkdir node_modules; echo unseen > spare.txt");
   const noise = randomBytes(MIB).toString("hex");
   using model = serveScript([
     renew("a.txt"),
@@ -28,7 +29,7 @@ test("deleting a task frees all that it stored, and leaves other tasks, memory a
       finish(),
     ),
     calls(call("patch_file", { path: "b.txt", at: "2", new: "new" }), finish()),
-    finish(),
+    calls(shell("rm spare.txt"), finish()),
   ]);
   await shop.run(model, ...renewed("a.txt"));
   await shop.run(model, ...renewed("b.txt"));
@@ -48,12 +49,13 @@ test("deleting a task frees all that it stored, and leaves other tasks, memory a
   expect([exit, stderr]).toEqual([0, ""]);
   for (const id of ["1", "2"]) expect((await shop.loa(["replay", id])).exit).toBe(0);
   await shop.loa(["undo", "1"]);
-  expect(shop.tree()).toEqual({ "a.txt": "old\n", "b.txt": "mine\none\nnew\n" });
+  expect(shop.tree()).toEqual({ "a.txt": "old\n", "b.txt": "mine\none\nnew\n", "spare.txt": "unseen\n" });
   expect((await shop.loa(["memory"])).stdout).toContain("Prices are in cents.");
-  await shop.run(model, "Look", "--check", "false", "--max-calls", "1");
+  await shop.run(model, "Tidy", "--check", "test ! -e spare.txt");
   await shop.loa(["delete", "--keep", "2"]);
   await shop.loa(["delete", "--older-than", "1"]);
-  expect(await idsOf(shop)).toEqual(["4", "2"]);
+  await shop.loa(["undo"]);
+  expect([await idsOf(shop), shop.read("spare.txt")]).toEqual([["4", "2"], "unseen\n"]);
 });
 
 test("nothing is deleted under a running task, which writes next to nothing while it waits", async () => {

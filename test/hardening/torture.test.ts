@@ -7,7 +7,7 @@ import { playBadModel } from "./bad-model.ts";
 import { playKills } from "./kills.ts";
 import { exactTree } from "./tree.ts";
 
-test.each([1, 2, 3])("a bad model breaks no promise, and undo restores the tree (seed %d)", async (seed) => {
+test.each([1, 2, 136])("a bad model breaks no promise, and undo restores the tree (seed %d)", async (seed) => {
   expect(await playBadModel(seed)).toBeGreaterThan(0);
 });
 
