@@ -1,6 +1,6 @@
 /** What an editor sends, in the engine's terms. */
 import { basename, relative } from "node:path";
-import { fileURLToPath } from "node:url";
+import { unescape as unescapePath } from "node:querystring";
 import type * as Acp from "@agentclientprotocol/sdk";
 import { isSecretPath } from "../config/secrets.ts";
 import type { Settings } from "../config/settings.ts";
@@ -13,7 +13,7 @@ export type Given = Required<Pick<NewTask, "request" | "attachments">>;
 /** A selection up to this long stands in the request. Anything longer is read on demand, to spare a small window. */
 const INLINE_CHARS = 2000;
 
-export function readPrompt(root: string, blocks: Acp.ContentBlock[]): Given {
+export function readPrompt(root: string, blocks: Acp.ContentBlock[], mask: (text: string) => string): Given {
   const attachments: Given["attachments"] = [];
   const quoted: string[] = [];
   const attach = (wanted: string, bytes: Uint8Array) => {
@@ -31,10 +31,10 @@ export function readPrompt(root: string, blocks: Acp.ContentBlock[]): Given {
     if (block.type !== "resource") throw new UserError(`Loa cannot take ${block.type}. Put it in words.`);
     const { resource } = block;
     const place = placeOf(root, resource.uri);
-    if (isSecretPath(place.replace(/#.*/, ""))) return `${place} (withheld, since it may hold secrets)`;
+    if (isSecretPath(pathOf(resource.uri))) return `${place} (withheld, since it may hold secrets)`;
     if ("blob" in resource) return attach(place, Buffer.from(resource.blob, "base64"));
     if (resource.text.length > INLINE_CHARS) return `${place} (${attach(place, Buffer.from(resource.text))})`;
-    quoted.push(`${place}:\n${resource.text}`);
+    quoted.push(`${place}:\n${mask(resource.text)}`);
     return place;
   }
 
@@ -44,11 +44,14 @@ export function readPrompt(root: string, blocks: Acp.ContentBlock[]): Given {
   return { request: [words.trim(), ...quoted].join("\n\n"), attachments };
 }
 
+/** The path in a URI of any scheme, without its query or its lines. */
+const pathOf = (uri: string): string => unescapePath(URL.parse(uri)?.pathname ?? uri);
+
 /** A file as the model names it, with any lines, as in "src/cart.py#L10:20". */
 function placeOf(root: string, uri: string): string {
   const url = URL.parse(uri);
   if (url?.protocol !== "file:" || url.host) return uri;
-  const path = fileURLToPath(url);
+  const path = pathOf(uri);
   return (isInside(root, path) ? relative(root, path) : path) + url.hash;
 }
 

@@ -2,6 +2,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type * as Acp from "@agentclientprotocol/sdk";
+import { redactor } from "../config/secrets.ts";
 import { loadSettings, type Settings } from "../config/settings.ts";
 import { UserError } from "../config/user-error.ts";
 import { answer, retry } from "../engine/actions.ts";
@@ -10,7 +11,7 @@ import { Project } from "../engine/project.ts";
 import { markdownReport, plain } from "../engine/report-markdown.ts";
 import { runTask } from "../engine/run-task.ts";
 import type { TaskLog } from "../engine/task-log.ts";
-import { createTask, openTask } from "../engine/tasks.ts";
+import { createTask, openTask, taskIds } from "../engine/tasks.ts";
 import { undo } from "../engine/undo.ts";
 import type { Endpoint } from "../model/endpoint.ts";
 import { count } from "../task/describe.ts";
@@ -40,7 +41,7 @@ export const COMMANDS = [
 
 /** What the next prompt answers, if anything. Parallel steps may have asked for approvals too, which come again. */
 const awaitsWords = (task: Task) =>
-  task.status === "waiting" || task.status === "paused"
+  ["waiting", "paused"].includes(statusOf(task))
     ? unanswered(task).find(({ question }) => question.kind === "question" || question.kind === "plan")
     : undefined;
 
@@ -51,6 +52,7 @@ export class Session {
   readonly #servers: Settings["mcpServers"];
   readonly #warned = new Set<string>();
   #lastTask?: string;
+  #cancels = 0;
   #turn?: { stop: AbortController; ended: Promise<unknown> };
   #running?: { project: Project; log: TaskLog };
 
@@ -71,18 +73,27 @@ export class Session {
   }
 
   async cancel(): Promise<void> {
+    this.#cancels += 1;
     this.#turn?.stop.abort();
     await this.#turn?.ended.catch(() => {});
   }
 
   /** A prompt that comes while a task runs steers it. */
   async prompt(blocks: Acp.ContentBlock[]): Promise<Acp.StopReason> {
-    const given = readPrompt(this.#root, blocks);
-    while (this.#turn && (!this.#running || this.#turn.stop.signal.aborted)) await Bun.sleep(20);
-    if (this.#running) steerWithFiles(this.#running.project, this.#running.log, given.request, given.attachments);
+    const settings = this.#settings();
+    const given = readPrompt(this.#root, blocks, redactor(this.#root, settings));
+    const cancels = this.#cancels;
+    while (this.#turn && !this.#steerable) await Bun.sleep(20);
+    if (this.#cancels !== cancels) return "cancelled";
+    const running = this.#steerable;
+    if (running) {
+      if (COMMANDS.some(({ name }) => given.request === `/${name}`))
+        throw new UserError(`Task ${running.log.task.id} is running. Stop it, then give ${given.request} again.`);
+      steerWithFiles(running.project, running.log, given.request, given.attachments);
+    }
     if (!this.#turn) {
       const stop = new AbortController();
-      const ended = this.#takeTurn(given, stop.signal).finally(() => {
+      const ended = this.#takeTurn(given, settings, stop.signal).finally(() => {
         this.#turn = this.#running = undefined;
       });
       this.#turn = { stop, ended };
@@ -92,8 +103,12 @@ export class Session {
     return stop.signal.aborted ? "cancelled" : "end_turn";
   }
 
-  async #takeTurn(given: Given, signal: AbortSignal): Promise<void> {
-    const settings = this.#settings();
+  /** The task in hand, unless its turn is only starting or ending. */
+  get #steerable() {
+    return this.#turn?.stop.signal.aborted ? undefined : this.#running;
+  }
+
+  async #takeTurn(given: Given, settings: Settings, signal: AbortSignal): Promise<void> {
     if (given.request === "/undo") return this.#undo(settings);
     const cancelled = new Promise<undefined>((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
     const endpoint = await Promise.race([this.host.connect(settings), cancelled]);
@@ -101,8 +116,12 @@ export class Session {
     using project = Project.open(this.#root, settings);
     const log = this.#taskFor(project, given);
     this.#lastTask = log.task.id;
-    this.#running = { project, log };
     if (statusOf(log.task) !== "done") {
+      this.#running = { project, log };
+      // The turn lasts until `notify` has run, and words that come meanwhile are for the next one.
+      log.listeners.add(({ type }) => {
+        if (type === "run_ended") this.#running = undefined;
+      });
       const ask: AskEditor = (request, cancellationSignal) =>
         this.client.request("session/request_permission", { ...request, sessionId: this.id }, { cancellationSignal });
       await runTask(project, log, endpoint, {
@@ -126,20 +145,24 @@ export class Session {
   }
 
   #taskFor(project: Project, { request, attachments }: Given): TaskLog {
+    const mayGoOn = ({ task }: TaskLog) => task.readOnly || this.mode !== "read-only";
     if (request === "/resume") {
       const log = openTask(project, this.#lastTask);
+      if (!mayGoOn(log)) throw new UserError(`Task ${log.task.id} may change files. Leave the read-only mode first.`);
       retry(project, log);
       return log;
     }
-    const last = this.#lastTask === undefined ? undefined : openTask(project, this.#lastTask);
-    const asked = last && awaitsWords(last.task);
+    // It may have been deleted since.
+    const follows = taskIds(project).find((id) => id === this.#lastTask);
+    const last = follows === undefined ? undefined : openTask(project, follows);
+    const asked = last && mayGoOn(last) && awaitsWords(last.task);
     if (last && asked) {
       if (attachments.length > 0) steerWithFiles(project, last, "", attachments);
       answer(project, last, asked.id, { allow: asked.question.kind === "question", text: request });
       return last;
     }
     const how = this.mode === "read-only" ? { readOnly: true } : { mode: this.mode };
-    return createTask(project, { request, attachments, ...how, follows: this.#lastTask });
+    return createTask(project, { request, attachments, ...how, follows });
   }
 
   async #undo(settings: Settings): Promise<void> {

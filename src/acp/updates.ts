@@ -61,7 +61,8 @@ export function updatesOf(project: Project, task: Task): (event: TaskEntry) => A
       .filter(({ result }) => !result)
       .map(({ toolCallId, name, arguments: json }) => {
         const rawInput = JSON.parse(json);
-        const title = headline(`${name} ${rawInput.command ?? rawInput.query ?? rawInput.path ?? ""}`);
+        const { command, query, path, server, tool } = rawInput;
+        const title = headline([name, command ?? query ?? path ?? server, tool].filter(Boolean).join(" "));
         return {
           sessionUpdate: "tool_call",
           toolCallId,

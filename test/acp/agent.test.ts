@@ -154,3 +154,57 @@ test("the editor's images and MCP servers reach the model, a prompt steers, and 
     status: "failed",
   });
 });
+
+test("no secret of a selection reaches the model, wherever its file lies", async () => {
+  using shop = makeProject();
+  using model = serveScript([say("Seen."), met()]);
+  using editor = await openEditor(shop, model, [], { SHOP_TOKEN: "k3y9x7a1b2c3d4e5" });
+  const selections = [
+    [`file://${shop.root}/C%23/.env`, "PIN=4711"],
+    ["ssh://box/shop/.env?symbol=PIN#L1", "PIN=4711"],
+    [`file://${shop.root}/100%.py`, "token = 'k3y9x7a1b2c3d4e5'"],
+  ].map(([uri, text]) => ({ type: "resource", resource: { uri, text } }));
+  await editor.prompt("Look", ...selections);
+  expect(promptOf(model.requests[0])).toContain("100%.py:\ntoken = '[redacted]'");
+  expect(promptOf(model.requests[0])).not.toContain("4711");
+});
+
+test("the read-only mode lets no earlier task go on writing, and a deleted task ends no conversation", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  const replies = [call("ask_user", { question: "Which word?" }), patch("a.txt", "old", "new")];
+  using model = serveScript((body) => (body.response_format ? met() : (replies.shift() ?? say("So."))));
+  using editor = await openEditor(shop, model);
+  await editor.prompt("Change a word");
+  await editor.agent.request("session/set_mode", { sessionId: editor.sessionId, modeId: "read-only" });
+  expect(await editor.prompt("/resume").catch(String)).toContain("Leave the read-only mode");
+  await editor.prompt("Which are there?");
+  expect(shop.read("a.txt")).toBe("old\n");
+  expect((await shop.loa(["delete", "2"])).exit).toBe(0);
+  expect(await editor.prompt("And now?")).toBe("end_turn");
+});
+
+test("a prompt that comes as a task ends starts the next, unless it is cancelled; /undo steers nothing", async () => {
+  using shop = makeProject();
+  using model = serveScript([say("One."), met(), say("Two."), met(), { text: "Hm", breaks: "hang" }]);
+  const LOA_NOTIFY = "touch ~/ended$LOA_TASK; until [ -e ~/go$LOA_TASK ]; do sleep 0.02; done";
+  using editor = await openEditor(shop, model, [], { LOA_NOTIFY });
+  /** Its answer shows that whatever was sent before has been read. */
+  const settle = () => editor.agent.request("session/set_mode", { sessionId: editor.sessionId, modeId: "auto" });
+  const turns = [editor.prompt("First")];
+  await until(() => shop.has("../home/ended1"));
+  turns.push(editor.prompt("Second"));
+  await settle();
+  shop.sh("touch ~/go1");
+  await until(() => shop.has("../home/ended2"));
+  turns.push(editor.prompt("Never mind"));
+  await settle();
+  await editor.cancel();
+  await settle();
+  shop.sh("touch ~/go2 ~/go3");
+  expect(await Promise.all(turns)).toEqual(["end_turn", "cancelled", "cancelled"]);
+  expect(model.requests).toHaveLength(4);
+
+  editor.prompt("Third").catch(() => {});
+  await until(() => model.requests.length === 5);
+  expect(await editor.prompt("/undo").catch(String)).toContain("Stop it, then give /undo again");
+});
