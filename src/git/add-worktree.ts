@@ -1,5 +1,5 @@
 /** A checkout and a branch for one task. It is a project like any other, with a `.loa/` of its own. */
-import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { readSmallFile } from "../config/files.ts";
 import type { Settings } from "../config/keys.ts";
@@ -19,13 +19,15 @@ export function addWorktree(root: string, settings: Settings, request: string) {
     throw new UserError("A worktree starts from the last commit, and this folder is in none. Commit it first.");
   }
   const words = request.toLowerCase().match(/[a-z\d]{1,12}/g) ?? [];
-  const name = [...words.slice(0, 3), crypto.randomUUID().slice(0, 4)].join("-");
   const folder = worktreesFolder();
   mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // `remove` deletes by this name, so it must be nobody else's.
+  let name: string;
+  do name = [...words.slice(0, 3), crypto.randomUUID().slice(0, 4)].join("-");
+  while (existsSync(join(folder, name)) || git.ask("--verify", BRANCHES + name));
   // Some tools take the project's name from its folder.
   const top = join(realpathSync(folder), name, basename(git.cwd));
   const worktree = { path: resolve(top, prefix), branch: BRANCHES + name };
-  git.bytes(["worktree", "add", "--quiet", "-b", worktree.branch, top, "HEAD"]);
 
   const remove = () => {
     git.attempt(["worktree", "remove", "--force", top]);
@@ -33,6 +35,8 @@ export function addWorktree(root: string, settings: Settings, request: string) {
     rmSync(dirname(top), { recursive: true, force: true });
   };
   try {
+    // Git leaves the checkout and its branch behind when a hook fails.
+    git.bytes(["worktree", "add", "--quiet", "-b", worktree.branch, top, "HEAD"]);
     trust.claimStore(worktree.path);
     shareTrust(root, worktree.path);
     shareMemory(root, worktree.path, settings);
@@ -52,9 +56,14 @@ export function addWorktree(root: string, settings: Settings, request: string) {
 function shareTrust(root: string, there: string): void {
   for (const rule of trust.standingRules(root)) trust.addStandingRule(there, rule);
   const files = SETTINGS_FILES.map((name) => {
-    const content = readSmallFile(join(root, name));
+    // As bytes: without its byte order mark, a committed file would count as changed.
+    const content = readSmallFile(join(root, name)) === undefined ? undefined : readFileSync(join(root, name));
     rmSync(join(there, name), { force: true });
-    return { name, content, isTrusted: content !== undefined && trust.settingsAreTrusted(root, content, name) };
+    return {
+      name,
+      content,
+      isTrusted: content !== undefined && trust.settingsAreTrusted(root, new TextDecoder().decode(content), name),
+    };
   });
   const copy = (trusted: boolean) => {
     for (const { name, content, isTrusted } of files)

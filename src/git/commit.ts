@@ -11,7 +11,7 @@ import type { Project } from "../engine/project.ts";
 import type { ChangeSet } from "../task/state.ts";
 import { sameState } from "../workspace/file-state.ts";
 import { foldersAbove } from "../workspace/paths.ts";
-import type { Change } from "../workspace/types.ts";
+import type { Change, FileState } from "../workspace/types.ts";
 import { carry } from "./carry.ts";
 import { type Entries, readHead, readIndex, writeIndex } from "./entries.ts";
 import { type Git, repositoryOf, temporaryFolder } from "./git.ts";
@@ -71,7 +71,7 @@ export class Committer {
     for (const change of this.#objects.convert(changes.map((one) => ({ ...one, path: this.#prefix + one.path })))) {
       const { path } = change;
       const [committed, staged] = [head.get(path) ?? null, index.get(path) ?? null];
-      const next = carry(this.#objects, change, committed);
+      const next = this.#wasMadeAgain(change, committed) ? undefined : carry(this.#objects, change, committed);
       if (next !== undefined && sameState(next, committed)) continue;
       const nextStaged = sameState(staged, committed) ? next : this.#ontoStaged(change, staged);
       if (next === undefined || nextStaged === undefined) {
@@ -84,8 +84,14 @@ export class Committer {
     return draft;
   }
 
+  /** Whether a file that Loa deleted is back, with other content in the last commit. That one is not Loa's to delete. */
+  #wasMadeAgain({ path, before, after }: Change, committed: FileState): boolean {
+    if (after || !committed || sameState(committed, before)) return false;
+    return this.project.checkpoints.stateOf(path.slice(this.#prefix.length)) !== null;
+  }
+
   /** The staged version must gain the change too, or the user's next commit would take it back. */
-  #ontoStaged(change: Change, staged: Change["after"]): Change["after"] | undefined {
+  #ontoStaged(change: Change, staged: FileState): FileState | undefined {
     const { path } = change;
     const after = this.project.checkpoints.stateOf(path.slice(this.#prefix.length));
     const [working] = this.#objects.convert([{ path, before: null, after }]);
@@ -119,13 +125,16 @@ export class Committer {
     writeFileSync(file, redactor(this.project.root, this.project.settings)(message).replaceAll("\0", ""));
     // Hooks and signing talk to the person directly. Standard output stays Loa's.
     const parent = git.ask("--verify", "HEAD");
-    Bun.spawnSync(["git", "commit", "--quiet", "--cleanup=whitespace", "--file", file], {
-      cwd: git.cwd,
-      env: { ...process.env, ...staging.env },
-      stdio: ["inherit", 2, 2],
-    });
-    // Git fails too if it is interrupted in a hook that runs after the commit.
-    if (git.ask("--verify", "HEAD") === parent) {
+    const { success, signalCode } = Bun.spawnSync(
+      ["git", "commit", "--quiet", "--cleanup=whitespace", "--file", file],
+      {
+        cwd: git.cwd,
+        env: { ...process.env, ...staging.env },
+        stdio: ["inherit", 2, 2],
+      },
+    );
+    // Git fails too if it is interrupted in a hook that runs after the commit. A new HEAD alone may be the user's.
+    if (!(success || signalCode) || git.ask("--verify", "HEAD") === parent) {
       throw new UserError(
         "Git or one of its hooks refused the commit, as it says above. Loa has left your files and what you staged as they were: mend the cause, then run `loa commit` again.",
       );
@@ -135,6 +144,11 @@ export class Committer {
     for (const path of git.records(["diff-tree", "-r", "--name-only", "-z", meant, "HEAD"])) {
       this.byHooks.add(path);
       if (sameState(staged.get(path) ?? null, old.get(path) ?? null)) index.set(path, head.get(path) ?? null);
+    }
+    // Hooks can take minutes, and what the user has staged meanwhile is newer than this draft.
+    const stagedNow = readIndex(git);
+    for (const path of index.keys()) {
+      if (!sameState(stagedNow.get(path) ?? null, staged.get(path) ?? null)) index.delete(path);
     }
     try {
       writeIndex(git, index);

@@ -102,3 +102,23 @@ test("Ctrl-C in a hook that runs after the commit leaves the index in step with 
   await loa.exited;
   expect(shop.sh("git show HEAD:a.txt; git status --porcelain")).toBe("new\n");
 });
+
+test("what the user commits or stages while a hook runs stays theirs", async () => {
+  using shop = makeRepository({ "a.txt": "old\n" });
+  await work(shop, [patch("a.txt", "old", "new")]);
+  hook(shop, "env -u GIT_INDEX_FILE git commit -qnm mine --allow-empty");
+  expect((await shop.loa(["commit"])).exit).toBe(2);
+  expect(shop.sh("git log -1 --format=%s; git status --porcelain")).toBe("mine\n M a.txt\n");
+  hook(shop, "echo mine >> a.txt; env -u GIT_INDEX_FILE git add a.txt");
+  expect((await shop.loa(["commit"])).exit).toBe(0);
+  expect(shop.sh("git show HEAD:a.txt :a.txt")).toBe("new\nnew\nmine\n");
+});
+
+test("a deletion is not repeated on a file that the user has made again", async () => {
+  using shop = makeRepository({ "a.txt": "old\n" });
+  await work(shop, [shell("rm a.txt")]);
+  expect((await shop.loa(["commit"])).exit).toBe(0);
+  shop.sh("echo mine > a.txt; git add a.txt; git commit -qm again");
+  await shop.loa(["commit"]);
+  expect(shop.sh("git show HEAD:a.txt; git status --porcelain")).toBe("mine\n");
+});

@@ -4,7 +4,7 @@ import { create, finish, promptOf } from "../support/replies.ts";
 import { makeRepository, work, worker } from "./repository.ts";
 
 test("two tasks run side by side, each on its branch, and leave the user's checkout alone", async () => {
-  using shop = makeRepository({ "a.txt": "a\n" });
+  using shop = makeRepository({ "a.txt": "a\n", ".loa.json": "\uFEFF{}" });
   shop.write("a.txt", "mine\n");
   const bothAsked = Promise.withResolvers();
   let asked = 0;
@@ -17,7 +17,7 @@ test("two tasks run side by side, each on its branch, and leave the user's check
     return await shop.run(model, `Add ${name}`, "--worktree");
   };
   const runs = await Promise.all(["one", "two"].map(run));
-  expect(shop.tree()).toEqual({ "a.txt": "mine\n" });
+  expect(shop.tree()).toEqual({ ".loa.json": expect.any(String), "a.txt": "mine\n" });
   const listing = (await shop.loa(["tasks"])).stdout;
   for (const { exit, stderr, events } of runs) {
     const { path, branch } = events[0];
@@ -26,7 +26,7 @@ test("two tasks run side by side, each on its branch, and leave the user's check
     await shop.loa(["-C", path, "commit"]);
     shop.sh(`git merge -q --no-edit ${branch}; git worktree remove ${path}`);
   }
-  expect(shop.tree()).toEqual({ "a.txt": "mine\n", one: "x\n", two: "x\n" });
+  expect(shop.tree()).toEqual({ ".loa.json": expect.any(String), "a.txt": "mine\n", one: "x\n", two: "x\n" });
   expect((await shop.loa(["tasks"])).stdout).toContain("no tasks");
 });
 
@@ -56,8 +56,10 @@ test("dependencies, memory and trust come along, and what was not trusted stays 
   expect([checks.value, mcpServers.value]).toEqual([["true"], null]);
 });
 
-test("a request that is refused leaves no branch behind", async () => {
+test("a request that is refused, or a hook that fails, leaves no branch behind", async () => {
   using shop = makeRepository({ "a.txt": "a\n" });
   expect((await work(shop, [], "--worktree", "--check", " ")).exit).toBe(2);
+  shop.sh("printf '#!/bin/sh\\necho no lfs; exit 1' > .git/hooks/post-checkout; chmod +x .git/hooks/post-checkout");
+  expect((await work(shop, [], "--worktree")).stderr).toContain("no lfs");
   expect(shop.sh("git branch --format='%(refname:short)'; git worktree list | wc -l")).toBe("main\n1\n");
 });
