@@ -63,7 +63,7 @@ export function execute(run: Run, given: CommandStart, options: ExecuteOptions =
     const tests = start.purpose === "call" ? undefined : readTestOutput(output);
     const result = { ...start, exit, ended, ms, job, output: task.commands, digest, partial, ...tests };
     run.hadJobs ||= job !== undefined;
-    await endCommand(project, log, result, (found) => found);
+    await endCommand(project, log, result);
     return result;
   });
 }
@@ -90,11 +90,11 @@ export async function checkpoint(run: Run): Promise<void> {
 }
 
 /** Records a command's end with the changes that `attribute` lays to it. */
-async function endCommand(
+export async function endCommand(
   project: Project,
   log: TaskLog,
   result: CommandResult,
-  attribute: (found: Found) => Found,
+  attribute = (found: Found) => found,
 ): Promise<void> {
   const record = (found: Found) => {
     const { changes, uncovered, folders } = attribute(found);

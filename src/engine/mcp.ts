@@ -6,13 +6,12 @@ import { McpServers } from "../mcp/servers.ts";
 import type { CommandResult, CommandStart } from "../task/events.ts";
 import { findTool, schemaOf } from "../tools/mcp.ts";
 import type { ToolContext } from "../tools/tool.ts";
-import { dropBytecode } from "../workspace/bytecode.ts";
 import { saveLog } from "../workspace/command.ts";
 import { ProcessTree } from "../workspace/process-tree.ts";
 import { permitMcpCall } from "./approvals.ts";
 import { startBaselines } from "./baseline.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
-import { checkpoint } from "./effects.ts";
+import { checkpoint, endCommand } from "./effects.ts";
 import type { Run } from "./run.ts";
 
 const LIST_BYTES = 600;
@@ -95,13 +94,7 @@ async function perform(
   const ending = endingOf(outcome, signal.aborted);
   const result = { ...start, ...ending, ms, output: task.commands, digest, partial: digest !== output };
 
-  await project.checkpoints.scan(({ changes, uncovered, folders }) => {
-    const paths = changes.map(({ path }) => path);
-    dropBytecode(project.root, paths);
-    const named = textsIn(input);
-    const loose = paths.filter((path) => !named.some((text) => `/${text}`.endsWith(`/${path}`)));
-    log.record({ type: "command_ended", result, changes, loose, uncovered, folders, byProduct: false });
-  });
+  await endCommand(project, log, result);
   if (isLost) log.record({ type: "warned", text: fault });
   return result;
 }

@@ -187,7 +187,7 @@ function capped(response: Response, flood: AbortController): Response {
       stream.error(new Error(FLOODED));
     },
   });
-  return response.ok && response.body ? new Response(response.body.pipeThrough(counter), response) : response;
+  return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
 }
 
 function textOf({ content, structuredContent }: CallToolResult): string {

@@ -55,8 +55,8 @@ export function findSkills(root: string): { skills: Skills; faults: string[] } {
 
 function readSkill(file: string, folderName: string): [string, Skill] {
   if (statSync(file).size > MAX_SKILL_BYTES) throw new UserError("it is over 1 MiB. Move the details to other files.");
-  const text = decode(readText(file, "it") ?? new Uint8Array());
-  const header = text.match(/^---[ \t]*\r?\n(.*?)\r?\n---[ \t]*$/ms);
+  const text = decode(readText(file, "it") ?? new Uint8Array()).replace(/\r\n?/g, "\n");
+  const header = text.match(/^---[ \t]*\n(.*?)\n---[ \t]*$/ms);
   const fields = header?.index === 0 ? parseHeader(header[1] ?? "") : undefined;
   if (!isRecord(fields) || typeof fields.description !== "string" || !fields.description.trim()) {
     throw new UserError("it must begin with a name and a description in YAML, between two lines of ---.");

@@ -64,7 +64,7 @@ test("a skill costs a line until it is read, and its files stay within its folde
     ),
     ".agents/skills/pdf/SKILL.md": skill("pdf", "The repository's"),
     ".agents/skills/quiet/SKILL.md": skill("quiet", "Hidden\ndisable-model-invocation: true"),
-    "../home/.agents/skills/pdf/SKILL.md": skill("pdf", ">\n  Fill in\n  forms"),
+    "../home/.agents/skills/pdf/SKILL.md": skill("pdf", ">\n  Fill in\n  forms").replaceAll("\n", "\r"),
     "../home/.agents/skills/pdf/references/forms.md": "Flatten them.",
     "../home/private.txt": "Dear diary",
   });

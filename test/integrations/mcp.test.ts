@@ -231,7 +231,10 @@ test("a server that cannot start, or whose HTTP answer never ends, is named with
       const endless = new ReadableStream({
         pull: async (stream) => stream.enqueue(await Bun.sleep(1).then(() => " ".repeat(2 ** 20))),
       });
-      return new Response(endless, { headers: { "content-type": "application/json" } });
+      return new Response(endless, {
+        status: request.url.endsWith("failing") ? 500 : 200,
+        headers: { "content-type": "application/json" },
+      });
     },
   });
   const servers = {
@@ -240,6 +243,7 @@ test("a server that cannot start, or whose HTTP answer never ends, is named with
     babbling: { command: "yes" },
     locked: { url: `${http.url}locked` },
     endless: { url: `${http.url}endless` },
+    failing: { url: `${http.url}failing` },
   };
   using shop = projectWith(servers, { command_timeout_seconds: 1 });
   using model = serveScript([
@@ -250,8 +254,8 @@ test("a server that cannot start, or whose HTTP answer never ends, is named with
   const ran = await shop.run(model, "Try them");
   expect(ran.exit).toBe(0);
   expect(warningsOf(ran)).toEqual(
-    ["no-such-program", "no answer in 1 s", "no answer in 1 s", "Who are you?", "over 16 MiB"].map((cause) =>
-      expect.stringContaining(cause),
+    ["no-such-program", "no answer in 1 s", "no answer in 1 s", "Who are you?", "over 16 MiB", "over 16 MiB"].map(
+      (cause) => expect.stringContaining(cause),
     ),
   );
 }, 15_000);
