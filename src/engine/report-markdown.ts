@@ -25,10 +25,14 @@ function code(text: string): string {
   return `${fence}${pad}${text.replace(/\s+/g, " ")}${pad}${fence}`;
 }
 
+/** A code span is kept only where a word starts: in a bare link, the link would take its opening backtick. */
+const MARKUP = /(?<=(?:^|\s)[("']?)`[^`\r\n]+`(?!`)|(?<![\w`])@[\w/-]+(?!`)|[\\`*_[\]<>#|~&]|^[ \t]*[=-]+[ \t]*$/gm;
+
 /** Text that stays text: it makes no image, HTML, heading or disguised link, and mentions nobody. Simple code spans are kept. */
 export const plain = (text: string): string =>
-  text.replace(/`[^`\r\n]+`(?!`)|(?<![\w`])@[\w/-]+(?!`)|[\\`*_[\]<>#|~&]|^[ \t]*[=-]+[ \t]*$/gm, (found) => {
+  text.replace(MARKUP, (found) => {
     if (found.startsWith("@")) return code(found);
+    if (found === "<") return "&lt;"; // A bare link would take a backslash too.
     return found.length > 1 && found.startsWith("`") ? found : `\\${found.trim()}`;
   });
 

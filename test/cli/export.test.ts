@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { dirname } from "node:path";
 import MarkdownIt from "markdown-it";
 import { parse } from "yaml";
+import { plain } from "../../src/engine/report-markdown.ts";
 import { calls, serveScript } from "../support/model-server.ts";
 import { LOA, makeProject } from "../support/project.ts";
 import { finish, patch, shell } from "../support/replies.ts";
@@ -26,6 +27,13 @@ test("the Markdown report gives verdicts and files, and others' text stays text"
   );
   expect(html).not.toMatch(new RegExp(`<img|<a |<h1|${KEY}`));
 });
+
+test.each(["http://a.test/<img src=x>", "http://a.test/`<img src=x>`", "http://a.test/(`![a b](x)`"])(
+  "a bare link cannot swallow an escape: %s",
+  (text) => {
+    expect(new MarkdownIt({ html: true, linkify: true }).render(plain(text))).not.toContain("<img");
+  },
+);
 
 const READ_XML = `import sys, xml.etree.ElementTree as E
 suite = E.parse(sys.argv[1]).find("testsuite")
