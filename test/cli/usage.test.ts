@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { calls, say, serveScript } from "../support/model-server.ts";
-import { makeProject } from "../support/project.ts";
+import { makeProject, until } from "../support/project.ts";
 import { finish, met, patch, promptOf } from "../support/replies.ts";
 
 test.each([
@@ -82,4 +82,16 @@ test("doctor tells a model that can drive Loa from one that cannot, and from a w
   });
   expect((await shop.loa(["doctor", "--model", "typo"], { model: able })).stdout).toContain("✗ model");
   expect([JSON.stringify(able.requests).includes("private"), shop.has(".loa")]).toEqual([false, false]);
+});
+
+test("a follow-up in another mode is a task of its own, though the last one was interrupted", async () => {
+  using shop = makeProject();
+  using model = serveScript(() => ({ text: "Hm", breaks: "hang" }));
+  for (const [index, flags] of [[], ["--continue", "--mode", "planned"]].entries()) {
+    const { child, ended } = shop.spawn(["run", "Go", ...flags], { model });
+    await until(() => model.requests.length > index);
+    child.kill("SIGKILL");
+    await ended;
+  }
+  expect((await shop.loa(["tasks", "--json"])).result.tasks).toHaveLength(2);
 });

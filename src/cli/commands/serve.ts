@@ -13,7 +13,11 @@ export const command = defineCommand({
   usage: "[DIR] [--addr HOST:PORT]",
   maxArgs: 1,
   flags: PAGE_FLAGS,
-  help: "Tasks run in this process: closing the browser changes nothing, and Ctrl-C stops the one in hand.",
+  help: `Tasks run in this process: closing the browser changes nothing, and Ctrl-C stops the one in hand.
+
+Examples:
+  loa
+  loa ~/shop --addr 127.0.0.1:8000`,
   async run({ root, overrides, flags }) {
     const { hostname, port } = addressOf(flags.addr ?? `${LOOPBACK}:${PORT}`);
     const page = serve({ root, overrides, hostname, port });
