@@ -26,13 +26,14 @@ const Composer = ({ to, draft, hint, steers, roomy }: Props) => (
     data-draft={draft}
     data-most-mib={MAX_UPLOAD_MIB}
   >
+    <div id="attached" class="attached" />
     <textarea id="message" name="text" rows={1} placeholder={hint} aria-label={hint} autofocus={roomy} />
     <div id="paths" class="popup paths" />
     <div id="options" class="options">
       {!steers && <TaskOptions />}
       <label id="attach" class="choice">
         <input type="file" name="files" multiple class="unseen" />
-        <span data-counts="files">Attach</span>
+        Attach
       </label>
       <button type="submit" class={roomy ? "primary" : undefined}>
         {steers ? "Send" : "Start"}
@@ -53,7 +54,7 @@ const TaskOptions = () => (
     </label>
     <details>
       <summary class="plain">
-        <span data-counts="checks">Checks</span>
+        <span>Checks</span>
         <Icon shape="down" />
       </summary>
       <div class="popup">

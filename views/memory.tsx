@@ -5,11 +5,13 @@ import { Diff } from "./code/diff.tsx";
 import { link, type Params } from "./links.ts";
 import { Action, Empty, Field, figure, Heading, Pane, Ticked, Time } from "./parts.tsx";
 
-/** A part of a task's or a session's record. It cannot be rewritten, but it can be kept for the project. */
+/** A text of working or session memory. */
 export interface Memo {
   scope: "Working" | "Session";
   text: string;
   origin: string;
+  /** Names it, if it can be edited. */
+  key?: string;
 }
 
 export interface MemoryProps {
@@ -24,6 +26,7 @@ export interface MemoryProps {
   frozen: boolean;
 }
 
+const MEMO_CHARS = 1000;
 const SOURCES = { person: "by you", model: "by the model", narration: "narrated" };
 
 export function MemoryList(props: MemoryProps) {
@@ -70,24 +73,52 @@ export function MemoryList(props: MemoryProps) {
   );
 }
 
-const MemoRow = ({ memo: { scope, text, origin }, here, frozen }: MemoryProps & { memo: Memo }) => (
-  <div class="memo">
-    <span class="quiet">{scope}</span>
-    <p class="text">
-      <Ticked text={text} />
-    </p>
-    <span class="actions">
-      {!frozen && (
-        <form class="action" method="post" action={link("remember", here)}>
-          <button type="submit" name="text" value={text}>
-            Keep for the project
-          </button>
-        </form>
-      )}
-    </span>
-    <small>{origin}</small>
-  </div>
+const Editor = ({ text, to, back }: { text: string; to: string; back: string }) => (
+  <form class="stack tight" method="post" action={to}>
+    <textarea name="text" aria-label="The fact" required autofocus>
+      {text}
+    </textarea>
+    <div class="buttons">
+      <button type="submit" class="primary">
+        Save
+      </button>
+      <a class="button" href={back}>
+        Cancel
+      </a>
+    </div>
+  </form>
 );
+
+function MemoRow({ memo: { scope, text, origin, key }, here, editing, frozen }: MemoryProps & { memo: Memo }) {
+  const shown = text.slice(0, MEMO_CHARS).toWellFormed();
+  const edit = link("edit-memo", { ...here, id: key });
+  return (
+    <div id={key && `memo-${key}`} class="memo">
+      <span class="quiet">{scope}</span>
+      {key && editing === key && !frozen ? (
+        <Editor text={text} to={edit} back={link("memory", here)} />
+      ) : (
+        <>
+          <p class="text">
+            <Ticked text={shown} />
+          </p>
+          <span class="actions">
+            {!frozen && (
+              <form class="action" method="post" action={link("remember", here)}>
+                <button type="submit" name="text" value={shown}>
+                  Keep for the project
+                </button>
+              </form>
+            )}
+            {!frozen && key && <a href={link("memory", { ...here, edit: key })}>Edit</a>}
+            {!frozen && key && <Action to={edit}>Forget</Action>}
+          </span>
+        </>
+      )}
+      <small>{origin}</small>
+    </div>
+  );
+}
 
 function FrameRow({ frame, here, editing, frozen }: MemoryProps & { frame: Frame & { since?: FileDiff } }) {
   const { id, text, source, time, path, symbol, stale, since } = frame;
@@ -96,19 +127,7 @@ function FrameRow({ frame, here, editing, frozen }: MemoryProps & { frame: Frame
     <div id={`frame-${Bun.hash(id)}`} class="memo">
       <span class="quiet">Project</span>
       {editing === id && !frozen ? (
-        <form class="stack tight" method="post" action={to("edit-frame")}>
-          <textarea name="text" aria-label="The fact" required autofocus>
-            {text}
-          </textarea>
-          <div class="buttons">
-            <button type="submit" class="primary">
-              Save
-            </button>
-            <a class="button" href={to("memory", {})}>
-              Cancel
-            </a>
-          </div>
-        </form>
+        <Editor text={text} to={to("edit-frame")} back={to("memory", {})} />
       ) : (
         <>
           <p>

@@ -102,22 +102,22 @@ function Setting({ name, description, value, secret, kind, origin }: SettingRow)
 export interface Distrust {
   /** Whether `.loa/` came from elsewhere. */
   store: boolean;
-  /** What `.loa.json` sets that is ignored. */
-  settings: [name: string, value: string][];
+  /** A line for each setting and each MCP server that is ignored. */
+  ignored: string[];
   /** Of the content that is shown, so that no other can be trusted in its place. */
   digest: string;
 }
 
-export const TrustCard = ({ store, settings, digest }: Distrust) => (
+export const TrustCard = ({ store, ignored, digest }: Distrust) => (
   <section id="waits" class="card" aria-label="What waits for you">
     <Heading title="This project asks for your trust" />
     {store && (
       <p>Its .loa/ was not made by your Loa, so its tasks and checkpoints could be anyone's. They are only shown.</p>
     )}
-    {settings.length > 0 && (
+    {ignored.length > 0 && (
       <>
-        <p>Loa ignores these settings of .loa.json until you trust its exact content:</p>
-        <div class="pre">{settings.map(([name, value]) => `${name}: ${visible(value)}\n`)}</div>
+        <p>Loa ignores these until you trust the exact content of its .loa.json and .mcp.json:</p>
+        <div class="pre">{visible(ignored.join("\n"))}</div>
       </>
     )}
     <div class="buttons">

@@ -3,7 +3,6 @@ import { type LoadedSettings, loadSettings } from "../config/settings.ts";
 import { storeIsTrusted } from "../config/trust.ts";
 import { messageOf, UserError } from "../config/user-error.ts";
 import { Project } from "../engine/project.ts";
-import type { Verification } from "../engine/replay.ts";
 import { runTask } from "../engine/run-task.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { type LiveStatus, liveStatus, openTask } from "../engine/tasks.ts";
@@ -13,6 +12,7 @@ import type { ModelInfo } from "../model/types.ts";
 import type { Task } from "../task/state.ts";
 import { Recent } from "./recent.ts";
 import { Runner } from "./runner.ts";
+import { Verifier } from "./verifier.ts";
 import { Waker } from "./waker.ts";
 
 const TASKS_KEPT = 6;
@@ -25,10 +25,10 @@ export class Desk {
   model?: ModelInfo | { fault: string };
   /** The project's frames, as last checked against the disk. */
   frames: Frame[] = [];
-  /** The digest of a `.loa.json` about which the person said "not now". */
+  /** The digest of the settings about which the person said "not now". */
   distrusted?: string;
-  readonly verifications = new Recent<Verification>(TASKS_KEPT);
   readonly waker = new Waker();
+  readonly verifier = new Verifier(() => this.waker.notify());
   readonly runner: Runner;
   readonly #logs = new Recent<TaskLog>(TASKS_KEPT);
   #endpoint: Endpoint;
@@ -47,6 +47,8 @@ export class Desk {
         try {
           await runTask(this.project, log, this.#endpoint, face);
         } finally {
+          // The pages that show it would otherwise fold its whole record again.
+          this.#logs.set(log.task.id, log);
           // After a fault, what the endpoint had learnt of its server may no longer hold.
           if (log.task.status === "error" || (this.model && "fault" in this.model)) this.connect();
           this.#catchUp();

@@ -41,12 +41,15 @@ export function downloads(desk: Desk): Hono {
     const [task, seq] = [findTask(desk.project, c.req.query("task")), whole(c.req.query("request")) ?? 0];
     return c.json(bodyOf(blocksOf(journal, task, seq), requestAt(journal, task, seq).params));
   });
-  routes.get("/export", (c) => {
+  routes.get("/export", async (c) => {
     const { project } = desk;
-    const task = findTask(project, c.req.query("task"));
-    return c.req.query("format") === "jsonl"
-      ? new Response([...exportLines(project, task)].join(""), { headers: asDownload(`loa-task-${task}.jsonl`) })
-      : new Response(exportHtml(project, task), { headers: asDownload(`loa-task-${task}.html`) });
+    const { task } = desk.log(findTask(project, c.req.query("task")));
+    const format = c.req.query("format") === "jsonl" ? "jsonl" : "html";
+    const text =
+      format === "jsonl"
+        ? [...exportLines(project, task.id)].join("")
+        : exportHtml(project, task.id, await desk.verifier.verify(project.journal, task));
+    return new Response(text, { headers: asDownload(`loa-task-${task.id}.${format}`) });
   });
   routes.get("/paths", async (c) => {
     const typed = (c.req.query("like") ?? "").toLowerCase();

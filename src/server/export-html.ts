@@ -13,7 +13,7 @@ import { artifactText } from "./data/kept-files.ts";
 import { shownOf } from "./data/shown.ts";
 
 /** A task's report as one HTML file. Secrets are masked first: markup or a cut could split one beyond recognition. */
-export function exportHtml(project: Project, id: string): string {
+export function exportHtml(project: Project, id: string, verification = verify(project.journal, id)): string {
   const { journal } = project;
   const mask = redactor(project.root, project.settings);
   const masked = <T>(data: T): T =>
@@ -43,7 +43,7 @@ export function exportHtml(project: Project, id: string): string {
   return exportedReport({
     shown: { ...shownOf(project, task, liveStatus(project, task)), frozen: true },
     project: basename(project.root),
-    verification: verify(journal, id),
+    verification,
     outputs: masked(results.filter(({ output }) => cited.has(output))),
     steps,
     artifacts,

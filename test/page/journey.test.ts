@@ -48,7 +48,7 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER,
     await page.keyboard.press("Enter");
     await page.getByLabel("Mode").selectOption("planned");
     await page.reload();
-    expect(await page.locator("#message").inputValue()).toBe("Look at @src/api/orders.ts ");
+    expect(await page.locator("#message").inputValue()).toBe("Look at src/api/orders.ts ");
     await page.locator("#message").fill("Move from request() to client.fetch()");
     await page.keyboard.press("Enter");
     await sees("Loa proposes a plan of 6 steps");

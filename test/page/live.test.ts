@@ -3,7 +3,7 @@ import { CHROMIUM, inspect, launch, NO_BROWSER, newProfile } from "../support/br
 import { calls, say, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject, until } from "../support/project.ts";
-import { create, finish, shell } from "../support/replies.ts";
+import { create, finish, promptOf, shell } from "../support/replies.ts";
 import { LONG_TASK, longTask } from "./long-task.ts";
 import { bufferingProxy, tunnelTo } from "./proxies.ts";
 
@@ -109,12 +109,74 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "the live page" : NO_BROWSER, () => {
     expect(sent).toEqual([]);
     await page.keyboard.press("Enter");
     await sees(page, "Two attachments are named a.txt");
-    await sees(page, "2 files");
     expect(await page.locator("#message").inputValue()).toBe("日本語");
-    await page.locator("input[type=file]").setInputFiles([file]);
+    await page.getByRole("button", { name: "Remove a.txt" }).last().click();
     await page.keyboard.press("Enter");
     await sees(page, "Attached");
     expect(await page.locator("#message").inputValue()).toBe("");
+  });
+
+  test("dropped and pasted files and an @ path reach the task, also after a change of tab", async () => {
+    using shop = makeProject({ "lib/view.js": "export const marker = 1;\n" });
+    using model = serveScript(() => ({ breaks: "hang" }));
+    await using server = await servePage(shop, { model });
+    await using profile = await newProfile(browser);
+    const page = await profile.open(server.url);
+    const give = (how, name) =>
+      page.evaluate(
+        ([how, name]) => {
+          const data = new DataTransfer();
+          data.items.add(new File([how], name));
+          const init = { bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data };
+          const event = how === "drop" ? new DragEvent(how, init) : new ClipboardEvent(how, init);
+          document.getElementById("message").dispatchEvent(event);
+        },
+        [how, name],
+      );
+    await give("drop", "<b>spec.txt");
+    await page.locator("#message").pressSequentially("Look at @lib/view.js");
+    await page.getByRole("button", { name: "lib/view.js" }).waitFor();
+    await page.keyboard.type(" please\n");
+    await sees(page, /reading about/);
+    await until(() => model.requests.length === 1);
+    expect(promptOf(model.requests[0])).toContain("marker = 1");
+    expect(shop.read(".loa/artifacts/1/<b>spec.txt")).toBe("drop");
+
+    await give("paste", "image.png");
+    await page.getByRole("link", { name: "Log" }).click();
+    await sees(page, "Failures only");
+    await give("paste", "image.png");
+    expect(await inspect(page, "attached")).toEqual([]);
+    await send(page, "Like these");
+    await sees(page, "Queued");
+    expect(shop.sh("cat .loa/artifacts/1/pasted-*.png")).toBe("pastepaste");
+    expect(await page.locator("#attached button").count()).toBe(0);
+  });
+
+  test("a double click allows one command, and a plan that is being typed outlasts another's edit", async () => {
+    using shop = makeProject({
+      "plan.yaml": "goal: All\nsteps:\n- {id: a, goal: A}\n- {id: b, goal: B, needs: [a]}\n",
+    });
+    using model = serveScript([calls(shell("touch one"), shell("touch two"))]);
+    await shop.loa(["run", "--plan", "plan.yaml"], { model });
+    await using server = await servePage(shop, { model });
+    await using profile = await newProfile(browser);
+    const page = await profile.open(`${server.origin}/edit-plan?task=1&token=${server.token}`);
+    await page.getByLabel("The plan file").fill("goal: half a thou");
+    await page.getByLabel("The plan file").blur();
+    await server.post("edit-step?task=1&step=b&verb=change", { goal: "From elsewhere", needs: "a" });
+    await sees(page, "From elsewhere");
+    expect(await page.getByLabel("The plan file").inputValue()).toBe("goal: half a thou");
+
+    const sent = [];
+    page.on("request", (request) => request.url().includes("/answer") && sent.push(request.url()));
+    await page.getByRole("button", { name: "Allow once" }).click();
+    await page.locator("#waits").getByText("touch two").first().waitFor();
+    await page.getByRole("button", { name: "Allow once" }).hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await page.reload();
+    expect([sent.length, shop.has("one"), shop.has("two")]).toEqual([1, true, false]);
   });
 
   test("a long task with a huge diff opens folded, and keeps the scroll and the draft while it streams", async () => {
@@ -145,8 +207,14 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "the live page" : NO_BROWSER, () => {
     const broken = await inspect(page, "long-plan");
     await page.getByRole("link", { name: "First turns" }).click();
     await sees(page, "seq 20000");
+    let isVerified = false;
+    const verifying = server.post("verify?task=1").then(() => (isVerified = true));
+    for (let asked = 0; asked < 3; asked++) await server.request("output?task=1&number=1");
+    expect(isVerified).toBe(false);
+    await verifying;
     for (const [tab, text] of [
       ["Report", "19,700 more rows"],
+      ["Report", "record verified"],
       ["Context", "of 1,000"],
       ["Log", /page \d+ of/],
     ]) {

@@ -3,7 +3,7 @@ import { cpSync, existsSync } from "node:fs";
 import { call, calls, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject, until } from "../support/project.ts";
-import { create, finish, met, promptOf, shell } from "../support/replies.ts";
+import { create, finish, met, patch, promptOf, shell } from "../support/replies.ts";
 
 const shows = (page, path, text) =>
   until(async () => (await page.text(path)).includes(text), `${path} to show ${text}`);
@@ -242,4 +242,85 @@ test("facts are added, found, edited and forgotten", async () => {
   const { stdout } = await shop.loa(["memory"]);
   expect(stdout).toContain("whole percent");
   expect(stdout).not.toContain("Fridays");
+});
+
+test("trust covers the MCP servers as they were shown, and a broken settings file hides no screen", async () => {
+  const servers = (command) => JSON.stringify({ mcpServers: { db: { command } } });
+  using shop = makeProject({ ".mcp.json": servers("shown-server") });
+  await using page = await servePage(shop);
+  const html = await page.html("new");
+  expect(html).toContain("MCP server db (shown-server)<");
+  shop.write(".mcp.json", servers("other-server"));
+  expect((await page.post(html.match(/action="(trust[^"]*)"/)[1])).status).toBe(400);
+  expect(await page.text("new")).toContain("other-server");
+  shop.write(".loa.json", '{"checks":');
+  expect(await page.text("new")).toMatch(/not valid JSON.*Read-only/);
+  shop.write(".loa.json", "");
+  await page.press("new", "trust");
+  expect(await page.text("new")).not.toContain("asks for your trust");
+});
+
+test("an undo's preview sets apart what may be a person's save, and shows a conflict", async () => {
+  using shop = makeProject({ "make.sh": "echo 1 > unnamed.txt\n", "locked/a.txt": "old\n" });
+  using model = serveScript([calls(shell("sh make.sh"), patch("locked/a.txt", "old", "new"), finish())]);
+  await shop.run(model, "Make it", "--check", "grep -q new locked/a.txt");
+  await using page = await servePage(shop, { model });
+  expect(await page.text("undo?task=1")).toMatch(/Changed while a command ran.*unnamed.txt.*Would change locked/);
+  shop.write("locked/a.txt", "mine\n");
+  expect(await page.text("undo?task=1")).toMatch(/In conflict.*changed since Loa left it.*new.*mine/);
+});
+
+// Nothing is locked against root.
+test.skipIf(process.getuid() === 0)("an undo names the file that it may not write", async () => {
+  using shop = makeProject({ "locked/a.txt": "old\n" });
+  using model = serveScript([calls(patch("locked/a.txt", "old", "new"), finish())]);
+  await shop.run(model, "Make it", "--check", "grep -q new locked/a.txt");
+  await using page = await servePage(shop, { model });
+  shop.sh("chmod 444 locked/a.txt; chmod 555 locked");
+  const response = await page.post("undo?task=1");
+  shop.sh("chmod 755 locked");
+  expect(await response.text()).toContain("Done, but not for locked/a.txt");
+});
+
+test("a task that made only a folder can be undone", async () => {
+  using shop = makeProject();
+  using model = serveScript([calls(shell("mkdir empty"), finish())]);
+  await shop.run(model, "Make it", "--check", "test -d empty");
+  await using page = await servePage(shop, { model });
+  expect(await page.text("")).toContain("Undo…");
+  expect(await page.text("undo?task=1")).toMatch(/Undo 1 folder.*remove empty/);
+  await page.press("undo?task=1", "undo");
+  expect(shop.has("empty")).toBe(false);
+});
+
+test("edits of working and session memory reach later steps and tasks, and leave the report as it was", async () => {
+  const plan =
+    "goal: All\nsteps:\n- {id: a, goal: A, check: test -f a}\n- {id: b, goal: B, needs: [a], check: test -f b}\n";
+  using shop = makeProject({ "plan.yaml": plan });
+  using model = serveScript([
+    calls(call("remember", { fact: 'The "rate" is 19.' }), create("a", ""), finish("Made a.")),
+    call("ask_user", { question: "Which colour?" }),
+    calls(create("b", ""), finish("Made b.")),
+    HANG,
+  ]);
+  await shop.loa(["run", "--plan", "plan.yaml"], { model });
+  await using page = await servePage(shop, { model });
+  const edit = async (find, text) => (await page.press(`memory?task=1&find=${find}`, "edit-memo", { text })).status;
+  expect(await page.text("plan?task=1&step=a")).toContain("Note The &quot;rate&quot; is 19.");
+  expect(await edit("rate", "x".repeat(3000))).toBe(400);
+  await edit("rate", "The rate is 7.");
+  await page.press("", "choice=yes", { text: "Mauve" });
+  await shows(page, "", "record verified");
+  expect(promptOf(model.requests[2])).toContain("- The rate is 7.");
+
+  await edit("mauve", "");
+  await edit("task+1,+done", "Both files exist.");
+  expect((await page.post("edit-memo?task=1&id=gone")).status).toBe(400);
+  expect(await page.text("report?task=1")).toMatch(/record verified.*Made b/);
+  await page.post("start?follows=1", { text: "Go on" });
+  await until(() => model.requests.length === 4);
+  expect(promptOf(model.requests[3])).toContain("Both files exist.");
+  expect(promptOf(model.requests[3])).not.toMatch(/Mauve|Made b/);
+  await page.press("memory?task=2&find=both", "edit-memo");
+  expect(await page.text("memory?task=2")).not.toContain("Both files");
 });

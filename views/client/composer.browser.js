@@ -1,4 +1,4 @@
-/** The composer: Enter to send, drafts that outlast a reload, dropped and pasted files, and `@` for paths. */
+/** The composer: Enter to send, drafts that outlast a reload, and `@` for paths. */
 
 const composer = () => document.getElementById("composer");
 const offers = () => document.getElementById("paths");
@@ -19,25 +19,11 @@ function restoreDraft() {
   if (form.elements.read_only) form.elements.read_only.checked = draft.readOnly;
 }
 
-function showCounts() {
-  const form = composer();
-  const label = (name, count, none, noun) => {
-    const words = count ? `${count} ${noun}${count === 1 ? "" : "s"}` : none;
-    for (const span of form.querySelectorAll(`[data-counts=${name}]`)) span.textContent = words;
-  };
-  if (!form) return;
-  label("checks", form.elements.checks?.value.match(/\S.*/g)?.length, "Checks", "check");
-  label("files", form.elements.files.files.length, "Attach", "file");
-}
-
-function attach(event, files) {
-  const input = composer()?.elements.files;
-  if (!input || !files?.length) return;
-  event.preventDefault();
-  const all = new DataTransfer();
-  for (const file of [...input.files, ...files]) all.items.add(file);
-  input.files = all.files;
-  showCounts();
+function countChecks() {
+  const checks = composer()?.elements.checks;
+  const count = checks?.value.match(/\S.*/g)?.length;
+  const words = count ? `${count} check${count === 1 ? "" : "s"}` : "Checks";
+  if (checks) checks.form.querySelector("summary > span").textContent = words;
 }
 
 const mentionAt = ({ value, selectionStart }) => value.slice(0, selectionStart).match(/(?<=^@|\s@)\S*$/)?.[0];
@@ -55,10 +41,11 @@ async function offerPaths(message) {
   offers().replaceChildren(...paths.map(button));
 }
 
+/** The path takes the place of the `@` too: Loa finds a file by its plain path, and shows it to the model. */
 function takePath(button) {
   const message = composer().elements.text;
   const end = message.selectionStart;
-  message.setRangeText(`${button.textContent} `, end - (mentionAt(message)?.length ?? 0), end, "end");
+  message.setRangeText(`${button.textContent} `, end - (mentionAt(message)?.length ?? -1) - 1, end, "end");
   offers().replaceChildren();
   message.focus();
   saveDraft(message.form);
@@ -70,7 +57,8 @@ function choosePath(key) {
   const at = buttons.findIndex(({ ariaCurrent }) => ariaCurrent);
   const move = { ArrowDown: 1, ArrowUp: -1 }[key];
   if (at < 0) return false;
-  if (key === "Enter" || key === "Tab") takePath(buttons[at]);
+  const isTypedOut = key === " " && buttons[at].textContent === mentionAt(composer().elements.text);
+  if (key === "Enter" || key === "Tab" || isTypedOut) takePath(buttons[at]);
   else if (key === "Escape") offers().replaceChildren();
   else if (!move) return false;
   else {
@@ -90,7 +78,7 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("input", ({ target }) => {
   if (target.form?.id !== "composer") return;
-  showCounts();
+  countChecks();
   if (target.id === "message") offerPaths(target).catch(() => {});
   saveDraft(target.form);
 });
@@ -101,15 +89,9 @@ document.addEventListener("click", ({ target }) => {
   if (checks && !checks.contains(target)) checks.open = false;
 });
 
-document.addEventListener(
-  "paste",
-  (event) => event.target.id === "message" && attach(event, event.clipboardData.files),
-);
-document.addEventListener("drop", (event) => attach(event, event.dataTransfer.files));
-document.addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 document.addEventListener("loa:sent", ({ target }) => target.id === "composer" && saveDraft(target));
 document.addEventListener("loa:arrived", restoreDraft);
-document.addEventListener("loa:changed", showCounts);
+document.addEventListener("loa:changed", countChecks);
 
 restoreDraft();
-showCounts();
+countChecks();

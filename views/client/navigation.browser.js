@@ -70,6 +70,11 @@ document.addEventListener("click", (event) => {
   go(href).catch(() => tell("loa:unreachable"));
 });
 
+/** The next question may stand where the last one did, so the second half of a double click answers nothing. */
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("#waits button")) event.preventDefault();
+});
+
 document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
   if (!document.getElementById("app")) return;

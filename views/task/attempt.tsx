@@ -4,7 +4,7 @@ import { count, describeQuestion, headline } from "../../src/task/describe.ts";
 import type { StepState } from "../../src/task/state.ts";
 import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
-import { Lines, Ticked } from "../parts.tsx";
+import { Lines, Ticked, visible } from "../parts.tsx";
 import { answerLine, type CallRow, callRows, keyOf, ROUTES } from "./call-rows.ts";
 import { linkIn, type Shown } from "./shown.ts";
 
@@ -121,7 +121,7 @@ export function Attempt({ shown, step, index, isOpen, first: given, failedAt }: 
 
 function Call({ shown, row }: { shown: Shown; row: CallRow }) {
   const { id, verb, text, isCode, request, outcome, lines, output, tail, answer } = row;
-  const words = isCode ? <code>{text}</code> : <Ticked text={text} />;
+  const words = isCode ? <code>{visible(text)}</code> : <Ticked text={text} />;
   return (
     <div id={`call-${id}`} class="call">
       <span>{verb}</span>

@@ -1,4 +1,5 @@
 /** An attempt's turns as quiet lines: one for each call, with reads merged. */
+import { parseJson } from "../../src/config/kinds.ts";
 import { questionKey } from "../../src/engine/call-site.ts";
 import { count, describeEvent, describeQuestion, headline } from "../../src/task/describe.ts";
 import type { Asked, Attempt, CallState, Turn } from "../../src/task/state.ts";
@@ -131,6 +132,7 @@ function rowOf(call: CallState, turn: Turn, asked: Asked | undefined, isLive: bo
   }
   const [, path, added, removed] = result.brief.match(/^(?:edited|created) (.*) \+(\d+) -(\d+)$/s) ?? [];
   if (path) return { ...row, text: path, isCode: true, lines: { added: Number(added), removed: Number(removed) } };
-  const text = result.brief.replace(/^(read|search|remember|asked:) /, "");
+  const subject = result.brief.replace(/^(read|search|remember|saved|asked:) /, "");
+  const text = name === "remember" ? String(parseJson(subject) ?? subject) : subject;
   return { ...row, text, isCode: READS.includes(name), reads: READS.includes(name) && !asked ? [call] : undefined };
 }

@@ -5,7 +5,7 @@ import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
 import { current, figure, Heading, joined, Pane, percent } from "../parts.tsx";
 import { type Bar, Chart, Key, Meter } from "./context-charts.tsx";
-import { linkIn, type Shown } from "./shown.ts";
+import { cacheShare, linkIn, type Shown } from "./shown.ts";
 
 export interface BlockRow {
   layer: Layer;
@@ -44,6 +44,7 @@ export function ContextTab(props: ContextProps) {
   const start = Math.max(0, Math.ceil((bar.number - BARS_A_PAGE) / 50) * 50);
   const page = bars.slice(start, start + BARS_A_PAGE);
   const cached = bars.reduce((total, { cached }) => total + cached, 0);
+  const share = cacheShare(shown.task);
   const layers = [...Map.groupBy(blocks, ({ layer }) => layer)].map(([name, all]) => ({
     name: capital(name),
     tokens: sum(all),
@@ -58,7 +59,7 @@ export function ContextTab(props: ContextProps) {
         <Heading
           id="requests-head"
           title={range ?? (bars.length > 1 ? `All ${figure(bars.length)} requests` : "One request")}
-          note={`${percent(cached, sum(bars))} from the cache${isCacheEstimated ? ", by Loa's estimate" : ""}`}
+          note={share ? `${share} from the cache` : `${percent(cached, sum(bars))} from the cache, by Loa's estimate`}
         >
           <Key kind="cached">Cached</Key>
           <Key kind="anew">Read anew</Key>

@@ -7,8 +7,8 @@ import { summaryOf, verdictsOf } from "../../src/task/report.ts";
 import type { Task } from "../../src/task/state.ts";
 import { Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
-import { Heading, joined, percent, Ticked } from "../parts.tsx";
-import { hasEnded, linkIn, type Shown, VERDICTS, worstFirst } from "./shown.ts";
+import { Heading, joined, Ticked } from "../parts.tsx";
+import { cacheShare, hasEnded, linkIn, type Shown, VERDICTS, worstFirst } from "./shown.ts";
 
 /** What stands at the end of a verdict's row, for the check's output with this number. */
 type Output = (output: number) => Child;
@@ -113,12 +113,9 @@ export const OpenRow = ({ criterion: { text, check } }: { criterion: Criterion }
   </div>
 );
 
-function modelWork({ usage, requests }: Task): string {
-  const tellsCache = requests.some((request) => typeof request.usage?.cached === "number");
-  return joined(
-    count(requests.length, "request"),
-    tellsCache && `${percent(usage.cached_tokens, usage.prompt_tokens)} cached`,
-  );
+function modelWork(task: Task): string {
+  const share = cacheShare(task);
+  return joined(count(task.requests.length, "request"), share && `${share} cached`);
 }
 
 export const outputLink =

@@ -84,7 +84,7 @@ function Verified({ shown, verification }: LogProps) {
       <span>
         <Icon shape={!verification ? "ring" : faults[0] ? "cross" : "tick"} />{" "}
         {!verification
-          ? "The record has not been verified."
+          ? "The record is not verified yet."
           : faults[0]
             ? `The record was altered. ${faults.slice(0, 5).join(" ")}`
             : `Record verified: ${count(events, "event")} chained, ${count(requests, "request")} rebuilt.`}

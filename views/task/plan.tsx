@@ -49,7 +49,10 @@ export function PlanTab({ shown, proposed, chosen, details, edits, asList }: Pro
   ) : chosen === AUDIT ? (
     <Audit shown={shown} proposed={proposed} />
   ) : (
-    <Empty>Nothing has happened yet.</Empty>
+    <div>
+      {headline(task.request) !== task.request && <p class="text">{task.request.slice(0, 20_000)}</p>}
+      <Empty>Nothing has happened yet.</Empty>
+    </div>
   );
   const others = [...task.steps.values()].filter(({ spec, parent }) => !parent && !numberOf(task, spec.id));
   if (!task.planned && !proposed) {

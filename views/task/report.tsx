@@ -30,7 +30,11 @@ export interface ReportProps {
 
 export function ReportTab(props: ReportProps) {
   const { shown, verification, groups } = props;
-  const record = !verification ? "verify the record" : verification.faults[0] ? "record altered" : "record verified";
+  const record = !verification
+    ? "record not verified yet"
+    : verification.faults[0]
+      ? "record altered"
+      : "record verified";
   const hasFiles = groups.length > 0 || shown.task.artifacts.size > 0;
   return (
     <>

@@ -1,6 +1,8 @@
 /** What an undo or a redo would do, before it does it. */
 import type { Preview } from "../../src/engine/undo.ts";
 import { count } from "../../src/task/describe.ts";
+import { foldersAbove } from "../../src/workspace/paths.ts";
+import type { Change } from "../../src/workspace/types.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
 import type { Params } from "../links.ts";
 import { Action, current, Empty, figure, Heading, Pane } from "../parts.tsx";
@@ -17,13 +19,35 @@ interface Props {
 }
 
 export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
-  const { changes, merged, conflicts, kept, uncovered } = preview;
+  const { changes, folders, merged, conflicts, kept, uncovered, unsure } = preview;
   const to = (params: Params = {}) => linkIn(shown, kind, { step, ...params });
   const verb = kind === "undo" ? "Undo" : "Redo";
   const own = shown.task.steps.get(step ?? "");
-  const isPossible = conflicts.length === 0 && changes.length + preview.folders.length > 0 && !shown.frozen;
+  const isPossible = conflicts.length === 0 && changes.length + folders.length > 0 && !shown.frozen;
+  const implied = new Set(changes.flatMap(({ path }) => foldersAbove(path)));
+  const bare = folders.flatMap(({ path, after }) =>
+    implied.has(path) ? [] : `${after ? "restore" : "remove"} ${path}/`,
+  );
+  const noteOf = ({ path, after }: Change) =>
+    merged.includes(path) ? "your later edits stay" : after ? "restored" : "removed";
   const Rest = ({ of }: { of: unknown[] }) =>
     of.length > LISTED ? <p class="item quiet">{figure(of.length - LISTED)} more</p> : null;
+  const Files = ({ title, files }: { title: string; files: { path: string; note?: string }[] }) =>
+    files.length === 0 ? null : (
+      <div>
+        <h3>{title}</h3>
+        {files.slice(0, LISTED).map(({ path, note }) => (
+          <a class="item" href={to({ file: path })} title={path} aria-current={current(path === diff?.diff.path)}>
+            <span class="cut-off">{path}</span>
+            <small>{note}</small>
+          </a>
+        ))}
+        <Rest of={files} />
+      </div>
+    );
+  const isUnsure = new Set(unsure);
+  const files = changes.map((change) => ({ path: change.path, note: noteOf(change) }));
+  const { doubtful = [], sure = [] } = Object.groupBy(files, ({ path }) => (isUnsure.has(path) ? "doubtful" : "sure"));
   const Paths = ({ title, paths }: { title: string; paths: string[] }) =>
     paths.length === 0 ? null : (
       <div>
@@ -44,7 +68,7 @@ export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
         <div class="buttons">
           {isPossible && (
             <Action to={to()} kind="primary">
-              {verb} {count(changes.length, "file")}
+              {verb} {changes.length > 0 ? count(changes.length, "file") : count(bare.length, "folder")}
             </Action>
           )}
           <a class="button" href={linkIn(shown, "report")}>
@@ -58,28 +82,26 @@ export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
           those later changes, then try again.
         </p>
       )}
-      {changes.length + conflicts.length === 0 && <Empty>There is no file to change.</Empty>}
+      {changes.length + folders.length + conflicts.length === 0 && <Empty>There is no file to change.</Empty>}
       <div class="split files">
         <div class="file-list">
-          <Paths title="In conflict" paths={conflicts} />
-          {changes.length > 0 && (
-            <div>
-              <h3>Would change</h3>
-              {changes.slice(0, LISTED).map(({ path, after }) => (
-                <a class="item" href={to({ file: path })} aria-current={current(path === diff?.diff.path)}>
-                  <span class="cut-off">{path}</span>
-                  <small>{merged.includes(path) ? "your later edits stay" : after ? "restored" : "removed"}</small>
-                </a>
-              ))}
-              <Rest of={changes} />
-            </div>
+          {kind === "undo" ? (
+            <Files title="In conflict" files={conflicts.map((path) => ({ path }))} />
+          ) : (
+            <Paths title="In conflict" paths={conflicts} />
           )}
+          <Files title="Changed while a command ran: if you saved one yourself, Redo brings it back" files={doubtful} />
+          <Files title="Would change" files={sure} />
+          <Paths title="Empty folders" paths={bare} />
           <Paths title="Left alone: you may have saved them while a check ran" paths={kept} />
           <Paths title="Not restored: no checkpoint holds them" paths={uncovered} />
           <Paths title="Not undone: what these commands did beyond the project's files" paths={preview.beyondReach} />
         </div>
         {diff && (
-          <Pane title={<code>{diff.diff.path}</code>} aside={`from now to after the ${kind}`}>
+          <Pane
+            title={<code>{diff.diff.path}</code>}
+            aside={conflicts.includes(diff.diff.path) ? "changed since Loa left it" : `from now to after the ${kind}`}
+          >
             <Diff {...diff} linkTo={(params) => to({ file: diff.diff.path, ...params })} />
           </Pane>
         )}

@@ -76,13 +76,13 @@ function Question({ shown, asked: { id, question } }: { shown: Shown; asked: Ask
     case "call":
       return (
         <>
-          <div class="pre">
+          <section class="pre detail" aria-label="The call" tabindex={0}>
             {visible(question.detail.replaceAll("\r\n", "\n"))
               .split(/^/m)
               .map((line) => (
                 <span class={{ "+": "good", "-": "bad" }[line[0] as string]}>{line}</span>
               ))}
-          </div>
+          </section>
           <Choices {...allowOrDeny} />
         </>
       );

@@ -4,7 +4,7 @@ import type { Frames } from "../../memory/frames/frames.ts";
 import type { Action, Form } from "./form.ts";
 import { editPlan, editStep } from "./plan.tsx";
 import { distrust, findServers, revoke, saveSettings, setUp, testEndpoint, trust } from "./settings.tsx";
-import { answer, halt, redoTask, resume, start, steer, stopJob, undoTask, verify } from "./task.ts";
+import { answer, editMemo, halt, redoTask, resume, start, steer, stopJob, undoTask, verify } from "./task.ts";
 
 const onFrames =
   (change: (frames: Frames, id: string, form: Form) => unknown): Action =>
@@ -43,6 +43,7 @@ export const ACTIONS = new Map<string, Action>([
   ["redo", redoTask],
   ["revoke", revoke],
   ["remember", remember],
+  ["edit-memo", editMemo],
   ["edit-frame", onFrames((frames, id, form) => frames.edit(id, form.text("text")))],
   ["confirm-frame", onFrames((frames, id) => frames.confirm(id))],
   ["forget-frame", onFrames((frames, id) => frames.forget(id))],

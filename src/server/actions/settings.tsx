@@ -2,15 +2,15 @@
 import { link } from "../../../views/links.ts";
 import { Found, Tested } from "../../../views/setup.tsx";
 import { KEYS } from "../../config/keys.ts";
-import { loadSettings, type Settings, saveUserSettings } from "../../config/settings.ts";
+import { saveUserSettings } from "../../config/save.ts";
+import { loadSettings, type Settings } from "../../config/settings.ts";
 import { removeStandingRule, trustProject } from "../../config/trust.ts";
 import { UserError } from "../../config/user-error.ts";
-import { sha256 } from "../../journal/journal.ts";
 import { diagnose } from "../../model/diagnose.ts";
 import { findLocalServers } from "../../model/discover.ts";
 import { Endpoint } from "../../model/endpoint.ts";
 import { chatModels } from "../../model/listing.ts";
-import { projectFileOf } from "../data/distrust.ts";
+import { trustDigest } from "../data/distrust.ts";
 import type { Desk } from "../desk.ts";
 import { settingRows } from "../screens/settings.tsx";
 import type { Action, Form } from "./form.ts";
@@ -66,8 +66,8 @@ export const saveSettings: Action = (desk, _, form) => {
 };
 
 export const trust: Action = (desk, { digest }) => {
-  if (digest !== sha256(projectFileOf(desk.root))) {
-    throw new UserError(".loa.json has changed since it was shown. Read it again.");
+  if (digest !== trustDigest(desk.root)) {
+    throw new UserError("The project's settings have changed since they were shown. Read them again.");
   }
   trustProject(desk.root);
   desk.reload();

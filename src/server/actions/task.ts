@@ -4,13 +4,14 @@ import { UserError } from "../../config/user-error.ts";
 import { someOf } from "../../context/budget.ts";
 import * as engine from "../../engine/actions.ts";
 import { steerWithFiles } from "../../engine/attach.ts";
-import { verify as verifyRecord } from "../../engine/replay.ts";
 import type { TaskLog } from "../../engine/task-log.ts";
 import { createTask } from "../../engine/tasks.ts";
 import { redo, undo } from "../../engine/undo.ts";
 import type { Answer, Mode } from "../../task/events.ts";
+import { editableMemos } from "../../task/memos.ts";
 import type { Desk } from "../desk.ts";
 import type { Query } from "../query.ts";
+import { memoId } from "../screens/memory.tsx";
 import type { Action } from "./form.ts";
 
 const MODES: Mode[] = ["auto", "fast", "planned"];
@@ -77,18 +78,28 @@ const reverting =
   (revert: typeof undo): Action =>
   async (desk, query) => {
     const log = logIn(desk, query);
-    const { conflicts } = await revert(desk.project, log, query.step);
+    const { conflicts, skipped } = await revert(desk.project, log, query.step);
     if (conflicts.length > 0) {
       throw new UserError(`${someOf(conflicts, 5)} changed meanwhile, and stayed as it is. Look at the preview again.`);
     }
     await desk.checkFrames();
+    if (skipped.length > 0) {
+      throw new UserError(`Done, but not for ${someOf(skipped, 5)}: not permitted, or changed at the last moment.`);
+    }
     return link("report", { task: log.task.id });
   };
 
 export const undoTask = reverting(undo);
 export const redoTask = reverting(redo);
 
-export const verify: Action = (desk, query) => {
-  const { id } = logIn(desk, query).task;
-  desk.verifications.set(id, verifyRecord(desk.project.journal, id));
+export const verify: Action = async (desk, query) => {
+  await desk.verifier.verify(desk.project.journal, logIn(desk, query).task);
+  return undefined;
+};
+
+/** A form with no text forgets. */
+export const editMemo: Action = (desk, { id, ...here }, form) => {
+  const log = logIn(desk, here);
+  engine.editMemo(log, editableMemos(log.task).find((text) => memoId(text) === id) ?? "", form.text("text"));
+  return link("memory", here);
 };

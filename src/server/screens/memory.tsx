@@ -7,6 +7,8 @@ import type { Project } from "../../engine/project.ts";
 import { readText } from "../../memory/files.ts";
 import type { Frame } from "../../memory/frames/frames.ts";
 import { headline } from "../../task/describe.ts";
+import { editableMemos, sessionOf } from "../../task/memos.ts";
+import { statusOf } from "../../task/report.ts";
 import type { Task } from "../../task/state.ts";
 import type { FileDiff } from "../../workspace/diff.ts";
 import type { Change } from "../../workspace/types.ts";
@@ -16,7 +18,6 @@ import { type Query, whole } from "../query.ts";
 import { inTab, taskIn, trustCard } from "./task.tsx";
 
 const ENTRIES_A_PAGE = 50;
-const MEMO_CHARS = 1000;
 const DIFFS_SHOWN = 10;
 
 export function memoryScreen(desk: Desk, query: Query): Screen {
@@ -52,24 +53,32 @@ export function memoryScreen(desk: Desk, query: Query): Screen {
   return { title: "Project memory", place: "memory", waits: Boolean(card), main };
 }
 
+export const memoId = (text: string): string => `m${Bun.hash(text).toString(36)}`;
+
 function memosOf(task: Task): Memo[] {
-  const memo = (scope: Memo["scope"], origin: string, text = "") =>
-    text ? [{ scope, origin, text: text.slice(0, MEMO_CHARS).toWellFormed() }] : [];
+  const editable = new Set(editableMemos(task));
+  const memo = (scope: Memo["scope"], origin: string, text = "", isEditable = editable.has(text)): Memo[] =>
+    text ? [{ scope, origin, text, key: isEditable ? memoId(text) : undefined }] : [];
   const working = [...task.steps.values()].flatMap((step) => {
-    const name = headline(nameOf(task, step), 60);
+    const name = task.planned ? headline(nameOf(task, step), 60) : "this task";
+    const isOutcome = !task.planned && statusOf(task) === "done";
     return [
       ...step.facts.flatMap((fact) => memo("Working", `A fact from ${name}`, fact)),
-      ...(step.parent ? [] : memo("Working", `The result of ${name}`, step.result?.summary)),
-      ...memo("Working", `Breadcrumbs of ${name}`, step.attempts.at(-1)?.crumbs),
+      ...(step.parent || isOutcome ? [] : memo("Working", `The result of ${name}`, step.result?.summary, false)),
+      ...memo("Working", `Breadcrumbs of ${name}`, step.attempts.at(-1)?.crumbs, false),
     ];
   });
-  const earlier = task.earlier
+  const instructions = statusOf(task) === "done" ? [] : task.words;
+  const session = sessionOf(task)
     .toReversed()
     .flatMap(({ task: id, request, status, summary, words }) => [
       ...words.flatMap((text) => memo("Session", `You said, in task ${id}`, text)),
-      ...memo("Session", `Task ${id}, ${status.replace("_", " ")}: ${headline(request, 60)}`, summary || request),
+      ...memo("Session", `Task ${id}, ${status.replace("_", " ")}: ${headline(request, 60)}`, summary),
     ]);
-  return [...working, ...task.words.flatMap((text) => memo("Session", "You said", text)), ...earlier];
+  const said = instructions.flatMap((text) => memo("Session", "You said. To change it, steer the task", text, false));
+  // An edit reaches every copy of a text, so one is listed.
+  const all = [...working, ...said, ...session];
+  return [...Map.groupBy(all, (entry) => entry.key ?? entry).values()].flatMap((copies) => copies.slice(0, 1));
 }
 
 /** A frame keeps only its anchor's hash, so the old text is known only where Loa has changed the file since. */

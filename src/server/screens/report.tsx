@@ -2,7 +2,7 @@ import type { Screen } from "../../../views/frame.tsx";
 import { type FileGroup, type ReportProps, ReportTab } from "../../../views/task/report.tsx";
 import { UndoPreview } from "../../../views/task/undo.tsx";
 import { UserError } from "../../config/user-error.ts";
-import { lastRevert, previewRedo, previewUndo } from "../../engine/undo.ts";
+import { changeSince, lastRevert, previewRedo, previewUndo } from "../../engine/undo.ts";
 import { netChanges, setsOf } from "../../task/changes.ts";
 import type { StepState, Task } from "../../task/state.ts";
 import type { Change } from "../../workspace/types.ts";
@@ -76,6 +76,12 @@ export const previewScreen =
     const preview =
       kind === "undo" ? previewUndo(desk.project, shown.task, query.step) : revert && previewRedo(desk.project, revert);
     if (!preview) throw new UserError("Nothing is undone, so there is nothing to redo.");
-    const diff = chosenDiff(desk, preview.changes, query);
+    const chosen = query.file ?? preview.conflicts[0] ?? "";
+    const isConflict = kind === "undo" && preview.conflicts.includes(chosen);
+    const diff = chosenDiff(
+      desk,
+      isConflict ? [changeSince(desk.project, shown.task, chosen)] : preview.changes,
+      query,
+    );
     return inTab(desk, shown, "report", <UndoPreview {...{ shown, kind, step: query.step, preview, diff }} />);
   };

@@ -2,11 +2,13 @@
 import type { Child } from "hono/jsx";
 import type { DiffProps } from "../../../views/code/diff.tsx";
 import type { Screen } from "../../../views/frame.tsx";
+import { Fault } from "../../../views/refusals.tsx";
 import { TrustCard } from "../../../views/settings.tsx";
 import { type Tab, taskScreen } from "../../../views/task/page.tsx";
 import type { Shown } from "../../../views/task/shown.ts";
+import { UserError } from "../../config/user-error.ts";
 import { fileDiffs } from "../../engine/file-diffs.ts";
-import { type Verification, verify } from "../../engine/replay.ts";
+import type { Verification } from "../../engine/replay.ts";
 import { findTask } from "../../engine/tasks.ts";
 import { lastRevert } from "../../engine/undo.ts";
 import { describeEvent } from "../../task/describe.ts";
@@ -20,8 +22,6 @@ import type { Desk } from "../desk.ts";
 import { type Query, whole } from "../query.ts";
 import { Recent } from "../recent.ts";
 
-/** Up to this many requests, a record is verified unasked: that rebuilds each one. */
-const QUICK_TO_VERIFY = 60;
 const replays = new Recent<Shown>(2);
 
 export function taskIn(desk: Desk, query: Query): Shown {
@@ -44,8 +44,14 @@ function replayOf({ project }: Desk, id: string, at: number): Shown {
 
 /** The card that asks for trust, unless the person has put it off. */
 export function trustCard(desk: Desk, { always = false } = {}): Child {
-  const distrust = distrustOf(desk);
-  return distrust && (always || distrust.store || distrust.digest !== desk.distrusted) && <TrustCard {...distrust} />;
+  try {
+    const distrust = distrustOf(desk);
+    return distrust && (always || distrust.store || distrust.digest !== desk.distrusted) && <TrustCard {...distrust} />;
+  } catch (error) {
+    // A settings file that is being edited must not hide a task, or its Stop.
+    if (error instanceof UserError) return <Fault message={error.message} />;
+    throw error;
+  }
 }
 
 export const inTab = (desk: Desk, shown: Shown, tab: Tab, content: Child): Screen =>
@@ -59,13 +65,11 @@ export function chosenDiff({ project }: Desk, changes: Change[], query: Query): 
   return diff && { diff, opened, from: whole(query.from) };
 }
 
-export function verificationOf(
-  { project, verifications }: Desk,
-  { task, isLive, replay }: Shown,
-): Verification | undefined {
-  const known = verifications.get(task.id);
-  if (isLive || replay || (known && known.events >= task.seq)) return known;
-  return task.requests.length > QUICK_TO_VERIFY
-    ? undefined
-    : verifications.set(task.id, verify(project.journal, task.id));
+/** A task at rest is verified unasked, and again once its record has grown. */
+export function verificationOf({ project, verifier }: Desk, { task, isLive, replay }: Shown): Verification | undefined {
+  const known = verifier.resultOf(task);
+  if (isLive || replay || known?.seq === task.seq) return known;
+  verifier.verify(project.journal, task).catch(console.error);
+  const fresh = verifier.resultOf(task);
+  return fresh === known ? undefined : fresh;
 }

@@ -1,0 +1,42 @@
+import { type Verification, verifying } from "../engine/replay.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Task } from "../task/state.ts";
+import { Recent } from "./recent.ts";
+
+const SLICE_MS = 10;
+const RESULTS_KEPT = 16;
+/** Up to this many requests, the first slice is the whole, so that the result is in the first response. */
+const QUICK_REQUESTS = 60;
+
+/** Verifies records. That rebuilds each request, so a long one is done in slices, between which others are answered. */
+export class Verifier {
+  readonly #results = new Recent<Verification & { seq: number }>(RESULTS_KEPT);
+  readonly #underWay = new Map<string, Promise<Verification>>();
+
+  constructor(private readonly onResult: () => void) {}
+
+  /** The latest result, with the event that the task had reached by then. */
+  resultOf({ id }: Task) {
+    return this.#results.get(id);
+  }
+
+  verify(journal: Journal, task: Task): Promise<Verification> {
+    return this.#underWay.getOrInsertComputed(task.id, () =>
+      this.#work(journal, task).finally(() => this.#underWay.delete(task.id)),
+    );
+  }
+
+  async #work(journal: Journal, { id, seq, requests }: Task): Promise<Verification> {
+    const work = verifying(journal, id);
+    for (let restAt = requests.length > QUICK_REQUESTS ? 0 : Infinity; ; ) {
+      if (performance.now() > restAt) {
+        await Bun.sleep(1);
+        restAt = performance.now() + SLICE_MS;
+      }
+      const { done, value } = work.next();
+      if (!done) continue;
+      this.onResult();
+      return this.#results.set(id, { ...value, seq });
+    }
+  }
+}
