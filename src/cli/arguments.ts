@@ -42,13 +42,15 @@ export function parseCommandLine(args: string[], flags: Record<string, Flag>, he
     const { name, rawName, value, inlineValue } = token;
     const flag = Object.hasOwn(flags, name) && flags[name];
     if (!flag) {
-      const given = args[token.index] ?? rawName;
+      // What follows the = may be a key.
+      const given = (args[token.index] ?? rawName).replace(/=.*/s, "");
       const near = didYouMean(
-        given.replace(/=.*/s, ""),
+        given,
         Object.keys(flags).map((name) => `--${name}`),
       );
+      const isText = /\s|^-\d/.test(given);
       throw new UserError(
-        `${/\s/.test(given) ? "Text that starts with - goes after --." : `There is no flag ${given}.${near}`} ${helpLine}`,
+        `${isText ? "Text that starts with - goes after --." : `There is no flag ${given}.${near}`} ${helpLine}`,
       );
     }
     const lacksValue = value === undefined || (!inlineValue && value.startsWith("--"));

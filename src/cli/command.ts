@@ -29,6 +29,8 @@ export interface Command<Flags extends Record<string, Flag> = Record<string, Fla
   flags: Flags;
   /** More help: the forms that it takes, and examples. A shell offers the words that follow `loa NAME` in it. */
   help?: string;
+  /** It is given the defaults, so that a bad setting cannot block it. */
+  ignoresSettings?: true;
   /** Returns the exit status; none is 0. */
   run(invocation: Invocation<Flags>): Promise<number | undefined> | number | undefined;
 }

@@ -1,5 +1,5 @@
 /** Reaching the model server before a task begins. No code goes to a server that the user has not chosen. */
-import { type Settings, saveUserSettings, userSettingsPath } from "../config/settings.ts";
+import { type Settings, userSettingsPath } from "../config/settings.ts";
 import { UserError } from "../config/user-error.ts";
 import { Endpoint } from "../model/endpoint.ts";
 import type { Progress } from "../model/types.ts";
@@ -46,7 +46,7 @@ and run Loa again; or name one with LOA_BASE_URL=http://HOST:PORT/v1.`);
   const chosen = offers[Number(typed) - 1];
   if (!chosen) throw new UserError("No server was chosen, and nothing was sent. Run Loa again, or set LOA_BASE_URL.");
   const values = { base_url: chosen.url, model: chosen.model };
-  saveUserSettings(values);
+  (await import("../config/save.ts")).saveUserSettings(values);
   Object.assign(settings, values);
   warn(`Saved in ${userSettingsPath()}.`);
 }

@@ -2,7 +2,7 @@ import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { version } from "../../package.json";
 import { didYouMean } from "../config/nearest.ts";
-import { loadSettings } from "../config/settings.ts";
+import { defaultSettings, loadSettings } from "../config/settings.ts";
 import { DISK_FULL, isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 import { COMMON_FLAGS, firstWord, PAGE_FLAGS, parseCommandLine, SETTING_FLAGS } from "./arguments.ts";
 import { EXIT, type Flag, type Invocation } from "./command.ts";
@@ -37,7 +37,7 @@ async function main(argv: string[]): Promise<number | undefined> {
   const root = projectRoot(name === "serve" && words[0] ? resolve(folder, words[0]) : folder);
   const given = Object.entries(values).filter(([flag]) => flag in SETTING_FLAGS);
   const overrides = Object.fromEntries(given.map(([flag, value]) => [flag, String(value)]));
-  const loaded = loadSettings(root, overrides);
+  const loaded = command.ignoresSettings ? defaultSettings() : loadSettings(root, overrides);
   if (name !== "trust") loaded.warnings.forEach(warn);
   return command.run({ ...loaded, root, overrides, args: words, flags: values as Invocation["flags"] });
 }

@@ -1,13 +1,12 @@
 /** What a shell offers at the end of a command line. It derives from the commands themselves, so it is never stale. */
 import { resolve } from "node:path";
-import { flagOf, KEY_NAMES, KEYS, type Settings } from "../config/keys.ts";
+import { KEY_NAMES, KEYS, keyNamed, type Settings } from "../config/settings.ts";
 import { Project } from "../engine/project.ts";
 import { listTasks } from "../engine/tasks.ts";
 import { headline } from "../task/describe.ts";
 import { COMMON_FLAGS, firstWord, PAGE_FLAGS, SETTING_FLAGS } from "./arguments.ts";
 import type { Flag } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
-import { schemaOfKind } from "./schemas.ts";
 
 type Suggestion = [word: string, description?: string];
 
@@ -54,8 +53,8 @@ async function candidates(before: string[], wantsFlag: boolean, tasks: () => Sug
 }
 
 function valuesOf(setting = ""): Suggestion[] {
-  const key = KEY_NAMES.find((key) => flagOf(key) === flagOf(setting));
-  const schema = key && schemaOfKind(KEYS[key].kind);
+  const key = keyNamed(setting);
+  const schema = key && KEYS[key].kind.schema;
   const choices = schema?.type === "boolean" ? [true, false] : schema?.enum;
   return Array.isArray(choices) ? choices.map((choice) => [String(choice)]) : [];
 }

@@ -1,8 +1,7 @@
 /** Settings in layers, weakest first: defaults, the user's file, the project's file, variables, flags. */
-import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { readSmallFile, userSettingsPath, writePrivateFile } from "./files.ts";
+import { readSmallFile, userSettingsPath } from "./files.ts";
 import { flagOf, KEY_NAMES, KEYS, type Key, type KeyName, type Settings, variableOf } from "./keys.ts";
 import { isRecord } from "./kinds.ts";
 import { describeMcpServer, type McpServer, mcpServers, readMcpServer } from "./mcp-servers.ts";
@@ -32,19 +31,26 @@ interface Entry {
   untrusted?: boolean;
 }
 
-const ALIASES = new Map<string, KeyName>([["ollama_url", "base_url"]]);
-const keyNamed = (name: string) => ALIASES.get(name) ?? KEY_NAMES.find((key) => flagOf(key) === flagOf(name));
+export const ALIASES = new Map<string, KeyName>([["ollama_url", "base_url"]]);
+export const keyNamed = (name: string): KeyName | undefined =>
+  ALIASES.get(name) ?? KEY_NAMES.find((key) => flagOf(key) === flagOf(name));
 const isBlank = (value: unknown) => value == null || (typeof value === "string" && value.trim() === "");
 
 /** `flags` is keyed by setting, as in `loadSettings(".", { base_url: "localhost:8080" })`. */
 export function loadSettings(root: string, flags: Record<string, string> = {}): LoadedSettings {
+  const warnings: string[] = [];
+  const files = [...userFile(), ...mcpFile(root, warnings), ...projectFile(root)];
+  return overDefaults([...files, ...variables(), ...flagEntries(flags)], warnings);
+}
+
+export const defaultSettings = (): LoadedSettings => overDefaults([], []);
+
+function overDefaults(entries: Entry[], warnings: string[]): LoadedSettings {
   const values: Record<string, unknown> = {};
   const origins: Record<string, string> = {};
-  const warnings: string[] = [];
   const ignored: Entry[] = [];
-  const files = [...userFile(), ...mcpFile(root, warnings), ...projectFile(root)];
 
-  for (const entry of [...defaults(), ...files, ...variables(), ...flagEntries(flags)]) {
+  for (const entry of [...defaults(), ...entries]) {
     const name = keyNamed(entry.name);
     if (!name) {
       warnings.push(`${entry.origin}: ${unknownKey(entry.name)}`);
@@ -59,8 +65,8 @@ export function loadSettings(root: string, flags: Record<string, string> = {}): 
       origins[name] = entry.origin;
     }
   }
-  for (const [file, entries] of Map.groupBy(ignored, ({ origin }) => origin)) {
-    const names = entries.map(({ name }) => name).join(", ");
+  for (const [file, left] of Map.groupBy(ignored, ({ origin }) => origin)) {
+    const names = left.map(({ name }) => name).join(", ");
     warnings.push(`${file} is not trusted, so Loa ignores its ${names}. Read the file, then run \`loa trust\`.`);
   }
   return { settings: nest(values) as Settings, origins, warnings, untrusted: ignored.flatMap(toBeTrusted) };
@@ -72,19 +78,13 @@ function toBeTrusted({ name, value }: Entry): string[] {
   return servers ? Object.entries(servers).map((server) => describeMcpServer(...server)) : [name];
 }
 
-/** Merges `values` into the user's file. An empty value removes its key. Comments in the file are not kept. */
-export function saveUserSettings(values: Record<string, unknown>): void {
-  const path = userSettingsPath();
-  const merged = new Map(userFile().map(({ name, value }) => [keyNamed(name) ?? name, value]));
-  for (const entry of entriesOf(values, "Not saved", process.cwd())) {
+/** The values as they would be saved. An empty one becomes undefined, and a bad one throws. */
+export function checkedValues(values: Record<string, unknown>): [KeyName, unknown][] {
+  return entriesOf(values, "Not saved", process.cwd()).map((entry) => {
     const name = keyNamed(entry.name);
     if (!name) throw new UserError(`Not saved: ${unknownKey(entry.name)}`);
-    if (isBlank(entry.value)) merged.delete(name);
-    else merged.set(name, validated(name, entry));
-  }
-  // The file may be a link into a repository of dotfiles, which must stay a link.
-  const target = existsSync(path) ? realpathSync(path) : path;
-  writePrivateFile(target, `${JSON.stringify(nest(Object.fromEntries(merged)), null, 2)}\n`);
+    return [name, isBlank(entry.value) ? undefined : validated(name, entry)];
+  });
 }
 
 const unknownKey = (name: string) => `${shown(name)} is not a setting.${didYouMean(name, KEY_NAMES)}`;
@@ -127,7 +127,10 @@ function mcpFile(root: string, warnings: string[]): Entry[] {
     const content = readSmallFile(join(root, MCP_FILE));
     if (content === undefined) return [];
     const servers: [string, McpServer][] = [];
-    for (const [name, given] of Object.entries(Object(parseFile(content, MCP_FILE).mcpServers))) {
+    const file = parseFile(content, MCP_FILE);
+    const listed = Object.keys(file).length > 0 ? file.mcpServers : {};
+    if (!isRecord(listed)) throw new UserError(`${MCP_FILE} must name its servers in an object called "mcpServers".`);
+    for (const [name, given] of Object.entries(listed)) {
       const server = readMcpServer(name, given);
       if (server) servers.push([name, server]);
       else warnings.push(`${MCP_FILE}: ${shown(name)} is left out. mcpServers must be ${mcpServers.expects}.`);

@@ -1,7 +1,7 @@
 import { isNode, LineCounter, parseDocument, stringify } from "yaml";
 import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
-import { type Plan, type PlanFault, planFaults } from "./plan.ts";
+import { MAX_STEPS, type Plan, type PlanFault, planFaults } from "./plan.ts";
 
 const MAX_CHARS = 1_000_000;
 
@@ -19,23 +19,33 @@ const keys = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
         ? `has the unknown key "${issue.keys[0]}". Its keys are: ${Object.keys(shape).join(", ")}`
         : `must be a mapping with the keys ${Object.keys(shape).join(", ")}`,
   });
+/** What `loa schema plan` tells an editor. */
+const about = <Schema extends z.ZodMiniType>(schema: Schema, description: string, more: object = {}) =>
+  schema.check(z.meta({ description, ...more }));
 const criterion = z.pipe(
   z.transform((value) => (typeof value === "string" ? { text: value } : value)),
-  keys({ text, check: z.optional(text) }),
+  keys({
+    text: about(text, "What must be true when the task is done"),
+    check: about(z.optional(text), "A command that passes once it is"),
+  }),
 );
 const step = keys({
-  id: text,
-  goal: text,
-  hypothesis: z.optional(text),
-  needs: z._default(list, []),
-  scope: z.optional(list),
-  check: z.optional(text),
-  for_each: z.optional(text),
+  id: about(text, "The name by which other steps need it"),
+  goal: about(text, "What the step does"),
+  hypothesis: about(z.optional(text), "What will be true after it"),
+  needs: about(z._default(list, []), "The steps whose results it is given"),
+  scope: about(z.optional(list), "Paths or globs that it may edit"),
+  check: about(z.optional(text), "A command that passes once it is done"),
+  for_each: about(z.optional(text), "A glob: the step runs once for each file, which {file} stands for"),
 });
-const planFile = keys({
-  goal: text,
-  criteria: z._default(z.array(criterion, { error: "must be a list" }), []),
-  steps: z.array(step, { error: "must be a list of steps" }),
+const criteria = z.array(about(criterion, "A criterion, or its text alone", { type: ["object", "string"] }), {
+  error: "must be a list",
+});
+const steps = z.array(step, { error: "must be a list of steps" });
+export const planFile = keys({
+  goal: about(text, "What the whole task is for"),
+  criteria: z._default(criteria, []),
+  steps: about(steps, "The work, as a graph", { minItems: 1, maxItems: MAX_STEPS }),
 });
 
 /** Reads a plan file, or throws with the line and the cause. `moreFaults` adds what only the project can tell. */

@@ -9,13 +9,12 @@ test("config shows each value with its origin and no secret, and sets one", asyn
   using shop = makeProject({ ".loa.json": '{"model": "theirs"}' });
   const file = `${shop.home}/.config/loa/config.json`;
   await Bun.write(file, '// mine\n{"top_p": 0.5}');
-  expect((await shop.loa(["config", "set", "model", "mine"])).stderr).toMatch(
-    /config\.json\.bak[\s\S]*\.loa\.json overrides/,
-  );
-  expect(await Bun.file(`${file}.bak`).text()).toContain("// mine");
+  expect((await shop.loa(["config", "set", "model", "mine"])).stderr).toContain(".loa.json overrides");
   await shop.loa(["config", "set", "api_key", "-"], { stdin: "sk-hush\n" });
   await shop.loa(["config", "unset", "top-p"]);
-  expect(await Bun.file(file).json()).toEqual({ model: "mine", api_key: "sk-hush" });
+  expect((await shop.loa(["config", "set", "api_key", "-"], { stdin: "" })).exit).toBe(2);
+  const saved = await Bun.file(file).text();
+  expect([saved.split("\n")[0], Bun.JSONC.parse(saved)]).toEqual(["// mine", { model: "mine", api_key: "sk-hush" }]);
 
   const { stdout } = await shop.loa(["config", "--concurrency", "3"], { env: { LOA_TEMPERATURE: "1" } });
   const rows = stdout.split("\n").map((row) => row.replace(/ +/g, " "));
@@ -38,9 +37,28 @@ test("config shows each value with its origin and no secret, and sets one", asyn
   });
 });
 
+test("a bad setting blocks neither its own mending, nor completions and schemas", async () => {
+  using shop = makeProject({ "../home/.config/loa/config.json": '{"top_p": 7, "temperature": "hot"}' });
+  expect((await shop.loa(["completions", "--suggest", "--", "conf"])).stdout).toStartWith("config\t");
+  expect((await shop.loa(["schema", "settings"])).exit).toBe(0);
+  expect((await shop.loa(["stop"])).stderr).toContain("no tasks");
+  expect((await shop.loa(["config"])).exit).toBe(2);
+  expect(await shop.loa(["config", "unset", "top_p"])).toMatchObject({
+    exit: 0,
+    stderr: expect.stringContaining("temperature must be"),
+  });
+  expect(await shop.loa(["config", "set", "temperature", "1"])).toMatchObject({ exit: 0, stderr: "" });
+  expect((await shop.loa(["config", "unset", "top_p"])).stdout).toContain("does not set top_p");
+});
+
+test("a mistyped flag is named without its value", async () => {
+  using shop = makeProject();
+  expect((await shop.loa(["config", "--apikey=sk-hush"])).stderr).toContain("There is no flag --apikey. Did you");
+});
+
 async function validator(name) {
   using shop = makeProject();
-  return new Ajv().compile(JSON.parse((await shop.loa(["schema", name])).stdout));
+  return new Ajv({ allowUnionTypes: true }).compile(JSON.parse((await shop.loa(["schema", name])).stdout));
 }
 
 test("the settings' schema and Loa agree on every key", async () => {
@@ -82,6 +100,7 @@ test("the plan's schema and Loa agree", async () => {
   }
   for (const plan of [
     "{goal: g, steps: []}",
+    "{goal: g, criteria: [{check: x}], steps: [{id: a, goal: a}]}",
     "{goal: g, steps: [{id: a}]}",
     "{goal: g, steps: [{id: a, goal: a, need: b}]}",
   ]) {

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { lstatSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { KEY_NAMES, loadSettings, saveUserSettings, userSettingsPath } from "../../src/config/settings.ts";
+import { saveUserSettings } from "../../src/config/save.ts";
+import { KEY_NAMES, loadSettings, userSettingsPath } from "../../src/config/settings.ts";
 import { trustProject } from "../../src/config/trust.ts";
 import { UserError } from "../../src/config/user-error.ts";
 import { freshUser } from "./fresh-user.ts";
@@ -159,6 +160,45 @@ test("saving merges into a private file, and a bad value saves nothing", () => {
     permissions: { mode: "ask_all" },
   });
   expect(statSync(userSettingsPath()).mode & 0o777).toBe(0o600);
+});
+
+test("saving keeps every comment beside its key, and leaves no other spelling to win", () => {
+  userFile(`{
+  "$schema": "x",
+  // The big box
+  "ollama_url": "old:1",
+  "base-url": "older:1",
+  "model": "a", // fast
+  "top_p": 0.5,
+  "permissions": { "mode": "allow_all", },
+  "concurrency": 2 // two slots
+}`);
+  saveUserSettings({ base_url: "box:1", top_p: "", temperature: 1, permissions: { mode: "" } });
+  expect(readFileSync(userSettingsPath(), "utf8")).toBe(`{
+  "temperature": 1,
+  "$schema": "x",
+  // The big box
+  "base-url": "http://box:1/v1",
+  "model": "a", // fast
+  "permissions": {  },
+  "concurrency": 2 // two slots
+}`);
+  userFile('{\n  "model": "a"\n  "top_p": 1\n}');
+  expect(() => saveUserSettings({ model: "b" })).toThrow(/Not saved.*line 3/);
+});
+
+test("trust is asked for with the variables that a server would be given, and its folder", () => {
+  const mcpServers = {
+    far: { url: "https://example.test/mcp?k=\x24{CLOUD_TOKEN}" },
+    near: { command: "serve", args: ["--port", 80], cwd: "tools" },
+  };
+  place.write(".mcp.json", JSON.stringify({ mcpServers }));
+  expect(load().untrusted).toEqual([
+    "MCP server far (https://example.test/mcp…; given your $CLOUD_TOKEN)",
+    "MCP server near (serve --port 80; started in tools)",
+  ]);
+  place.write(".mcp.json", JSON.stringify({ servers: mcpServers }));
+  expect(load().warnings).toEqual([expect.stringContaining('an object called "mcpServers"')]);
 });
 
 test("saving keeps a linked file a link", () => {

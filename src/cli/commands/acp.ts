@@ -9,6 +9,7 @@ export const command = defineCommand({
   usage: "acp",
   maxArgs: 0,
   flags: {},
+  ignoresSettings: true,
   help: `It speaks the Agent Client Protocol on standard input and output. The editor starts it, and names the project.
 
 Example, in Zed's settings:

@@ -39,6 +39,7 @@ export const command = defineCommand({
   usage: "completions bash | zsh | fish",
   maxArgs: Infinity,
   flags: { suggest: { description: "Print what may follow the words after --, as the scripts ask" } },
+  ignoresSettings: true,
   help: `Examples:
   loa completions bash > ~/.local/share/bash-completion/completions/loa
   loa completions zsh > ~/.zfunc/_loa           with ~/.zfunc in fpath

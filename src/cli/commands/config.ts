@@ -1,10 +1,16 @@
-import { readSmallFile, userSettingsPath, writePrivateFile } from "../../config/files.ts";
-import { isRecord, parseJson } from "../../config/kinds.ts";
 import { didYouMean } from "../../config/nearest.ts";
-import { flagOf, KEY_NAMES, type KeyName, loadSettings, saveUserSettings } from "../../config/settings.ts";
+import { saveUserSettings } from "../../config/save.ts";
+import {
+  KEY_NAMES,
+  type KeyName,
+  keyNamed,
+  type LoadedSettings,
+  loadSettings,
+  userSettingsPath,
+} from "../../config/settings.ts";
 import { UserError } from "../../config/user-error.ts";
 import { decode } from "../../workspace/text.ts";
-import { defineCommand, EXIT, type Invocation } from "../command.ts";
+import { defineCommand, EXIT } from "../command.ts";
 import { readInput } from "../open.ts";
 import { shownValue } from "../shown-setting.ts";
 import { print, printJson, warn } from "../terminal/output.ts";
@@ -13,6 +19,7 @@ export const command = defineCommand({
   usage: "config [get KEY | set KEY VALUE | unset KEY]",
   maxArgs: 3,
   flags: { json: { description: "Print the values and their origins as JSON" } },
+  ignoresSettings: true,
   help: `set and unset change your own file. Secrets are never shown.
 
 Examples:
@@ -21,17 +28,19 @@ Examples:
   loa config set base_url localhost:8080
   loa config set api_key - < key.txt
   loa config unset temperature`,
-  async run(invocation) {
-    const { settings, origins, flags } = invocation;
-    const [verb, name, value] = invocation.args;
-    if (verb === undefined) return list(invocation, flags.json);
-    const words = invocation.args.length;
-    if (verb === "set" && words === 3) {
-      return save(invocation, keyNamed(name), value === "-" ? decode(await readInput()) : value);
+  async run({ root, overrides, args, flags }) {
+    const [verb, name, value = ""] = args;
+    if (verb === "set" && args.length === 3) {
+      return set(root, knownKey(name), value === "-" ? decode(await readInput()) : value);
     }
-    if (verb === "unset" && words === 2) return save(invocation, keyNamed(name), undefined);
-    if (verb !== "get" || words !== 2) throw new UserError(`The form is: loa ${command.usage}`);
-    const key = keyNamed(name);
+    if (verb === "unset" && args.length === 2) return unset(root, knownKey(name));
+    if (verb !== undefined && (verb !== "get" || args.length !== 2))
+      throw new UserError(`The form is: loa ${command.usage}`);
+    const loaded = loadSettings(root, overrides);
+    loaded.warnings.forEach(warn);
+    if (verb === undefined) return list(loaded, flags.json);
+    const { settings, origins } = loaded;
+    const key = knownKey(name);
     const shown = shownValue(settings, key);
     if (flags.json) printJson({ value: shown ?? null, origin: origins[key] ?? null });
     else if (shown !== undefined) print(typeof shown === "string" ? shown : JSON.stringify(shown));
@@ -39,13 +48,13 @@ Examples:
   },
 });
 
-function keyNamed(name = ""): KeyName {
-  const key = KEY_NAMES.find((key) => flagOf(key) === flagOf(name));
+function knownKey(name = ""): KeyName {
+  const key = keyNamed(name);
   if (key) return key;
   throw new UserError(`"${name}" is not a setting.${didYouMean(name, KEY_NAMES)} \`loa config\` lists them.`);
 }
 
-function list({ settings, origins }: Invocation, json = false): undefined {
+function list({ settings, origins }: LoadedSettings, json = false): undefined {
   const all = KEY_NAMES.map(
     (key) => [key, { value: shownValue(settings, key) ?? null, origin: origins[key] ?? null }] as const,
   );
@@ -58,16 +67,27 @@ function list({ settings, origins }: Invocation, json = false): undefined {
   return print(rows.join("\n"));
 }
 
-function save({ root }: Invocation, key: KeyName, value: string | undefined): undefined {
-  const path = userSettingsPath();
-  const old = readSmallFile(path) ?? "";
+function set(root: string, key: KeyName, value: string): undefined {
+  // An unset variable or a failed command in a pipe must not wipe a key.
+  if (!value.trim()) throw new UserError(`The value is empty. To remove it, run: loa config unset ${key}`);
   saveUserSettings({ [key]: value });
-  const plain = parseJson(old);
-  if (old.trim() && (!isRecord(plain) || "$schema" in plain)) {
-    writePrivateFile(`${path}.bak`, old);
-    warn(`Comments and $schema are not kept. The file as it was is ${path}.bak.`);
+  print(`Set ${key} in ${userSettingsPath()}.`);
+  return warnIfOverruled(root, key);
+}
+
+function unset(root: string, key: KeyName): undefined {
+  const path = userSettingsPath();
+  print(saveUserSettings({ [key]: undefined }) ? `Removed ${key} from ${path}.` : `${path} does not set ${key}.`);
+  return warnIfOverruled(root, key);
+}
+
+/** Another setting may still be bad, which is no fault of the change that was just saved. */
+function warnIfOverruled(root: string, key: KeyName): undefined {
+  try {
+    const origin = loadSettings(root).origins[key];
+    if (origin && origin !== userSettingsPath() && origin !== "default") warn(`Here, ${origin} overrides it.`);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    warn(error.message);
   }
-  const origin = loadSettings(root).origins[key];
-  if (origin && origin !== path && origin !== "default") warn(`Here, ${origin} overrides it.`);
-  return print(`${value?.trim() ? "Set" : "Removed"} ${key} in ${path}.`);
 }

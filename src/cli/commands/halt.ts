@@ -9,6 +9,7 @@ const halting = (how: "pause" | "stop", when: string) => ({
     usage: `${how} [TASK]`,
     maxArgs: 1,
     flags: {},
+    ignoresSettings: true,
     help: `Examples:\n  loa ${how}\n  loa ${how} 7 -C ~/shop`,
     run(invocation) {
       using project = projectToChange(invocation);

@@ -13,7 +13,11 @@ export const command = defineCommand({
     json: { description: "Print the counts as JSON" },
   },
   help: `Tasks and searches keep the word index current by themselves. This also embeds the code, for search by meaning.
-Stop it at any time: the next run goes on from there.`,
+Stop it at any time: the next run goes on from there.
+
+Examples:
+  loa index
+  loa index --narrate --model-crawling qwen3-4b`,
   async run({ root, settings, flags }) {
     const endpoint =
       flags.narrate && (await (await import("../connect.ts")).connect(settings, { mayAsk: !flags.json }));

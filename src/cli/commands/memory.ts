@@ -42,7 +42,12 @@ export const command = defineCommand({
   loa memory confirm ID       say that a stale frame is still true
   loa memory forget ID
   loa memory export           print project memory as YAML
-  loa memory import FILE      add the frames of such a file, or of - for standard input`,
+  loa memory import FILE      add the frames of such a file, or of - for standard input
+
+Examples:
+  loa memory add "Amounts are whole cents" --path src/cart.py
+  loa memory show src/cart.py
+  loa memory export > notes.yaml`,
   async run({ root, settings, args: [action = "list", ...words], flags }) {
     const form = Object.hasOwn(FORMS, action) && FORMS[action];
     if (!form)

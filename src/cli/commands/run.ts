@@ -27,7 +27,7 @@ export const command = defineCommand({
   },
   help: `Examples:
   loa run "Round totals to cents" --check "pytest -q tests/test_cart.py"
-  loa run --mode planned "Move from request() to client.fetch()"
+  loa run --mode planned "Store prices in a currency of their own"
   loa run --read-only "Where are retries configured?"
   loa run --worktree "Upgrade to pydantic 2"
   git show | loa run - --read-only`,
@@ -59,6 +59,7 @@ export const command = defineCommand({
       !plan &&
       !attachments &&
       !flags["read-only"] &&
+      (mode === undefined || mode === latest?.task.mode) &&
       (flags.check ?? []).every((check) => latest?.task.approved.has(check));
     if (latest && isOnlyWords && liveStatus(project, latest.task) === "interrupted") {
       warn(`Task ${latest.task.id} was interrupted, so it goes on, with your words.`);

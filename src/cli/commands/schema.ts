@@ -7,6 +7,7 @@ export const command = defineCommand({
   usage: "schema settings | plan",
   maxArgs: 1,
   flags: {},
+  ignoresSettings: true,
   help: `Examples:
   loa schema settings > loa.schema.json    then, in .loa.json: "$schema": "./loa.schema.json"
   loa schema plan > plan.schema.json       then, in a plan: # yaml-language-server: $schema=plan.schema.json`,

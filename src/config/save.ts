@@ -1,0 +1,66 @@
+/** Changing the user's settings file in place, so that its comments and its order stay. */
+import { existsSync, realpathSync } from "node:fs";
+import * as jsonc from "jsonc-parser";
+import { readSmallFile, userSettingsPath, writePrivateFile } from "./files.ts";
+import type { KeyName } from "./keys.ts";
+import { checkedValues, keyNamed } from "./settings.ts";
+import { UserError } from "./user-error.ts";
+
+const LAYOUT: jsonc.ModificationOptions = {
+  formattingOptions: { insertSpaces: true, tabSize: 2 },
+  // At the end, a new key would come between the last one and its comment.
+  getInsertionIndex: () => 0,
+};
+
+/** Merges `values` into the user's file, and says whether that changed it. An empty value removes its key. */
+export function saveUserSettings(values: Record<string, unknown>): boolean {
+  const path = userSettingsPath();
+  const given = readSmallFile(path);
+  const old = given?.trim() ? given : "{}\n";
+  const text = checkedValues(values).reduce((text, [key, value]) => withSetting(text, key, value), old);
+  // The file may be a link into a repository of dotfiles, which must stay a link.
+  if (text !== old) writePrivateFile(existsSync(path) ? realpathSync(path) : path, text);
+  return text !== old;
+}
+
+function withSetting(text: string, key: KeyName, value: unknown): string {
+  const top = treeOf(text);
+  const permissions = jsonc.findNodeAtLocation(top, ["permissions"]);
+  // A key has several spellings, and one that was left behind could win over the new value.
+  const [found, another] = [top, permissions]
+    .flatMap((object) => object?.children?.flatMap(({ children }) => children?.[1] ?? []) ?? [])
+    .filter((node) => keyNamed(jsonc.getNodePath(node).join(".")) === key);
+  if (found?.parent && (another || value === undefined)) return withSetting(without(text, found.parent), key, value);
+  if (Bun.deepEquals(value, found && jsonc.getNodeValue(found))) return text;
+  const place = found ? jsonc.getNodePath(found) : permissions?.type === "null" ? [key] : key.split(".");
+  return jsonc.applyEdits(text, jsonc.modify(text, place, value, LAYOUT));
+}
+
+function treeOf(text: string): jsonc.Node {
+  const errors: jsonc.ParseError[] = [];
+  const top = jsonc.parseTree(text, errors, { allowTrailingComma: true });
+  if (top?.type === "object" && errors.length === 0) return top;
+  const line = text.slice(0, errors[0]?.offset ?? 0).split("\n").length;
+  throw new UserError(`Not saved: ${userSettingsPath()} is not one JSON object. Mend it at line ${line}.`);
+}
+
+/** Takes out a property and one comma. `modify` would take the comments around it too. */
+function without(text: string, property: jsonc.Node): string {
+  const commaAfter = ({ offset, length }: jsonc.Node) => {
+    const scanner = jsonc.createScanner(text, true);
+    scanner.setPosition(offset + length);
+    scanner.scan();
+    return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
+  };
+  const previous = property.parent?.children?.findLast(({ offset }) => offset < property.offset);
+  const comma = commaAfter(property) ?? (previous && commaAfter(previous));
+  const indent = text.slice(0, property.offset).match(/\r?\n[ \t]*$/)?.[0].length ?? 0;
+  const end = property.offset + property.length;
+  const fillsLine = /^,?[ \t]*\r?\n/.test(text.slice(end));
+  const start = property.offset - (fillsLine ? indent : 0);
+  const cuts = [{ offset: start, length: end - start }, ...(comma === undefined ? [] : [{ offset: comma, length: 1 }])];
+  return jsonc.applyEdits(
+    text,
+    cuts.map((cut) => ({ ...cut, content: "" })),
+  );
+}
