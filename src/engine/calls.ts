@@ -109,6 +109,10 @@ function toolContext(run: Run, site: CallSite, maxChars: number): ToolContext {
     views: (path) => site.attempt.views.get(path) ?? [],
     inPrompt: (path) => viewsInPrompt(site.attempt).filter((view) => view.path === path),
     original: (path) => originalOf(run, site, path),
+    printed: () =>
+      site.attempt.turns
+        .slice(site.attempt.keepFrom, -1)
+        .flatMap(({ calls }) => calls.flatMap(({ command }) => command?.digest ?? [])),
     artifactFile: (name) => project.artifactFile(task.id, name),
     outputFile: (output) => project.outputFile(task.id, output),
     saveArtifact(name, content) {

@@ -58,7 +58,11 @@ export function execute(run: Run, given: CommandStart, options: ExecuteOptions =
     });
 
     const { exit, ended, ms, job, output } = ran;
-    const digest = digestOutput(output, { passed: exit === 0, maxChars, root }).trimEnd();
+    // A digest of the tests would drop what the rest of a chain printed.
+    const isChain = start.purpose === "call" && /;|&&|\n/.test(start.command.trim().replace(/^cd \S+ *(&&|;)/, ""));
+    const digest = (
+      isChain && output.length <= maxChars ? output : digestOutput(output, { passed: exit === 0, maxChars, root })
+    ).trimEnd();
     const partial = digest.length < output.trimEnd().length * 0.9;
     const tests = start.purpose === "call" ? undefined : readTestOutput(output);
     const result = { ...start, exit, ended, ms, job, output: task.commands, digest, partial, ...tests };

@@ -12,11 +12,8 @@ const MAX_NESTING = 200;
 /** Stands for a line break inside a string literal, whose next line must keep its indentation. */
 const FIXED_BREAK = "\0";
 
-/** False only if the text cannot hold a match, judged without parsing. */
-export function mayMatch(pattern: string, text: string): boolean {
-  const words = pattern.replace(VARIABLE, " ").match(/[\p{L}\p{N}_]+/gu) ?? [];
-  return words.every((word) => text.includes(word));
-}
+/** The words that any text with a match must hold. */
+export const wordsOf = (pattern: string): string[] => pattern.replace(VARIABLE, " ").match(/[\p{L}\p{N}_]+/gu) ?? [];
 
 /** The splices that rewrite every match, in order and apart. A match inside a captured part is rewritten too. */
 export async function rewrite(path: string, text: string, pattern: string, replacement: string): Promise<Splice[]> {

@@ -61,11 +61,18 @@ function asShown(
 ) {
   const seen = context.views(path);
   const shows = (hash: string, line: number) => seen.some((v) => v.hash === hash && v.start <= line && line <= v.end);
-  // An insertion destroys nothing, so its line may also come from an outline or a command.
-  const original = replacing ? undefined : context.original(path);
-  const hash =
-    seen.findLast(({ hash }) => shows(hash, start) && shows(hash, end))?.hash ??
-    (seen.every(({ hash }) => hash === original) ? original : undefined);
+  const original = context.original(path);
+  // The numbers may also come from a command such as `grep -n`, or for an insertion, which destroys nothing, an outline.
+  const isOfOriginal = (hash: string) => {
+    const lines = splitLines(decode(context.checkpoints.get(hash)));
+    const wasPrinted = (line: number) => {
+      const numbered = new RegExp(`(^|\\D)${line}[:|\\t-]${RegExp.escape(lines[line - 1] ?? "\0")}\\r?$`, "m");
+      return context.printed().some((output) => numbered.test(output));
+    };
+    return replacing ? wasPrinted(start) && wasPrinted(end) : seen.every((view) => view.hash === hash);
+  };
+  const viewed = seen.findLast(({ hash }) => shows(hash, start) && shows(hash, end))?.hash;
+  const hash = viewed ?? (original && isOfOriginal(original) ? original : undefined);
   const lines = start === end ? `line ${start}` : `lines ${start}-${end}`;
   if (!hash) throw new UserError(`${path} is unchanged: you were not shown ${lines}. Read there first, or use old.`);
   const now = followLines(decode(context.checkpoints.get(hash)), text, start, end);

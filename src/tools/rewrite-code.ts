@@ -20,7 +20,7 @@ const SAMPLE_LINES = 10;
 export const rewriteCode = defineTool({
   name: "rewrite_code",
   description:
-    "Replace a syntax pattern in all files, or in paths (globs; !glob excludes). $A is one node, $$$B is several: f($A, $$$B) to g($$$B, $A). With regex, matches any text; use $1.",
+    "Replace a syntax pattern in all files, or in paths (globs; !glob excludes). $A is one node, $$$B any number: f($A, $$$B) to g($$$B, $A). With regex, matches any text; use $1.",
   input: z.object({
     pattern: z.string(),
     replacement: z.string(),
@@ -34,8 +34,11 @@ export const rewriteCode = defineTool({
     const notes: string[] = [];
     const refusals: string[] = [];
     let count = 0;
-    for (const path of filesIn(root, paths)) {
+    // Most files lack some word of a syntax pattern, and need not even be decoded.
+    const words = regex ? [] : (await import("../syntax/rewrite.ts")).wordsOf(pattern);
+    for (const path of filesIn(root, paths).filter((path) => regex || languageOf(path))) {
       const before = readFileSync(join(root, path));
+      if (!words.every((word) => before.includes(word))) continue;
       try {
         const splices = isBinary(before) ? [] : await find(path, decode(before));
         if (splices.length === 0) continue;
@@ -78,8 +81,8 @@ function filesIn(root: string, given: string[]): string[] {
 }
 
 async function bySyntax(pattern: string, replacement: string): Promise<Finder> {
-  const { mayMatch, rewrite } = await import("../syntax/rewrite.ts");
-  return (path, text) => (languageOf(path) && mayMatch(pattern, text) ? rewrite(path, text, pattern, replacement) : []);
+  const { rewrite } = await import("../syntax/rewrite.ts");
+  return (path, text) => rewrite(path, text, pattern, replacement);
 }
 
 function byRegex(pattern: string, replacement: string): Finder {

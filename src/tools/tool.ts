@@ -28,6 +28,8 @@ export interface ToolContext {
   inPrompt(path: string): View[];
   /** The hash of a file as the attempt found it, unless an earlier reply has edited it. */
   original(path: string): string | undefined;
+  /** The output of commands, as far as the model has it before it. */
+  printed(): string[];
   artifactFile(name: string): string;
   saveArtifact(name: string, content: string): void;
   outputFile(output: number): string;

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { UserError } from "../../src/config/user-error.ts";
-import { mayMatch, rewrite } from "../../src/syntax/rewrite.ts";
+import { rewrite, wordsOf } from "../../src/syntax/rewrite.ts";
 
 async function rewritten(path, text, pattern, replacement) {
   const splices = await rewrite(path, text, pattern, replacement);
@@ -138,7 +138,6 @@ test("a replacement with an unbound variable is refused", async () => {
   await expect(rewrite("a.ts", "f(1)", "f($A)", "g($B)")).rejects.toThrow(/\$B.*\$A/);
 });
 
-test("a text without the pattern's words cannot match", () => {
-  expect(mayMatch("client.get($URL, $$$REST)", "client\n  .get(a, b)")).toBe(true);
-  expect(mayMatch("client.get($URL)", "client.post(a)")).toBe(false);
+test("a pattern's words are those outside its variables", () => {
+  expect(wordsOf("client.get($URL, $$$REST)")).toEqual(["client", "get"]);
 });

@@ -221,3 +221,19 @@ test("the model can read a background server's log, and stop it", async () => {
     expect.stringMatching(/exit [12]/),
   ]);
 });
+
+test("lines that a command printed with their numbers can be edited by number", async () => {
+  using shop = makeProject({ "a.txt": "one\ntwo\nthree\n" });
+  const said = await results(
+    shop,
+    shell("grep -n t a.txt"),
+    calls(edit("a.txt", { at: "1", new: "x" }), edit("a.txt", { at: "2-3", new: "y" })),
+  );
+  expect([said[1], shop.read("a.txt")]).toEqual([expect.stringContaining("not shown line 1"), "one\ny\n"]);
+});
+
+test("a chain that ends in tests keeps what its other commands printed", async () => {
+  using shop = makeProject({ "test_a.py": "import unittest\nclass T(unittest.TestCase):\n    def test(self): pass\n" });
+  const [said] = await results(shop, shell("seq 500; python3 -B -m unittest"));
+  expect(said).toMatch(/\n250\n[\s\S]*Ran 1 test/);
+});
