@@ -207,6 +207,7 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "the live page" : NO_BROWSER, () => {
     const broken = await inspect(page, "long-plan");
     await page.getByRole("link", { name: "First turns" }).click();
     await sees(page, "seq 20000");
+    // Others are answered while a long record is verified.
     let isVerified = false;
     const verifying = server.post("verify?task=1").then(() => (isVerified = true));
     for (let asked = 0; asked < 3; asked++) await server.request("output?task=1&number=1");
