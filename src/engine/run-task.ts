@@ -3,6 +3,7 @@ import { DISK_FULL, isDiskFull, messageOf, UserError } from "../config/user-erro
 import type { Endpoint } from "../model/endpoint.ts";
 import type { Ending } from "../task/events.ts";
 import { confinementFault } from "../workspace/confine.ts";
+import { collectIfGrown } from "./collector.ts";
 import { checkpoint } from "./effects.ts";
 import { holdReserve, releaseReserve } from "./full-disk.ts";
 import { projectLayer } from "./instructions.ts";
@@ -84,6 +85,7 @@ function watch(run: Run): Disposable {
     } catch (error) {
       run.endWith(error);
     }
+    collectIfGrown();
     if (log.task.halt === "stop") stop();
     if (Date.now() > deadline) run.stop(`Stopped at the limit of ${settings.max_minutes} minutes (max_minutes).`);
   }, POLL_MS);

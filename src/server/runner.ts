@@ -8,8 +8,6 @@ import type { TaskEntry } from "../task/fold.ts";
 const BYTES_A_TOKEN = 4;
 const TAIL_CHARS = 300;
 const PROGRESS_MS = 200;
-/** Left to itself, the heap grows to several times what is in use, and little of that goes back. */
-const REQUESTS_A_COLLECTION = 25;
 
 type Work = (log: TaskLog, face: Face) => Promise<void>;
 
@@ -23,7 +21,6 @@ export class Runner {
   #isClosed = false;
   #working: Promise<void> = Promise.resolve();
   #toldAt = 0;
-  #requests = 0;
 
   constructor(
     private readonly work: Work,
@@ -80,8 +77,6 @@ export class Runner {
   #follow(event: TaskEntry): void {
     if (event.type === "reply") this.#doing.delete(event.step);
     if (event.type === "request") {
-      // It is put off until the request is on its way, so that it runs while the model works.
-      if (++this.#requests % REQUESTS_A_COLLECTION === 0) setTimeout(() => Bun.gc(true));
       this.#doing.set(event.step, { activity: new Activity(Math.round(event.bytes / BYTES_A_TOKEN)), text: "" });
     }
     this.onChange();
