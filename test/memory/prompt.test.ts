@@ -20,6 +20,13 @@ describe("the likely code", () => {
     expect(await chosen(shop, { query: "Passwords should be hashed with scrypt" })).toEqual(["shop/login.py:1-6"]);
   });
 
+  test("is a file that is named with an @ before it", async () => {
+    using shop = makeMemory(LARGE);
+    expect(await chosen(shop, { query: "Zzz in @shop/mail.py" })).toEqual(
+      await chosen(shop, { query: "Zzz in shop/mail.py" }),
+    );
+  });
+
   test("is the named definition of a large file, and that file's imports", async () => {
     using shop = makeMemory(LARGE);
     const excerpts = await chosen(shop, { query: "`tax_for` must reject a negative amount" });

@@ -119,7 +119,7 @@ function namesIn(text: string, title: string): Name[] {
 function placesIn(text: string): Query["places"] {
   const places = new Map<string, Query["places"][number]>();
   for (const [all, word = "", line] of text.matchAll(FILE)) {
-    const path = word.replaceAll("\\", "/").replace(/^(\.{0,2}\/)+|\.+$/g, "");
+    const path = word.replaceAll("\\", "/").replace(/^@?(\.{0,2}\/)*|\.+$/g, "");
     if (/[./]|^[A-Z]{4}|file$/.test(path) && places.size < MAX_NAMES)
       places.set(all, { path, line: line ? Number(line) : undefined });
   }
