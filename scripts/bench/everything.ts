@@ -13,8 +13,8 @@ import { create, finish, patch, shell } from "../../test/support/replies.ts";
 
 const [source = "50", tasks = "1"] = process.argv.slice(2);
 const PASSES = 3;
-const figures: Record<string, number[]> = {};
-const note = (name: string, ms: number) => (figures[name] ??= []).push(ms);
+const figures = new Map<string, number[]>();
+const note = (name: string, ms: number) => figures.getOrInsert(name, []).push(ms);
 
 async function time(name: string, work: () => unknown): Promise<void> {
   const start = performance.now();
@@ -74,7 +74,7 @@ const runTask = () => {
 await loa("index");
 await runTask();
 await loa("undo");
-for (const name of Object.keys(figures)) delete figures[name];
+figures.clear();
 fillJournal();
 
 /** Copies the first task's events into further tasks. */
@@ -129,6 +129,6 @@ for (let pass = 0; pass < PASSES; pass++) {
   }
 }
 
-for (const [name, times] of Object.entries(figures)) {
+for (const [name, times] of figures) {
   console.log(`${String(Math.round(times.toSorted((a, b) => a - b)[times.length >> 1] ?? 0)).padStart(6)}  ${name}`);
 }

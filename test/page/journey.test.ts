@@ -4,7 +4,7 @@ import { serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject } from "../support/project.ts";
 import { promptOf } from "../support/replies.ts";
-import { FILES, INSTALL, migration } from "./migration.ts";
+import { FILES, MAKE_DATA, migration } from "./migration.ts";
 
 describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER, () => {
   const held = new AsyncDisposableStack();
@@ -49,11 +49,11 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER,
     await page.getByLabel("Mode").selectOption("planned");
     await page.reload();
     expect(await page.locator("#message").inputValue()).toBe("Look at src/api/orders.ts ");
-    await page.locator("#message").fill("Move from request() to client.fetch()");
+    await page.locator("#message").fill("Keep prices in whole cents");
     await page.keyboard.press("Enter");
     await sees("Loa proposes a plan of 6 steps");
     expect(await page.title()).toStartWith("Waiting for you");
-    await sees("sh scripts/mocks.sh", "#waits");
+    await sees("sh scripts/seed.sh", "#waits");
     await look("proposed");
   });
 
@@ -61,13 +61,13 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER,
     await follow(/^Edit$/);
     const plan = page.getByLabel("The plan file");
     const yaml = await plan.inputValue();
-    await plan.fill(yaml.replace("- client", "- nowhere"));
+    await plan.fill(yaml.replace("- cents", "- nowhere"));
     await press("Save and approve");
-    await sees(/line \d+: step "callers" needs "nowhere"/);
+    await sees(/line \d+: step "totals" needs "nowhere"/);
     expect(await plan.inputValue()).toContain("nowhere");
-    await plan.fill(yaml.replace("Port retries", "Port the retries"));
+    await plan.fill(yaml.replace("Round tax", "Round tax per line"));
     await press("Preview");
-    await sees("Port the retries", "#preview");
+    await sees("Round tax per line", "#preview");
     await look("edit-plan");
     await press("Save and approve");
   });
@@ -79,8 +79,8 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER,
     await page.keyboard.press("Enter");
     expect(await page.evaluate("document.activeElement.textContent")).toBe("Allow once");
     await page.keyboard.press("Enter");
-    await sees(INSTALL, "#waits");
-    for (const text of ["Rolled back", "Failed, exit 1", "Cannot find package 'undici'", "4 files"]) {
+    await sees(MAKE_DATA, "#waits");
+    for (const text of ["Rolled back", "Failed, exit 1", "data/prices.csv is missing", "4 files"]) {
       await sees(text);
     }
     await page.evaluate("document.activeElement.blur()");
@@ -88,7 +88,7 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER,
   });
 
   test("a step is edited and the task steered while it waits", async () => {
-    await follow(/Update the guide/);
+    await follow(/Explain the change/);
     await follow("Edit step");
     await page.getByLabel("Goal").fill("Rewrite the guide");
     await look("edit-step");
@@ -111,24 +111,24 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER,
     await page.reload();
     expect(await page.locator("main").innerText()).toBe(live);
     await follow("src/api/orders.ts");
-    await page.locator("#chosen mark", { hasText: "client" }).first().waitFor();
+    await page.locator("#chosen mark", { hasText: "toCents" }).first().waitFor();
     await look("report");
     await follow(/Show \d+ unchanged lines/);
     await sees("FIELD_6");
-    await follow("migration-notes.md");
+    await follow("upgrade.md");
     await sees("is gone.", "#chosen");
   });
 
   test("every request, memory, the log and a replay can be read", async () => {
     await follow("Plan");
-    await follow(/Update test mocks/);
+    await follow(/Convert sample data/);
     await sees("Allowed by you");
     await look("step");
-    await follow("dev/stubs.ts");
+    await follow("dev/seed.ts");
     await sees("Call: patch_file");
     await page.locator("#layer-step a").first().click();
-    await follow(/^Result of retries/);
-    await sees("A 503 is retried", "#block");
+    await follow(/^Result of tax/);
+    await sees("Tax rounds", "#block");
     await look("context");
     await follow("Memory");
     await sees("Stale: its anchor has changed");
@@ -170,7 +170,7 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER,
     await look("settings");
     await page.setViewportSize(NARROW);
     await follow("Tasks");
-    await sees("Move from request()", "nav");
+    await sees("Keep prices in", "nav");
     await look("tasks");
     await page.setViewportSize(WIDE);
   });

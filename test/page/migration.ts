@@ -5,106 +5,96 @@ import { create, finish, met, patch, promptOf, shell, stepIn } from "../support/
 const NAMES = ["carts", "invoices", "orders", "refunds"];
 const filler = Array.from({ length: 12 }, (_, index) => `export const FIELD_${index} = "field-${index}";\n`).join("");
 
-const caller = (name: string, body: string) =>
-  `${body}\n\n${filler}\n// Looks up one of the ${name}.\nexport async function get(id: string) {\n`;
-const before = (
-  name: string,
-) => `${caller(name, 'import { request } from "../http/request";')}  const res = await request("GET", \`/${name}/\${id}\`);
-  if (res.status >= 400) throw new Error(res.body);
-  return JSON.parse(res.body);
-}
-`;
+const OLD_IMPORT = 'import { toFloat } from "../money/float";';
+const OLD_SUM = "  let sum = 0;\n  for (const price of prices) sum += toFloat(price);\n  return sum;\n";
+const source = (name: string) =>
+  `${OLD_IMPORT}\n\n${filler}\n// What one of the ${name} comes to.\nexport function total(prices: string[]) {\n${OLD_SUM}}\n`;
 
 export const FILES = {
-  ...Object.fromEntries(NAMES.map((name) => [`src/api/${name}.ts`, before(name)])),
-  "src/http/request.ts":
-    "export async function request(method: string, path: string) {\n  return { status: 200, body: method + path };\n}\n",
-  "dev/stubs.ts": 'export const mock = stub("request");\n',
-  "docs/guide.md": "# Guide\n\nCall request() to reach the shop.\n",
-  "scripts/mocks.sh": `grep -q mockAgent dev/stubs.ts || { echo "Error: the stub leaks between tests" >&2; exit 1; }
-test -f vendor/undici || { printf "Error: Cannot find package 'undici'\\n  imported from dev/stubs.ts:1\\n" >&2; exit 1; }
+  ...Object.fromEntries(NAMES.map((name) => [`src/api/${name}.ts`, source(name)])),
+  "src/money/float.ts": "export function toFloat(price: string) {\n  return Number.parseFloat(price);\n}\n",
+  "dev/seed.ts": 'export const price = sample("19.90");\n',
+  "docs/guide.md": "# Guide\n\nPrices are floats.\n",
+  "scripts/seed.sh": `grep -q 1990 dev/seed.ts || { echo "seed: a price has a decimal point" >&2; exit 1; }
+test -f data/prices.csv || { printf "seed: data/prices.csv is missing\\n  wanted by dev/seed.ts:1\\n" >&2; exit 1; }
 `,
 };
 
 const PLAN = {
   criteria: [
-    { text: "No call to request() is left", check: "! grep -rn 'await request(' src" },
-    { text: "The API tests pass", check: "sh scripts/mocks.sh" },
-    { text: "The guide describes client.fetch()" },
+    { text: "Nothing adds floats", check: "! grep -rn 'toFloat(' src/api" },
+    { text: "The sample data loads", check: "sh scripts/seed.sh" },
+    { text: "The guide explains cents" },
   ],
   steps: [
-    { id: "client", goal: "Add client.fetch()", check: "grep -qs fetch src/http/client.ts" },
+    { id: "cents", goal: "Write toCents()", check: "grep -qs toCents src/money/cents.ts" },
     {
-      id: "callers",
-      goal: "Update callers",
-      needs: ["client"],
+      id: "totals",
+      goal: "Sum totals in cents",
+      needs: ["cents"],
       for_each: "src/api/*.ts",
-      check: "grep -q client.fetch {file}",
+      check: "grep -q toCents {file}",
     },
-    { id: "retries", goal: "Port retries", needs: ["client"], check: "grep -qs withRetry src/http/retry.ts" },
+    { id: "tax", goal: "Round tax", needs: ["cents"], check: "grep -qs roundTax src/money/tax.ts" },
     {
-      id: "mocks",
-      goal: "Update test mocks",
-      hypothesis: "The API tests pass without stubbing request().",
-      needs: ["retries"],
-      check: "sh scripts/mocks.sh",
+      id: "seed",
+      goal: "Convert sample data",
+      hypothesis: "Every sample price is a whole number.",
+      needs: ["tax"],
+      check: "sh scripts/seed.sh",
     },
-    { id: "guide", goal: "Update the guide", needs: ["retries"] },
-    {
-      id: "remove",
-      goal: "Remove request()",
-      needs: ["callers", "mocks"],
-      check: "! grep -q function src/http/request.ts",
-    },
+    { id: "guide", goal: "Explain the change", needs: ["totals", "tax"] },
+    { id: "drop", goal: "Drop toFloat()", needs: ["seed"], check: "! grep -q function src/money/float.ts" },
   ],
 };
 
-export const INSTALL = "mkdir -p vendor && echo 7.1 > vendor/undici";
+export const MAKE_DATA = "mkdir -p data && echo mug,1990 > data/prices.csv";
 
 export function migration(): Responder {
   const read = (path: string) => call("read_file", { path });
   const scripts = {
-    planning: [calls(read("src/http/request.ts"), call("search", { query: "request" })), call("update_plan", PLAN)],
-    client: [
+    planning: [calls(read("src/money/float.ts"), call("search", { query: "toFloat" })), call("update_plan", PLAN)],
+    cents: [
       calls(
-        create("src/http/client.ts", "export const client = {\n  fetch: (path: string) => fetch(path),\n};\n"),
-        call("remember", { fact: "Every call to the shop goes through client.fetch().", path: "src/http/request.ts" }),
-        finish("Added `client.fetch()`."),
+        create("src/money/cents.ts", "export const toCents = (price: string) => Math.round(Number(price) * 100);\n"),
+        call("remember", { fact: "Amounts are whole cents everywhere.", path: "src/money/float.ts" }),
+        finish("Wrote `toCents()`."),
       ),
     ],
-    retries: [
-      calls(create("src/http/retry.ts", "export const withRetry = 3;\n"), finish("A 503 is retried **three** times.")),
+    tax: [
+      calls(create("src/money/tax.ts", "export const roundTax = Math.round;\n"), finish("Tax rounds **half up**.")),
     ],
-    mocks: [
-      calls(patch("dev/stubs.ts", 'stub("request")', 'stub("fetch")'), finish()),
+    seed: [
+      calls(patch("dev/seed.ts", '"19.90"', '"19.9"'), finish()),
       finish(),
-      calls(read("dev/stubs.ts"), read("src/http/client.ts"), call("search", { query: "stub" })),
-      calls(patch("dev/stubs.ts", 'stub("request")', "mockAgent()"), shell("sh scripts/mocks.sh")),
-      calls(say("The old mocks cannot intercept fetch."), shell(INSTALL)),
-      finish("Each test has its own mock agent."),
+      calls(read("dev/seed.ts"), read("src/money/cents.ts"), call("search", { query: "sample" })),
+      calls(patch("dev/seed.ts", '"19.90"', "1990"), shell("sh scripts/seed.sh")),
+      calls(say("The price list was never generated."), shell(MAKE_DATA)),
+      finish("The samples are in cents."),
     ],
     guide: [
       calls(
-        patch("docs/guide.md", "request()", "client.fetch()"),
-        create("artifact:migration-notes.md", "# Notes\n\n- `request()` is gone.\n"),
-        finish("The guide names the new client."),
+        patch("docs/guide.md", "floats", "whole cents"),
+        create("artifact:upgrade.md", "# Notes\n\n- `toFloat()` is gone.\n"),
+        finish("The guide speaks of cents."),
       ),
     ],
-    remove: [calls(read("src/http/request.ts"), create("src/http/request.ts", "export {};\n"), finish("It is gone."))],
+    drop: [
+      calls(
+        read("src/money/float.ts"),
+        patch("src/money/float.ts", FILES["src/money/float.ts"], "export {};\n"),
+        finish("It is gone."),
+      ),
+    ],
   };
   return (body) => {
     if (promptOf(body).includes("notes.txt.")) return read("notes.txt");
-    if (body.response_format) return met("The guide's example uses client.fetch().");
+    if (body.response_format) return met("The guide says that prices are whole cents.");
     const [step = "planning", path = ""] = stepIn(body)?.split(":") ?? [];
-    if (step !== "callers") return scripts[step]?.shift() ?? say("Nothing is left to do.");
-    const name = path.replace(/.*\/|\.ts$/g, "");
+    if (step !== "totals") return scripts[step]?.shift() ?? say("Nothing is left to do.");
     return calls(
-      patch(path, 'import { request } from "../http/request";', 'import { client } from "../http/client";'),
-      patch(
-        path,
-        before(name).split("{\n").at(-1) ?? "",
-        `  const res = await client.fetch(\`/${name}/\${id}\`);\n  return await res.json();\n}\n`,
-      ),
+      patch(path, OLD_IMPORT, 'import { toCents } from "../money/cents";'),
+      patch(path, OLD_SUM, "  return prices.reduce((sum, price) => sum + toCents(price), 0);\n"),
       finish(),
     );
   };
