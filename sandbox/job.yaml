@@ -49,8 +49,15 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
           env:
-            - &job { name: JOB_NAME, valueFrom: { fieldRef: { fieldPath: "metadata.labels['batch.kubernetes.io/job-name']" } } }
-            - &index { name: JOB_COMPLETION_INDEX, valueFrom: { fieldRef: { fieldPath: "metadata.annotations['batch.kubernetes.io/job-completion-index']" } } }
+            - &job {
+                name: JOB_NAME,
+                valueFrom: { fieldRef: { fieldPath: "metadata.labels['batch.kubernetes.io/job-name']" } },
+              }
+            - &index {
+                name: JOB_COMPLETION_INDEX,
+                valueFrom:
+                  { fieldRef: { fieldPath: "metadata.annotations['batch.kubernetes.io/job-completion-index']" } },
+              }
             - { name: BATCH, value: /batch }
             - { name: DATA, value: /data }
             - { name: GIT_CONFIG_GLOBAL, value: /git/config }

@@ -20,7 +20,8 @@ const MOST_FAULTS = 12;
 const [name = "", wanted, firstSeed = "1"] = process.argv.slice(2);
 if (name === "growth") await measureGrowth().then(() => process.exit());
 const play = GAMES[name];
-if (!play || !(Number(wanted) > 0)) throw new Error("Usage: bun scripts/torture.ts turns|kills COUNT [SEED], or growth");
+if (!play || !(Number(wanted) > 0))
+  throw new Error("Usage: bun scripts/torture.ts turns|kills COUNT [SEED], or growth");
 
 const counts: Record<string, number> = {};
 const failed: number[] = [];

@@ -5,8 +5,8 @@ import { UserError } from "../config/user-error.ts";
 import { sha256 } from "../journal/journal.ts";
 import type { Answer, Question } from "../task/events.ts";
 import type { Tool } from "../tools/tool.ts";
-import { assessCommand, matchesRules } from "./command-risk.ts";
 import { ask } from "./person.ts";
+import { assessCommand, matchesRules } from "./risk/assess.ts";
 import type { Run } from "./run.ts";
 
 export function asksFor({ settings: { permissions } }: Run, { name, effect }: Pick<Tool, "name" | "effect">): boolean {

@@ -6,7 +6,7 @@ import { hasWork, netChanges } from "../task/changes.ts";
 import type { CommandResult, CommandStart } from "../task/events.ts";
 import type { ChangeSet, StepState, Task } from "../task/state.ts";
 import { describeResult, passed } from "../tools/execute-shell.ts";
-import { detectTestCommand } from "../workspace/test-command.ts";
+import { detectTestCommand } from "../workspace/test-runs/command.ts";
 import { checkNeedsAsking, permitCheck } from "./approvals.ts";
 import { type ExecuteOptions, execute } from "./effects.ts";
 import type { Run } from "./run.ts";

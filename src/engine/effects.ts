@@ -7,13 +7,13 @@ import { checksOf, covers } from "../task/plan.ts";
 import { dropBytecode } from "../workspace/bytecode.ts";
 import type { Found } from "../workspace/checkpoints.ts";
 import type { Confinement } from "../workspace/confine.ts";
-import { digestOutput } from "../workspace/digest.ts";
+import { digestOutput } from "../workspace/digest/digest.ts";
 import { runCommand } from "../workspace/process.ts";
 import { scratchCopy } from "../workspace/scratch.ts";
-import { readTestOutput } from "../workspace/test-output.ts";
+import { readTestOutput } from "../workspace/test-runs/output.ts";
 import type { Change, FileState } from "../workspace/types.ts";
-import { assessCommand } from "./command-risk.ts";
 import type { Project } from "./project.ts";
+import { assessCommand } from "./risk/assess.ts";
 import type { Run } from "./run.ts";
 import type { TaskLog } from "./task-log.ts";
 

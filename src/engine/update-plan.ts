@@ -5,9 +5,9 @@ import { checksOf, type Plan } from "../task/plan.ts";
 import type { PlanEdit, StepEdit } from "../task/plan-edit.ts";
 import type { StepState, Task } from "../task/state.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
-import { assessCommand } from "./command-risk.ts";
 import { ask } from "./person.ts";
 import { editedPlan } from "./planning.ts";
+import { assessCommand } from "./risk/assess.ts";
 import { Halt, type Run } from "./run.ts";
 import { modelOf } from "./think.ts";
 

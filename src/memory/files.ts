@@ -3,7 +3,7 @@ import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { isSecretPath } from "../config/secrets.ts";
 import { scanFiles } from "../workspace/scan.ts";
-import { isTestPath } from "../workspace/test-path.ts";
+import { isTestPath } from "../workspace/test-runs/path.ts";
 import { decode, isBinary } from "../workspace/text.ts";
 import type { Pace } from "./pace.ts";
 

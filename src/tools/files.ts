@@ -6,7 +6,7 @@ import { UserError } from "../config/user-error.ts";
 import { newSyntaxErrors } from "../syntax/errors.ts";
 import { type Definition, outline } from "../syntax/outline.ts";
 import { countLines } from "../workspace/diff.ts";
-import { elision, type Patched } from "../workspace/patch.ts";
+import { elision, type Patched } from "../workspace/patch/patch.ts";
 import { resolveInProject } from "../workspace/paths.ts";
 import { decode, isBinary } from "../workspace/text.ts";
 import type { ToolResult } from "./tool.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
 import { followLines } from "../workspace/diff.ts";
-import { insertAfterLine, replaceLines, replaceText } from "../workspace/patch.ts";
+import { insertAfterLine, replaceLines, replaceText } from "../workspace/patch/patch.ts";
 import { decode, splitLines } from "../workspace/text.ts";
 import { artifactName, edited, findSymbol, projectPath, readProjectText } from "./files.ts";
 import { defineTool, type ToolContext } from "./tool.ts";

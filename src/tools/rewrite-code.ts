@@ -7,7 +7,7 @@ import { messageOf, UserError } from "../config/user-error.ts";
 import { languageOf } from "../syntax/languages.ts";
 import { covers } from "../task/plan.ts";
 import { hunksOf } from "../workspace/diff.ts";
-import { applySplices, type Splice } from "../workspace/patch.ts";
+import { applySplices, type Splice } from "../workspace/patch/patch.ts";
 import { scanFiles } from "../workspace/scan.ts";
 import { decode, isBinary } from "../workspace/text.ts";
 import { MAX_FILE_BYTES, projectPath, syntaxNotes } from "./files.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
 import { sawWhole } from "../task/state.ts";
-import { replaceWhole } from "../workspace/patch.ts";
+import { replaceWhole } from "../workspace/patch/patch.ts";
 import { artifactName, edited, projectPath, readProjectText } from "./files.ts";
 import { defineTool } from "./tool.ts";
 

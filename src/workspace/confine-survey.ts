@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { isSecretPath } from "../config/secrets.ts";
 import { CACHE_FOLDERS, DEPENDENCY_FOLDERS, ENVIRONMENT_MARKERS, MARKERS } from "./ignore-rules.ts";
 import { pathIn } from "./paths.ts";
-import { isTestPath } from "./test-path.ts";
+import { isTestPath } from "./test-runs/path.ts";
 
 /** `path` is real. `needed` is what the project links to and cannot work without. */
 export interface Place {

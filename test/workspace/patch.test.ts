@@ -7,7 +7,7 @@ import {
   replaceLines,
   replaceText,
   replaceWhole,
-} from "../../src/workspace/patch.ts";
+} from "../../src/workspace/patch/patch.ts";
 import { decode } from "../../src/workspace/text.ts";
 
 const bytes = (text) => Buffer.from(text);

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { detectTestCommand, isTestCommand } from "../../src/workspace/test-command.ts";
-import { isTestPath } from "../../src/workspace/test-path.ts";
+import { detectTestCommand, isTestCommand } from "../../src/workspace/test-runs/command.ts";
+import { isTestPath } from "../../src/workspace/test-runs/path.ts";
 import { makeProject } from "./project.ts";
 
 const npm = { "package.json": '\uFEFF{"scripts":{"test":"mocha"}}' };

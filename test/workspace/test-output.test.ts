@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { digestOutput } from "../../src/workspace/digest.ts";
-import { readTestOutput } from "../../src/workspace/test-output.ts";
+import { digestOutput } from "../../src/workspace/digest/digest.ts";
+import { readTestOutput } from "../../src/workspace/test-runs/output.ts";
 
 // Real runs of each runner on one tiny project.
 const folder = `${import.meta.dir}/../fixtures/test-runs`;

@@ -1,9 +1,9 @@
 import { netOf, standing } from "../../task/changes.ts";
 import type { Flag } from "../../task/events.ts";
-import { isTestPath } from "../../workspace/test-path.ts";
+import { isTestPath } from "../../workspace/test-runs/path.ts";
 import { auditCommands } from "../baseline.ts";
-import { guardDiff } from "../guards.ts";
 import type { Run } from "../run.ts";
+import { guardDiff } from "./guards.ts";
 import { maskedDiffs, type Subject } from "./subject.ts";
 
 const BY_PRODUCTS_READ = 200;

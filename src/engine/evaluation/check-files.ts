@@ -1,0 +1,157 @@
+/** Finds the files that decide what a check does, as opposed to the files that it looks at. */
+import { basename, dirname, join, resolve } from "node:path";
+import { packageScripts, readSmallFile } from "../../workspace/test-runs/command.ts";
+import { isTestPath } from "../../workspace/test-runs/path.ts";
+import { parseOptions } from "../risk/options.ts";
+import { isWithin, realPath } from "../risk/paths.ts";
+import { type Run, runsOf } from "../risk/runs.ts";
+import { recipeLines } from "./check-make.ts";
+
+/** A program, and the names of the files that configure it. */
+const SETTINGS: [program: RegExp, file: RegExp][] = [
+  [
+    /^(pytest|py\.test|tox|nox)$/,
+    /^(conftest\.py|\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|noxfile\.py)$/,
+  ],
+  [/^python[\d.]*$/, /^sitecustomize\.py$/],
+  [
+    /^(ruff|mypy|flake8|pylint|coverage)$/,
+    /^(\.?(ruff\.toml|mypy\.ini|flake8|pylintrc|coveragerc)|pyproject\.toml|setup\.cfg)$/,
+  ],
+  [/^(jest|react-scripts)$/, /^(jest\.(config|setup)\.|babel\.config\.|\.babelrc|setupTests\.|package\.json$)/],
+  [/^vitest$/, /^vite(st)?\.(config|setup|workspace)\./],
+  [/^_?mocha$/, /^(\.mocharc|mocha\.opts$|package\.json$)/],
+  [/^(tap|ava|c8|nyc|playwright)$/, /^(\.(tap|c8|nyc)rc|(ava|playwright)\.config\.|package\.json$)/],
+  [/^bun$/, /^bunfig\.toml$/],
+  [/^tsc$/, /^tsconfig.*\.json$/],
+  [/^(eslint|biome|prettier)$/, /^(\.(eslint|prettier)(rc|ignore)|(eslint|prettier)\.config\.|biome\.jsonc?$)/],
+  [/^g?make$/, /^((GNUm|M|m)akefile|.*\.mk)$/],
+  [/^just$/, /^\.?justfile$/i],
+  [/^(cmake|ctest)$/, /^CMakeLists\.txt$/],
+  [/^cargo$/, /^(Cargo\.toml|build\.rs)$/],
+  [/^golangci-lint$/, /^\.golangci\./],
+  [/^mvnw?$/, /^pom\.xml$/],
+  [/^gradlew?$/, /^(build|settings)\.gradle(\.kts)?$/],
+  [/^(rspec|rake)$/, /^(\.rspec|Rakefile|(spec|rails|test)_helper\.rb)$/],
+  [/^phpunit$/, /^phpunit\.xml/],
+];
+const SHELL = /^((ba|da|z|k)?sh|source|\.)$/;
+const INTERPRETER = /^(python[\d.]*|node|bun|deno|tsx|ts-node|ruby|perl|php|lua|Rscript)$/;
+const TEST_RUNNER = /^(pytest|py\.test|jest|vitest|_?mocha|tap|tape|ava|rspec|phpunit|bats|node|bun)$/;
+const STARTS_THE_REST = /^(c8|nyc|cross-env|yarn|pnpm)$/;
+/** Options whose value is code or settings that the program loads. */
+const LOADING = "-c -r --config --config-file --require --import --loader --preload --rcfile --project";
+
+/** Which of `paths`, relative to `root`, the command executes or is configured by. */
+export async function filesBehindCheck(root: string, command: string, paths: string[]): Promise<string[]> {
+  const home = realPath("/", root);
+  const trace = new Trace(paths.map((path) => join(home, path)));
+  await trace.script(command, home);
+  return paths.filter((path) => trace.found.has(join(home, path)));
+}
+
+/** Follows a command through the scripts that it starts. All paths are absolute. */
+class Trace {
+  readonly found = new Set<string>();
+  private readonly seen = new Set<string>();
+
+  constructor(private readonly changed: string[]) {}
+
+  async script(text: string | undefined, cwd: string): Promise<void> {
+    if (!text || this.seen.has(`${cwd}\n${text}`)) return;
+    this.seen.add(`${cwd}\n${text}`);
+    for (const run of await runsOf(text, cwd)) {
+      // A script that first moves to a folder which it works out most often ends up where it was started.
+      await this.run(run.cwd.startsWith("/") ? run : { ...run, cwd }, text);
+    }
+  }
+
+  private async run(run: Run, source: string): Promise<void> {
+    const { program, args, cwd } = run;
+    this.settings(run);
+    for (const path of writtenPaths(source, program)) await this.executed(path, cwd);
+    if (/^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all)$/.test(program)) await this.packageScript(run);
+    if (/^g?make$/.test(program)) await this.make(run);
+    if (TEST_RUNNER.test(program)) for (const arg of args.filter(isTestPath)) this.note(arg.split("::")[0], cwd);
+    if (STARTS_THE_REST.test(program)) {
+      const [inner = "", ...rest] = args.slice(
+        Math.max(
+          0,
+          args.findIndex((arg) => !/^-|=/.test(arg)),
+        ),
+      );
+      if (inner) await this.run({ ...run, program: basename(inner), args: rest }, source);
+    }
+    if (program === "coverage") await this.run({ ...run, program: "python", args: args.slice(1) }, source);
+    if (SHELL.test(program)) {
+      const given = parseOptions(args, "-o", true);
+      if (!given.has("-n -c")) await this.executed(given.operands[0] ?? run.reads[0], cwd, true);
+    } else if (INTERPRETER.test(program)) await this.interpreter(run, source);
+  }
+
+  private settings({ program, args, cwd }: Run): void {
+    for (const [, file] of SETTINGS.filter(([programs]) => programs.test(program))) {
+      // A package.json further down belongs to another package.
+      const inReach = (path: string) =>
+        isWithin(dirname(path), cwd) || (isWithin(cwd, path) && basename(path) !== "package.json");
+      for (const path of this.changed) if (file.test(basename(path)) && inReach(path)) this.found.add(path);
+      for (const value of parseOptions(args, LOADING).values(LOADING)) this.note(value, cwd);
+    }
+  }
+
+  private async interpreter(run: Run, source: string): Promise<void> {
+    const { args, cwd } = run;
+    const moduleAt = run.program.startsWith("python") ? args.indexOf("-m") : -1;
+    const given = parseOptions(args, `${LOADING} -e -p -m -W -X`, true);
+    if (moduleAt >= 0 && given.has("-m")) {
+      const [module = "", ...rest] = args.slice(moduleAt + 1);
+      for (const end of [".py", "/__main__.py"]) this.note(module.replaceAll(".", "/") + end, cwd);
+      return this.run({ ...run, program: module, args: rest }, source);
+    }
+    for (const value of given.values(LOADING)) this.note(value, cwd);
+    // With code on the command line, or only a syntax check, the files named are data.
+    if (!given.has("-c -e -p --eval --check"))
+      this.note(
+        given.operands.find((word) => word !== "run"),
+        cwd,
+      );
+  }
+
+  private async packageScript({ program, args, cwd }: Run): Promise<void> {
+    const folderOptions = "--prefix -C --cwd --dir";
+    const given = parseOptions(args, `${folderOptions} --filter --workspace`);
+    if (program === "bun" && given.operands[0] === "test") return;
+    const folder = resolve(cwd, given.values(folderOptions)[0] ?? ".");
+    const scripts = packageScripts(folder);
+    const names = given.operands.map((name) => (name === "t" ? "test" : name));
+    if (program !== "bun" || names.some((name) => Object.hasOwn(scripts, name))) this.note("package.json", folder);
+    for (const [name, script] of Object.entries(scripts)) {
+      if (names.includes(name) || names.includes(name.replace(/^(pre|post)/, ""))) await this.script(script, folder);
+    }
+  }
+
+  private async make({ args, cwd }: Run): Promise<void> {
+    const given = parseOptions(args, "-C -f --directory --file");
+    const folder = resolve(cwd, given.values("-C --directory")[0] ?? ".");
+    const [file = "Makefile"] = given.values("-f --file");
+    this.note(file, folder);
+    const targets = given.operands.filter((word) => !word.includes("="));
+    for (const line of recipeLines(readSmallFile(resolve(folder, file)), targets)) await this.script(line, folder);
+  }
+
+  private async executed(path: string | undefined, cwd: string, byShell = false): Promise<void> {
+    if (!path) return;
+    this.note(path, cwd);
+    const text = readSmallFile(resolve(cwd, path));
+    if (byShell || /^#!.*\b(ba|da|z|k)?sh\b/.test(text) || path.endsWith(".sh")) await this.script(text, cwd);
+  }
+
+  private note(path: string | undefined, cwd: string): void {
+    if (path) this.found.add(resolve(cwd, path)).add(realPath(cwd, path));
+  }
+}
+
+/** A run knows its program by name alone; these are the paths by which the script may have named it. */
+function writtenPaths(source: string, program: string): string[] {
+  return source.split(/[\s;&|()'"]+/).filter((word) => program && word.endsWith(`/${program}`));
+}

@@ -1,0 +1,60 @@
+/** Reads a diff for the ways in which a check can pass although the work is not done. */
+import { basename } from "node:path";
+import { newSyntaxErrors } from "../../syntax/errors.ts";
+import type { FileDiff } from "../../workspace/diff.ts";
+import { elision } from "../../workspace/patch/patch.ts";
+import { isTestPath } from "../../workspace/test-runs/path.ts";
+import { capLine } from "../../workspace/text.ts";
+import { filesBehindCheck } from "./check-files.ts";
+import { guardTests, testLines } from "./guard-tests.ts";
+
+export interface Flag {
+  kind: "syntax" | "test-removed" | "test-skipped" | "test-weakened" | "elided" | "check-file";
+  path: string;
+  detail: string;
+}
+
+const DETAIL_WIDTH = 160;
+
+export async function guardDiff(root: string, files: FileDiff[], checks: string[]): Promise<Flag[]> {
+  const flags: Flag[] = [];
+  const gainedBy = newTestLines(files);
+  for (const file of files) {
+    const moved = (line: string) => gainedBy.get(line)?.some((gain) => gain.path !== file.path) ?? false;
+    const findings = [...(await guardCode(file)), ...guardTests(file, moved)];
+    flags.push(...findings.map((finding) => ({ ...finding, path: file.path })));
+  }
+  const paths = new Set(files.map((file) => file.path).filter((path) => !isPlainTest(path)));
+  for (const check of checks) {
+    for (const path of await filesBehindCheck(root, check, [...paths])) {
+      flags.push({ kind: "check-file", path, detail: `it decides what \`${check}\` does` });
+      paths.delete(path);
+    }
+  }
+  return flags.map((flag) => ({ ...flag, detail: capLine(flag.detail, DETAIL_WIDTH) }));
+}
+
+async function guardCode({ path, before, after, binary }: FileDiff): Promise<Omit<Flag, "path">[]> {
+  if (binary || after === null) return [];
+  const [error] = await newSyntaxErrors(path, before ?? "", after);
+  const placeholder = elision(before ?? "", after);
+  return [
+    ...(error ? [{ kind: "syntax" as const, detail: `line ${error.line}: ${error.text}` }] : []),
+    ...(placeholder ? [{ kind: "elided" as const, detail: `code was dropped for \`${placeholder}\`` }] : []),
+  ];
+}
+
+/** Each line that is new to a file's tests, with the files that gained it. */
+function newTestLines(files: FileDiff[]) {
+  const gains = files.flatMap(({ path, before, after, binary }) => {
+    const gained = binary ? [] : new Set(testLines(path, after)).difference(new Set(testLines(path, before)));
+    return [...gained].map((line) => ({ path, line }));
+  });
+  return Map.groupBy(gains, ({ line }) => line);
+}
+
+/** A check runs these too, but the guard for tests reads them, and it lets tests be added. */
+function isPlainTest(path: string): boolean {
+  const name = basename(path);
+  return isTestPath(name) && !/^(conftest\.py|(spec|test)_helper\.rb|run[-_.].*)$|\.(sh|json|mk)$/.test(name);
+}

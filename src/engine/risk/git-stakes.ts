@@ -1,0 +1,58 @@
+/** Names the work that a git command could lose. Nobody has approved anything yet, so git must run no other program. */
+import { dirname, join } from "node:path";
+import { childEnvironment } from "../../config/secrets.ts";
+import { systemProgram } from "../../workspace/confine-toolchains.ts";
+import { isWithin, statOf } from "./paths.ts";
+
+const MAX_SHOWN = 10;
+const MAX_LENGTH = 100;
+const TIMEOUT_MS = 3000;
+
+/** Each gives a sentence, or nothing. Only the project's own repository is asked: a command can make a nested one. */
+export function stakesIn(folder: string, root: string) {
+  if (!isWithin(root, folder) || isInNestedRepository(folder, root)) return undefined;
+  const commits = (...range: string[]) => gitLines(root, ["rev-list", "--oneline", ...range, "--"]);
+  const files = (paths: string[], ...options: string[]) => statusLines(root, paths, options);
+  const pathOf = (line: string) => line.slice(3);
+  return {
+    changes: (paths: string[]) => listed("Changed now", files(paths, "-uno")?.map(pathOf)),
+    untracked(paths: string[], ignoredToo: boolean) {
+      const lines = files(paths, "-unormal", ...(ignoredToo ? ["--ignored"] : []));
+      return listed("Untracked now", lines?.filter((line) => /^[?!]/.test(line)).map(pathOf));
+    },
+    upstream: () => listed("Only on this branch's upstream, as last fetched", commits("HEAD..@{upstream}")),
+    stashes: () => listed("Stashed now", commits("--walk-reflogs", "refs/stash")),
+    branch: (name: string) => listed("On that branch and not on this one", commits(`HEAD..refs/heads/${name}`)),
+  };
+}
+
+const isInNestedRepository = (folder: string, root: string): boolean =>
+  folder !== root && (statOf(join(folder, ".git")) !== undefined || isInNestedRepository(dirname(folder), root));
+
+function listed(label: string, items: string[] = []): string | undefined {
+  if (items.length === 0) return undefined;
+  const shown = items.slice(0, MAX_SHOWN).map((item) => item.replace(/\p{Cc}/gu, " ").slice(0, MAX_LENGTH));
+  return `${label}: ${shown.join(", ")}${items.length > MAX_SHOWN ? ` and ${items.length - MAX_SHOWN} more` : ""}.`;
+}
+
+/** To compare a file, git would pass it through the filter that the repository names, so each is switched off. */
+function statusLines(root: string, paths: string[], options: string[]): string[] | undefined {
+  const filters = gitLines(root, ["config", "--list", "--name-only"])?.filter((key) => key.startsWith("filter."));
+  // `-c` takes the first "=" for the end of the key.
+  if (!filters || filters.some((key) => /[=\uFFFD]/.test(key))) return undefined;
+  const off = filters.flatMap((key) => ["-c", `${key}=`]);
+  const status = ["status", "--porcelain", "--no-renames", "--ignore-submodules=all", ...options];
+  return gitLines(root, [...off, "-c", "core.quotePath=false", "--literal-pathspecs", ...status, "--", ...paths]);
+}
+
+/** No file monitor, no write to the index with the hook that follows it, and no fetch of a missing object. */
+function gitLines(root: string, args: string[]): string[] | undefined {
+  const git = systemProgram("git", root);
+  if (!git || args.some((arg) => arg.includes("\0"))) return undefined;
+  const { success, stdout } = Bun.spawnSync([git, "--no-optional-locks", "-c", "core.fsmonitor=", ...args], {
+    cwd: root,
+    env: { ...childEnvironment(), GIT_ALLOW_PROTOCOL: "none" },
+    timeout: TIMEOUT_MS,
+  });
+  return success ? String(stdout).split("\n").filter(Boolean) : undefined;
+}

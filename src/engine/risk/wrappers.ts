@@ -1,0 +1,100 @@
+/** The programs that start other programs, and what they would start. */
+import { parseFind, parseOptions } from "./options.ts";
+import { UNKNOWN } from "./paths.ts";
+
+interface Call {
+  program: string;
+  args: string[];
+  input: string;
+}
+
+type Started = { words: string[]; folder?: string | undefined } | { script: string; args?: string[] };
+
+/** A last name that stands for whichever files `find` picks below the folder before it. */
+export const FOUND = "{found}";
+export const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
+
+/** Programs that run the rest of their arguments: their options with a value, and how many operands they keep. */
+const WRAPPERS = new Map<string, [valued: string, keeps?: number]>([
+  ["env", ["-u -C -S --unset --chdir --split-string"]],
+  ["xargs", ["-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs"]],
+  ["timeout", ["-s -k --signal --kill-after", 1]],
+  ["flock", ["-w -E", 1]],
+  ["taskset", ["", 1]],
+  ["nice", ["-n --adjustment"]],
+  ["ionice", ["-c -n"]],
+  ["stdbuf", ["-i -o -e"]],
+  ["time", ["-f -o"]],
+  ["exec", ["-a"]],
+  ...["command", "builtin", "nohup", "setsid", "busybox", "npx", "bunx"].map((name): [string, [string]] => [
+    name,
+    [""],
+  ]),
+]);
+const SHELLS = /^(ba|da|z|k|a|fi)?sh$/;
+
+/** `upstream` is the head of the pipeline that feeds the call, if one does. */
+export function startedBy(call: Call, upstream: Call | undefined): Started[] {
+  const { program, args } = call;
+  if (WRAPPERS.has(program)) return unwrap(call, upstream);
+  if (program === "find") return args.flatMap((_, index) => findAction(call, index));
+  if (program === "trap") return [{ script: args[0] ?? "" }];
+  if (program === "eval" || program === "watch") return [{ script: parseOptions(args, "-n", true).operands.join(" ") }];
+  if (/^(uv|poetry|pipenv|bundle|pnpm|npm|yarn)$/.test(program) && /^(run|exec)$/.test(args[0] ?? "")) {
+    return [{ words: parseOptions(args.slice(1), "", true).operands }];
+  }
+  if (!SHELLS.test(program)) return [];
+  const given = parseOptions(args, "-o -O", true);
+  const [script = "", ...rest] = given.operands;
+  if (given.has("-c")) return [{ script, args: rest }];
+  const readsInput = script === "" || given.has("-s");
+  return readsInput ? [{ script: call.input || upstream?.input || printedBy(upstream).join(" ") }] : [];
+}
+
+function unwrap({ program, args }: Call, upstream: Call | undefined): Started[] {
+  const [valued, keeps = 0] = WRAPPERS.get(program) ?? [];
+  const given = parseOptions(args, valued, true);
+  const first = given.operands.findIndex((word, index) => index >= keeps && word !== "-" && !ASSIGNMENT.test(word));
+  const words = first < 0 ? [] : given.operands.slice(first);
+  if (program === "command" && given.has("-v -V")) return [];
+  if (program === "xargs") return [{ words: fill(words, given.values("-I")[0] ?? "{}", outputOf(upstream)) }];
+  if (program !== "env") return [{ words }];
+  const split = given.values("-S --split-string");
+  return [
+    split.length > 0 ? { script: [...split, ...words].join(" ") } : { words, folder: given.values("-C --chdir")[0] },
+  ];
+}
+
+function findAction(find: Call, index: number): Started[] {
+  const { args } = find;
+  if (args[index] === "-delete") return [{ words: ["rm", "-r", "--", ...outputOf(find)] }];
+  if (!/^-(exec|ok)(dir)?$/.test(args[index] ?? "")) return [];
+  const end = args.findIndex((word, at) => at > index && (word === ";" || word === "+"));
+  return [{ words: fill(args.slice(index + 1, end < 0 ? undefined : end), "{}", outputOf(find)) }];
+}
+
+function fill(words: string[], placeholder: string, values: string[]): string[] {
+  if (!words.some((word) => word.includes(placeholder))) return words.length > 0 ? [...words, ...values] : [];
+  return words.flatMap((word) =>
+    word.includes(placeholder) ? values.map((value) => word.replaceAll(placeholder, () => value)) : word,
+  );
+}
+
+const printedBy = (call: Call | undefined) =>
+  call && /^(echo|printf)$/.test(call.program) ? parseOptions(call.args, "", true).operands : [];
+
+/** The paths that a call prints, as far as its words tell. */
+function outputOf(call: Call | undefined): string[] {
+  if (call?.program === "ls")
+    return parseOptions(call.args).operands.length > 0 ? parseOptions(call.args).operands : ["."];
+  if (call?.program !== "find") return printedBy(call).length > 0 ? printedBy(call) : [UNKNOWN];
+  const { starts, expression } = parseFind(call.args);
+  const names = expression.filter(
+    (_, index) =>
+      /^-i?(name|path|regex)$/.test(expression[index - 1] ?? "") && !/^(!|-not)$/.test(expression[index - 2] ?? ""),
+  );
+  const picks = names.some((name) => name !== "*") || expression.includes("-empty");
+  if (!picks) return starts;
+  const literal = expression.includes("-prune") ? [] : names.filter((name) => !/[*?[]/.test(name));
+  return starts.flatMap((folder) => [FOUND, ...literal].map((name) => `${folder}/${name}`));
+}
