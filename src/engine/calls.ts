@@ -3,6 +3,7 @@ import { isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 import { clip } from "../context/budget.ts";
 import { shareOf } from "../context/head.ts";
 import { ANSWERED, DECIDE_ALONE, folderRulesText, NO_ROOM, NOT_FINISHED, RULES_UNREAD } from "../context/prompts.ts";
+import { standing } from "../task/changes.ts";
 import { headline } from "../task/describe.ts";
 import type { CallResult, CommandResult } from "../task/events.ts";
 import { viewsInPrompt } from "../task/state.ts";
@@ -108,6 +109,7 @@ function toolContext(run: Run, site: CallSite, maxChars: number): ToolContext {
     maxChars,
     views: (path) => site.attempt.views.get(path) ?? [],
     inPrompt: (path) => viewsInPrompt(site.attempt).filter((view) => view.path === path),
+    known: (path) => knownVersions(site, path),
     original: (path) => originalOf(run, site, path),
     printed: () =>
       site.attempt.turns
@@ -129,6 +131,13 @@ function toolContext(run: Run, site: CallSite, maxChars: number): ToolContext {
       return answer.text ? ANSWERED : DECIDE_ALONE;
     },
   };
+}
+
+function knownVersions({ step, attempt }: CallSite, path: string): string[] {
+  const known = new Set(attempt.views.get(path)?.map(({ hash }) => hash));
+  for (const { before, after } of standing(step.sets).filter((change) => change.path === path))
+    if (before && after && known.has(before.hash)) known.add(after.hash);
+  return [...known];
 }
 
 function originalOf({ project }: Run, { attempt, turn }: CallSite, path: string): string | undefined {

@@ -1,6 +1,6 @@
 /** What the file tools share: opening a path that the model named, and reporting an edit. */
 import { readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { isSecretPath } from "../config/secrets.ts";
 import { UserError } from "../config/user-error.ts";
 import { newSyntaxErrors } from "../syntax/errors.ts";
@@ -8,6 +8,7 @@ import { type Definition, outline } from "../syntax/outline.ts";
 import { countLines } from "../workspace/diff.ts";
 import { elision, type Patched } from "../workspace/patch/patch.ts";
 import { resolveInProject } from "../workspace/paths.ts";
+import { isPrivate } from "../workspace/scan.ts";
 import { decode, isBinary } from "../workspace/text.ts";
 import type { ToolResult } from "./tool.ts";
 
@@ -18,7 +19,9 @@ export const artifactName = (path: string): string | undefined => path.match(/^a
 
 export function projectPath(root: string, path: string, access: "read" | "write"): string {
   const resolved = resolveInProject(root, path, access);
-  if (!isSecretPath(resolved) && !/^\.(loa|git)(\/|$)/.test(resolved)) return resolved;
+  // The name counts as well as the place: `.env` is often a link to a file with a plain name.
+  if (![resolved, relative(root, resolve(root, path))].some(isSecretPath) && !resolved.split("/").some(isPrivate))
+    return resolved;
   throw new UserError(`${path} may hold secrets, so the file tools leave it alone. Ask the user for what you need.`);
 }
 

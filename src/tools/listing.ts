@@ -3,6 +3,12 @@ import type { Definition } from "../syntax/outline.ts";
 const MAX_LINE_CHARS = 1000;
 const MOST_VALUES = 5;
 
+/** The start of a line. It does not end inside a word, since half of a secret would not be masked. */
+export function cutLine(line: string, maxChars: number): string {
+  const start = line.slice(0, maxChars).toWellFormed();
+  return line.length > maxChars ? start.replace(/(?<=[^\w+/-])[\w+/-]{1,200}$/, "") : start;
+}
+
 /**
  * Lines `start` to `end` as `12|text`, as many as fit. `end` in the answer is the last one shown, and `whole` is
  * false if one was too long to show in full.
@@ -13,8 +19,9 @@ export function numberLines(lines: string[], start: number, end: number, maxChar
   let [size, whole] = [0, true];
   for (let number = start; number <= Math.min(end, lines.length); number++) {
     const line = lines[number - 1] ?? "";
-    const cut = line.length > longest ? `… [${line.length - longest} more characters; use cut or grep -o]` : "";
-    const text = `${number}|${line.slice(0, longest).toWellFormed()}${cut}`;
+    const kept = cutLine(line, longest);
+    const cut = line.length > longest ? `… [${line.length - kept.length} more characters; use cut or grep -o]` : "";
+    const text = `${number}|${kept}${cut}`;
     size += text.length + 1;
     if (size > maxChars && shown.length > 0) break;
     shown.push(text);

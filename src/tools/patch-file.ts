@@ -50,7 +50,22 @@ async function locate(path: string, text: string, place: string, replacing: bool
     const places = [found, ...others].map((one) => `${one?.qualified} (${one?.start}-${one?.end})`);
     throw new UserError(`${path} is unchanged: "${place}" could be ${places.join(" or ")}. Name one, or its lines.`);
   }
+  if (replacing && isStale(path, text, found, context))
+    throw new UserError(`${path} is unchanged: ${place} changed after you saw that. Read there again, or use old.`);
   return { start: found.start, end: found.end, symbol: true };
+}
+
+/** Whether someone else has changed these lines since the model was shown the file. */
+function isStale(path: string, text: string, { start, end }: { start: number; end: number }, context: ToolContext) {
+  const known = context.known(path).reverse();
+  const lines = splitLines(text)
+    .slice(start - 1, end)
+    .join("\n");
+  const holdsThem = (hash: string) =>
+    splitLines(decode(context.checkpoints.get(hash)))
+      .join("\n")
+      .includes(lines);
+  return known.length > 0 && !known.some(holdsThem);
 }
 
 function asShown(

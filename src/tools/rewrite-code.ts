@@ -3,7 +3,7 @@ import { constants } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { isSecretPath } from "../config/secrets.ts";
-import { messageOf, UserError } from "../config/user-error.ts";
+import { UserError } from "../config/user-error.ts";
 import { languageOf } from "../syntax/languages.ts";
 import { covers } from "../task/plan.ts";
 import { hunksOf } from "../workspace/diff.ts";
@@ -11,6 +11,8 @@ import { applySplices, type Splice } from "../workspace/patch/patch.ts";
 import { scanFiles } from "../workspace/scan.ts";
 import { decode, isBinary } from "../workspace/text.ts";
 import { MAX_FILE_BYTES, projectPath, syntaxNotes } from "./files.ts";
+import { cutLine } from "./listing.ts";
+import { byRegex, GaveUp } from "./regex.ts";
 import { defineTool, type ToolResult } from "./tool.ts";
 
 type Finder = (path: string, text: string) => Promise<Splice[]> | Splice[];
@@ -49,7 +51,7 @@ export const rewriteCode = defineTool({
         writes.push({ path: projectPath(root, path, "write"), before, after: patched.bytes });
         if (notes.length < 3) notes.push(...(await syntaxNotes(path, decode(before), decode(patched.bytes))));
       } catch (error) {
-        if (!(error instanceof UserError)) throw error;
+        if (!(error instanceof UserError) || error instanceof GaveUp) throw error;
         refusals.push(`${path} is unchanged: ${error.message}`);
       }
     }
@@ -85,25 +87,6 @@ async function bySyntax(pattern: string, replacement: string): Promise<Finder> {
   return (path, text) => rewrite(path, text, pattern, replacement);
 }
 
-function byRegex(pattern: string, replacement: string): Finder {
-  let expression: RegExp;
-  try {
-    expression = new RegExp(pattern, "gm");
-  } catch (error) {
-    throw new UserError(`${messageOf(error)}. Use JavaScript's syntax.`);
-  }
-  const expand = (match: RegExpExecArray) =>
-    replacement.replace(/\$([1-9])/g, (whole, group) =>
-      Number(group) < match.length ? (match[Number(group)] ?? "") : whole,
-    );
-  return (_, text) =>
-    Array.from(text.matchAll(expression), (match) => ({
-      start: match.index,
-      end: match.index + match[0].length,
-      text: expand(match),
-    }));
-}
-
 /** The new lines, each distinct one once, spread over all the files. */
 function sample(writes: NonNullable<ToolResult["writes"]>): string[] {
   const spread = <T>(items: T[], most: number) =>
@@ -112,9 +95,7 @@ function sample(writes: NonNullable<ToolResult["writes"]>): string[] {
   const results = hunks.flatMap(({ lines, newLines }) =>
     lines.filter((line) => newLines === 0 || line.startsWith("+")),
   );
-  const distinct = [
-    ...new Set(results.map((line) => line.slice(0, 1) + line.slice(1).trim().slice(0, 160).toWellFormed())),
-  ];
+  const distinct = [...new Set(results.map((line) => line.slice(0, 1) + cutLine(line.slice(1).trim(), 160)))];
   const shown = spread(distinct, SAMPLE_LINES);
   return shown.length < distinct.length ? [...shown, `(${shown.length} of the changed lines)`] : shown;
 }

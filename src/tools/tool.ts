@@ -26,6 +26,8 @@ export interface ToolContext {
   views(path: string): View[];
   /** Those of the views that the prompt still holds. */
   inPrompt(path: string): View[];
+  /** The hashes of a file as it was shown, and as the step's own changes have left it since. */
+  known(path: string): string[];
   /** The hash of a file as the attempt found it, unless an earlier reply has edited it. */
   original(path: string): string | undefined;
   /** The output of commands, as far as the model has it before it. */
