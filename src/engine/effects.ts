@@ -8,6 +8,7 @@ import { dropBytecode } from "../workspace/bytecode.ts";
 import type { Found } from "../workspace/checkpoints.ts";
 import type { Confinement } from "../workspace/confine.ts";
 import { digestOutput } from "../workspace/digest/digest.ts";
+import { lastChangeOf } from "../workspace/file-state.ts";
 import { runCommand } from "../workspace/process.ts";
 import { scratchCopy } from "../workspace/scratch.ts";
 import { readTestOutput } from "../workspace/test-runs/output.ts";
@@ -157,7 +158,7 @@ function finishChanges(project: Project, log: TaskLog): string[] {
 
 /** After a crash: file changes are completed, and a command is closed with what it did. It is never run again. */
 export async function settleEffect(project: Project, log: TaskLog): Promise<void> {
-  const { inDoubt, commands } = log.task;
+  const { inDoubt, commands, updatedAt } = log.task;
   if (!inDoubt) return;
   if ("changes" in inDoubt) return void finishChanges(project, log);
   const result: CommandResult = {
@@ -169,10 +170,13 @@ export async function settleEffect(project: Project, log: TaskLog): Promise<void
     digest: "",
   };
   const isNamed = namedBy(result.command);
-  // Any time may have passed, so what the command does not name counts as a person's work, and undo leaves it.
+  // Any time may have passed. What the command does not name, or was saved once its time was up, counts as a person's
+  // work, and undo leaves it.
+  const deadline = updatedAt + project.settings.command_timeout_seconds * 1000;
+  const isOwn = (path: string) => isNamed(path) && (lastChangeOf(project.root, path) ?? 0) <= deadline;
   await endCommand(project, log, result, ({ changes, uncovered, folders }) => ({
     folders: folders?.filter(({ path }) => isNamed(path)),
-    changes: changes.filter(({ path }) => isNamed(path)),
-    uncovered: [...uncovered, ...changes.map(({ path }) => path).filter((path) => !isNamed(path))],
+    changes: changes.filter(({ path }) => isOwn(path)),
+    uncovered: [...uncovered, ...changes.map(({ path }) => path).filter((path) => !isOwn(path))],
   }));
 }

@@ -144,7 +144,9 @@ export function listTasks(project: Project): TaskRow[] {
   const starts = new Map(of("task_started").map((event) => [event.stream, event]));
   return taskIds(project)
     .map((id) => {
-      const { request = "(Its first record is damaged.)", session = id, time = 0 } = starts.get(id) ?? {};
+      const { request = "(Its first record is damaged.)", session = id } = starts.get(id) ?? {};
+      // With no date, a damaged task would count as the oldest, and be deleted by age.
+      const time = (starts.get(id) ?? project.journal.read(id).next().value)?.time ?? 0;
       return { id, request, session, startedAt: time, status: enliven(project, id, status(id), time) };
     })
     .reverse();

@@ -1,7 +1,7 @@
 /** Taking Loa's changes back: a step's rollback, a person's undo, and redo. */
 import { join } from "node:path";
 import { UserError } from "../config/user-error.ts";
-import { setsOf, standing } from "../task/changes.ts";
+import { isGenerated, setsOf, standing } from "../task/changes.ts";
 import { headline } from "../task/describe.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { ChangeSet, Revert, StepState, Task } from "../task/state.ts";
@@ -28,9 +28,6 @@ export interface Preview extends RevertPlan {
   /** Changed by someone else at the last moment, or not permitted, and left. */
   skipped: string[];
 }
-
-const GENERATED =
-  /(^|\/)(dist|build|out|target|coverage|htmlcov|\.[\w-]*(cache|output))\/|\.(log|out|lcov|o|a|so|class|map|tmp|tsbuildinfo)$|(^|\/)\.?(coverage|junit)[^/]*$/;
 
 /** `isLoose`: nothing ties the change to the command during which it happened. */
 type Taken = { set: ChangeSet; change: Change; isLoose: boolean };
@@ -113,7 +110,7 @@ function planUndo(project: Project, task: Task, stepId?: string): { preview: Pre
     if (set.by !== "check" || !isLoose || byChecks(path).length > 1) return false;
     const isRewritten =
       byPath.get(path)?.length === 1 && (statIfThere(join(project.root, path))?.mtimeMs ?? 0) > set.time + 1;
-    return !isRewritten && !(before === null && GENERATED.test(path));
+    return !isRewritten && !(before === null && isGenerated(path));
   };
   const blamed = all.filter((one) => !isDoubtful(one));
   const plan = planFor(project, task, blamed);

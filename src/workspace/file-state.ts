@@ -14,6 +14,15 @@ export function statInProject(root: string, path: string): Stats | undefined {
   return reachable ? statIfThere(`${root}/${path}`) : undefined;
 }
 
+/** When a path was last changed. Undefined if nothing is there, or there is no telling. */
+export function lastChangeOf(root: string, path: string): number | undefined {
+  try {
+    return statInProject(root, path)?.ctimeMs;
+  } catch {
+    return undefined;
+  }
+}
+
 /** A file's bytes, or a symlink's target. */
 export function contentOf(file: string, mode: number): Uint8Array {
   if (isLinkMode(mode)) return readlinkSync(file, "buffer");

@@ -29,12 +29,14 @@ type Seen = { stamp: string; ino: number; mode: number; isFolder?: true; hash?: 
 type Listing = Map<string, Seen>;
 
 const stampOf = (stats: Stats): string => `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino} ${stats.mode}`;
+/** The parts of a stamp that a rename leaves as they are. */
+const identityOf = ({ stamp }: Seen): string => stamp.split(" ").toSpliced(2, 1).join(" ");
 const stateOf = (seen?: Seen): FileState => (seen?.hash ? { hash: seen.hash, mode: seen.mode } : null);
 
 /** Changes if anything in the folder does, so that an unchanged folder costs one comparison. */
-function signatureOf({ files, leftOut, isEmpty }: Folder): string {
+function signatureOf({ files, leftOut, repository, isEmpty }: Folder): string {
   const numbers = new Float64Array(5 * (files.length + leftOut.length));
-  let names = `${isEmpty} ${files.length}`;
+  let names = `${isEmpty} ${files.length}${repository ? ` ${repository.ino}` : ""}`;
   let at = 0;
   for (const { name, stats } of files.concat(leftOut)) {
     names += `/${name}`;
@@ -67,6 +69,9 @@ export class Rescan {
   /** New paths whose files are older than the last scan, and the inodes of covered files that lost a path. */
   readonly #arrivals: { change: Change; ino: number }[] = [];
   readonly #departures = new Set<number>();
+  /** By `identityOf`: the files that took a covered one's place, and the paths of uncovered files that are gone. */
+  readonly #usurpers = new Map<string, FileState>();
+  readonly #vanished = new Map<string, string>();
   readonly #leftOutBefore = new Map<string, Set<string>>();
   #storeBytes = 0;
 
@@ -93,6 +98,11 @@ export class Rescan {
       // A file moved in from an ignored place, or from outside, may be the only copy: undo must not delete it.
       if (this.#departures.has(ino)) this.#changes.push(change);
       else this.#uncovered.add(change.path);
+    }
+    for (const [identity, path] of this.#vanished) {
+      // It was moved over another file. Undo will put that one back, so it must also put this one back.
+      const before = this.#usurpers.get(identity);
+      if (before && this.#uncovered.delete(path)) this.#changes.push({ path, before, after: null });
     }
     return {
       changes: this.#changes.sort((a, b) => (a.path < b.path ? -1 : 1)),
@@ -161,6 +171,13 @@ export class Rescan {
         this.#noteUncovered(pathIn(folder.path, name), seen);
       }
     }
+    if (folder.repository) {
+      const { ino, mode } = folder.repository;
+      const seen: Seen = { stamp: "", ino, mode, ...(folder.repository.isDirectory() && { isFolder: true }) };
+      after.set(".git", seen);
+      if (this.#reporting && !hiddenBefore && before.get(".git")?.ino !== ino)
+        this.#noteUncovered(pathIn(folder.path, ".git"), seen);
+    }
     for (const [name, old] of before) if (!after.has(name)) yield this.#noteGone(pathIn(folder.path, name), old);
 
     if (folder.isEmpty && !this.#reporting) this.#store.keepFolder(folder.path);
@@ -201,6 +218,7 @@ export class Rescan {
     }
     if (was?.ino !== seen.ino) {
       if (was) this.#departures.add(was.ino);
+      if (was) this.#usurpers.set(identityOf(seen), stateOf(seen));
       if (stats.nlink > 1) this.#store.noteMadeLink(path, seen.ino);
     }
     const change = { path, before: stateOf(was), after: stateOf(seen) };
@@ -216,6 +234,7 @@ export class Rescan {
     const stats = this.#stat(path);
     if (stats === null || !old.hash) {
       if (!stats || stampOf(stats) !== old.stamp) this.#noteUncovered(path, old);
+      if (stats === undefined && !path.includes("\ufffd")) this.#vanished.set(identityOf(old), path);
     } else if (stats && isFileOrLink(stats)) {
       this.#note(path, old, this.#cover(path, stats, old), stats);
     } else {

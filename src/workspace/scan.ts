@@ -24,6 +24,8 @@ export interface Folder {
   files: Entry[];
   /** Ignored files and folders, and those that cannot be listed or named. Nothing in them is looked at. */
   leftOut: Entry[];
+  /** The `.git` in this folder. Only its coming and going is of interest. */
+  repository?: Stats;
   isEmpty: boolean;
 }
 
@@ -63,6 +65,7 @@ function* walk(root: string, path: string, listing: Dirent[], outer: IgnoreRules
   for (const entry of listing) {
     const { name } = entry;
     const isFolder = entry.isDirectory();
+    if (name === ".git") folder.repository = tryStat(prefix + name);
     if (isPrivate(name) || !(isFolder || entry.isFile() || entry.isSymbolicLink())) continue;
     const ignored = rules.ignores(path, name, isFolder);
     const inner = isFolder && !ignored && !isTooDeep(pathIn(path, name)) ? listIfSource(prefix + name) : undefined;

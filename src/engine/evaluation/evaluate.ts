@@ -2,6 +2,7 @@
 import type { Failure, Flag, TaskEvent, Verdict } from "../../task/events.ts";
 import { summaryOf } from "../../task/report.ts";
 import type { StepState, Task } from "../../task/state.ts";
+import { lastChangeOf } from "../../workspace/file-state.ts";
 import { permitCheck } from "../approvals.ts";
 import { auditCommands, startBaselines } from "../baseline.ts";
 import type { Run } from "../run.ts";
@@ -54,6 +55,7 @@ async function addTests(run: Run, step: StepState, command: string): Promise<voi
 
 async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<Outcome> {
   const { weighed, tests } = await runChecks(run, subject);
+  const checked = lastChanges(run, subject);
   const failures = [...weighed.flatMap(({ failure }) => failure ?? []), ...(tests?.failures ?? [])];
   // Even beside a failure, nothing is reported as proved before the guards have read the work.
   const needsGuards = failures.length === 0 || weighed.some(({ status }) => status === "proved");
@@ -87,9 +89,17 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
     open.map(({ verdict }) => verdict),
     evidence,
   );
-  const verdicts = weighed.map((one) => ruling.verdicts[open.indexOf(one)] ?? settled(one));
-  return { verdicts, flags, failures: ruling.failure ? [ruling.failure] : [] };
+  // The evaluator may take minutes, in which a job or a person can change the work.
+  const again = lastChanges(run, subject) === checked ? [] : await weighCriteria(run, subject);
+  const verdicts = weighed.map((one, index) =>
+    again[index]?.status === "unmet" ? settled(again[index]) : (ruling.verdicts[open.indexOf(one)] ?? settled(one)),
+  );
+  return { verdicts, flags, failures: [ruling, ...again].flatMap(({ failure }) => failure ?? []) };
 }
+
+/** Differs once any file of the work has been written again. */
+const lastChanges = ({ project }: Run, { diff }: Subject): string =>
+  diff.map(({ path }) => lastChangeOf(project.root, path)).join();
 
 /**
  * The final audit's evaluator will read this step's diff with all the rest. Where the model only split its own work
@@ -104,18 +114,19 @@ async function runChecks(run: Run, subject: Subject): Promise<{ weighed: Weighed
   const { sets } = run.task;
   const from = sets.length;
   const weighed = await weighCriteria(run, subject);
-  if (subject.own || weighed.some(({ failure }) => failure)) return { weighed };
-  const tests = await runProjectTests(run, subject);
+  if (weighed.some(({ failure }) => failure)) return { weighed };
+  const tests = subject.own ? undefined : await runProjectTests(run, subject);
 
   // A formatter or a generator among the checks may have changed the files that an earlier one passed on.
   const byProducts = new Set(
     sets.flatMap(({ by, changes }) => changes.flatMap(({ path, before }) => (by === "check" && !before ? path : []))),
   );
-  const hasMoved = sets.slice(from).some(({ changes }) => changes.some(({ path }) => !byProducts.has(path)));
-  return {
-    weighed: hasMoved && auditCommands(run.task).length > 1 ? await weighCriteria(run, subject) : weighed,
-    tests,
-  };
+  const moved = sets.slice(from).flatMap(({ changes }) => changes.map(({ path }) => path));
+  const hasEarlier = !subject.own && auditCommands(run.task).length > 1;
+  // Even a lone check does not speak for work that changed while it ran, by its own hand, a job's or a person's.
+  const work = new Set(subject.diff.map(({ path }) => path));
+  const isOutdated = moved.some((path) => work.has(path) || (hasEarlier && !byProducts.has(path)));
+  return { weighed: isOutdated ? await weighCriteria(run, subject) : weighed, tests };
 }
 
 function evaluationOf({ by, own }: Subject, { verdicts, flags, failures }: Outcome): Evaluation {

@@ -1,7 +1,9 @@
 /** What a criterion's check shows. It proves only if it failed before the work and passes now. */
 import { parse } from "node:path";
+import { isGenerated, standing } from "../../task/changes.ts";
 import type { CommandResult, Failure, Verdict } from "../../task/events.ts";
 import type { Criterion } from "../../task/plan.ts";
+import type { ChangeSet } from "../../task/state.ts";
 import { describeResult, endingOf, passed } from "../../tools/execute-shell.ts";
 import { isTestCommand } from "../../workspace/test-runs/command.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
@@ -74,6 +76,9 @@ async function whatPassingShows(
   const tests = diff.filter(({ path, after }) => after !== null && isTestPath(path)).map(({ path }) => path);
   const isOfNewTests = hasFailed(before) && !before.asserted && restsOnTests(before, tests);
   if (hasFailed(before) && !isOfNewTests) {
+    // A first run may leave what makes the second pass, as tests do that save a missing snapshot.
+    const again = leftFiles(sets) ? await onOldCode(run, { step: by, command, purpose: "red" }, sets) : undefined;
+    if (again && passed(again)) return ["open", "passes, but so does a second run on the old code"];
     // A copy of the project lacks some of what the real one has. Its failure counts if a copy with the work passes.
     const control =
       before.scratch && !before.asserted
@@ -91,6 +96,12 @@ async function whatPassingShows(
     "open",
     `passes, but ${isOfNewTests ? "its new test was not seen to fail on the old code" : "its result before the work is unknown"}`,
   ];
+}
+
+/** Whether checks wrote files before the work began, other than plain reports and builds. */
+function leftFiles(sets: ChangeSet[]): boolean {
+  const work = sets.findIndex(({ by }) => by !== "check");
+  return standing(sets.slice(0, Math.max(0, work))).some(({ path }) => !isGenerated(path));
 }
 
 const mayRunTests = (result: CommandResult) =>
