@@ -150,3 +150,13 @@ describe("on random input", () => {
     fc.assert(property, seeded);
   });
 });
+
+test.each([
+  [" b()", " a()\n        b()", "def f():\n        a()\n        b()\n"],
+  ["    b()", "    if a:\n        b()", "def f():\n        if a:\n            b()\n"],
+])(
+  "new lines after a match inside an indentation move only if they were written too shallow: %j",
+  (old, text, expected) => {
+    expect(Buffer.from(replaceText(Buffer.from("def f():\n        b()\n"), old, text).bytes).toString()).toBe(expected);
+  },
+);

@@ -33,7 +33,8 @@ export function findMatches(text: string, old: string, replacement: string): Mat
   // Text that is found only by starting in the middle of an indentation was sent with too little of it.
   const [only, second] = exact;
   const lead = only && !second ? text.slice(starts[only.line - 1], only.start) : "";
-  if (only && !(/^[ \t]+$/.test(lead) && indentOf(old))) return exactMatches;
+  const isShort = /^[ \t]+$/.test(lead) && indentOf(old) && !isIndentedFor(lead + indentOf(old), replacement);
+  if (only && !isShort) return exactMatches;
 
   const straight = lines.map(straightQuotes);
   const fileUsesTabs = /^\t/m.test(text) && !/^ {2}/m.test(text);
@@ -54,6 +55,13 @@ export function findMatches(text: string, old: string, replacement: string): Mat
   }
   const requoted = adapted(occurrences(straight, straightQuotes(old)), (actual) => merged(old, replacement, actual));
   return requoted.length > 0 ? requoted : loose();
+}
+
+/** Whether a replacement's later lines are written for a first line with this indentation, so that they must not move. */
+function isIndentedFor(indent: string, replacement: string): boolean {
+  const [first = "", second] = replacement.split("\n").filter((line) => line.trim());
+  const opensBlock = /[:{([,]\s*$/.test(first);
+  return second !== undefined && indentOf(second).length >= indent.length + Number(opensBlock);
 }
 
 /** Keeps the length, so offsets hold. */
