@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { type Dirent, existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
 import { IgnoreRules, MARKERS } from "./ignore-rules.ts";
-import { codeOf, pathIn, statIfThere } from "./paths.ts";
+import { codeOf, pathIn } from "./paths.ts";
 
 export interface FileStat {
   path: string;
@@ -107,21 +107,4 @@ function listIfSource(folder: string): Dirent[] | undefined {
     if (["EACCES", "EPERM", "ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(codeOf(error) ?? "")) return undefined;
     throw error;
   }
-}
-
-/** Whether a scan would leave out this project-relative path, which need not exist. */
-export function isIgnored(root: string, path: string): boolean {
-  let rules = IgnoreRules.defaults();
-  let folder = "";
-  const names = path.split("/").filter(Boolean);
-  for (const [depth, name] of names.entries()) {
-    rules = rules.within(root, folder, () => true);
-    const file = `${root}/${pathIn(folder, name)}`;
-    const isFolder = depth < names.length - 1 || (statIfThere(file)?.isDirectory() ?? path.endsWith("/"));
-    if (isPrivate(name) || rules.ignores(folder, name, isFolder)) return true;
-    if (isFolder && isTooDeep(pathIn(folder, name))) return true;
-    if (isFolder && MARKERS.some((marker) => existsSync(`${file}/${marker}`))) return true;
-    folder = pathIn(folder, name);
-  }
-  return false;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { ignoredEntries, isIgnored, scanFiles } from "../../src/workspace/scan.ts";
+import { ignoredEntries, scanFiles } from "../../src/workspace/scan.ts";
 import { makeProject } from "./project.ts";
 
 const pathsIn = (root) => Array.from(scanFiles(root), (file) => file.path).sort();
@@ -21,7 +21,6 @@ test("dependencies and caches are skipped with no ignore file, unless a rule let
   });
   expect(pathsIn(p.root)).toEqual(["src/venv/real.py"]);
   expect([...ignoredEntries(p.root)].sort()).toEqual(["any-name/", "node_modules/", "src/__pycache__/"]);
-  expect(isIgnored(p.root, "any-name/lib/new.py")).toBe(true);
   p.write(".loaignore", "!node_modules/\n");
   expect(pathsIn(p.root)).toContain("node_modules/a/index.js");
 });
@@ -58,7 +57,6 @@ test("random nested rules leave out what git leaves out", () => {
       const listed = p.sh("git -c core.excludesFile= ls-files -zo --exclude-standard").split("\0");
       const byGit = listed.filter((path) => path && !path.startsWith(".loa/")).sort();
       expect(pathsIn(p.root)).toEqual(byGit);
-      expect(files.filter((file) => isIgnored(p.root, file) === byGit.includes(file))).toEqual([]);
     }),
     { seed: 1, numRuns: 100 },
   );

@@ -1,6 +1,7 @@
 /** `.loa/index.db`: files, their words and definitions, and vectors. All of it is derived, so speed comes before durability. */
 import { Database, SQLiteError } from "bun:sqlite";
 import { rmSync } from "node:fs";
+import type { Definition } from "../../syntax/outline.ts";
 import type { Kind } from "../files.ts";
 
 /** Raise this when the tables, the terms or the outlines change. An index of another format is rebuilt. */
@@ -33,14 +34,7 @@ export interface IndexedFile {
   fault: string | null;
 }
 
-export interface IndexedDefinition {
-  name: string;
-  qualified: string;
-  kind: string;
-  start: number;
-  end: number;
-  depth: number;
-}
+export type IndexedDefinition = Omit<Definition, "signature" | "doc">;
 
 class OtherFormat extends Error {}
 
