@@ -2,6 +2,7 @@
 import { UserError } from "../config/user-error.ts";
 import { clip, someOf } from "../context/budget.ts";
 import { shareOf } from "../context/head.ts";
+import { within } from "../memory/pace.ts";
 import { changedPaths } from "../task/changes.ts";
 import type { Snippet, View } from "../task/events.ts";
 import { isOpen, type StepState } from "../task/state.ts";
@@ -22,7 +23,7 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const { budget } = await modelOf(run, step);
   // Whoever has just approved a plan is still there to approve its tests.
   const mayAsk = step.kind === "work";
-  await atMost(BASELINE_PATIENCE_MS, Promise.all(await startBaselines(run, step, { mayAsk })));
+  await within(BASELINE_PATIENCE_MS, Promise.all(await startBaselines(run, step, { mayAsk })));
 
   const news = baselineNews(run, step, budget, new Set());
   const query = step.kind === "work" ? step.spec.goal : run.task.request;
@@ -62,12 +63,6 @@ function ownFile({ project }: Run, { file: path }: StepState, maxChars: number) 
   if (path === undefined || !lines || numberLines(lines, 1, lines.length, maxChars).end < lines.length)
     return undefined;
   return [{ path, start: 1, end: lines.length, reason: "this step's file" }];
-}
-
-async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
-  const { promise: late, resolve } = Promise.withResolvers<void>();
-  const timer = setTimeout(resolve, ms);
-  await Promise.race([work, late]).finally(() => clearTimeout(timer));
 }
 
 /** Changes that the step finds in place and that no dependency's result tells of. */

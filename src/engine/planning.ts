@@ -1,20 +1,16 @@
 /** The validation that every change to a plan passes, whether the model or a person made it. */
-import { constants } from "node:fs";
-import { isSecretPath } from "../config/secrets.ts";
 import { UserError } from "../config/user-error.ts";
 import { covers, type Plan, type PlanFault } from "../task/plan.ts";
 import { editPlan, type PlanEdit } from "../task/plan-edit.ts";
 import { isFinished, planSteps, type Task } from "../task/state.ts";
-import { scanFiles } from "../workspace/scan.ts";
+import { isOrdinaryFile, scanFiles } from "../workspace/scan.ts";
 
 const MAX_FILES = 20_000;
 
 /** The project's files that a `for_each` glob names. */
 export function filesMatching(root: string, glob: string): string[] {
   return scanFiles(root)
-    .filter(
-      ({ path, mode }) => (mode & constants.S_IFMT) === constants.S_IFREG && covers(glob, path) && !isSecretPath(path),
-    )
+    .filter((file) => isOrdinaryFile(file) && covers(glob, file.path))
     .map(({ path }) => path)
     .toArray()
     .sort();

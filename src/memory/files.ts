@@ -1,8 +1,7 @@
 /** The files that memory may look at, and what kind each is. */
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { isSecretPath } from "../config/secrets.ts";
-import { scanFiles } from "../workspace/scan.ts";
+import { isOrdinaryFile, scanFiles } from "../workspace/scan.ts";
 import { isTestPath } from "../workspace/test-runs/path.ts";
 import { decode, isBinary } from "../workspace/text.ts";
 import type { Pace } from "./pace.ts";
@@ -37,8 +36,9 @@ export const hashOf = (text: string): number => Number(Bun.hash.xxHash3(text) >>
 /** Every plain file that is neither ignored nor a secret. Links are left out: they may lead to either. */
 export async function listFiles(root: string, pace: Pace): Promise<ProjectFile[]> {
   const files: ProjectFile[] = [];
-  for (const { path, size, mtimeMs, ctimeMs, ino, mode } of scanFiles(root)) {
-    if ((mode & constants.S_IFMT) === constants.S_IFREG && !isSecretPath(path)) {
+  for (const file of scanFiles(root)) {
+    if (isOrdinaryFile(file)) {
+      const { path, size, mtimeMs, ctimeMs, ino } = file;
       files.push({ path, size, stamp: hashOf(`${size} ${mtimeMs} ${ctimeMs} ${ino}`) });
     }
     if (pace.due) await pace.rest();

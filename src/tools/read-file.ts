@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
 import { outline } from "../syntax/outline.ts";
 import { scanFiles } from "../workspace/scan.ts";
+import { hashOf } from "../workspace/store.ts";
 import { decode, splitLines } from "../workspace/text.ts";
 import { artifactName, findSymbol, projectPath, readText } from "./files.ts";
 import { numberLines, outlineText } from "./listing.ts";
@@ -59,7 +60,7 @@ export const readFile = defineTool({
     }
     if (start > Math.max(1, lines.length)) throw new UserError(`${path} has only ${lines.length} lines.`);
     if (artifact !== undefined) return { ...showRanges(path, lines, ranges, maxChars), shown: [] };
-    const hash = Bun.CryptoHasher.hash("sha256", bytes, "hex");
+    const hash = hashOf(bytes);
     const above = inPrompt(path).filter((view) => view.hash === hash && view.end - view.start >= WORTH_SKIPPING);
     return showRanges(
       path,

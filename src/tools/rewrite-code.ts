@@ -1,14 +1,12 @@
 import { readFileSync } from "node:fs";
-import { constants } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { isSecretPath } from "../config/secrets.ts";
 import { UserError } from "../config/user-error.ts";
 import { languageOf } from "../syntax/languages.ts";
 import { covers } from "../task/plan.ts";
 import { hunksOf } from "../workspace/diff.ts";
 import { applySplices, type Splice } from "../workspace/patch/patch.ts";
-import { scanFiles } from "../workspace/scan.ts";
+import { isOrdinaryFile, scanFiles } from "../workspace/scan.ts";
 import { decode, isBinary } from "../workspace/text.ts";
 import { MAX_FILE_BYTES, projectPath, syntaxNotes } from "./files.ts";
 import { cutLine } from "./listing.ts";
@@ -73,11 +71,9 @@ function filesIn(root: string, given: string[]): string[] {
   const has = (path: string) => (glob: string) =>
     covers(glob, path) || (/^[^/]*\*[^/]*$/.test(glob) && covers(`**/${glob}`, path));
   return scanFiles(root)
-    .filter(({ mode, size }) => (mode & constants.S_IFMT) === constants.S_IFREG && size <= MAX_FILE_BYTES)
+    .filter((file) => isOrdinaryFile(file) && file.size <= MAX_FILE_BYTES)
     .map(({ path }) => path)
-    .filter(
-      (path) => !isSecretPath(path) && (wanted.length === 0 || wanted.some(has(path))) && !unwanted.some(has(path)),
-    )
+    .filter((path) => (wanted.length === 0 || wanted.some(has(path))) && !unwanted.some(has(path)))
     .toArray()
     .sort();
 }

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
+import { constants, type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
+import { isSecretPath } from "../config/secrets.ts";
 import { IgnoreRules, MARKERS } from "./ignore-rules.ts";
 import { codeOf, pathIn } from "./paths.ts";
 
@@ -44,6 +45,10 @@ export function* scanFiles(root: string): Generator<FileStat> {
     }
   }
 }
+
+/** Whether the model may be given this file: a regular one that is no secret. A link could lead to anything. */
+export const isOrdinaryFile = ({ path, mode }: FileStat): boolean =>
+  (mode & constants.S_IFMT) === constants.S_IFREG && !isSecretPath(path);
 
 /** The top-most entries that a scan leaves out. A folder's path ends in "/". */
 export function* ignoredEntries(root: string): Generator<string> {
