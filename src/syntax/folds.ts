@@ -1,0 +1,122 @@
+/** The parts of a file that seldom matter to an edit, known by their look in any language. A long listing leaves them out. */
+import type { Definition } from "./outline.ts";
+
+export interface Lines {
+  start: number;
+  end: number;
+}
+
+export interface Fold extends Lines {
+  label: string;
+}
+
+type Defined = Pick<Definition, "name" | "start" | "end">;
+
+/** A shorter listing is what was asked for, and is shown as it is. */
+const LONG_LISTING = 60;
+/** Hiding less saves too little for the doubt about what is hidden. */
+const LEAST = { lines: 3, chars: 160 };
+const LEAST_ROWS_CHARS = 400;
+/** Fewer line comments in a row explain the code below them. */
+const LONG_REMARK = 10;
+const EXAMPLE_LINES = 16;
+
+const LINE_COMMENT = /^\s*(\/\/|--\s|#(?!\s*(include|if|define|pragma|else|endif)|!?\[))/;
+const LICENCE = /copyright|licensed under|spdx-license|permission (is hereby granted|to use)|all rights reserved/i;
+const LITERAL = String.raw`(-?\d[\w.]*|[bru]?"[^"]*"|[bru]?'[^']*')`;
+const ROW = new RegExp(
+  String.raw`^\s*([[({]?\s*${LITERAL}\s*([,:]|$|#|//)|[\w. ]{1,80}(=>|[=:])\s*${LITERAL}|#define )`,
+);
+const TEST = /^(test_|tests?$|Test[A-Z])/;
+
+/** In order and apart. With `keepTests`, for a file of tests, only comments and data are folded. */
+export function foldsOf(lines: string[], definitions: Defined[], { keepTests = false } = {}): Fold[] {
+  const folds: Fold[] = [];
+  const found = [...(keepTests ? [] : tests(definitions)), ...comments(lines), ...tables(lines)];
+  for (const fold of found.sort((a, b) => a.start - b.start)) {
+    const isWorthIt = fold.end - fold.start + 1 >= LEAST.lines && charsOf(lines, fold) >= LEAST.chars;
+    if (isWorthIt && fold.start > (folds.at(-1)?.end ?? 0)) folds.push(fold);
+  }
+  return folds;
+}
+
+/** A range as a listing gives it: lines to show, and between them the folds. Whoever asks for a fold alone gets its lines. */
+export function withFolds({ start, end }: Lines, folds: Fold[]): (Lines | Fold)[] {
+  const parts: (Lines | Fold)[] = [];
+  let next = start;
+  for (const fold of end - start < LONG_LISTING ? [] : folds) {
+    const inside = { ...fold, start: Math.max(start, fold.start), end: Math.min(end, fold.end) };
+    if (inside.end - inside.start + 1 < LEAST.lines) continue;
+    if (inside.end - inside.start > 0.9 * (end - start)) return [{ start, end }];
+    if (next < inside.start) parts.push({ start: next, end: inside.start - 1 });
+    parts.push(inside);
+    next = inside.end + 1;
+  }
+  return next <= end ? [...parts, { start: next, end }] : parts;
+}
+
+const charsOf = (lines: string[], { start, end }: Lines) => lines.slice(start - 1, end).join("\n").length;
+
+/** All of a licence, and of any other long comment what follows its first words. */
+function comments(lines: string[]): Fold[] {
+  const folds: Fold[] = [];
+  for (let start = 1; start <= lines.length; start++) {
+    const end = commentEnd(lines, start);
+    if (end === undefined) continue;
+    const comment = lines.slice(start - 1, end);
+    const isRemark = LINE_COMMENT.test(comment[0] ?? "");
+    const firstWords = start + comment.findIndex((line) => /\p{L}/u.test(line));
+    if (start < 5 && LICENCE.test(comment.join("\n"))) folds.push({ start, end, label: "licence" });
+    else if (!isRemark) folds.push({ start: Math.max(start, firstWords) + 1, end, label: "rest of comment" });
+    else if (comment.length >= LONG_REMARK) folds.push({ start: start + 2, end, label: "rest of comment" });
+    start = end;
+  }
+  return folds;
+}
+
+/** The last line of the comment or docstring that opens at line `start`, if one does. */
+function commentEnd(lines: string[], start: number): number | undefined {
+  const lastBefore = (isPast: (line: string) => boolean) => {
+    let end = start;
+    while (end < lines.length && !isPast(lines[end] ?? "")) end++;
+    return end;
+  };
+  const first = lines[start - 1] ?? "";
+  if (LINE_COMMENT.test(first)) return lastBefore((line) => !LINE_COMMENT.test(line));
+  const [, opener, rest = ""] = /^\s*(\/\*|[ru]?""")(.*)/.exec(first) ?? [];
+  if (!opener) return undefined;
+  const closer = opener === "/*" ? "*/" : '"""';
+  if (rest.includes(closer)) return start;
+  // Anywhere but below a `def`, a `class` or the top of the file, quotes may as well close a string.
+  const above = lines.slice(Math.max(0, start - 31), start - 1).findLast((line) => /^\s*[^\s#]/.test(line));
+  if (opener !== "/*" && above !== undefined && !/^\s*(def|class|async def) .*:|\)( *->.*)?:\s*$/.test(above))
+    return undefined;
+  const end = lastBefore((line) => line.includes(closer)) + 1;
+  return end <= lines.length ? end : start;
+}
+
+/** The middle of each long run of constants or of data. Its ends show what it is, and where to add to it. */
+function tables(lines: string[]): Fold[] {
+  const runs: number[][] = [[]];
+  for (const [index, line] of lines.entries()) {
+    if (ROW.test(line.slice(0, 400))) runs.at(-1)?.push(index + 1);
+    else if (line.trim() && !LINE_COMMENT.test(line) && runs.at(-1)?.length) runs.push([]);
+  }
+  return runs
+    .filter((rows) => rows.length > 3)
+    .map((rows) => ({ start: (rows[1] ?? 0) + 1, end: (rows.at(-1) ?? 0) - 1, label: "more such rows" }))
+    .filter((fold) => charsOf(lines, fold) >= LEAST_ROWS_CHARS);
+}
+
+/** The tests that end a source file, but for a short last one as an example. */
+function tests(definitions: Defined[]): Fold[] {
+  const outermost: Defined[] = [];
+  for (const one of definitions) if (one.start > (outermost.at(-1)?.end ?? 0)) outermost.push(one);
+  const first = outermost.findIndex(({ name }) => TEST.test(name));
+  const [head, last] = [outermost[first], outermost.at(-1)];
+  if (first < 1 || !head || !last || !TEST.test(last.name)) return [];
+  const tail = outermost.slice(first);
+  if (tail.filter(({ name }) => TEST.test(name)).length * 2 < tail.length) return [];
+  const end = last.end - last.start < EXAMPLE_LINES ? last.start - 1 : last.end;
+  return [{ start: head.start, end, label: "tests" }];
+}
