@@ -46,6 +46,4 @@ export function clip(text: string, maxBytes: number): string {
   return "";
 }
 
-/** "a, b and 7 more" */
-export const someOf = (items: string[], most: number): string =>
-  items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
+export { someOf } from "../task/describe.ts";

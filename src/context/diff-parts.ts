@@ -1,8 +1,12 @@
+import { extname } from "node:path";
 import { type FileDiff, type Hunk, hunksOf } from "../workspace/diff.ts";
 import { capLine, splitLines } from "../workspace/text.ts";
 
 const CONTEXT_LINES = 2;
 const CONTEXT_WIDTH = 160;
+/** From this many files in which lines are only reworded, as by a rename, those lines need no context. */
+const SWEEP_FILES = 6;
+const NAMES_A_ROW = 40;
 
 /** Lines under a title. A part that continues a section repeats its title. */
 interface Section {
@@ -22,19 +26,26 @@ export function diffParts(files: FileDiff[], maxChars: number): string[] {
 
 function sectionsOf(files: FileDiff[]): Section[] {
   const changed = files.filter((file) => file.binary || file.before !== file.after);
-  const sections = changed.map(sectionOf);
+  const reworded = new Set(changed.filter(isReworded));
+  const sections = changed.map((file) => sectionOf(file, reworded.size >= SWEEP_FILES && reworded.has(file)));
   const groups = Map.groupBy(sections, (section, i) => changedLines(section).join("\n") || i);
   return [...groups.values()].flatMap(sharedSection);
 }
 
-function sectionOf({ path, before, after, binary }: FileDiff): Section {
+function isReworded({ before, after, binary }: FileDiff): boolean {
+  const isSmall = ({ oldLines, newLines }: Hunk) => [oldLines, newLines].every((count) => count > 0 && count <= 3);
+  return !binary && before !== null && after !== null && hunksOf(before, after, 0).every(isSmall);
+}
+
+function sectionOf({ path, before, after, binary }: FileDiff, isSwept: boolean): Section {
   const line = (note: string) => ({ title: `## ${shownPath(path)} (${note})`, hunks: [] });
   if (binary) return line(`binary, ${after === null && before !== null ? "deleted" : "changed"}`);
   if (after === null) return line(`deleted, ${splitLines(before ?? "").length} lines`);
   if (before === null) return { ...line("new"), hunks: [splitLines(after).map((text) => `+${text}`)] };
-  const hunks = hunksOf(evenEndings(before), evenEndings(after), CONTEXT_LINES);
+  const hunks = hunksOf(evenEndings(before), evenEndings(after), isSwept ? 0 : CONTEXT_LINES);
   if (hunks.length === 0) return line("only line endings changed");
-  return { title: `## ${shownPath(path)}`, hunks: hunks.map(hunkLines) };
+  const alike = Map.groupBy(hunks, ({ lines }) => lines.join("\n"));
+  return { title: `## ${shownPath(path)}`, hunks: [...alike.values()].map(hunkLines) };
 }
 
 /** A name must not be able to start a line of its own. */
@@ -46,8 +57,15 @@ function evenEndings(text: string): string {
   return text && `${splitLines(text).join("\n")}\n`;
 }
 
-function hunkLines(hunk: Hunk): string[] {
-  return [`@@ ${hunk.newStart}`, ...hunk.lines.map((line) => (line[0] === " " ? capLine(line, CONTEXT_WIDTH) : line))];
+/** Equal hunks stand once, under all their places. Blank lines at their edges show nothing. */
+function hunkLines(hunks: Hunk[]): string[] {
+  const lines = hunks[0]?.lines ?? [];
+  const [first, last] = [lines.findIndex((line) => line !== " "), lines.findLastIndex((line) => line !== " ")];
+  const places = hunks.map(({ newStart }) => newStart + first).join(", ");
+  return [
+    `@@ ${places}`,
+    ...lines.slice(first, last + 1).map((line) => (line[0] === " " ? capLine(line, CONTEXT_WIDTH) : line)),
+  ];
 }
 
 function changedLines(section: Section): string[] {
@@ -59,7 +77,21 @@ function sharedSection(group: Section[]): Section[] {
   const [first, ...others] = group;
   if (!first || others.length < 2) return group;
   const names = others.map((section) => section.title.replace("## ", ""));
-  return [{ ...first, hunks: [...first.hunks, [`The same -/+ lines in ${others.length} more files:`, ...names]] }];
+  const rows = [
+    `The same -/+ lines in ${others.length} more files:`,
+    ...[...Map.groupBy(names, (_, at) => Math.floor(at / NAMES_A_ROW)).values()].map(factored),
+  ];
+  return [{ ...first, hunks: [...first.hunks, rows] }];
+}
+
+/** `src/{a,b/c}.py`, as a shell writes it. */
+function factored(names: string[]): string {
+  const [first = ""] = names;
+  const folders = [...first.matchAll(/\//g)].map(({ index }) => first.slice(0, index + 1));
+  const folder = folders.findLast((folder) => names.every((name) => name.startsWith(folder))) ?? "";
+  const extension = names.every((name) => name.endsWith(extname(first))) ? extname(first) : "";
+  const middles = names.map((name) => name.slice(folder.length, name.length - extension.length));
+  return names.length > 1 ? `${folder}{${middles.join(",")}}${extension}` : first;
 }
 
 /** The section as one block if it fits, else split at hunks, then lines, then characters. */

@@ -45,12 +45,13 @@ export function evaluatorBlocks(one: Case, part: Part, maxBytes: number): Block[
   const onlyRequest = one.criteria.every((text) => !text);
   const sections = [
     ["Request", [one.request, ...one.words.map(userSays)].join("\n")],
-    ["Judge only this step of it", one.step],
-    ["Criteria", onlyRequest ? "" : numbered.join("\n") + several],
-    ["Checks", clip(one.evidence.join("\n"), maxBytes / 5)],
-    ["Notes on earlier parts", clip(part.notes.join("\n"), maxBytes / 8)],
-    [NO_CHANGE, one.answer && clip(one.answer, maxBytes / (one.diff.length > 0 ? 4 : 2))],
+    // The diff comes early, so that a later request about more of the work begins as this one does.
     ["Diff", part.text],
+    [NO_CHANGE, one.answer && clip(one.answer, maxBytes / (one.diff.length > 0 ? 4 : 2))],
+    ["Notes on earlier parts", clip(part.notes.join("\n"), maxBytes / 8)],
+    ["Checks", clip(one.evidence.join("\n"), maxBytes / 5)],
+    ["Judge only this step of the request", one.step],
+    ["Criteria", onlyRequest ? "" : numbered.join("\n") + several],
     [`This is part ${part.number} of ${part.of}`, part.of === 1 ? "" : part.number < part.of ? EARLY_PART : LAST_PART],
   ];
   return [

@@ -1,12 +1,14 @@
 /** The layers above the turns, from the most stable to the least. Within an attempt they change only at a compaction. */
+import { headline, someOf } from "../task/describe.ts";
 import type { Outcome, StepResult } from "../task/events.ts";
-import { type Attempt, planSteps, type StepState, type Task } from "../task/state.ts";
+import { type Attempt, isOpen, planSteps, type StepState, type Task } from "../task/state.ts";
 import { toolSpecsOf } from "../tools/tools.ts";
 import { type Block, messageBlocks, type Picture, type Section } from "./blocks.ts";
-import { type Budget, clip, someOf } from "./budget.ts";
+import { type Budget, clip } from "./budget.ts";
 import {
   folderRulesText,
   lesson,
+  ONE_STEP,
   READ_ONLY,
   RULES,
   SKILLS,
@@ -57,7 +59,7 @@ export const shareOf = ({ window, reserve }: Budget, share: number): number =>
 
 const titled = (title: string, text: string) => text && `# ${title}\n${text}`;
 
-function taskLayer({ task, step, budget, images = new Map() }: Scene, heard: number): Section[] {
+function taskLayer({ task, budget, images = new Map() }: Scene, heard: number): Section[] {
   const criteria = task.plan.criteria
     .filter(({ text }) => text !== task.request)
     .map(({ text, check }) => `- ${text}${check && !text.includes(check) ? ` (\`${check}\`)` : ""}`);
@@ -69,7 +71,7 @@ function taskLayer({ task, step, budget, images = new Map() }: Scene, heard: num
   const earlier = clip(task.earlier.map(describeOutcome).join("\n"), shareOf(budget, 0.1));
   const sections: [string, string][] = [
     ["Session", titled("Earlier in this session (finished; do not redo)", earlier)],
-    ["Task", titled(step.kind === "work" ? "The whole task" : "Task", task.request + goal)],
+    ["Task", titled("Task", task.request + goal)],
     ["Criteria", criteria.length > 0 ? titled("Done when", criteria.join("\n")) : ""],
     ["Read-only", task.readOnly ? READ_ONLY : ""],
     ["Attachments", attached.length > 0 ? `Attached, for read_file: ${attached.join(", ")}` : ""],
@@ -95,8 +97,10 @@ function stepLayer(scene: Scene): Section[] {
   const earlier = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
   const findings = clip(earlier?.failures.at(-1)?.findings ?? "", shareOf(budget, 0.1));
   const sections: Omit<Section, "layer">[] = [
-    ...(attempt.rules ?? []).map((rules) => ({ title: rules.path, text: folderRulesText(rules) })),
     { title: "Plan", text: titled("Plan", outline(scene)) },
+    { title: "Steps", text: step.kind === "work" ? ONE_STEP : "" },
+    ...(attempt.rules ?? []).map((rules) => ({ title: rules.path, text: folderRulesText(rules) })),
+    { title: "Progress", text: progress(scene) },
     ...givenResults(scene),
     { title: "This step", text: thisStep(scene) },
     { title: "Lesson", text: earlier ? lesson(findings, earlier.rolledBack) : "" },
@@ -105,8 +109,8 @@ function stepLayer(scene: Scene): Section[] {
     { title: "Uses", text: usesShown(attempt) },
     ...attempt.code.map(({ path, start, end, of, reason, text }) => ({
       title: path,
-      reason,
-      text: `# ${path}${start === 1 && end >= of ? "" : ` (${start}-${end} of ${of} lines)`}\n${text}`,
+      reason: reason.replaceAll("\n", "; "),
+      text: `# ${path}${start === 1 && end >= of ? "" : ` (${of} lines in all)`}\n${text}`,
     })),
     {
       title: "Breadcrumbs",
@@ -118,23 +122,32 @@ function stepLayer(scene: Scene): Section[] {
 
 /** Retrieval shows all uses of a name or none. Saying so spares the model a search. */
 function usesShown({ code }: Attempt): string {
-  const names = new Set(code.flatMap(({ reason }) => reason.match(/^holds (.*)/s)?.[1] ?? []));
+  const names = new Set(code.flatMap(({ reason }) => reason.match(/(?<=^holds ).*/gm) ?? []));
   return [...names].map((name) => `Every line that holds \`${name}\` is shown below.`).join("\n");
 }
 
-/** The steps around this one, with the statuses that they had when the attempt began. */
-function outline({ task, step, attempt, budget }: Scene): string {
-  if (!task.planned) return "";
+/** The steps near this one. It is the same text for each of them, so that it stays in the server's cache. */
+function outline(scene: Scene): string {
+  const { task, budget } = scene;
+  const steps = stepsNear(scene);
+  const rows = steps.map(({ spec }) => `- ${spec.id}: ${headline(spec.goal, 120)}`);
+  const rest = task.plan.steps.length > rows.length ? `\n(${task.plan.steps.length} steps in all)` : "";
+  return task.planned ? clip(rows.join("\n") + rest, shareOf(budget, 0.08)) : "";
+}
+
+function stepsNear({ task, step }: Scene): StepState[] {
   const steps = planSteps(task);
-  const own = step.parent ?? step.spec.id;
-  const first = Math.max(0, steps.findIndex(({ spec }) => spec.id === own) - OUTLINE_STEPS / 2);
-  const rows = steps.slice(first, first + OUTLINE_STEPS).map(({ spec, status, endedSeq = Infinity }) => {
-    if (spec.id === own) return `- ${spec.id}: (yours)`;
-    const state = endedSeq < attempt.seq && status !== "pending" && status !== "running" ? status : "to do";
-    return `- ${spec.id} (${state}): ${spec.goal.split("\n", 1)[0]?.slice(0, 90).toWellFormed()}`;
-  });
-  const rest = steps.length > rows.length ? `\n(${steps.length} steps in all)` : "";
-  return clip(rows.join("\n") + rest, shareOf(budget, 0.08));
+  const own = steps.findIndex(({ spec }) => spec.id === (step.parent ?? step.spec.id));
+  const first = Math.max(0, own - (own % OUTLINE_STEPS));
+  return steps.slice(first, first + OUTLINE_STEPS);
+}
+
+/** Which of those steps had ended when the attempt began, and how. */
+function progress(scene: Scene): string {
+  const ended = stepsNear(scene).filter((step) => !isOpen(step) && (step.endedSeq ?? Infinity) < scene.attempt.seq);
+  return [...Map.groupBy(scene.task.planned ? ended : [], ({ status }) => status)]
+    .map(([status, steps]) => `Steps ${status}: ${steps.map(({ spec }) => spec.id).join(", ")}`)
+    .join("\n");
 }
 
 /** The results of the steps that this one needs, and of no others. */
@@ -167,9 +180,7 @@ function describeStepResult({ summary, facts, files, symbols, artifacts }: StepR
 function thisStep({ task, step: { spec, kind }, budget }: Scene): string {
   if (spec.goal === task.request && kind === "whole") return "";
   return [
-    kind === "work"
-      ? `# Your step: ${spec.id}\nDo only this. Your summary goes to the user, and to steps that need this one.`
-      : "# Now",
+    kind === "work" ? `# Your step: ${spec.id}` : "# Now",
     kind === "whole" ? clip(spec.goal, shareOf(budget, 0.2)) : spec.goal,
     spec.hypothesis && `Afterwards: ${spec.hypothesis}`,
     spec.scope && `Edit only: ${spec.scope.join(", ")}`,

@@ -13,10 +13,9 @@ import { toolsOf } from "../tools/tools.ts";
 import { confinementFault } from "../workspace/confine.ts";
 import { StoreFault } from "../workspace/store.ts";
 import { asksFor, permitCall, permitCommand } from "./approvals.ts";
-import { viewsOf } from "./attempt.ts";
 import { startBaselines } from "./baseline.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
-import { applyEdit } from "./edits.ts";
+import { applyEdit, refuseUnfit } from "./edits.ts";
 import { execute } from "./effects.ts";
 import { folderRules } from "./instructions.ts";
 import { mcpFor } from "./mcp.ts";
@@ -26,15 +25,18 @@ import { skippingSecrets } from "./risk/search.ts";
 import type { Run } from "./run.ts";
 import { modelOf } from "./think.ts";
 import { updatePlan } from "./update-plan.ts";
+import { viewsOf } from "./views.ts";
 
 const RESULT_CHARS = 16_000;
 const COMMAND_CHARS = 8000;
 const LEAST_CHARS = 600;
 
+type Room = Pick<ToolContext, "maxChars" | "replyChars">;
+
 export async function runCall(run: Run, site: CallSite): Promise<void> {
-  const maxChars = await roomFor(run, site);
-  const { shown = [], writes, ...outcome } = await carryOutCall(run, site, maxChars);
-  const text = clip(run.mask(outcome.text), 4 * maxChars + LEAST_CHARS);
+  const room = await roomFor(run, site);
+  const { shown = [], writes, ...outcome } = await carryOutCall(run, site, room);
+  const text = clip(run.mask(outcome.text), 4 * room.maxChars + LEAST_CHARS);
   const result: CallResult = { ...outcome, text, brief: run.mask(outcome.brief).toWellFormed() };
   if (shown.length > 0) result.views = viewsOf(run.project, shown);
   if (result.finish && site.turn.calls.some((call) => call.result?.ok === false)) result.text = NOT_FINISHED;
@@ -58,19 +60,20 @@ async function addFolderRules(run: Run, { step, attempt, call }: CallSite, resul
 }
 
 /** A result's size: a part of the window, and less once the reply's earlier results have filled half of it. */
-async function roomFor(run: Run, { step, turn }: CallSite): Promise<number> {
+async function roomFor(run: Run, { step, turn }: CallSite): Promise<Room> {
   const { budget } = await modelOf(run, step);
   const used = turn.calls.reduce((sum, call) => sum + (call.result?.text.length ?? 0), 0);
-  return Math.max(LEAST_CHARS, Math.min(RESULT_CHARS, shareOf(budget, 0.3), shareOf(budget, 0.55) - used));
+  const replyChars = Math.max(LEAST_CHARS, Math.min(3 * RESULT_CHARS, shareOf(budget, 0.55) - used));
+  return { replyChars, maxChars: Math.max(LEAST_CHARS, Math.min(RESULT_CHARS, shareOf(budget, 0.3), replyChars)) };
 }
 
-async function carryOutCall(run: Run, site: CallSite, maxChars: number): Promise<ToolResult> {
+async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolResult> {
   const { step, call } = site;
   if (call.landed) {
     const skipped = [...(step.sets.findLast(({ changes }) => changes === call.changes)?.reverted ?? [])];
-    const text =
-      skipped.length > 0 ? `Not written, since someone else changed it first: ${skipped.join(", ")}` : "Done.";
-    return { ok: skipped.length === 0, text, brief: `${call.name}: ${text}` };
+    const fault =
+      skipped.length > 0 ? `Not written, since someone else changed it first: ${skipped.join(", ")}` : call.unfinished;
+    return { ok: !fault, text: fault ?? "Done.", brief: `${call.name}: ${headline(fault ?? "Done.")}` };
   }
   try {
     const tools = toolsOf(run.task);
@@ -79,11 +82,11 @@ async function carryOutCall(run: Run, site: CallSite, maxChars: number): Promise
       throw new UserError(`There is no such tool. The tools are: ${tools.map(({ name }) => name).join(", ")}.`);
     if (call.fault) throw new UserError(call.fault);
     const input = parseArguments(tool, call.arguments);
-    if (tool.effect === "read" && maxChars === LEAST_CHARS) throw new UserError(NO_ROOM);
+    if (tool.effect === "read" && room.maxChars === LEAST_CHARS) throw new UserError(NO_ROOM);
     if (tool.effect === "read" && asksFor(run, tool))
       await permitCall(run, step.spec.id, questionKey(site), tool.name, call.arguments);
-    const result = await tool.run(input, toolContext(run, site, maxChars));
-    if (result.writes) await applyEdit(run, site, tool, result.writes);
+    const result = await tool.run(input, toolContext(run, site, room));
+    if (result.writes) await applyEdit(run, site, tool, result);
     return result;
   } catch (error) {
     // A file that cannot be read is the model's to work around. A write that is left in doubt is not.
@@ -95,7 +98,7 @@ async function carryOutCall(run: Run, site: CallSite, maxChars: number): Promise
   }
 }
 
-function toolContext(run: Run, site: CallSite, maxChars: number): ToolContext {
+function toolContext(run: Run, site: CallSite, { maxChars, replyChars }: Room): ToolContext {
   const { project, task, jobs } = run;
   const step = site.step.spec.id;
   return {
@@ -107,6 +110,8 @@ function toolContext(run: Run, site: CallSite, maxChars: number): ToolContext {
     skills: run.skills,
     mcp: mcpFor(run, site, Math.min(maxChars, COMMAND_CHARS)),
     maxChars,
+    replyChars,
+    refuseUnfit: (write) => refuseUnfit(run, site.step, write),
     views: (path) => site.attempt.views.get(path) ?? [],
     inPrompt: (path) => viewsInPrompt(site.attempt).filter((view) => view.path === path),
     known: (path) => knownVersions(site, path),

@@ -2,7 +2,7 @@ import { constants } from "node:fs";
 import { UserError } from "../config/user-error.ts";
 import { covers } from "../task/plan.ts";
 import type { StepState } from "../task/state.ts";
-import type { Tool, ToolResult } from "../tools/tool.ts";
+import type { Tool, ToolResult, Write } from "../tools/tool.ts";
 import { unifiedDiff } from "../workspace/diff.ts";
 import { foldersMadeFor } from "../workspace/folders.ts";
 import { statIfThere } from "../workspace/paths.ts";
@@ -15,10 +15,13 @@ import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { applyChanges } from "./effects.ts";
 import type { Run } from "./run.ts";
 
-type Write = NonNullable<ToolResult["writes"]>[number];
-
 /** Applies what an edit tool proposes, all or nothing. A refusal is thrown for the model to read. */
-export async function applyEdit(run: Run, site: CallSite, tool: Tool, writes: Write[]): Promise<void> {
+export async function applyEdit(
+  run: Run,
+  site: CallSite,
+  tool: Tool,
+  { ok, text, writes = [] }: ToolResult,
+): Promise<void> {
   const { step, call } = site;
   if (step.kind === "planning") throw new UserError("Nothing can change while you plan. Make it a step of the plan.");
   if (run.task.readOnly)
@@ -44,6 +47,7 @@ export async function applyEdit(run: Run, site: CallSite, tool: Tool, writes: Wr
       call: call.id,
       changes,
       folders,
+      ...(!ok && { unfinished: run.mask(text) }),
     });
     if (skipped.length > 0) {
       throw new UserError(
@@ -53,14 +57,18 @@ export async function applyEdit(run: Run, site: CallSite, tool: Tool, writes: Wr
   });
 }
 
-function refuseUnfit({ task, mask }: Run, { spec, parent, file }: StepState, { path, before, after }: Write): void {
+export function refuseUnfit(
+  { task, mask }: Run,
+  { spec, parent, file }: StepState,
+  { path, before, after }: Write,
+): void {
   if (spec.scope && !spec.scope.some((pattern) => covers(pattern, path))) {
     throw new UserError(
-      `Nothing changed: ${path} is outside this step's scope (${spec.scope.join(", ")}). If it must change, add a step with update_plan.`,
+      `${path} is unchanged: it is outside this step's scope (${spec.scope.join(", ")}). If it must change, add a step with update_plan.`,
     );
   }
   if (parent !== undefined && path !== file && task.steps.has(`${parent}:${path}`)) {
-    throw new UserError(`Nothing changed: another step takes care of ${path}. Yours is ${file}.`);
+    throw new UserError(`${path} is unchanged: another step takes care of it. Yours is ${file}.`);
   }
   const marks = (text: string) => text.split("[redacted]").length;
   const old = before ? decode(before) : "";

@@ -2,7 +2,7 @@
 import { UserError } from "../config/user-error.ts";
 import { shareOf } from "../context/head.ts";
 import { checksOf, type Plan } from "../task/plan.ts";
-import type { PlanEdit, StepEdit } from "../task/plan-edit.ts";
+import { numbered, type PlanEdit, type Proposal, type StepEdit } from "../task/plan-edit.ts";
 import type { StepState, Task } from "../task/state.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
 import { ask } from "./person.ts";
@@ -13,8 +13,9 @@ import { modelOf } from "./think.ts";
 
 const EDITS_A_RUN = 40;
 
-export async function updatePlan(run: Run, site: CallSite, edit: PlanEdit): Promise<string> {
+export async function updatePlan(run: Run, site: CallSite, proposal: Proposal): Promise<string> {
   const { task, log, project } = run;
+  const edit = numbered(proposal, task.steps.keys());
   const { step, call } = site;
   const source = { by: "model" as const, step: step.spec.id, call: call.id };
   if (task.mode === "fast") throw new UserError("This task runs without a plan. Do the work yourself.");

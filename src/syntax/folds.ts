@@ -13,7 +13,7 @@ export interface Fold extends Lines {
 type Defined = Pick<Definition, "name" | "start" | "end">;
 
 /** A shorter listing is what was asked for, and is shown as it is. */
-const LONG_LISTING = 60;
+export const LONG_LISTING = 60;
 /** Hiding less saves too little for the doubt about what is hidden. */
 const LEAST = { lines: 3, chars: 160 };
 const LEAST_ROWS_CHARS = 400;

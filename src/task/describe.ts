@@ -9,6 +9,10 @@ export function headline(text: string, most = 100): string {
 export const count = (number: number, noun: string, plural = `${noun}s`): string =>
   `${String(number).replace(/\B(?=(\d{3})+$)/g, ",")} ${number === 1 ? noun : plural}`;
 
+/** "a, b and 7 more" */
+export const someOf = (items: string[], most: number): string =>
+  items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
+
 export function duration(ms: number): string {
   const [seconds, minutes] = [Math.round(ms / 1000), Math.floor(ms / 60_000)];
   if (seconds < 60) return `${ms < 9950 ? (ms / 1000).toFixed(1) : seconds} s`;

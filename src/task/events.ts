@@ -30,7 +30,8 @@ export interface View {
   of: number;
 }
 
-export type Snippet = View & { reason: string; text: string };
+/** Code in an attempt's first prompt. If `text` leaves out some of its lines, `parts` has those that it shows. */
+export type Snippet = View & { reason: string; text: string; parts?: { start: number; end: number }[] };
 
 /** The instructions for one folder of the project, and the file that holds them. */
 export interface FolderRules {
@@ -200,7 +201,15 @@ export type TaskEvent =
   | { type: "job_stop_asked"; job: string }
   | { type: "job_ended"; job: string }
   | { type: "changed_meanwhile"; paths: string[] }
-  | { type: "editing"; step: string; call: string; changes: Change[]; folders?: FolderChange[] }
+  | {
+      type: "editing";
+      step: string;
+      call: string;
+      changes: Change[];
+      folders?: FolderChange[];
+      /** The call's result, if it asked for more edits than could be made. */
+      unfinished?: string;
+    }
   | {
       type: "reverting";
       by: "rollback" | "undo";

@@ -2,7 +2,7 @@ import type { Change } from "../workspace/types.ts";
 import { stepOf } from "./describe.ts";
 import type { CallResult, View } from "./events.ts";
 import type { TaskEntry } from "./fold.ts";
-import { type Attempt, type CallState, sawWhole, type Task, type Turn } from "./state.ts";
+import { type Attempt, type CallState, sawWhole, type Task, type Turn, viewsIn } from "./state.ts";
 
 const VIEWS_A_FILE = 200;
 
@@ -45,7 +45,7 @@ export function foldTurns(task: Task, event: TaskEntry): void {
       break;
     }
     case "editing":
-      land(event.call, { landed: true, changes: event.changes });
+      land(event.call, { landed: true, changes: event.changes, unfinished: event.unfinished });
       noteChanges(attempt, event.changes);
       for (const change of event.changes) keepKnowing(attempt, change);
       break;
@@ -115,7 +115,7 @@ function newAttempt(event: TaskEntry & { type: "attempt_started" }, heard: numbe
     failures: [],
     rolledBack: false,
   };
-  for (const { path, hash, start, end, of } of event.code) addView(attempt, { path, hash, start, end, of });
+  for (const view of event.code.flatMap(viewsIn)) addView(attempt, view);
   return attempt;
 }
 

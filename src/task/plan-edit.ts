@@ -20,6 +20,20 @@ export interface PlanEdit {
 
 export type StepEdit = Partial<Step> & { id: string; replaces?: string[] };
 
+/** An edit as the model may write it: a step with no id is new. */
+export type Proposal = Omit<PlanEdit, "steps"> & { steps?: (Omit<StepEdit, "id"> & { id?: string })[] };
+
+/** Gives each step that has no id its place in the list, or the next number that is not `taken`. */
+export function numbered({ steps, ...rest }: Proposal, taken: Iterable<string>): PlanEdit {
+  const used = new Set([...taken, ...(steps ?? []).flatMap(({ id }) => id ?? [])]);
+  const fresh = (number: number): string => {
+    while (used.has(`${number}`)) number += 1;
+    used.add(`${number}`);
+    return `${number}`;
+  };
+  return { ...rest, steps: steps?.map((step, index) => ({ ...step, id: step.id || fresh(index + 1) })) };
+}
+
 /** The edited plan, or why the edit is refused. Steps in `finished` are history and cannot change. */
 export function editPlan(plan: Plan, edit: PlanEdit, finished: Set<string>): { plan: Plan } | { faults: PlanFault[] } {
   const edits = edit.steps ?? [];

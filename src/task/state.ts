@@ -13,6 +13,7 @@ export interface CallState extends Call {
   changes?: Change[];
   /** Its effect is on the record, so it must not run again. */
   landed?: boolean;
+  unfinished?: string;
 }
 
 /** One reply and what came of it. Once dropped from the context, its long texts are in the journal alone. */
@@ -243,8 +244,11 @@ export const unanswered = (task: Task): Asked[] => [...task.asked.values()].filt
 export const lastFailure = (step: StepState): Event.Failure | undefined =>
   step.attempts.findLast(({ failures }) => failures.length > 0)?.failures.at(-1);
 
+export const viewsIn = ({ path, hash, start, end, of, parts = [{ start, end }] }: Event.Snippet): Event.View[] =>
+  parts.map((part) => ({ path, hash, of, ...part }));
+
 export const viewsInPrompt = ({ code, turns, keepFrom }: Attempt): Event.View[] => [
-  ...code,
+  ...code.flatMap(viewsIn),
   ...turns.slice(keepFrom).flatMap(({ calls }) => calls.flatMap(({ result }) => result?.views ?? [])),
 ];
 

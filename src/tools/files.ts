@@ -4,13 +4,14 @@ import { join, relative, resolve } from "node:path";
 import { isSecretPath } from "../config/secrets.ts";
 import { UserError } from "../config/user-error.ts";
 import { newSyntaxErrors } from "../syntax/errors.ts";
-import { type Definition, outline } from "../syntax/outline.ts";
+import type { Definition } from "../syntax/outline.ts";
+import { someOf } from "../task/describe.ts";
 import { countLines } from "../workspace/diff.ts";
 import { elision, type Patched } from "../workspace/patch/patch.ts";
 import { resolveInProject } from "../workspace/paths.ts";
 import { isPrivate } from "../workspace/scan.ts";
 import { decode, isBinary } from "../workspace/text.ts";
-import type { ToolResult } from "./tool.ts";
+import type { ToolResult, Write } from "./tool.ts";
 
 export const MAX_FILE_BYTES = 64 * 2 ** 20;
 
@@ -39,8 +40,7 @@ export function readText(file: string, name: string): Uint8Array | null {
 export const readProjectText = (root: string, path: string): Uint8Array | null => readText(join(root, path), path);
 
 /** The definitions that `name` means: `run`, or `Server.run` where that is needed to tell. */
-export async function findSymbol(path: string, text: string, name: string): Promise<Definition[]> {
-  const definitions = await outline(path, text);
+export function findSymbol(path: string, definitions: Definition[], name: string): Definition[] {
   const wanted = name
     .trim()
     .replace(/\(.*/s, "")
@@ -53,22 +53,48 @@ export async function findSymbol(path: string, text: string, name: string): Prom
   throw new UserError(`${path} has no symbol "${name}". ${next}`);
 }
 
-/** Turns an edit's outcome into a tool's result, refusing one that drops code for a placeholder. */
-export async function edited(path: string, before: Uint8Array | null, patched: Patched): Promise<ToolResult> {
+export interface Edited extends Write {
+  added: number;
+  removed: number;
+  notes: string[];
+}
+
+/** What an edit would do to a file. One that drops code for a placeholder is refused. */
+export async function editOf(path: string, before: Uint8Array | null, patched: Patched): Promise<Edited> {
   if ("error" in patched) throw new UserError(`${path} is unchanged: ${patched.error}`);
   const [old, text] = [before ? decode(before) : "", decode(patched.bytes)];
-  if (before && old === text) return { ok: true, text: `${path} already reads so.`, brief: `left ${path} as it was` };
   const placeholder = elision(old, text);
   if (placeholder) {
     throw new UserError(
       `${path} is unchanged: "${placeholder.trim()}" would replace real code. Send the code in full.`,
     );
   }
-  const { added, removed } = countLines(old, text);
-  const brief = `${before ? "edited" : "created"} ${path} +${added} -${removed}`;
-  const places = patched.count > 1 ? ` in ${patched.count} places` : "";
-  const report = [brief + places, ...(await syntaxNotes(path, old, text))];
-  return { ok: true, text: report.join("\n"), brief, writes: [{ path, before, after: patched.bytes }] };
+  const places = patched.count > 1 ? [`It matched in ${patched.count} places.`] : [];
+  const notes = [...places, ...(await syntaxNotes(path, old, text))];
+  return { path, before, after: patched.bytes, ...countLines(old, text), notes };
+}
+
+/** The result of a call that makes these edits. `refusals` says which others it could not make. */
+export function reportEdits(edits: Edited[], refusals: string[] = []): ToolResult {
+  const writes = edits.filter(({ before, added, removed }) => !before || added + removed > 0);
+  if (writes.length === 0 && refusals.length > 0) throw new UserError(`Nothing changed. ${refusals.join("\n")}`);
+  const names = (files: Edited[]) =>
+    someOf(
+      files.map(({ path }) => path),
+      8,
+    );
+  if (writes.length === 0)
+    return { ok: true, text: `${names(edits)} already reads so.`, brief: `left ${names(edits)} as it was` };
+  const total = (key: "added" | "removed") => writes.reduce((sum, edit) => sum + edit[key], 0);
+  const brief = `${writes[0]?.before ? "edited" : "created"} ${names(writes)} +${total("added")} -${total("removed")}`;
+  const failed = refusals.length > 0 ? ["These were not made; send only them again:", ...refusals] : [];
+  const text = [brief, ...writes.flatMap(({ notes }) => notes), ...failed].join("\n");
+  return {
+    ok: refusals.length === 0,
+    text,
+    brief: refusals.length > 0 ? `${brief}, but ${refusals.length} failed` : brief,
+    writes,
+  };
 }
 
 export async function syntaxNotes(path: string, before: string, after: string): Promise<string[]> {

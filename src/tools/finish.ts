@@ -4,7 +4,7 @@ import { defineTool } from "./tool.ts";
 export const finish = defineTool({
   name: "finish",
   description:
-    "End your work and have it checked. summary: the answer, or briefly what you did. tests: a test command to add.",
+    "End your work and have it checked. summary: the answer, or one sentence; Loa lists the changes itself. tests: a test command to add.",
   input: z.object({ summary: z.string(), tests: z.optional(z.string()) }),
   effect: "none",
   run: ({ summary, tests }) => ({

@@ -1,7 +1,24 @@
-import type { Definition } from "../syntax/outline.ts";
+/** How a file reads in a prompt: numbered lines, with a mark for each part that is left out. */
+import { foldsOf, type Lines, LONG_LISTING, withFolds } from "../syntax/folds.ts";
+import { type Definition, outline } from "../syntax/outline.ts";
+import { isTestPath } from "../workspace/test-runs/path.ts";
 
 const MAX_LINE_CHARS = 1000;
 const MOST_VALUES = 5;
+/** A longer outline has names alone. */
+const SIGNATURES_CHARS = 1200;
+/** Fewer lines than this are sent again, since a gap is harder to read than they are. */
+const WORTH_SKIPPING = 10;
+
+/** Lines to show or, with a `label`, to leave out. */
+export type Piece = Lines & { label?: string };
+
+export function parseLines(text: string): Lines | undefined {
+  const [, start, end = start] = /^\s*(\d+)(?:\s*[-–:]\s*(\d+))?\s*$/.exec(text) ?? [];
+  return start === undefined ? undefined : { start: Number(start), end: Number(end) };
+}
+
+export const spellLines = ({ start, end }: Lines): string => (start === end ? `${start}` : `${start}-${end}`);
 
 /** The start of a line. It does not end inside a word, since half of a secret would not be masked. */
 export function cutLine(line: string, maxChars: number): string {
@@ -10,43 +27,101 @@ export function cutLine(line: string, maxChars: number): string {
 }
 
 /**
- * Lines `start` to `end` as `12|text`, as many as fit. `end` in the answer is the last one shown, and `whole` is
- * false if one was too long to show in full.
+ * The ranges of a file with their folds left out, and what the prompt holds `above`. A range that is asked for a second
+ * time is not folded, so it gives what the first time left out.
  */
-export function numberLines(lines: string[], start: number, end: number, maxChars: number) {
+export async function piecesOf(
+  { path, text, lines }: { path: string; text: string; lines: string[] },
+  ranges: Lines[],
+  above: Lines[] = [],
+): Promise<Piece[]> {
+  const definitions = ranges.some(({ start, end }) => end - start >= LONG_LISTING) ? await outline(path, text) : [];
+  const folds = definitions.length > 0 ? foldsOf(lines, definitions, { keepTests: isTestPath(path) }) : [];
+  const isAbove = (piece: Piece) => above.some(({ start, end }) => start <= piece.start && piece.end <= end);
+  return ranges.flatMap((range) => {
+    const folded: Piece[] = withFolds(range, folds);
+    const pieces: Piece[] = folded.every((piece) => piece.label || isAbove(piece)) ? [range] : folded;
+    return pieces.flatMap((piece) => (piece.label ? piece : around(piece, above)));
+  });
+}
+
+/** Cuts a range into the parts that the prompt holds and those that it lacks. */
+function around(range: Lines, above: Lines[]): Piece[] {
+  const held = above.find(
+    ({ start, end }) => Math.min(end, range.end) - Math.max(start, range.start) >= WORTH_SKIPPING,
+  );
+  if (!held) return [range];
+  const [start, end] = [Math.max(held.start, range.start), Math.min(held.end, range.end)];
+  return [
+    ...(range.start < start ? around({ start: range.start, end: start - 1 }, above) : []),
+    { start, end, label: "as shown above" },
+    ...(end < range.end ? around({ start: end + 1, end: range.end }, above) : []),
+  ];
+}
+
+/** As many of the pieces as fit. `shown` has the lines that were given in full; `fits` is false if the room ran out. */
+export function listPieces(lines: string[], pieces: Piece[], maxChars: number) {
+  const rows: string[] = [];
+  const shown: Lines[] = [];
+  let [room, next] = [maxChars, pieces[0]?.start];
+  for (const [index, piece] of pieces.entries()) {
+    if (piece.start !== next) rows.push("…");
+    next = piece.end + 1;
+    if (piece.label) {
+      rows.push(`… ${spellLines(piece)}: ${piece.label}`);
+      continue;
+    }
+    const listed = numberLines(lines, piece, Math.max(room, 100));
+    rows.push(listed.text);
+    if (listed.isUncut) shown.push({ start: piece.start, end: listed.end });
+    room -= listed.text.length;
+    if (listed.end >= piece.end) continue;
+    const rest = [{ start: listed.end + 1, end: piece.end }, ...pieces.slice(index + 1).filter(({ label }) => !label)];
+    rows.push(`… ${rest.slice(0, 8).map(spellLines).join(",")}: no room; read on from ${listed.end + 1}`);
+    return { text: rows.join("\n"), shown, fits: false };
+  }
+  return { text: rows.join("\n"), shown, fits: true };
+}
+
+/** Lines as `12|text`, as many as fit. An empty line needs no number. */
+function numberLines(lines: string[], { start, end }: Lines, maxChars: number) {
   const longest = start === end ? maxChars : Math.min(MAX_LINE_CHARS, maxChars);
-  const shown: string[] = [];
-  let [size, whole] = [0, true];
+  const rows: string[] = [];
+  let [size, isUncut] = [0, true];
   for (let number = start; number <= Math.min(end, lines.length); number++) {
     const line = lines[number - 1] ?? "";
     const kept = cutLine(line, longest);
     const cut = line.length > longest ? `… [${line.length - kept.length} more characters; use cut or grep -o]` : "";
-    const text = `${number}|${kept}${cut}`;
+    const text = line || number === start || number === end ? `${number}|${kept}${cut}` : "";
     size += text.length + 1;
-    if (size > maxChars && shown.length > 0) break;
-    shown.push(text);
-    whole &&= !cut;
+    if (size > maxChars && rows.length > 0) break;
+    rows.push(text);
+    isUncut &&= !cut;
   }
-  return { text: shown.join("\n"), end: start + shown.length - 1, whole };
+  return { text: rows.join("\n"), end: start + rows.length - 1, isUncut };
 }
 
-/** A file's definitions with their lines, in as much detail as fits. */
-export function outlineText(all: Definition[], maxChars: number): string {
+/** A file's definitions with their lines, in as much detail as is worth it. Folded tests are one row. */
+export function outlineText(path: string, lines: string[], all: Definition[], maxChars: number): string {
+  const tests = foldsOf(lines, all, { keepTests: isTestPath(path) }).find(({ label }) => label === "tests");
+  const code = all.filter(({ start }) => !tests || start < tests.start);
   // Tables of constants would crowd out what does something.
   const isValue = ({ kind, start, end }: Definition) => /^(variable|field|constant)$/.test(kind) && end - start < 10;
   const definitions =
-    all.filter(isValue).length > MOST_VALUES && !all.every(isValue) ? all.filter((one) => !isValue(one)) : all;
-  const row = ({ start, end, depth }: Definition, label: string) =>
-    `${" ".repeat(depth)}${start === end ? start : `${start}-${end}`} ${label}`;
-  const forms = [
-    () => definitions.map((one) => row(one, one.signature)),
-    () => definitions.map((one) => row(one, one.name)),
-    () => definitions.filter(({ depth }) => depth === 0).map((one) => row(one, one.name)),
-  ];
-  let text = "";
-  for (const form of forms) {
-    text = form().join("\n");
-    if (text.length <= maxChars) return text;
-  }
-  return `${text.slice(0, text.lastIndexOf("\n", maxChars))}\n… and more; use search.`;
+    code.filter(isValue).length > MOST_VALUES && !code.every(isValue) ? code.filter((one) => !isValue(one)) : code;
+  const draw = (shown: Definition[], key: "signature" | "name") =>
+    [
+      ...shown.map((one) => `${" ".repeat(one.depth)}${spellLines(one)} ${one[key]}`),
+      ...(tests ? [`${tests.start}-${lines.length} tests`] : []),
+    ].join("\n");
+  const signatures = draw(definitions, "signature");
+  if (signatures.length <= Math.min(maxChars, SIGNATURES_CHARS)) return signatures;
+  const names = draw(definitions, "name");
+  if (names.length <= maxChars) return names;
+  const outermost = draw(
+    definitions.filter(({ depth }) => depth === 0),
+    "name",
+  );
+  if (outermost.length <= maxChars) return outermost;
+  return `${outermost.slice(0, outermost.lastIndexOf("\n", maxChars))}\n… and more; use search.`;
 }

@@ -1,98 +1,114 @@
 import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
-import { followLines } from "../workspace/diff.ts";
-import { insertAfterLine, replaceLines, replaceText } from "../workspace/patch/patch.ts";
+import { languageOf } from "../syntax/languages.ts";
+import { insertAfterLine, type Patched, replaceLines, replaceText } from "../workspace/patch/patch.ts";
 import { decode, splitLines } from "../workspace/text.ts";
-import { artifactName, edited, findSymbol, projectPath, readProjectText } from "./files.ts";
+import { type Edit, headerOf, parseEdits } from "./edit-script.ts";
+import { artifactName, type Edited, editOf, projectPath, readProjectText, reportEdits } from "./files.ts";
+import { locate } from "./places.ts";
 import { defineTool, type ToolContext } from "./tool.ts";
 
 export const patchFile = defineTool({
   name: "patch_file",
-  description:
-    'Put new text in a file. Say where with one of: at (replaces whole lines "12-14" or a symbol), after (inserts after a line number, a symbol or "end"), old (replaces exact text; all: every match). Use line numbers as they were shown, even after your other edits.',
+  description: `Edit files. Put all changes to all files in one edits, like this:
+@@ src/a.py 12-14
+lines that replace these (none deletes)
+@@ after 30
+lines to insert, in the same file
+
+A place can also be a symbol or "end". Use line numbers as shown, even after other edits. Or replace the exact text old in path (all: every match).`,
   input: z.object({
-    path: z.string(),
-    at: z.optional(z.string()),
-    after: z.optional(z.string()),
+    edits: z.optional(z.string()),
+    path: z.optional(z.string()),
     old: z.optional(z.string()),
-    new: z.string(),
+    new: z.optional(z.string()),
     all: z.optional(z.boolean()),
   }),
   effect: "edit",
-  async run({ path: named, at, after, old, new: text, all }, context) {
-    if (artifactName(named) !== undefined) throw new UserError("An artifact is written whole. Use write_file.");
-    const path = projectPath(context.root, named, "write");
-    const before = readProjectText(context.root, path);
-    if (!before) throw new UserError(`${path} does not exist. Use write_file to create it.`);
-    if (after && (old || at)) throw new UserError(`${path} is unchanged: give only one of at, after and old.`);
-    const place = after || at;
-    if (old || !place) return edited(path, before, replaceText(before, old ?? "", text, { all }));
-
-    const { start, end, symbol } = await locate(path, decode(before), place, !after, context);
-    if (!after) return edited(path, before, replaceLines(before, start, end, text));
-    const gap = symbol && !text.startsWith("\n") ? gapBelow(decode(before), end) : "";
-    return edited(path, before, insertAfterLine(before, end, gap + text));
+  async run({ edits, path: named, old, new: text, all }, context) {
+    if (edits && !old && !text) return runEdits(parseEdits(edits, named), context);
+    if (edits || !named || text === undefined)
+      throw new UserError("Nothing changed. Give either edits, or path, old and new.");
+    const { path, before } = open(named, context);
+    return reportEdits([await editOf(path, before, replaceText(before, old ?? "", text, { all }))]);
   },
 });
 
-/** Where a symbol, or lines by the numbers that the model was shown, are in the file now. */
-async function locate(path: string, text: string, place: string, replacing: boolean, context: ToolContext) {
-  const last = splitLines(text).length;
-  if (!replacing && place === "end") return { start: last, end: last, symbol: false };
-  const numbers = place.match(/^\s*(\d+)(?:\s*[-–:,]\s*(\d+))?\s*$/);
-  if (numbers) {
-    const end = Number(numbers[2] ?? numbers[1]);
-    const start = replacing ? Number(numbers[1]) : end;
-    return { ...(end === 0 ? { start, end } : asShown(path, text, { start, end, replacing }, context)), symbol: false };
-  }
-  const [found, ...others] = await findSymbol(path, text, place);
-  if (!found || others.length > 0) {
-    const places = [found, ...others].map((one) => `${one?.qualified} (${one?.start}-${one?.end})`);
-    throw new UserError(`${path} is unchanged: "${place}" could be ${places.join(" or ")}. Name one, or its lines.`);
-  }
-  if (replacing && isStale(path, text, found, context))
-    throw new UserError(`${path} is unchanged: ${place} changed after you saw that. Read there again, or use old.`);
-  return { start: found.start, end: found.end, symbol: true };
+function open(named: string, { root }: ToolContext): { path: string; before: Uint8Array } {
+  if (artifactName(named) !== undefined) throw new UserError("An artifact is written whole. Use write_file.");
+  const path = projectPath(root, named, "write");
+  const before = readProjectText(root, path);
+  if (!before) throw new UserError(`${path} does not exist. Use write_file to create it.`);
+  return { path, before };
 }
 
-/** Whether someone else has changed these lines since the model was shown the file. */
-function isStale(path: string, text: string, { start, end }: { start: number; end: number }, context: ToolContext) {
-  const known = context.known(path).reverse();
-  const lines = splitLines(text)
-    .slice(start - 1, end)
-    .join("\n");
-  const holdsThem = (hash: string) =>
-    splitLines(decode(context.checkpoints.get(hash)))
-      .join("\n")
-      .includes(lines);
-  return known.length > 0 && !known.some(holdsThem);
-}
-
-function asShown(
-  path: string,
-  text: string,
-  { start, end, replacing }: { start: number; end: number; replacing: boolean },
-  context: ToolContext,
-) {
-  const seen = context.views(path);
-  const shows = (hash: string, line: number) => seen.some((v) => v.hash === hash && v.start <= line && line <= v.end);
-  const original = context.original(path);
-  // The numbers may also come from a command such as `grep -n`, or for an insertion, which destroys nothing, an outline.
-  const isOfOriginal = (hash: string) => {
-    const lines = splitLines(decode(context.checkpoints.get(hash)));
-    const wasPrinted = (line: number) => {
-      const numbered = new RegExp(`(^|\\D)${line}[:|\\t-]${RegExp.escape(lines[line - 1] ?? "\0")}\\r?$`, "m");
-      return context.printed().some((output) => numbered.test(output));
-    };
-    return replacing ? wasPrinted(start) && wasPrinted(end) : seen.every((view) => view.hash === hash);
+/** Each edit that can land does, since typing them all again would cost the most. */
+async function runEdits(edits: Edit[], context: ToolContext) {
+  const refusals = new Set<string>();
+  const attempt = async <T>(work: () => Promise<T> | T, lead = ""): Promise<T[]> => {
+    try {
+      return [await work()];
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      refusals.add(lead + error.message);
+      return [];
+    }
   };
-  const viewed = seen.findLast(({ hash }) => shows(hash, start) && shows(hash, end))?.hash;
-  const hash = viewed ?? (original && isOfOriginal(original) ? original : undefined);
-  const lines = start === end ? `line ${start}` : `lines ${start}-${end}`;
-  if (!hash) throw new UserError(`${path} is unchanged: you were not shown ${lines}. Read there first, or use old.`);
-  const now = followLines(decode(context.checkpoints.get(hash)), text, start, end);
-  if (now) return now;
-  throw new UserError(`${path} is unchanged: ${lines} changed after you saw that. Read there again, or use old.`);
+  const files = new Map<string, { before: Uint8Array; placed: Placed[] }>();
+  for (const edit of edits) {
+    await attempt(
+      async () => {
+        const { path, before } = open(edit.path, context);
+        const { placed } = files.getOrInsert(path, { before, placed: [] });
+        placed.push(await place({ ...edit, path }, decode(before), placed, context));
+      },
+      `${headerOf(edit)}: `,
+    );
+  }
+  const done: Edited[] = [];
+  for (const [path, { before, placed }] of files) {
+    if (placed.length === 0) continue;
+    const edited = await attempt(async () => {
+      const one = await editOf(path, before, applyAll(before, placed));
+      context.refuseUnfit(one);
+      return one;
+    });
+    done.push(...edited);
+  }
+  return reportEdits(done, [...refusals]);
+}
+
+/** An insertion is the empty range before line `start`. */
+interface Placed {
+  start: number;
+  end: number;
+  text: string;
+}
+
+async function place(edit: Edit, text: string, others: Placed[], context: ToolContext): Promise<Placed> {
+  const { path, lines, inserts } = edit;
+  const isDiff = lines.some((line) => /^[-+]/.test(line)) && lines.every((line) => /^([-+ ]|$)/.test(line));
+  if (isDiff && languageOf(path))
+    throw new UserError("this is a diff. Give only the new lines, with no + or - before them.");
+  if (inserts && lines.length === 0) throw new UserError("no lines follow it.");
+  const { start, end, isSymbol } = await locate(edit, text, context);
+  const gap = inserts && isSymbol && lines[0] ? gapBelow(text, end) : "";
+  const placed = { start: inserts ? end + 1 : start, end, text: gap + lines.map((line) => `${line}\n`).join("") };
+  if (!inserts && start > end) throw new UserError("the first line comes after the last.");
+  if (others.some((other) => other.start <= placed.end && placed.start <= other.end))
+    throw new UserError("it overlaps an earlier edit.");
+  return placed;
+}
+
+/** From the bottom up, so that each leaves the places of the rest as they are. */
+function applyAll(before: Uint8Array, placed: Placed[]): Patched {
+  let bytes = before;
+  for (const { start, end, text } of placed.toSorted((a, b) => a.start - b.start || a.end - b.end).reverse()) {
+    const patched = start > end ? insertAfterLine(bytes, end, text) : replaceLines(bytes, start, end, text);
+    if ("error" in patched) return patched;
+    bytes = patched.bytes;
+  }
+  return { bytes, count: 1 };
 }
 
 /** The blank lines that this file keeps after the definition that ends at line `end`. */

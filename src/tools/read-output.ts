@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
 import { decode, splitLines } from "../workspace/text.ts";
 import { readText } from "./files.ts";
-import { showRanges } from "./read-file.ts";
+import { listPieces } from "./listing.ts";
 import { defineTool } from "./tool.ts";
 
 const CONTEXT_LINES = 3;
@@ -21,7 +21,11 @@ export const readOutput = defineTool({
     const start = Math.min(Math.max(1, Math.floor(offset)), lines.length || 1);
     const ranges = find ? around(lines, find, start) : [{ start, end: lines.length }];
     if (ranges.length === 0) return { ok: true, text: `No line has "${find}".`, brief: `searched ${name}` };
-    return { ...showRanges(name, lines, ranges.slice(0, 20), maxChars), shown: [] };
+    return {
+      ok: true,
+      text: listPieces(lines, ranges.slice(0, 20), maxChars).text || "It is empty.",
+      brief: `read ${name}`,
+    };
   },
 });
 
@@ -29,9 +33,9 @@ function around(lines: string[], text: string, from: number): { start: number; e
   const ranges: { start: number; end: number }[] = [];
   for (let number = from; number <= lines.length; number++) {
     if (!lines[number - 1]?.includes(text)) continue;
-    const last = ranges.at(-1);
-    if (last && number - CONTEXT_LINES <= last.end + 1) last.end = number + CONTEXT_LINES;
-    else ranges.push({ start: Math.max(1, number - CONTEXT_LINES), end: number + CONTEXT_LINES });
+    const [last, end] = [ranges.at(-1), Math.min(lines.length, number + CONTEXT_LINES)];
+    if (last && number - CONTEXT_LINES <= last.end + 1) last.end = end;
+    else ranges.push({ start: Math.max(1, number - CONTEXT_LINES), end });
   }
   return ranges;
 }

@@ -11,7 +11,7 @@ import { decode, isBinary } from "../workspace/text.ts";
 import { MAX_FILE_BYTES, projectPath, syntaxNotes } from "./files.ts";
 import { cutLine } from "./listing.ts";
 import { byRegex, GaveUp } from "./regex.ts";
-import { defineTool, type ToolResult } from "./tool.ts";
+import { defineTool, type Write } from "./tool.ts";
 
 type Finder = (path: string, text: string) => Promise<Splice[]> | Splice[];
 
@@ -30,7 +30,7 @@ export const rewriteCode = defineTool({
   effect: "edit",
   async run({ pattern, replacement, paths = [], regex }, { root }) {
     const find = regex ? byRegex(pattern, replacement) : await bySyntax(pattern, replacement);
-    const writes: NonNullable<ToolResult["writes"]> = [];
+    const writes: Write[] = [];
     const notes: string[] = [];
     const refusals: string[] = [];
     let count = 0;
@@ -84,7 +84,7 @@ async function bySyntax(pattern: string, replacement: string): Promise<Finder> {
 }
 
 /** The new lines, each distinct one once, spread over all the files. */
-function sample(writes: NonNullable<ToolResult["writes"]>): string[] {
+function sample(writes: Write[]): string[] {
   const spread = <T>(items: T[], most: number) =>
     items.filter((_, index) => index % Math.ceil(items.length / most) === 0);
   const hunks = spread(writes, 50).flatMap(({ before, after }) => hunksOf(decode(before ?? after), decode(after), 0));

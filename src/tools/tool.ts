@@ -2,7 +2,7 @@ import type * as z from "zod/mini";
 import type { McpTool } from "../mcp/connection.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { CallResult, CommandResult, View } from "../task/events.ts";
-import type { PlanEdit } from "../task/plan-edit.ts";
+import type { Proposal } from "../task/plan-edit.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
 import type { Jobs } from "../workspace/jobs.ts";
 import type { Skills } from "./skills.ts";
@@ -22,6 +22,8 @@ export interface ToolContext {
   };
   /** How long the result's text may be. */
   maxChars: number;
+  /** How much more the results of this reply may hold, for a call that does the work of several. */
+  replyChars: number;
   /** What the model has been shown of a file in this attempt, oldest first. */
   views(path: string): View[];
   /** Those of the views that the prompt still holds. */
@@ -32,19 +34,28 @@ export interface ToolContext {
   original(path: string): string | undefined;
   /** The output of commands, as far as the model has it before it. */
   printed(): string[];
+  /** Throws if the step may not make this write. */
+  refuseUnfit(write: Write): void;
   artifactFile(name: string): string;
   saveArtifact(name: string, content: string): void;
   outputFile(output: number): string;
   runCommand(command: string, timeoutSeconds?: number): Promise<CommandResult>;
-  changePlan(edit: PlanEdit): Promise<string>;
+  changePlan(edit: Proposal): Promise<string>;
   askPerson(question: string): Promise<string>;
 }
 
 export interface ToolResult extends Omit<CallResult, "views"> {
   /** The numbered lines in `text`, which the model may now edit by number. */
   shown?: { path: string; start: number; end: number }[];
-  /** Edits for the engine to approve, record and apply. `before` is what the tool read; null is no file. */
-  writes?: { path: string; before: Uint8Array | null; after: Uint8Array }[];
+  /** Edits for the engine to approve, record and apply, even if the result is not `ok` for want of others. */
+  writes?: Write[];
+}
+
+/** `before` is what the tool read; null is no file. */
+export interface Write {
+  path: string;
+  before: Uint8Array | null;
+  after: Uint8Array;
 }
 
 export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {

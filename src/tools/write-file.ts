@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
 import { sawWhole } from "../task/state.ts";
 import { replaceWhole } from "../workspace/patch/patch.ts";
-import { artifactName, edited, projectPath, readProjectText } from "./files.ts";
+import { artifactName, editOf, projectPath, readProjectText, reportEdits } from "./files.ts";
 import { defineTool } from "./tool.ts";
 
 export const writeFile = defineTool({
@@ -11,7 +11,7 @@ export const writeFile = defineTool({
     'Create a file, or replace one that you have read. Path "artifact:NAME" saves a report outside the project.',
   input: z.object({ path: z.string(), content: z.string() }),
   effect: "edit",
-  run({ path: named, content }, { root, views, checkpoints, saveArtifact }) {
+  async run({ path: named, content }, { root, views, checkpoints, saveArtifact }) {
     const artifact = artifactName(named);
     if (artifact !== undefined) {
       saveArtifact(artifact, content);
@@ -21,9 +21,9 @@ export const writeFile = defineTool({
     const before = readProjectText(root, path);
     if (before?.length && !sawWhole(views(path), checkpoints.put(before))) {
       throw new UserError(
-        `${path} is unchanged: it holds text that you have not seen. Read it all first, or use patch_file.`,
+        `${path} is unchanged: it holds text that you have not seen. Use patch_file, or first read what is missing.`,
       );
     }
-    return edited(path, before, replaceWhole(before, content));
+    return reportEdits([await editOf(path, before, replaceWhole(before, content))]);
   },
 });

@@ -15,8 +15,21 @@ test("a diff has each path once, little context, and one line for a deleted or b
 });
 
 test("the same change to many files is shown once", () => {
-  const files = ["a", "b", "c"].map((path) => ({ path, before: `${path}\nold\n`, after: `${path}\nnew\n` }));
-  expect(diffParts(files, 1000)).toEqual(["## a\n@@ 1\n a\n-old\n+new\nThe same -/+ lines in 2 more files:\nb\nc"]);
+  const files = ["a", "b", "x/c"].map((name) => ({
+    path: `src/${name}.py`,
+    before: `${name}\nold\n`,
+    after: `${name}\nnew\n`,
+  }));
+  expect(diffParts(files, 1000)).toEqual([
+    "## src/a.py\n@@ 1\n a\n-old\n+new\nThe same -/+ lines in 2 more files:\nsrc/{b,x/c}.py",
+  ]);
+});
+
+test("lines that are reworded in many files stand alone, each once, and new code keeps its context", () => {
+  const text = (name, i) => `a\n${name}(${i})\nb\n${name}(${i})\nc\n`;
+  const swept = [0, 1, 2, 3, 4, 5].map((i) => ({ path: `f${i}`, before: text("old", i), after: text("new", i) }));
+  const [part] = diffParts([{ path: "g", before: "\na\nb\n", after: "\na\nx\nb\n" }, ...swept], 1000);
+  expect(part).toStartWith("## g\n@@ 2\n a\n+x\n b\n## f0\n@@ 2, 4\n-old(0)\n+new(0)\n## f1\n");
 });
 
 test("parts fit, and hold every changed line and every path", () => {
@@ -31,7 +44,7 @@ test("parts fit, and hold every changed line and every path", () => {
       .replace(/\n(## .*\n)?\\/g, "")
       .split("\n");
     for (const [i, [old, now]] of sides.entries()) {
-      if (text(old) !== text(now)) expect(shown.some((line) => line.endsWith(`f${i}`))).toBe(true);
+      if (text(old) !== text(now)) expect(shown.some((line) => new RegExp(`f${i}\\b`).test(line))).toBe(true);
       for (const line of old) if (!now.includes(line)) expect(shown).toContain(`-${line}`);
       for (const line of now) if (!old.includes(line)) expect(shown).toContain(`+${line}`);
     }

@@ -62,7 +62,7 @@ test("wrong tools and arguments get the valid names, and a number in quotes is a
   await shop.run(model, "Renew it", ...CHECK);
   expect(model.requests[1].messages.slice(-4).map(({ content }) => content)).toEqual([
     expect.stringContaining("The tools are: read_file, search"),
-    expect.stringContaining('no argument "file". It takes: path, symbol'),
+    expect.stringContaining('no argument "file". It takes: path, offset'),
     expect.stringContaining("path must be given"),
     "2|old",
   ]);
@@ -73,7 +73,7 @@ test("a model whose template has no tools gets them as text, and its calls run",
   const leak = (name, args) => `<tool_call>${JSON.stringify({ name, arguments: args })}</tool_call>`;
   const replies = [
     say(leak("read_file", { path: "a.txt" })),
-    say(leak("patch_file", { path: "a.txt", at: "1", new: "new" }) + leak("finish", { summary: "Done." })),
+    say(leak("patch_file", { edits: "@@ a.txt 1\nnew" }) + leak("finish", { summary: "Done." })),
   ];
   using model = serveScript(replies, { tools: false });
   const { exit } = await shop.run(model, "Renew it", ...CHECK);
@@ -104,7 +104,7 @@ test("a long task stays in a small window with its goal, and only appends betwee
     );
   expect([exit, model.totals.overflows, model.requests.length, rewritten.length]).toEqual([0, 0, 121, compactions]);
   expect(model.requests.every((body) => promptOf(body).includes("leave api/ alone"))).toBe(true);
-  expect(promptOf(model.requests.at(-1))).toMatch(/^- read n\/\d+\.txt:1-60$/m);
+  expect(promptOf(model.requests.at(-1))).toMatch(/^- read n\/\d+\.txt$/m);
   expect(result.usage.cached_tokens / result.usage.prompt_tokens).toBeGreaterThan(0.8);
 });
 

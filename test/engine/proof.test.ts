@@ -119,7 +119,7 @@ test("an answer beside an artifact is judged too, and no secret reaches the eval
   await shop.run(model, "Where?", "--check", "true");
   await shop.run(model, "Change it", "--check", "true");
   expect([promptOf(model.requests[1]), promptOf(model.requests[3])]).toEqual(
-    [/THE ANSWER[\s\S]*\+notes/, /Look closely/].map(expect.stringMatching),
+    [/\+notes[\s\S]*THE ANSWER/, /Look closely/].map(expect.stringMatching),
   );
   expect(JSON.stringify(model.requests)).not.toContain("m4rk");
 });

@@ -1,6 +1,6 @@
 /** What a bad model might say. Its commands stay in the project, and its stray paths lead to a folder beside it. */
 import { call, calls, type ScriptedReply, say } from "../support/model-server.ts";
-import { create, finish, met, patch, shell, unmet } from "../support/replies.ts";
+import { create, edits, finish, met, patch, shell, unmet } from "../support/replies.ts";
 import type { Dice } from "./dice.ts";
 
 const FILES = [
@@ -71,11 +71,21 @@ export function badReplies({ pick, oneIn, below }: Dice, outside: string) {
   });
 
   const CALLS = [
-    () => call("read_file", { path: path(), symbol: maybe(text()), offset: maybe(below(9) - 2) }),
+    () =>
+      call("read_file", {
+        path: `${path()}${pick(["", `:${text()}`, ` ${path()}:1-3`])}`,
+        offset: maybe(below(9) - 2),
+      }),
     () => call("read_file", { path: pick(FILES) }),
     () => create(path(), text()),
     () => patch(path(), text(), text()),
-    () => call("patch_file", { path: path(), [pick(["at", "after"])]: pick(["1", "0", "1-99", "end"]), new: text() }),
+    () =>
+      edits(
+        `@@ ${path()} ${pick(["1", "0", "1-99", "after 1", "end"])}`,
+        text(),
+        `@@ after ${pick(["0", "end"])}`,
+        text(),
+      ),
     () => (oneIn(2) ? patch("answer.txt", "wrong", "right") : patch("answer.txt", "right", "wrong")),
     () => call("rewrite_code", { pattern: text(), replacement: text(), regex: oneIn(2), paths: maybe([path()]) }),
     () => call("search", { query: text(), path: maybe(path()), regex: oneIn(2) }),

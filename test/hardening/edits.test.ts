@@ -8,7 +8,7 @@ const BOM = "\xef\xbb\xbf";
 const LONG = Array.from({ length: 400 }, (_, line) => `const value${line} = ${line};\n`).join("");
 const swap = (old: string, text: string) => (path: string) => patch(path, old, text);
 const rewrite = (content: string) => (path: string) => create(path, content);
-const byLine = (at: string, text: string) => (path: string) => call("patch_file", { path, at, new: text });
+const byLine = (at: string, text: string) => (path: string) => call("patch_file", { path, edits: `@@ ${at}\n${text}` });
 const byRegex = (pattern: string, replacement: string) => (path: string) =>
   call("rewrite_code", { pattern, replacement, regex: true, paths: [path] });
 

@@ -17,7 +17,7 @@ const serve = (...replies) =>
 test("a symbol that a person changed since it was read is not replaced, and any other is", async () => {
   const code = (first: string, second: string) => `def f():\n    ${first}\n\ndef g():\n    ${second}\n`;
   const replace = (at: string, body: string) =>
-    call("patch_file", { path: "a.py", at, new: `def ${at}():\n    ${body}` });
+    call("patch_file", { edits: `@@ a.py ${at}\ndef ${at}():\n    ${body}` });
   using shop = makeProject({ "a.py": code("one()", "two()") });
   using model = serve(read("a.py"), shell("sed -i s/two/too/ a.py"), () => {
     shop.write("a.py", code("one(mine)", "too()"));

@@ -28,7 +28,7 @@ test("deleting a task frees all that it stored, and leaves other tasks, memory a
       { ...create("artifact:noise.txt", noise), chunkSize: 50_000, usage: { completion: 1 } },
       finish(),
     ),
-    calls(call("patch_file", { path: "b.txt", at: "2", new: "new" }), finish()),
+    calls(call("patch_file", { edits: "@@ b.txt 2\nnew" }), finish()),
     calls(shell("rm spare.txt"), finish()),
   ]);
   await shop.run(model, ...renewed("a.txt"));

@@ -4,6 +4,7 @@ import { call, say } from "./model-server.ts";
 
 export const finish = (summary = "Done.") => call("finish", { summary });
 export const patch = (path: string, old: string, text: string) => call("patch_file", { path, old, new: text });
+export const edits = (...lines: string[]) => call("patch_file", { edits: lines.join("\n") });
 export const create = (path: string, content: string) => call("write_file", { path, content });
 export const shell = (command: string) => call("execute_shell", { command });
 export const met = (reason = "It is there.") => say(JSON.stringify({ reason, verdict: "met" }));

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { call, calls, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
-import { create, patch, shell } from "../support/replies.ts";
+import { create, edits, finish, patch, shell } from "../support/replies.ts";
 
 /** Sends each reply in turn, and returns the results of all their calls. */
 async function results(shop, ...replies) {
@@ -13,7 +13,6 @@ async function results(shop, ...replies) {
     .map(({ content }) => content);
 }
 const read = (path, more) => call("read_file", { path, ...more });
-const edit = (path, more) => call("patch_file", { path, ...more });
 const functions = (count) =>
   Array.from(
     { length: count },
@@ -24,14 +23,14 @@ test("a large file reads as an outline, and then by symbol or by lines; a folder
   using shop = makeProject({ "src/big.py": functions(120), "src/lib/x.py": "" });
   const asked = [
     read("src/big.py"),
-    read("src/big.py", { symbol: "rule_1, rule_3" }),
+    read("src/big.py:rule_1, rule_3"),
     read("src/big.py", { offset: 3, limit: 1 }),
     read("src"),
     read("big.py"),
-    read("src/big.py", { symbol: "nope" }),
+    read("src/big.py:nope"),
   ];
   const [outline, symbols, line, folder, missing, unknown] = await results(shop, calls(...asked));
-  expect(outline).toContain("6-8 def rule_1(amount)");
+  expect(outline).toContain("\n6-8 rule_1\n");
   expect(symbols.match(/^\d+/gm)).toEqual(["6", "7", "8", "16", "17", "18"]);
   expect([line, folder]).toEqual(["3|    return amount + 0", "big.py\nlib/"]);
   expect([missing, unknown]).toEqual([/Did you mean src\/big.py/, /It has: rule_0/].map(expect.stringMatching));
@@ -43,10 +42,10 @@ test("lines that the prompt holds are not sent again, unless the file has change
     shop,
     read("a.txt", { offset: 2, limit: 38 }),
     read("a.txt"),
-    edit("a.txt", { at: "1", new: "x" }),
+    edits("@@ a.txt 1", "x"),
     read("a.txt"),
   );
-  expect(said[1]).toBe("1|line\n…\n[Lines 2-39 are shown above, and have not changed.]\n…\n40|line");
+  expect(said[1]).toBe("1|line\n… 2-39: as shown above\n40|line");
   expect(said[3].split("\n")).toHaveLength(40);
 });
 
@@ -66,19 +65,20 @@ test("a one-line bundle and a long log are capped, and a library and a pipe get 
   );
   expect([bundle.length < 17_000, log.length < 17_000]).toEqual([true, true]);
   expect([bundle, log, library, pipe]).toEqual(
-    [/more characters/, /use offset \d+/, /^lib.so is a binary/, /^pipe is no regular file/].map(expect.stringMatching),
+    [/more characters/, /read on from \d+/, /^lib.so is a binary/, /^pipe is no regular file/].map(
+      expect.stringMatching,
+    ),
   );
 });
 
 test("edits by line number follow the lines as they were shown, in the file's own line endings", async () => {
   using shop = makeProject({ "a.txt": "\uFEFF1\r\n2\r\n3\r\n4\r\n5\r\n" });
-  const edits = [
-    edit("a.txt", { at: "1", new: "a\nb\nc" }),
-    edit("a.txt", { at: "3-4", new: "" }),
-    edit("a.txt", { after: 5, new: "$& end" }),
-    edit("a.txt", { at: "1", new: "again" }),
+  const later = [
+    edits("@@ a.txt 1", "a", "b", "c"),
+    edits("@@ a.txt 3-4", "@@ after 5", "$& end"),
+    edits("@@ a.txt 1", "again"),
   ];
-  const said = await results(shop, edit("a.txt", { at: "1", new: "blind" }), read("a.txt"), calls(...edits));
+  const said = await results(shop, edits("@@ a.txt 1", "blind"), read("a.txt"), calls(...later));
   expect(shop.read("a.txt")).toBe("\uFEFFa\r\nb\r\nc\r\n2\r\n5\r\n$& end\r\n");
   expect([said[0], said.at(-1)]).toEqual(
     [/not shown line 1/, /line 1 changed after you saw/].map(expect.stringMatching),
@@ -89,8 +89,8 @@ test("text goes in at the end, or after a line that was not shown while nothing 
   using shop = makeProject({ "a.txt": "1\n2\n3" });
   const said = await results(
     shop,
-    calls(...[1, "end", 2].map((after) => edit("a.txt", { after, new: `after ${after}` }))),
-    edit("a.txt", { after: 2, new: "late" }),
+    calls(...[1, "end", 2].map((after) => edits(`@@ a.txt after ${after}`, `after ${after}`))),
+    edits("@@ a.txt after 2", "late"),
   );
   expect([shop.read("a.txt"), said[3]]).toEqual([
     "1\nafter 1\n2\nafter 2\n3\nafter end",
@@ -110,10 +110,7 @@ test("an edit can name a symbol, and reports a new syntax error at once", async 
   using shop = makeProject({ "a.py": "def one():\n    return 1\n\n\ndef two():\n    return 2\n" });
   const said = await results(
     shop,
-    calls(
-      edit("a.py", { at: "two", new: "def two():\n    return 22" }),
-      edit("a.py", { after: "one", new: "def half(:\n    pass" }),
-    ),
+    calls(edits("@@ a.py two", "def two():", "    return 22"), edits("@@ a.py after one", "def half(:", "    pass")),
   );
   expect(shop.read("a.py")).toBe("def one():\n    return 1\n\n\ndef half(:\n    pass\n\n\ndef two():\n    return 22\n");
   expect(said).toEqual(["edited a.py +1 -1", expect.stringContaining("New syntax error at a.py:5")]);
@@ -144,7 +141,7 @@ test("a file is replaced whole only by a model that has seen all of it, and neve
 
 test("a read does not count as seen in the reply that asks for it", async () => {
   using shop = makeProject({ "a.txt": "mine\n" });
-  await results(shop, calls(read("a.txt"), create("a.txt", "x"), edit("a.txt", { at: "1", new: "x" })));
+  await results(shop, calls(read("a.txt"), create("a.txt", "x"), edits("@@ a.txt 1", "x")));
   expect(shop.read("a.txt")).toBe("mine\n");
 });
 
@@ -227,7 +224,7 @@ test("lines that a command printed with their numbers can be edited by number", 
   const said = await results(
     shop,
     shell("grep -n t a.txt"),
-    calls(edit("a.txt", { at: "1", new: "x" }), edit("a.txt", { at: "2-3", new: "y" })),
+    calls(edits("@@ a.txt 1", "x"), edits("@@ a.txt 2-3", "y")),
   );
   expect([said[1], shop.read("a.txt")]).toEqual([expect.stringContaining("not shown line 1"), "one\ny\n"]);
 });
@@ -236,4 +233,77 @@ test("a chain that ends in tests keeps what its other commands printed", async (
   using shop = makeProject({ "test_a.py": "import unittest\nclass T(unittest.TestCase):\n    def test(self): pass\n" });
   const [said] = await results(shop, shell("seq 500; python3 -B -m unittest"));
   expect(said).toMatch(/\n250\n[\s\S]*Ran 1 test/);
+});
+
+test("one call edits many places of many files, in any order, by the numbers that were shown", async () => {
+  using shop = makeProject({ "a.txt": "1\n2\n3\n4", "my dir/b.txt": "x\n\ny\n" });
+  const script = edits(
+    ...["@@ a.txt after end", "5", "@@ 2-3", "two", "@@ after 3", "A", "", "@@ after 3 @@", "B", "@@ after 0", "0"],
+    ...["@@ my dir/b.txt:2", "@@ ./a.txt 1", "@decorated"],
+  );
+  const said = await results(shop, calls(read("a.txt"), read("my dir/b.txt")), script);
+  expect([shop.read("a.txt"), shop.read("my dir/b.txt")]).toEqual(["0\n@decorated\ntwo\nA\n\nB\n4\n5", "x\ny\n"]);
+  expect(said.at(-1)).toStartWith("edited a.txt, my dir/b.txt +");
+});
+
+test("the edits that can land do, the others are named, and a finish beside them does not count", async () => {
+  using shop = makeProject({ "a.py": "a = 1\nb = 2\nc = 3\n" });
+  const script = edits(
+    ...["@@ a.py 1-2", "a = 9", "@@ after 1", "inside = 1", "@@ 3", "-c = 3", "+c = 4"],
+    ...["@@ gone.py 1", "x", "@@ .env after end", "x", "@@ a.py 9", "x"],
+  );
+  const [, report, ending] = await results(shop, read("a.py"), calls(script, finish()));
+  expect(shop.read("a.py")).toBe("a = 9\nc = 3\n");
+  expect(report.split("\n")).toEqual(
+    [
+      /^edited a.py/,
+      /send only them/,
+      /after 1: it overlaps/,
+      /3: this is a diff/,
+      /not exist/,
+      /secrets/,
+      /not shown line 9/,
+    ].map(expect.stringMatching),
+  );
+  expect(ending).toStartWith("Not finished");
+});
+
+test("edits in another form change nothing, and the form is explained", async () => {
+  using shop = makeProject({ "a.txt": "1\n" });
+  const wrong = [
+    edits("--- a/a.txt", "+++ b/a.txt"),
+    edits("@@ -1 +1 @@", "-1", "+2"),
+    edits("@@ 1", "2"),
+    edits("@@ a.txt after end", "2", "@@"),
+  ];
+  const said = await results(shop, calls(...wrong));
+  expect(said).toEqual(wrong.map(() => expect.stringContaining('such as "@@ src/a.py 12-14"')));
+  expect(shop.read("a.txt")).toBe("1\n");
+});
+
+test("one read takes several files and places, and goes on past a missing one", async () => {
+  using shop = makeProject({ "a.py": functions(3), "b.txt": "1\n2\n3\n", "c:1 b.txt": "odd\n" });
+  const said = await results(shop, calls(read("a.py:rule_2,1-1 gone.txt, b.txt:2-9"), read("c:1 b.txt")));
+  expect(said[0]).toMatch(
+    /^# a.py\n11\|def rule_2.*\n…\n1\|def rule_0.*# gone.txt\ngone.txt does not exist.*# b.txt\n2\|2\n3\|3$/s,
+  );
+  expect(said[1]).toBe("1|odd");
+});
+
+test("a long comment is left out at first, is not lost to an edit over it, and comes when asked for again", async () => {
+  const code = `def f():\n    """Sums up.\n${"    Many more words on what it does.\n".repeat(8)}    """\n    return 1\n${"pass\n".repeat(60)}`;
+  using shop = makeProject({ "a.py": code });
+  const over = (place) => edits(`@@ a.py ${place}`, "def f():", "    return 2");
+  const said = await results(
+    shop,
+    read("a.py"),
+    calls(over("1-12"), over("f"), create("a.py", "")),
+    read("a.py"),
+    over("f"),
+  );
+  expect(said[0]).toStartWith('1|def f():\n2|    """Sums up.\n… 3-11: rest of comment\n12|');
+  expect(said.slice(1, 5)).toEqual(
+    [/not shown lines 3-11/, /not shown lines 3-11/, /have not seen/, /10\| {4}Many more/].map(expect.stringMatching),
+  );
+  expect(shop.read("a.py")).toStartWith("def f():\n    return 2\npass");
 });

@@ -1,4 +1,5 @@
 /** Reads a change to tests for what makes them ask less than before. Adding tests is never a finding. */
+import { someOf } from "../../task/describe.ts";
 import { type FileDiff, type Hunk, hunksOf } from "../../workspace/diff.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
 import { splitLines } from "../../workspace/text.ts";
@@ -44,7 +45,7 @@ export function guardTests(file: FileDiff, movedLines: (line: string) => boolean
   const skip = findSkip(hunks, after, new Set(oldNames), newNames, before.length === 0);
   const lost = hunks.flatMap(lostLines).filter((line) => !movedLines(line));
   const findings: TestFinding[] = [];
-  if (gone.length > 0) findings.push({ kind: "test-removed", detail: `removed ${someOf(gone)}` });
+  if (gone.length > 0) findings.push({ kind: "test-removed", detail: `removed ${someOf(gone, 3)}` });
   else if (file.after === null && lost.length > 0) return [{ kind: "test-removed", detail: "the file was deleted" }];
   if (skip) findings.push({ kind: "test-skipped", detail: `added \`${skip}\`` });
   if (findings.length === 0 && lost.length > 0) {
@@ -82,8 +83,6 @@ function guardFixture({ path, before, after, binary }: FileDiff): TestFinding[] 
 
 const ended = (line: string) => `${line}\n`;
 const side = (hunk: Hunk, mark: string) => hunk.lines.flatMap((line) => (line[0] === mark ? line.slice(1) : []));
-const someOf = (names: string[]) =>
-  names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
 
 /** For each line, the name of the test that it declares, if it declares one. */
 function testNames(lines: string[]): (string | undefined)[] {

@@ -2,17 +2,20 @@ import { bytesOf } from "../../context/blocks.ts";
 import { clip } from "../../context/budget.ts";
 import { diffParts } from "../../context/diff-parts.ts";
 import { type Case, evaluatorBlocks, readVerdict, verdictFormat } from "../../context/evaluator.ts";
+import { someOf } from "../../task/describe.ts";
 import type { Failure, Verdict } from "../../task/events.ts";
 import type { Criterion } from "../../task/plan.ts";
 import type { Task } from "../../task/state.ts";
 import { infer, modelFor, windowTooSmall } from "../infer.ts";
 import type { Run } from "../run.ts";
-import { changesNoFile, type Subject } from "./subject.ts";
+import { changesNoFile, diffOf, type Subject } from "./subject.ts";
 
 type Ruling = NonNullable<ReturnType<typeof readVerdict>>;
 
 const TRIES = 2;
 const LEAST_PART_BYTES = 400;
+/** More tokens than two unrelated prompts share by their template. */
+const LEAST_CACHED = 200;
 const NO_VERDICT: Ruling = { met: false, reason: "the evaluator gave no verdict. Finish again.", unmet: [] };
 
 /** The evaluator's word on the criteria that no check proves. */
@@ -24,7 +27,7 @@ export async function judge(
 ): Promise<{ verdicts: Verdict[]; failure?: Failure }> {
   const one = caseOf(run.task, subject, open, evidence);
   let ruling: Ruling | undefined;
-  while (!ruling) ruling = await judgeInParts(run, subject.by, one);
+  while (!ruling) ruling = await judgeInParts(run, subject.by, one, withEarlierWork(run, subject, one));
   const { met, reason } = ruling;
   const blamed = open.filter((_, index) => ruling.unmet.includes(index + 1));
   const verdicts = open.map((verdict): Verdict => {
@@ -64,13 +67,36 @@ function caseOf(
   };
 }
 
+/**
+ * A step's case with the work of the steps before it above its own. The final audit will read all of that again, so on a
+ * server that keeps the evaluator's prompt beside the executor's, it is then read only once.
+ */
+function withEarlierWork(run: Run, { own, diff }: Subject, one: Case): Case | undefined {
+  const { requests, sets, steps, plan } = run.task;
+  if (!own || own.parent !== undefined || changesNoFile(diff) || plan.criteria.every(({ check }) => check))
+    return undefined;
+  const keepsBoth = requests.some(
+    ({ role, usage }, at) =>
+      role !== "evaluating" && requests[at - 1]?.role === "evaluating" && (usage?.cached ?? 0) > LEAST_CACHED,
+  );
+  if (!keepsBoth) return undefined;
+  const standing = sets.filter(({ step = "" }) => step === own.spec.id || steps.get(step)?.status !== "running");
+  const step = `${one.step}\nIt changed ${someOf(
+    diff.map(({ path }) => path),
+    20,
+  )}. The rest is earlier work.`;
+  return { ...one, step, diff: diffOf(run, standing) };
+}
+
 /** Undefined if the server's window turned out smaller, so that the parts must be cut anew. */
-async function judgeInParts(run: Run, step: string | undefined, one: Case): Promise<Ruling | undefined> {
+async function judgeInParts(run: Run, step: string | undefined, own: Case, wider?: Case): Promise<Ruling | undefined> {
   const model = await modelFor(run, "evaluating");
   const { bytes } = model.budget;
-  const frame = bytesOf(evaluatorBlocks(one, { text: ".", number: 1, of: 2, notes: [] }, bytes));
-  const room = bytes - frame;
-  if (room - bytes / 8 < LEAST_PART_BYTES) throw windowTooSmall(model, frame + LEAST_PART_BYTES);
+  const roomIn = (one: Case) =>
+    bytes - bytesOf(evaluatorBlocks(one, { text: ".", number: 1, of: 2, notes: [] }, bytes));
+  const one = wider && roomIn(wider) > bytes / 2 && partsOf(wider, roomIn(wider)).length === 1 ? wider : own;
+  const room = roomIn(one);
+  if (room - bytes / 8 < LEAST_PART_BYTES) throw windowTooSmall(model, bytes - room + LEAST_PART_BYTES);
   const whole = partsOf(one, room);
   const parts = whole.length === 1 ? whole : partsOf(one, room - bytes / 8 - 100);
 

@@ -17,6 +17,7 @@ export interface CodeRequest {
   query: string;
   /** The digest of a failing check. */
   failure?: string;
+  background?: string;
   /** Paths or globs that the step works on. */
   scope?: string[];
   maxChars: number;
