@@ -1,10 +1,8 @@
 import { Database } from "bun:sqlite";
-import { statfsSync } from "node:fs";
-import { dirname } from "node:path";
+import { createIfNew, formatOf, prepareToKeep, shrink, synced } from "../config/sqlite.ts";
 import { isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 
 const FORMAT = 1;
-const NETWORK_FILESYSTEMS = [0x6969, 0xff534d42, 0xfe534d42]; // NFS, CIFS, SMB2
 
 const SCHEMA = `
   create table events (
@@ -53,24 +51,16 @@ export class Journal {
     try {
       this.#db = new Database(file, { strict: true, readonly, create: !readonly });
       this.#db.run("pragma busy_timeout = 30000; pragma trusted_schema = off");
-      if (this.#format() > FORMAT) throw new UserError(`${file} was written by a newer Loa. Upgrade Loa to open it.`);
-      if (!readonly) this.#prepare(file);
+      if (formatOf(this.#db) > FORMAT)
+        throw new UserError(`${file} was written by a newer Loa. Upgrade Loa to open it.`);
+      if (readonly) return;
+      prepareToKeep(this.#db);
+      this.#db.run("pragma secure_delete = fast");
+      createIfNew(this.#db, SCHEMA);
     } catch (error) {
       if (error instanceof UserError || isDiskFull(error)) throw error;
       throw new UserError(`Cannot open ${file}: ${messageOf(error)}. Restore it, or move it aside to start a new one.`);
     }
-  }
-
-  #format(): number {
-    return this.#db.query<{ user_version: number }, []>("pragma user_version").get()?.user_version ?? 0;
-  }
-
-  #prepare(file: string): void {
-    // Write-ahead logging needs shared memory, which hosts on a network filesystem do not have.
-    const mode = NETWORK_FILESYSTEMS.includes(statfsSync(dirname(file)).type) ? "truncate" : "wal";
-    if (this.#format() === 0) this.#db.run("pragma auto_vacuum = incremental");
-    this.#db.run(`pragma journal_mode = ${mode}; pragma synchronous = normal; pragma secure_delete = fast`);
-    if (this.#format() === 0) this.transaction(() => this.#format() === 0 && this.#db.run(SCHEMA));
   }
 
   /** Runs `work` with the write lock held, so that what it reads is still true when it appends. */
@@ -80,12 +70,7 @@ export class Journal {
 
   /** Commits `work` all the way to the disk. For intents: a power cut must not forget an effect that happened. */
   durably<T>(work: () => T): T {
-    this.#db.run("pragma synchronous = full");
-    try {
-      return this.transaction(work);
-    } finally {
-      this.#db.run("pragma synchronous = normal");
-    }
+    return synced(this.#db, () => this.transaction(work));
   }
 
   append<Event extends { type: string }>(stream: string, event: Event): void {
@@ -186,7 +171,7 @@ export class Journal {
       for (const { hash } of blocks)
         if (!named.has(hash)) this.#db.query("delete from blocks where hash = ?").run(hash);
     });
-    for (const step of ["incremental_vacuum", "wal_checkpoint(truncate)"]) this.#db.query(`pragma ${step}`).values();
+    shrink(this.#db);
     return named;
   }
 

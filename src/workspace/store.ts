@@ -1,12 +1,12 @@
 import { Database } from "bun:sqlite";
-import { chmodSync, existsSync, mkdirSync, statfsSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { chmodSync, existsSync, mkdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { createIfNew, formatOf, numberFrom, prepareToKeep, shrink, synced } from "../config/sqlite.ts";
 import { isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 import { codeOf } from "./paths.ts";
 
 const FORMAT = 1;
 const DROPS_A_STEP = 500;
-const NETWORK_FILESYSTEMS = [0x6969, 0xff534d42, 0xfe534d42]; // NFS, CIFS, SMB2
 
 const SCHEMA = `
   create table blobs (hash text not null unique, zstd blob not null);
@@ -43,24 +43,19 @@ export class Store {
       this.db = absent ? new Database(":memory:") : new Database(this.#file, { readonly, create: !readonly });
       this.db.run("pragma busy_timeout = 30000; pragma trusted_schema = off");
       if (absent) this.db.run(SCHEMA);
-      if (this.#format() > FORMAT) throw new StoreFault(`${this.#file} was written by a newer Loa. Upgrade Loa.`);
+      if (formatOf(this.db) > FORMAT) throw new StoreFault(`${this.#file} was written by a newer Loa. Upgrade Loa.`);
       if (!readonly) this.#prepare();
     } catch (error) {
       throw this.#explain(error);
     }
   }
 
-  #format(): number {
-    return this.db.query<{ user_version: number }, []>("pragma user_version").get()?.user_version ?? 0;
-  }
-
   #prepare(): void {
     chmodSync(this.#file, 0o600); // It holds copies of files that may be private.
-    const mode = NETWORK_FILESYSTEMS.includes(statfsSync(dirname(this.#file)).type) ? "truncate" : "wal";
-    if (this.#format() === 0) this.db.run("pragma auto_vacuum = incremental");
-    this.db.run(`pragma journal_mode = ${mode}; pragma synchronous = normal; pragma journal_size_limit = 4000000`);
-    this.db.run("pragma wal_autocheckpoint = 8000"); // A first scan otherwise spends its time waiting for the disk.
-    if (this.#format() === 0) this.transaction(() => this.#format() === 0 && this.db.run(SCHEMA));
+    prepareToKeep(this.db);
+    // With a smaller log, a first scan spends its time waiting for the disk.
+    this.db.run("pragma journal_size_limit = 4000000; pragma wal_autocheckpoint = 8000");
+    createIfNew(this.db, SCHEMA);
   }
 
   #explain(error: unknown): unknown {
@@ -87,14 +82,9 @@ export class Store {
     return this.guarded(() => this.db.transaction(work).immediate());
   }
 
-  /** Waits until all that was put is on the disk. A commit in full mode syncs the commits before it too. */
+  /** Waits until all that was put is on the disk. */
   flush(): void {
-    this.db.run("pragma synchronous = full");
-    try {
-      this.transaction(() => this.db.run(`pragma user_version = ${FORMAT}`));
-    } finally {
-      this.db.run("pragma synchronous = normal");
-    }
+    synced(this.db, () => this.transaction(() => this.db.run(`pragma user_version = ${FORMAT}`)));
   }
 
   /** The time by the filesystem's clock, which stamps the files and may differ from this machine's. */
@@ -104,8 +94,7 @@ export class Store {
   }
 
   size(): number {
-    const query = "select page_count * page_size as bytes from pragma_page_count, pragma_page_size";
-    return this.db.query<{ bytes: number }, []>(query).get()?.bytes ?? 0;
+    return numberFrom(this.db, "select page_count * page_size from pragma_page_count, pragma_page_size");
   }
 
   put(bytes: Uint8Array): string {
@@ -149,7 +138,7 @@ export class Store {
       this.transaction(() => {
         for (const { hash } of spare.splice(-DROPS_A_STEP)) this.db.query("delete from blobs where hash = ?").run(hash);
       });
-      for (const step of ["incremental_vacuum", "wal_checkpoint(truncate)"]) this.db.query(`pragma ${step}`).values();
+      shrink(this.db);
     } while (spare.length > 0);
   }
 

@@ -1,6 +1,7 @@
 /** `.loa/index.db`: files, their words and definitions, and vectors. All of it is derived, so speed comes before durability. */
 import { Database, SQLiteError } from "bun:sqlite";
 import { rmSync } from "node:fs";
+import { createIfNew, formatOf } from "../../config/sqlite.ts";
 import type { Definition } from "../../syntax/outline.ts";
 import type { Kind } from "../files.ts";
 
@@ -49,12 +50,11 @@ export function deleteIndex(file: string): void {
 
 export function openIndex(file: string): Database {
   const db = new Database(file, { strict: true, create: true });
-  const format = () => db.query<{ user_version: number }, []>("pragma user_version").get()?.user_version;
   try {
     db.run("pragma busy_timeout = 30000; pragma trusted_schema = off");
     db.run("pragma journal_mode = truncate; pragma synchronous = off");
-    if (format() === 0) db.transaction(() => format() === 0 && db.run(SCHEMA)).immediate();
-    if (format() !== FORMAT) throw new OtherFormat();
+    createIfNew(db, SCHEMA);
+    if (formatOf(db) !== FORMAT) throw new OtherFormat();
     return db;
   } catch (error) {
     db.close();

@@ -1,6 +1,7 @@
 /** Keeps a vector for each card, and finds the cards nearest to a query. Vectors are keyed by the card's text, so they outlive edits. */
 import type { Database } from "bun:sqlite";
 import { loadSqliteVec } from "../../../wasm/sqlite-vec.ts";
+import { numberFrom } from "../../config/sqlite.ts";
 import { messageOf } from "../../config/user-error.ts";
 import type { Query } from "../search/query.ts";
 import type { Nearness } from "../search/rank.ts";
@@ -62,7 +63,7 @@ export class VectorIndex {
 
   async #work(helper: Promise<Embedder> | undefined): Promise<void> {
     this.done = 0;
-    this.total = this.#count(`select count(distinct hash) ${MISSING}`);
+    this.total = numberFrom(this.db, `select count(distinct hash) ${MISSING}`);
     let after = 0;
     const lane = async (embedder: Embedder) => {
       for (let cards = this.#missing(BATCH, after); cards.length > 0; cards = this.#missing(BATCH, after)) {
@@ -73,13 +74,9 @@ export class VectorIndex {
     };
     await Promise.all([lane(this.embedder), this.total > LONG_WORK && helper?.then(lane)]);
     // Old vectors are kept for a while, since a switch back to another branch needs them again.
-    if (this.#count("select (select count(*) from vectors) > 2 * (select count(*) from cards) + 1000")) {
+    if (numberFrom(this.db, "select (select count(*) from vectors) > 2 * (select count(*) from cards) + 1000")) {
       this.db.run("delete from vectors where hash not in (select hash from cards)");
     }
-  }
-
-  #count(sql: string): number {
-    return Number(this.db.query(sql).values()[0]?.[0]);
   }
 
   #missing(most: number, afterRow = 0): (Card & { row: number })[] {
@@ -139,7 +136,7 @@ export class VectorIndex {
 
   /** Undefined while so many cards lack a vector that the others would have an unfair lead. */
   async nearest(vector: Int8Array): Promise<Nearness | undefined> {
-    const cards = this.#count("select count(*) from cards");
+    const cards = numberFrom(this.db, "select count(*) from cards");
     const missing = this.#missing(Math.ceil(TOP_UP + 1 + cards / 10));
     if (missing.length > TOP_UP + cards / 10) return undefined;
     if (missing.length <= TOP_UP) await this.#embedCards(missing);
