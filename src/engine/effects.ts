@@ -85,11 +85,11 @@ export async function checkpoint(run: Run): Promise<void> {
   run.hadJobs = run.jobs.list().some(({ running }) => running);
   if (!hadJobs) return project.checkpoints.scan();
   await project.checkpoints.scan(({ changes, uncovered }) => {
-    const own = new Map(task.sets.flatMap((set) => set.changes.map(({ path, after }) => [path, after?.hash] as const)));
-    const paths = [
-      ...changes.filter(({ path, after }) => own.get(path) !== (after?.hash ?? "")).map(({ path }) => path),
-      ...uncovered,
-    ];
+    // Loa's own edits and rollbacks since the last scan are among the changes.
+    const own = [...task.sets, ...task.reverts].sort((a, b) => a.seq - b.seq).flatMap((each) => each.changes);
+    const left = new Map(own.map(({ path, after }) => [path, after]));
+    const others = changes.filter(({ path, after }) => !left.has(path) || left.get(path)?.hash !== after?.hash);
+    const paths = [...others.map(({ path }) => path), ...uncovered];
     if (paths.length > 0) log.record({ type: "changed_meanwhile", paths });
   });
 }

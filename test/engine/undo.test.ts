@@ -106,3 +106,18 @@ test("undo names what changed while a background job ran", async () => {
   await shop.run(model, "Work");
   expect((await shop.loa(["undo"])).stdout).toMatch(/Not restored.*\n {2}go.mod\n$/);
 });
+
+test("what a rollback changed is not laid to a background job", async () => {
+  const plan = { goal: "Work", steps: [{ id: "a", goal: "Make a", check: "sh -c 'test -f a'" }] };
+  using shop = makeProject({ ...FILES, "plan.yaml": JSON.stringify(plan) });
+  using model = serveScript([
+    shell("sleep 30 &"),
+    calls(create("junk", "x"), patch("a.txt", "one", "ONE"), finish()),
+    finish(),
+    calls(create("a", "x"), finish()),
+    met(),
+  ]);
+  const { events } = await shop.run(model, "--plan", "plan.yaml");
+  expect(events.map(({ type }) => type)).toContain("attempt_dropped");
+  expect((await shop.loa(["undo"])).stdout).not.toContain("Not restored");
+});
