@@ -1,8 +1,9 @@
 import { messageOf, UserError } from "../config/user-error.ts";
 import { applyChanges, MAX_STATE_BYTES } from "./apply.ts";
 import { contentOf, isFileOrLink, statInProject } from "./file-state.ts";
+import type { Found } from "./findings.ts";
 import { withFolders } from "./folders.ts";
-import { type Found, type Limits, Rescan } from "./rescan.ts";
+import { type Limits, Rescan } from "./rescan.ts";
 import { Store } from "./store.ts";
 import type { Change, FileState, FolderChange } from "./types.ts";
 

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import ignore, { type Ignore } from "ignore";
+import type { Listing } from "./listing.ts";
 import { pathIn } from "./paths.ts";
 
 /** Folders that tools fill again by themselves, so that their loss is no loss. */
@@ -20,10 +21,10 @@ export const MARKERS = [...ENVIRONMENT_MARKERS, "CACHEDIR.TAG"];
 
 /** The name in a folder's listing, and the file of rules that it stands for. Later ones overrule earlier ones. */
 const RULE_FILES = [
-  [".git", ".git/info/exclude"],
-  [".gitignore", ".gitignore"],
-  [".loaignore", ".loaignore"],
-] as const;
+  { name: ".git", file: ".git/info/exclude" },
+  { name: ".gitignore", file: ".gitignore" },
+  { name: ".loaignore", file: ".loaignore" },
+];
 
 const GLOB_TOKEN = /\\.|\[[!^]?[^[\]\\/]+\]|\*+|./gs;
 
@@ -39,6 +40,8 @@ export class IgnoreRules {
   readonly #suspectNames: RegExp;
   /** For rules such as `logs/*`, which match any name: a text that the folder's path must hold. */
   readonly #suspectFolders: string[];
+  /** By folder, what `within` last made of its lines. */
+  readonly #inner = new Map<string, { lines: string; rules: IgnoreRules }>();
 
   private constructor(patterns: string[], outer?: IgnoreRules) {
     this.#exact = ignore({ ignorecase: false, allowRelativePaths: true });
@@ -60,14 +63,26 @@ export class IgnoreRules {
     return new IgnoreRules([...DEPENDENCY_FOLDERS, ...CACHE_FOLDERS].map((name) => `${name}/`));
   }
 
-  /** These rules, and those that `folder` adds. `has` tells which names the folder holds. */
-  within(root: string, folder: string, has: (name: string) => boolean): IgnoreRules {
-    const patterns: string[] = [];
-    for (const [name, file] of RULE_FILES) {
-      if (!has(name)) continue;
-      for (const line of readRules(`${root}/${pathIn(folder, file)}`)) patterns.push(fromRoot(folder, line));
-    }
-    return patterns.length > 0 ? new IgnoreRules(patterns, this) : this;
+  /** These rules, and those that the files of `folder` add. While those say the same, it is the same object. */
+  within(root: string, folder: string, names: Listing["names"]): IgnoreRules {
+    const files = RULE_FILES.filter(({ name }) => names.has(name));
+    if (files.length === 0) return this;
+    const added = files.flatMap(({ file }) => readRules(`${root}/${pathIn(folder, file)}`));
+    const lines = added.join("\n");
+    const known = this.#inner.get(folder);
+    if (known?.lines === lines) return known.rules;
+    const patterns = added.map((line) => fromRoot(folder, line));
+    const rules = patterns.length > 0 ? new IgnoreRules(patterns, this) : this;
+    this.#inner.set(folder, { lines, rules });
+    return rules;
+  }
+
+  ignoredIn(folder: string, names: Listing["names"]): Set<string> {
+    const ignored = new Set<string>();
+    names.forEach((isFolder, name) => {
+      if (this.ignores(folder, name, isFolder)) ignored.add(name);
+    });
+    return ignored;
   }
 
   ignores(folder: string, name: string, isFolder: boolean): boolean {

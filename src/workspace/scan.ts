@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { constants, type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
+import { constants, lstatSync, readdirSync, type Stats, statSync } from "node:fs";
 import { isSecretPath } from "../config/secrets.ts";
 import { IgnoreRules, MARKERS } from "./ignore-rules.ts";
+import { type Listing, list, sameStats } from "./listing.ts";
 import { codeOf, pathIn } from "./paths.ts";
 
 export interface FileStat {
@@ -18,9 +19,11 @@ export interface Entry {
   stats: Stats;
 }
 
+/** A folder in which nothing has changed since the last scan is the same object, so what is derived from it can be kept. */
 export interface Folder {
   /** Relative to the project, which is "". */
   path: string;
+  stats: Stats;
   /** Regular files and symlinks. */
   files: Entry[];
   /** Ignored files and folders, and those that cannot be listed or named. Nothing in them is looked at. */
@@ -30,6 +33,23 @@ export interface Folder {
   isEmpty: boolean;
 }
 
+/** What a scan learnt of one folder. */
+interface Visit {
+  listing: Listing;
+  rules: IgnoreRules;
+  ignored: Set<string>;
+  folder: Folder;
+}
+
+interface Scan {
+  root: string;
+  defaults: IgnoreRules;
+  visits: Map<string, Visit>;
+}
+
+/** The latest whole scan, whoever asked for it. It spares the next one work, but never a `stat`. */
+let latest: Scan | undefined;
+
 /** The user's repository and Loa's own state, which no rule can let in. */
 export const isPrivate = (name: string): boolean => name === ".git" || name === ".loa";
 
@@ -38,13 +58,18 @@ export const isTooDeep = (folder: string): boolean => folder.split("/").length >
 
 /** Every regular file and symlink of the project that is not ignored. Links are never followed. */
 export function* scanFiles(root: string): Generator<FileStat> {
-  for (const folder of scanFolders(root)) {
-    for (const { name, stats } of folder.files) {
-      const { size, mtimeMs, ctimeMs, ino, mode } = stats;
-      yield { path: pathIn(folder.path, name), size, mtimeMs, ctimeMs, ino, mode };
-    }
-  }
+  for (const folder of scanFolders(root)) yield* filesIn(folder);
 }
+
+export const filesIn = ({ path, files }: Folder): FileStat[] =>
+  files.map(({ name, stats: { size, mtimeMs, ctimeMs, ino, mode } }) => ({
+    path: pathIn(path, name),
+    size,
+    mtimeMs,
+    ctimeMs,
+    ino,
+    mode,
+  }));
 
 /** Whether the model may be given this file: a regular one that is no secret. A link could lead to anything. */
 export const isOrdinaryFile = ({ path, mode }: FileStat): boolean =>
@@ -58,33 +83,52 @@ export function* ignoredEntries(root: string): Generator<string> {
 }
 
 /** Every folder that is not ignored, each after the folders in it. */
-export function scanFolders(root: string): Generator<Folder> {
-  return walk(root, "", list(root), IgnoreRules.defaults());
+export function* scanFolders(root: string): Generator<Folder> {
+  const last: Scan = latest?.root === root ? latest : { root, defaults: IgnoreRules.defaults(), visits: new Map() };
+  const visits = new Map<string, Visit>();
+
+  function* walk(path: string, own: Stats, listing: Listing, outer: IgnoreRules): Generator<Folder> {
+    const before = last.visits.get(path);
+    const rules = outer.within(root, path, listing.names);
+    const isKnown = before?.listing === listing && before.rules === rules;
+    const ignored = isKnown ? before.ignored : rules.ignoredIn(path, listing.names);
+    let folder: Folder = { path, stats: own, files: [], leftOut: [], isEmpty: listing.isEmpty };
+    const prefix = path ? `${root}/${path}/` : `${root}/`;
+    let hasUnspellable = false;
+    for (const [name, isFolder] of listing.names) {
+      const stats = tryStat(prefix + name);
+      if (name === ".git") folder.repository = stats;
+      if (!stats) hasUnspellable ||= name.includes("\ufffd");
+      if (!stats || isPrivate(name)) continue;
+      if (ignored.has(name)) folder.leftOut.push({ name, stats });
+      else if (!isFolder) folder.files.push({ name, stats });
+      else {
+        const inner = pathIn(path, name);
+        const innerListing = listIfSource(root, inner, stats, last.visits.get(inner)?.listing);
+        if (innerListing) yield* walk(inner, stats, innerListing, rules);
+        else folder.leftOut.push({ name, stats });
+      }
+    }
+    if (hasUnspellable) folder.leftOut = folder.leftOut.concat(unspellableIn(prefix));
+    if (before && sameFolder(before.folder, folder)) folder = before.folder;
+    visits.set(path, { listing, rules, ignored, folder });
+    yield folder;
+  }
+
+  const stats = statSync(root);
+  yield* walk("", stats, list(root, stats, last.visits.get("")?.listing), last.defaults);
+  latest = { ...last, visits };
 }
 
-function* walk(root: string, path: string, listing: Dirent[], outer: IgnoreRules): Generator<Folder> {
-  const rules = outer.within(root, path, (name) => listing.some((entry) => entry.name === name));
-  const folder: Folder = { path, files: [], leftOut: [], isEmpty: listing.length === 0 };
-  const prefix = path ? `${root}/${path}/` : `${root}/`;
-  let hasUnspellable = false;
-  for (const entry of listing) {
-    const { name } = entry;
-    const isFolder = entry.isDirectory();
-    if (name === ".git") folder.repository = tryStat(prefix + name);
-    if (isPrivate(name) || !(isFolder || entry.isFile() || entry.isSymbolicLink())) continue;
-    const ignored = rules.ignores(path, name, isFolder);
-    const inner = isFolder && !ignored && !isTooDeep(pathIn(path, name)) ? listIfSource(prefix + name) : undefined;
-    if (inner) {
-      yield* walk(root, pathIn(path, name), inner, rules);
-      continue;
-    }
-    const stats = tryStat(prefix + name);
-    if (stats) (ignored || isFolder ? folder.leftOut : folder.files).push({ name, stats });
-    else if (name.includes("\ufffd")) hasUnspellable = true;
-  }
-  if (hasUnspellable) folder.leftOut = folder.leftOut.concat(unspellableIn(prefix));
-  yield folder;
-}
+const sameEntries = (a: Entry[], b: Entry[]): boolean =>
+  a.length === b.length && a.every(({ name, stats }, i) => name === b[i]?.name && sameStats(stats, b[i].stats));
+
+const sameFolder = (a: Folder, b: Folder): boolean =>
+  sameStats(a.stats, b.stats) &&
+  a.isEmpty === b.isEmpty &&
+  a.repository?.ino === b.repository?.ino &&
+  sameEntries(a.files, b.files) &&
+  sameEntries(a.leftOut, b.leftOut);
 
 function tryStat(file: string | Buffer): Stats | undefined {
   try {
@@ -101,13 +145,11 @@ const unspellableIn = (prefix: string): Entry[] =>
     return stats ? [{ name: Buffer.from(name).toString(), stats }] : [];
   });
 
-// The "/." makes a folder that can be listed but not entered fail here, and not at each of its files.
-const list = (folder: string): Dirent[] => readdirSync(`${folder}/.`, { withFileTypes: true });
-
-function listIfSource(folder: string): Dirent[] | undefined {
+function listIfSource(root: string, path: string, stats: Stats, last?: Listing): Listing | undefined {
+  if (!last && isTooDeep(path)) return undefined;
   try {
-    const listing = list(folder);
-    return listing.some((entry) => MARKERS.includes(entry.name)) ? undefined : listing;
+    const listing = list(`${root}/${path}`, stats, last);
+    return listing !== last && MARKERS.some((name) => listing.names.has(name)) ? undefined : listing;
   } catch (error) {
     if (["EACCES", "EPERM", "ENOENT", "ENOTDIR", "ENAMETOOLONG"].includes(codeOf(error) ?? "")) return undefined;
     throw error;

@@ -1,6 +1,8 @@
+const decoder = new TextDecoder();
+
 /** The text of a file, for showing: the BOM is dropped and bytes that are not UTF-8 become U+FFFD. Never write it back. */
 export function decode(bytes: Uint8Array): string {
-  return new TextDecoder().decode(bytes);
+  return decoder.decode(bytes);
 }
 
 /** Git's rule: a NUL byte near the start. */
