@@ -1,7 +1,7 @@
 /** The files that memory may look at, and what kind each is. */
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
-import { isOrdinaryFile, scanFiles } from "../workspace/scan.ts";
+import { relative, resolve } from "node:path";
+import { type Folder, filesIn, isOrdinaryFile, scanFolders } from "../workspace/scan.ts";
 import { isTestPath } from "../workspace/test-runs/path.ts";
 import { decode, isBinary } from "../workspace/text.ts";
 import type { Pace } from "./pace.ts";
@@ -16,7 +16,11 @@ const DOC = /^(docs?|examples?|samples?|bench(es|marks?)?)\/|\.(md|mdx|rst|txt|a
 const DATA =
   /\.(d\.[cm]?ts|pyi|jsonl?|jsonc|ya?ml|toml|ini|cfg|conf|xml|[ct]sv|mo|properties|log|dat|ipynb|png|jpe?g|gif|ico|pdf|woff2?|[ot]tf|zip|gz)$|(^|\/)(\.[^/]+$|locales?\/)/i;
 
-export function kindOf(path: string): Kind {
+const kinds = new Map<string, Kind>();
+
+export const kindOf = (path: string): Kind => kinds.getOrInsertComputed(path, judgeKind);
+
+function judgeKind(path: string): Kind {
   if (GENERATED.test(path)) return "generated";
   if (isTestPath(path)) return "test";
   if (DOC.test(path)) return "doc";
@@ -33,17 +37,28 @@ export interface ProjectFile {
 /** 53 bits, so that it is exact both as a JavaScript number and as an SQLite key. */
 export const hashOf = (text: string): number => Number(Bun.hash.xxHash3(text) >> 11n);
 
-/** Every plain file that is neither ignored nor a secret. Links are left out: they may lead to either. */
+const listed = new WeakMap<Folder, ProjectFile[]>();
+
+const projectFilesIn = (folder: Folder): ProjectFile[] =>
+  filesIn(folder)
+    .filter(isOrdinaryFile)
+    .map(({ path, size, mtimeMs, ctimeMs, ino }) => ({
+      path,
+      size,
+      stamp: hashOf(`${size} ${mtimeMs} ${ctimeMs} ${ino}`),
+    }));
+
+/**
+ * Every plain file that is neither ignored nor a secret. Links are left out: they may lead to either.
+ * The files of a folder that has not changed are the same objects as last time.
+ */
 export async function listFiles(root: string, pace: Pace): Promise<ProjectFile[]> {
-  const files: ProjectFile[] = [];
-  for (const file of scanFiles(root)) {
-    if (isOrdinaryFile(file)) {
-      const { path, size, mtimeMs, ctimeMs, ino } = file;
-      files.push({ path, size, stamp: hashOf(`${size} ${mtimeMs} ${ctimeMs} ${ino}`) });
-    }
+  const folders: ProjectFile[][] = [];
+  for (const folder of scanFolders(root)) {
+    folders.push(listed.getOrInsertComputed(folder, projectFilesIn));
     if (pace.due) await pace.rest();
   }
-  return files;
+  return folders.flat();
 }
 
 /** Larger files are indexed by their path alone. */
@@ -52,15 +67,19 @@ export const MAX_INDEXED_BYTES = 1024 * 1024;
 /** One buffer for all reads: a search reads thousands of files, and would otherwise leave as many behind. */
 const scratch = Buffer.allocUnsafeSlow(MAX_INDEXED_BYTES);
 
+const readInto = (buffer: Buffer, fd: number) => buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, 0));
+
 /** Undefined for a file that is binary, too large, unreadable or gone. */
 export function readText(root: string, path: string, maxBytes = MAX_INDEXED_BYTES): string | undefined {
   let fd: number | undefined;
   try {
-    fd = openSync(join(root, path), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-    const { size } = fstatSync(fd);
-    if (size > maxBytes) return undefined;
-    const buffer = size <= MAX_INDEXED_BYTES ? scratch : Buffer.allocUnsafe(size);
-    const bytes = buffer.subarray(0, readSync(fd, buffer, 0, size, 0));
+    fd = openSync(`${root}/${path}`, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    let bytes = readInto(scratch, fd);
+    if (bytes.length === scratch.length) {
+      const { size } = fstatSync(fd);
+      if (size > maxBytes) return undefined;
+      bytes = readInto(Buffer.allocUnsafe(size), fd);
+    }
     return isBinary(bytes) ? undefined : decode(bytes);
   } catch {
     return undefined;

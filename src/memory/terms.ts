@@ -59,3 +59,9 @@ export function memoized<T>(compute: (word: string) => T): (word: string) => T {
     return value;
   };
 }
+
+/** Returns a function that rewrites a text as its terms with spaces between, which is all that FTS5 then has to split. */
+export function termSpacer(): (text: string) => string {
+  const spacedWord = memoized((word) => termsOfWord(word).join(" "));
+  return (text) => (text.match(WORD) ?? []).map((word) => spacedWord(word)).join(" ");
+}

@@ -42,7 +42,8 @@ export async function grep(
   const notes: string[] = [];
   let tried = patterns;
   let found: MatchedFile[] = [];
-  for (const [done, { path }] of patterns.length > 0 ? files.entries() : []) {
+  for (const [done, { path, size }] of patterns.length > 0 ? files.entries() : []) {
+    if (size === 0) continue;
     if (pace.due) await pace.rest();
     const text = readText(index.root, path, MAX_FILE_BYTES) ?? "";
     let all: string[] | undefined;

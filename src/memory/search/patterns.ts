@@ -1,5 +1,6 @@
 /** The ways in which a query may be meant literally. Models often send a regex without saying so. */
 import { UserError } from "../../config/user-error.ts";
+import { neededTexts } from "./needed-text.ts";
 import { looksLikeCode } from "./query.ts";
 
 export interface Pattern {
@@ -45,7 +46,8 @@ function regular(source: string, flags: string): Pattern | undefined {
       if (at + WINDOW >= line.length) return false;
     }
   };
-  return { matches, mayMatch: () => true };
+  const needed = new RegExp(neededTexts(bare).map(RegExp.escape).join("|"), regex.flags);
+  return { matches, mayMatch: (whole) => needed.test(whole) };
 }
 
 function readings(query: string, isRegex: boolean, flags: string): Pattern[] {

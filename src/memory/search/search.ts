@@ -51,7 +51,8 @@ export async function search(
   // Asked first, so that the embedding model loads while the disk is read.
   const nearness = describes ? meaning.ask(query) : undefined;
   const accepts = pathFilter(inProject(index.root, options.path ?? ""));
-  const files = (await index.scan()).filter(({ path }) => accepts(path));
+  await index.scan();
+  const files = index.files.filter(({ path }) => accepts(path));
   if (files.length === 0 && options.path) {
     return { files: [], notes: [`No file to search at ${options.path}. Ignored files and secrets are left out.`] };
   }

@@ -1,0 +1,181 @@
+/** The words and definitions in `index.db`: how they are stored, and the questions that they answer. */
+import type { Database } from "bun:sqlite";
+import { numberFrom } from "../../config/sqlite.ts";
+import { languageOf } from "../../syntax/languages.ts";
+import type { Definition } from "../../syntax/outline.ts";
+import { hashOf, type Kind, kindOf, MAX_INDEXED_BYTES, type ProjectFile } from "../files.ts";
+import { cardsOf } from "./cards.ts";
+import type { IndexedDefinition, IndexedFile } from "./database.ts";
+
+/** A file as read, ready to be stored. */
+export interface Reading extends Pick<ProjectFile, "path" | "stamp"> {
+  text: string | undefined;
+  /** Undefined if the file was not parsed. */
+  definitions?: Definition[];
+  fault?: string;
+}
+
+interface Update {
+  read?: Reading[];
+  /** Files with a new stamp and the same text. */
+  touched?: ProjectFile[];
+  gone?: string[];
+}
+
+const STALL_MS = 1000;
+
+/** Lock files, translations and vendored code are often most of the bytes, and seldom what a description asks for. */
+const GENERATED_CHARS = 1000;
+const indexedLength = (kind: Kind) => (kind === "generated" ? GENERATED_CHARS : MAX_INDEXED_BYTES);
+
+export class IndexTables {
+  /** The files of the latest scan. */
+  files: ProjectFile[] = [];
+
+  constructor(
+    readonly root: string,
+    readonly db: Database,
+    readonly signal: AbortSignal,
+  ) {}
+
+  /** By path, the stamp that each file had when it was read. */
+  stamps(): Map<string, number> {
+    return new Map(this.db.query("select path, stamp from files").values() as [string, number][]);
+  }
+
+  /** `spaced` is a `termSpacer`, which grows quicker as it is used. */
+  update({ read = [], touched = [], gone = [] }: Update, spaced: (text: string) => string): void {
+    this.#write(() => {
+      for (const path of gone) this.#remove(path);
+      for (const reading of read) this.#store(reading, spaced);
+      for (const { path, stamp } of touched)
+        this.db.query("update files set stamp = ? where path = ?").run(stamp, path);
+    });
+  }
+
+  #write(work: () => void): void {
+    this.signal.throwIfAborted();
+    this.db.transaction(work).immediate();
+  }
+
+  #remove(path: string): void {
+    const id = this.file(path)?.id;
+    if (id === undefined) return;
+    this.db.query("delete from files where id = ?").run(id);
+    this.db.query("delete from words where rowid = ?").run(id);
+    this.db.query("delete from definitions where file = ?").run(id);
+    this.db.query("delete from cards where file = ?").run(id);
+  }
+
+  #store({ path, stamp, text, definitions, fault }: Reading, spaced: (text: string) => string): void {
+    this.#remove(path);
+    const kind = kindOf(path);
+    const id = this.db
+      .query("insert into files values (null, ?, ?, ?, ?, 0, ?)")
+      .run(path, kind, stamp, text === undefined ? 0 : hashOf(text), fault ?? null).lastInsertRowid;
+    if (text === undefined) return;
+    const named = definitions ?? [];
+    this.db
+      .query("insert into words (rowid, path, names, body) values (?, ?, ?, ?)")
+      .run(
+        id,
+        spaced(path),
+        spaced(named.map(({ name }) => name).join(" ")),
+        spaced(text.slice(0, indexedLength(kind))),
+      );
+    if (definitions) this.#storeDefinitions(id, definitions);
+    const addCard = this.db.query("insert into cards values (?, ?, ?, ?)");
+    for (const card of kind === "source" ? cardsOf(path, text, named) : []) {
+      addCard.run(id, card.start, hashOf(card.text), card.text);
+    }
+  }
+
+  #storeDefinitions(file: number | bigint, definitions: Definition[]): void {
+    const add = this.db.query("insert into definitions values (?, ?, ?, ?, ?, ?, ?)");
+    for (const { name, qualified, kind, start, end, depth } of definitions)
+      add.run(file, name, qualified, kind, start, end, depth);
+    this.db.query("update files set outlined = 1 where id = ?").run(file);
+  }
+
+  file(path: string): IndexedFile | null {
+    return this.db.query<IndexedFile, [string]>("select * from files where path = ?").get(path);
+  }
+
+  /** The definitions of exactly this text, parsed now if need be. */
+  async definitions(path: string, text: string): Promise<IndexedDefinition[]> {
+    if (!languageOf(path)) return [];
+    const hash = hashOf(text);
+    const known = this.file(path);
+    if (known?.outlined && known.hash === hash) {
+      return this.db
+        .query<IndexedDefinition, [number]>("select * from definitions where file = ? order by rowid")
+        .all(known.id);
+    }
+    const { definitions } = await parse(path, text);
+    this.#write(() => {
+      const file = this.file(path);
+      if (file?.hash === hash && !file.outlined) this.#storeDefinitions(file.id, definitions);
+    });
+    return definitions;
+  }
+
+  /** Where source files define `name`. */
+  definitionsNamed(name: string): (IndexedDefinition & { path: string })[] {
+    return this.db
+      .query<IndexedDefinition & { path: string }, [string]>(
+        `select definitions.*, path from definitions join files on files.id = file
+         where name = ? and files.kind = 'source' order by path, start limit 500`,
+      )
+      .all(name);
+  }
+
+  /** The files that hold a term, each with BM25's measure of how much. Only their proportions mean anything. */
+  postings(term: string): [file: number, strength: number][] {
+    return this.db.query("select rowid, -bm25(words, 8, 3, 1) from words where words match ?").values(`"${term}"`) as [
+      number,
+      number,
+    ][];
+  }
+
+  /** The files that hold all these terms, and those too large for the index to know. */
+  mayHold(terms: string[]): Set<string> {
+    const rows = this.db
+      .query("select path from files where id in (select rowid from words where words match ?)")
+      .values(terms.map((term) => `"${term}"`).join(" "));
+    const large = this.files
+      .filter(({ path, size }) => size > GENERATED_CHARS && size > indexedLength(kindOf(path)))
+      .map(({ path }) => path);
+    return new Set([...(rows.flat() as string[]), ...large]);
+  }
+
+  /** Each file that has text. */
+  texts(): Pick<IndexedFile, "id" | "path" | "kind">[] {
+    return this.db.query<IndexedFile, []>("select id, path, kind from files where hash != 0").all();
+  }
+
+  counts(): { files: number; definitions: number; vectors: number } {
+    const count = (rows: string) => numberFrom(this.db, `select count(*) from ${rows}`);
+    return {
+      files: count("files where hash != 0"),
+      definitions: count("definitions where file in (select id from files where kind = 'source')"),
+      vectors: count("vectors where hash in (select hash from cards)"),
+    };
+  }
+
+  faults(): string[] {
+    const rows = this.db.query<IndexedFile, []>("select path, fault from files where fault is not null").all();
+    return rows.map(({ path, fault }) => `${path} ${fault}`);
+  }
+}
+
+export async function parse(
+  path: string,
+  text: string | undefined,
+): Promise<{ definitions: Definition[]; fault?: string }> {
+  if (text === undefined || !languageOf(path)) return { definitions: [] };
+  const { outline } = await import("../../syntax/outline.ts");
+  const started = performance.now();
+  const definitions = await outline(path, text);
+  const stalled = definitions.length === 0 && performance.now() - started > STALL_MS;
+  return stalled ? { definitions, fault: "stalls the parser, so it is indexed as plain text" } : { definitions };
+}
