@@ -17,6 +17,7 @@ const FAILED = [
   ["unittest", "unit_cart.Cart.test_like (n=1)", 5, 4, "4 != 3"],
   ["go", "shop.TestLike/b", 5, undefined, "got 2, want 3"],
   ["go-v", "shop.TestAdds", 5, undefined, "cart.go:2"],
+  ["go-testify", "shop.TestSaves/twice", 5, undefined, "the till is closed\nat cart_test.go:17"],
   ["cargo", "src/lib.rs - total", 3, 4, "left: 2"],
   ["node-spec", "node.test.js > adds", 5, 6, "cart.js:2:37"],
   ["node-24", "node.test.js > adds", 5, 6, "sum: 3"],
@@ -71,6 +72,33 @@ describe("a test run", () => {
     expect(short.match(/KeyError/g)).toHaveLength(1);
     expect(short).toContain("2 more like it: test_like[c], test_like[d]");
     expect(short).toEndWith("5 failed, 1 passed, 1 skipped in 0.05s");
+  });
+
+  test("of testify gives each assertion in a line, and a long value as the start of its diff", () => {
+    const short = digest(output("go-testify.fail"), false, 10_000);
+    expect(short).toContain('cart_test.go:9: Not equal: expected: "1.01" actual: "1.1"\n');
+    expect(short).toContain("2 more like it, at line 12, 13");
+    expect(short).toContain("-  number 1 of the cart costs 1.05\n+  number 1 of the cart costs 1.5\n[… 22 lines");
+    expect(short).toContain("FAIL shop.ExamplePrice\ngot:\n9.9\nwant:\n9.09");
+    expect(short).not.toMatch(/Error Trace|Diff:|Test:|@@/);
+  });
+
+  test("of Go does not blame a test for what the next one printed", () => {
+    expect(output("go-testify.fail")).toContain("printing a receipt");
+    expect(digest(output("go-testify.fail"), false, 10_000)).not.toContain("printing a receipt");
+  });
+
+  test.each(["node-spec", "node-tap", "mocha", "jest", "tap"])("of %s gives each compared value once", (runner) => {
+    const short = digest(progress + output(`${runner}.fail`));
+    expect([short.match(/sum"?: 2/g)?.length, short.match(/^.{0,8}sum"?: 3/gm)?.length]).toEqual([1, 1]);
+  });
+
+  test("shows two long values where they differ", () => {
+    const value = (middle) => `"${"same ".repeat(80)}${middle}${" same".repeat(80)}"`;
+    const short = digest(
+      `  ● long\n    Expected: ${value("tea")}\n    Received: ${value("rum")}\nTests: 1 failed, 1 total`,
+    );
+    expect(short).toMatch(/^Expected: ….{60}tea.{57}…\nReceived: ….{60}rum.{57}…$/m);
   });
 
   test("with too many failures still counts them and ends in its summary", () => {

@@ -3,7 +3,8 @@ import { isTestPath } from "./path.ts";
 const LIBRARY_PLACE =
   /node_modules\/|[( ]node:|^node:|\(internal\/|-packages\/|\/lib\/python\d|<frozen |\/rustc\/|\.cargo\/registry|\/gems\/|\/lib\/ruby\/|\/pkg\/mod\/|\/src\/(testing|runtime|reflect)\/|\((native|<anonymous>|index \d+|unknown)[:)]|at (java|javax|jdk|sun|junit|org\.(junit|apache\.maven|opentest4j|gradle))\./;
 const FRAME = /^\s*(at |❯ |File "|# \S+:\d|\S+:\d+(: in |: \w*$| \+0x|$))|:\d+:\d+\)?$|\((<anonymous>|index \d+)\)$/;
-const PLACE = /(?<![^\s("'])([^\s("']+\.[a-z]{1,4})(?::|", line )\d/;
+const PLACE = /(?<![^\s("'])([^\s("']+\.[a-z]{1,4})(?::|", line )(\d+)/;
+const NAMELESS_CALLER = /(?:at (?:async )?)?(?<!\S)\S*<anonymous> \((\S+:\d+)\)(?: \{)?$/;
 const POINTER = /^[\s|]*-*[\^~]+$/;
 const SOURCE_LINE = /^[\s>]*\d+ ?\|/;
 
@@ -18,7 +19,7 @@ export function placeOf(line: string): "test" | "source" | undefined {
   return isTestPath(path) ? "test" : "source";
 }
 
-/** A failure's lines without library frames, blank lines and rules, and of quoted source only the line pointed at. */
+/** A failure's lines without library frames, repeated frames, blank lines and rules, and of quoted source only the line pointed at. */
 export function withoutNoise(body: string[]): string[] {
   const kept: string[] = [];
   for (let i = 0; i < body.length; i++) {
@@ -30,8 +31,19 @@ export function withoutNoise(body: string[]): string[] {
     } else if (SOURCE_LINE.test(line)) {
       if (POINTER.test(body[i + 1] ?? "")) kept.push(line.replace(/^[\s>]*(\d+) ?\|\s*/, "$1|"));
     } else if (!(isLibraryFrame(line) || POINTER.test(line) || /^\s*([-=⎯]{5,}|Traceback.*:)?$/.test(line))) {
-      kept.push(line);
+      kept.push(line.replace(NAMELESS_CALLER, "at $1").replace(/ \+0x[\da-f]+$/, ""));
     }
   }
-  return kept;
+  return withoutRepeatedFrames(kept);
+}
+
+function withoutRepeatedFrames(lines: string[]): string[] {
+  const seen = new Set<string>();
+  return lines.filter((line) => {
+    const [, path, number] = PLACE.exec(line) ?? [];
+    const place = `${path?.replace(/^\.\//, "")}:${number}`;
+    const isRepeat = path && seen.has(place) && /^\s*(at|❯|#) /.test(line);
+    seen.add(place);
+    return !isRepeat;
+  });
 }

@@ -31,8 +31,15 @@ export function mochaFailures(lines: string[]): Failure[] {
     const all = [...title, ...body];
     const titleLines = all.findIndex((line) => line.endsWith(":")) + 1 || 1;
     const name = fullName(...all.slice(0, titleLines).map((line) => line.trim())).replace(/:$/, "");
-    return { name, body: all.slice(titleLines), ran: !/"(before|after) (all|each)" hook/.test(name) };
+    return { name, body: withOneDiff(all.slice(titleLines)), ran: !/"(before|after) (all|each)" hook/.test(name) };
   });
+}
+
+/** Mocha adds a diff of its own below the one in the message of Node's `assert`. */
+function withOneDiff(body: string[]): string[] {
+  const start = body.findIndex((line) => line.trim() === "+ expected - actual");
+  const end = body.findIndex((line, at) => at > start && /^ {6}at /.test(line));
+  return start >= 0 && end >= 0 && body.includes("+ actual - expected") ? body.toSpliced(start, end - start) : body;
 }
 
 export function jestFailures(lines: string[]): Failure[] {
