@@ -11,6 +11,27 @@ export interface WrittenCall {
   end: number;
 }
 
+/** Text that opens a call and has no other use. */
+export const MARKERS = [
+  "<tool_call>",
+  "<function=",
+  "<function_calls>",
+  "<minimax:tool_call>",
+  "<invoke name=",
+  "<｜DSML｜",
+  "<｜tool▁call",
+  "<|tool_call",
+  "<|python_tag|>",
+  "<|start|>assistant",
+  "<|channel|>commentary",
+  "[TOOL_CALLS]",
+  "[TOOL_REQUEST]",
+];
+
+/** What stands around and between calls. */
+export const WRAPPING =
+  /(?:\s|<\/?(?:minimax:|｜DSML｜)?(?:tool_calls?|function_calls|tools)>|<\|(?:tool_call(?:s_section)?_(?:begin|start|end)|python_tag|call|eom_id)\|>|<\|start\|>assistant|<\|tool_call>|<tool_call\|>|<｜tool▁calls?▁(?:begin|end)｜>|\[(?:TOOL_CALLS|(?:END_)?TOOL_REQUEST)\]|[[\],;](?=\s*(?:[<{`\]]|\w+\(|$))|\](?=\n))*/y;
+
 type Reader = (text: string, start: number, tools: ToolSpec[]) => WrittenCall | undefined;
 
 export function matchAt(pattern: RegExp, text: string, start: number) {

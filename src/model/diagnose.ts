@@ -5,6 +5,7 @@ import { findListed, unknownModel } from "./describe.ts";
 import { Endpoint } from "./endpoint.ts";
 import { EndpointError, Overflow, ToolsUnsupported } from "./errors.ts";
 import type { Watch } from "./retry.ts";
+import { serverNamed } from "./servers.ts";
 import type { Message, ModelInfo, ToolSpec } from "./types.ts";
 
 export interface Finding {
@@ -17,17 +18,9 @@ export interface Finding {
 const LEAST_WINDOW = 4096;
 const ROOMY_WINDOW = 16_384;
 
-const HOW_TO_WIDEN: Record<string, string> = {
-  "llama.cpp": "Start llama-server with -c 32768.",
-  Ollama: "Start Ollama with OLLAMA_CONTEXT_LENGTH=32768.",
-  vLLM: "Start vLLM with --max-model-len 32768.",
-  SGLang: "Start SGLang with --context-length 32768.",
-  "LM Studio": "Load the model with a context length of 32768.",
-};
-
 /** The next move for a window that is too small, in the server's own terms. */
-export const howToWiden = (server: string): string =>
-  HOW_TO_WIDEN[server] ?? "Raise the context length at the server, and context_window if you set it.";
+const howToWiden = (server: string): string =>
+  serverNamed(server)?.howToWiden ?? "Raise the context length at the server, and context_window if you set it.";
 
 const PROBE_TOOL: ToolSpec = {
   type: "function",
@@ -55,9 +48,8 @@ export async function* diagnose(settings: Settings, watch: Watch = {}): AsyncGen
     // A server may list its models to anyone and check the key and the name only in a chat, so that comes first.
     const tools = await tryTools(endpoint, info, watch);
     yield* reached.splice(0);
-    // llama-server with one model answers to any name.
-    const minds = listing && listing.models.length > (info.server === "llama.cpp" ? 1 : 0);
-    const missing = minds && [wanted, ...others].find((name) => name && !findListed(listing, name));
+    const namesMatter = listing && listing.models.length > (serverNamed(info.server)?.ignoresName ? 1 : 0);
+    const missing = namesMatter && [wanted, ...others].find((name) => name && !findListed(listing, name));
     yield missing
       ? { check: "model", ok: false, detail: unknownModel(listing, missing).message }
       : { check: "model", ok: true, detail: `${info.name}, on ${info.server}.` };

@@ -1,5 +1,6 @@
 import { Transient } from "./errors.ts";
-import { chatModels, listModels, UNKNOWN_SERVER } from "./listing.ts";
+import { chatModels, listModels } from "./listing.ts";
+import { SERVERS, UNKNOWN_SERVER } from "./servers.ts";
 
 export interface LocalServer {
   url: string;
@@ -7,8 +8,7 @@ export interface LocalServer {
   models: string[];
 }
 
-/** llama.cpp (two), Ollama, LM Studio, vLLM and SGLang. */
-const USUAL_PORTS = [8080, 9931, 11434, 1234, 8000, 30000];
+const USUAL_PORTS = SERVERS.flatMap(({ ports = [] }) => ports);
 const TIMEOUT_MS = 1000;
 
 /** Looks for model servers on this machine. It only asks for their model lists, and sends no key. */

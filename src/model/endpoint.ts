@@ -3,8 +3,10 @@ import { type ChatOptions, chat, type Post } from "./chat.ts";
 import { describeModel, unknownModel } from "./describe.ts";
 import { EndpointError } from "./errors.ts";
 import { send } from "./http.ts";
-import { isWrongUrl, type Listing, listModels, UNKNOWN_SERVER } from "./listing.ts";
+import { isWrongUrl, type Listing, listModels } from "./listing.ts";
+import { ParkedPrompt } from "./parked-prompt.ts";
 import { type Watch, withRetries } from "./retry.ts";
+import { serverNamed, UNKNOWN_SERVER } from "./servers.ts";
 import { Slots } from "./slots.ts";
 import type { ModelInfo, Reply, SentBody } from "./types.ts";
 
@@ -22,6 +24,7 @@ export class Endpoint {
   private readonly slots: Slots;
   private readonly described = new Map<string | undefined, ModelInfo>();
   private readonly sessionTokens = new Map<string, string>();
+  private readonly parked = new ParkedPrompt();
   private listing?: Listing;
 
   constructor(private readonly settings: Settings) {
@@ -52,9 +55,13 @@ export class Endpoint {
 
   /** Sends `body` exactly as given. Once `signal` aborts, it closes the connection and throws the signal's reason. */
   async ask(body: SentBody, options: AskOptions): Promise<Reply> {
-    const attempt = () => chat(this.url, this.settings, this.postFor(options.conversation), body, options);
+    const post = this.postFor(options.conversation);
+    const attempt = (sent: SentBody, how: ChatOptions) => chat(this.url, this.settings, post, sent, how);
     try {
-      return await this.slots.run(options, () => this.retrying(options, attempt));
+      return await this.slots.run(options, async () => {
+        if (this.parksPrompts) await this.parked.recallFor(body, options.signal, attempt);
+        return this.retrying(options, () => attempt(body, options));
+      });
     } catch (error) {
       const isUnknown = error instanceof EndpointError && error.kind === "model";
       throw isUnknown && this.listing ? unknownModel(this.listing, body.model) : error;
@@ -68,6 +75,12 @@ export class Endpoint {
       "url",
       "No model server is set. Set base_url, as in LOA_BASE_URL=http://127.0.0.1:8080/v1.",
     );
+  }
+
+  /** With several requests at once, there is no telling which prompt the server set aside. */
+  private get parksPrompts(): boolean {
+    const [info] = this.described.values();
+    return this.settings.concurrency === 1 && serverNamed(info?.server)?.parksPrompts === true;
   }
 
   private retrying<T>(watch: Watch, attempt: () => Promise<T>): Promise<T> {

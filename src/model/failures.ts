@@ -30,15 +30,10 @@ function wordsOf(body: unknown): string {
     .slice(0, 400);
 }
 
-const numberIn = (text: string, ...patterns: RegExp[]) =>
-  asCount(
-    Number(
-      patterns
-        .map((pattern) => pattern.exec(text)?.[1])
-        .find(Boolean)
-        ?.replaceAll(",", ""),
-    ),
-  );
+function numberIn(text: string, ...patterns: RegExp[]): number | undefined {
+  const digits = patterns.map((pattern) => pattern.exec(text)?.[1]).find(Boolean);
+  return asCount(Number(digits?.replaceAll(",", "")));
+}
 
 /** For an error status, or with no `response` for an error event in a stream. */
 export function serverFailure(url: string, content: string, response?: Response): Error {

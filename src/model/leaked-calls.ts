@@ -1,27 +1,7 @@
 /** Finds the calls that a model wrote as text, and tells them from calls that it only quotes. */
-import { matchAt, readCall, type WrittenCall } from "./call-formats.ts";
+import { MARKERS, matchAt, readCall, WRAPPING, type WrittenCall } from "./call-formats.ts";
 import type { ToolSpec } from "./types.ts";
 
-/** Text that opens a call and has no other use. */
-export const MARKERS = [
-  "<tool_call>",
-  "<function=",
-  "<function_calls>",
-  "<minimax:tool_call>",
-  "<invoke name=",
-  "<｜DSML｜",
-  "<｜tool▁call",
-  "<|tool_call",
-  "<|python_tag|>",
-  "<|start|>assistant",
-  "<|channel|>commentary",
-  "[TOOL_CALLS]",
-  "[TOOL_REQUEST]",
-];
-
-/** What stands around and between calls. */
-const WRAPPING =
-  /(?:\s|<\/?(?:minimax:|｜DSML｜)?(?:tool_calls?|function_calls|tools)>|<\|(?:tool_call(?:s_section)?_(?:begin|start|end)|python_tag|call|eom_id)\|>|<\|start\|>assistant|<\|tool_call>|<tool_call\|>|<｜tool▁calls?▁(?:begin|end)｜>|\[(?:TOOL_CALLS|(?:END_)?TOOL_REQUEST)\]|[[\],;](?=\s*(?:[<{`\]]|\w+\(|$))|\](?=\n))*/y;
 const FENCE = /```(?:json|xml|tool_call|tool_code)?[ \t]*(?=\n|$)/y;
 const INTRODUCES_EXAMPLE =
   /\b(for (example|instance)|an example|example( call)?:|e\.g\.|such as|looks? like( this)?:|(format|syntax)( is)?:|(you|one) (can|could|would) (write|call|send|use))/i;

@@ -4,6 +4,7 @@ import { EndpointError, Transient } from "./errors.ts";
 import { notAnApi, serverDown } from "./failures.ts";
 import { type Access, send } from "./http.ts";
 import { asCount, asList, asText, at } from "./json.ts";
+import { SERVERS, UNKNOWN_SERVER, WINDOW_FIELDS } from "./servers.ts";
 
 export interface ListedModel {
   name: string;
@@ -16,19 +17,6 @@ export interface Listing {
   server: string;
   models: ListedModel[];
 }
-
-export const UNKNOWN_SERVER = "OpenAI-compatible";
-
-const SERVER_BY_OWNER = new Map([
-  ["llamacpp", "llama.cpp"],
-  ["vllm", "vLLM"],
-  ["sglang", "SGLang"],
-  ["library", "Ollama"],
-  ["organization_owner", "LM Studio"],
-]);
-
-/** Where servers put the window that they serve. None of these is the length that the model was trained for. */
-const WINDOW_FIELDS = [["max_model_len"], ["meta", "n_ctx"], ["context_length"], ["context_window"]];
 
 /** Fetches a small JSON answer. Anything that is not JSON comes back as undefined. */
 export async function getJson(url: string, access: Access, timeoutMs: number, signal?: AbortSignal, post?: object) {
@@ -72,8 +60,8 @@ function listingOf(url: string, json: unknown): Listing {
     name: asText(at(entry, "id")).replace(/\p{Cc}/gu, ""),
     window: WINDOW_FIELDS.map((path) => asCount(at(entry, ...path))).find(Boolean),
   }));
-  const server = entries.map((entry) => SERVER_BY_OWNER.get(asText(at(entry, "owned_by")))).find(Boolean);
-  return { url, server: server ?? UNKNOWN_SERVER, models: models.filter(({ name }) => name) };
+  const server = SERVERS.find(({ owner }) => owner && entries.some((entry) => at(entry, "owned_by") === owner));
+  return { url, server: server?.name ?? UNKNOWN_SERVER, models: models.filter(({ name }) => name) };
 }
 
 /** Embedding and reranking models are listed beside the others, but cannot hold a conversation. */

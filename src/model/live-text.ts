@@ -1,4 +1,4 @@
-import { MARKERS } from "./leaked-calls.ts";
+import { MARKERS } from "./call-formats.ts";
 import { THINK_TAGS } from "./thinking.ts";
 import type { Progress, ToolSpec } from "./types.ts";
 

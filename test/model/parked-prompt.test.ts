@@ -1,0 +1,47 @@
+import { expect, test } from "bun:test";
+import { say, serveScript } from "../support/model-server.ts";
+import { clientOf } from "./client.ts";
+
+const prompt = (system, user) => ({
+  messages: [
+    { role: "system", content: system },
+    { role: "user", content: user },
+  ],
+});
+const step = (text) => prompt("Rules. ".repeat(400), text);
+const [long, short, judging] = [step("Long. ".repeat(3000)), step("Short."), prompt("Judge.", "A diff.")];
+
+/** The requests that a server gets for these prompts. With `tools: false` it calls itself llama-server. */
+async function sentFor(prompts, { script = () => say("Done."), server = { tools: false }, settings = {} } = {}) {
+  using model = serveScript(script, server);
+  const client = clientOf(model.url, settings);
+  await client.endpoint.describe(undefined);
+  for (const one of prompts) expect((await client.ask(one)).text).toBe("Done.");
+  expect(client.streamed("text")).toBe("Done.".repeat(prompts.length));
+  return model.requests;
+}
+
+test("llama-server is sent a long prompt again before one that shares only its start", async () => {
+  const sent = await sentFor([long, judging, judging, short]);
+  expect(sent.slice(3)).toEqual([{ ...sent[0], max_tokens: 1 }, expect.objectContaining(short)]);
+});
+
+test.each([
+  ["the prompt goes on", [long, judging, long], {}],
+  ["nothing came between", [long, short], {}],
+  ["the parked prompt is short", [short, judging, long], {}],
+  ["another model came between", [long, { ...judging, model: "judge" }, short], {}],
+  ["the server is another", [long, judging, short], { server: {} }],
+  ["requests may overlap", [long, judging, short], { settings: { concurrency: 2 } }],
+])("nothing is sent again when %s", async (_, prompts, options) => {
+  expect(await sentFor(prompts, options)).toHaveLength(prompts.length);
+});
+
+test.each([
+  ["has lost it", { chunks: [{ prompt_progress: { total: 5000, cache: 4, processed: 4 } }], breaks: "hang" }],
+  ["fails", { status: 500 }],
+])("a server that %s is not waited for, and not asked again", async (_, recalled) => {
+  const script = ({ max_tokens }) => (max_tokens === 1 ? recalled : say("Done."));
+  const sent = await sentFor([long, judging, short, long, judging, short], { script });
+  expect(sent.filter(({ max_tokens }) => max_tokens === 1)).toHaveLength(1);
+});
