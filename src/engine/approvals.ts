@@ -6,7 +6,8 @@ import { sha256 } from "../journal/journal.ts";
 import type { Answer, Question } from "../task/events.ts";
 import type { Tool } from "../tools/tool.ts";
 import { ask } from "./person.ts";
-import { assessCommand, matchesRules } from "./risk/assess.ts";
+import { assessCommand } from "./risk/assess.ts";
+import { matchesRules } from "./risk/rules.ts";
 import type { Run } from "./run.ts";
 
 export function asksFor({ settings: { permissions } }: Run, { name, effect }: Pick<Tool, "name" | "effect">): boolean {
@@ -21,7 +22,7 @@ async function questionFor(run: Run, command: string, why?: string): Promise<Que
   const warning =
     destructive ?? (secret && `It reads ${secret}, which may hold secrets; the search tool leaves such files out.`);
   const routine = run.settings.sandbox || !asksFor(run, { name: "execute_shell", effect: "command" });
-  if (!warning && (routine || (await matchesRules(command, standingRules(root))))) return undefined;
+  if (!warning && (routine || matchesRules(command, standingRules(root)))) return undefined;
   return { kind: "command", command, rules, warning, why };
 }
 

@@ -19,26 +19,21 @@ export interface SimpleCommand {
   shell: string;
 }
 
-export interface ParsedCommand {
-  /** In the order that they start, so those of a substitution come before the command that holds it. */
-  commands: SimpleCommand[];
-  /** Made only of literal words, globs, redirections and `; && || |`: the text shows all that will run. */
-  plain: boolean;
-}
-
-/** Gives undefined for a command that is too long or too tangled to read. */
-export async function parseCommand(source: string): Promise<ParsedCommand | undefined> {
-  if (source.length > MAX_LENGTH) return undefined;
-  const plain = parsePlain(source);
-  if (plain) return { commands: plain, plain: true };
-  // The grammar takes every `((` for arithmetic; where that fails, bash sees two subshells.
-  const hasNested = source.includes("((") && (await withTree("bash", source, (root) => root.hasError));
-  const commands = await withTree("bash", hasNested ? source.replace(/\((?=\()/g, "( ") : source, readTree);
-  return commands && { commands, plain: false };
-}
-
 const MAX_LENGTH = 200_000;
 const MAX_DEPTH = 500;
+
+/**
+ * In the order that they start, so those of a substitution come before the command that holds it.
+ * Gives undefined for a command that is too long or too tangled to read.
+ */
+export async function parseCommand(source: string): Promise<SimpleCommand[] | undefined> {
+  if (source.length > MAX_LENGTH) return undefined;
+  const plain = parsePlain(source);
+  if (plain) return plain;
+  // The grammar takes every `((` for arithmetic; where that fails, bash sees two subshells.
+  const hasNested = source.includes("((") && (await withTree("bash", source, (root) => root.hasError));
+  return withTree("bash", hasNested ? source.replace(/\((?=\()/g, "( ") : source, readTree);
+}
 
 const BARE = /[^\s\p{Cc}'"\\$`;&|<>(){}]|\{[^\s\p{Cc}'"\\$`;&|<>(){},.]*\}|\$\?/u.source;
 const QUOTED = /'[^']*'|"(?:[^"\\$`]|\\.|\$(?=["|?]))*"|\\./s.source;
@@ -49,7 +44,8 @@ const TOKEN = new RegExp(
 const KEYWORD = /^(if|then|elif|else|fi|for|while|until|do|done|case|esac|select|function|coproc|!|\[\[)$/;
 
 /**
- * Reads a plain command without the grammar, which costs memory and differs from a real shell in corners.
+ * Reads a plain command, made only of literal words, globs, redirections and `; && || |`, so that its text shows all
+ * that will run. It does without the grammar, which costs memory and differs from a real shell in corners.
  * Gives undefined for any other, so what it does return can be trusted to grant an approval.
  */
 export function parsePlain(source: string): SimpleCommand[] | undefined {
@@ -120,10 +116,8 @@ function readTree(root: Node): SimpleCommand[] | undefined {
     // A loop's variable is as good as assigned each of its values.
     if (type === "for_statement") {
       const name = node.childForFieldName("variable")?.text;
-      add(
-        node.childrenForFieldName("value").map((value) => `${name}=${value.text}`),
-        shell,
-      );
+      const assignments = node.childrenForFieldName("value").map((value) => `${name}=${value.text}`);
+      add(assignments, shell);
     }
     if (type.endsWith("_redirect") && !inCommand) redirect(commands.at(-1) ?? add([], shell), node);
     for (const child of node.children) visit(child, shell, depth + 1, isSimple);

@@ -4,24 +4,24 @@ import { parseCommand, parsePlain } from "../../src/syntax/command.ts";
 
 const wordsOf = (commands) => commands.map(({ words }) => words.map((word) => word.text));
 
-test("a plain command gives its words, joiners and redirections", async () => {
-  const parsed = await parseCommand(`A=1 git commit -m "a 'b'" 2>&1 | tee a\\ b >> log # done`);
-  expect(parsed.plain).toBe(true);
-  expect(wordsOf(parsed.commands)).toEqual([
+test("a plain command gives its words, joiners and redirections", () => {
+  const parsed = parsePlain(`A=1 git commit -m "a 'b'" 2>&1 | tee a\\ b >> log # done`);
+  expect(wordsOf(parsed)).toEqual([
     ["A=1", "git", "commit", "-m", "a 'b'"],
     ["tee", "a b"],
   ]);
-  expect(parsed.commands[1]).toMatchObject({
+  expect(parsed[1]).toMatchObject({
     joiner: "|",
     redirections: [{ operator: ">>", target: { text: "log" } }],
   });
 });
 
 test("commands inside substitutions, subshells and here-documents are found", async () => {
-  const parsed = await parseCommand("(cd a && echo $(date)) > out more\ncat <<END\n$(id)\nEND");
-  expect(parsed.plain).toBe(false);
-  expect(wordsOf(parsed.commands).map(([program]) => program)).toEqual(["cd", "date", "echo", "cat", "id"]);
-  expect(parsed.commands.map(({ shell }) => shell.split("/").filter(Boolean).length)).toEqual([1, 2, 1, 0, 1]);
+  const source = "(cd a && echo $(date)) > out more\ncat <<END\n$(id)\nEND";
+  const parsed = await parseCommand(source);
+  expect(parsePlain(source)).toBeUndefined();
+  expect(wordsOf(parsed).map(([program]) => program)).toEqual(["cd", "date", "echo", "cat", "id"]);
+  expect(parsed.map(({ shell }) => shell.split("/").filter(Boolean).length)).toEqual([1, 2, 1, 0, 1]);
 });
 
 test("whatever is read as plain, bash splits into the same words", async () => {

@@ -1,10 +1,11 @@
 /** Finds the files that decide what a check does, as opposed to the files that it looks at. */
 import { basename, dirname, join, resolve } from "node:path";
-import { packageScripts, readSmallFile } from "../../workspace/test-runs/command.ts";
+import { isInside } from "../../workspace/paths.ts";
+import { packageScripts, textOrEmpty } from "../../workspace/test-runs/own-command.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
 import { parseOptions } from "../risk/options.ts";
-import { isWithin, realPath } from "../risk/paths.ts";
-import { type Run, runsOf } from "../risk/runs.ts";
+import { realPath } from "../risk/paths.ts";
+import { type ProgramRun, runsOf } from "../risk/runs.ts";
 import { recipeLines } from "./check-make.ts";
 
 /** A program, and the names of the files that configure it. */
@@ -66,7 +67,7 @@ class Trace {
     }
   }
 
-  private async run(run: Run, source: string): Promise<void> {
+  private async run(run: ProgramRun, source: string): Promise<void> {
     const { program, args, cwd } = run;
     this.settings(run);
     for (const path of writtenPaths(source, program)) await this.executed(path, cwd);
@@ -74,12 +75,8 @@ class Trace {
     if (/^g?make$/.test(program)) await this.make(run);
     if (TEST_RUNNER.test(program)) for (const arg of args.filter(isTestPath)) this.note(arg.split("::")[0], cwd);
     if (STARTS_THE_REST.test(program)) {
-      const [inner = "", ...rest] = args.slice(
-        Math.max(
-          0,
-          args.findIndex((arg) => !/^-|=/.test(arg)),
-        ),
-      );
+      const first = args.findIndex((arg) => !/^-|=/.test(arg));
+      const [inner, ...rest] = first < 0 ? [] : args.slice(first);
       if (inner) await this.run({ ...run, program: basename(inner), args: rest }, source);
     }
     if (program === "coverage") await this.run({ ...run, program: "python", args: args.slice(1) }, source);
@@ -89,17 +86,17 @@ class Trace {
     } else if (INTERPRETER.test(program)) await this.interpreter(run, source);
   }
 
-  private settings({ program, args, cwd }: Run): void {
+  private settings({ program, args, cwd }: ProgramRun): void {
     for (const [, file] of SETTINGS.filter(([programs]) => programs.test(program))) {
       // A package.json further down belongs to another package.
       const inReach = (path: string) =>
-        isWithin(dirname(path), cwd) || (isWithin(cwd, path) && basename(path) !== "package.json");
+        isInside(dirname(path), cwd) || (isInside(cwd, path) && basename(path) !== "package.json");
       for (const path of this.changed) if (file.test(basename(path)) && inReach(path)) this.found.add(path);
       for (const value of parseOptions(args, LOADING).values(LOADING)) this.note(value, cwd);
     }
   }
 
-  private async interpreter(run: Run, source: string): Promise<void> {
+  private async interpreter(run: ProgramRun, source: string): Promise<void> {
     const { args, cwd } = run;
     const moduleAt = run.program.startsWith("python") ? args.indexOf("-m") : -1;
     const given = parseOptions(args, `${LOADING} -e -p -m -W -X`, true);
@@ -110,14 +107,11 @@ class Trace {
     }
     for (const value of given.values(LOADING)) this.note(value, cwd);
     // With code on the command line, or only a syntax check, the files named are data.
-    if (!given.has("-c -e -p --eval --check"))
-      this.note(
-        given.operands.find((word) => word !== "run"),
-        cwd,
-      );
+    const script = given.operands.find((word) => word !== "run");
+    if (!given.has("-c -e -p --eval --check")) this.note(script, cwd);
   }
 
-  private async packageScript({ program, args, cwd }: Run): Promise<void> {
+  private async packageScript({ program, args, cwd }: ProgramRun): Promise<void> {
     const folderOptions = "--prefix -C --cwd --dir";
     const given = parseOptions(args, `${folderOptions} --filter --workspace`);
     if (program === "bun" && given.operands[0] === "test") return;
@@ -130,19 +124,19 @@ class Trace {
     }
   }
 
-  private async make({ args, cwd }: Run): Promise<void> {
+  private async make({ args, cwd }: ProgramRun): Promise<void> {
     const given = parseOptions(args, "-C -f --directory --file");
     const folder = resolve(cwd, given.values("-C --directory")[0] ?? ".");
     const [file = "Makefile"] = given.values("-f --file");
     this.note(file, folder);
     const targets = given.operands.filter((word) => !word.includes("="));
-    for (const line of recipeLines(readSmallFile(resolve(folder, file)), targets)) await this.script(line, folder);
+    for (const line of recipeLines(textOrEmpty(resolve(folder, file)), targets)) await this.script(line, folder);
   }
 
   private async executed(path: string | undefined, cwd: string, byShell = false): Promise<void> {
     if (!path) return;
     this.note(path, cwd);
-    const text = readSmallFile(resolve(cwd, path));
+    const text = textOrEmpty(resolve(cwd, path));
     if (byShell || /^#!.*\b(ba|da|z|k)?sh\b/.test(text) || path.endsWith(".sh")) await this.script(text, cwd);
   }
 

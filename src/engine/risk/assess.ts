@@ -1,14 +1,13 @@
 /** Judges a shell command before it runs, from its text and the files that it names. */
 import { dirname, join } from "node:path";
 import { parsePlain } from "../../syntax/command.ts";
+import { isInside } from "../../workspace/paths.ts";
 import { lossOf } from "./destructive.ts";
-import { isWithin, realPath, statOf, UNKNOWN } from "./paths.ts";
+import { realPath, statOf, UNKNOWN } from "./paths.ts";
 import { readingOf } from "./readers.ts";
 import { rulesFor } from "./rules.ts";
-import { type Run, runsOf } from "./runs.ts";
+import { type ProgramRun, runsOf } from "./runs.ts";
 import { filesBelow, secretsOf } from "./secrets.ts";
-
-export { matchesRules } from "./rules.ts";
 
 export interface CommandRisk {
   /** It is sure to do nothing but read files of the project that are not secret. */
@@ -44,7 +43,7 @@ export async function assessCommand(command: string, projectRoot: string): Promi
 const startsByBareNames = (command: string) =>
   parsePlain(command)?.every(({ words }) => /^[a-z\d]+$/.test(words[0]?.text ?? "")) ?? false;
 
-function onlyReads({ program, args, cwd, reads, writes, matched }: Run, root: string): boolean {
+function onlyReads({ program, args, cwd, reads, writes, matched }: ProgramRun, root: string): boolean {
   const reading = readingOf(program, args);
   if (!reading || writes.some((path) => path !== "/dev/null")) return false;
   if ([cwd, ...reads, ...matched, ...(program === "echo" ? [] : args)].some((word) => word.includes(UNKNOWN)))
@@ -52,10 +51,10 @@ function onlyReads({ program, args, cwd, reads, writes, matched }: Run, root: st
   // A file named like an option becomes one when a glob puts it on the command line.
   if (matched.some((path) => path.startsWith("./-"))) return false;
   const paths = [".", ...reading.paths, ...reads, ...matched].filter((path) => path !== "/dev/null");
-  if (!paths.every((path) => isWithin(root, realPath(cwd, path)))) return false;
+  if (!paths.every((path) => isInside(root, realPath(cwd, path)))) return false;
   if (program === "git" && isInBareRepository(cwd, root)) return false;
   const below = reading.descent && filesBelow(cwd, reading.paths, reading.descent);
-  return !below || (below.complete && below.files.every((path) => isWithin(root, path)));
+  return !below || (below.complete && below.files.every((path) => isInside(root, path)));
 }
 
 /** A project can bring a bare repository along, and git would run the programs that its config names. */

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename } from "node:path";
 import { hasAbbreviated, parseOptions } from "./options.ts";
 import { realPath, statOf } from "./paths.ts";
-import type { Run } from "./runs.ts";
+import type { ProgramRun } from "./runs.ts";
 
 /** Each program's options that take a value. */
 const VALUED = new Map(
@@ -27,7 +27,7 @@ interface Changes {
   recursive?: boolean;
 }
 
-export function changesOf({ program, args, cwd, emptied }: Run): Changes {
+export function changesOf({ program, args, cwd, emptied }: ProgramRun): Changes {
   const given = parseOptions(args, VALUED.get(program));
   const { operands } = given;
   const folder = given.values("-t --target-directory")[0];

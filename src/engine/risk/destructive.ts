@@ -1,11 +1,12 @@
 /** Says what a run would lose that undo cannot bring back. It guards against accidents; it is not a sandbox. */
 
 import { isAbsolute, relative } from "node:path";
+import { isInside } from "../../workspace/paths.ts";
 import { changesOf } from "./changes.ts";
 import { gitLoss } from "./git.ts";
 import { parseOptions } from "./options.ts";
-import { isScratch, isWithin, ownPath, realPath, UNKNOWN } from "./paths.ts";
-import { type Run, UNREADABLE } from "./runs.ts";
+import { isScratch, ownPath, realPath, UNKNOWN } from "./paths.ts";
+import { type ProgramRun, UNREADABLE } from "./runs.ts";
 import { FOUND } from "./wrappers.ts";
 
 const BY_NAME = "It kills processes by name or port, which can hit other programs. Stop your own job by its id.";
@@ -20,7 +21,7 @@ const NOT_CHECKPOINTED = /(^|\/)\.git(\/|$)|^\.loa(\/|$|\.json$)/;
 const HARMLESS_DEVICE = /^\/dev\/(null|zero|stdout|stderr|tty|fd\/\d+)$/;
 
 /** `all` are the runs of the whole command, this one among them. */
-export function lossOf(run: Run, all: Run[], root: string): string | undefined {
+export function lossOf(run: ProgramRun, all: ProgramRun[], root: string): string | undefined {
   const { program, args } = run;
   if (program === UNREADABLE) return "It is too long or too deeply nested to tell what it would do.";
   const killsByName =
@@ -34,15 +35,15 @@ export function lossOf(run: Run, all: Run[], root: string): string | undefined {
   return always ?? (program === "git" ? gitLoss(run, root) : undefined) ?? fileLoss(run, root);
 }
 
-function fileLoss(run: Run, root: string): string | undefined {
+function fileLoss(run: ProgramRun, root: string): string | undefined {
   const { removes = [], writes = [], recursive } = changesOf(run);
   const isKnown = (word: string) => !word.startsWith(UNKNOWN) && (isAbsolute(word) || !run.cwd.includes(UNKNOWN));
   if (recursive && !removes.every(isKnown))
     return "It removes folders that are known only once it runs. Name them outright.";
 
   function beyondUndo(verb: string, word: string, path: string): string | undefined {
-    const shown = (isWithin(root, path) ? relative(root, path) : path).replaceAll(UNKNOWN, "…").replace(FOUND, "…");
-    if (isWithin(root, path))
+    const shown = (isInside(root, path) ? relative(root, path) : path).replaceAll(UNKNOWN, "…").replace(FOUND, "…");
+    if (isInside(root, path))
       return NOT_CHECKPOINTED.test(shown) ? `It ${verb} ${shown}, which undo cannot restore.` : undefined;
     // From a project that itself lives in /tmp, `../other` is a neighbour, not a scratch file.
     const climbsOut = run.cwd === root && /^(\.\/)?\.\./.test(word);
@@ -52,7 +53,7 @@ function fileLoss(run: Run, root: string): string | undefined {
 
   for (const word of removes.filter((word) => word !== "" && isKnown(word))) {
     const path = ownPath(run.cwd, word);
-    if (isWithin(path, root)) return `It removes the whole project${path === root ? "" : `, with all of ${path}`}.`;
+    if (isInside(path, root)) return `It removes the whole project${path === root ? "" : `, with all of ${path}`}.`;
     const loss = beyondUndo("removes", word, path);
     if (loss) return loss;
   }

@@ -2,7 +2,8 @@
 import { dirname, join } from "node:path";
 import { childEnvironment } from "../../config/secrets.ts";
 import { systemProgram } from "../../workspace/confine-toolchains.ts";
-import { isWithin, statOf } from "./paths.ts";
+import { isInside } from "../../workspace/paths.ts";
+import { statOf } from "./paths.ts";
 
 const MAX_SHOWN = 10;
 const MAX_LENGTH = 100;
@@ -10,7 +11,7 @@ const TIMEOUT_MS = 3000;
 
 /** Each gives a sentence, or nothing. Only the project's own repository is asked: a command can make a nested one. */
 export function stakesIn(folder: string, root: string) {
-  if (!isWithin(root, folder) || isInNestedRepository(folder, root)) return undefined;
+  if (!isInside(root, folder) || isInNestedRepository(folder, root)) return undefined;
   const commits = (...range: string[]) => gitLines(root, ["rev-list", "--oneline", ...range, "--"]);
   const files = (paths: string[], ...options: string[]) => statusLines(root, paths, options);
   const pathOf = (line: string) => line.slice(3);

@@ -3,9 +3,9 @@ import { resolve } from "node:path";
 import { stakesIn } from "./git-stakes.ts";
 import { hasAbbreviated, parseGit, parseOptions } from "./options.ts";
 import { isScratch, realPath, statOf } from "./paths.ts";
-import type { Run } from "./runs.ts";
+import type { ProgramRun } from "./runs.ts";
 
-export function gitLoss({ args, cwd }: Run, root: string): string | undefined {
+export function gitLoss({ args, cwd }: ProgramRun, root: string): string | undefined {
   const { own, subcommand, rest } = parseGit(args);
   const given = parseOptions(rest, "-b -B -c -m -e -o -s --source");
   const has = (names: string) => hasAbbreviated(given, names);

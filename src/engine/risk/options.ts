@@ -54,14 +54,14 @@ export function parseGit(args: string[]) {
   return { own, subcommand, rest };
 }
 
+/** Given no path, a program takes the folder that it runs in. */
+export const orHere = (paths: string[]) => (paths.length > 0 ? paths : ["."]);
+
 /** The folders that find starts from, and the expression after them. */
 export function parseFind(args: string[]) {
   const from = args.findIndex((arg) => !/^-[HLP]$/.test(arg));
   const rest = from < 0 ? [] : args.slice(from);
   const end = rest.findIndex((arg) => /^[-(!]/.test(arg));
   const starts = end < 0 ? rest : rest.slice(0, end);
-  return {
-    starts: starts.length > 0 ? starts : ["."],
-    expression: [...args.slice(0, from), ...rest.slice(starts.length)],
-  };
+  return { starts: orHere(starts), expression: [...args.slice(0, from), ...rest.slice(starts.length)] };
 }

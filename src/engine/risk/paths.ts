@@ -2,11 +2,10 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
+import { isInside } from "../../workspace/paths.ts";
 
 /** Stands for a part of a word that only running the command would tell. No real argument can hold it. */
 export const UNKNOWN = "\0";
-
-export const isWithin = (folder: string, path: string) => path === folder || path.startsWith(join(folder, "/"));
 
 function attempt<T>(read: () => T): T | undefined {
   try {
@@ -38,10 +37,14 @@ export const ownPath = (cwd: string, path: string) =>
 
 /** Below a temporary folder, and neither the project, its neighbours nor a home that happen to live there. */
 export function isScratch(path: string, root: string): boolean {
-  const temporary = ["/tmp", "/var/tmp", "/dev/shm", tmpdir()];
-  const kept = [root, dirname(root), homedir()].filter((folder) => folder !== "/" && !temporary.includes(folder));
+  // HOME and TMPDIR are as the user spelled them, and `isInside` compares text.
+  const normalised = (folder: string) => join(folder, ".");
+  const temporary = ["/tmp", "/var/tmp", "/dev/shm", normalised(tmpdir())];
+  const kept = [root, dirname(root), normalised(homedir())].filter(
+    (folder) => folder !== "/" && !temporary.includes(folder),
+  );
   return (
-    temporary.some((folder) => path !== folder && isWithin(folder, path)) &&
-    !kept.some((folder) => isWithin(folder, path) || isWithin(path, folder))
+    temporary.some((folder) => path !== folder && isInside(folder, path)) &&
+    !kept.some((folder) => isInside(folder, path) || isInside(path, folder))
   );
 }

@@ -1,5 +1,5 @@
 /** The programs that only read, and what each would read. An option that is not listed here makes a run unknown. */
-import { hasAbbreviated, type Options, parseFind, parseGit, parseOptions } from "./options.ts";
+import { hasAbbreviated, type Options, orHere, parseFind, parseGit, parseOptions } from "./options.ts";
 
 export interface Reading {
   paths: string[];
@@ -27,7 +27,6 @@ interface Reader {
 
 const DIGITS = "0123456789";
 const noPaths = () => ({ paths: [] });
-const orHere = (paths: string[]) => (paths.length > 0 ? paths : ["."]);
 /** The first operand is the pattern or script, unless an option gave one. */
 const afterPattern = (given: Options, options: string) => given.operands.slice(given.has(options) ? 0 : 1);
 
@@ -117,12 +116,12 @@ const READERS = new Map<string, Reader>(
     true: { flags: "", read: noPaths },
     grep,
     egrep: grep,
+    fgrep: grep,
     // Bare `cd` goes home, and `cd -` wherever the shell was before.
     cd: {
       flags: "",
       read: ({ operands }) => (operands.length === 1 && operands[0] !== "-" ? { paths: operands } : undefined),
     },
-    fgrep: grep,
     rg: ripgrep,
     sed: {
       flags: "nEr --quiet",

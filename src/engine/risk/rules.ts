@@ -23,17 +23,21 @@ const RUNS_ANOTHER =
 
 /** One rule for each part of a command, or none if it cannot be saved safely. */
 export function rulesFor(command: string): string[] {
-  const parts = parsePlain(command) ?? [];
-  const rules = parts.map((part) => {
-    const family = `${write(part.words.slice(0, familyLength(part.words)))} *`;
-    if (family !== " *" && matches(part, family)) return family;
-    return part.words.at(-1)?.pattern !== "*" && matches(part, write(part.words)) ? write(part.words) : "";
-  });
-  return rules.includes("") ? [] : [...new Set(rules)];
+  const rules = (parsePlain(command) ?? []).map(ruleFor);
+  return rules.every((rule) => rule !== undefined) ? [...new Set(rules)] : [];
+}
+
+/** The command's family if that allows it, or else the command itself. */
+function ruleFor(part: SimpleCommand): string | undefined {
+  const family = part.words.slice(0, familyLength(part.words));
+  const candidates = family.length > 0 ? [`${asTyped(family)} *`] : [];
+  // Saved whole, a command that ends in `*` would allow any arguments.
+  if (part.words.at(-1)?.pattern !== "*") candidates.push(asTyped(part.words));
+  return candidates.find((rule) => matches(part, rule));
 }
 
 /** Whether every part of a command is allowed by some rule. */
-export async function matchesRules(command: string, rules: string[]): Promise<boolean> {
+export function matchesRules(command: string, rules: string[]): boolean {
   const parts = parsePlain(command) ?? [];
   return parts.length > 0 && parts.every((part) => rules.some((rule) => matches(part, rule)));
 }
@@ -64,7 +68,7 @@ const isHarmless = ({ operator, target }: SimpleCommand["redirections"][number])
   target.text === "/dev/null" || (operator === ">&" && /^[12]$/.test(target.text));
 
 /** Words as a person would type them. */
-function write(words: Word[]): string {
+function asTyped(words: Word[]): string {
   return words
     .map(({ text, pattern }) => {
       if (/^[\w@%+=:,./*?[\]~-]+$/.test(text) && readWord(text).pattern === pattern) return text;

@@ -9,7 +9,7 @@ import { realPath, statOf, UNKNOWN } from "./paths.ts";
 import { ASSIGNMENT, startedBy } from "./wrappers.ts";
 
 /** One start of one program. A command whose folder is in doubt gives a run for each folder that it may be in. */
-export interface Run {
+export interface ProgramRun {
   program: string;
   /** After expansion. */
   args: string[];
@@ -37,8 +37,8 @@ interface Shell {
 
 const MAX_NESTING = 8;
 
-export async function runsOf(command: string, cwd: string): Promise<Run[]> {
-  const runs: Run[] = [];
+export async function runsOf(command: string, cwd: string): Promise<ProgramRun[]> {
+  const runs: ProgramRun[] = [];
   const variables = new Map([
     ["HOME", [escapePattern(homedir())]],
     ["TMPDIR", [escapePattern(tmpdir())]],
@@ -47,7 +47,7 @@ export async function runsOf(command: string, cwd: string): Promise<Run[]> {
   return runs;
 }
 
-const bareRun = (program: string, cwd: string): Run => ({
+const bareRun = (program: string, cwd: string): ProgramRun => ({
   program,
   args: [],
   cwd,
@@ -58,8 +58,8 @@ const bareRun = (program: string, cwd: string): Run => ({
   emptied: [],
 });
 
-async function readScript(script: string, outer: Shell, runs: Run[], nesting: number): Promise<void> {
-  const commands = nesting < MAX_NESTING ? (await parseCommand(script))?.commands : undefined;
+async function readScript(script: string, outer: Shell, runs: ProgramRun[], nesting: number): Promise<void> {
+  const commands = nesting < MAX_NESTING ? await parseCommand(script) : undefined;
   if (!commands) return void runs.push(bareRun(UNREADABLE, "/"));
   const shells = new Map([["/", outer]]);
   const shellAt = (path: string): Shell => {
@@ -67,7 +67,7 @@ async function readScript(script: string, outer: Shell, runs: Run[], nesting: nu
     shells.set(path, shell);
     return shell;
   };
-  let upstream: Run | undefined;
+  let upstream: ProgramRun | undefined;
   for (const [index, command] of commands.entries()) {
     const shell = shellAt(command.shell);
     if (command.joiner === ";" || command.joiner === "||")
@@ -83,7 +83,12 @@ async function readScript(script: string, outer: Shell, runs: Run[], nesting: nu
   }
 }
 
-function changeFolder(shell: Shell, started: Run[], { joiner }: SimpleCommand, next: SimpleCommand | undefined): void {
+function changeFolder(
+  shell: Shell,
+  started: ProgramRun[],
+  { joiner }: SimpleCommand,
+  next: SimpleCommand | undefined,
+): void {
   // The shell goes by the names it was given: after `cd link`, `cd ..` comes back.
   const targets = started.map(({ args }, index) => {
     const cwd = shell.cwds[index] ?? UNKNOWN;
@@ -109,7 +114,7 @@ function assign(words: Word[], variables: Variables, cwd: string): void {
   }
 }
 
-function start({ words, redirections }: SimpleCommand, variables: Variables, cwd: string): Run {
+function start({ words, redirections }: SimpleCommand, variables: Variables, cwd: string): ProgramRun {
   const first = words.findIndex((word) => !ASSIGNMENT.test(word.text));
   if (first < 0 || /^(export|local|declare|readonly)$/.test(words[0]?.text ?? "")) assign(words, variables, cwd);
   const run = bareRun("", cwd);
@@ -130,7 +135,13 @@ function start({ words, redirections }: SimpleCommand, variables: Variables, cwd
 }
 
 /** Records a run, and whatever it starts in turn. */
-async function follow(run: Run, upstream: Run | undefined, shell: Shell, runs: Run[], nesting: number): Promise<void> {
+async function follow(
+  run: ProgramRun,
+  upstream: ProgramRun | undefined,
+  shell: Shell,
+  runs: ProgramRun[],
+  nesting: number,
+): Promise<void> {
   if (nesting > MAX_NESTING) return void runs.push(bareRun(UNREADABLE, "/"));
   runs.push(run);
   for (const inner of startedBy(run, upstream)) {
@@ -142,13 +153,8 @@ async function follow(run: Run, upstream: Run | undefined, shell: Shell, runs: R
     } else {
       const [program = "", ...args] = inner.words;
       const cwd = inner.folder ? realPath(run.cwd, inner.folder) : run.cwd;
-      await follow(
-        { ...run, program: basename(program), args, cwd, reads: [], writes: [] },
-        upstream,
-        shell,
-        runs,
-        nesting + 1,
-      );
+      const started = { ...run, program: basename(program), args, cwd, reads: [], writes: [] };
+      await follow(started, upstream, shell, runs, nesting + 1);
     }
   }
 }

@@ -1,16 +1,17 @@
 /** Finds the secret files that a run names or would print. */
 import { join, relative } from "node:path";
 import { isSecretPath } from "../../config/secrets.ts";
-import { entriesOf, isWithin, ownPath, realPath, statOf } from "./paths.ts";
+import { isInside } from "../../workspace/paths.ts";
+import { entriesOf, ownPath, realPath, statOf } from "./paths.ts";
 import { type Descent, type Reading, readingOf } from "./readers.ts";
-import type { Run } from "./runs.ts";
+import type { ProgramRun } from "./runs.ts";
 
 const MAX_PATH = 4096;
 const MAX_ENTRIES = 30_000;
 /** Installed packages bring test keys and certificates, which are not the user's secrets. */
 const NOT_SEARCHED = new Set(["node_modules", "site-packages", ".git"]);
 
-export function secretsOf({ program, args, cwd, reads, writes, matched, input }: Run, root: string): string[] {
+export function secretsOf({ program, args, cwd, reads, writes, matched, input }: ProgramRun, root: string): string[] {
   const reading: Reading | undefined = program === "printf" ? { paths: [] } : readingOf(program, args);
   // In the arguments of other programs `process.env` and `.row.key` only look like files, so those must exist.
   const texts = reading ? [] : [...args, input];
@@ -22,7 +23,7 @@ export function secretsOf({ program, args, cwd, reads, writes, matched, input }:
   const named = [...(reading?.paths ?? mentioned), ...reads, ...writes, ...matched];
   const below = reading?.descent ? filesBelow(cwd, reading.paths, reading.descent).files : [];
   return [...named.flatMap((path) => [ownPath(cwd, path.replaceAll("*", "")), realPath(cwd, path)]), ...below]
-    .map((path) => (isWithin(root, path) ? relative(root, path) : path))
+    .map((path) => (isInside(root, path) ? relative(root, path) : path))
     .filter(isSecretPath);
 }
 

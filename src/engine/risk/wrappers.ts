@@ -1,5 +1,5 @@
 /** The programs that start other programs, and what they would start. */
-import { parseFind, parseOptions } from "./options.ts";
+import { orHere, parseFind, parseOptions } from "./options.ts";
 import { UNKNOWN } from "./paths.ts";
 
 interface Call {
@@ -15,7 +15,7 @@ export const FOUND = "{found}";
 export const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
 
 /** Programs that run the rest of their arguments: their options with a value, and how many operands they keep. */
-const WRAPPERS = new Map<string, [valued: string, keeps?: number]>([
+const WRAPPERS = new Map<string, [valued?: string, keeps?: number]>([
   ["env", ["-u -C -S --unset --chdir --split-string"]],
   ["xargs", ["-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs"]],
   ["timeout", ["-s -k --signal --kill-after", 1]],
@@ -26,10 +26,13 @@ const WRAPPERS = new Map<string, [valued: string, keeps?: number]>([
   ["stdbuf", ["-i -o -e"]],
   ["time", ["-f -o"]],
   ["exec", ["-a"]],
-  ...["command", "builtin", "nohup", "setsid", "busybox", "npx", "bunx"].map((name): [string, [string]] => [
-    name,
-    [""],
-  ]),
+  ["command", []],
+  ["builtin", []],
+  ["nohup", []],
+  ["setsid", []],
+  ["busybox", []],
+  ["npx", []],
+  ["bunx", []],
 ]);
 const SHELLS = /^(ba|da|z|k|a|fi)?sh$/;
 
@@ -67,10 +70,10 @@ function unwrap({ program, args }: Call, upstream: Call | undefined): Started[] 
 
 function findAction(find: Call, index: number): Started[] {
   const { args } = find;
-  if (args[index] === "-delete") return [{ words: ["rm", "-r", "--", ...outputOf(find)] }];
+  if (args[index] === "-delete") return [{ words: ["rm", "-r", "--", ...foundBy(find)] }];
   if (!/^-(exec|ok)(dir)?$/.test(args[index] ?? "")) return [];
   const end = args.findIndex((word, at) => at > index && (word === ";" || word === "+"));
-  return [{ words: fill(args.slice(index + 1, end < 0 ? undefined : end), "{}", outputOf(find)) }];
+  return [{ words: fill(args.slice(index + 1, end < 0 ? undefined : end), "{}", foundBy(find)) }];
 }
 
 function fill(words: string[], placeholder: string, values: string[]): string[] {
@@ -85,10 +88,14 @@ const printedBy = (call: Call | undefined) =>
 
 /** The paths that a call prints, as far as its words tell. */
 function outputOf(call: Call | undefined): string[] {
-  if (call?.program === "ls")
-    return parseOptions(call.args).operands.length > 0 ? parseOptions(call.args).operands : ["."];
-  if (call?.program !== "find") return printedBy(call).length > 0 ? printedBy(call) : [UNKNOWN];
-  const { starts, expression } = parseFind(call.args);
+  if (call?.program === "find") return foundBy(call);
+  if (call?.program === "ls") return orHere(parseOptions(call.args).operands);
+  const printed = printedBy(call);
+  return printed.length > 0 ? printed : [UNKNOWN];
+}
+
+function foundBy(find: Call): string[] {
+  const { starts, expression } = parseFind(find.args);
   const names = expression.filter(
     (_, index) =>
       /^-i?(name|path|regex)$/.test(expression[index - 1] ?? "") && !/^(!|-not)$/.test(expression[index - 2] ?? ""),

@@ -1,5 +1,5 @@
 import { isLibraryFrame } from "../test-runs/frames.ts";
-import { parseTestRun, plainText } from "../test-runs/output.ts";
+import { LINE_WIDTH, parseTestRun, plainText } from "../test-runs/output.ts";
 import { capLine, splitLines } from "../text.ts";
 import { buildEnding, buildErrors } from "./build.ts";
 import { headAndTail, leading, leftOut, sizeOf } from "./clip.ts";
@@ -29,8 +29,8 @@ export function digestOutput(output: string, options: { passed: boolean; maxChar
   if (text.length <= maxChars) return text;
   if (passed) return headAndTail(splitLines(text), maxChars);
 
-  const errors = buildErrors(lines.map((line) => capLine(line, 1000)));
-  const ownLines = lines.filter((line) => !isLibraryFrame(capLine(line, 1000)));
+  const errors = buildErrors(lines.map((line) => capLine(line, LINE_WIDTH)));
+  const ownLines = lines.filter((line) => !isLibraryFrame(capLine(line, LINE_WIDTH)));
   if (errors.length > 0) return report(errors, buildEnding(ownLines), maxChars);
   return headAndTail(ownLines, maxChars);
 }

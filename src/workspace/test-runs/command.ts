@@ -1,6 +1,5 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { decode } from "../text.ts";
+/** Knows a command that runs tests, and finds the one that a request asks for. */
+import { ownCommand } from "./own-command.ts";
 
 /** What may stand before a runner: settings, and programs that only start it. */
 const LAUNCHER =
@@ -57,77 +56,16 @@ function quotedCommands(request: string): { command: string; forbidden: boolean 
     // A lone file name or library name is being talked about, and a watcher never ends.
     const isName = /^(unittest|\w[\w/-]*\.(py|sh))$/.test(command) || /\.py$/.test(command.split(" ")[0] ?? "");
     if (!isTestCommand(command) || !runsOnlyTests || isName || /--watch(All)?( |$)|<\w+>/.test(command)) return [];
-    const clause =
-      request
-        .slice(Math.max(0, match.index - 200), match.index)
-        .split(/[.;!?,]\s|\n\n|\bbut\b|—/)
-        .at(-1) ?? "";
-    const following = request.slice(match.index + match[0].length, match.index + match[0].length + 40);
-    const sinceRefusal = clause.slice(Math.max(0, clause.search(FORBIDS)));
-    const forbidden = (FORBIDS.test(clause) && ABOUT_RUNNING.test(sinceRefusal)) || FORBIDS_AFTER.test(following);
-    return [{ command, forbidden }];
+    return [{ command, forbidden: isForbidden(request, match.index, match.index + match[0].length) }];
   });
 }
 
-function ownCommand(root: string): string | undefined {
-  const has = (...names: string[]) => names.some((name) => existsSync(join(root, name)));
-  const script = packageScripts(root).test;
-  if (script && !script.includes("no test specified")) {
-    if (has("bun.lock", "bun.lockb")) return "bun run test";
-    return has("pnpm-lock.yaml") ? "pnpm test" : has("yarn.lock") ? "yarn test" : "npm test";
-  }
-  if (has("go.mod")) return "go test ./...";
-  if (has("Cargo.toml")) return "cargo test";
-  if (has("pom.xml")) return `${has("mvnw") ? "./mvnw" : "mvn"} -B test`;
-  if (has("build.gradle", "build.gradle.kts")) return `${has("gradlew") ? "./gradlew" : "gradle"} test`;
-  if (has(".rspec", "spec/spec_helper.rb")) return has("Gemfile") ? "bundle exec rspec" : "rspec";
-  const makefile = readSmallFile(join(root, "GNUmakefile")) || readSmallFile(join(root, "Makefile"));
-  const target = ["test", "check"].find((name) => new RegExp(`^${name} *:(?!=)`, "m").test(makefile));
-  return pythonCommand(root) ?? (target && `make ${target}`);
-}
-
-function pythonCommand(root: string): string | undefined {
-  const isTest = (name: string) => /^(test.*|.*_test)\.py$/.test(name);
-  const folder = ["tests", "test", "."].find((name) => namesIn(join(root, name)).some(isTest));
-  const settings = ["pyproject.toml", "setup.cfg", "tox.ini"].map((name) => readSmallFile(join(root, name))).join();
-  const configured =
-    settings.includes("pytest") || namesIn(root).some((name) => /^(pytest\.ini|conftest\.py)$/.test(name));
-  const venv = [".venv", "venv", "env"].find((name) => existsSync(join(root, name, "bin/python")));
-  const python = venv ? `${venv}/bin/python` : "python3";
-  const installed = venv ? existsSync(join(root, venv, "bin/pytest")) : Bun.which("pytest") !== null;
-  // Pytest finds tests that lie deeper, in a package's own folders.
-  if (configured || (installed && (folder || venv))) return `${python} -m pytest -q`;
-  if (!folder) return undefined;
-  const isPackage = folder === "." || existsSync(join(root, folder, "__init__.py"));
-  return `${python} -m unittest${isPackage ? "" : ` discover -s ${folder}`}`;
-}
-
-/** The scripts of the package.json in a folder; none if it is missing or broken. */
-export function packageScripts(folder: string): Record<string, string | undefined> {
-  try {
-    const scripts: [string, unknown][] = Object.entries(
-      JSON.parse(readSmallFile(join(folder, "package.json"))).scripts,
-    );
-    return Object.fromEntries(scripts.map(([name, script]) => [name, String(script)]));
-  } catch {
-    return {};
-  }
-}
-
-/** The text of a script or a settings file. Empty for what is missing, unreadable, huge or no regular file. */
-export function readSmallFile(path: string): string {
-  try {
-    const stat = statSync(path);
-    return stat.isFile() && stat.size < 2 ** 20 ? decode(readFileSync(path)) : "";
-  } catch {
-    return "";
-  }
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+/** Whether the words around a part of the request say not to run it. */
+function isForbidden(request: string, start: number, end: number): boolean {
+  const clauses = request.slice(Math.max(0, start - 200), start).split(/[.;!?,]\s|\n\n|\bbut\b|—/);
+  const clause = clauses.at(-1) ?? "";
+  const refusal = clause.search(FORBIDS);
+  return (
+    (refusal >= 0 && ABOUT_RUNNING.test(clause.slice(refusal))) || FORBIDS_AFTER.test(request.slice(end, end + 40))
+  );
 }

@@ -4,7 +4,7 @@ import { RUNNERS } from "./runners.ts";
 import type { Failure } from "./sections.ts";
 
 /** Bounds what any pattern can spend on one line. */
-const LINE_WIDTH = 1000;
+export const LINE_WIDTH = 1000;
 const NOT_IMPORTED =
   /\b(ImportError|ModuleNotFoundError|LoadError|NoClassDefFoundError)\b|Cannot find (module|package)/;
 const NOT_DEFINED =

@@ -3,7 +3,8 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import * as fc from "fast-check";
-import { assessCommand, matchesRules } from "../../../src/engine/risk/assess.ts";
+import { assessCommand } from "../../../src/engine/risk/assess.ts";
+import { matchesRules } from "../../../src/engine/risk/rules.ts";
 import { skippingSecrets } from "../../../src/engine/risk/search.ts";
 
 // Commands here are only judged, never run.
@@ -185,7 +186,7 @@ describe("read-only", () => {
     const property = fc.asyncProperty(fc.constantFrom(...READERS), fc.constantFrom(...ties), async (reader, tie) => {
       const command = reader + tie.replace("@", "touch x");
       expect((await assess(command)).readOnly).toBe(false);
-      expect(await matchesRules(command, (await assess(reader)).rules)).toBe(false);
+      expect(matchesRules(command, (await assess(reader)).rules)).toBe(false);
     });
     await fc.assert(property, seeded);
   });
@@ -233,7 +234,7 @@ describe("destructive", () => {
       jq .row.key README.md
       node -e 'console.log(process.env)'
     `).concat("cat > notes.md <<'END'\nrm -rf / $(sudo x) .env\nEND"),
-  )("%s is ordinary", async (command) => {
+  )("%j is ordinary", async (command) => {
     const { destructive, secret } = await assess(command);
     expect([destructive, secret]).toEqual([undefined, undefined]);
   });
@@ -258,6 +259,13 @@ describe("destructive", () => {
       },
     );
     await fc.assert(property, { ...seeded, numRuns: 600 });
+  });
+
+  test.each(["/tmp/ann", "/tmp/ann/", "/tmp//ann/."])("a home at %s is no scratch folder", async (HOME) => {
+    const module = JSON.stringify(join(import.meta.dir, "../../../src/engine/risk/paths.ts"));
+    const code = `console.log(["/tmp/ann/x", "/tmp/x"].map((path) => require(${module}).isScratch(path, "/shop")).join())`;
+    const env = { HOME, BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" };
+    expect(await Bun.$`${process.execPath} -e ${code}`.env(env).text()).toBe("false,true\n");
   });
 
   test("a script fed to a shell is read", async () => {
@@ -289,7 +297,7 @@ test.each([
   [`python -c "print(open('.env').read())"`, ".env"],
   ["python <<END\nopen('.env')\nEND", ".env"],
   ['echo "$(cat .env)"', ".env"],
-])("%s names the secret %s", async (command, secret) => {
+])("%j names the secret %s", async (command, secret) => {
   expect(await assess(command)).toEqual({ readOnly: false, secret, rules: [] });
 });
 
@@ -324,8 +332,8 @@ describe("standing approvals", () => {
 
   test.each(["git show", "git  'show' HEAD 2>&1 && go test ./... >/dev/null", "python run.py"])(
     "%s is allowed",
-    async (command) => {
-      expect(await matchesRules(command, rules)).toBe(true);
+    (command) => {
+      expect(matchesRules(command, rules)).toBe(true);
     },
   );
 
@@ -344,8 +352,8 @@ describe("standing approvals", () => {
       sh < script
       # nothing
     `),
-  )("%s still asks", async (command) => {
-    expect(await matchesRules(command, rules)).toBe(false);
+  )("%s still asks", (command) => {
+    expect(matchesRules(command, rules)).toBe(false);
   });
 
   test("any text gets a verdict, and the rules saved for it allow it", async () => {
@@ -368,8 +376,8 @@ describe("standing approvals", () => {
       async (parts) => {
         const command = parts.join("");
         const risk = await assess(command);
-        if (risk.rules.length > 0) expect(await matchesRules(command, risk.rules)).toBe(true);
-        expect(await matchesRules("python other.py", risk.rules)).toBe(false);
+        if (risk.rules.length > 0) expect(matchesRules(command, risk.rules)).toBe(true);
+        expect(matchesRules("python other.py", risk.rules)).toBe(false);
       },
     );
     await fc.assert(property, { ...seeded, numRuns: 3000 });
