@@ -112,6 +112,10 @@ export const KEY_NAMES = Object.keys(KEYS) as KeyName[];
 export const variableOf = (name: string) => `LOA_${flagOf(name).replaceAll("-", "_").toUpperCase()}`;
 export const flagOf = (name: string) => name.replace(/[._]|(?<=[a-z])(?=[A-Z])/g, "-").toLowerCase();
 
+export const ALIASES = new Map<string, KeyName>([["ollama_url", "base_url"]]);
+export const keyNamed = (name: string): KeyName | undefined =>
+  ALIASES.get(name) ?? KEY_NAMES.find((key) => flagOf(key) === flagOf(name));
+
 type ValueOf<K extends KeyName> = NonNullable<ReturnType<(typeof KEYS)[K]["kind"]["read"]>>;
 type TopLevel = Exclude<KeyName, `permissions.${string}`>;
 type Defaulted = { [K in TopLevel]: (typeof KEYS)[K] extends { default: unknown } ? K : never }[TopLevel];

@@ -22,6 +22,9 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** A variable or a flag gives as text what a file gives as JSON. */
+export const fromJson = (value: unknown): unknown => (typeof value === "string" ? parseJson(value) : value);
+
 export const text: Kind<string> = {
   expects: "text",
   schema: { type: "string" },
@@ -86,7 +89,7 @@ export const listOf = (item: Kind<string>, expects: string, split: (text: string
   expects,
   schema: { type: "array", items: item.schema },
   read(value) {
-    const json = typeof value === "string" ? parseJson(value) : value;
+    const json = fromJson(value);
     const list = typeof value === "string" && !Array.isArray(json) ? split(value) : json;
     if (!Array.isArray(list)) return undefined;
     const items = list.flatMap((entry) => item.read(entry) || []);
@@ -98,7 +101,7 @@ export const headers: Kind<Record<string, string>> = {
   expects: 'an object of header names and one-line ASCII values, such as {"X-Team": "search"}',
   schema: { type: "object", additionalProperties: headerValue.schema },
   read(value) {
-    const record = typeof value === "string" ? parseJson(value) : value;
+    const record = fromJson(value);
     if (!isRecord(record)) return undefined;
     const valid: Record<string, string> = {};
     for (const [name, raw] of Object.entries(record)) {

@@ -1,5 +1,5 @@
 /** MCP servers, in the `mcpServers` shape that most clients share. */
-import { isRecord, type Kind, parseJson, text } from "./kinds.ts";
+import { fromJson, isRecord, type Kind, text } from "./kinds.ts";
 import { UserError } from "./user-error.ts";
 
 type Texts = Record<string, string>;
@@ -50,14 +50,17 @@ export const mcpServers: Kind<Record<string, McpServer>> = {
   expects: 'an object of named servers, each like {"command": "npx", "args": ["…"]} or {"url": "https://…"}',
   schema: { type: "object", additionalProperties: SERVER_SCHEMA },
   read(value) {
-    const record = isText(value) ? parseJson(value) : value;
+    const record = fromJson(value);
     if (!isRecord(record)) return undefined;
     const servers = Object.entries(record).map(([name, server]) => [name, readMcpServer(name, server)]);
     return servers.every(([, server]) => server) ? Object.fromEntries(servers) : undefined;
   },
 };
 
-/** What a person must see before trusting a server. Values that may be secret are left out, but each variable that it would be given is named. */
+/**
+ * What a person must see before trusting a server. Values that may be secret are left out, but each variable that it
+ * would be given is named.
+ */
 export function describeMcpServer(name: string, server: McpServer): string {
   const words =
     "url" in server

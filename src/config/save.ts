@@ -2,8 +2,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import * as jsonc from "jsonc-parser";
 import { readSmallFile, userSettingsPath, writePrivateFile } from "./files.ts";
-import type { KeyName } from "./keys.ts";
-import { checkedValues, keyNamed } from "./settings.ts";
+import { type KeyName, keyNamed } from "./keys.ts";
+import { checkedValues } from "./settings.ts";
 import { UserError } from "./user-error.ts";
 
 const LAYOUT: jsonc.ModificationOptions = {

@@ -5,8 +5,6 @@ import { dirname, join } from "node:path";
 import { readSmallFile, stateFolder, writePrivateFile } from "./files.ts";
 import { messageOf, UserError } from "./user-error.ts";
 
-export { stateFolder } from "./files.ts";
-
 export const PROJECT_FILE = ".loa.json";
 /** The list of MCP servers that a project shares between agents. */
 export const MCP_FILE = ".mcp.json";
@@ -62,11 +60,10 @@ export function standingRules(root: string): string[] {
 export const addStandingRule = (root: string, rule: string): void =>
   saveRules(root, [...new Set([...standingRules(root), rule])]);
 
-export const removeStandingRule = (root: string, rule: string): void =>
-  saveRules(
-    root,
-    standingRules(root).filter((other) => other !== rule),
-  );
+export function removeStandingRule(root: string, rule: string): void {
+  const others = standingRules(root).filter((other) => other !== rule);
+  saveRules(root, others);
+}
 
 function saveRules(root: string, rules: string[]): void {
   const record = recordOf(claimStore(root));

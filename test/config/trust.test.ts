@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { stateFolder } from "../../src/config/files.ts";
 import * as trust from "../../src/config/trust.ts";
 import { freshUser } from "./fresh-user.ts";
 
@@ -55,7 +56,7 @@ test("racing processes end up with one store", async () => {
   const ids = await Promise.all(racers.map((racer) => racer.stdout.text()));
   expect(new Set(ids)).toEqual(new Set([`${readFileSync(join(place.root, ".loa/id"), "utf8")}\n`]));
   expect(readdirSync(place.root)).toEqual([".loa"]);
-  expect(readdirSync(join(trust.stateFolder(), "stores"))).toHaveLength(1);
+  expect(readdirSync(join(stateFolder(), "stores"))).toHaveLength(1);
 });
 
 test("standing rules are added once, removed, and not inherited by a new project in the same place", () => {
