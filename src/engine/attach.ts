@@ -2,10 +2,10 @@ import { UserError } from "../config/user-error.ts";
 import { steer } from "./actions.ts";
 import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";
-import { type NewTask, refuseUnfitAttachments } from "./tasks.ts";
+import { type Attachment, refuseUnfitAttachments } from "./tasks.ts";
 
 /** Steers a task, and gives it files that it may read from then on. */
-export function steerWithFiles(project: Project, log: TaskLog, text: string, files: Required<NewTask>["attachments"]) {
+export function steerWithFiles(project: Project, log: TaskLog, text: string, files: Attachment[]): void {
   refuseUnfitAttachments(project, files);
   const taken = files.find(({ name }) => log.task.artifacts.has(name));
   if (taken) throw new UserError(`This task has a file named ${taken.name} already. Rename yours.`);

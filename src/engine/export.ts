@@ -10,7 +10,9 @@ export function* exportLines(project: Project, task: string): Generator<string> 
   const mask = redactor(project.root, project.settings);
   const line = (head: object, key: string, json: string) => {
     const masked = mask(json);
-    return `${JSON.stringify({ ...head, ...(masked !== json && { masked: true }) }).slice(0, -1)},"${key}":${masked}}\n`;
+    const fields = JSON.stringify(masked === json ? head : { ...head, masked: true }).slice(1, -1);
+    // The stored text goes in as it is, because the hash is of those bytes.
+    return `{${fields},"${key}":${masked}}\n`;
   };
   const written = new Set<string>();
   for (const { seq, time, hash, body } of project.journal.rows(task)) {

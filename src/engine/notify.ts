@@ -26,9 +26,10 @@ export function notifyOf(run: Run, command: string): AsyncDisposable {
   function onEvent(event: TaskEntry): void {
     const waits = event.type === "asked" ? face.person === "present" : "status" in event && event.status === "waiting";
     if (waits) {
-      const [asked] = unanswered(task).filter(({ id }) => !told.has(id));
-      if (asked) send("waiting", describeQuestion(asked.question));
-      if (asked) told.add(asked.id);
+      const asked = unanswered(task).find(({ id }) => !told.has(id));
+      if (!asked) return;
+      told.add(asked.id);
+      send("waiting", describeQuestion(asked.question));
     } else if (event.type === "run_ended") send(event.status, event.reason ?? summaryOf(task));
   }
   log.listeners.add(onEvent);

@@ -1,5 +1,5 @@
 /** The audit: verifying a task's record, and rebuilding its requests exactly as they were sent. */
-import { UserError } from "../config/user-error.ts";
+import { messageOf, UserError } from "../config/user-error.ts";
 import { type Block, bodyOf } from "../context/blocks.ts";
 import { chainHash, type Entry, type Journal, sha256 } from "../journal/journal.ts";
 import type { RequestSent } from "../task/events.ts";
@@ -25,6 +25,12 @@ export function verify(journal: Journal, task: string): Verification {
 
 /** Yields after each event and each request, so that a server can answer others meanwhile. */
 export function* verifying(journal: Journal, task: string): Generator<void, Verification> {
+  const chain = yield* verifyingChain(journal, task);
+  const { requests, faults } = yield* verifyingRequests(journal, task);
+  return { events: chain.events, requests, head: chain.head, faults: [...chain.faults, ...faults] };
+}
+
+function* verifyingChain(journal: Journal, task: string) {
   const faults: string[] = [];
   let last = { seq: 0, hash: "" };
   const missing = (to: number) =>
@@ -39,7 +45,11 @@ export function* verifying(journal: Journal, task: string): Generator<void, Veri
   if (head && head.seq > last.seq && journal.rows(task, last.seq).next().done) faults.push(missing(head.seq));
   else if (!head || (head.seq === last.seq && head.hash !== last.hash) || head.seq < last.seq)
     faults.push("The record's end was changed.");
+  return { events: last.seq, head: last.hash, faults };
+}
 
+function* verifyingRequests(journal: Journal, task: string) {
+  const faults: string[] = [];
   const requests = journal.ofType<RequestSent>("request", task);
   const lastOfStep = new Map<string | undefined, { seq: number; blocks: Block[] }>();
   for (const [index, request] of requests.entries()) {
@@ -54,11 +64,11 @@ export function* verifying(journal: Journal, task: string): Generator<void, Veri
       if (sha256(JSON.stringify(bodyOf(blocks, request.params))) !== request.body)
         throw new UserError("it is not what was sent.");
     } catch (error) {
-      faults.push(`Request ${index + 1} (event ${request.seq}) cannot be rebuilt: ${(error as Error).message}`);
+      faults.push(`Request ${index + 1} (event ${request.seq}) cannot be rebuilt: ${messageOf(error)}`);
     }
     yield;
   }
-  return { events: last.seq, requests: requests.length, head: last.hash, faults };
+  return { requests: requests.length, faults };
 }
 
 /** The blocks of the request that was recorded as event `seq`. */

@@ -18,6 +18,11 @@ const STARTING_MS = 2000;
 export const UPKEEP = "upkeep";
 export type TaskDeleted = { type: "task_deleted"; task: string; head?: string };
 
+export interface Attachment {
+  name: string;
+  bytes: Uint8Array;
+}
+
 export interface NewTask {
   request: string;
   mode?: Mode;
@@ -25,7 +30,7 @@ export interface NewTask {
   readOnly?: boolean;
   /** A plan to run as it is. */
   plan?: Plan;
-  attachments?: { name: string; bytes: Uint8Array }[];
+  attachments?: Attachment[];
   /** The task whose session this one continues. */
   follows?: string;
 }
@@ -70,9 +75,9 @@ function refuseUnfit(project: Project, { request, checks = [], attachments = [] 
   refuseUnfitAttachments(project, attachments);
 }
 
-export function refuseUnfitAttachments(project: Project, attachments: Required<NewTask>["attachments"]): void {
+export function refuseUnfitAttachments(project: Project, attachments: Attachment[]): void {
   for (const [index, { name, bytes }] of attachments.entries()) {
-    project.artifactFile("", name);
+    project.artifactFile("", name); // Throws for a name that no artifact may have.
     if (bytes.length > MAX_ATTACHMENT_BYTES) throw new UserError(`${name} is over 32 MiB. Attach a part of it.`);
     if (attachments.findIndex((other) => other.name === name) < index) {
       throw new UserError(`Two attachments are named ${name}. Rename one.`);

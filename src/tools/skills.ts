@@ -30,25 +30,23 @@ export function findSkills(root: string): { skills: Skills; faults: string[] } {
   const faults: string[] = [];
   const own = [dirname(userSettingsPath()), ...HOME_FOLDERS.map((folder) => join(homedir(), folder))];
   for (const place of new Set([...own, ...PROJECT_FOLDERS.map((folder) => join(root, folder))])) {
-    const folder = join(place, "skills");
-    const attempt = (path: string, read: () => void) => {
+    const isOwn = own.includes(place);
+    const orFault = <T>(path: string, read: () => T): T | undefined => {
       try {
-        read();
+        return existsSync(path) ? read() : undefined;
       } catch (error) {
-        faults.push(`${own.includes(place) ? path : relative(root, path)} is not used: ${messageOf(error)}`);
+        faults.push(`${isOwn ? path : relative(root, path)} is not used: ${messageOf(error)}`);
+        return undefined;
       }
     };
-    if (!existsSync(folder)) continue;
-    attempt(folder, () => {
-      for (const name of readdirSync(folder).sort().slice(0, MAX_SKILLS_A_FOLDER)) {
-        const path = join(folder, name, "SKILL.md");
-        if (!existsSync(path)) continue;
-        attempt(path, () => {
-          const file = own.includes(place) ? realpathSync(path) : join(root, projectPath(root, path, "read"));
-          skills.getOrInsert(...readSkill(file, name));
-        });
-      }
-    });
+    const realFile = (path: string) => (isOwn ? realpathSync(path) : join(root, projectPath(root, path, "read")));
+    const folder = join(place, "skills");
+    const names = orFault(folder, () => readdirSync(folder)) ?? [];
+    for (const name of names.sort().slice(0, MAX_SKILLS_A_FOLDER)) {
+      const path = join(folder, name, "SKILL.md");
+      const found = orFault(path, () => readSkill(realFile(path), name));
+      if (found) skills.getOrInsert(...found);
+    }
   }
   return { skills, faults };
 }
