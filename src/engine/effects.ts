@@ -104,7 +104,7 @@ export async function endCommand(
   const record = (found: Found) => {
     const { changes, uncovered, folders } = attribute(found);
     const paths = changes.map(({ path }) => path);
-    dropBytecode(project.root, paths);
+    outdateCaches(project, changes);
     const isNamed = namedBy(result.command);
     const { plan, tests = [] } = log.task;
     // When the model runs a check itself, only new files pass as by-products: a change to an old one must be seen.
@@ -148,12 +148,15 @@ function finishChanges(project: Project, log: TaskLog): string[] {
   if (!inDoubt || !("changes" in inDoubt)) return [];
   const { changes, folders } = inDoubt;
   const { skipped } = project.checkpoints.apply(changes, folders);
-  dropBytecode(
-    project.root,
-    changes.map(({ path }) => path),
-  );
+  outdateCaches(project, changes);
   log.record({ type: "applied", skipped });
   return skipped;
+}
+
+function outdateCaches({ root, memory }: Project, changes: Change[]): void {
+  const paths = changes.map(({ path }) => path);
+  dropBytecode(root, paths);
+  if (paths.length > 0) memory.noteChange();
 }
 
 /** After a crash: file changes are completed, and a command is closed with what it did. It is never run again. */

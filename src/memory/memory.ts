@@ -88,6 +88,11 @@ export class Memory {
     });
   }
 
+  /** Call it when Loa has changed files. */
+  noteChange(): void {
+    this.#open?.index.noteChange();
+  }
+
   progress(): Progress {
     const { index, meaning } = this.#open ?? {};
     const { done = 0, total = 0 } = (index?.busy ? index : meaning?.vectors?.busy && meaning.vectors) || {};

@@ -47,6 +47,8 @@ interface Scan {
   visits: Map<string, Visit>;
 }
 
+const MANY_NAMES = 1000;
+
 /** The latest whole scan, whoever asked for it. It spares the next one work, but never a `stat`. */
 let latest: Scan | undefined;
 
@@ -86,8 +88,12 @@ export function* ignoredEntries(root: string): Generator<string> {
 export function* scanFolders(root: string): Generator<Folder> {
   const last: Scan = latest?.root === root ? latest : { root, defaults: IgnoreRules.defaults(), visits: new Map() };
   const visits = new Map<string, Visit>();
+  let names = 0;
 
   function* walk(path: string, own: Stats, listing: Listing, outer: IgnoreRules): Generator<Folder> {
+    names += listing.names.size;
+    // The executable starts with its JIT held back, which pays only in a small project.
+    if (names > MANY_NAMES && names - listing.names.size <= MANY_NAMES) Bun.unsafe.setJITPolicy(1);
     const before = last.visits.get(path);
     const rules = outer.within(root, path, listing.names);
     const isKnown = before?.listing === listing && before.rules === rules;

@@ -5,7 +5,8 @@ import { termSpacer } from "../terms.ts";
 import { IndexTables, parse, type Reading } from "./tables.ts";
 
 const BATCH_CHARS = 500_000;
-const SLOW_SCAN_MS = 200;
+/** With fewer files, a scan takes next to no time. */
+const MANY_FILES = 2000;
 
 export class WordIndex extends IndexTables {
   /** Files indexed, and files to index, since the index last matched the disk. */
@@ -16,7 +17,8 @@ export class WordIndex extends IndexTables {
   /** When the work that is now queued began. */
   behindSince = 0;
   #batches = 0;
-  #lastScan = { ended: 0, took: 0 };
+  #lastScan = { started: 0, ended: 0 };
+  #changedAt = 0;
   readonly #pace = new Pace(this.signal);
   #spaced = termSpacer();
   #queue: ProjectFile[] = [];
@@ -38,10 +40,18 @@ export class WordIndex extends IndexTables {
     return this.#joinScan();
   }
 
-  /** Makes do with a scan under way, or with one that was slow and ended moments ago. For hints, never for searches. */
+  /** Loa has changed files, so no scan so far will do for anything. */
+  noteChange(): void {
+    this.#changedAt = performance.now();
+  }
+
+  /** In a large project, makes do with a scan that ended moments ago. For hints, never for searches. */
   async scanIfOld(): Promise<void> {
-    const { ended, took } = this.#lastScan;
-    if (took <= SLOW_SCAN_MS || performance.now() - ended >= 5 * took) await this.#joinScan();
+    const isShared = this.#scanning !== undefined;
+    await this.#scanning;
+    const { started, ended } = this.#lastScan;
+    const isRecent = isShared || (this.files.length > MANY_FILES && performance.now() - ended < 5 * (ended - started));
+    if (!isRecent || started <= this.#changedAt) await this.#joinScan();
   }
 
   #joinScan(): Promise<void> {
@@ -58,7 +68,7 @@ export class WordIndex extends IndexTables {
     const isSame = this.#matched?.length === files.length && this.#matched.every((file, i) => file === files[i]);
     if (!isSame) this.#queueChanges(files);
     this.files = files;
-    this.#lastScan = { ended: performance.now(), took: performance.now() - started };
+    this.#lastScan = { started, ended: performance.now() };
   }
 
   #queueChanges(files: ProjectFile[]): void {
