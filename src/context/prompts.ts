@@ -33,7 +33,7 @@ export const replanIt = (step: string): string =>
   `Step "${step}" did not succeed. Do not carry the work out yourself. Explore read-only, then call update_plan with new steps to take its place, in smaller parts or by another way. If there is no way, call finish and say why.`;
 
 export const fixIt = (findings: string): string =>
-  `The steps are finished, but the task is not yet done. Complete it.\n${findings}`;
+  `The steps are finished, but the task is not yet done. Complete it, and let your summary tell only that.\n${findings}`;
 
 export const smallWindow = (lines: number, tokens: number): string =>
   `Your context holds about ${lines} lines of code, and a reply ${tokens} tokens. So read a part, edit it, then read on.`;

@@ -1,15 +1,15 @@
 /** The code in an attempt's first prompt: the files that its step names, or else what retrieval finds likely. */
 import type { Budget } from "../context/budget.ts";
 import { shareOf } from "../context/head.ts";
+import type { CodeRequest } from "../memory/prompt/likely-code.ts";
 import type { Excerpt } from "../memory/prompt/selection.ts";
 import { splitSpared } from "../memory/prompt/spared.ts";
 import { namedFiles } from "../memory/search/mentions.ts";
 import { parseQuery } from "../memory/search/query.ts";
-import { outline } from "../syntax/outline.ts";
 import type { Snippet } from "../task/events.ts";
 import { covers } from "../task/plan.ts";
 import type { StepState } from "../task/state.ts";
-import { listPieces, outlineText, piecesOf } from "../tools/listing.ts";
+import { listPieces, outlineOf, piecesOf, WHOLE_FILE_CHARS } from "../tools/listing.ts";
 import type { Run } from "./run.ts";
 import { type Version, versionOf } from "./views.ts";
 
@@ -17,41 +17,58 @@ import { type Version, versionOf } from "./views.ts";
 const OWN_CHARS = 16_000;
 const LIKELY_CHARS = 7000;
 const OUTLINE_CHARS = 2400;
+const LEAST_OUTLINE_CHARS = 600;
 /** More files than this are a place to search, not a list to read. */
 const FEW_FILES = 6;
 const OWN = "this step's file";
 
 export async function firstCode(run: Run, step: StepState, budget: Budget, failure?: string): Promise<Snippet[]> {
-  const { project, task } = run;
-  const own = (await ownFiles(run, step)).flatMap((path) => versionOf(project, path) ?? []);
+  const own = (await ownFiles(run, step)).flatMap((path) => versionOf(run.project, path) ?? []);
   const snippets: Snippet[] = [];
-  const large: Version[] = [];
+  const large: string[] = [];
   let room = Math.min(OWN_CHARS, shareOf(budget, 0.36));
-  for (const file of own.sort((a, b) => a.text.length - b.text.length)) {
-    const whole = await snippetOf(run, file, [{ start: 1, end: file.lines.length, reason: OWN }], room);
-    room -= whole?.text.length ?? 0;
-    if (whole) snippets.push(whole);
-    else large.push(file);
+  for (const [index, file] of own.entries()) {
+    const left = own.length - index;
+    const most = Math.min(WHOLE_FILE_CHARS, room - (left - 1) * LEAST_OUTLINE_CHARS);
+    const whole = await snippetOf(run, file, [{ start: 1, end: file.lines.length, reason: OWN }], most);
+    const snippet = whole ?? (await outlineSnippet(run, file, Math.min(OUTLINE_CHARS, room / left)));
+    if (!whole) large.push(file.path);
+    if (snippet) snippets.push(snippet);
+    room -= snippet?.text.length ?? 0;
   }
   if (own.length > 0 && large.length === 0) return snippets;
+  const maxChars = Math.min(LIKELY_CHARS, shareOf(budget, 0.25), room);
+  return [...snippets, ...(await likelyCode(run, step, { maxChars, failure }, large))];
+}
 
-  for (const file of large)
-    snippets.push(...(await outlineOf(run, file, Math.min(OUTLINE_CHARS, room / 2 / large.length))));
-  const maxChars = Math.min(LIKELY_CHARS, shareOf(budget, 0.25), large.length > 0 ? room / 2 : room);
-  const excerpts = await project.memory.likelyCode({
-    ...(step.kind === "work" ? { query: step.spec.goal, background: task.request } : { query: task.request }),
-    scope: large.length > 0 ? large.map(({ path }) => path) : step.spec.scope,
-    failure,
-    maxChars,
+/** What retrieval finds, in the files `among` if there are any. */
+async function likelyCode(
+  run: Run,
+  { kind, spec }: StepState,
+  request: Pick<CodeRequest, "maxChars" | "failure">,
+  among: string[],
+): Promise<Snippet[]> {
+  const { project, task } = run;
+  // A step that mends the finished work is about what the audit found, which its goal holds.
+  const isMending = kind === "whole" && spec.goal !== task.request;
+  const found = await project.memory.likelyCode({
+    ...request,
+    ...(kind === "work" || isMending ? { query: spec.goal, background: task.request } : { query: task.request }),
+    ...(isMending && { failure: spec.goal }),
+    scope: among.length > 0 ? among : spec.scope,
   });
-  let isComplete = true;
-  for (const [path, ranges] of Map.groupBy(excerpts, ({ path }) => path)) {
+  const byFile = Map.groupBy(
+    found.filter(({ path }) => among.length === 0 || among.includes(path)),
+    ({ path }) => path,
+  );
+  const snippets: Snippet[] = [];
+  for (const [path, excerpts] of byFile) {
     const file = versionOf(project, path);
-    const snippet = file && (await snippetOf(run, file, ranges, 2 * maxChars));
+    const snippet = file && (await snippetOf(run, file, excerpts, 2 * request.maxChars));
     if (snippet) snippets.push(snippet);
-    else isComplete = false;
   }
   // The prompt promises that it has every line which "holds" a name.
+  const isComplete = among.length === 0 && snippets.length === byFile.size;
   return isComplete ? snippets : snippets.map((one) => ({ ...one, reason: one.reason.replace(/^holds/gm, "uses") }));
 }
 
@@ -62,7 +79,7 @@ async function ownFiles({ project }: Run, { kind, file, spec }: StepState): Prom
   const paths = await project.memory.withIndex(async ({ files }) => files.map(({ path }) => path));
   const named = namedFiles(parseQuery(splitSpared(spec.goal).wanted), paths).filter(({ rivals }) => rivals === 1);
   const inScope = paths.filter((path) => spec.scope?.some((pattern) => covers(pattern, path)));
-  const own = new Set([...(inScope.length <= FEW_FILES ? inScope : []), ...named.map(({ path }) => path)]);
+  const own = new Set([...named.map(({ path }) => path), ...(inScope.length <= FEW_FILES ? inScope : [])]);
   return own.size <= FEW_FILES ? [...own] : [];
 }
 
@@ -85,9 +102,18 @@ async function snippetOf(
   return { path, hash, start, end, of: lines.length, parts, reason, text: run.mask(text) };
 }
 
-async function outlineOf({ mask }: Run, { path, hash, text, lines }: Version, maxChars: number): Promise<Snippet[]> {
-  const definitions = await outline(path, text);
-  if (definitions.length < 2 || maxChars < 200) return [];
-  const listed = `Its outline:\n${outlineText(path, lines, definitions, maxChars)}`;
-  return [{ path, hash, start: 1, end: 0, of: lines.length, parts: [], reason: OWN, text: mask(listed) }];
+async function outlineSnippet({ mask }: Run, file: Version, maxChars: number): Promise<Snippet | undefined> {
+  const listed = await outlineOf(file, maxChars);
+  const { path, hash, lines } = file;
+  if (!listed) return undefined;
+  return {
+    path,
+    hash,
+    start: 1,
+    end: 0,
+    of: lines.length,
+    parts: [],
+    reason: OWN,
+    text: mask(`Its outline:\n${listed}`),
+  };
 }

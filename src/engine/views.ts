@@ -1,15 +1,11 @@
 /** Ties what the model is shown to a file's present content, which is kept so that line numbers can be followed later. */
 import { UserError } from "../config/user-error.ts";
 import type { View } from "../task/events.ts";
+import type { Text } from "../tools/listing.ts";
 import { decode, isBinary, splitLines } from "../workspace/text.ts";
 import type { Project } from "./project.ts";
 
-export interface Version {
-  path: string;
-  hash: string;
-  text: string;
-  lines: string[];
-}
+export type Version = Text & { hash: string };
 
 export function versionOf({ checkpoints }: Project, path: string): Version | undefined {
   try {

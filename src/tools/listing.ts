@@ -1,14 +1,23 @@
 /** How a file reads in a prompt: numbered lines, with a mark for each part that is left out. */
 import { foldsOf, type Lines, LONG_LISTING, withFolds } from "../syntax/folds.ts";
+import { headingsOf } from "../syntax/headings.ts";
 import { type Definition, outline } from "../syntax/outline.ts";
 import { isTestPath } from "../workspace/test-runs/path.ts";
 
+/** A file that lists longer than this is given as an outline: most of it would be read for nothing. */
+export const WHOLE_FILE_CHARS = 10_000;
 const MAX_LINE_CHARS = 1000;
 const MOST_VALUES = 5;
 /** A longer outline has names alone. */
 const SIGNATURES_CHARS = 1200;
 /** Fewer lines than this are sent again, since a gap is harder to read than they are. */
 const WORTH_SKIPPING = 10;
+
+export interface Text {
+  path: string;
+  text: string;
+  lines: string[];
+}
 
 /** Lines to show or, with a `label`, to leave out. */
 export type Piece = Lines & { label?: string };
@@ -30,11 +39,7 @@ export function cutLine(line: string, maxChars: number): string {
  * The ranges of a file with their folds left out, and what the prompt holds `above`. A range that is asked for a second
  * time is not folded, so it gives what the first time left out.
  */
-export async function piecesOf(
-  { path, text, lines }: { path: string; text: string; lines: string[] },
-  ranges: Lines[],
-  above: Lines[] = [],
-): Promise<Piece[]> {
+export async function piecesOf({ path, text, lines }: Text, ranges: Lines[], above: Lines[] = []): Promise<Piece[]> {
   const definitions = ranges.some(({ start, end }) => end - start >= LONG_LISTING) ? await outline(path, text) : [];
   const folds = definitions.length > 0 ? foldsOf(lines, definitions, { keepTests: isTestPath(path) }) : [];
   const isAbove = (piece: Piece) => above.some(({ start, end }) => start <= piece.start && piece.end <= end);
@@ -101,8 +106,13 @@ function numberLines(lines: string[], { start, end }: Lines, maxChars: number) {
   return { text: rows.join("\n"), end: start + rows.length - 1, isUncut };
 }
 
-/** A file's definitions with their lines, in as much detail as is worth it. Folded tests are one row. */
-export function outlineText(path: string, lines: string[], all: Definition[], maxChars: number): string {
+/**
+ * A file's definitions or headings with their lines, in as much detail as is worth it. Folded tests are one row.
+ * Undefined if it has hardly any.
+ */
+export async function outlineOf({ path, text, lines }: Text, maxChars: number): Promise<string | undefined> {
+  const all = [...(await outline(path, text)), ...headingsOf(path, lines)];
+  if (all.length < 2) return undefined;
   const tests = foldsOf(lines, all, { keepTests: isTestPath(path) }).find(({ label }) => label === "tests");
   const code = all.filter(({ start }) => !tests || start < tests.start);
   // Tables of constants would crowd out what does something.

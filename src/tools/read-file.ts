@@ -7,13 +7,11 @@ import { scanFiles } from "../workspace/scan.ts";
 import { hashOf } from "../workspace/store.ts";
 import { decode, splitLines } from "../workspace/text.ts";
 import { artifactName, findSymbol, projectPath, readText } from "./files.ts";
-import { listPieces, outlineText, piecesOf, spellLines } from "./listing.ts";
+import { listPieces, outlineOf, piecesOf, spellLines, WHOLE_FILE_CHARS } from "./listing.ts";
 import { type Target, targetsIn } from "./read-targets.ts";
 import { skillFile } from "./skills.ts";
 import { defineTool, type ToolContext, type ToolResult } from "./tool.ts";
 
-/** A source file that lists longer than this reads as an outline: most of it would be read for nothing. */
-const WHOLE_FILE_CHARS = 10_000;
 const LEAST_CHARS = 300;
 
 export const readFile = defineTool({
@@ -36,7 +34,11 @@ async function readEach(targets: Target[], context: ToolContext): Promise<ToolRe
   const results: ToolResult[] = [];
   let room = context.replyChars;
   for (const target of targets) {
-    const result = await read(target, { ...context, maxChars: Math.min(room, context.maxChars) }).catch((error) => {
+    const result = await read(target, {
+      ...context,
+      maxChars: Math.min(room, context.maxChars),
+      replyChars: room,
+    }).catch((error) => {
       if (error instanceof UserError) return { ok: false, text: error.message, brief: "" };
       throw error;
     });
@@ -76,13 +78,15 @@ async function read({ named, places }: Target, context: ToolContext): Promise<To
   const hash = hashOf(bytes);
   const above = context.inPrompt(path).filter((view) => view.hash === hash);
   const pieces = skill ? ranges : await piecesOf({ path, text, lines }, ranges, above);
-  const listed = listPieces(lines, pieces, maxChars);
+  const listed = listPieces(lines, pieces, places.length > 1 ? context.replyChars : maxChars);
   const isLarge = places.length === 0 && !skill && (!listed.fits || listed.text.length > WHOLE_FILE_CHARS);
-  const all = isLarge ? await outline(path, text) : [];
-  if (all.length > 1) {
-    const text = `${path} has ${lines.length} lines. Its outline:\n${outlineText(path, lines, all, maxChars / 2)}`;
-    return { ok: true, text, brief: `outlined ${path}` };
-  }
+  const outlined = isLarge && (await outlineOf({ path, text, lines }, maxChars / 2));
+  if (outlined)
+    return {
+      ok: true,
+      text: `${path} has ${lines.length} lines. Its outline:\n${outlined}`,
+      brief: `outlined ${path}`,
+    };
   const where = skill && !path.includes("/") ? `\n[Its files are in ${skill.folder}. Read one as ${path}/PATH.]` : "";
   return {
     ok: true,
