@@ -6,10 +6,11 @@ import type { FileDiff } from "../src/workspace/diff.ts";
 import { Diff } from "./code/diff.tsx";
 import { Icon, Sprite } from "./icons.tsx";
 import stylesheet from "./page.css" with { type: "text" };
-import { Empty, Heading, type LineCount, Lines, Pane, size, Time } from "./parts.tsx";
+import { Empty, Heading, type LineCount, Lines, Pane, Time } from "./parts.tsx";
 import { Criteria } from "./task/criteria.tsx";
 import type { Shown } from "./task/shown.ts";
 import { Status } from "./task/status.tsx";
+import { size } from "./words/figures.ts";
 
 export interface Exported {
   shown: Shown;

@@ -3,7 +3,8 @@ import type { Frame } from "../src/memory/frames/frames.ts";
 import type { FileDiff } from "../src/workspace/diff.ts";
 import { Diff } from "./code/diff.tsx";
 import { link, type Params } from "./links.ts";
-import { Action, Empty, Field, figure, Heading, Pane, Ticked, Time } from "./parts.tsx";
+import { Action, Empty, Field, Heading, Pane, Ticked, Time } from "./parts.tsx";
+import { figure } from "./words/figures.ts";
 
 /** A text of working or session memory. */
 export interface Memo {

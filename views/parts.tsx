@@ -1,20 +1,12 @@
 /** Small pieces that every screen uses. */
 import type { Child } from "hono/jsx";
-import { count, localTime } from "../src/task/describe.ts";
+import { localTime } from "../src/task/describe.ts";
+import { figure } from "./words/figures.ts";
 
 export interface LineCount {
   added: number;
   removed: number;
 }
-
-export const figure = (number: number): string => count(Math.round(number), "", "").trim();
-
-export const percent = (part: number, whole: number): string => `${Math.round((100 * part) / (whole || 1))}%`;
-
-export const size = (bytes: number): string =>
-  bytes < 1000 ? `${bytes} B` : bytes < 1e6 ? `${Math.round(bytes / 1000)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
-
-export const joined = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" · ");
 
 /** Characters that would hide or reorder what a person is asked to approve are spelt out. */
 export const visible = (text: string): string =>

@@ -21,6 +21,9 @@ export const SETTING_FLAGS: Record<string, Flag> = Object.fromEntries(
   ]),
 );
 
+/** What every command takes. */
+export const SHARED_FLAGS = { ...COMMON_FLAGS, ...SETTING_FLAGS };
+
 const tokensOf = (args: string[], flags: Record<string, Flag>) => {
   const options = Object.entries(flags).map(([name, { value, short }]) => [
     name,
@@ -41,18 +44,7 @@ export function parseCommandLine(args: string[], flags: Record<string, Flag>, he
     if (token.kind !== "option") continue;
     const { name, rawName, value, inlineValue } = token;
     const flag = Object.hasOwn(flags, name) && flags[name];
-    if (!flag) {
-      // What follows the = may be a key.
-      const given = (args[token.index] ?? rawName).replace(/=.*/s, "");
-      const near = didYouMean(
-        given,
-        Object.keys(flags).map((name) => `--${name}`),
-      );
-      const isText = /\s|^-\d/.test(given);
-      throw new UserError(
-        `${isText ? "Text that starts with - goes after --." : `There is no flag ${given}.${near}`} ${helpLine}`,
-      );
-    }
+    if (!flag) throw new UserError(`${describeUnknown(args[token.index] ?? rawName, flags)} ${helpLine}`);
     const lacksValue = value === undefined || (!inlineValue && value.startsWith("--"));
     if (flag.value && lacksValue) throw new UserError(`${rawName} needs a value, as in ${rawName} ${flag.value}.`);
     if (!flag.value && value !== undefined) throw new UserError(`${rawName} takes no value. ${helpLine}`);
@@ -60,4 +52,12 @@ export function parseCommandLine(args: string[], flags: Record<string, Flag>, he
     values[name] = flag.multiple ? [...(Array.isArray(earlier) ? earlier : []), value ?? ""] : (value ?? true);
   }
   return { words, values };
+}
+
+function describeUnknown(arg: string, flags: Record<string, Flag>): string {
+  // What follows the = may be a key.
+  const given = arg.replace(/=.*/s, "");
+  if (/\s|^-\d/.test(given)) return "Text that starts with - goes after --.";
+  const known = Object.keys(flags).map((name) => `--${name}`);
+  return `There is no flag ${given}.${didYouMean(given, known)}`;
 }

@@ -22,6 +22,10 @@ export interface Invocation<Flags extends Record<string, Flag> = Record<string, 
   overrides: Record<string, string>;
 }
 
+/** An exit status. None is 0. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most commands have none to return
+export type Exit = number | void;
+
 export interface Command<Flags extends Record<string, Flag> = Record<string, Flag>> {
   /** What follows `loa`, as in "undo [TASK]". */
   usage: string;
@@ -31,8 +35,7 @@ export interface Command<Flags extends Record<string, Flag> = Record<string, Fla
   help?: string;
   /** It is given the defaults, so that a bad setting cannot block it. */
   ignoresSettings?: true;
-  /** Returns the exit status; none is 0. */
-  run(invocation: Invocation<Flags>): Promise<number | undefined> | number | undefined;
+  run(invocation: Invocation<Flags>): Exit | Promise<Exit>;
 }
 
 export const defineCommand = <const Flags extends Record<string, Flag>>(command: Command<Flags>): Command<Flags> =>
@@ -51,6 +54,7 @@ export function oneOf<const Value extends string>(
 }
 
 export function wholeNumber(flag: string, given: string | undefined): number | undefined {
-  if (given === undefined || /^[1-9]\d*$/.test(given)) return given === undefined ? undefined : Number(given);
+  if (given === undefined) return undefined;
+  if (/^[1-9]\d*$/.test(given)) return Number(given);
   throw new UserError(`--${flag} takes a whole number from 1, not "${given}".`);
 }

@@ -11,8 +11,6 @@ export function warnOf(what: string, paths: Iterable<string>): void {
 
 export function warnOfDoubts({ sets }: Task): void {
   warnOf("Counted as Loa's, since they changed while its command ran", unsurePaths(sets));
-  warnOf(
-    "Left out, since they are ignored or too large for a checkpoint",
-    sets.flatMap(({ by, uncovered }) => (by === "command" ? uncovered : [])),
-  );
+  const uncovered = sets.flatMap((set) => (set.by === "command" ? set.uncovered : []));
+  warnOf("Left out, since they are ignored or too large for a checkpoint", uncovered);
 }

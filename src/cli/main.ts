@@ -4,27 +4,22 @@ import { version } from "../../package.json";
 import { didYouMean } from "../config/nearest.ts";
 import { defaultSettings, loadSettings } from "../config/settings.ts";
 import { DISK_FULL, isDiskFull, messageOf, UserError } from "../config/user-error.ts";
-import { COMMON_FLAGS, firstWord, PAGE_FLAGS, parseCommandLine, SETTING_FLAGS } from "./arguments.ts";
-import { EXIT, type Flag, type Invocation } from "./command.ts";
-import { COMMANDS } from "./commands.ts";
+import { firstWord, PAGE_FLAGS, parseCommandLine, SETTING_FLAGS, SHARED_FLAGS } from "./arguments.ts";
+import { EXIT, type Exit, type Invocation } from "./command.ts";
+import { COMMANDS, commandNamed } from "./commands.ts";
 import { commandHelp, generalHelp } from "./help.ts";
 import { print, warn } from "./terminal/output.ts";
 
-async function main(argv: string[]): Promise<number | undefined> {
-  const shared = { ...COMMON_FLAGS, ...SETTING_FLAGS };
-  const at = firstWord(argv, shared);
-  const name = at === undefined ? undefined : argv[at];
-  if (name === "help") return main([...argv.filter((_, index) => index !== at), "--help"]);
-  const entry = name !== undefined && Object.hasOwn(COMMANDS, name) && COMMANDS[name];
-  if (!entry) return withoutCommand(argv, shared);
+async function main(argv: string[]): Promise<Exit> {
+  const at = firstWord(argv, SHARED_FLAGS) ?? -1;
+  const [name, rest] = [argv[at], argv.filter((_, index) => index !== at)];
+  if (name === "help") return main([...rest, "--help"]);
+  const entry = commandNamed(name);
+  if (!entry) return withoutCommand(argv);
 
   const { command } = await entry.load();
   const helpLine = `See \`loa ${name} --help\`.`;
-  const { words, values } = parseCommandLine(
-    argv.filter((_, index) => index !== at),
-    { ...shared, ...command.flags },
-    helpLine,
-  );
+  const { words, values } = parseCommandLine(rest, { ...SHARED_FLAGS, ...command.flags }, helpLine);
   if (values.version) return print(`loa ${version}`);
   if (values.help) return print(commandHelp(entry.summary, command));
   if (words.length > command.maxArgs) {
@@ -43,9 +38,9 @@ async function main(argv: string[]): Promise<number | undefined> {
 }
 
 /** `loa [DIR]` is short for `loa serve [DIR]`. A word that is no folder is taken for a mistyped command. */
-function withoutCommand(argv: string[], shared: Record<string, Flag>): Promise<number | undefined> | undefined {
+function withoutCommand(argv: string[]): Promise<Exit> | undefined {
   const args = argv.map((arg) => arg.replace(/^-addr(?==|$)/, "--addr"));
-  const flags = { ...shared, ...PAGE_FLAGS };
+  const flags = { ...SHARED_FLAGS, ...PAGE_FLAGS };
   const word = args[firstWord(args, flags) ?? -1];
   if (word !== undefined && !word.includes("/") && !isFolder(word)) {
     const near = didYouMean(word, Object.keys(COMMANDS));

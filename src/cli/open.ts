@@ -1,13 +1,13 @@
-import { closeSync, existsSync, openSync, readSync } from "node:fs";
+/** Finding the project and the task that a command is about. */
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { claimStore } from "../config/trust.ts";
-import { messageOf, UserError } from "../config/user-error.ts";
+import { UserError } from "../config/user-error.ts";
 import { Project } from "../engine/project.ts";
-import { NO_TASKS } from "../engine/tasks.ts";
+import type { TaskLog } from "../engine/task-log.ts";
+import { listTasks, liveStatus, NO_TASKS, openTask } from "../engine/tasks.ts";
 import { foldersAbove } from "../workspace/paths.ts";
 import type { Invocation } from "./command.ts";
-
-const MAX_INPUT_BYTES = 4 * 2 ** 20;
 
 type Place = Pick<Invocation, "root" | "settings">;
 
@@ -32,38 +32,17 @@ export function projectToChange(place: Place): Project {
   return project;
 }
 
-/** A file that a person named on the command line. */
-export function readGiven(path: string, what: string, maxBytes: number): Uint8Array {
-  try {
-    // A pipe or a device tells no size, so the limit is kept while reading.
-    const fd = openSync(path, "r");
-    using _closed = { [Symbol.dispose]: () => closeSync(fd) };
-    const bytes = Buffer.allocUnsafe(maxBytes + 1);
-    for (let length = 0; length <= maxBytes; ) {
-      const more = readSync(fd, bytes, length, bytes.length - length, null);
-      if (more === 0) return bytes.subarray(0, length);
-      length += more;
-    }
-    throw new Error(`it is over ${Math.round(maxBytes / 2 ** 20)} MiB`);
-  } catch (error) {
-    const cause = { ENOENT: "there is no such file", EISDIR: "it is a folder" }[
-      String((error as NodeJS.ErrnoException).code)
-    ];
-    throw new UserError(`Cannot read the ${what} ${path}: ${cause ?? messageOf(error)}. Name another file.`);
-  }
-}
+export const TASK_FLAG = {
+  task: { value: "TASK", description: "The task, if not the running or the latest one" },
+} as const;
 
-/** Standard input, to its end. */
-export async function readInput(): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of Bun.stdin.stream()) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length > MAX_INPUT_BYTES) throw new UserError("Standard input is over 4 MiB. Give a part of it.");
-  }
-  return Buffer.concat(chunks);
-}
+/** The task that a person means from another terminal: the one named, else the one that runs, else the latest. */
+export const taskAtHand = (project: Project, id: string | undefined): TaskLog =>
+  openTask(project, id ?? listTasks(project).find(({ status }) => status === "running")?.id);
+
+/** Says what follows a person's action: a running task picks it up, and any other must be resumed. */
+export const whatFollows = (project: Project, { task }: TaskLog): string =>
+  liveStatus(project, task) === "running" ? `Task ${task.id} has it.` : `Run \`loa resume ${task.id}\` to go on.`;
 
 /** How to call Loa on another folder, ready to paste. */
 export const loaIn = ({ path }: { path: string }): string =>

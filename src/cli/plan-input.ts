@@ -2,10 +2,10 @@ import { globFaults } from "../engine/planning.ts";
 import type { Plan } from "../task/plan.ts";
 import { parsePlan } from "../task/plan-file.ts";
 import { decode } from "../workspace/text.ts";
-import { readGiven } from "./open.ts";
+import { readGiven } from "./input.ts";
 
 const MAX_PLAN_BYTES = 2 ** 20;
 
 /** `old` is the plan that this one replaces, whose globs need not match any more. */
-export const readPlanFile = (root: string, path: string, old?: Plan): Plan =>
-  parsePlan(decode(readGiven(path, "plan", MAX_PLAN_BYTES)), path, (plan) => globFaults(root, plan, old));
+export const readPlanFile = async (root: string, path: string, old?: Plan): Promise<Plan> =>
+  parsePlan(decode(await readGiven(path, "plan", MAX_PLAN_BYTES)), path, (plan) => globFaults(root, plan, old));

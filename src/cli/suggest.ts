@@ -4,9 +4,9 @@ import { KEY_NAMES, KEYS, keyNamed, type Settings } from "../config/settings.ts"
 import { Project } from "../engine/project.ts";
 import { listTasks } from "../engine/tasks.ts";
 import { headline } from "../task/describe.ts";
-import { COMMON_FLAGS, firstWord, PAGE_FLAGS, SETTING_FLAGS } from "./arguments.ts";
+import { firstWord, PAGE_FLAGS, SHARED_FLAGS } from "./arguments.ts";
 import type { Flag } from "./command.ts";
-import { COMMANDS } from "./commands.ts";
+import { COMMANDS, commandNamed } from "./commands.ts";
 
 type Suggestion = [word: string, description?: string];
 
@@ -26,11 +26,10 @@ export async function suggest(words: string[], root: string, settings: Settings)
 }
 
 async function candidates(before: string[], wantsFlag: boolean, tasks: () => Suggestion[]): Promise<Suggestion[]> {
-  const shared = { ...COMMON_FLAGS, ...SETTING_FLAGS };
-  const at = firstWord(before, shared);
+  const at = firstWord(before, SHARED_FLAGS);
   const name = before[at ?? -1] ?? "help";
-  const { command } = (Object.hasOwn(COMMANDS, name) && (await COMMANDS[name]?.load())) || {};
-  const flags: Record<string, Flag> = { ...(command?.flags ?? PAGE_FLAGS), ...shared };
+  const command = (await commandNamed(name)?.load())?.command;
+  const flags: Record<string, Flag> = { ...(command?.flags ?? PAGE_FLAGS), ...SHARED_FLAGS };
 
   const last = before.at(-1);
   const [open, flag] =
@@ -44,12 +43,13 @@ async function candidates(before: string[], wantsFlag: boolean, tasks: () => Sug
   const [verb, key] = rest.slice(firstWord(rest, flags) ?? rest.length);
   if (name === "config" && verb) return key ? valuesOf(key) : KEY_NAMES.map((key) => [key, KEYS[key].description]);
   if (verb) return [];
-  const verbs = new Set(
-    Array.from(command.help?.matchAll(/ {2}loa (\w+) ([a-z]+)(?= |$)/gm) ?? []).flatMap(
-      ([, of, word]) => (of === name && word) || [],
-    ),
-  );
-  return [...verbs.values().map((word): Suggestion => [word]), ...(command.usage.includes("[TASK]") ? tasks() : [])];
+  return [...verbsIn(name, command.help), ...(command.usage.includes("[TASK]") ? tasks() : [])];
+}
+
+/** The words that follow `loa NAME` in a command's help. */
+function verbsIn(name: string, help = ""): Suggestion[] {
+  const verbs = help.match(new RegExp(`(?<=  loa ${name} )[a-z]+(?= |$)`, "gm"));
+  return [...new Set(verbs)].map((verb) => [verb]);
 }
 
 function valuesOf(setting = ""): Suggestion[] {

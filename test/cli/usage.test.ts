@@ -13,6 +13,8 @@ test.each([
   [["run", " "], /request is empty/],
   [["run", "--plan", "none.yaml"], /none.yaml: there is no such file/],
   [["run", "x", "--attach", "none.md"], /none.md: there is no such file/],
+  [["run", "x", "--attach", "."], /it is a folder/],
+  [["run", "--plan", "/dev/zero"], /it is over 1 MiB/],
   [["run", "x", "--concurrency", "many"], /concurrency must be/],
   [["-C", "nowhere", "tasks"], /nowhere is not a folder/],
   [["undo"], /no tasks here yet/],
@@ -48,6 +50,26 @@ test("a repository's endpoint gets nothing until its exact settings are trusted"
   expect((await shop.loa(["trust"])).stdout).toContain(theirs.url);
   await shop.loa(["run", "Hi"]);
   theirs.assertFinished();
+});
+
+test("`loa trust` shows the file's own values, whatever overrides them, and no secret", async () => {
+  using shop = makeProject({ ".loa.json": '{"base_url": "http://theirs.invalid/v1", "api_key": "hunter2-hunter2"}' });
+  const { stdout } = await shop.loa(["trust"], { env: { LOA_BASE_URL: "http://mine.invalid/v1" } });
+  expect(stdout).toContain('base_url: "http://theirs.invalid/v1"\n  api_key: (hidden)\n');
+});
+
+test("an attachment may be a pipe or an empty file", async () => {
+  using shop = makeProject({ "empty.txt": "" });
+  using model = serveScript((body) => (body.response_format ? met() : say("Hello.")));
+  shop.sh("mkfifo pipe");
+  const writer = Bun.spawn(["sh", "-c", "exec > pipe; echo one; sleep 0.2; echo two"], { cwd: shop.root });
+  const { exit } = await shop.run(model, "Hi", "--attach", "pipe", "--attach", "empty.txt");
+  writer.kill();
+  expect([exit, shop.read(".loa/artifacts/1/pipe"), shop.read(".loa/artifacts/1/empty.txt")]).toEqual([
+    0,
+    "one\ntwo\n",
+    "",
+  ]);
 });
 
 test("a request comes from standard input, -C names the folder, and every line of --json is an event", async () => {

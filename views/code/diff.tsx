@@ -1,7 +1,8 @@
 import { count } from "../../src/task/describe.ts";
 import type { FileDiff } from "../../src/workspace/diff.ts";
 import type { Params } from "../links.ts";
-import { Empty, figure } from "../parts.tsx";
+import { Empty } from "../parts.tsx";
+import { figure } from "../words/figures.ts";
 import { diffRows, spansOf } from "./diff-rows.ts";
 import type { Span } from "./highlight.ts";
 

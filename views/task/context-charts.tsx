@@ -1,7 +1,8 @@
 /** The Context tab's two pictures: every request against the window, and one request's share of it. */
 import { count } from "../../src/task/describe.ts";
 import type { Task } from "../../src/task/state.ts";
-import { current, figure } from "../parts.tsx";
+import { current } from "../parts.tsx";
+import { figure } from "../words/figures.ts";
 import { linkIn, numberOf, type Shown } from "./shown.ts";
 
 export interface Bar {

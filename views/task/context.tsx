@@ -3,9 +3,10 @@ import type { Layer } from "../../src/context/blocks.ts";
 import { count, duration, headline } from "../../src/task/describe.ts";
 import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
-import { current, figure, Heading, joined, Pane, percent } from "../parts.tsx";
+import { current, Heading, Pane } from "../parts.tsx";
+import { cacheShare, figure, joined, percent } from "../words/figures.ts";
 import { type Bar, Chart, Key, Meter } from "./context-charts.tsx";
-import { cacheShare, linkIn, type Shown } from "./shown.ts";
+import { linkIn, type Shown } from "./shown.ts";
 
 export interface BlockRow {
   layer: Layer;

@@ -7,8 +7,9 @@ import { summaryOf, verdictsOf } from "../../src/task/report.ts";
 import type { Task } from "../../src/task/state.ts";
 import { Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
-import { Heading, joined, Ticked } from "../parts.tsx";
-import { cacheShare, hasEnded, linkIn, type Shown, VERDICTS, worstFirst } from "./shown.ts";
+import { Heading, Ticked } from "../parts.tsx";
+import { cacheShare, joined } from "../words/figures.ts";
+import { hasEnded, linkIn, type Shown, VERDICTS, worstFirst } from "./shown.ts";
 
 /** What stands at the end of a verdict's row, for the check's output with this number. */
 type Output = (output: number) => Child;

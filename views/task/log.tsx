@@ -3,7 +3,8 @@ import type { Verification } from "../../src/engine/replay.ts";
 import { count } from "../../src/task/describe.ts";
 import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
-import { Action, current, Empty, figure, Heading, Pane, Ticked, Time } from "../parts.tsx";
+import { Action, current, Empty, Heading, Pane, Ticked, Time } from "../parts.tsx";
+import { figure } from "../words/figures.ts";
 import { linkIn, type Shown } from "./shown.ts";
 
 export const EVENTS_A_PAGE = 200;

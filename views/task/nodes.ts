@@ -5,7 +5,7 @@ import type { Plan, Step } from "../../src/task/plan.ts";
 import { isBlocked, waitsFor } from "../../src/task/schedule.ts";
 import { childrenOf, isFinished, planSteps, type StepState, unanswered } from "../../src/task/state.ts";
 import type { Shape } from "../icons.tsx";
-import { figure, joined } from "../parts.tsx";
+import { figure, joined } from "../words/figures.ts";
 import type { Node } from "./graph.tsx";
 import { numberOf, type Shown, titleOf, VERDICTS, worstFirst } from "./shown.ts";
 

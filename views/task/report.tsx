@@ -5,7 +5,8 @@ import { Diff, type DiffProps } from "../code/diff.tsx";
 import { Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
-import { current, Empty, figure, Heading, type LineCount, Lines, Pane, size } from "../parts.tsx";
+import { current, Empty, Heading, type LineCount, Lines, Pane } from "../parts.tsx";
+import { figure, size } from "../words/figures.ts";
 import { Criteria, outputLink } from "./criteria.tsx";
 import { linkIn, nameOf, numberOf, type Shown } from "./shown.ts";
 

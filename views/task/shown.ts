@@ -5,7 +5,7 @@ import type { Verdict } from "../../src/task/events.ts";
 import type { StepState, Task } from "../../src/task/state.ts";
 import type { Shape } from "../icons.tsx";
 import { link, type Params } from "../links.ts";
-import { type LineCount, percent } from "../parts.tsx";
+import type { LineCount } from "../parts.tsx";
 
 export interface Shown {
   task: Task;
@@ -56,12 +56,6 @@ export const VERDICTS: Record<Verdict["status"], { label: string; shape: Shape; 
 
 export const worstFirst = (verdicts: Verdict[]): Verdict[] =>
   Object.keys(VERDICTS).flatMap((status) => verdicts.filter((verdict) => verdict.status === status));
-
-/** The share of the prompts that came from the cache, if the model's server tells it. */
-export const cacheShare = ({ usage, requests }: Task): string | undefined =>
-  requests.some((request) => typeof request.usage?.cached === "number")
-    ? percent(usage.cached_tokens, usage.prompt_tokens)
-    : undefined;
 
 export const hasEnded = ({ state }: Shown): boolean => state === "done" || state === "not_done" || state === "undone";
 

@@ -1,11 +1,12 @@
 /** What an undo or a redo would do, before it does it. */
 import type { Preview } from "../../src/engine/undo.ts";
 import { count } from "../../src/task/describe.ts";
-import { foldersAbove } from "../../src/workspace/paths.ts";
 import type { Change } from "../../src/workspace/types.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
 import type { Params } from "../links.ts";
-import { Action, current, Empty, figure, Heading, Pane } from "../parts.tsx";
+import { Action, current, Empty, Heading, Pane } from "../parts.tsx";
+import { figure } from "../words/figures.ts";
+import { bareFolders } from "../words/folders.ts";
 import { linkIn, nameOf, type Shown } from "./shown.ts";
 
 const LISTED = 100;
@@ -24,10 +25,7 @@ export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
   const verb = kind === "undo" ? "Undo" : "Redo";
   const own = shown.task.steps.get(step ?? "");
   const isPossible = conflicts.length === 0 && changes.length + folders.length > 0 && !shown.frozen;
-  const implied = new Set(changes.flatMap(({ path }) => foldersAbove(path)));
-  const bare = folders.flatMap(({ path, after }) =>
-    implied.has(path) ? [] : `${after ? "restore" : "remove"} ${path}/`,
-  );
+  const bare = bareFolders(preview).map(({ path, after }) => `${after ? "restore" : "remove"} ${path}`);
   const noteOf = ({ path, after }: Change) =>
     merged.includes(path) ? "your later edits stay" : after ? "restored" : "removed";
   const Rest = ({ of }: { of: unknown[] }) =>

@@ -4,7 +4,8 @@ import { count, duration } from "../../src/task/describe.ts";
 import { checksOf, type Plan } from "../../src/task/plan.ts";
 import { type Asked, unanswered } from "../../src/task/state.ts";
 import { Markdown } from "../code/markdown.tsx";
-import { Action, Heading, joined, Ticked, visible } from "../parts.tsx";
+import { Action, Heading, Ticked, visible } from "../parts.tsx";
+import { joined } from "../words/figures.ts";
 import { linkIn, numberOf, type Shown } from "./shown.ts";
 
 export function Waiting({ shown }: { shown: Shown }) {

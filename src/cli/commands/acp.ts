@@ -17,6 +17,5 @@ Example, in Zed's settings:
   async run({ overrides }) {
     const stream = ndJsonStream(Writable.toWeb(process.stdout), Bun.stdin.stream());
     await serveAcp(stream, { overrides, connect: (settings) => connect(settings, { mayAsk: false }) }, whenSignalled());
-    return undefined;
   },
 });

@@ -2,8 +2,7 @@ import { UserError } from "../../config/user-error.ts";
 import { answer } from "../../engine/actions.ts";
 import { unanswered } from "../../task/state.ts";
 import { defineCommand } from "../command.ts";
-import { projectToChange } from "../open.ts";
-import { TASK_FLAG, taskAtHand, whatFollows } from "../task-flag.ts";
+import { projectToChange, TASK_FLAG, taskAtHand, whatFollows } from "../open.ts";
 import { painter, print, write } from "../terminal/output.ts";
 import { readAnswer, showQuestion } from "../terminal/questions.ts";
 

@@ -43,6 +43,5 @@ Examples:
     warnOfDoubts(task);
     warnOf("A hook put its own version of these in the commit", committer.byHooks);
     if (statusOf(task) !== "done") warn(`Task ${task.id} is not done, so this is unfinished work.`);
-    return undefined;
   },
 });

@@ -47,9 +47,9 @@ export const command = defineCommand({
   async run({ root, settings, args, flags }) {
     if (flags.suggest) {
       for (const [word, about] of await suggest(args, root, settings)) print(about ? `${word}\t${about}` : word);
-      return undefined;
+      return;
     }
-    const [, script] = Object.entries(SCRIPTS).find(([shell]) => shell === args.join(" ")) ?? [];
+    const script = new Map(Object.entries(SCRIPTS)).get(args.join(" "));
     if (!script) throw new UserError("Name the shell: loa completions bash, zsh or fish.");
     return print(script);
   },

@@ -1,3 +1,4 @@
+import { shownValue } from "../../../views/words/settings.ts";
 import { didYouMean } from "../../config/nearest.ts";
 import { saveUserSettings } from "../../config/save.ts";
 import {
@@ -9,10 +10,8 @@ import {
   userSettingsPath,
 } from "../../config/settings.ts";
 import { UserError } from "../../config/user-error.ts";
-import { decode } from "../../workspace/text.ts";
 import { defineCommand, EXIT } from "../command.ts";
-import { readInput } from "../open.ts";
-import { shownValue } from "../shown-setting.ts";
+import { readInput } from "../input.ts";
 import { print, printJson, warn } from "../terminal/output.ts";
 
 export const command = defineCommand({
@@ -31,7 +30,7 @@ Examples:
   async run({ root, overrides, args, flags }) {
     const [verb, name, value = ""] = args;
     if (verb === "set" && args.length === 3) {
-      return set(root, knownKey(name), value === "-" ? decode(await readInput()) : value);
+      return set(root, knownKey(name), value === "-" ? await readInput() : value);
     }
     if (verb === "unset" && args.length === 2) return unset(root, knownKey(name));
     if (verb !== undefined && (verb !== "get" || args.length !== 2))

@@ -27,7 +27,8 @@ Examples:
   async run(invocation) {
     const { root, args, flags } = invocation;
     const [keep, days] = [wholeNumber("keep", flags.keep), wholeNumber("older-than", flags["older-than"])];
-    if (args.length > 0 === Boolean(keep ?? days)) {
+    const [areNamed, areChosen] = [args.length > 0, Boolean(keep ?? days)];
+    if (areNamed === areChosen) {
       throw new UserError("Either name the tasks, or choose them with --keep or --older-than. `loa tasks` lists them.");
     }
     // On a full disk, even opening the journal takes room.
@@ -35,7 +36,7 @@ Examples:
     using project = projectToChange(invocation);
     const tasks = listTasks(project);
     const old = tasks.slice(keep).filter(({ startedAt }) => startedAt < Date.now() - (days ?? 0) * DAY_MS);
-    const ids = args.length > 0 ? [...new Set(args.map((id) => findTask(project, id)))] : old.map(({ id }) => id);
+    const ids = areNamed ? [...new Set(args.map((id) => findTask(project, id)))] : old.map(({ id }) => id);
     const rows = tasks.flatMap(({ id, request }) =>
       ids.includes(id) ? `${id.padStart(4)}  ${headline(request, 70)}` : [],
     );

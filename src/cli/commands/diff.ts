@@ -22,11 +22,8 @@ Examples:
     using project = projectToShow(invocation);
     const { task } = openTask(project, invocation.args[0]);
     const { changes, tangled } = ownChanges(project.checkpoints, task.sets);
-    const patch = patchOf(
-      project.root,
-      project.checkpoints,
-      changes.filter(({ path }) => !isSecretPath(path)),
-    );
+    const shareable = changes.filter(({ path }) => !isSecretPath(path));
+    const patch = patchOf(project.root, project.checkpoints, shareable);
     write(1, isTerminal(1) ? harmless(decode(patch)) : patch);
     if (changes.length + tangled.length === 0) warn(`Task ${task.id} changed no file, or is undone.`);
     warnOfDoubts(task);

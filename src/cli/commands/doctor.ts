@@ -27,6 +27,7 @@ Examples:
     write(1, paint("dim", "  Trying a tiny task…\n"));
     const trial = await tryTinyTask(settings);
     show(trial.ok, "task", trial.detail);
-    return failed.includes("window") ? EXIT.usage : trial.ok ? EXIT.done : EXIT.notDone;
+    if (failed.includes("window")) return EXIT.usage;
+    return trial.ok ? EXIT.done : EXIT.notDone;
   },
 });

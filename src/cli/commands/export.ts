@@ -42,10 +42,10 @@ Examples:
     const parts = await partsOf(project, task, format);
     if (flags.output === undefined) {
       for (const part of parts) write(1, part);
-      return undefined;
+      return;
     }
     try {
-      return void writeFileSync(flags.output, [...parts].join(""), { mode: 0o600 });
+      writeFileSync(flags.output, [...parts].join(""), { mode: 0o600 });
     } catch (error) {
       throw new UserError(`Cannot write ${flags.output}: ${messageOf(error)}. Name another file.`);
     }

@@ -1,7 +1,6 @@
 import { halt } from "../../engine/actions.ts";
 import { defineCommand } from "../command.ts";
-import { projectToChange } from "../open.ts";
-import { taskAtHand } from "../task-flag.ts";
+import { projectToChange, taskAtHand } from "../open.ts";
 import { print } from "../terminal/output.ts";
 
 const halting = (how: "pause" | "stop", when: string) => ({

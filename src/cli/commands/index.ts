@@ -3,7 +3,7 @@ import { Project } from "../../engine/project.ts";
 import type { Endpoint } from "../../model/endpoint.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { print, printJson, warn } from "../terminal/output.ts";
-import { indexingBar, progressBar } from "../terminal/progress-bar.ts";
+import { withBar, withIndexingBar } from "../terminal/progress-bar.ts";
 
 export const command = defineCommand({
   usage: "index",
@@ -22,7 +22,10 @@ Examples:
     const endpoint =
       flags.narrate && (await (await import("../connect.ts")).connect(settings, { mayAsk: !flags.json }));
     using project = Project.open(root, settings);
-    const { files, definitions, vectors, faults, complete } = await indexWithBar(project);
+    const { files, definitions, vectors, faults, complete } = await withIndexingBar(
+      project.memory,
+      project.memory.index(),
+    );
     faults.forEach(warn);
     if (!flags.json) print(`Indexed ${files} files, with ${definitions} definitions and ${vectors} vectors.`);
 
@@ -35,18 +38,14 @@ Examples:
   },
 });
 
-async function indexWithBar({ memory }: Project) {
-  using _bar = indexingBar(memory);
-  return await memory.index();
-}
-
 async function narrateWithBar(project: Project, endpoint: Endpoint): Promise<Narration> {
   const { narrate } = await import("../../engine/narrate.ts");
   let state: Narration | undefined;
-  using _bar = progressBar(
-    () => state && { ...state, label: state.waitingFor ? `Waiting for ${state.waitingFor}` : "Narrating" },
-  );
-  return await narrate(project, endpoint, (now) => {
+  const narrating = narrate(project, endpoint, (now) => {
     state = now;
   });
+  return withBar(
+    narrating,
+    () => state && { ...state, label: state.waitingFor ? `Waiting for ${state.waitingFor}` : "Narrating" },
+  );
 }

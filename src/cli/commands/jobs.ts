@@ -3,8 +3,7 @@ import { UserError } from "../../config/user-error.ts";
 import { liveStatus } from "../../engine/tasks.ts";
 import { headline } from "../../task/describe.ts";
 import { defineCommand } from "../command.ts";
-import { projectToChange } from "../open.ts";
-import { TASK_FLAG, taskAtHand } from "../task-flag.ts";
+import { projectToChange, TASK_FLAG, taskAtHand } from "../open.ts";
 import { print } from "../terminal/output.ts";
 
 export const command = defineCommand({

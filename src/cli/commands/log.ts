@@ -29,7 +29,6 @@ export const command = defineCommand({
     if (number) return showRequest(project, task, number, flags.json);
     const lineOf = eventLines(painter(1));
     for (const event of project.journal.read<TaskEvent>(task)) flags.json ? printJson(event) : write(1, lineOf(event));
-    return undefined;
   },
 });
 
@@ -52,11 +51,8 @@ function showRequest({ journal }: Project, task: string, number: number, json = 
   for (const [layer, own] of Map.groupBy(blocks, ({ layer }) => layer)) {
     write(1, `\n${paint("bold", `══ ${layer}: ${size(bytesOf(own))}`)}\n`);
     for (const block of own) {
-      write(
-        1,
-        `${paint("blue", `── ${block.title}${block.reason ? ` (${block.reason})` : ""}`)}\n${paint("plain", textOf(block))}\n`,
-      );
+      const reason = block.reason ? ` (${block.reason})` : "";
+      write(1, `${paint("blue", `── ${block.title}${reason}`)}\n${paint("plain", textOf(block))}\n`);
     }
   }
-  return undefined;
 }

@@ -25,6 +25,5 @@ Example, in another agent's settings:
     const server = serveStdio(() => mcpServer(open), { onerror: ({ message }) => warn(message) });
     await Promise.race([ended, whenSignalled()]);
     await server.close();
-    return undefined;
   },
 });

@@ -9,10 +9,8 @@ import { headline } from "../../task/describe.ts";
 import type { Task } from "../../task/state.ts";
 import { decode } from "../../workspace/text.ts";
 import { defineCommand, EXIT } from "../command.ts";
-import { readGiven, readInput } from "../open.ts";
+import { readGiven, readInput } from "../input.ts";
 import { indent, print, printJson, warn } from "../terminal/output.ts";
-
-const MAX_IMPORT_BYTES = 4 * 2 ** 20;
 
 /** The words that each action takes. */
 const FORMS: Record<string, string[]> = {
@@ -63,12 +61,8 @@ Examples:
       case "show":
         return print(await show(project, inProject(root, first)));
       case "add": {
-        const { id, replaced } = await frames.add({
-          text: first,
-          source: "person",
-          path: flags.path,
-          symbol: flags.symbol,
-        });
+        const { path, symbol } = flags;
+        const { id, replaced } = await frames.add({ text: first, source: "person", path, symbol });
         return print([`Remembered as ${id}.`, ...replaced.map((text) => `It replaces: ${text}`)].join("\n"));
       }
       case "edit":
@@ -98,7 +92,7 @@ function frameLine({ id, text, source, path, symbol, stale }: Frame): string {
 }
 
 /** What the person said and how earlier tasks ended, as the next task of the session is told. */
-const sessionOf = ({ id, earlier, request, words, retold }: Task): string[] => [
+const sessionLines = ({ id, earlier, request, words, retold }: Task): string[] => [
   ...earlier.flatMap((each) => [
     `Task ${each.task}, ${each.status}: ${headline(each.request, 80)} → ${each.summary}`,
     ...each.words,
@@ -107,7 +101,7 @@ const sessionOf = ({ id, earlier, request, words, retold }: Task): string[] => [
   ...(retold?.words ?? words),
 ];
 
-const workingOf = ({ steps }: Task): string[] =>
+const workingLines = ({ steps }: Task): string[] =>
   [...steps].flatMap(([id, { facts, result }]) =>
     [...facts, ...(result ? [result.summary] : [])].map((text) => `${id}: ${text}`),
   );
@@ -115,20 +109,14 @@ const workingOf = ({ steps }: Task): string[] =>
 async function list(project: Project, json = false): Promise<undefined> {
   const frames = await project.memory.frames.list();
   const task = taskIds(project).length > 0 ? openTask(project).task : undefined;
-  const [session, working] = task ? [sessionOf(task), workingOf(task)] : [[], []];
+  const [session, working] = task ? [sessionLines(task), workingLines(task)] : [[], []];
   if (json) return printJson({ project: frames, session, working });
   const section = (title: string, lines: string[], empty = "Nothing yet.") =>
     `${title}\n${indent(lines.join("\n") || empty)}`;
-  const sections = [
-    section("Project memory", frames.map(frameLine), 'Nothing yet. Add a fact with: loa memory add "Use pnpm"'),
-    ...(task
-      ? [
-          section(`Session memory (session ${task.session})`, session),
-          section(`Working memory (task ${task.id})`, working),
-        ]
-      : []),
-  ];
-  return print(sections.join("\n\n"));
+  print(section("Project memory", frames.map(frameLine), 'Nothing yet. Add a fact with: loa memory add "Use pnpm"'));
+  if (!task) return;
+  print(`\n${section(`Session memory (session ${task.session})`, session)}`);
+  print(`\n${section(`Working memory (task ${task.id})`, working)}`);
 }
 
 async function show({ memory, root }: Project, path: string): Promise<string> {
@@ -141,8 +129,8 @@ async function show({ memory, root }: Project, path: string): Promise<string> {
 
 async function importFrom({ memory }: Project, file: string): Promise<number> {
   const { importFrames } = await import("../../memory/frames/exchange.ts");
-  const bytes = file === "-" ? await readInput() : readGiven(file, "export", MAX_IMPORT_BYTES);
-  const { imported, skipped, replaced } = await importFrames(memory.frames, decode(bytes));
+  const yaml = file === "-" ? await readInput() : decode(await readGiven(file, "export"));
+  const { imported, skipped, replaced } = await importFrames(memory.frames, yaml);
   skipped.forEach(warn);
   print(`Imported ${imported} of ${imported + skipped.length} frames.`);
   for (const text of replaced) print(`Replaced: ${text}`);

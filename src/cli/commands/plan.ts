@@ -6,9 +6,8 @@ import type { Plan } from "../../task/plan.ts";
 import { editTowards, mergeEdit, type PlanEdit, type StepEdit, splitEdit } from "../../task/plan-edit.ts";
 import { planToYaml } from "../../task/plan-file.ts";
 import { defineCommand } from "../command.ts";
-import { projectToChange, projectToShow } from "../open.ts";
+import { projectToChange, projectToShow, TASK_FLAG, taskAtHand, whatFollows } from "../open.ts";
 import { readPlanFile } from "../plan-input.ts";
-import { TASK_FLAG, taskAtHand, whatFollows } from "../task-flag.ts";
 import { PlanDraft } from "../terminal/editor.ts";
 import { print } from "../terminal/output.ts";
 
@@ -40,11 +39,10 @@ const VERBS: Record<string, Verb> = {
   split: { least: 3, edit: ([id, ...goals], _, plan) => splitEdit(stepIn(plan, id), goals) },
   merge: {
     least: 2,
-    edit: (ids, fields, plan) =>
-      mergeEdit(
-        ids.map((id) => stepIn(plan, id)),
-        fields,
-      ),
+    edit(ids, fields, plan) {
+      const steps = ids.map((id) => stepIn(plan, id));
+      return mergeEdit(steps, fields);
+    },
   },
 };
 
@@ -66,12 +64,9 @@ export const command = defineCommand({
   loa plan remove ID…           loa plan rewire ID [NEED…]
   loa plan split ID GOAL GOAL…  loa plan merge ID ID…
   loa plan reorder ID ID…`,
-  run(invocation) {
-    const {
-      args: [name, ...words],
-      flags,
-      root,
-    } = invocation;
+  async run(invocation) {
+    const { args, flags, root } = invocation;
+    const [name, ...words] = args;
     const isShowing = name === undefined || /^\d+$/.test(name);
     using project = isShowing ? projectToShow(invocation) : projectToChange(invocation);
     const log = taskAtHand(project, isShowing ? (name ?? flags.task) : flags.task);
@@ -85,10 +80,10 @@ export const command = defineCommand({
     const fields = Object.fromEntries(
       Object.entries({ needs, check, scope, for_each }).filter(([, value]) => value !== undefined),
     );
-    if (name === "edit" && flags.file) replacePlan(project, log, plan, readPlanFile(root, flags.file, plan));
+    if (name === "edit" && flags.file) replacePlan(project, log, plan, await readPlanFile(root, flags.file, plan));
     else if (name === "edit") new PlanDraft(plan).edit((edited) => replacePlan(project, log, plan, edited));
     else if (verb && words.length >= verb.least) changePlan(project, log, (now) => verb.edit(words, fields, now));
-    else throw new UserError(`"${[name, ...words].join(" ")}" is no edit of a plan. See \`loa plan --help\`.`);
+    else throw new UserError(`"${args.join(" ")}" is no edit of a plan. See \`loa plan --help\`.`);
     return print(
       `The plan is changed. ${proposedPlan(log.task) ? "`loa answer yes` approves it." : whatFollows(project, log)}`,
     );

@@ -10,6 +10,8 @@ import { eventLines } from "../terminal/event-line.ts";
 import { painter, write } from "../terminal/output.ts";
 import { showReport } from "../terminal/report.ts";
 
+const FAULTS_LISTED = 20;
+
 export const command = defineCommand({
   usage: "replay [TASK]",
   maxArgs: 1,
@@ -25,17 +27,17 @@ Examples:
     const paint = painter(1);
     const { events, requests, head, faults } = verify(project.journal, task.id);
     if (faults.length > 0) {
-      const more = faults.length > 20 ? [`and ${faults.length - 20} more`] : [];
-      write(
-        1,
-        `${paint("red", [`The record of task ${task.id} cannot be trusted.`, ...faults.slice(0, 20), ...more].join("\n"))}\n`,
-      );
+      const more = faults.length > FAULTS_LISTED ? [`and ${faults.length - FAULTS_LISTED} more`] : [];
+      const lines = [`The record of task ${task.id} cannot be trusted.`, ...faults.slice(0, FAULTS_LISTED), ...more];
+      write(1, `${paint("red", lines.join("\n"))}\n`);
       return EXIT.notDone;
     }
     const lineOf = eventLines(paint);
-    for (const event of project.journal.read<TaskEvent>(task.id)) write(1, fold(task, event) && lineOf(event));
+    for (const event of project.journal.read<TaskEvent>(task.id)) {
+      fold(task, event);
+      write(1, lineOf(event));
+    }
     const verified = `Verified: ${count(events, "event")}, and ${count(requests, "request")} rebuilt as sent. The chain ends in ${head}.`;
     write(1, `\n${showReport(project, task, paint)}\n\n${paint("green", verified)}\n`);
-    return undefined;
   },
 });

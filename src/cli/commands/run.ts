@@ -2,12 +2,12 @@ import { basename } from "node:path";
 import { UserError } from "../../config/user-error.ts";
 import { retry, steer } from "../../engine/actions.ts";
 import { Project } from "../../engine/project.ts";
-import { createTask, liveStatus, MAX_ATTACHMENT_BYTES, openTask } from "../../engine/tasks.ts";
-import { decode } from "../../workspace/text.ts";
+import { createTask, liveStatus, MAX_ATTACHMENT_BYTES, type NewTask, openTask } from "../../engine/tasks.ts";
+import type { Task } from "../../task/state.ts";
 import { defineCommand, oneOf } from "../command.ts";
 import { connect } from "../connect.ts";
 import { DRIVE_FLAGS, drive } from "../drive.ts";
-import { readGiven, readInput } from "../open.ts";
+import { readGiven, readInput } from "../input.ts";
 import { warn } from "../terminal/output.ts";
 
 const MODES = ["auto", "fast", "planned"] as const;
@@ -41,11 +41,11 @@ export const command = defineCommand({
     if (flags.worktree && flags.continue)
       throw new UserError("--worktree starts afresh. To follow up in one, use: loa -C WORKTREE run --continue");
     const plan =
-      flags.plan === undefined ? undefined : (await import("../plan-input.ts")).readPlanFile(root, flags.plan);
-    const request = plan?.goal ?? (prompt === "-" ? decode(await readInput()).trim() : (prompt ?? ""));
-    const attachments = flags.attach?.map((path) => ({
+      flags.plan === undefined ? undefined : await (await import("../plan-input.ts")).readPlanFile(root, flags.plan);
+    const request = plan?.goal ?? (prompt === "-" ? (await readInput()).trim() : (prompt ?? ""));
+    const attachments = await Array.fromAsync(flags.attach ?? [], async (path) => ({
       name: basename(path),
-      bytes: readGiven(path, "attachment", MAX_ATTACHMENT_BYTES),
+      bytes: await readGiven(path, "attachment", MAX_ATTACHMENT_BYTES),
     }));
     const endpoint = await connect(settings, { mayAsk: !flags.yes && !flags.json });
 
@@ -55,13 +55,7 @@ export const command = defineCommand({
 
     using project = Project.open(root, settings);
     const latest = flags.continue ? openTask(project) : undefined;
-    const isOnlyWords =
-      !plan &&
-      !attachments &&
-      !flags["read-only"] &&
-      (mode === undefined || mode === latest?.task.mode) &&
-      (flags.check ?? []).every((check) => latest?.task.approved.has(check));
-    if (latest && isOnlyWords && liveStatus(project, latest.task) === "interrupted") {
+    if (latest && liveStatus(project, latest.task) === "interrupted" && addsOnlyWords(given, latest.task)) {
       warn(`Task ${latest.task.id} was interrupted, so it goes on, with your words.`);
       retry(project, latest);
       steer(latest, request);
@@ -70,3 +64,11 @@ export const command = defineCommand({
     return await drive(project, createTask(project, { ...given, follows: latest?.task.id }), endpoint, flags);
   },
 });
+
+/** Whether a follow-up could be a word to `task`, since it asks for nothing that takes a task of its own. */
+const addsOnlyWords = ({ plan, attachments = [], readOnly, mode, checks = [] }: NewTask, task: Task): boolean =>
+  !plan &&
+  attachments.length === 0 &&
+  !readOnly &&
+  (mode ?? task.mode) === task.mode &&
+  checks.every((check) => task.approved.has(check));

@@ -1,12 +1,10 @@
 import { UserError } from "../../config/user-error.ts";
 import { Project } from "../../engine/project.ts";
 import { renderResult, type SearchResult } from "../../memory/search/results.ts";
-import type { SearchOptions } from "../../memory/search/search.ts";
-import { decode } from "../../workspace/text.ts";
-import { defineCommand, EXIT, wholeNumber } from "../command.ts";
-import { readInput } from "../open.ts";
+import { defineCommand, wholeNumber } from "../command.ts";
+import { readInput } from "../input.ts";
 import { print, printJson, warn } from "../terminal/output.ts";
-import { indexingBar } from "../terminal/progress-bar.ts";
+import { withIndexingBar } from "../terminal/progress-bar.ts";
 
 const DEFAULT_LIMIT = 10;
 const MAX_CHARS = 200_000;
@@ -29,26 +27,16 @@ export const command = defineCommand({
     if (given === undefined)
       throw new UserError('Say what to look for, as in: loa search "where are retries configured"');
     const limit = wholeNumber("limit", flags.limit) ?? DEFAULT_LIMIT;
-    const query = given === "-" ? decode(await readInput()).replace(/\r?\n$/, "") : given;
+    const query = given === "-" ? (await readInput()).replace(/\r?\n$/, "") : given;
     using project = Project.open(root, settings);
-    const result = await searchWithBar(project, query, {
-      path: flags.path,
-      regex: flags.regex,
-      limit,
-      patienceMs: Infinity,
-    });
+    const options = { path: flags.path, regex: flags.regex, limit, patienceMs: Infinity };
+    const result = await withIndexingBar(project.memory, project.memory.search(query, options));
     if (flags.json) printJson(asJson(result));
     else if (result.files.length > 0)
       print(renderResult(result, MAX_CHARS, "Raise --limit, or narrow the query.").text);
     else result.notes.forEach(warn);
-    return EXIT.done;
   },
 });
-
-async function searchWithBar({ memory }: Project, query: string, options: SearchOptions): Promise<SearchResult> {
-  using _bar = indexingBar(memory);
-  return await memory.search(query, options);
-}
 
 /** One result a file, placed by its best hit. */
 function asJson({ files, total, notes }: SearchResult) {

@@ -2,12 +2,12 @@ import { userInfo } from "node:os";
 import { UserError } from "../../config/user-error.ts";
 import { serve } from "../../server/serve.ts";
 import { PAGE_FLAGS } from "../arguments.ts";
-import { defineCommand, EXIT } from "../command.ts";
+import { defineCommand } from "../command.ts";
+import { whenSignalled } from "../signals.ts";
 import { print, warn } from "../terminal/output.ts";
 
 const LOOPBACK = "127.0.0.1";
 const PORT = 7171;
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export const command = defineCommand({
   usage: "[DIR] [--addr HOST:PORT]",
@@ -32,11 +32,8 @@ Examples:
       warn("Others can reach this address, and plain HTTP shows the token on the way. An SSH tunnel is safer.");
     }
 
-    await new Promise((resolve) => {
-      for (const signal of SIGNALS) process.once(signal, resolve);
-    });
+    await whenSignalled();
     await page.close();
-    return EXIT.done;
   },
 });
 

@@ -1,7 +1,6 @@
 import { steer } from "../../engine/actions.ts";
 import { defineCommand } from "../command.ts";
-import { projectToChange } from "../open.ts";
-import { TASK_FLAG, taskAtHand, whatFollows } from "../task-flag.ts";
+import { projectToChange, TASK_FLAG, taskAtHand, whatFollows } from "../open.ts";
 import { print } from "../terminal/output.ts";
 
 export const command = defineCommand({

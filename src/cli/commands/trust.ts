@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { flagOf, KEY_NAMES, loadSettings } from "../../config/settings.ts";
+import { untrustedLines } from "../../../views/words/settings.ts";
+import { readSmallFile } from "../../config/files.ts";
+import { loadSettings } from "../../config/settings.ts";
 import {
   MCP_FILE,
   PROJECT_FILE,
@@ -11,7 +13,6 @@ import {
 } from "../../config/trust.ts";
 import { UserError } from "../../config/user-error.ts";
 import { defineCommand } from "../command.ts";
-import { HIDDEN, shownValue } from "../shown-setting.ts";
 import { print } from "../terminal/output.ts";
 
 export const command = defineCommand({
@@ -38,16 +39,11 @@ Examples:
 
     const hadStore = storeIsTrusted(root);
     trustProject(root);
-    const { settings } = loadSettings(root);
-    // What is no setting's name describes an MCP server.
-    const shown = (name: string) => {
-      const key = KEY_NAMES.find((key) => flagOf(key) === flagOf(name === "ollama_url" ? "base_url" : name));
-      const value = key && shownValue(settings, key);
-      return key ? `${name}: ${value === HIDDEN ? value : JSON.stringify(value)}` : name;
-    };
+    // This throws for a value that Loa cannot use. Until now such a value was ignored.
+    loadSettings(root);
     const lines = [
       ...[PROJECT_FILE, MCP_FILE].map((file) => existsSync(join(root, file)) && `${file} is trusted as it is now.`),
-      ...untrusted.map((name) => `  ${shown(name)}`),
+      ...untrustedLines(untrusted, readSmallFile(join(root, PROJECT_FILE))).map((line) => `  ${line}`),
       !hadStore && ".loa/ is trusted.",
     ];
     const nothing = `There is nothing to trust: this project has no ${PROJECT_FILE} or ${MCP_FILE}.`;

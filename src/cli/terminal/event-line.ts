@@ -7,9 +7,8 @@ export function eventLines(paint: Paint): (event: TaskEntry) => string {
   let requests = 0;
   return (event) => {
     const step = stepOf(event);
-    const text = describeEvent(event).replace(/^Request/, (word) =>
-      event.type === "request" ? `${word} ${++requests}` : word,
-    );
+    let text = describeEvent(event);
+    if (event.type === "request") text = text.replace(/^Request/, `Request ${++requests}`);
     const place = `${String(event.seq).padStart(5)}  ${localTime(event.time).slice(11)}  ${step === undefined ? "" : `${step}  `}`;
     return `${paint("dim", place)}${paint(isFailure(event) ? "red" : "plain", text)}\n`;
   };

@@ -18,7 +18,6 @@ export function terminalFace(project: Project, log: TaskLog, yes: boolean): Face
   log.listeners.add((event) => follower.onEvent(event));
   /** Parallel steps may ask at once. The first is on the screen. */
   let waiting: Asked[] = [];
-
   let shown: Asked | undefined;
   const drafts = new Map<Asked["question"], PlanDraft>();
 
@@ -39,8 +38,8 @@ export function terminalFace(project: Project, log: TaskLog, yes: boolean): Face
     }
     const { id, question } = shown;
     const given = readAnswer(question, line);
-    if (given !== "edit") return given && void answer(project, log, id, given);
-    if (question.kind !== "plan") return;
+    if (given && given !== "edit") answer(project, log, id, given);
+    if (given !== "edit" || question.kind !== "plan") return;
     const editor = await import("./editor.ts");
     const draft = drafts.getOrInsertComputed(question, () => new editor.PlanDraft(question.plan));
     screen.lend(() => draft.edit((plan) => answer(project, log, id, { allow: true, plan })));

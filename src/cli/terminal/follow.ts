@@ -1,10 +1,12 @@
 /** Follows a run on the screen: a line for what happened, and a live one for what is happening. */
+
+import { joined, percent } from "../../../views/words/figures.ts";
 import type { Progress } from "../../model/types.ts";
 import { Activity } from "../../task/activity.ts";
 import { count, describeEvent, describeRetry, duration, headline, isFailure, stepOf } from "../../task/describe.ts";
 import type { TaskEntry } from "../../task/fold.ts";
-import { childrenOf, isOpen, type Task } from "../../task/state.ts";
-import { indent, painter } from "./output.ts";
+import { childrenOf, isOpen, type StepState, type Task } from "../../task/state.ts";
+import { indent, painter, type Style } from "./output.ts";
 import type { Screen } from "./screen.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -45,28 +47,16 @@ export class Follower implements Disposable {
       this.screen.line(this.#paint("red", indent(describeRetry(progress))));
     }
     if (progress.kind !== "text" || step !== this.#speaker || step === undefined) return;
-    const lines = Bun.wrapAnsi(
-      this.#paint("plain", this.#partial + progress.text),
-      Math.max(20, this.screen.width - 30),
-      {
-        trim: false,
-        hard: true,
-      },
-    ).split("\n");
+    const text = this.#paint("plain", this.#partial + progress.text);
+    const lines = Bun.wrapAnsi(text, Math.max(20, this.screen.width - 30), { trim: false, hard: true }).split("\n");
     this.#partial = lines.pop() ?? "";
     for (const line of lines) this.screen.line(`  ${line}`);
   }
 
   onEvent(event: TaskEntry): void {
     const step = stepOf(event);
-    const parent = this.task.steps.get(this.task.steps.get(step ?? "")?.parent ?? "");
-    // One file of many gets a line when it ends, and for what goes wrong.
-    const say = (style: "dim" | "red" | "plain", text: string) => {
-      if (parent && event.type !== "step_ended" && (style !== "red" || event.type === "command_ended")) return;
-      const ended = parent && childrenOf(this.task, parent).filter((child) => !isOpen(child)).length;
-      const line = this.#paint(style, parent ? `[${ended} of ${parent.children?.length}] ${step}: ${text}` : text);
-      this.screen.line(indent(this.screen.isLive ? Bun.wrapAnsi(line, this.screen.width - 2) : line));
-    };
+    const parent = this.#parentOf(step);
+    const say = (style: Style, text: string) => this.#say(event, style, text);
     switch (event.type) {
       case "request":
         this.#activities.set(step, new Activity(Math.round(event.bytes / 4)));
@@ -78,10 +68,10 @@ export class Follower implements Disposable {
         say("dim", `${event.role === "evaluating" ? "evaluator: " : ""}${workOf(event)}`);
         break;
       case "attempt_started":
-        if (this.task.planned && !parent)
-          this.screen.line(
-            this.#paint("bold", `${step}: ${headline(this.task.steps.get(event.step)?.spec.goal ?? "")}`),
-          );
+        if (this.task.planned && !parent) {
+          const goal = this.task.steps.get(event.step)?.spec.goal ?? "";
+          this.screen.line(this.#paint("bold", `${step}: ${headline(goal)}`));
+        }
         break;
       case "call_finished":
         if (!event.result.finish) say(event.result.ok ? "plain" : "red", event.result.brief);
@@ -101,6 +91,22 @@ export class Follower implements Disposable {
     }
   }
 
+  /** The `for_each` step that this one is a file of. */
+  #parentOf(step = ""): StepState | undefined {
+    return this.task.steps.get(this.task.steps.get(step)?.parent ?? "");
+  }
+
+  /** One file of many gets a line only when it ends, and for what goes wrong. */
+  #say(event: TaskEntry, style: Style, text: string): void {
+    const step = stepOf(event);
+    const parent = this.#parentOf(step);
+    if (parent && event.type !== "step_ended" && style !== "red") return;
+    const files = parent && childrenOf(this.task, parent);
+    const place = files ? `[${files.filter((file) => !isOpen(file)).length} of ${files.length}] ${step}: ` : "";
+    const line = this.#paint(style, place + text);
+    this.screen.line(indent(this.screen.isLive ? Bun.wrapAnsi(line, this.screen.width - 2) : line));
+  }
+
   refresh(): void {
     const prompt = this.prompt ?? (this.screen.isTyping ? "Tell Loa: " : undefined);
     this.screen.status(prompt ? this.#paint("blue", prompt) : this.#doing());
@@ -111,10 +117,7 @@ export class Follower implements Disposable {
     const [activity] = this.#activities.values();
     const others = this.#activities.size > 1 && `${this.#activities.size} requests`;
     const spinner = SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length];
-    const state = this.#paint(
-      "dim",
-      `${spinner} ${[activity, others, command].filter(Boolean).join(" · ") || "working"} `,
-    );
+    const state = this.#paint("dim", `${spinner} ${joined(activity?.toString(), others, command) || "working"} `);
     return this.#partial ? `  ${this.#partial} ${state}` : state;
   }
 
@@ -133,7 +136,7 @@ export class Follower implements Disposable {
 function workOf({ reply: { usage, ms, firstTokenMs } }: TaskEntry & { type: "reply" }): string {
   const { prompt, cached, completion } = usage;
   if (prompt === null || completion === null) return duration(ms);
-  const share = cached === null ? "" : ` (${Math.round((100 * cached) / (prompt || 1))}% cached)`;
+  const share = cached === null ? "" : ` (${percent(cached, prompt)} cached)`;
   const speed = ms - firstTokenMs > 200 ? ` at ${Math.round((completion * 1000) / (ms - firstTokenMs))} tokens/s` : "";
   return `${count(prompt, "token")} in${share}, ${completion} out${speed}, ${duration(ms)}`;
 }

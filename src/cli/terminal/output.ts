@@ -29,7 +29,8 @@ export const warn = (text: string): void => write(2, `loa: ${harmless(text)}\n`)
 export const isTerminal = (fd: 0 | 1 | 2): boolean => isatty(fd) && process.env.TERM !== "dumb";
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, blue: 34 };
-export type Paint = (style: keyof typeof CODES | "plain", text: string) => string;
+export type Style = keyof typeof CODES | "plain";
+export type Paint = (style: Style, text: string) => string;
 
 /** Makes text harmless and, on a terminal without NO_COLOR, gives it a style. */
 export function painter(fd: 1 | 2): Paint {

@@ -1,15 +1,12 @@
+import { bareFolders } from "../../../views/words/folders.ts";
 import type { Preview } from "../../engine/undo.ts";
 import { count } from "../../task/describe.ts";
-import { foldersAbove } from "../../workspace/paths.ts";
 import { EXIT } from "../command.ts";
 import { print } from "./output.ts";
 
 /** Prints what an undo or a redo did, or would do, and returns the exit status. */
-export function showPreview(
-  { changes, folders, merged, conflicts, kept, uncovered, beyondReach, unsure, skipped }: Preview,
-  what: string,
-  dryRun = false,
-): number {
+export function showPreview(preview: Preview, what: string, dryRun = false): number {
+  const { changes, merged, conflicts, kept, uncovered, beyondReach, unsure, skipped } = preview;
   const list = (title: string, paths: string[]) =>
     paths.length > 0 ? [title, ...paths.map((path) => `  ${path}`)] : [];
   if (conflicts.length > 0) {
@@ -22,9 +19,7 @@ export function showPreview(
     ...merged.map((path) => [path, " (later edits kept)"] as const),
     ...skipped.map((path) => [path, " (NOT DONE: not permitted, or changed at the last moment)"] as const),
   ]);
-  const implied = new Set(changes.flatMap(({ path }) => foldersAbove(path)));
-  const bare = folders.flatMap(({ path, after }) => (implied.has(path) ? [] : { path: `${path}/`, after }));
-  const rows = [...changes, ...bare].map(
+  const rows = [...changes, ...bareFolders(preview)].map(
     ({ path, after }) => `${after ? "restore" : "remove "} ${path}${notes.get(path) ?? ""}`,
   );
   const title = `The ${what} ${dryRun ? "would change" : "changed"} ${count(changes.length, "file")}:`;

@@ -2,7 +2,7 @@
 import type { Memory } from "../../memory/memory.ts";
 import { harmless, isTerminal, write } from "./output.ts";
 
-export interface Bar {
+interface Bar {
   label: string;
   done: number;
   total: number;
@@ -11,8 +11,8 @@ export interface Bar {
 const WIDTH = 24;
 const CLEAR = "\r\x1b[K";
 
-/** Draws what `read` returns until it is disposed of. Work that ends quickly shows no bar. */
-export function progressBar(read: () => Bar | undefined): Disposable {
+/** Draws what `read` returns until `work` has ended. Work that ends quickly shows no bar. */
+export function withBar<T>(work: Promise<T>, read: () => Bar | undefined): Promise<T> {
   let drawn = false;
   const timer = setInterval(() => {
     const bar = read();
@@ -21,16 +21,14 @@ export function progressBar(read: () => Bar | undefined): Disposable {
     write(2, `${CLEAR}${harmless(bar.label)} [${filled}] ${bar.done}/${bar.total}`);
     drawn = true;
   }, 200);
-  return {
-    [Symbol.dispose]() {
-      clearInterval(timer);
-      if (drawn) write(2, CLEAR);
-    },
-  };
+  return work.finally(() => {
+    clearInterval(timer);
+    if (drawn) write(2, CLEAR);
+  });
 }
 
-export const indexingBar = (memory: Memory): Disposable =>
-  progressBar(() => {
+export const withIndexingBar = <T>(memory: Memory, work: Promise<T>): Promise<T> =>
+  withBar(work, () => {
     const { phase, done, total } = memory.progress();
     return { label: phase === "words" ? "Indexing files" : "Embedding", done, total };
   });

@@ -11,9 +11,10 @@ export function showQuestion(question: Question, paint: Paint): string {
         paint("blue", "Loa asks to run a command"),
         why && paint("dim", indent(why)),
         paint("bold", indent(command, "  $ ")),
+        warning && paint("red", indent(warning)),
+        rules.length > 0 && paint("dim", indent(`"always" would allow: ${rules.join(", ")}`)),
       ];
-      const always = rules.length > 0 && paint("dim", indent(`"always" would allow: ${rules.join(", ")}`));
-      return [...lines, warning && paint("red", indent(warning)), always].filter(Boolean).join("\n");
+      return lines.filter(Boolean).join("\n");
     }
     case "call": {
       const style = (line: string) => (line.startsWith("+") ? "green" : line.startsWith("-") ? "red" : "plain");
@@ -31,22 +32,29 @@ export function showQuestion(question: Question, paint: Paint): string {
 }
 
 function showPlan({ criteria, steps }: Plan): string {
-  const detail = (label: string, value?: string) => (value ? `\n    ${label} ${value}` : "");
-  return [
+  const detail = (label: string, value?: string) => value && `    ${label} ${value}`;
+  const lines = [
     "Done when:",
-    ...criteria.map(({ text, check }) => `  ${text}${detail("$", check)}`),
+    ...criteria.flatMap(({ text, check }) => [`  ${text}`, detail("$", check)]),
     "Steps:",
-    ...steps.map(
-      ({ id, goal, hypothesis, needs, scope, for_each, check }) =>
-        `  ${id}: ${goal}${detail("expects", hypothesis)}${detail("after", needs.join(", "))}${detail("for each", for_each)}${detail("edits only", scope?.join(", "))}${detail("$", check)}`,
-    ),
-  ].join("\n");
+    ...steps.flatMap((step) => [
+      `  ${step.id}: ${step.goal}`,
+      detail("expects", step.hypothesis),
+      detail("after", step.needs.join(", ")),
+      detail("for each", step.for_each),
+      detail("edits only", step.scope?.join(", ")),
+      detail("$", step.check),
+    ]),
+  ];
+  return lines.filter(Boolean).join("\n");
 }
+
+const offersAlways = (question: Question) => question.kind === "command" && question.rules.length > 0;
 
 export function choicesFor(question: Question): string {
   if (question.kind === "question") return "Your answer: ";
   if (question.kind === "plan") return "[y]es, [e]dit, [n]o, or say what to change: ";
-  return `[y]es, ${question.kind === "command" && question.rules.length > 0 ? "[a]lways, " : ""}[n]o, or say why not: `;
+  return `[y]es, ${offersAlways(question) ? "[a]lways, " : ""}[n]o, or say why not: `;
 }
 
 /** What a typed line means as an answer. Undefined if it means nothing yet. */
@@ -57,7 +65,6 @@ export function readAnswer(question: Question, line: string): Omit<Answer, "by">
   if (/^(y|yes|yep|ok|okay|sure)(,? please)?[.!]?$/.test(word)) return { allow: true };
   if (word === "n" || word === "no") return { allow: false };
   if (question.kind === "plan" && (word === "e" || word === "edit")) return "edit";
-  if (word === "a" || word === "always")
-    return { allow: true, always: question.kind === "command" && question.rules.length > 0 };
+  if (word === "a" || word === "always") return { allow: true, always: offersAlways(question) };
   return { allow: false, text: line };
 }

@@ -1,3 +1,4 @@
+import { cacheShare } from "../../../views/words/figures.ts";
 import { someOf } from "../../context/budget.ts";
 import { fileDiffs } from "../../engine/file-diffs.ts";
 import type { Project } from "../../engine/project.ts";
@@ -18,31 +19,29 @@ export function showReport(project: Project, task: Task, paint: Paint): string {
   const status = statusOf(task);
   const hasEnded = status === "done" || status === "not_done";
   const title = `${status[0]?.toUpperCase()}${status.slice(1).replace("_", " ")}`;
-  const reason = !hasEnded && status !== "waiting" && task.reason !== `${title}.` ? task.reason : undefined;
-  const parts = [
+  const paragraphs = [
     [
       `${paint(status === "done" ? "green" : "red", title)} · task ${task.id}`,
       ...(hasEnded ? criteria(task, paint) : []),
     ],
-    [reason && paint("plain", reason)],
-    status === "waiting" ? unanswered(task).map(({ question }) => showQuestion(question, paint)) : [],
-    [
-      hasEnded &&
-        paint(
-          "plain",
-          status === "done"
-            ? summaryOf(task)
-            : (task.reason ?? "").replace(/read_output (\d+)\]/g, `.loa/output/${task.id}/$1.log]`),
-        ),
-    ],
-    status === "done" ? [] : [paint("plain", steps(task))],
+    status === "waiting"
+      ? unanswered(task).map(({ question }) => showQuestion(question, paint))
+      : [paint("plain", account(task, title))],
+    status === "done" ? [] : steps(task).map((line) => paint("plain", line)),
     changes(project, task, paint),
     [modelWork(task), rolledBack(task), nextMove(task)].map((line) => line && paint("dim", line)),
   ];
-  return parts
+  return paragraphs
     .map((lines) => lines.filter(Boolean).join("\n"))
     .filter(Boolean)
     .join("\n\n");
+}
+
+/** The model's summary of work that is done. Otherwise why the run ended, if the title does not say it all. */
+function account(task: Task, title: string): string {
+  const { id, reason = "" } = task;
+  if (statusOf(task) === "done") return summaryOf(task);
+  return reason === `${title}.` ? "" : reason.replace(/read_output (\d+)\]/g, `.loa/output/${id}/$1.log]`);
 }
 
 function criteria(task: Task, paint: Paint): string[] {
@@ -62,20 +61,15 @@ function criteria(task: Task, paint: Paint): string[] {
   ];
 }
 
-function steps(task: Task): string {
-  if (!task.planned) return "";
+function steps(task: Task): string[] {
+  if (!task.planned) return [];
   const byStatus = Map.groupBy(planSteps(task), (step) =>
     isBlocked(task, step) ? "blocked" : step.status === "running" ? "begun" : step.status,
   );
-  return [...byStatus]
-    .map(
-      ([status, all]) =>
-        `Steps ${status}: ${someOf(
-          all.map(({ spec }) => spec.id),
-          10,
-        )}`,
-    )
-    .join("\n");
+  return [...byStatus].map(([status, all]) => {
+    const ids = all.map(({ spec }) => spec.id);
+    return `Steps ${status}: ${someOf(ids, 10)}`;
+  });
 }
 
 function changes(project: Project, task: Task, paint: Paint): string[] {
@@ -96,10 +90,10 @@ function changes(project: Project, task: Task, paint: Paint): string[] {
   ];
 }
 
-function modelWork({ usage, requests }: Task): string {
-  const cached = requests.some(({ usage }) => typeof usage?.cached === "number")
-    ? ` (${Math.round((100 * usage.cached_tokens) / (usage.prompt_tokens || 1))}% cached)`
-    : "";
+function modelWork(task: Task): string {
+  const { usage, requests } = task;
+  const share = cacheShare(task);
+  const cached = share ? ` (${share} cached)` : "";
   const time = duration(requests.reduce((sum, { ms = 0 }) => sum + ms, 0));
   return `${count(usage.calls, "model call")}, ${count(usage.prompt_tokens, "token")} in${cached}, ${usage.completion_tokens} out, ${time} in the model`;
 }

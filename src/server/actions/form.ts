@@ -1,5 +1,5 @@
 import type { Child } from "hono/jsx";
-import { KEYS, type Key } from "../../config/keys.ts";
+import { isSecretSetting } from "../../../views/words/settings.ts";
 import { UserError } from "../../config/user-error.ts";
 import type { Desk } from "../desk.ts";
 import type { Query } from "../query.ts";
@@ -49,7 +49,7 @@ export class Form {
 
   /** For a browser that runs no script, and so has left the form: all that was typed, but for secrets. */
   typed(): string[] {
-    const names = [...new Set(this.data.keys())].filter((name) => !(KEYS as Record<string, Key>)[name]?.secret);
+    const names = [...new Set(this.data.keys())].filter((name) => !isSecretSetting(name));
     return names.flatMap((name) => this.text(name) || []);
   }
 }

@@ -1,8 +1,8 @@
 /** The rail's list of tasks, and the state of the index and the model. */
 import { basename } from "node:path";
 import type { Rail } from "../../../views/frame.tsx";
-import { figure, joined } from "../../../views/parts.tsx";
 import { lookOf } from "../../../views/task/shown.ts";
+import { figure, joined } from "../../../views/words/figures.ts";
 import type { Project } from "../../engine/project.ts";
 import { listTasks, type TaskRow } from "../../engine/tasks.ts";
 import { count, headline } from "../../task/describe.ts";

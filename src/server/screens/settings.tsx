@@ -1,6 +1,7 @@
 import { Plain, type Screen } from "../../../views/frame.tsx";
 import { type SettingRow, SettingsList } from "../../../views/settings.tsx";
 import { Setup } from "../../../views/setup.tsx";
+import { shownValue } from "../../../views/words/settings.ts";
 import { KEY_NAMES, KEYS, type Key, type LoadedSettings, userSettingsPath } from "../../config/settings.ts";
 import { standingRules } from "../../config/trust.ts";
 import type { Desk } from "../desk.ts";
@@ -10,7 +11,7 @@ import { trustCard } from "./task.tsx";
 export function settingRows({ settings, origins }: LoadedSettings): SettingRow[] {
   return KEY_NAMES.map((name) => {
     const { description, secret }: Key = KEYS[name];
-    const value: unknown = name.split(".").reduce((at, key) => Object(at)[key], settings);
+    const value = shownValue(settings, name);
     const origin = origins[name];
     return {
       name,
