@@ -10,7 +10,7 @@ import { describeQuestion, describeRetry } from "../task/describe.ts";
 import type { Question } from "../task/events.ts";
 import { planToYaml } from "../task/plan-file.ts";
 import type { Asked } from "../task/state.ts";
-import { callInHand, message, textContent, thought, updatesOf } from "./updates.ts";
+import { callInHand, message, paragraph, textContent, thought, updatesOf } from "./updates.ts";
 
 export type AskEditor = (
   request: Omit<Acp.RequestPermissionRequest, "sessionId">,
@@ -61,7 +61,7 @@ export function editorFace(
     person: "present",
     onQueued: (holder) => send(message(`Waiting for ${holder} to end.\n\n`)),
     onProgress(progress, step) {
-      if (progress.kind === "retry") send(message(`\n\n${plain(describeRetry(progress))}\n\n`));
+      if (progress.kind === "retry") send(paragraph(plain(describeRetry(progress))));
       if (step === undefined || step !== speaker) return;
       if (progress.kind === "text") send(message(progress.text));
       if (progress.kind === "reasoning") send(thought(progress.text));

@@ -17,9 +17,8 @@ export function readPrompt(root: string, blocks: Acp.ContentBlock[], mask: (text
   const attachments: Given["attachments"] = [];
   const quoted: string[] = [];
   const attach = (wanted: string, bytes: Uint8Array) => {
-    const name = `${crypto.randomUUID().slice(0, 4)}-${basename(wanted)
-      .replace(/[^\w.-]+/g, "_")
-      .slice(-80)}`;
+    const safe = basename(wanted).replace(/[^\w.-]+/g, "_");
+    const name = `${crypto.randomUUID().slice(0, 4)}-${safe.slice(-80)}`;
     attachments.push({ name, bytes });
     return `artifact:${name}`;
   };

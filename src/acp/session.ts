@@ -19,7 +19,7 @@ import { statusOf } from "../task/report.ts";
 import { type Task, unanswered } from "../task/state.ts";
 import { type AskEditor, editorFace } from "./face.ts";
 import { type Given, readPrompt, serversOf } from "./input.ts";
-import { message } from "./updates.ts";
+import { paragraph } from "./updates.ts";
 
 export interface Host {
   /** The settings that were given as flags. */
@@ -179,6 +179,6 @@ export class Session {
   }
 
   #say(markdown: string): void {
-    this.send(message(`\n\n${markdown}\n\n`));
+    this.send(paragraph(markdown));
   }
 }

@@ -31,6 +31,8 @@ export const message = (words: string): Acp.SessionUpdate => ({
   sessionUpdate: "agent_message_chunk",
   content: text(words),
 });
+/** A message that stands apart from the streamed words around it. */
+export const paragraph = (markdown: string): Acp.SessionUpdate => message(`\n\n${markdown}\n\n`);
 export const thought = (words: string): Acp.SessionUpdate => ({
   sessionUpdate: "agent_thought_chunk",
   content: text(words),
@@ -38,11 +40,8 @@ export const thought = (words: string): Acp.SessionUpdate => ({
 export const textContent = (words: string): Acp.ToolCallContent => ({ type: "content", content: text(words) });
 
 /** The calls of a step's latest reply. Models reuse their ids, so an editor gets the request's number with each. */
-function callsOf(task: Task, step: string | undefined): (CallState & { toolCallId: string })[] {
-  const turn = task.steps
-    .get(step ?? "")
-    ?.attempts.at(-1)
-    ?.turns.at(-1);
+function callsOf(task: Task, step = ""): (CallState & { toolCallId: string })[] {
+  const turn = task.steps.get(step)?.attempts.at(-1)?.turns.at(-1);
   return (turn?.calls ?? [])
     .map((call, index) => ({ ...call, toolCallId: `${task.id}.${turn?.request}.${index}` }))
     .filter(({ name }) => name !== "finish" && name !== "ask_user");
@@ -63,14 +62,8 @@ export function updatesOf(project: Project, task: Task): (event: TaskEntry) => A
         const rawInput = JSON.parse(json);
         const { command, query, path, server, tool } = rawInput;
         const title = headline([name, command ?? query ?? path ?? server, tool].filter(Boolean).join(" "));
-        return {
-          sessionUpdate: "tool_call",
-          toolCallId,
-          title,
-          kind: KINDS[name] ?? "other",
-          status: "pending",
-          rawInput,
-        };
+        const kind = KINDS[name] ?? "other";
+        return { sessionUpdate: "tool_call", toolCallId, title, kind, status: "pending", rawInput };
       });
 
   const diffsOf = (changes: Change[]): Acp.ToolCallContent[] =>
@@ -107,7 +100,7 @@ export function updatesOf(project: Project, task: Task): (event: TaskEntry) => A
         if (!call) return [];
         const { toolCallId, changes = [] } = call;
         const { ok, brief, text, views = [] } = event.result;
-        const places = changes.length > 0 ? changes.slice(0, MOST_DIFFS) : views.slice(0, MOST_DIFFS);
+        const places = (changes.length > 0 ? changes : views).slice(0, MOST_DIFFS);
         return [
           {
             sessionUpdate: "tool_call_update",
@@ -120,7 +113,7 @@ export function updatesOf(project: Project, task: Task): (event: TaskEntry) => A
         ];
       }
       default:
-        return TOLD.includes(event.type) ? [message(`\n\n${plain(describeEvent(event))}\n\n`)] : [];
+        return TOLD.includes(event.type) ? [paragraph(plain(describeEvent(event)))] : [];
     }
   }
 

@@ -15,7 +15,7 @@ const SETTINGS_FILES = [trust.PROJECT_FILE, trust.MCP_FILE];
 /** Starts from the last commit. `uncommitted` names the files whose present state is therefore not in it. */
 export function addWorktree(root: string, settings: Settings, request: string) {
   const { git, prefix } = repositoryOf(root);
-  if (git.ask("--verify", `HEAD:${prefix}`) === undefined) {
+  if (git.revParse("--verify", `HEAD:${prefix}`) === undefined) {
     throw new UserError("A worktree starts from the last commit, and this folder is in none. Commit it first.");
   }
   const words = request.toLowerCase().match(/[a-z\d]{1,12}/g) ?? [];
@@ -24,7 +24,7 @@ export function addWorktree(root: string, settings: Settings, request: string) {
   // `remove` deletes by this name, so it must be nobody else's.
   let name: string;
   do name = [...words.slice(0, 3), crypto.randomUUID().slice(0, 4)].join("-");
-  while (existsSync(join(folder, name)) || git.ask("--verify", BRANCHES + name));
+  while (existsSync(join(folder, name)) || git.revParse("--verify", BRANCHES + name));
   // Some tools take the project's name from its folder.
   const top = join(realpathSync(folder), name, basename(git.cwd));
   const worktree = { path: resolve(top, prefix), branch: BRANCHES + name };

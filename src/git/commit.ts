@@ -15,9 +15,9 @@ import type { Change, FileState } from "../workspace/types.ts";
 import { carry } from "./carry.ts";
 import { type Entries, readHead, readIndex, writeIndex } from "./entries.ts";
 import { type Git, repositoryOf, temporaryFolder } from "./git.ts";
-import type { Part } from "./message.ts";
 import { indexAtHead, Objects } from "./objects.ts";
 import { ownChanges } from "./own-changes.ts";
+import type { Part } from "./parts.ts";
 
 /** The entries that change in the next commit and in the user's index, and the files for which that cannot be told. */
 interface Draft {
@@ -123,22 +123,7 @@ export class Committer {
     const meant = staging.text(["write-tree"]);
     const file = join(folder.path, "message");
     writeFileSync(file, redactor(this.project.root, this.project.settings)(message).replaceAll("\0", ""));
-    // Hooks and signing talk to the person directly. Standard output stays Loa's.
-    const parent = git.ask("--verify", "HEAD");
-    const { success, signalCode } = Bun.spawnSync(
-      ["git", "commit", "--quiet", "--cleanup=whitespace", "--file", file],
-      {
-        cwd: git.cwd,
-        env: { ...process.env, ...staging.env },
-        stdio: ["inherit", 2, 2],
-      },
-    );
-    // Git fails too if it is interrupted in a hook that runs after the commit. A new HEAD alone may be the user's.
-    if (!(success || signalCode) || git.ask("--verify", "HEAD") === parent) {
-      throw new UserError(
-        "Git or one of its hooks refused the commit, as it says above. Loa has left your files and what you staged as they were: mend the cause, then run `loa commit` again.",
-      );
-    }
+    runCommit(staging, file);
 
     const head = readHead(git);
     for (const path of git.records(["diff-tree", "-r", "--name-only", "-z", meant, "HEAD"])) {
@@ -161,9 +146,22 @@ export class Committer {
   }
 }
 
+function runCommit(staging: Git, messageFile: string): void {
+  const parent = staging.revParse("--verify", "HEAD");
+  // Hooks and signing talk to the person directly. Standard output stays Loa's.
+  const command = ["git", "commit", "--quiet", "--cleanup=whitespace", "--file", messageFile];
+  const env = { ...process.env, ...staging.env };
+  const { success, signalCode } = Bun.spawnSync(command, { cwd: staging.cwd, env, stdio: ["inherit", 2, 2] });
+  // Git fails too if it is interrupted in a hook that runs after the commit. A new HEAD alone may be the user's.
+  if ((success || signalCode) && staging.revParse("--verify", "HEAD") !== parent) return;
+  throw new UserError(
+    "Git or one of its hooks refused the commit, as it says above. Loa has left your files and what you staged as they were: mend the cause, then run `loa commit` again.",
+  );
+}
+
 /** A commit now would conclude someone else's merge, or could not be followed by the index. */
 function refuseIfBusy(git: Git): void {
-  const has = (name: string) => existsSync(resolve(git.cwd, git.ask("--git-path", name) ?? name));
+  const has = (name: string) => existsSync(resolve(git.cwd, git.revParse("--git-path", name) ?? name));
   if (["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"].some(has) || git.text(["ls-files", "--unmerged"])) {
     throw new UserError("Git is in the middle of a merge. Finish or abort it, then run `loa commit` again.");
   }

@@ -42,15 +42,15 @@ function copyFolder(source: string, target: string): void {
 }
 
 function repoint(environment: string, from: string, to: string): void {
-  const [old, now] = [from, to].map((path) => Buffer.from(path).toString("latin1"));
-  const place = new RegExp(`${RegExp.escape(old ?? "")}(?![\\w.-])`, "g");
+  const latin1 = (path: string) => Buffer.from(path).toString("latin1");
+  const place = new RegExp(`${RegExp.escape(latin1(from))}(?![\\w.-])`, "g");
   for (const pattern of KNOW_THEIR_PLACE) {
     for (const file of [...new Bun.Glob(pattern).scanSync({ cwd: environment, absolute: true })]) {
       const stats = lstatSync(file);
       const bytes = stats.isFile() && stats.size < MAX_SCRIPT_BYTES && readFileSync(file);
       if (!bytes || isBinary(bytes) || !bytes.includes(from)) continue;
       rmSync(file); // Writing through the hard link would change the user's own.
-      const text = bytes.toString("latin1").replace(place, () => now ?? "");
+      const text = bytes.toString("latin1").replace(place, () => latin1(to));
       writeFileSync(file, text, { encoding: "latin1", mode: stats.mode });
     }
   }

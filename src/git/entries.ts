@@ -18,11 +18,11 @@ export const readIndex = (git: Git): Entries => entriesIn(git.records(["ls-files
 
 /** Empty on a branch with no commit yet. */
 export const readHead = (git: Git): Entries =>
-  entriesIn(git.ask("--verify", "HEAD") ? git.records(["ls-tree", "-r", "-z", "HEAD"]) : []);
+  entriesIn(git.revParse("--verify", "HEAD") ? git.records(["ls-tree", "-r", "-z", "HEAD"]) : []);
 
 /** Sets these entries of the index. A null one is removed, and first, since a folder may take its place. */
 export function writeIndex(git: Git, entries: Entries): void {
-  const none = { mode: 0, hash: "0".repeat(git.ask("--show-object-format") === "sha256" ? 64 : 40) };
+  const none = { mode: 0, hash: "0".repeat(git.revParse("--show-object-format") === "sha256" ? 64 : 40) };
   const lines = [...entries]
     .map(([path, state]) => ({ path, ...(state ?? none) }))
     .sort((a, b) => a.mode - b.mode)

@@ -1,5 +1,5 @@
 /** Running the user's git. Nothing else in Loa needs it. */
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { UserError } from "../config/user-error.ts";
@@ -37,7 +37,7 @@ export class Git {
   }
 
   /** The answer of `git rev-parse`, if it has one. */
-  ask(...args: string[]): string | undefined {
+  revParse(...args: string[]): string | undefined {
     const { success, stdout } = this.attempt(["rev-parse", ...args]);
     return success ? String(stdout).replace(/\n$/, "") : undefined;
   }
@@ -48,10 +48,7 @@ export function repositoryOf(root: string): { git: Git; prefix: string } {
   const here = new Git(root);
   const { success, stderr } = here.attempt(["rev-parse", "--show-toplevel"]);
   if (!success) throw new UserError(`This needs a git repository, and git says: ${String(stderr).trim()}`);
-  return { git: new Git(here.ask("--show-toplevel") ?? root), prefix: here.ask("--show-prefix") ?? "" };
+  return { git: new Git(here.revParse("--show-toplevel") ?? root), prefix: here.revParse("--show-prefix") ?? "" };
 }
 
-export function temporaryFolder(): { path: string } & Disposable {
-  const path = mkdtempSync(join(tmpdir(), "loa-git-"));
-  return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
-}
+export const temporaryFolder = () => mkdtempDisposableSync(join(tmpdir(), "loa-git-"));

@@ -45,7 +45,7 @@ export class Objects implements Blobs {
       else writeFileSync(file, content, { mode: state.mode & 0o777 });
     }
     const staging = indexAtHead(this.git, folder.path).with(
-      { GIT_DIR: this.git.ask("--absolute-git-dir") ?? "", GIT_WORK_TREE: tree },
+      { GIT_DIR: this.git.revParse("--absolute-git-dir") ?? "", GIT_WORK_TREE: tree },
       tree,
     );
     const paths = files.map(({ path }) => `${path}\0`).join("");
@@ -60,6 +60,6 @@ const keyOf = (path: string, state: FileState) => `${state?.hash} ${state?.mode}
 /** Git with a new index in `folder`, which holds the last commit. */
 export function indexAtHead(git: Git, folder: string): Git {
   const staging = git.with({ GIT_INDEX_FILE: join(folder, "index") });
-  staging.bytes(["read-tree", git.ask("--verify", "HEAD") ?? "--empty"]);
+  staging.bytes(["read-tree", git.revParse("--verify", "HEAD") ?? "--empty"]);
   return staging;
 }

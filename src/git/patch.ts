@@ -13,7 +13,7 @@ import { Git, temporaryFolder } from "./git.ts";
 export function patchOf(root: string, blobs: Blobs, changes: Change[]): Buffer {
   const here = new Git(root);
   // Inside a repository, `git apply` reads paths from its top, and silently skips any that lie elsewhere.
-  const prefix = here.ask("--show-prefix") ?? "";
+  const prefix = here.revParse("--show-prefix") ?? "";
   using folder = temporaryFolder();
   const git = new Git(folder.path, {
     GIT_DIR: join(folder.path, "git"),
@@ -21,7 +21,7 @@ export function patchOf(root: string, blobs: Blobs, changes: Change[]): Buffer {
     GIT_CONFIG_GLOBAL: "/dev/null",
     GIT_CONFIG_NOSYSTEM: "1",
     XDG_CONFIG_HOME: folder.path,
-    GIT_DEFAULT_HASH: here.ask("--show-object-format") === "sha256" ? "sha256" : "sha1",
+    GIT_DEFAULT_HASH: here.revParse("--show-object-format") === "sha256" ? "sha256" : "sha1",
   });
   git.bytes(["init", "--template="]);
 

@@ -19,7 +19,7 @@ export const worktreesFolder = (): string => `${stateFolder()}-worktrees`;
 export function worktreesOf(root: string): Worktree[] {
   if (!existsSync(worktreesFolder()) || !Bun.which("git")) return [];
   const git = new Git(root);
-  const prefix = git.ask("--show-prefix") ?? "";
+  const prefix = git.revParse("--show-prefix") ?? "";
   const listing = String(git.attempt(["worktree", "list", "--porcelain"]).stdout);
   return Array.from(listing.matchAll(/^worktree (.*)\nHEAD \w+\nbranch refs\/heads\/(.*)$/gm))
     .map(([, top = "", branch = ""]) => ({ path: resolve(top, prefix), branch }))

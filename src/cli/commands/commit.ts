@@ -2,7 +2,7 @@ import { UserError } from "../../config/user-error.ts";
 import { takeLease } from "../../engine/lease.ts";
 import { openTask } from "../../engine/tasks.ts";
 import { Committer } from "../../git/commit.ts";
-import { eachStep, wholeTask } from "../../git/message.ts";
+import { eachStep, wholeTask } from "../../git/parts.ts";
 import { statusOf } from "../../task/report.ts";
 import { defineCommand } from "../command.ts";
 import { warnOf, warnOfDoubts } from "../doubts.ts";

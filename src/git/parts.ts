@@ -11,16 +11,19 @@ export interface Part {
 
 const SUBJECT_CHARS = 71;
 
-const messageOf = (goal: string, summary = "") => `${headline(goal, SUBJECT_CHARS)}\n\n${summary}`.trim();
+const commitMessage = (goal: string, summary = "") => `${headline(goal, SUBJECT_CHARS)}\n\n${summary}`.trim();
 
-export const wholeTask = (task: Task): Part => ({ message: messageOf(task.request, summaryOf(task)), sets: task.sets });
+export const wholeTask = (task: Task): Part => ({
+  message: commitMessage(task.request, summaryOf(task)),
+  sets: task.sets,
+});
 
 /** A part for each step that did any work, in the order that they began it. A `for_each` is one step. */
 export const eachStep = (task: Task): Part[] =>
   [...task.steps.values()]
     .filter(({ parent }) => parent === undefined)
     .map((step) => ({
-      message: messageOf(step.spec.goal, step.result?.summary),
+      message: commitMessage(step.spec.goal, step.result?.summary),
       sets: setsOf(task, step).filter(({ by }) => by !== "check"),
     }))
     .filter(({ sets }) => sets.length > 0)
