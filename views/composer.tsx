@@ -3,7 +3,7 @@ import { headline } from "../src/task/describe.ts";
 import { Icon } from "./icons.tsx";
 import { link } from "./links.ts";
 import { Field } from "./parts.tsx";
-import { linkIn, type Shown } from "./task/shown.ts";
+import { isSuspended, linkIn, type Shown } from "./task/shown.ts";
 
 export const MAX_UPLOAD_MIB = 64;
 
@@ -71,8 +71,8 @@ const TaskOptions = () => (
 );
 
 export function Dock({ shown }: { shown: Shown }) {
-  const { task, state, isLive } = shown;
-  const steers = isLive || state === "waiting" || state === "paused" || state === "interrupted";
+  const { task, isLive } = shown;
+  const steers = isLive || isSuspended(shown);
   return (
     <div id="dock" class="dock">
       {task.words.slice(task.heard).map((text) => (

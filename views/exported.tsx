@@ -6,13 +6,13 @@ import type { FileDiff } from "../src/workspace/diff.ts";
 import { Diff } from "./code/diff.tsx";
 import { Icon, Sprite } from "./icons.tsx";
 import stylesheet from "./page.css" with { type: "text" };
-import { Empty, Heading, type LineCount, Lines, Pane, Time } from "./parts.tsx";
-import { Criteria } from "./task/criteria.tsx";
+import { Empty, Heading, type LineCount, Lines, Pane, Says, Time } from "./parts.tsx";
+import { Criteria, recordNote } from "./task/criteria.tsx";
 import type { Shown } from "./task/shown.ts";
 import { Status } from "./task/status.tsx";
 import { size } from "./words/figures.ts";
 
-export interface Exported {
+interface Exported {
   shown: Shown;
   project: string;
   verification: Verification;
@@ -57,12 +57,11 @@ function Report({ shown, project, verification, outputs, steps, artifacts }: Exp
       </header>
       {title !== task.request && <p class="text">{task.request}</p>}
       {task.words.map((text) => (
-        <div class="says">
-          <span class="quiet">Person says</span>
+        <Says who="Person says">
           <p class="text">{text}</p>
-        </div>
+        </Says>
       ))}
-      <Criteria shown={shown} record={verification.faults.length > 0 ? "record altered" : "record verified"} />
+      <Criteria shown={shown} record={recordNote(verification)} />
       {outputs.map(({ command, digest }) => (
         <Pane title={<code>$ {command}</code>}>
           <div class="pre">{digest || "(no output)"}</div>

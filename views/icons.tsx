@@ -5,7 +5,7 @@ const ring = '<circle cx="8" cy="8" r="6.2"/>';
 const cut = (path: string) => `<path class="cut" d="${path}"/>`;
 
 /** Each state gets its own outline, so that nobody depends on colour. */
-export const SHAPES = {
+const SHAPES = {
   tick: disc + cut("M5 8.2l2 2 4-4.3"),
   cross: disc + cut("M5.7 5.7l4.6 4.6m0-4.6l-4.6 4.6"),
   half: `${ring}<path d="M8 2a6 6 0 0 0 0 12z" fill="currentColor" stroke="none"/>`,

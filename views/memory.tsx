@@ -15,7 +15,7 @@ export interface Memo {
   key?: string;
 }
 
-export interface MemoryProps {
+interface MemoryProps {
   /** What every address here keeps: the task, the replay and the search. */
   here: { task?: string; at?: number; find?: string; page?: number };
   /** This page's entries, and how many follow. */

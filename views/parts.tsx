@@ -73,3 +73,18 @@ export const Pane = (props: { title: Child; aside?: Child; id?: string; children
 );
 
 export const Empty = ({ children }: { children: Child }) => <p class="empty">{children}</p>;
+
+/** A row of a list of files. What it holds stands at the far end. */
+export const FileLink = (props: { path: string; href: string; isChosen: boolean; children: Child }) => (
+  <a class="item" href={props.href} title={props.path} aria-current={current(props.isChosen)}>
+    <span class="cut-off">{props.path}</span>
+    {props.children}
+  </a>
+);
+
+export const Says = ({ who, children }: { who: string; children: Child }) => (
+  <div class="says">
+    <span class="quiet">{who}</span>
+    {children}
+  </div>
+);

@@ -124,7 +124,7 @@ export const TrustCard = ({ store, ignored, digest }: Distrust) => (
       <Action to={link("trust", { digest })} kind="primary">
         Trust
       </Action>
-      {!store && <Action to={link("distrust", { digest })}>Not now</Action>}
+      {!store && <Action to={link("put-off-trust", { digest })}>Not now</Action>}
     </div>
   </section>
 );

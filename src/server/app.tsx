@@ -13,6 +13,7 @@ import { requireToken } from "./access.tsx";
 import { ACTIONS, WITHOUT_STORE } from "./actions/actions.ts";
 import { Form } from "./actions/form.ts";
 import { assets } from "./assets.ts";
+import { pathsLike } from "./data/paths.ts";
 import type { Desk } from "./desk.ts";
 import { downloads } from "./downloads.ts";
 import { live } from "./live.ts";
@@ -44,12 +45,11 @@ export function createApp(desk: Desk, token: string): Hono {
   }
   app.use(requireToken(token));
   app.get("/live", (c) => live(c, desk));
+  app.get("/paths", async (c) => c.json(await pathsLike(desk, c.req.query("like"))));
   app.route("/", downloads(desk));
   app.get("*", (c) => show(c, desk));
-  const tooLarge = `That is over ${MAX_UPLOAD_MIB} MiB in all. Attach less.`;
-  app.post("/:name", bodyLimit({ maxSize: MAX_UPLOAD_MIB * 2 ** 20, onError: (c) => refuse(c, 413, tooLarge) }), (c) =>
-    act(c, desk),
-  );
+  const onError = (c: Context) => refuse(c, 413, `That is over ${MAX_UPLOAD_MIB} MiB in all. Attach less.`);
+  app.post("/:name", bodyLimit({ maxSize: MAX_UPLOAD_MIB * 2 ** 20, onError }), (c) => act(c, desk));
   app.onError((error, c) => {
     if (error instanceof UserError) return refuse(c, 400, error.message);
     console.error(error);

@@ -26,7 +26,7 @@ export class Desk {
   /** The project's frames, as last checked against the disk. */
   frames: Frame[] = [];
   /** The digest of the settings about which the person said "not now". */
-  distrusted?: string;
+  trustPutOff?: string;
   readonly waker = new Waker();
   readonly verifier = new Verifier(() => this.waker.notify());
   readonly runner: Runner;
@@ -144,7 +144,7 @@ export class Desk {
     const { project } = this;
     const last = project.journal.latest(["run_started", "run_ended"]);
     const runs = last?.type === "run_started" && this.statusOf(this.log(last.stream).task) === "running";
-    return runs || this.runner.ids.length > 0 || project.memory.progress().phase !== "idle";
+    return runs || this.runner.hasWork || project.memory.progress().phase !== "idle";
   }
 
   async close(): Promise<void> {

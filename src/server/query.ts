@@ -1,7 +1,7 @@
 export type Query = Record<string, string | undefined>;
 
 /** A number from an address. Anything else there counts as not given. */
-export const whole = (text: string | undefined): number | undefined =>
+export const numberIn = (text: string | undefined): number | undefined =>
   /^\d{1,9}$/.test(text ?? "") ? Number(text) : undefined;
 
 /** The last segment of an address and its query, whatever prefix a proxy has put before them. */

@@ -1,5 +1,5 @@
 /** From an address to a page. The first response and the live stream both come from here. */
-import { App, Plain, type Screen } from "../../views/frame.tsx";
+import { App, type Screen } from "../../views/frame.tsx";
 import { Fault } from "../../views/refusals.tsx";
 import { UserError } from "../config/user-error.ts";
 import { railOf } from "./data/rail.ts";
@@ -7,9 +7,10 @@ import type { Desk } from "./desk.ts";
 import type { Query } from "./query.ts";
 import { Recent } from "./recent.ts";
 import { type Region, regionsOf } from "./regions.ts";
+import { plainScreen } from "./screens/plain.tsx";
 import { SCREENS } from "./screens/screens.tsx";
 
-export interface Page {
+interface Page {
   screen: Screen;
   found: boolean;
   html: string;
@@ -34,11 +35,6 @@ function screenOf(desk: Desk, name: string, query: Query): { screen: Screen; fou
     return { screen: show(desk, query), found: true };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    const main = (
-      <Plain title="Nothing to show">
-        <Fault message={error.message} />
-      </Plain>
-    );
-    return { screen: { title: "Nothing to show", main }, found: false };
+    return { screen: plainScreen("Nothing to show", <Fault message={error.message} />), found: false };
   }
 }

@@ -31,8 +31,8 @@ export class Runner {
     return this.#queue.find(({ task }) => task.id === id);
   }
 
-  get ids(): string[] {
-    return this.#queue.map(({ task }) => task.id);
+  get hasWork(): boolean {
+    return this.#queue.length > 0;
   }
 
   /** What the model is doing for a task, by step. */
@@ -50,7 +50,7 @@ export class Runner {
 
   /** Stops a task of this server's, whether or not it has had its turn. */
   stop(log: TaskLog): void {
-    const place = this.ids.indexOf(log.task.id);
+    const place = this.#queue.findIndex(({ task }) => task.id === log.task.id);
     if (place === 0) this.#stop.abort();
     if (place <= 0) return;
     this.#queue.splice(place, 1);

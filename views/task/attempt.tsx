@@ -1,7 +1,7 @@
 /** One attempt at a step. Folded, it shows only its lesson. */
 import { questionKey } from "../../src/engine/call-site.ts";
 import { count, describeQuestion, headline } from "../../src/task/describe.ts";
-import type { StepState } from "../../src/task/state.ts";
+import type { Attempt as AttemptState, StepState } from "../../src/task/state.ts";
 import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
 import { Lines, Ticked, visible } from "../parts.tsx";
@@ -14,36 +14,24 @@ const TURNS = 10;
 interface Props {
   shown: Shown;
   step: StepState;
+  attempt: AttemptState;
   index: number;
   isOpen: boolean;
   first?: number;
   failedAt: number[];
 }
 
-export function Attempt({ shown, step, index, isOpen, first: given, failedAt }: Props) {
-  const { task, isLive } = shown;
-  const attempt = step.attempts[index];
-  if (!attempt) return null;
+const linkTo = ({ shown, step, index }: Props, params: Params) =>
+  linkIn(shown, "plan", { step: step.spec.id, attempt: index + 1, ...params });
+
+export function Attempt(props: Props) {
+  const { step, attempt, index, isOpen } = props;
   const { turns, failures, rolledBack, seq } = attempt;
-  const to = (params: Params) => linkIn(shown, "plan", { step: step.spec.id, attempt: index + 1, ...params });
-  const first = given ?? Math.max(0, Math.floor(turns.length / TURNS) - 1) * TURNS;
-  const last = first + 2 * TURNS;
   const failure = failures.at(-1);
-  const isLast = index === step.attempts.length - 1;
-  const doing = attempt.open && shown.doing.find((one) => one.step === step.spec.id);
-  const { inDoubt } = task;
-  const check = isLive && attempt.open && inDoubt && "command" in inDoubt && !inDoubt.command.call && inDoubt.command;
-  const ofCalls = new Set(
-    step.attempts.flatMap(({ turns }) =>
-      turns.flatMap((turn) => turn.calls.map((call) => questionKey({ turn, call }))),
-    ),
-  );
-  const otherAnswers = [...task.asked.values()].filter(
-    (asked) => asked.answer && (asked.step ?? "main") === step.spec.id && !ofCalls.has(keyOf(asked)),
-  );
+  const isLast = attempt === step.attempts.at(-1);
   return (
     <div id={`attempt-${seq}`} class="part">
-      <a id={`attempt-${seq}-head`} class="part-head" href={to({ attempt: isOpen ? 0 : index + 1 })}>
+      <a id={`attempt-${seq}-head`} class="part-head" href={linkTo(props, isOpen ? { attempt: 0 } : {})}>
         <Icon shape={isOpen ? "down" : "right"} />
         <strong>Attempt {index + 1}</strong>
         <span class="quiet">{count(turns.length, "turn")}</span>
@@ -57,63 +45,74 @@ export function Attempt({ shown, step, index, isOpen, first: given, failedAt }: 
           <Ticked text={headline(failure.findings, 200).replace(/:…$/, "")} />
         </p>
       )}
-      {isOpen && (
-        <>
-          {first > 0 && (
-            <p>
-              <a class="quiet" href={to({ first: Math.max(0, first - 2 * TURNS) })}>
-                {count(first, "earlier turn")}
-              </a>
-              {first > 2 * TURNS && [
-                " · ",
-                <a class="quiet" href={to({ first: 0 })}>
-                  First turns
-                </a>,
-              ]}
-            </p>
-          )}
-          <div id={`calls-${seq}`}>
-            {callRows(
-              shown,
-              attempt,
-              failedAt.filter((at) => at > seq),
-              first,
-              last,
-            ).map((row) => (
-              <Call shown={shown} row={row} />
-            ))}
+      {isOpen && <Turns {...props} />}
+      {isOpen && <Now {...props} />}
+    </div>
+  );
+}
+
+function Turns(props: Props) {
+  const { shown, attempt } = props;
+  const { turns, seq } = attempt;
+  const first = props.first ?? Math.max(0, Math.floor(turns.length / TURNS) - 1) * TURNS;
+  const last = first + 2 * TURNS;
+  const failedAt = props.failedAt.filter((at) => at > seq);
+  const jump = (to: number, text: string) => (
+    <a class="quiet" href={linkTo(props, { first: to })}>
+      {text}
+    </a>
+  );
+  return (
+    <>
+      {first > 0 && (
+        <p>
+          {jump(Math.max(0, first - 2 * TURNS), count(first, "earlier turn"))}
+          {first > 2 * TURNS && [" · ", jump(0, "First turns")]}
+        </p>
+      )}
+      <div id={`calls-${seq}`}>
+        {callRows(shown, attempt, failedAt, first, last).map((row) => (
+          <Call shown={shown} row={row} />
+        ))}
+      </div>
+      {last < turns.length && <p>{jump(last, count(turns.length - last, "later turn"))}</p>}
+    </>
+  );
+}
+
+/** What follows the turns: answers that belong to no call, the check that runs, and what the model is writing. */
+function Now({ shown, step, attempt }: Props) {
+  const { task, isLive } = shown;
+  const { inDoubt } = task;
+  const check = isLive && attempt.open && inDoubt && "command" in inDoubt && !inDoubt.command.call && inDoubt.command;
+  const doing = attempt.open && shown.doing.find((one) => one.step === step.spec.id);
+  const turns = step.attempts.flatMap(({ turns }) => turns);
+  const ofCalls = new Set(turns.flatMap((turn) => turn.calls.map((call) => questionKey({ turn, call }))));
+  const otherAnswers = [...task.asked.values()].filter(
+    (asked) => asked.answer && (asked.step ?? "main") === step.spec.id && !ofCalls.has(keyOf(asked)),
+  );
+  return (
+    <div id={`now-${attempt.seq}`}>
+      {attempt === step.attempts.at(-1) &&
+        otherAnswers.map((asked) => (
+          <div class="call">
+            <span>Asked</span>
+            <span>{describeQuestion(asked.question)}</span>
+            <small>{answerLine(asked)}</small>
           </div>
-          {last < turns.length && (
-            <p>
-              <a class="quiet" href={to({ first: last })}>
-                {count(turns.length - last, "later turn")}
-              </a>
-            </p>
-          )}
-          <div id={`now-${seq}`}>
-            {isLast &&
-              otherAnswers.map((asked) => (
-                <div class="call">
-                  <span>Asked</span>
-                  <span>{describeQuestion(asked.question)}</span>
-                  <small>{answerLine(asked)}</small>
-                </div>
-              ))}
-            {check && (
-              <div class="call">
-                <span>Check</span>
-                <code>{headline(check.command, 200)}</code>
-                <span class="quiet">Running</span>
-              </div>
-            )}
-            {doing && (
-              <div class="call">
-                <span>Model</span>
-                <span class="quiet text">{doing.text || doing.activity}</span>
-              </div>
-            )}
-          </div>
-        </>
+        ))}
+      {check && (
+        <div class="call">
+          <span>Check</span>
+          <code>{headline(check.command, 200)}</code>
+          <span class="quiet">Running</span>
+        </div>
+      )}
+      {doing && (
+        <div class="call">
+          <span>Model</span>
+          <span class="quiet text">{doing.text || doing.activity}</span>
+        </div>
       )}
     </div>
   );

@@ -1,19 +1,10 @@
-/** The Context tab: every request, and the chosen one layer by layer, exactly as it was sent. */
-import type { Layer } from "../../src/context/blocks.ts";
 import { count, duration, headline } from "../../src/task/describe.ts";
-import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
-import { current, Heading, Pane } from "../parts.tsx";
+import { Heading, Pane } from "../parts.tsx";
 import { cacheShare, figure, joined, percent } from "../words/figures.ts";
 import { type Bar, Chart, Key, Meter } from "./context-charts.tsx";
+import { type BlockRow, capital, Layers, tokensIn } from "./context-layers.tsx";
 import { linkIn, type Shown } from "./shown.ts";
-
-export interface BlockRow {
-  layer: Layer;
-  title: string;
-  reason?: string;
-  tokens: number;
-}
 
 export interface ContextProps {
   shown: Shown;
@@ -34,9 +25,6 @@ export interface ContextProps {
 }
 
 const BARS_A_PAGE = 150;
-const BLOCKS_A_PAGE = 12;
-const capital = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
-const sum = (all: { tokens: number }[]) => all.reduce((total, { tokens }) => total + tokens, 0);
 
 export function ContextTab(props: ContextProps) {
   const { shown, bars, bar, window, reserve, isCacheEstimated, isSizeEstimated, firstTokenMs, blocks, pane } = props;
@@ -48,7 +36,7 @@ export function ContextTab(props: ContextProps) {
   const share = cacheShare(shown.task);
   const layers = [...Map.groupBy(blocks, ({ layer }) => layer)].map(([name, all]) => ({
     name: capital(name),
-    tokens: sum(all),
+    tokens: tokensIn(all),
   }));
   const [previous, next] = [bars[bar.number - 2], bars[bar.number]];
   const range =
@@ -60,7 +48,9 @@ export function ContextTab(props: ContextProps) {
         <Heading
           id="requests-head"
           title={range ?? (bars.length > 1 ? `All ${figure(bars.length)} requests` : "One request")}
-          note={share ? `${share} from the cache` : `${percent(cached, sum(bars))} from the cache, by Loa's estimate`}
+          note={
+            share ? `${share} from the cache` : `${percent(cached, tokensIn(bars))} from the cache, by Loa's estimate`
+          }
         >
           <Key kind="cached">Cached</Key>
           <Key kind="anew">Read anew</Key>
@@ -93,7 +83,7 @@ export function ContextTab(props: ContextProps) {
         <Meter bar={bar} window={window} reserve={reserve} layers={layers} />
       </section>
       <div id="request-parts" class="split layers">
-        <Layers {...props} to={to} />
+        <Layers {...props} cached={bar.cached} to={to} />
         <Pane
           id="block"
           title={
@@ -112,65 +102,5 @@ export function ContextTab(props: ContextProps) {
         </Pane>
       </div>
     </>
-  );
-}
-
-function Layers({ bar, blocks, leftOut, layer: open, block, to }: ContextProps & { to(params: Params): string }) {
-  const numbered = blocks.map((one, index) => ({ ...one, index }));
-  return (
-    <div id="layers">
-      {[...Map.groupBy(numbered, ({ layer }) => layer)].map(([layer, own]) => {
-        const end = sum(blocks.slice(0, (own.at(-1)?.index ?? 0) + 1));
-        const anew = Math.round(Math.min(sum(own), end - bar.cached));
-        const turns = own.filter(({ title }) => title === "Reply").length;
-        const place = own.findIndex(({ index }) => String(index) === block);
-        const from = Math.max(0, Math.floor(place / BLOCKS_A_PAGE) * BLOCKS_A_PAGE - 2);
-        const listed = layer === open ? own.slice(from, from + BLOCKS_A_PAGE + 2) : [];
-        const later = listed.length > 0 ? own.slice(from + listed.length) : [];
-        const summary = layer === "turns" ? count(turns, "turn") : own.map(({ title }) => title).join(", ");
-        return (
-          <div id={`layer-${layer}`} class="layer">
-            <a class="item" href={layer === open ? to({ block, layer: "none" }) : to({ block: own[0]?.index })}>
-              <Icon shape={layer === open ? "down" : "right"} />
-              <strong>{capital(layer)}</strong>
-              <span class="quiet cut-off">{summary}</span>
-              <small class={anew > 0 ? "plain-text" : undefined}>{anew > 0 ? `${figure(anew)} anew` : "cached"}</small>
-              <span class="tokens">{figure(sum(own))}</span>
-            </a>
-            {listed.length > 0 && from > 0 && (
-              <a class="item quiet" href={to({ block: own[from - 1]?.index })}>
-                {count(from, "earlier block")}
-              </a>
-            )}
-            {listed.map(({ title, reason, tokens, index }) => (
-              <a class="item" href={to({ block: index })} aria-current={current(String(index) === block)}>
-                <span class="cut-off">{title}</span>
-                <small class="cut-off">{reason}</small>
-                <span class="tokens quiet">{figure(tokens)}</span>
-              </a>
-            ))}
-            {later.length > 0 && (
-              <a class="item quiet" href={to({ block: later[0]?.index })}>
-                {count(later.length, "later block")}
-              </a>
-            )}
-          </div>
-        );
-      })}
-      <div class="layer">
-        <div class="item">
-          <Icon shape="stop" />
-          <strong>Left out</strong>
-          <span class="quiet">{leftOut.join("; ") || "Nothing"}</span>
-        </div>
-      </div>
-      <div class="layer">
-        <a class="item" href={to({ block: "reply" })} aria-current={current(block === "reply")}>
-          <Icon shape="right" />
-          <strong>Reply</strong>
-          <span class="quiet cut-off">What came back, and what came of it</span>
-        </a>
-      </div>
-    </div>
   );
 }

@@ -1,5 +1,6 @@
 /** How each criterion is known, and after that what the model says for itself. */
 import type { Child } from "hono/jsx";
+import type { Verification } from "../../src/engine/replay.ts";
 import { count, headline } from "../../src/task/describe.ts";
 import type { Verdict } from "../../src/task/events.ts";
 import type { Criterion } from "../../src/task/plan.ts";
@@ -7,7 +8,7 @@ import { summaryOf, verdictsOf } from "../../src/task/report.ts";
 import type { Task } from "../../src/task/state.ts";
 import { Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
-import { Heading, Ticked } from "../parts.tsx";
+import { Heading, Says, Ticked } from "../parts.tsx";
 import { cacheShare, joined } from "../words/figures.ts";
 import { hasEnded, linkIn, type Shown, VERDICTS, worstFirst } from "./shown.ts";
 
@@ -38,25 +39,23 @@ export function Criteria(props: { shown: Shown; record: Child; output?: Output; 
           : task.plan.criteria.map((criterion) => <OpenRow criterion={criterion} />)}
       </div>
       {state === "not_done" && task.reason && (
-        <div class="says">
-          <span class="quiet">Why it ended</span>
+        <Says who="Why it ended">
           <p class="text">
             <Ticked text={task.reason} />
           </p>
-        </div>
+        </Says>
       )}
-      {summary && <Says summary={summary} folds={folds && task.planned} />}
+      {summary && <Summary summary={summary} folds={folds && task.planned} />}
     </section>
   );
 }
 
 /** A plan has a summary for each step, and a long plan's would push the changes out of sight. */
-function Says({ summary, folds }: { summary: string; folds?: boolean }) {
+function Summary({ summary, folds }: { summary: string; folds?: boolean }) {
   const lines = summary.split("\n").length;
   const text = <Markdown text={summary} />;
   return (
-    <div class="says">
-      <span class="quiet">Model says</span>
+    <Says who="Model says">
       {folds && lines > LINES_UNFOLDED ? (
         <details>
           <summary>
@@ -67,7 +66,7 @@ function Says({ summary, folds }: { summary: string; folds?: boolean }) {
       ) : (
         text
       )}
-    </div>
+    </Says>
   );
 }
 
@@ -113,6 +112,11 @@ export const OpenRow = ({ criterion: { text, check } }: { criterion: Criterion }
     <span />
   </div>
 );
+
+export function recordNote(verification?: Verification): string {
+  if (!verification) return "record not verified yet";
+  return verification.faults.length > 0 ? "record altered" : "record verified";
+}
 
 function modelWork(task: Task): string {
   const share = cacheShare(task);

@@ -6,7 +6,7 @@ const GAP = { across: 24, down: 36 };
 const CORNER = 6;
 export const ARROW = 6;
 
-export interface Layout {
+interface Layout {
   width: number;
   height: number;
   /** Each node's top left corner, in the order given. */

@@ -5,7 +5,7 @@ import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
 import { Action, current, Empty, Heading, Pane, Ticked, Time } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
-import { linkIn, type Shown } from "./shown.ts";
+import { linkIn, type Shown, topSteps } from "./shown.ts";
 
 export const EVENTS_A_PAGE = 200;
 
@@ -18,7 +18,7 @@ export interface LogLine {
   failed: boolean;
 }
 
-export interface LogProps {
+interface LogProps {
   shown: Shown;
   filters: { kind?: string; step?: string; failures?: string; text?: string };
   kinds: string[];
@@ -103,7 +103,7 @@ function Verified({ shown, verification }: LogProps) {
 }
 
 function Filters({ shown: { task, replay }, filters, kinds }: LogProps) {
-  const steps = [...task.steps.values()].filter(({ parent }) => !parent).map(({ spec }) => spec.id);
+  const steps = topSteps(task).map(({ spec }) => spec.id);
   const Select = ({ name, any, all }: { name: "kind" | "step"; any: string; all: string[] }) => (
     <select id={`filter-${name}`} name={name} aria-label={`Filter by ${name}`}>
       <option value="">{any}</option>

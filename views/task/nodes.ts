@@ -56,34 +56,47 @@ export function lookOfStep(shown: Shown, step: StepState): Look {
   }
 }
 
-const auditNode = ({ steps, criteria }: Plan, look?: Look): Node => ({
+type Linked = Pick<Node, "id" | "needs">;
+
+/** The steps that no other needs. */
+const endsOf = (steps: Linked[]): string[] =>
+  steps.map(({ id }) => id).filter((id) => !steps.some(({ needs }) => needs.includes(id)));
+
+const auditNode = (steps: Linked[], look: Look): Node => ({
   id: AUDIT,
   title: "Final audit",
-  needs: steps.map(({ id }) => id).filter((id) => !steps.some(({ needs }) => needs.includes(id))),
-  ...(look ?? { shape: "ring", note: count(criteria.length, "criterion", "criteria") }),
+  needs: endsOf(steps),
+  ...look,
 });
+
+const notAudited = ({ criteria }: Plan): Look => ({
+  shape: "ring",
+  note: count(criteria.length, "criterion", "criteria"),
+});
+
+function lookOfAudit({ task, isLive }: Shown): Look {
+  const verdicts = worstFirst(task.audit?.verdicts ?? []);
+  const worst = verdicts[0]?.status;
+  if (worst) {
+    const alike = verdicts.filter(({ status }) => status === worst);
+    return { shape: VERDICTS[worst].shape, note: `${alike.length} of ${verdicts.length} ${worst}` };
+  }
+  return isLive && planSteps(task).every(isFinished) ? { shape: "arc", note: "Checking" } : notAudited(task.plan);
+}
 
 const bareNode = ({ id, goal, needs, for_each }: Step) => ({ id, title: headline(goal), needs, stacked: !!for_each });
 
 /** The task's own plan, as far as it has got. */
 export function liveNodes(shown: Shown): Node[] {
-  const { task, isLive } = shown;
-  const steps = planSteps(task);
-  const [worst] = worstFirst(task.audit?.verdicts ?? []);
-  const alike = task.audit?.verdicts.filter(({ status }) => status === worst?.status).length;
-  const audit: Look | undefined = worst
-    ? { shape: VERDICTS[worst.status].shape, note: `${alike} of ${task.audit?.verdicts.length} ${worst.status}` }
-    : isLive && steps.every(isFinished)
-      ? { shape: "arc", note: "Checking" }
-      : undefined;
-  const nodes = steps.map((step, index) => ({
+  const { task } = shown;
+  const nodes = planSteps(task).map((step, index) => ({
     ...bareNode(step.spec),
     ...lookOfStep(shown, step),
     title: titleOf(step),
     // A step that mends what the audit found needs no result, but it does come after all the others.
-    ...(step.kind === "whole" && { needs: auditNode({ ...task.plan, steps: task.plan.steps.slice(0, index) }).needs }),
+    ...(step.kind === "whole" && { needs: endsOf(task.plan.steps.slice(0, index)) }),
   }));
-  return [...nodes, auditNode({ ...task.plan, steps: nodes.map(({ id, needs }) => ({ id, needs, goal: "" })) }, audit)];
+  return [...nodes, auditNode(nodes, lookOfAudit(shown))];
 }
 
 /** A plan that is proposed, or being edited. */
@@ -93,5 +106,5 @@ export function plannedNodes(plan: Plan): Node[] {
     const order = step.needs.length > 0 ? after(step.needs.map(numbered)) : "Needs no step";
     return { ...bareNode(step), shape: "ring", note: step.for_each ? `Each of ${step.for_each}` : order };
   });
-  return [...nodes, auditNode(plan)];
+  return [...nodes, auditNode(nodes, notAudited(plan))];
 }

@@ -8,7 +8,7 @@ import { link } from "../links.ts";
 import { Action, current, Ticked } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
 import { outputLink } from "./criteria.tsx";
-import { linkIn, lookOf, type Shown } from "./shown.ts";
+import { isSuspended, linkIn, lookOf, type Shown } from "./shown.ts";
 import { Status } from "./status.tsx";
 import { Waiting } from "./waiting.tsx";
 
@@ -68,11 +68,12 @@ export function taskScreen({ shown, tab, trust, canRedo, content }: Parts): Scre
 
 function Controls({ shown, canRedo }: { shown: Shown; canRedo: boolean }) {
   const { task, state, isLive, files } = shown;
+  const stop = <Action to={linkIn(shown, "halt", { how: "stop" })}>Stop</Action>;
   if (isLive) {
     return (
       <>
         {state !== "queued" && !task.halt && <Action to={linkIn(shown, "halt", { how: "pause" })}>Pause</Action>}
-        <Action to={linkIn(shown, "halt", { how: "stop" })}>Stop</Action>
+        {stop}
       </>
     );
   }
@@ -84,9 +85,7 @@ function Controls({ shown, canRedo }: { shown: Shown; canRedo: boolean }) {
           {again}
         </Action>
       )}
-      {["waiting", "paused", "interrupted"].includes(state) && (
-        <Action to={linkIn(shown, "halt", { how: "stop" })}>Stop</Action>
-      )}
+      {isSuspended(shown) && stop}
       {canRedo && (
         <a class="button" href={linkIn(shown, "redo")}>
           Redo…

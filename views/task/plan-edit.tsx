@@ -3,7 +3,7 @@ import type { Child } from "hono/jsx";
 import { headline } from "../../src/task/describe.ts";
 import type { Plan, Step } from "../../src/task/plan.ts";
 import type { Params } from "../links.ts";
-import { Field, Heading } from "../parts.tsx";
+import { current, Field, Heading } from "../parts.tsx";
 import { Graph } from "./graph.tsx";
 import { plannedNodes } from "./nodes.ts";
 import { linkIn, type Shown } from "./shown.ts";
@@ -87,7 +87,7 @@ export function EditStep({ shown, plan, step, verb }: { shown: Shown; plan: Plan
           {Object.entries(STEP_VERBS).map(([other, label]) => (
             <a
               href={linkIn(shown, "edit-step", { step: step.id, verb: other })}
-              aria-current={other === verb ? "page" : undefined}
+              aria-current={current(other === verb, "page")}
             >
               {label}
             </a>

@@ -6,8 +6,9 @@ import { Empty, Heading } from "../parts.tsx";
 import { OpenRow, outputLink, VerdictRow } from "./criteria.tsx";
 import { Graph, MOST_NODES, widthOf } from "./graph.tsx";
 import { AUDIT, liveNodes, plannedNodes } from "./nodes.ts";
-import { linkIn, numberOf, type Shown, titleOf, worstFirst } from "./shown.ts";
-import { Spec, Step, type StepDetails } from "./step.tsx";
+import { linkIn, numberOf, type Shown, titleOf, topSteps, worstFirst } from "./shown.ts";
+import { longRequest, Spec } from "./spec.tsx";
+import { Step, type StepDetails } from "./step.tsx";
 
 /** A graph wider than this takes the whole width, with the step below it. */
 const HALF_WIDTH = 620;
@@ -24,46 +25,29 @@ interface Props {
 
 /** The step that a person most likely wants: the one that asks, runs, failed or ended last. */
 export function stepAtHand(task: Task): string {
-  const steps = [...task.steps.values()];
+  const steps = topSteps(task);
   const step =
     task.steps.get(unanswered(task)[0]?.step ?? "") ??
-    steps.find(({ status, parent }) => status === "running" && !parent) ??
-    steps.findLast(({ status, parent }) => status === "failed" && !parent) ??
-    steps.findLast((step) => isFinished(step) && !step.parent && step.kind !== "planning");
+    steps.find(({ status }) => status === "running") ??
+    steps.findLast(({ status }) => status === "failed") ??
+    steps.findLast((step) => isFinished(step) && step.kind !== "planning");
   return step?.spec.id ?? task.plan.steps[0]?.id ?? steps[0]?.spec.id ?? "";
 }
 
-export function PlanTab({ shown, proposed, chosen, details, edits, asList }: Props) {
+export function PlanTab(props: Props) {
+  const { shown, proposed, chosen, edits, asList } = props;
   const { task, state, frozen } = shown;
-  const view = asList ? "list" : undefined;
-  const spec = proposed?.steps.find(({ id }) => id === chosen);
-  const detail = spec ? (
-    <section id="step" class="step">
-      <Heading title={`${(proposed?.steps.indexOf(spec) ?? 0) + 1} · ${headline(spec.goal)}`} note="proposed">
-        {!frozen && <a href={linkIn(shown, "edit-step", { step: spec.id })}>Edit step</a>}
-      </Heading>
-      <Spec shown={shown} spec={spec} plan={proposed} />
-    </section>
-  ) : details ? (
-    <Step shown={shown} {...details} />
-  ) : chosen === AUDIT ? (
-    <Audit shown={shown} proposed={proposed} />
-  ) : (
-    <div>
-      {headline(task.request) !== task.request && <p class="text">{task.request.slice(0, 20_000)}</p>}
-      <Empty>Nothing has happened yet.</Empty>
-    </div>
-  );
-  const others = [...task.steps.values()].filter(({ spec, parent }) => !parent && !numberOf(task, spec.id));
   if (!task.planned && !proposed) {
     return (
       <div id="plan" class="alone-step">
-        {detail}
+        <Chosen {...props} />
         {task.steps.size > 1 && <Also shown={shown} steps={[...task.steps.values()]} label="Steps" />}
       </div>
     );
   }
 
+  const view = asList ? "list" : undefined;
+  const others = topSteps(task).filter(({ spec }) => !numberOf(task, spec.id));
   const marked = task.steps.get(chosen)?.parent ?? chosen;
   const nodes = (proposed ? plannedNodes(proposed) : liveNodes(shown)).map((node) => ({
     ...node,
@@ -86,7 +70,32 @@ export function PlanTab({ shown, proposed, chosen, details, edits, asList }: Pro
         <Graph nodes={nodes} asList={asList} live />
         {others.length > 0 && <Also shown={shown} steps={others} label="Outside the plan" />}
       </section>
-      {detail}
+      <Chosen {...props} />
+    </div>
+  );
+}
+
+/** What stands beside the graph: a proposed step, one of the task's own, or the audit. */
+function Chosen({ shown, proposed, chosen, details }: Props) {
+  const index = proposed?.steps.findIndex(({ id }) => id === chosen) ?? -1;
+  const spec = proposed?.steps[index];
+  if (spec) {
+    return (
+      <section id="step" class="step">
+        <Heading title={`${index + 1} · ${headline(spec.goal)}`} note="proposed">
+          {!shown.frozen && <a href={linkIn(shown, "edit-step", { step: spec.id })}>Edit step</a>}
+        </Heading>
+        <Spec shown={shown} spec={spec} plan={proposed} />
+      </section>
+    );
+  }
+  if (details) return <Step shown={shown} {...details} />;
+  if (chosen === AUDIT) return <Audit shown={shown} proposed={proposed} />;
+  const request = longRequest(shown);
+  return (
+    <div>
+      {request && <p class="text">{request}</p>}
+      <Empty>Nothing has happened yet.</Empty>
     </div>
   );
 }
@@ -102,20 +111,16 @@ const Also = ({ shown, steps, label }: { shown: Shown; steps: StepState[]; label
 
 function Audit({ shown, proposed }: { shown: Shown; proposed?: Plan }) {
   const { audit, plan } = shown.task;
+  const rows =
+    audit && !proposed
+      ? worstFirst(audit.verdicts).map((verdict) => <VerdictRow verdict={verdict} output={outputLink(shown)} />)
+      : (proposed ?? plan).criteria.map((criterion) => <OpenRow criterion={criterion} />);
   return (
     <section id="step" class="step">
       <Heading title="Final audit" note="every criterion, and the project's tests, on the finished files" />
-      {audit && !proposed
-        ? worstFirst(audit.verdicts).map((verdict) => (
-            <div class="part flush">
-              <VerdictRow verdict={verdict} output={outputLink(shown)} />
-            </div>
-          ))
-        : (proposed ?? plan).criteria.map((criterion) => (
-            <div class="part flush">
-              <OpenRow criterion={criterion} />
-            </div>
-          ))}
+      {rows.map((row) => (
+        <div class="part flush">{row}</div>
+      ))}
     </section>
   );
 }

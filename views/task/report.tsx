@@ -5,9 +5,9 @@ import { Diff, type DiffProps } from "../code/diff.tsx";
 import { Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
-import { current, Empty, Heading, type LineCount, Lines, Pane } from "../parts.tsx";
+import { Empty, FileLink, Heading, type LineCount, Lines, Pane } from "../parts.tsx";
 import { figure, size } from "../words/figures.ts";
-import { Criteria, outputLink } from "./criteria.tsx";
+import { Criteria, outputLink, recordNote } from "./criteria.tsx";
 import { linkIn, nameOf, numberOf, type Shown } from "./shown.ts";
 
 export interface FileGroup {
@@ -18,6 +18,9 @@ export interface FileGroup {
   more: number;
   next: number;
 }
+
+/** A group's name in an address. No step can have the id "+first". */
+export const groupName = (step?: StepState): string => step?.spec.id ?? "+first";
 
 export interface ReportProps {
   shown: Shown;
@@ -31,11 +34,6 @@ export interface ReportProps {
 
 export function ReportTab(props: ReportProps) {
   const { shown, verification, groups } = props;
-  const record = !verification
-    ? "record not verified yet"
-    : verification.faults[0]
-      ? "record altered"
-      : "record verified";
   const hasFiles = groups.length > 0 || shown.task.artifacts.size > 0;
   return (
     <>
@@ -45,7 +43,7 @@ export function ReportTab(props: ReportProps) {
         output={outputLink(shown)}
         record={
           <a class={verification?.faults[0] && "bad"} href={linkIn(shown, "log")}>
-            {record}
+            {recordNote(verification)}
           </a>
         }
       />
@@ -55,7 +53,7 @@ export function ReportTab(props: ReportProps) {
         {hasFiles && (
           <div class="split files">
             <FileList {...props} />
-            <Chosen {...props} />
+            {props.artifact ? <Artifact shown={shown} {...props.artifact} /> : <ChosenDiff {...props} />}
           </div>
         )}
       </section>
@@ -72,24 +70,22 @@ function FileList({ shown, groups, kept, diff, artifact }: ReportProps) {
         <div id={`group-${Bun.hash(step?.spec.id ?? "")}`}>
           <h3 class="cut-off">{!step ? "Look at these first" : task.planned ? nameOf(task, step) : "All files"}</h3>
           {files.map(({ path, lines, note, flagged }) => (
-            <a
-              class="item"
+            <FileLink
+              path={path}
               href={to({ step: step?.spec.id, file: path })}
-              title={path}
-              aria-current={current(path === diff?.diff.path && step?.spec.id === diff.step)}
+              isChosen={path === diff?.diff.path && step?.spec.id === diff.step}
             >
-              <span class="cut-off">{path}</span>
               {note ? (
-                <small class={flagged ? "flagged cut-off" : undefined}>
+                <small class={flagged ? "plain-text cut-off" : undefined}>
                   {flagged && <Icon shape="flag" />} {note}
                 </small>
               ) : (
                 <Lines lines={lines} />
               )}
-            </a>
+            </FileLink>
           ))}
           {more > 0 && (
-            <a class="item quiet" href={to({ group: step?.spec.id ?? "+first", first: next })}>
+            <a class="item quiet" href={to({ group: groupName(step), first: next })}>
               {figure(more)} more
             </a>
           )}
@@ -99,10 +95,9 @@ function FileList({ shown, groups, kept, diff, artifact }: ReportProps) {
         <div>
           <h3>Artifacts</h3>
           {[...task.artifacts].map(([name, { step, bytes }]) => (
-            <a class="item" href={to({ artifact: name })} aria-current={current(name === artifact?.name)}>
-              <span class="cut-off">{name}</span>
+            <FileLink path={name} href={to({ artifact: name })} isChosen={name === artifact?.name}>
               <small>{`${step ? "" : "attached · "}${size(bytes)}`}</small>
-            </a>
+            </FileLink>
           ))}
         </div>
       )}
@@ -110,28 +105,28 @@ function FileList({ shown, groups, kept, diff, artifact }: ReportProps) {
   );
 }
 
-function Chosen({ shown, kept, diff, artifact }: ReportProps) {
-  const { task } = shown;
-  if (artifact) {
-    const { name, text } = artifact;
-    const download = (
-      <a href={linkIn(shown, "artifact", { name })} download="">
-        Download
-      </a>
-    );
-    return (
-      <Pane id="chosen" title={<code>{name}</code>} aside={download}>
-        {text === undefined ? (
-          <Empty>Not shown: it is binary or large.</Empty>
-        ) : name.endsWith(".md") ? (
-          <Markdown text={text} />
-        ) : (
-          <div class="pre">{text}</div>
-        )}
-      </Pane>
-    );
-  }
+function Artifact({ shown, name, text }: { shown: Shown; name: string; text?: string }) {
+  const download = (
+    <a href={linkIn(shown, "artifact", { name })} download="">
+      Download
+    </a>
+  );
+  return (
+    <Pane id="chosen" title={<code>{name}</code>} aside={download}>
+      {text === undefined ? (
+        <Empty>Not shown: it is binary or large.</Empty>
+      ) : name.endsWith(".md") ? (
+        <Markdown text={text} />
+      ) : (
+        <div class="pre">{text}</div>
+      )}
+    </Pane>
+  );
+}
+
+function ChosenDiff({ shown, kept, diff }: ReportProps) {
   if (!diff) return null;
+  const { task } = shown;
   const { path, before, after } = diff.diff;
   const { step = "", request } = diff.madeIn ?? {};
   const number = task.planned && numberOf(task, step);

@@ -57,7 +57,14 @@ export const VERDICTS: Record<Verdict["status"], { label: string; shape: Shape; 
 export const worstFirst = (verdicts: Verdict[]): Verdict[] =>
   Object.keys(VERDICTS).flatMap((status) => verdicts.filter((verdict) => verdict.status === status));
 
+/** Whether it was cut short in the middle of its work, so that it can be steered or stopped. */
+export const isSuspended = ({ state }: Shown): boolean =>
+  state === "waiting" || state === "paused" || state === "interrupted";
+
 export const hasEnded = ({ state }: Shown): boolean => state === "done" || state === "not_done" || state === "undone";
+
+/** Every step but those for the single files of a `for_each`. */
+export const topSteps = (task: Task): StepState[] => [...task.steps.values()].filter(({ parent }) => !parent);
 
 /** A step's place in the plan, from 1; a file's step has that of its parent. 0 if it is not in the plan. */
 export const numberOf = (task: Task, id: string): number =>

@@ -1,18 +1,17 @@
 /** One step: what it is to do, its attempts or files, its changes and its verdict. */
-import { count, headline } from "../../src/task/describe.ts";
-import type { CommandResult } from "../../src/task/events.ts";
-import type { Plan, Step as StepSpec } from "../../src/task/plan.ts";
+import { count } from "../../src/task/describe.ts";
 import { childrenOf, isFinished, type StepState } from "../../src/task/state.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
 import { Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
-import { Action, current, Empty, Heading, type LineCount, Lines, Pane } from "../parts.tsx";
+import { Action, Empty, FileLink, Heading, type LineCount, Lines, Pane, Says } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
 import { Attempt } from "./attempt.tsx";
 import { outputLink, VerdictRow } from "./criteria.tsx";
 import { lookOfStep } from "./nodes.ts";
 import { linkIn, nameOf, type Shown, titleOf } from "./shown.ts";
+import { Request, Spec } from "./spec.tsx";
 
 export interface StepDetails {
   step: StepState;
@@ -55,10 +54,11 @@ export function Step({ shown, ...details }: StepDetails & { shown: Shown }) {
         <Request shown={shown} step={step} />
       )}
       {step.children && <Files shown={shown} step={step} first={details.first ?? 0} />}
-      {step.attempts.map((_, index) => (
+      {step.attempts.map((attempt, index) => (
         <Attempt
           shown={shown}
           step={step}
+          attempt={attempt}
           index={index}
           isOpen={index + 1 === details.attempt}
           first={details.first}
@@ -69,48 +69,6 @@ export function Step({ shown, ...details }: StepDetails & { shown: Shown }) {
       {step.kind !== "planning" && <Verdicts shown={shown} step={step} />}
     </section>
   );
-}
-
-const baselineNote = (before?: CommandResult) =>
-  before?.ended === "exited" && <span class="quiet"> · {before.exit === 0 ? "passed" : "failed"} before</span>;
-
-export function Spec(props: { shown: Shown; spec: StepSpec; plan?: Plan; before?: CommandResult }) {
-  const { shown, spec, plan = shown.task.plan, before } = props;
-  const given = plan.steps.flatMap(({ id, goal }, index) =>
-    spec.needs.includes(id) ? [{ id, name: `${index + 1} · ${headline(goal, 40)}` }] : [],
-  );
-  const isFile = shown.task.steps.get(spec.id)?.file !== undefined;
-  const rows = {
-    Goal: (isFile || headline(spec.goal) !== spec.goal) && <span class="text">{spec.goal}</span>,
-    Expects: spec.hypothesis,
-    Given: given.length > 0 && [
-      given.length > 1 ? "The results of " : "The result of ",
-      given.map(({ id, name }, index) => [index > 0 && ", ", <a href={linkIn(shown, "plan", { step: id })}>{name}</a>]),
-    ],
-    "For each": spec.for_each && <code>{spec.for_each}</code>,
-    Scope: spec.scope && <code>{spec.scope.join(", ")}</code>,
-    Check: spec.check ? [<code>{spec.check}</code>, baselineNote(before)] : "None, so it is judged",
-  };
-  return <dl id="spec">{Object.entries(rows).map(([name, value]) => value && [<dt>{name}</dt>, <dd>{value}</dd>])}</dl>;
-}
-
-function Request({ shown: { task }, step }: { shown: Shown; step: StepState }) {
-  const attached = [...task.artifacts].filter(([, { step }]) => !step).map(([name]) => name);
-  const rows = {
-    Request: headline(task.request) !== task.request && <span class="text">{task.request.slice(0, 20_000)}</span>,
-    Goal: step.kind === "whole" && step.spec.goal !== task.request && <span class="text">{step.spec.goal}</span>,
-    Attached: attached.join(", "),
-    Mode: task.readOnly && "Read-only",
-    Check:
-      task.checks.length > 0 &&
-      task.checks.map((check) => (
-        <p>
-          <code>{check}</code>
-          {baselineNote(task.baselines.get(check))}
-        </p>
-      )),
-  };
-  return <dl id="spec">{Object.entries(rows).map(([name, value]) => value && [<dt>{name}</dt>, <dd>{value}</dd>])}</dl>;
 }
 
 /** The files of a `for_each` step, failures first. */
@@ -158,10 +116,9 @@ function Changes({ changes, diff, to }: StepDetails & { to(params: Params): stri
       {diff &&
         changes.count > 1 &&
         changes.files.map(({ path, lines }) => (
-          <a class="item" href={to({ file: path })} aria-current={current(path === diff.diff.path)}>
-            <span class="cut-off">{path}</span>
+          <FileLink path={path} href={to({ file: path })} isChosen={path === diff.diff.path}>
             <Lines lines={lines} />
-          </a>
+          </FileLink>
         ))}
       {diff && changes.count > changes.files.length && <Empty>The report lists them all.</Empty>}
       {diff && (
@@ -197,10 +154,9 @@ function Verdicts({ shown, step }: { shown: Shown; step: StepState }) {
             </p>
           ))}
       {status === "done" && result?.summary && !step.children && (
-        <div class="says">
-          <span class="quiet">Model says</span>
+        <Says who="Model says">
           <Markdown text={result.summary} />
-        </div>
+        </Says>
       )}
     </div>
   );

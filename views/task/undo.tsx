@@ -1,10 +1,11 @@
 /** What an undo or a redo would do, before it does it. */
+import type { Child } from "hono/jsx";
 import type { Preview } from "../../src/engine/undo.ts";
 import { count } from "../../src/task/describe.ts";
 import type { Change } from "../../src/workspace/types.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
 import type { Params } from "../links.ts";
-import { Action, current, Empty, Heading, Pane } from "../parts.tsx";
+import { Action, Empty, FileLink, Heading, Pane } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
 import { bareFolders } from "../words/folders.ts";
 import { linkIn, nameOf, type Shown } from "./shown.ts";
@@ -20,7 +21,7 @@ interface Props {
 }
 
 export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
-  const { changes, folders, merged, conflicts, kept, uncovered, unsure } = preview;
+  const { changes, folders, merged, conflicts, kept, uncovered, unsure, beyondReach } = preview;
   const to = (params: Params = {}) => linkIn(shown, kind, { step, ...params });
   const verb = kind === "undo" ? "Undo" : "Redo";
   const own = shown.task.steps.get(step ?? "");
@@ -28,34 +29,14 @@ export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
   const bare = bareFolders(preview).map(({ path, after }) => `${after ? "restore" : "remove"} ${path}`);
   const noteOf = ({ path, after }: Change) =>
     merged.includes(path) ? "your later edits stay" : after ? "restored" : "removed";
-  const Rest = ({ of }: { of: unknown[] }) =>
-    of.length > LISTED ? <p class="item quiet">{figure(of.length - LISTED)} more</p> : null;
-  const Files = ({ title, files }: { title: string; files: { path: string; note?: string }[] }) =>
-    files.length === 0 ? null : (
-      <div>
-        <h3>{title}</h3>
-        {files.slice(0, LISTED).map(({ path, note }) => (
-          <a class="item" href={to({ file: path })} title={path} aria-current={current(path === diff?.diff.path)}>
-            <span class="cut-off">{path}</span>
-            <small>{note}</small>
-          </a>
-        ))}
-        <Rest of={files} />
-      </div>
-    );
+  const linkOf = ({ path, note }: { path: string; note?: string }) => (
+    <FileLink path={path} href={to({ file: path })} isChosen={path === diff?.diff.path}>
+      <small>{note}</small>
+    </FileLink>
+  );
   const isUnsure = new Set(unsure);
   const files = changes.map((change) => ({ path: change.path, note: noteOf(change) }));
   const { doubtful = [], sure = [] } = Object.groupBy(files, ({ path }) => (isUnsure.has(path) ? "doubtful" : "sure"));
-  const Paths = ({ title, paths }: { title: string; paths: string[] }) =>
-    paths.length === 0 ? null : (
-      <div>
-        <h3>{title}</h3>
-        {paths.slice(0, LISTED).map((path) => (
-          <p class="item">{path}</p>
-        ))}
-        <Rest of={paths} />
-      </div>
-    );
   return (
     <section id="undo" class="stack">
       <div class="card-row">
@@ -83,17 +64,21 @@ export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
       {changes.length + folders.length + conflicts.length === 0 && <Empty>There is no file to change.</Empty>}
       <div class="split files">
         <div class="file-list">
-          {kind === "undo" ? (
-            <Files title="In conflict" files={conflicts.map((path) => ({ path }))} />
-          ) : (
-            <Paths title="In conflict" paths={conflicts} />
-          )}
-          <Files title="Changed while a command ran: if you saved one yourself, Redo brings it back" files={doubtful} />
-          <Files title="Would change" files={sure} />
-          <Paths title="Empty folders" paths={bare} />
-          <Paths title="Left alone: you may have saved them while a check ran" paths={kept} />
-          <Paths title="Not restored: no checkpoint holds them" paths={uncovered} />
-          <Paths title="Not undone: what these commands did beyond the project's files" paths={preview.beyondReach} />
+          <List title="In conflict" items={conflicts} row={kind === "undo" ? (path) => linkOf({ path }) : unlinked} />
+          <List
+            title="Changed while a command ran: if you saved one yourself, Redo brings it back"
+            items={doubtful}
+            row={linkOf}
+          />
+          <List title="Would change" items={sure} row={linkOf} />
+          <List title="Empty folders" items={bare} row={unlinked} />
+          <List title="Left alone: you may have saved them while a check ran" items={kept} row={unlinked} />
+          <List title="Not restored: no checkpoint holds them" items={uncovered} row={unlinked} />
+          <List
+            title="Not undone: what these commands did beyond the project's files"
+            items={beyondReach}
+            row={unlinked}
+          />
         </div>
         {diff && (
           <Pane
@@ -105,5 +90,18 @@ export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
         )}
       </div>
     </section>
+  );
+}
+
+const unlinked = (text: string) => <p class="item">{text}</p>;
+
+function List<Item>({ title, items, row }: { title: string; items: Item[]; row(item: Item): Child }) {
+  if (items.length === 0) return null;
+  return (
+    <div>
+      <h3>{title}</h3>
+      {items.slice(0, LISTED).map(row)}
+      {items.length > LISTED && <p class="item quiet">{figure(items.length - LISTED)} more</p>}
+    </div>
   );
 }

@@ -17,15 +17,9 @@ export function Waiting({ shown }: { shown: Shown }) {
   const who = number ? `Step ${number}` : "Loa";
   const minutes = Math.floor((now - asked.time) / 60_000);
   const age = minutes < 1 ? "just now" : `${duration(minutes * 60_000).replace(/ 0 s$/, "")} ago`;
-  const title = {
-    command: `${who} asks to run a command`,
-    call: `${who} asks to use ${question.kind === "call" && question.tool}`,
-    plan: `Loa proposes a plan of ${question.kind === "plan" && count(question.plan.steps.length, "step")}`,
-    question: `${who} has a question`,
-  }[question.kind];
   return (
     <section id="waits" class="card" aria-label="What waits for you">
-      <Heading title={title} note={question.kind === "command" && question.why && `“${question.why}”`}>
+      <Heading title={titleOf(question, who)} note={question.kind === "command" && question.why && `“${question.why}”`}>
         <small id="age">{joined(shown.isLive && age, others.length > 0 && `${others.length} more after this`)}</small>
       </Heading>
       {/* A new question gets new elements, so that neither focus nor a typed reason carries over to it. */}
@@ -34,6 +28,13 @@ export function Waiting({ shown }: { shown: Shown }) {
       </div>
     </section>
   );
+}
+
+function titleOf(question: Asked["question"], who: string): string {
+  if (question.kind === "command") return `${who} asks to run a command`;
+  if (question.kind === "call") return `${who} asks to use ${question.tool}`;
+  if (question.kind === "plan") return `Loa proposes a plan of ${count(question.plan.steps.length, "step")}`;
+  return `${who} has a question`;
 }
 
 function Question({ shown, asked: { id, question } }: { shown: Shown; asked: Asked }) {

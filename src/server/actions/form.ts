@@ -5,10 +5,10 @@ import type { Desk } from "../desk.ts";
 import type { Query } from "../query.ts";
 
 /** Where to go next, or one element of the page to replace. With neither, the person stays where they are. */
-export type Outcome = string | { id: string; part: Child } | undefined;
-
 // biome-ignore lint/suspicious/noConfusingVoidType: many actions have nothing to return
-export type Action = (desk: Desk, query: Query, form: Form, signal: AbortSignal) => Outcome | Promise<Outcome> | void;
+export type Outcome = string | { id: string; part: Child } | void;
+
+export type Action = (desk: Desk, query: Query, form: Form, signal: AbortSignal) => Outcome | Promise<Outcome>;
 
 /** What a form sent. */
 export class Form {

@@ -9,10 +9,10 @@ import type { Plan, Step } from "../../task/plan.ts";
 import { editTowards, mergeEdit, type PlanEdit, splitEdit } from "../../task/plan-edit.ts";
 import { parsePlan } from "../../task/plan-file.ts";
 import type { Task } from "../../task/state.ts";
+import { planAtHand, stepIn, verbIn } from "../data/plan.ts";
 import type { Desk } from "../desk.ts";
-import { planAtHand, stepIn, verbIn } from "../screens/plan.tsx";
 import type { Action, Form, Outcome } from "./form.ts";
-import { giveAnswer, logIn } from "./task.ts";
+import { giveAnswer, logOf } from "./task.ts";
 
 const preview = ({ root }: Desk, task: Task, plan: Plan, edit: PlanEdit): Outcome => ({
   id: "preview",
@@ -20,7 +20,7 @@ const preview = ({ root }: Desk, task: Task, plan: Plan, edit: PlanEdit): Outcom
 });
 
 export const editPlan: Action = (desk, query, form) => {
-  const log = logIn(desk, query);
+  const log = logOf(desk, query);
   const old = planAtHand(log.task);
   const plan = parsePlan(form.all("plan")[0] ?? "", "The plan", (wanted) => globFaults(desk.root, wanted, old));
   if (form.has("preview")) return preview(desk, log.task, old, editTowards(old, plan));
@@ -59,7 +59,7 @@ const EDITS: Record<StepVerb, (step: Step, form: Form, plan: Plan, task: Task) =
 };
 
 export const editStep: Action = (desk, query, form) => {
-  const log = logIn(desk, query);
+  const log = logOf(desk, query);
   const { task } = log;
   const edit = (plan: Plan) => EDITS[verbIn(query)](stepIn(plan, query.step), form, plan, task);
   if (form.has("preview")) return preview(desk, task, planAtHand(task), edit(planAtHand(task)));

@@ -11,9 +11,17 @@ import { findLocalServers } from "../../model/discover.ts";
 import { Endpoint } from "../../model/endpoint.ts";
 import { chatModels } from "../../model/listing.ts";
 import { trustDigest } from "../data/distrust.ts";
+import { settingRows } from "../data/settings.ts";
 import type { Desk } from "../desk.ts";
-import { settingRows } from "../screens/settings.tsx";
 import type { Action, Form } from "./form.ts";
+
+/** The models for single roles, which mean nothing to another server. */
+const NO_ROLES = {
+  model_planning: undefined,
+  model_executing: undefined,
+  model_evaluating: undefined,
+  model_crawling: undefined,
+};
 
 /** The settings as the first-run form has them. What was saved for one address is never sent to another. */
 function candidate({ loaded: { settings } }: Desk, form: Form): Settings {
@@ -25,8 +33,7 @@ function candidate({ loaded: { settings } }: Desk, form: Form): Settings {
   if (base_url === settings.base_url) {
     return { ...settings, api_key: api_key ?? settings.api_key, model: model ?? settings.model };
   }
-  const roles = { model_planning: undefined, model_executing: undefined, model_evaluating: undefined };
-  return { ...settings, ...roles, model_crawling: undefined, base_url, api_key, headers: {}, model };
+  return { ...settings, ...NO_ROLES, base_url, api_key, headers: {}, model };
 }
 
 export const testEndpoint: Action = async (desk, _, form, signal) => {
@@ -43,12 +50,11 @@ export const findServers: Action = async () => ({ id: "tested", part: <Found ser
 export const setUp: Action = (desk, _, form) => {
   const { base_url } = candidate(desk, form);
   const [api_key, model] = [form.text("api_key"), form.text("model")];
-  const roles = { model_planning: "", model_executing: "", model_evaluating: "", model_crawling: "" };
   const isSame = base_url === desk.loaded.settings.base_url;
   const overridden = settingRows(desk.loaded).find(({ name, kind }) => name === "base_url" && kind === "stronger");
   if (overridden && !isSame) throw new UserError(`${overridden.origin} sets another address. Change it there.`);
   saveUserSettings(
-    isSame ? { model, ...(api_key && { api_key }) } : { base_url, api_key, headers: "", model, ...roles },
+    isSame ? { model, ...(api_key && { api_key }) } : { base_url, api_key, headers: "", model, ...NO_ROLES },
   );
   desk.reload();
   desk.connect();
@@ -74,8 +80,8 @@ export const trust: Action = (desk, { digest }) => {
   return desk.loaded.settings.base_url ? "./" : undefined;
 };
 
-export const distrust: Action = (desk, { digest }) => {
-  desk.distrusted = digest;
+export const putOffTrust: Action = (desk, { digest }) => {
+  desk.trustPutOff = digest;
 };
 
 export const revoke: Action = (desk, { rule = "" }) => removeStandingRule(desk.root, rule);

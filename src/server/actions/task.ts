@@ -8,15 +8,13 @@ import type { TaskLog } from "../../engine/task-log.ts";
 import { createTask } from "../../engine/tasks.ts";
 import { redo, undo } from "../../engine/undo.ts";
 import type { Answer, Mode } from "../../task/events.ts";
-import { editableMemos } from "../../task/memos.ts";
 import type { Desk } from "../desk.ts";
 import type { Query } from "../query.ts";
-import { memoId } from "../screens/memory.tsx";
 import type { Action } from "./form.ts";
 
 const MODES: Mode[] = ["auto", "fast", "planned"];
 
-export const logIn = (desk: Desk, query: Query): TaskLog => desk.log(query.task ?? "");
+export const logOf = (desk: Desk, query: Query): TaskLog => desk.log(query.task ?? "");
 
 export const start: Action = async (desk, { follows }, form) => {
   const attachments = await form.files();
@@ -34,26 +32,25 @@ export const start: Action = async (desk, { follows }, form) => {
 };
 
 export const steer: Action = async (desk, query, form) => {
-  steerWithFiles(desk.project, logIn(desk, query), form.text("text"), await form.files());
-  return undefined;
+  steerWithFiles(desk.project, logOf(desk, query), form.text("text"), await form.files());
 };
 
 export const halt: Action = (desk, query) => {
-  const log = logIn(desk, query);
+  const log = logOf(desk, query);
   if (desk.statusOf(log.task) === "queued" && desk.runner.find(log.task.id)) desk.runner.stop(log);
   else engine.halt(desk.project, log, query.how === "pause" ? "pause" : "stop");
 };
 
 export const stopJob: Action = (desk, query) => {
   const { job = "" } = query;
-  logIn(desk, query).decide(({ jobs }) =>
+  logOf(desk, query).decide(({ jobs }) =>
     jobs.get(job)?.status === "running" ? [{ type: "job_stop_asked", job }] : [],
   );
 };
 
 export const resume: Action = (desk, query) => {
   desk.readyToRun();
-  const log = logIn(desk, query);
+  const log = logOf(desk, query);
   if (!desk.runner.find(log.task.id)) engine.retry(desk.project, log, query.step);
   desk.runner.add(log);
   return link("./", { task: log.task.id });
@@ -63,7 +60,7 @@ export const answer: Action = (desk, query, form) => {
   const { choice = "" } = query;
   if (!["yes", "always", "no", "decide"].includes(choice)) throw new UserError("That is no answer. Reload the page.");
   const text = (choice !== "decide" && form.text("text")) || undefined;
-  giveAnswer(desk, logIn(desk, query), query.id ?? "", { allow: choice !== "no", always: choice === "always", text });
+  giveAnswer(desk, logOf(desk, query), query.id ?? "", { allow: choice !== "no", always: choice === "always", text });
 };
 
 /** A task whose process left while it waited goes on here. One that a person halted stays as it is. */
@@ -77,7 +74,7 @@ export function giveAnswer(desk: Desk, log: TaskLog, id: string, given: Omit<Ans
 const reverting =
   (revert: typeof undo): Action =>
   async (desk, query) => {
-    const log = logIn(desk, query);
+    const log = logOf(desk, query);
     const { conflicts, skipped } = await revert(desk.project, log, query.step);
     if (conflicts.length > 0) {
       throw new UserError(`${someOf(conflicts, 5)} changed meanwhile, and stayed as it is. Look at the preview again.`);
@@ -93,13 +90,5 @@ export const undoTask = reverting(undo);
 export const redoTask = reverting(redo);
 
 export const verify: Action = async (desk, query) => {
-  await desk.verifier.verify(desk.project.journal, logIn(desk, query).task);
-  return undefined;
-};
-
-/** A form with no text forgets. */
-export const editMemo: Action = (desk, { id, ...here }, form) => {
-  const log = logIn(desk, here);
-  engine.editMemo(log, editableMemos(log.task).find((text) => memoId(text) === id) ?? "", form.text("text"));
-  return link("memory", here);
+  await desk.verifier.verify(desk.project.journal, logOf(desk, query).task);
 };

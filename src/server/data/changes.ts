@@ -1,5 +1,6 @@
 /** A task's changed files, counted and grouped for a report. */
 import type { LineCount } from "../../../views/parts.tsx";
+import { topSteps } from "../../../views/task/shown.ts";
 import { fileDiffs } from "../../engine/file-diffs.ts";
 import type { Project } from "../../engine/project.ts";
 import { netChanges, setsOf, standing } from "../../task/changes.ts";
@@ -30,12 +31,11 @@ function countIn(project: Project, change: Change): LineCount {
 }
 
 export const changesByStep = (task: Task): { step: StepState; changes: Change[] }[] =>
-  [...task.steps.values()]
-    .filter(({ parent }) => parent === undefined)
+  topSteps(task)
     .map((step) => ({ step, changes: netChanges(setsOf(task, step)) }))
     .filter(({ changes }) => changes.length > 0);
 
-export type Concern = { flagged: boolean; note: string };
+type Concern = { flagged: boolean; note: string };
 
 /** The paths to look at first: those that a guard flagged, then those that a command made. */
 export function concernsOf(task: Task): Map<string, Concern> {

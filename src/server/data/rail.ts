@@ -9,7 +9,7 @@ import { count, headline } from "../../task/describe.ts";
 import type { TaskEvent, Verdict } from "../../task/events.ts";
 import { leaseHolder } from "../../workspace/lease.ts";
 import type { Desk } from "../desk.ts";
-import { whole } from "../query.ts";
+import { numberIn } from "../query.ts";
 import { stateOf } from "./shown.ts";
 
 const TASKS_LISTED = 30;
@@ -42,7 +42,7 @@ export const tasksOf = (desk: Desk): Listed[] =>
 
 export function railOf(desk: Desk, place: string | undefined, wanted: string | undefined): Rail {
   const all = tasksOf(desk);
-  const most = whole(wanted) ?? TASKS_LISTED;
+  const most = numberIn(wanted) ?? TASKS_LISTED;
   const rows = all.filter(({ id, status }, index) => index < most || id === place || status === "waiting");
   const sessions = [...Map.groupBy(rows, ({ session }) => session)].map(([session, own]) => ({
     title: own.length > 1 ? (all.find(({ id }) => id === session)?.request ?? "") : "",

@@ -9,7 +9,7 @@ import { count } from "../../task/describe.ts";
 import type { RequestSent, TaskEvent } from "../../task/events.ts";
 import { isFinished, planSteps, type Task } from "../../task/state.ts";
 import { capLine } from "../../workspace/text.ts";
-import { type Query, whole } from "../query.ts";
+import { numberIn, type Query } from "../query.ts";
 
 const FIRST_GUESS = 1 / 4;
 const MAX_SHOWN_CHARS = 100_000;
@@ -33,13 +33,13 @@ function barsOf({ requests }: Task): Bar[] {
 export function contextOf(journal: Journal, shown: Shown, query: Query): ContextProps | undefined {
   const { task } = shown;
   const bars = barsOf(task);
-  const bar = bars.find(({ seq }) => seq === whole(query.request)) ?? bars.at(-1);
+  const bar = bars.find(({ seq }) => seq === numberIn(query.request)) ?? bars.at(-1);
   if (!bar) return undefined;
   const request = requestAt(journal, task.id, bar.seq);
   const usage = task.requests[bar.number - 1]?.usage;
   const blocks = blocksOf(journal, task.id, bar.seq);
   const aftermath = aftermathOf(journal, task, request);
-  const index = Math.min(whole(query.block) ?? Infinity, blocks.length - 1);
+  const index = Math.min(numberIn(query.block) ?? Infinity, blocks.length - 1);
   const block = query.block === "reply" || query.block === "changes" ? query.block : String(index);
   const previous = bars[bar.number - 2];
   const pane =

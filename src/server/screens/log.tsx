@@ -5,7 +5,7 @@ import { describeEvent, headline, isFailure, stepOf } from "../../task/describe.
 import type { TaskEvent } from "../../task/events.ts";
 import { capLine } from "../../workspace/text.ts";
 import type { Desk } from "../desk.ts";
-import { type Query, whole } from "../query.ts";
+import { numberIn, type Query } from "../query.ts";
 import { Recent } from "../recent.ts";
 import { inTab, taskIn, verificationOf } from "./task.tsx";
 
@@ -38,8 +38,8 @@ export function logScreen(desk: Desk, query: Query): Screen {
       (!sought || text.toLowerCase().includes(sought)),
   );
   const pages = Math.max(1, Math.ceil(matching.length / EVENTS_A_PAGE));
-  const page = Math.min(whole(query.page) || pages, pages);
-  const event = journal.at<TaskEvent>(task.id, whole(query.event) ?? 0);
+  const page = Math.min(numberIn(query.page) || pages, pages);
+  const event = journal.at<TaskEvent>(task.id, numberIn(query.event) ?? 0);
   const content = (
     <LogTab
       shown={shown}

@@ -1,17 +1,16 @@
 import type { Screen } from "../../../views/frame.tsx";
 import { PlanTab, stepAtHand } from "../../../views/task/plan.tsx";
-import { EditPlan, EditStep, STEP_VERBS, type StepVerb } from "../../../views/task/plan-edit.tsx";
+import { EditPlan, EditStep } from "../../../views/task/plan-edit.tsx";
 import type { StepDetails } from "../../../views/task/step.tsx";
-import { UserError } from "../../config/user-error.ts";
 import { proposedPlan } from "../../engine/actions.ts";
 import { lastRevert } from "../../engine/undo.ts";
 import { netChanges, setsOf } from "../../task/changes.ts";
-import type { Plan, Step } from "../../task/plan.ts";
 import { planToYaml } from "../../task/plan-file.ts";
 import type { StepState, Task } from "../../task/state.ts";
 import { linesOf } from "../data/changes.ts";
+import { planAtHand, stepIn, verbIn } from "../data/plan.ts";
 import type { Desk } from "../desk.ts";
-import { type Query, whole } from "../query.ts";
+import { numberIn, type Query } from "../query.ts";
 import { chosenDiff, inTab, taskIn } from "./task.tsx";
 
 const FILES_LISTED = 20;
@@ -33,8 +32,8 @@ function detailsOf(desk: Desk, task: Task, step: StepState, query: Query): StepD
   const files = changes.slice(0, FILES_LISTED).map((change) => ({ ...change, lines: linesOf(desk.project, [change]) }));
   return {
     step,
-    attempt: whole(query.attempt) ?? step.attempts.length,
-    first: whole(query.first),
+    attempt: numberIn(query.attempt) ?? step.attempts.length,
+    first: numberIn(query.first),
     changes: { count: changes.length, lines: linesOf(desk.project, changes), files },
     diff: query.file === undefined ? undefined : chosenDiff(desk, changes, query),
     failedAt: desk.project.journal
@@ -44,32 +43,11 @@ function detailsOf(desk: Desk, task: Task, step: StepState, query: Query): StepD
   };
 }
 
-/** The plan that an edit applies to: the one proposed, else the task's own. */
-export function planAtHand(task: Task): Plan {
-  const plan = proposedPlan(task)?.question.plan ?? task.plan;
-  if (plan.steps.length > 0) return plan;
-  throw new UserError(`Task ${task.id} has no plan yet. Edit it when Loa proposes one.`);
-}
-
-export function stepIn(plan: Plan, id: string | undefined): Step {
-  const step = plan.steps.find((one) => one.id === id);
-  if (step) return step;
-  throw new UserError(`The plan has no step "${id}" any more. Go back to the plan.`);
-}
-
-export const verbIn = ({ verb = "" }: Query): StepVerb =>
-  Object.hasOwn(STEP_VERBS, verb) ? (verb as StepVerb) : "change";
-
 export function editPlanScreen(desk: Desk, query: Query): Screen {
   const shown = taskIn(desk, query);
   const plan = planAtHand(shown.task);
-  const isProposed = plan !== shown.task.plan;
-  return inTab(
-    desk,
-    shown,
-    "plan",
-    <EditPlan shown={shown} plan={plan} yaml={planToYaml(plan)} isProposed={isProposed} />,
-  );
+  const props = { shown, plan, yaml: planToYaml(plan), isProposed: plan !== shown.task.plan };
+  return inTab(desk, shown, "plan", <EditPlan {...props} />);
 }
 
 export function editStepScreen(desk: Desk, query: Query): Screen {

@@ -1,6 +1,6 @@
 /** Every screen, by the last segment of its address. */
 import { NewTask } from "../../../views/composer.tsx";
-import { Plain, type Screen } from "../../../views/frame.tsx";
+import type { Screen } from "../../../views/frame.tsx";
 import { link } from "../../../views/links.ts";
 import { Empty } from "../../../views/parts.tsx";
 import { ContextTab } from "../../../views/task/context.tsx";
@@ -11,10 +11,12 @@ import type { Desk } from "../desk.ts";
 import type { Query } from "../query.ts";
 import { logScreen } from "./log.tsx";
 import { memoryScreen } from "./memory.tsx";
+import { plainScreen, trustCard } from "./plain.tsx";
 import { editPlanScreen, editStepScreen, planScreen } from "./plan.tsx";
-import { previewScreen, reportScreen } from "./report.tsx";
+import { reportScreen } from "./report.tsx";
 import { settingsScreen, setupScreen } from "./settings.tsx";
-import { inTab, taskIn, trustCard } from "./task.tsx";
+import { inTab, taskIn } from "./task.tsx";
+import { previewScreen } from "./undo.tsx";
 
 /** The task that waits, else the latest: its plan until it ends, and from then on its report. */
 function homeScreen(desk: Desk, query: Query): Screen {
@@ -28,23 +30,14 @@ function homeScreen(desk: Desk, query: Query): Screen {
 function newScreen(desk: Desk): Screen {
   const after = tasksOf(desk).find(({ id, status }) => status === "running" || desk.runner.find(id))?.id;
   const card = trustCard(desk);
-  const main = (
-    <Plain title="New task" card={card}>
-      {!desk.project.readonly && <NewTask after={after} />}
-    </Plain>
-  );
-  return { title: "New task", waits: Boolean(card), main };
+  return plainScreen("New task", !desk.project.readonly && <NewTask after={after} />, card);
 }
 
 function contextScreen(desk: Desk, query: Query): Screen {
   const shown = taskIn(desk, query);
   const props = contextOf(desk.project.journal, shown, query);
-  return inTab(
-    desk,
-    shown,
-    "context",
-    props ? <ContextTab {...props} /> : <Empty>No request has been sent yet.</Empty>,
-  );
+  const content = props ? <ContextTab {...props} /> : <Empty>No request has been sent yet.</Empty>;
+  return inTab(desk, shown, "context", content);
 }
 
 export const SCREENS = new Map<string, (desk: Desk, query: Query) => Screen>([
@@ -55,8 +48,8 @@ export const SCREENS = new Map<string, (desk: Desk, query: Query) => Screen>([
   ["edit-plan", editPlanScreen],
   ["edit-step", editStepScreen],
   ["report", reportScreen],
-  ["undo", previewScreen("undo")],
-  ["redo", previewScreen("redo")],
+  ["undo", (desk, query) => previewScreen("undo", desk, query)],
+  ["redo", (desk, query) => previewScreen("redo", desk, query)],
   ["context", contextScreen],
   ["memory", memoryScreen],
   ["log", logScreen],

@@ -2,11 +2,8 @@
 import type { Child } from "hono/jsx";
 import type { DiffProps } from "../../../views/code/diff.tsx";
 import type { Screen } from "../../../views/frame.tsx";
-import { Fault } from "../../../views/refusals.tsx";
-import { TrustCard } from "../../../views/settings.tsx";
 import { type Tab, taskScreen } from "../../../views/task/page.tsx";
 import type { Shown } from "../../../views/task/shown.ts";
-import { UserError } from "../../config/user-error.ts";
 import { fileDiffs } from "../../engine/file-diffs.ts";
 import type { Verification } from "../../engine/replay.ts";
 import { findTask } from "../../engine/tasks.ts";
@@ -16,18 +13,18 @@ import type { TaskEvent } from "../../task/events.ts";
 import { foldAll } from "../../task/fold.ts";
 import { statusOf } from "../../task/report.ts";
 import type { Change } from "../../workspace/types.ts";
-import { distrustOf } from "../data/distrust.ts";
 import { shownOf } from "../data/shown.ts";
 import type { Desk } from "../desk.ts";
-import { type Query, whole } from "../query.ts";
+import { numberIn, type Query } from "../query.ts";
 import { Recent } from "../recent.ts";
+import { trustCard } from "./plain.tsx";
 
 const replays = new Recent<Shown>(2);
 
 export function taskIn(desk: Desk, query: Query): Shown {
   const { project } = desk;
   const { task } = desk.log(findTask(project, query.task));
-  const wanted = whole(query.at);
+  const wanted = numberIn(query.at);
   if (!wanted) return { ...shownOf(project, task, desk.statusOf(task)), doing: desk.runner.doing(task.id) };
 
   const at = Math.min(wanted, task.seq);
@@ -42,18 +39,6 @@ function replayOf({ project }: Desk, id: string, at: number): Shown {
   return { ...shownOf(project, task, statusOf(task)), frozen: true, now: task.updatedAt };
 }
 
-/** The card that asks for trust, unless the person has put it off. */
-export function trustCard(desk: Desk, { always = false } = {}): Child {
-  try {
-    const distrust = distrustOf(desk);
-    return distrust && (always || distrust.store || distrust.digest !== desk.distrusted) && <TrustCard {...distrust} />;
-  } catch (error) {
-    // A settings file that is being edited must not hide a task, or its Stop.
-    if (error instanceof UserError) return <Fault message={error.message} />;
-    throw error;
-  }
-}
-
 export const inTab = (desk: Desk, shown: Shown, tab: Tab, content: Child): Screen =>
   taskScreen({ shown, tab, content, trust: trustCard(desk), canRedo: lastRevert(shown.task) !== undefined });
 
@@ -61,8 +46,8 @@ export const inTab = (desk: Desk, shown: Shown, tab: Tab, content: Child): Scree
 export function chosenDiff({ project }: Desk, changes: Change[], query: Query): DiffProps | undefined {
   const change = changes.find(({ path }) => path === query.file) ?? changes[0];
   const [diff] = fileDiffs(project, change ? [change] : []);
-  const opened = (query.open ?? "").split(",").flatMap((gap) => whole(gap) ?? []);
-  return diff && { diff, opened, from: whole(query.from) };
+  const opened = (query.open ?? "").split(",").flatMap((gap) => numberIn(gap) ?? []);
+  return diff && { diff, opened, from: numberIn(query.from) };
 }
 
 /** A task at rest is verified unasked, and again once its record has grown. */

@@ -1,0 +1,61 @@
+/** What a step is to do: a plan's step as it was written, any other as the task's request. */
+import type { Child } from "hono/jsx";
+import { headline } from "../../src/task/describe.ts";
+import type { CommandResult } from "../../src/task/events.ts";
+import type { Plan, Step } from "../../src/task/plan.ts";
+import type { StepState } from "../../src/task/state.ts";
+import { linkIn, type Shown } from "./shown.ts";
+
+const MAX_REQUEST_CHARS = 20_000;
+
+const Rows = ({ rows }: { rows: Record<string, Child> }) => (
+  <dl id="spec">{Object.entries(rows).map(([name, value]) => value && [<dt>{name}</dt>, <dd>{value}</dd>])}</dl>
+);
+
+/** The request, if the title above does not hold all of it. */
+export const longRequest = ({ task: { request } }: Shown): string | undefined =>
+  headline(request) === request ? undefined : request.slice(0, MAX_REQUEST_CHARS);
+
+const baselineNote = (before?: CommandResult) =>
+  before?.ended === "exited" && <span class="quiet"> · {before.exit === 0 ? "passed" : "failed"} before</span>;
+
+export function Spec(props: { shown: Shown; spec: Step; plan?: Plan; before?: CommandResult }) {
+  const { shown, spec, plan = shown.task.plan, before } = props;
+  const given = plan.steps.flatMap(({ id, goal }, index) =>
+    spec.needs.includes(id) ? [{ id, name: `${index + 1} · ${headline(goal, 40)}` }] : [],
+  );
+  const isFile = shown.task.steps.get(spec.id)?.file !== undefined;
+  const rows = {
+    Goal: (isFile || headline(spec.goal) !== spec.goal) && <span class="text">{spec.goal}</span>,
+    Expects: spec.hypothesis,
+    Given: given.length > 0 && [
+      given.length > 1 ? "The results of " : "The result of ",
+      given.map(({ id, name }, index) => [index > 0 && ", ", <a href={linkIn(shown, "plan", { step: id })}>{name}</a>]),
+    ],
+    "For each": spec.for_each && <code>{spec.for_each}</code>,
+    Scope: spec.scope && <code>{spec.scope.join(", ")}</code>,
+    Check: spec.check ? [<code>{spec.check}</code>, baselineNote(before)] : "None, so it is judged",
+  };
+  return <Rows rows={rows} />;
+}
+
+export function Request({ shown, step }: { shown: Shown; step: StepState }) {
+  const { task } = shown;
+  const request = longRequest(shown);
+  const attached = [...task.artifacts].filter(([, { step }]) => !step).map(([name]) => name);
+  const rows = {
+    Request: request && <span class="text">{request}</span>,
+    Goal: step.kind === "whole" && step.spec.goal !== task.request && <span class="text">{step.spec.goal}</span>,
+    Attached: attached.join(", "),
+    Mode: task.readOnly && "Read-only",
+    Check:
+      task.checks.length > 0 &&
+      task.checks.map((check) => (
+        <p>
+          <code>{check}</code>
+          {baselineNote(task.baselines.get(check))}
+        </p>
+      )),
+  };
+  return <Rows rows={rows} />;
+}
