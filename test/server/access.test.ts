@@ -25,7 +25,7 @@ test("every route refuses a request with no token, a wrong one, or another origi
       expect([method, path, response.status]).toEqual([method, path, status]);
     }
   }
-  const named = await fetch(`${page.origin}/distrust`, {
+  const named = await fetch(`${page.origin}/put-off-trust`, {
     method: "POST",
     redirect: "manual",
     headers: { cookie, host: "devbox:9000", origin: "http://devbox:9000" },

@@ -70,7 +70,9 @@ function aftermathOf(journal: Journal, task: Task, request: Entry<RequestSent>):
   const found: TaskEvent[] = [];
   for (const event of journal.read<TaskEvent>(task.id, request.seq)) {
     if (event.seq > task.seq) break;
-    if (!("step" in event) ? event.type !== "reply" : event.step !== request.step) continue;
+    // The final audit belongs to no step.
+    const isOwn = "step" in event ? event.step === request.step : event.type === "reply";
+    if (!isOwn) continue;
     if (event.type === "request" || event.type === "step_ended") break;
     if (event.type === "reply" || event.type === "call_finished" || event.type === "noted") found.push(event);
   }
