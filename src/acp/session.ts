@@ -2,19 +2,19 @@
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type * as Acp from "@agentclientprotocol/sdk";
+import { describeUndo } from "../../views/words/undo.ts";
 import { redactor } from "../config/secrets.ts";
 import { loadSettings, type Settings } from "../config/settings.ts";
 import { UserError } from "../config/user-error.ts";
 import { answer, retry } from "../engine/actions.ts";
 import { steerWithFiles } from "../engine/attach.ts";
 import { Project } from "../engine/project.ts";
-import { markdownReport, plain } from "../engine/report-markdown.ts";
+import { fenced, markdownReport, plain } from "../engine/report-markdown.ts";
 import { runTask } from "../engine/run-task.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { createTask, openTask, taskIds } from "../engine/tasks.ts";
 import { undo } from "../engine/undo.ts";
 import type { Endpoint } from "../model/endpoint.ts";
-import { count } from "../task/describe.ts";
 import { statusOf } from "../task/report.ts";
 import { type Task, unanswered } from "../task/state.ts";
 import { type AskEditor, editorFace } from "./face.ts";
@@ -168,14 +168,9 @@ export class Session {
   async #undo(settings: Settings): Promise<void> {
     if (this.#lastTask === undefined) return this.#say("This conversation has no task to undo.");
     using project = Project.open(this.#root, settings);
-    const { changes, conflicts, kept, uncovered, skipped } = await undo(project, openTask(project, this.#lastTask));
-    if (conflicts.length > 0)
-      return this.#say(plain(`Nothing is undone: that would lose what was changed since in ${conflicts.join(", ")}.`));
-    const left = [...kept, ...uncovered, ...skipped];
-    const rest = left.length > 0 ? ` Left as they are: ${left.join(", ")}.` : "";
-    this.#say(
-      plain(`Took back the changes to ${count(changes.length, "file")}.${rest} \`loa redo\` brings them back.`),
-    );
+    const preview = await undo(project, openTask(project, this.#lastTask));
+    this.#say(fenced(describeUndo(preview, `undo of task ${this.#lastTask}`)));
+    if (preview.changes.length > 0 && preview.conflicts.length === 0) this.#say("`loa redo` takes the undo back.");
   }
 
   #say(markdown: string): void {

@@ -70,6 +70,16 @@ test("an editor sees the words, the diff and the verdict, approves a command, fo
   expect(editor.said().split("Because.")).toHaveLength(2);
 });
 
+test("/undo names what it took back, and a command that reached beyond the project", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  using model = serveScript([calls(patch("a.txt", "old", "new"), shell("echo x > ~/outside.txt"), finish()), met()]);
+  using editor = await openEditor(shop, model, ["yes"]);
+  await editor.prompt("Renew");
+  const before = editor.said().length;
+  await editor.prompt("/undo");
+  expect(editor.said().slice(before)).toMatch(/restore a\.txt.*stands:\n {2}echo x > ~\/outside\.txt/s);
+});
+
 test("a question and a plan are answered in words, and the plan is followed to its end", async () => {
   using shop = makeProject({ "a.txt": "old\n" });
   const plan = (goal) =>

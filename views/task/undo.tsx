@@ -7,7 +7,7 @@ import { Diff, type DiffProps } from "../code/diff.tsx";
 import type { Params } from "../links.ts";
 import { Action, Empty, FileLink, Heading, Pane } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
-import { bareFolders } from "../words/folders.ts";
+import { bareFolders } from "../words/undo.ts";
 import { linkIn, nameOf, type Shown } from "./shown.ts";
 
 const LISTED = 100;

@@ -1,8 +1,9 @@
+import { describeUndo, wentThrough } from "../../../views/words/undo.ts";
 import { openTask } from "../../engine/tasks.ts";
 import { lastUndone, redo } from "../../engine/undo.ts";
-import { defineCommand } from "../command.ts";
+import { defineCommand, EXIT } from "../command.ts";
 import { projectToChange } from "../open.ts";
-import { showPreview } from "../terminal/preview.ts";
+import { print } from "../terminal/output.ts";
 
 export const command = defineCommand({
   usage: "redo [TASK]",
@@ -14,6 +15,8 @@ export const command = defineCommand({
   async run(invocation) {
     using project = projectToChange(invocation);
     const log = openTask(project, invocation.args[0] ?? lastUndone(project));
-    return showPreview(await redo(project, log, invocation.flags.step), `redo of task ${log.task.id}`);
+    const preview = await redo(project, log, invocation.flags.step);
+    print(describeUndo(preview, `redo of task ${log.task.id}`));
+    return wentThrough(preview) ? EXIT.done : EXIT.notDone;
   },
 });

@@ -1,13 +1,13 @@
+import { describeUndo, wentThrough } from "../../../views/words/undo.ts";
 import { fileDiffs } from "../../engine/file-diffs.ts";
 import type { Project } from "../../engine/project.ts";
 import { openTask } from "../../engine/tasks.ts";
 import { changeSince, previewUndo, undo } from "../../engine/undo.ts";
 import type { Task } from "../../task/state.ts";
 import { unifiedDiff } from "../../workspace/diff.ts";
-import { defineCommand } from "../command.ts";
+import { defineCommand, EXIT } from "../command.ts";
 import { projectToChange } from "../open.ts";
 import { print } from "../terminal/output.ts";
-import { showPreview } from "../terminal/preview.ts";
 
 export const command = defineCommand({
   usage: "undo [TASK]",
@@ -26,11 +26,11 @@ Examples:
     using project = projectToChange(invocation);
     const log = openTask(project, invocation.args[0]);
     const preview = dryRun ? previewUndo(project, log.task, step) : await undo(project, log, step);
-    const status = showPreview(preview, `undo of ${step ? `step ${step} of ` : ""}task ${log.task.id}`, dryRun);
+    print(describeUndo(preview, `undo of ${step ? `step ${step} of ` : ""}task ${log.task.id}`, dryRun));
     for (const path of preview.conflicts.slice(0, 5)) print(`\n${changedSince(project, log.task, path)}`);
     if (preview.changes.length + preview.folders.length + preview.conflicts.length === 0)
       print("It changed none, or is undone already. `loa undo TASK` undoes another task; `loa tasks` lists them.");
-    return status;
+    return wentThrough(preview) ? EXIT.done : EXIT.notDone;
   },
 });
 

@@ -1,0 +1,41 @@
+import type { Preview } from "../../src/engine/undo.ts";
+import { count } from "../../src/task/describe.ts";
+import { foldersAbove } from "../../src/workspace/paths.ts";
+
+/** The folders of an undo that are worth listing: those that none of its files implies. Each path ends in a slash. */
+export function bareFolders({ changes, folders }: Preview) {
+  const implied = new Set(changes.flatMap(({ path }) => foldersAbove(path)));
+  return folders.filter(({ path }) => !implied.has(path)).map(({ path, after }) => ({ path: `${path}/`, after }));
+}
+
+const list = (title: string, items: string[]) => (items.length > 0 ? [title, ...items.map((item) => `  ${item}`)] : []);
+
+/** What an undo or a redo did, or would do. `what` names it, as in "undo of task 7". */
+export function describeUndo(preview: Preview, what: string, dryRun = false): string {
+  const { changes, merged, conflicts, kept, uncovered, beyondReach, unsure, skipped } = preview;
+  if (conflicts.length > 0) {
+    const title = `The ${what} is refused: it would lose what was changed since in`;
+    return [...list(title, conflicts), "Take back or move those later changes, then try again."].join("\n");
+  }
+  const notes = new Map([
+    ...unsure.map((path) => [path, " (changed while a command ran)"] as const),
+    ...merged.map((path) => [path, " (later edits kept)"] as const),
+    ...skipped.map((path) => [path, " (NOT DONE: not permitted, or changed at the last moment)"] as const),
+  ]);
+  const rows = [...changes, ...bareFolders(preview)].map(
+    ({ path, after }) => `${after ? "restore" : "remove "} ${path}${notes.get(path) ?? ""}`,
+  );
+  const title = `The ${what} ${dryRun ? "would change" : "changed"} ${count(changes.length, "file")}:`;
+  const hint = "If you saved one of these yourself while a command ran, `loa redo` brings it back.";
+  const whyUncovered = "ignored, too large, or changed around a crash or a background job";
+  return [
+    ...(rows.length > 0 ? list(title, rows) : [`The ${what} has no file to change.`]),
+    ...(unsure.length > 0 && !dryRun ? [hint] : []),
+    ...list("Left as they are, since the change may be yours:", kept),
+    ...list(`Not restored, since no checkpoint holds them (${whyUncovered}):`, uncovered),
+    ...list("Only the project's files go back. Whatever else these commands did stands:", beyondReach),
+  ].join("\n");
+}
+
+/** Whether nothing stood in its way. */
+export const wentThrough = ({ conflicts, skipped }: Preview): boolean => conflicts.length + skipped.length === 0;
