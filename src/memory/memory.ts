@@ -187,6 +187,6 @@ export class Memory {
 async function indexAll({ index, meaning }: Open, hurry = false): Promise<void> {
   await index.scan();
   await index.catchUp("source");
-  const words = index.catchUp();
+  const words = index.catchUp().then(() => index.parseRest());
   await Promise.all([words, meaning.catchUp(hurry ? words : undefined)]);
 }

@@ -119,6 +119,12 @@ export class IndexTables {
     return definitions;
   }
 
+  /** The tests and examples whose definitions are not known yet. */
+  unparsed(): string[] {
+    const rows = this.db.query("select path from files where kind in ('test', 'doc') and hash != 0 and not outlined");
+    return (rows.values().flat() as string[]).filter(languageOf);
+  }
+
   /** Where source files define `name`. */
   definitionsNamed(name: string): (IndexedDefinition & { path: string })[] {
     return this.db

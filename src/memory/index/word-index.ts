@@ -102,6 +102,15 @@ export class WordIndex extends IndexTables {
     this.#spaced = termSpacer();
   }
 
+  /** Parses what `catchUp` leaves for later, so that no search has to. */
+  async parseRest(): Promise<void> {
+    for (const path of this.unparsed()) {
+      if (this.#pace.due) await this.#pace.rest();
+      const text = readText(this.root, path);
+      if (text !== undefined) await this.definitions(path, text);
+    }
+  }
+
   async #indexBatch(): Promise<void> {
     const read: Reading[] = [];
     const touched: ProjectFile[] = [];
@@ -113,7 +122,7 @@ export class WordIndex extends IndexTables {
       const text = readText(this.root, file.path);
       chars += 500 + (text?.length ?? 0);
       if (text !== undefined && this.file(file.path)?.hash === hashOf(text)) touched.push(file);
-      // Tests and examples are often most of the code. Each is parsed when a search first lands on it.
+      // Tests and examples are often most of the code. They wait for `parseRest`, or for a search that lands on one.
       else read.push({ ...file, text, ...(kindOf(file.path) === "source" && (await parse(file.path, text))) });
     }
     this.update({ read, touched }, this.#spaced);
