@@ -4,6 +4,7 @@ import { basename, dirname } from "node:path";
 import { numberFrom } from "../config/sqlite.ts";
 import { foldersAbove } from "./paths.ts";
 import type { Folder } from "./scan.ts";
+import { hashOfStats } from "./stamps.ts";
 import type { Store } from "./store.ts";
 
 /** One name as a scan saw it. It has a hash if its content is stored. A `fresh` stamp proves nothing later. */
@@ -22,19 +23,15 @@ export const identityOf = ({ stamp }: Seen): string => stamp.split(" ").toSplice
 const signatures = new WeakMap<Folder, string>();
 
 /** The folder's own mode, and a hash that changes if anything in it does. */
-function signatureOf({ stats: own, files, leftOut, repository, isEmpty }: Folder): string {
-  const numbers = new Float64Array(5 * (files.length + leftOut.length));
-  let names = `${isEmpty} ${files.length}${repository ? ` ${repository.ino}` : ""}`;
-  let at = 0;
-  for (const { name, stats } of files.concat(leftOut)) {
-    names += `/${name}`;
-    numbers[at++] = stats.size;
-    numbers[at++] = stats.mtimeMs;
-    numbers[at++] = stats.ctimeMs;
-    numbers[at++] = stats.ino;
-    numbers[at++] = stats.mode;
-  }
-  return `${own.mode} ${Bun.hash(numbers, Bun.hash(names)).toString(36)}`;
+function signatureOf({ stats, files, leftOut, repository, isEmpty }: Folder): string {
+  const entries = files.concat(leftOut);
+  const head = `${isEmpty} ${files.length}${repository ? ` ${repository.ino}` : ""}`;
+  const names = Bun.hash([head, ...entries.map(({ name }) => name)].join("/"));
+  const hash = hashOfStats(
+    entries.map((entry) => entry.stats),
+    names,
+  );
+  return `${stats.mode} ${hash.toString(36)}`;
 }
 
 /** The last scan, while a new one is compared with it. It stays as it was until `replace`. */

@@ -1,5 +1,6 @@
 /** The names in a folder. Reading them costs four times a `stat`, so a listing is kept while the folder is surely the same. */
 import { readdirSync, type Stats, statfsSync } from "node:fs";
+import { isFresh, sameStats } from "./stamps.ts";
 
 export interface Listing {
   /** Whether each file, symlink and folder is a folder. */
@@ -18,17 +19,6 @@ const STAMPING = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0xca45
 const TICK_MS = 20;
 
 const stampingDevices = new Map<number, boolean>();
-
-/** A change within the same tick of the clock leaves a stamp as it is. Some filesystems tick in two seconds. */
-export const isFresh = ({ ctimeMs }: Stats, now: number): boolean => ctimeMs >= now - (ctimeMs % 1000 === 0 ? 2000 : 0);
-
-export const sameStats = (a: Stats | undefined, b: Stats | undefined): boolean =>
-  a?.ctimeMs === b?.ctimeMs &&
-  a?.mtimeMs === b?.mtimeMs &&
-  a?.size === b?.size &&
-  a?.ino === b?.ino &&
-  a?.dev === b?.dev &&
-  a?.mode === b?.mode;
 
 /** Lists a folder whose `stats` were taken just now, or gives `last` again. */
 export function list(folder: string, stats: Stats, last?: Listing): Listing {

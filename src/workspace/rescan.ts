@@ -2,9 +2,9 @@ import type { Stats } from "node:fs";
 import { contentOf, isFileOrLink, statInProject } from "./file-state.ts";
 import { Findings, type Found } from "./findings.ts";
 import { LastScan, type Seen, seenOf } from "./last-scan.ts";
-import { isFresh } from "./listing.ts";
 import { codeOf, pathIn } from "./paths.ts";
 import { type Folder, scanFolders } from "./scan.ts";
+import { isFresh } from "./stamps.ts";
 import type { Store } from "./store.ts";
 
 export interface Limits {

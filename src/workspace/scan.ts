@@ -1,9 +1,11 @@
 import { isUtf8 } from "node:buffer";
-import { constants, lstatSync, readdirSync, type Stats, statSync } from "node:fs";
+import { constants, readdirSync, type Stats, statSync } from "node:fs";
 import { isSecretPath } from "../config/secrets.ts";
 import { IgnoreRules, MARKERS } from "./ignore-rules.ts";
-import { type Listing, list, sameStats } from "./listing.ts";
+import { type Listing, list } from "./listing.ts";
 import { codeOf, pathIn } from "./paths.ts";
+import { lookAgain } from "./second-look.ts";
+import { sameStats, tryStat } from "./stamps.ts";
 
 export interface FileStat {
   path: string;
@@ -88,6 +90,10 @@ export function* ignoredEntries(root: string): Generator<string> {
 export function* scanFolders(root: string): Generator<Folder> {
   const last: Scan = latest?.root === root ? latest : { root, defaults: IgnoreRules.defaults(), visits: new Map() };
   const visits = new Map<string, Visit>();
+  const isConfirmed = lookAgain(
+    root,
+    Array.from(last.visits.values(), ({ folder }) => folder),
+  );
   let names = 0;
 
   function* walk(path: string, own: Stats, listing: Listing, outer: IgnoreRules): Generator<Folder> {
@@ -100,9 +106,11 @@ export function* scanFolders(root: string): Generator<Folder> {
     const ignored = isKnown ? before.ignored : rules.ignoredIn(path, listing.names);
     let folder: Folder = { path, stats: own, files: [], leftOut: [], isEmpty: listing.isEmpty };
     const prefix = path ? `${root}/${path}/` : `${root}/`;
+    const confirmed = before && isConfirmed(before.folder) ? before.folder.files : [];
     let hasUnspellable = false;
     for (const [name, isFolder] of listing.names) {
-      const stats = tryStat(prefix + name);
+      const next = confirmed[folder.files.length];
+      const stats = next?.name === name ? next.stats : tryStat(prefix + name);
       if (name === ".git") folder.repository = stats;
       if (!stats) hasUnspellable ||= name.includes("\ufffd");
       if (!stats || isPrivate(name)) continue;
@@ -135,14 +143,6 @@ const sameFolder = (a: Folder, b: Folder): boolean =>
   a.repository?.ino === b.repository?.ino &&
   sameEntries(a.files, b.files) &&
   sameEntries(a.leftOut, b.leftOut);
-
-function tryStat(file: string | Buffer): Stats | undefined {
-  try {
-    return lstatSync(file);
-  } catch {
-    return undefined; // It is gone since the listing.
-  }
-}
 
 /** Entries whose names are not UTF-8. No string reaches them, but a change to one can still be told. */
 const unspellableIn = (prefix: string): Entry[] =>
