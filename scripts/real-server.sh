@@ -4,6 +4,7 @@
 #   scripts/real-server.sh scripts/test.sh test/model
 #
 # The command gets LOA_BASE_URL. The model tests the protocol: it is too small to solve a task.
+# The server has one slot and a window of 4,096, unless LLAMA_ARG_N_PARALLEL and LLAMA_ARG_CTX_SIZE say otherwise.
 # The first run needs micromamba, and keeps 1.1 GB under .tools/real-server. With no command, it only prepares that.
 set -euo pipefail
 # shellcheck source=scripts/toolchain.sh
@@ -112,7 +113,8 @@ exec 9>&-
 
 tools_template >"$scratch/tools.jinja"
 # Ollama's converter records the wrong pre-tokenizer, which would make every count too high.
+window=${LLAMA_ARG_CTX_SIZE:-4096}
 start_server /health "$bin/llama-server" --model "$gguf" --alias smollm2-135m --host 127.0.0.1 --port 0 \
-  --ctx-size 4096 --parallel 1 --threads 1 --chat-template-file "$scratch/tools.jinja" \
-  --override-kv tokenizer.ggml.pre=str:smollm
+  --ctx-size "$window" --parallel "${LLAMA_ARG_N_PARALLEL:-1}" --threads 1 \
+  --chat-template-file "$scratch/tools.jinja" --override-kv "tokenizer.ggml.pre=str:smollm,llama.context_length=int:$window"
 LOA_BASE_URL=http://$address/v1 "$@"

@@ -45,3 +45,23 @@ test.each([
   const sent = await sentFor([long, judging, short, long, judging, short], { script });
   expect(sent.filter(({ max_tokens }) => max_tokens === 1)).toHaveLength(1);
 });
+
+const url = process.env.LOA_BASE_URL ?? "";
+
+test.skipIf(!url)(
+  "a real llama-server keeps the start of a long prompt past an unrelated one",
+  async () => {
+    const client = clientOf(url);
+    const { name, server, params } = await client.endpoint.describe(process.env.LOA_MODEL);
+    if (server !== "llama.cpp") return;
+    const ask = async (one) => (await client.ask({ ...params, ...one, model: name, max_tokens: 4 })).usage;
+    // A recall that missed would be the last, so the second round shows that the first was a hit.
+    for (const rules of ["Understand everything. ", "Remember everything. "].map((text) => text.repeat(100))) {
+      await ask(prompt(rules, "Something altogether different. ".repeat(400)));
+      await ask(judging);
+      const usage = await ask(prompt(rules, "Short."));
+      expect(usage.cached).toBeGreaterThan(0.9 * usage.prompt);
+    }
+  },
+  240_000,
+);
