@@ -77,7 +77,7 @@ describe("a test run", () => {
   test("of testify gives each assertion in a line, and a long value as the start of its diff", () => {
     const short = digest(output("go-testify.fail"), false, 10_000);
     expect(short).toContain('cart_test.go:9: Not equal: expected: "1.01" actual: "1.1"\n');
-    expect(short).toContain("2 more like it, at line 12, 13");
+    expect(short).toContain("3 more like it, at line 11, 12, 13");
     expect(short).toContain("-  number 1 of the cart costs 1.05\n+  number 1 of the cart costs 1.5\n[… 22 lines");
     expect(short).toContain("FAIL shop.ExamplePrice\ngot:\n9.9\nwant:\n9.09");
     expect(short).not.toMatch(/Error Trace|Diff:|Test:|@@/);

@@ -7,7 +7,8 @@ const WHOLE_VALUE = /^\s*(expected|actual):/;
 const TELLING_CONTEXT = /^ (?! *(Object|Array) [{[]$).*\p{L}/u;
 const LABEL = /^\s*([-+]|[\w ]{1,20}:)/;
 /** How much of each side of a diff is shown. Its first line always is. */
-const SIDE_CHARS = 160;
+const SIDE_CHARS = 120;
+/** A line up to this long, such as `total: 3`, is cheap, and says little without its neighbours. */
 const SHORT_LINE = 24;
 const LONG_VALUE = 200;
 const BEFORE_DIFFERENCE = 60;
@@ -37,7 +38,7 @@ function isInDiff(line: string | undefined, margin: number): boolean {
   return "-+@".includes(sign) || (sign === " " && !placeOf(line));
 }
 
-/** The first changed lines of each side, each run of them with the line above, which most often says where it is. */
+/** The first changed lines of each side. A short one comes with the line above, which most often says where it is. */
 function shortDiff(diff: string[]): string[] {
   const kept = diff.filter((line) => LEGEND.test(line)).map((line) => line.replace(/ +[-+] \d+$/, ""));
   const sides = new Map<string, string[]>();
@@ -50,18 +51,20 @@ function shortDiff(diff: string[]): string[] {
       continue;
     }
     const above = diff[index - 1] ?? "";
-    if (TELLING_CONTEXT.test(above)) kept.push(above);
+    if (isShort(line) && TELLING_CONTEXT.test(above)) kept.push(above);
     kept.push(line);
     side.push(line);
   }
   return dropped > 0 ? [...kept, leftOut(dropped)] : kept;
 }
 
-/** Whether its side is full, or has this line already with other numbers. In a short line, the number is the news. */
+const isShort = (line: string) => line.slice(1).trim().length <= SHORT_LINE;
+
+/** Whether its side is full, or already has this long line with other numbers. */
 function addsLittle(line: string, side: string[]): boolean {
   const shape = (text: string) => text.replace(/\d+/g, "");
   if (sizeOf(side) + line.length > SIDE_CHARS) return true;
-  return line.slice(1).trim().length > SHORT_LINE && side.some((shown) => shape(shown) === shape(line));
+  return !isShort(line) && side.some((shown) => shape(shown) === shape(line));
 }
 
 /** Node prints both values whole, after the diff that has shown them. */

@@ -4,7 +4,7 @@ import { shortComparisons } from "./comparisons.ts";
 
 const NAMES_SHOWN = 5;
 const VARIANTS_SHOWN = 2;
-const MESSAGES_SHOWN = 3;
+const MESSAGES_SHOWN = 2;
 const MESSAGE = /^[^\s:]+:(\d+): .*[^:]$/;
 const VALUE = /0x[\da-f]+|\d+|"[^"]*"|'[^']*'/g;
 const VALUE_OR_PLACE = new RegExp(`(\\.[a-z]+:\\d+)|${VALUE.source}`, "g");
