@@ -1,6 +1,7 @@
 import type { CallState } from "../task/state.ts";
 import type { Block } from "./blocks.ts";
-import { headBlocks, type Scene } from "./head.ts";
+import { headBlocks } from "./head.ts";
+import type { Scene } from "./scene.ts";
 import { turnBlocks } from "./turns.ts";
 
 /** The next request of an attempt, from state alone. Between compactions it begins with the one before. */

@@ -79,3 +79,5 @@ export const messageBlocks = (role: "system" | "user", sections: Section[]): Blo
       { ...label, ...(index === 0 ? { message: { role, content: text } } : { joins: text }) },
       ...(image ? [{ ...label, image }] : []),
     ]);
+
+export const titled = (title: string, text: string): string => text && `# ${title}\n${text}`;

@@ -2,7 +2,8 @@ import type { Turn } from "../task/state.ts";
 import { isSpent, layout } from "./assemble.ts";
 import { bytesOf } from "./blocks.ts";
 import { clip, someOf } from "./budget.ts";
-import { headBlocks, type Scene } from "./head.ts";
+import { headBlocks } from "./head.ts";
+import type { Scene } from "./scene.ts";
 
 /** The shares of the room below the head that stay filled. Each compaction costs the cache, so it frees most. */
 const KEPT_TURNS = 0.3;

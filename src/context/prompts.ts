@@ -65,6 +65,7 @@ export const unseenImages = (names: string[]): string => `Attached images that y
 
 export const NO_ROOM = "Not run: your context holds no more at once. Act on what you have, then read on.";
 export const NOT_FINISHED = "Not finished, since a call in this reply failed.";
+export const TESTS_FAIL = "Not finished, since tests fail above. Mend that, or finish again if it is expected.";
 export const DECIDE_ALONE = "Nobody can answer. Decide, and state your assumption.";
 export const ANSWERED = "Answered.";
 export const userSays = (text: string): string => `The user says: ${text}`;

@@ -8,8 +8,8 @@ import { isOpen, type StepState } from "../task/state.ts";
 import { baselineNews, startBaselines } from "./baseline.ts";
 import { firstCode } from "./first-code.ts";
 import { folderRules } from "./instructions.ts";
+import { modelOf } from "./model.ts";
 import type { Run } from "./run.ts";
-import { modelOf } from "./think.ts";
 
 /** A failing check's digest saves a turn, which is worth this long a wait. A slower one arrives in a tool result. */
 const BASELINE_PATIENCE_MS = 8000;

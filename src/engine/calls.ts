@@ -2,36 +2,25 @@
 import { isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 import { clip } from "../context/budget.ts";
 import { shareOf } from "../context/head.ts";
-import { ANSWERED, DECIDE_ALONE, folderRulesText, NO_ROOM, NOT_FINISHED, RULES_UNREAD } from "../context/prompts.ts";
-import { standing } from "../task/changes.ts";
+import { folderRulesText, NO_ROOM, NOT_FINISHED, RULES_UNREAD, TESTS_FAIL } from "../context/prompts.ts";
 import { headline } from "../task/describe.ts";
-import type { CallResult, CommandResult } from "../task/events.ts";
-import { viewsInPrompt } from "../task/state.ts";
+import type { CallResult } from "../task/events.ts";
+import type { Task, Turn } from "../task/state.ts";
 import { parseArguments } from "../tools/arguments.ts";
-import type { ToolContext, ToolResult } from "../tools/tool.ts";
+import type { ToolResult } from "../tools/tool.ts";
 import { toolsOf } from "../tools/tools.ts";
-import { confinementFault } from "../workspace/confine.ts";
 import { StoreFault } from "../workspace/store.ts";
-import { asksFor, permitCall, permitCommand } from "./approvals.ts";
-import { startBaselines } from "./baseline.ts";
-import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
-import { applyEdit, refuseUnfit } from "./edits.ts";
-import { execute } from "./effects.ts";
+import { asksFor, permitCall } from "./approvals.ts";
+import { type CallSite, questionKey } from "./call-site.ts";
+import { applyEdit } from "./edits.ts";
 import { folderRules } from "./instructions.ts";
-import { mcpFor } from "./mcp.ts";
-import { ask } from "./person.ts";
-import { assessCommand } from "./risk/assess.ts";
-import { skippingSecrets } from "./risk/search.ts";
+import { modelOf } from "./model.ts";
 import type { Run } from "./run.ts";
-import { modelOf } from "./think.ts";
-import { updatePlan } from "./update-plan.ts";
+import { type Room, toolContext } from "./tool-context.ts";
 import { viewsOf } from "./views.ts";
 
 const RESULT_CHARS = 16_000;
-const COMMAND_CHARS = 8000;
 const LEAST_CHARS = 600;
-
-type Room = Pick<ToolContext, "maxChars" | "replyChars">;
 
 export async function runCall(run: Run, site: CallSite): Promise<void> {
   const room = await roomFor(run, site);
@@ -39,11 +28,22 @@ export async function runCall(run: Run, site: CallSite): Promise<void> {
   const text = clip(run.mask(outcome.text), 4 * room.maxChars + LEAST_CHARS);
   const result: CallResult = { ...outcome, text, brief: run.mask(outcome.brief).toWellFormed() };
   if (shown.length > 0) result.views = viewsOf(run.project, shown);
-  if (result.finish && site.turn.calls.some((call) => call.result?.ok === false)) result.text = NOT_FINISHED;
-  else if (result.finish && site.turn.calls.some((call) => call.result?.rules))
-    Object.assign(result, { ok: false, text: RULES_UNREAD, brief: "finish waits for a folder's instructions" });
+  if (result.finish) Object.assign(result, whyNotFinished(run.task, site.turn));
   await addFolderRules(run, site, result);
   run.log.record({ type: "call_finished", step: site.step.spec.id, call: site.call.id, result });
+}
+
+/** A finish does not count beside a result that the model has yet to read, and would have acted on. */
+function whyNotFinished({ baselines }: Task, { calls }: Turn): Partial<CallResult> {
+  if (calls.some(({ result }) => result?.ok === false)) return { text: NOT_FINISHED };
+  if (calls.some(({ result }) => result?.rules))
+    return { ok: false, text: RULES_UNREAD, brief: "finish waits for a folder's instructions" };
+  // Piped through `tail`, failing tests exit with 0.
+  const old = new Set(baselines.values().flatMap(({ failing = [] }) => failing));
+  const isRed = calls
+    .findLast(({ command }) => command?.total ?? command?.failing?.length)
+    ?.command?.failing?.some((name) => !old.has(name));
+  return isRed ? { ok: false, text: TESTS_FAIL, brief: "finish waits for failing tests" } : {};
 }
 
 /** A folder's instructions ride on the first result that reads or changes a file in it, which keeps the prefix. */
@@ -96,89 +96,4 @@ async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolR
     const text = messageOf(error);
     return { ok: false, text, brief: `${call.name} failed: ${text.split("\n", 1)[0]?.slice(0, 120)}` };
   }
-}
-
-function toolContext(run: Run, site: CallSite, { maxChars, replyChars }: Room): ToolContext {
-  const { project, task, jobs } = run;
-  const step = site.step.spec.id;
-  return {
-    root: project.root,
-    memory: project.memory,
-    checkpoints: project.checkpoints,
-    jobs,
-    confined: run.settings.sandbox || isReadOnly(run, site),
-    skills: run.skills,
-    mcp: mcpFor(run, site, Math.min(maxChars, COMMAND_CHARS)),
-    maxChars,
-    replyChars,
-    refuseUnfit: (write) => refuseUnfit(run, site.step, write),
-    views: (path) => site.attempt.views.get(path) ?? [],
-    inPrompt: (path) => viewsInPrompt(site.attempt).filter((view) => view.path === path),
-    known: (path) => knownVersions(site, path),
-    original: (path) => originalOf(run, site, path),
-    printed: () =>
-      site.attempt.turns
-        .slice(site.attempt.keepFrom, -1)
-        .flatMap(({ calls }) => calls.flatMap(({ command }) => command?.digest ?? [])),
-    artifactFile: (name) => project.artifactFile(task.id, name),
-    outputFile: (output) => project.outputFile(task.id, output),
-    saveArtifact(name, content) {
-      if (task.artifacts.has(name) && !task.artifacts.get(name)?.step) {
-        throw new UserError(`artifact:${name} is the user's attachment. Choose another name.`);
-      }
-      project.writeArtifact(task.id, name, content);
-      run.log.record({ type: "artifact_saved", step, name, bytes: Buffer.byteLength(content) });
-    },
-    runCommand: (command, timeout) => runForModel(run, site, command, timeout, Math.min(maxChars, COMMAND_CHARS)),
-    changePlan: (edit) => updatePlan(run, site, edit),
-    async askPerson(text) {
-      const answer = await ask(run, questionKey(site), { kind: "question", text }, step);
-      return answer.text ? ANSWERED : DECIDE_ALONE;
-    },
-  };
-}
-
-function knownVersions({ step, attempt }: CallSite, path: string): string[] {
-  const known = new Set(attempt.views.get(path)?.map(({ hash }) => hash));
-  for (const { before, after } of standing(step.sets).filter((change) => change.path === path))
-    if (before && after && known.has(before.hash)) known.add(after.hash);
-  return [...known];
-}
-
-function originalOf({ project }: Run, { attempt, turn }: CallSite, path: string): string | undefined {
-  if (!attempt.edited.has(path)) return project.checkpoints.stateOf(path)?.hash;
-  if (attempt.turns[attempt.edited.get(path) ?? 0] !== turn) return undefined;
-  return turn.calls.flatMap(({ changes = [] }) => changes).find((change) => change.path === path)?.before?.hash;
-}
-
-const isReadOnly = ({ task }: Run, { step }: CallSite) => task.readOnly || step.kind === "planning";
-
-async function runForModel(
-  run: Run,
-  site: CallSite,
-  given: string,
-  timeout: number | undefined,
-  maxChars: number,
-): Promise<CommandResult> {
-  const { step, turn, call } = site;
-  if (call.command) return call.command;
-  const command = await skippingSecrets(given, run.project.root);
-  const readOnly = isReadOnly(run, site);
-  const onlyReads = readOnly && (await assessCommand(command, run.project.root)).readOnly;
-  if (readOnly && !onlyReads && (await confinementFault())) {
-    throw new UserError("Nothing may change now, so only plain reading commands can run, such as grep, ls or git log.");
-  }
-  if (!onlyReads)
-    await permitCommand(run, step.spec.id, questionKey(site), command, headline(turn.text, 120) || undefined);
-  if (!readOnly) await startBaselines(run, step, { mayAsk: true });
-  return execute(
-    run,
-    { step: step.spec.id, call: call.id, command, purpose: "call" },
-    {
-      maxChars,
-      onTurn: () => refuseIfOvertaken(run, site),
-      timeoutSeconds: timeout && timeout > 0 ? timeout : undefined,
-      confine: readOnly && !onlyReads ? "read-only" : undefined,
-    },
-  );
 }

@@ -1,49 +1,14 @@
-/** One inference, on the record: the request as blocks, the reply, and what the server taught us of its window. */
-import { UserError } from "../config/user-error.ts";
+/** One inference, on the record: the request as blocks, and the reply. */
 import { type Block, bodyOf, bytesOf } from "../context/blocks.ts";
-import { type Budget, budgetFor, replyAllowance } from "../context/budget.ts";
+import { replyAllowance } from "../context/budget.ts";
 import { sha256 } from "../journal/journal.ts";
 import { EndpointError, Overflow, ToolsUnsupported } from "../model/errors.ts";
-import type { ModelInfo, Progress, Reply } from "../model/types.ts";
-import type { RequestSent, Role } from "../task/events.ts";
-import type { ModelFacts } from "../task/state.ts";
+import type { Reply } from "../model/types.ts";
+import type { RequestSent } from "../task/events.ts";
 import { toolSpecsOf } from "../tools/tools.ts";
+import { learn, lessonOf, tokensSeenIfCut } from "./misfit.ts";
+import type { Model } from "./model.ts";
 import { Halt, type Run } from "./run.ts";
-
-const MAX_MISFITS = 8;
-/** No tokenizer packs prose and code tighter than this; a count that says so is of a prompt that the server cut. */
-const MOST_BYTES_A_TOKEN = 7;
-const SMALLEST_WINDOW = 1900;
-
-export interface Model {
-  info: ModelInfo;
-  role: Role;
-  budget: Budget;
-  textTools: boolean;
-}
-
-export async function modelFor(run: Run, role: Role): Promise<Model> {
-  const { settings, signal, face, task } = run;
-  const onProgress = (progress: Progress) => face.onProgress?.(progress, undefined);
-  const info = await run.endpoint.describe(settings[`model_${role}`] ?? settings.model, { signal, onProgress });
-  const facts = task.models.get(info.name);
-  return {
-    info,
-    role,
-    budget: budgetFor(info.window, facts, settings),
-    textTools: facts?.textTools ?? info.tools === "text",
-  };
-}
-
-export const windowTooSmall = ({ info, budget }: Model, needed: number): UserError =>
-  new UserError(
-    `The window of ${budget.window} tokens is too small: the prompt needs about ${Math.ceil(needed * budget.tokensPerByte)}, ` +
-      `and the reply ${budget.reserve}. ${
-        budget.window < info.window
-          ? "Raise context_budget or the server's window"
-          : "Serve the model with a larger one (llama-server -c, OLLAMA_CONTEXT_LENGTH, vLLM --max-model-len)"
-      }, or shorten the request.`,
-  );
 
 /** Asks the model. Undefined if the request did not suit the server: the caller then builds it anew. */
 export async function infer(
@@ -118,31 +83,4 @@ function recordRequest(run: Run, blocks: Block[], sent: Omit<RequestSent, "type"
   return seq;
 }
 
-function tokensSeenIfCut({ usage: { prompt } }: Reply, blocks: Block[]): number | undefined {
-  if (!prompt || prompt < SMALLEST_WINDOW) return undefined;
-  // Templates may drop old reasoning, and runs of one character make long tokens, so neither counts.
-  const texts = blocks
-    .map((block) => ("message" in block ? block.message.content : "joins" in block ? block.joins : ""))
-    .map((text) => text.replace(/(.)\1{3,}/gs, "$1"));
-  const tools = blocks.filter((block) => "tools" in block);
-  return texts.join("").length + bytesOf(tools) > prompt * MOST_BYTES_A_TOKEN ? prompt : undefined;
-}
-
-/** What makes the next request smaller: the window or the count that the server names or, with neither, a guess. */
-function lessonOf({ window, promptTokens }: Overflow, budget: Budget, bytes: number, allowance: number): ModelFacts {
-  const estimate = bytes * budget.tokensPerByte;
-  const isDenser = promptTokens !== undefined && promptTokens > estimate * 1.02;
-  const facts = isDenser ? { tokensPerByte: promptTokens / bytes } : {};
-  if (window && window < budget.window) return { ...facts, window };
-  return isDenser && window
-    ? facts
-    : { ...facts, window: Math.floor(Math.min(budget.window, estimate + allowance) * 0.8) };
-}
-
-function learn(run: Run, { info }: Model, facts: ModelFacts, cause: string): undefined {
-  run.log.record({ type: "model_learned", model: info.name, ...facts });
-  if (++run.misfits < MAX_MISFITS) return undefined;
-  throw new UserError(
-    `The server refuses every request (${cause}). Set context_window to its real window, or run \`loa doctor\`.`,
-  );
-}
+export { type Model, modelFor } from "./model.ts";

@@ -1,23 +1,13 @@
 import { assemble } from "../context/assemble.ts";
 import { bytesOf } from "../context/blocks.ts";
 import { planCompaction } from "../context/compaction.ts";
-import type { Scene } from "../context/head.ts";
+import type { Scene } from "../context/scene.ts";
 import type { Attempt, StepState } from "../task/state.ts";
 import { baselineNews } from "./baseline.ts";
 import { imagesFor } from "./images.ts";
-import { infer, type Model, modelFor, windowTooSmall } from "./infer.ts";
+import { infer } from "./infer.ts";
+import { modelOf, windowTooSmall } from "./model.ts";
 import type { Run } from "./run.ts";
-
-export const modelOf = (run: Run, step: StepState): Promise<Model> =>
-  modelFor(run, step.kind === "planning" ? "planning" : "executing");
-
-export const sceneOf = ({ task }: Run, step: StepState, attempt: Attempt, { budget, textTools }: Model): Scene => ({
-  task,
-  step,
-  attempt,
-  budget,
-  textTools,
-});
 
 /** Asks the model for the attempt's next turn, first dropping old turns if the request would not fit. */
 export async function think(run: Run, step: StepState, attempt: Attempt): Promise<void> {
@@ -27,7 +17,7 @@ export async function think(run: Run, step: StepState, attempt: Attempt): Promis
   const { text, told } = baselineNews(run, step, model.budget, attempt.told);
   if (text && attempt.turns.length > attempt.keepFrom) run.log.record({ type: "noted", step: id, text, told });
 
-  const scene = { ...sceneOf(run, step, attempt, model), images };
+  const scene: Scene = { task: run.task, step, attempt, budget: model.budget, textTools: model.textTools, images };
   let blocks = assemble(scene);
   if (bytesOf(blocks) > model.budget.bytes) {
     const compaction = planCompaction(scene);

@@ -5,11 +5,11 @@ import { checksOf, type Plan } from "../task/plan.ts";
 import { numbered, type PlanEdit, type Proposal, type StepEdit } from "../task/plan-edit.ts";
 import type { StepState, Task } from "../task/state.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
+import { modelOf } from "./model.ts";
 import { ask } from "./person.ts";
 import { editedPlan } from "./planning.ts";
 import { assessCommand } from "./risk/assess.ts";
 import { Halt, type Run } from "./run.ts";
-import { modelOf } from "./think.ts";
 
 const EDITS_A_RUN = 40;
 

@@ -6,7 +6,8 @@ import { someOf } from "../../task/describe.ts";
 import type { Failure, Verdict } from "../../task/events.ts";
 import type { Criterion } from "../../task/plan.ts";
 import type { Task } from "../../task/state.ts";
-import { infer, modelFor, windowTooSmall } from "../infer.ts";
+import { infer } from "../infer.ts";
+import { modelFor, windowTooSmall } from "../model.ts";
 import type { Run } from "../run.ts";
 import { changesNoFile, diffOf, type Subject } from "./subject.ts";
 
