@@ -1,6 +1,6 @@
 /** A task's report as one file, which fetches nothing and runs nothing. */
 import { raw } from "hono/html";
-import type { Verification } from "../src/engine/replay.ts";
+import type { Verification } from "../src/engine/record/replay.ts";
 import { count, headline } from "../src/task/describe.ts";
 import type { FileDiff } from "../src/workspace/diff.ts";
 import { Diff } from "./code/diff.tsx";

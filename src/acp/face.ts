@@ -3,7 +3,7 @@ import type * as Acp from "@agentclientprotocol/sdk";
 import { messageOf } from "../config/user-error.ts";
 import { answer, halt } from "../engine/actions.ts";
 import type { Project } from "../engine/project.ts";
-import { fenced, plain } from "../engine/report-markdown.ts";
+import { fenced, plain } from "../engine/record/markdown.ts";
 import { type Face, Halt } from "../engine/run.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { describeQuestion, describeRetry } from "../task/describe.ts";

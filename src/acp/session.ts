@@ -9,7 +9,7 @@ import { UserError } from "../config/user-error.ts";
 import { answer, retry } from "../engine/actions.ts";
 import { steerWithFiles } from "../engine/attach.ts";
 import { Project } from "../engine/project.ts";
-import { fenced, markdownReport, plain } from "../engine/report-markdown.ts";
+import { fenced, markdownReport, plain } from "../engine/record/markdown.ts";
 import { runTask } from "../engine/run-task.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { createTask, openTask, taskIds } from "../engine/tasks.ts";

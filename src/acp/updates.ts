@@ -4,7 +4,7 @@ import type * as Acp from "@agentclientprotocol/sdk";
 import { redactor } from "../config/secrets.ts";
 import { fileDiffs } from "../engine/file-diffs.ts";
 import type { Project } from "../engine/project.ts";
-import { fenced, plain } from "../engine/report-markdown.ts";
+import { fenced, plain } from "../engine/record/markdown.ts";
 import { describeEvent, headline } from "../task/describe.ts";
 import type { TaskEntry } from "../task/fold.ts";
 import { type CallState, childrenOf, isFinished, planSteps, type StepState, type Task } from "../task/state.ts";

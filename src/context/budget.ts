@@ -46,8 +46,6 @@ export function clip(text: string, maxBytes: number): string {
   return "";
 }
 
-export { someOf } from "../task/describe.ts";
-
 /** Sizes of optional parts follow the window alone: a rate that shifts between requests would break the prefix. */
 export const shareOf = ({ window, reserve }: Budget, share: number): number =>
   Math.floor((window - reserve) * 3.4 * share);

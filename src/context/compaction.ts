@@ -1,7 +1,8 @@
+import { someOf } from "../task/describe.ts";
 import type { Turn } from "../task/state.ts";
 import { isSpent, layout } from "./assemble.ts";
 import { bytesOf } from "./blocks.ts";
-import { clip, someOf } from "./budget.ts";
+import { clip } from "./budget.ts";
 import { headBlocks } from "./head.ts";
 import type { Scene } from "./scene.ts";
 

@@ -8,8 +8,6 @@ import { READ_ONLY, RULES, SKILLS, smallWindow, toolsAsText, unseenImages, userS
 import type { Scene } from "./scene.ts";
 import { stepLayer } from "./step-layer.ts";
 
-export { shareOf };
-
 const ROOMY_WINDOW = 24_000;
 
 export function headBlocks(scene: Scene, heard: number): Block[] {

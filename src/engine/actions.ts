@@ -3,7 +3,7 @@ import { addStandingRule } from "../config/trust.ts";
 import { UserError } from "../config/user-error.ts";
 import type { Answer, TaskEvent } from "../task/events.ts";
 import { editableMemos } from "../task/memos.ts";
-import type { Plan } from "../task/plan.ts";
+import type { Plan, Step } from "../task/plan.ts";
 import { editTowards, type PlanEdit } from "../task/plan-edit.ts";
 import { statusOf } from "../task/report.ts";
 import { type Asked, type Task, unanswered } from "../task/state.ts";
@@ -69,13 +69,25 @@ const checkedPlan = (project: Project, task: Task, old: Plan, wanted: Plan) =>
 export const proposedPlan = (task: Task): (Asked & { question: { kind: "plan" } }) | undefined =>
   unanswered(task).find((asked): asked is Asked & { question: { kind: "plan" } } => asked.question.kind === "plan");
 
+/** The plan that an edit applies to: the one proposed, else the task's own. */
+export function planAtHand(task: Task): Plan {
+  const plan = proposedPlan(task)?.question.plan ?? task.plan;
+  if (plan.steps.length > 0) return plan;
+  throw new UserError(`Task ${task.id} has no plan yet. Wait until Loa proposes one; \`loa log\` shows how far it is.`);
+}
+
+export function stepIn(plan: Plan, id = ""): Step {
+  const step = plan.steps.find((one) => one.id === id);
+  if (step) return step;
+  throw new UserError(`There is no step "${id}". The steps are: ${plan.steps.map(({ id }) => id).join(", ")}.`);
+}
+
 /** Changes the graph, whether or not it is running. What a person writes is approved by that; a proposal stays one. */
 export function changePlan(project: Project, log: TaskLog, edit: PlanEdit | ((plan: Plan) => PlanEdit)): void {
   log.decide((task) => {
     refuseIfDone(task);
     const proposed = proposedPlan(task);
-    const old = proposed?.question.plan ?? task.plan;
-    if (old.steps.length === 0) throw new UserError(`Task ${task.id} has no plan yet. Edit it when Loa proposes it.`);
+    const old = planAtHand(task);
     const plan = editedPlan(project.root, task, old, typeof edit === "function" ? edit(old) : edit);
     if (proposed) return [{ type: "asked", id: proposed.id, step: proposed.step, question: { kind: "plan", plan } }];
     return [{ type: "plan_changed", plan, by: "person", approved: true }];

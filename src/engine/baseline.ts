@@ -1,7 +1,6 @@
 /** What the checks said before the work. Only against that does a passing check prove anything. */
 import { UserError } from "../config/user-error.ts";
-import { type Budget, clip } from "../context/budget.ts";
-import { shareOf } from "../context/head.ts";
+import { type Budget, clip, shareOf } from "../context/budget.ts";
 import { hasWork, netChanges } from "../task/changes.ts";
 import type { CommandResult, CommandStart } from "../task/events.ts";
 import type { ChangeSet, StepState, Task } from "../task/state.ts";

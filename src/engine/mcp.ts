@@ -1,8 +1,9 @@
 /** MCP calls as effects. Each is on the record as a command, so it is checkpointed, undone and settled like one. */
 import { UserError } from "../config/user-error.ts";
-import { clip, someOf } from "../context/budget.ts";
+import { clip } from "../context/budget.ts";
 import type { McpOutcome, McpTool } from "../mcp/connection.ts";
 import { McpServers } from "../mcp/servers.ts";
+import { someOf } from "../task/describe.ts";
 import type { CommandResult, CommandStart } from "../task/events.ts";
 import { findTool, schemaOf } from "../tools/mcp.ts";
 import type { ToolContext } from "../tools/tool.ts";
@@ -10,9 +11,9 @@ import { saveLog } from "../workspace/command.ts";
 import { ProcessTree } from "../workspace/process-tree.ts";
 import { permitMcpCall } from "./approvals.ts";
 import { startBaselines } from "./baseline.ts";
-import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { checkpoint, endCommand } from "./effects.ts";
 import type { Run } from "./run.ts";
+import { type CallSite, questionKey, refuseIfOvertaken } from "./step/call-site.ts";
 
 const LIST_BYTES = 600;
 

@@ -6,7 +6,7 @@ import type { Endpoint } from "../model/endpoint.ts";
 import type { Progress } from "../model/types.ts";
 import type { CommandResult, Ending } from "../task/events.ts";
 import type { Asked, Task } from "../task/state.ts";
-import type { Skills } from "../tools/skills.ts";
+import type { Skills } from "../tools/files/skills.ts";
 import { Jobs } from "../workspace/jobs.ts";
 import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";

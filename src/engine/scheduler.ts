@@ -1,15 +1,16 @@
 /** Walks the graph: starts the steps that are ready, fans out, and ends with the final audit. */
-import { someOf } from "../context/budget.ts";
+
 import { fixIt, PLAN_IT } from "../context/prompts.ts";
+import { someOf } from "../task/describe.ts";
 import type { Ending, TaskEvent } from "../task/events.ts";
 import { nextStep } from "../task/schedule.ts";
 import { childrenOf, isFinished, planSteps, type StepState, type Task } from "../task/state.ts";
 import { audit } from "./evaluation/evaluate.ts";
 import { filesMatching } from "./planning.ts";
-import { freshId } from "./recovery.ts";
 import type { Run } from "./run.ts";
-import { runStep } from "./step.ts";
-import { stepEnded } from "./step-result.ts";
+import { freshId } from "./step/recovery.ts";
+import { runStep } from "./step/step.ts";
+import { stepEnded } from "./step/step-result.ts";
 
 /** How often a run may send the work back after the final audit. */
 const MAX_FIXES = 3;

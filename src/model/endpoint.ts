@@ -59,8 +59,8 @@ export class Endpoint {
     const attempt = (sent: SentBody, how: ChatOptions) => chat(this.url, this.settings, post, sent, how);
     try {
       return await this.slots.run(options, async () => {
-        if (this.parksPrompts) await this.parked.recallFor(body, options.signal, attempt);
-        return this.retrying(options, () => attempt(body, options));
+        const recalled = this.parksPrompts && (await this.parked.recallFor(body, options.signal, attempt));
+        return { ...(await this.retrying(options, () => attempt(body, options))), ...(recalled && { recalled }) };
       });
     } catch (error) {
       const isUnknown = error instanceof EndpointError && error.kind === "model";

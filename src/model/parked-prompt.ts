@@ -1,5 +1,5 @@
 import type { ChatOptions } from "./chat.ts";
-import type { Reply, SentBody } from "./types.ts";
+import type { Reply, SentBody, Usage } from "./types.ts";
 
 /** The server's own limit is a quarter, counted in tokens. */
 const RESTORED_FROM = 1 / 3;
@@ -17,18 +17,18 @@ export class ParkedPrompt {
   /** The server has once failed to restore a prompt, so it may have no memory to park them in. */
   private isFutile = false;
 
-  /** To be called before each request. A failure is left for that request to meet. */
+  /** To be called before each request. Returns what it used, if it sent anything. A failure is left for that request to meet. */
   async recallFor(
     next: SentBody,
     signal: AbortSignal,
     send: (body: SentBody, options: ChatOptions) => Promise<Reply>,
-  ): Promise<void> {
+  ): Promise<Usage | undefined> {
     const { last, parked } = this;
     this.last = next;
-    if (!last || Bun.deepEquals(last.messages[0], next.messages[0])) return;
+    if (!last || Bun.deepEquals(last.messages[0], next.messages[0])) return undefined;
     this.parked = last;
     if (this.isFutile || parked?.model !== next.model || last.model !== next.model || !needsRecall(parked, next))
-      return;
+      return undefined;
 
     // If it is gone, reading it all again would cost more than it saves.
     const gone = new AbortController();
@@ -42,6 +42,7 @@ export class ParkedPrompt {
     ).catch(() => undefined);
     signal.throwIfAborted();
     this.isFutile = (reply?.usage.cached ?? 0) <= (reply?.usage.prompt ?? 0) / 2;
+    return reply?.usage ?? { prompt: null, cached: null, completion: null };
   }
 }
 

@@ -55,6 +55,8 @@ export interface Reply {
   firstTokenMs: number;
   /** The text as received, when calls were recovered from it or a repetition was cut. */
   raw?: string;
+  /** Set if an earlier request was first sent again, for one token, to bring it back into the server's cache. */
+  recalled?: Usage;
 }
 
 export interface ModelInfo {

@@ -2,8 +2,8 @@
 import { type Context, Hono } from "hono";
 import { UserError } from "../config/user-error.ts";
 import { bodyOf } from "../context/blocks.ts";
-import { exportLines } from "../engine/export.ts";
-import { blocksOf, requestAt } from "../engine/replay.ts";
+import { exportLines } from "../engine/record/export.ts";
+import { blocksOf, requestAt } from "../engine/record/replay.ts";
 import { findTask } from "../engine/tasks.ts";
 import { keptFile } from "./data/kept-files.ts";
 import type { Desk } from "./desk.ts";

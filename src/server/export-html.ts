@@ -4,7 +4,7 @@ import { nameOf } from "../../views/task/shown.ts";
 import { redactor } from "../config/secrets.ts";
 import { fileDiffs } from "../engine/file-diffs.ts";
 import type { Project } from "../engine/project.ts";
-import { verify } from "../engine/replay.ts";
+import { verify } from "../engine/record/replay.ts";
 import { liveStatus } from "../engine/tasks.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { foldAll } from "../task/fold.ts";

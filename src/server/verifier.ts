@@ -1,4 +1,4 @@
-import { type Verification, verifying } from "../engine/replay.ts";
+import { type Verification, verifying } from "../engine/record/replay.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Task } from "../task/state.ts";
 import { Recent } from "./recent.ts";

@@ -107,9 +107,10 @@ export function describeEvent(event: TaskEvent): string {
     case "request":
       return `Request to ${event.params.model} (${event.role})`;
     case "reply": {
-      const { text, calls, usage, ms } = event.reply;
+      const { text, calls, usage, ms, recalled } = event.reply;
       const said = [headline(text, 80), calls.map(({ name }) => name).join(", ")].filter(Boolean).join(" · ");
-      return `Reply: ${said || "empty"} (${usage.prompt ?? "?"} in, ${usage.completion ?? "?"} out, ${duration(ms)})`;
+      const after = recalled ? ", after an earlier request was sent again for the cache" : "";
+      return `Reply: ${said || "empty"} (${usage.prompt ?? "?"} in, ${usage.completion ?? "?"} out, ${duration(ms)}${after})`;
     }
     case "call_finished":
       return event.result.brief;

@@ -3,7 +3,8 @@ import type { Reply } from "../model/types.ts";
 import type { Change, FolderChange } from "../workspace/types.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
 
-export type Mode = "auto" | "fast" | "planned";
+export const MODES = ["auto", "fast", "planned"] as const;
+export type Mode = (typeof MODES)[number];
 export type Role = "planning" | "executing" | "evaluating";
 export type Ending = "done" | "not_done" | "waiting" | "paused" | "stopped" | "error";
 export type Route = "repair" | "rollback" | "clarify" | "replan" | "fail";

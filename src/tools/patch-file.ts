@@ -3,9 +3,10 @@ import { UserError } from "../config/user-error.ts";
 import { languageOf } from "../syntax/languages.ts";
 import { insertAfterLine, type Patched, replaceLines, replaceText } from "../workspace/patch/patch.ts";
 import { decode, splitLines } from "../workspace/text.ts";
-import { type Edit, headerOf, parseEdits } from "./edit-script.ts";
-import { artifactName, type Edited, editOf, projectPath, readProjectText, reportEdits } from "./files.ts";
-import { locate } from "./places.ts";
+import { type Edit, headerOf, parseEdits } from "./files/edit-script.ts";
+import { type Edited, editOf, reportEdits } from "./files/edited.ts";
+import { artifactName, projectPath, readProjectText } from "./files/open.ts";
+import { locate } from "./files/places.ts";
 import { defineTool, type ToolContext } from "./tool.ts";
 
 export const patchFile = defineTool({

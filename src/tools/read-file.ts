@@ -6,10 +6,10 @@ import { outline } from "../syntax/outline.ts";
 import { scanFiles } from "../workspace/scan.ts";
 import { hashOf } from "../workspace/store.ts";
 import { decode, splitLines } from "../workspace/text.ts";
-import { artifactName, findSymbol, projectPath, readText } from "./files.ts";
-import { listPieces, outlineOf, piecesOf, spellLines, WHOLE_FILE_CHARS } from "./listing.ts";
-import { type Target, targetsIn } from "./read-targets.ts";
-import { skillFile } from "./skills.ts";
+import { listPieces, outlineOf, piecesOf, spellLines, WHOLE_FILE_CHARS } from "./files/listing.ts";
+import { artifactName, findSymbol, projectPath, readText } from "./files/open.ts";
+import { type Target, targetsIn } from "./files/read-targets.ts";
+import { skillFile } from "./files/skills.ts";
 import { defineTool, type ToolContext, type ToolResult } from "./tool.ts";
 
 const LEAST_CHARS = 300;

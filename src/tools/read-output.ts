@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
 import { decode, splitLines } from "../workspace/text.ts";
-import { readText } from "./files.ts";
-import { listPieces } from "./listing.ts";
+import { listPieces } from "./files/listing.ts";
+import { readText } from "./files/open.ts";
 import { defineTool } from "./tool.ts";
 
 const CONTEXT_LINES = 3;

@@ -8,9 +8,10 @@ import { hunksOf } from "../workspace/diff.ts";
 import { applySplices, type Splice } from "../workspace/patch/patch.ts";
 import { isOrdinaryFile, scanFiles } from "../workspace/scan.ts";
 import { decode, isBinary } from "../workspace/text.ts";
-import { MAX_FILE_BYTES, projectPath, syntaxNotes } from "./files.ts";
-import { cutLine } from "./listing.ts";
-import { byRegex, GaveUp } from "./regex.ts";
+import { syntaxNotes } from "./files/edited.ts";
+import { cutLine } from "./files/listing.ts";
+import { MAX_FILE_BYTES, projectPath } from "./files/open.ts";
+import { byRegex, GaveUp } from "./files/regex.ts";
 import { defineTool, type Write } from "./tool.ts";
 
 type Finder = (path: string, text: string) => Promise<Splice[]> | Splice[];

@@ -5,7 +5,7 @@ import type { CallResult, CommandResult, View } from "../task/events.ts";
 import type { Proposal } from "../task/plan-edit.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
 import type { Jobs } from "../workspace/jobs.ts";
-import type { Skills } from "./skills.ts";
+import type { Skills } from "./files/skills.ts";
 
 /** What a tool is given. Whatever needs approval or a journal entry goes through the engine's functions here. */
 export interface ToolContext {

@@ -2,7 +2,8 @@ import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
 import { sawWhole } from "../task/state.ts";
 import { replaceWhole } from "../workspace/patch/patch.ts";
-import { artifactName, editOf, projectPath, readProjectText, reportEdits } from "./files.ts";
+import { editOf, reportEdits } from "./files/edited.ts";
+import { artifactName, projectPath, readProjectText } from "./files/open.ts";
 import { defineTool } from "./tool.ts";
 
 export const writeFile = defineTool({

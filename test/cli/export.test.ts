@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { dirname } from "node:path";
 import MarkdownIt from "markdown-it";
 import { parse } from "yaml";
-import { plain } from "../../src/engine/report-markdown.ts";
+import { plain } from "../../src/engine/record/markdown.ts";
 import { calls, serveScript } from "../support/model-server.ts";
 import { LOA, makeProject } from "../support/project.ts";
 import { finish, patch, shell } from "../support/replies.ts";

@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { loadSettings } from "../../src/config/settings.ts";
 import { Project } from "../../src/engine/project.ts";
-import { verify } from "../../src/engine/replay.ts";
+import { verify } from "../../src/engine/record/replay.ts";
 import { runTask } from "../../src/engine/run-task.ts";
 import { createTask, openTask } from "../../src/engine/tasks.ts";
 import { Endpoint } from "../../src/model/endpoint.ts";

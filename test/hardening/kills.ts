@@ -1,7 +1,7 @@
 import { expect } from "bun:test";
 import { existsSync, readFileSync, watch } from "node:fs";
 import { join } from "node:path";
-import { verify } from "../../src/engine/replay.ts";
+import { verify } from "../../src/engine/record/replay.ts";
 import { Journal } from "../../src/journal/journal.ts";
 import type { ChatBody } from "../../src/model/types.ts";
 import { call, calls, serveScript } from "../support/model-server.ts";

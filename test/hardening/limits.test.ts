@@ -1,7 +1,8 @@
 /** Input past a limit is refused within a cap on time and memory, and Loa's own parsers keep pace with their input. */
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { findLeakedCalls, MARKERS } from "../../src/model/leaked-calls.ts";
+import { MARKERS } from "../../src/model/call-formats.ts";
+import { findLeakedCalls } from "../../src/model/leaked-calls.ts";
 import { offered, replyTo } from "../model/client.ts";
 import { call, calls, serveScript } from "../support/model-server.ts";
 import { LOA, makeProject } from "../support/project.ts";

@@ -16,7 +16,10 @@ async function sentFor(prompts, { script = () => say("Done."), server = { tools:
   using model = serveScript(script, server);
   const client = clientOf(model.url, settings);
   await client.endpoint.describe(undefined);
-  for (const one of prompts) expect((await client.ask(one)).text).toBe("Done.");
+  const replies = [];
+  for (const one of prompts) replies.push(await client.ask(one));
+  expect(replies.map(({ text }) => text)).toEqual(prompts.map(() => "Done."));
+  expect(replies.filter(({ recalled }) => recalled)).toHaveLength(model.requests.length - prompts.length);
   expect(client.streamed("text")).toBe("Done.".repeat(prompts.length));
   return model.requests;
 }

@@ -1,5 +1,5 @@
 /** One attempt at a step. Folded, it shows only its lesson. */
-import { questionKey } from "../../src/engine/call-site.ts";
+import { questionKey } from "../../src/engine/step/call-site.ts";
 import { count, describeQuestion, headline } from "../../src/task/describe.ts";
 import type { Attempt as AttemptState, StepState } from "../../src/task/state.ts";
 import { Icon } from "../icons.tsx";

@@ -1,6 +1,6 @@
 /** An attempt's turns as quiet lines: one for each call, with reads merged. */
 import { parseJson } from "../../src/config/kinds.ts";
-import { questionKey } from "../../src/engine/call-site.ts";
+import { questionKey } from "../../src/engine/step/call-site.ts";
 import { count, describeEvent, describeQuestion, headline } from "../../src/task/describe.ts";
 import type { Asked, Attempt, CallState, Turn } from "../../src/task/state.ts";
 import type { LineCount } from "../parts.tsx";

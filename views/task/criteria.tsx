@@ -1,6 +1,6 @@
 /** How each criterion is known, and after that what the model says for itself. */
 import type { Child } from "hono/jsx";
-import type { Verification } from "../../src/engine/replay.ts";
+import type { Verification } from "../../src/engine/record/replay.ts";
 import { count, headline } from "../../src/task/describe.ts";
 import type { Verdict } from "../../src/task/events.ts";
 import type { Criterion } from "../../src/task/plan.ts";

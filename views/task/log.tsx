@@ -1,5 +1,5 @@
 /** The Log tab: a line for each event, with filters, and the result of verifying the chain. */
-import type { Verification } from "../../src/engine/replay.ts";
+import type { Verification } from "../../src/engine/record/replay.ts";
 import { count } from "../../src/task/describe.ts";
 import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";

@@ -1,5 +1,5 @@
 /** The Report tab: criteria, then changes by step with one file's diff, then artifacts. */
-import type { Verification } from "../../src/engine/replay.ts";
+import type { Verification } from "../../src/engine/record/replay.ts";
 import type { StepState } from "../../src/task/state.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
 import { Markdown } from "../code/markdown.tsx";

@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { extname } from "node:path";
 import { messageOf, UserError } from "../../config/user-error.ts";
-import { exportLines } from "../../engine/export.ts";
 import type { Project } from "../../engine/project.ts";
+import { exportLines } from "../../engine/record/export.ts";
 import { findTask, openTask } from "../../engine/tasks.ts";
 import { defineCommand, oneOf } from "../command.ts";
 import { projectToShow } from "../open.ts";
@@ -56,6 +56,6 @@ async function partsOf(project: Project, id: string, format: Format): Promise<It
   if (format === "jsonl") return exportLines(project, id);
   if (format === "html") return [(await import("../../server/export-html.ts")).exportHtml(project, id)];
   const { task } = openTask(project, id);
-  if (format === "junit") return [(await import("../../engine/report-junit.ts")).junitReport(project, task), "\n"];
-  return [(await import("../../engine/report-markdown.ts")).markdownReport(project, task), "\n"];
+  if (format === "junit") return [(await import("../../engine/record/junit.ts")).junitReport(project, task), "\n"];
+  return [(await import("../../engine/record/markdown.ts")).markdownReport(project, task), "\n"];
 }

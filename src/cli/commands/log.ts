@@ -1,7 +1,7 @@
 import { UserError } from "../../config/user-error.ts";
 import { bodyOf, bytesOf, textOf } from "../../context/blocks.ts";
 import type { Project } from "../../engine/project.ts";
-import { blocksOf } from "../../engine/replay.ts";
+import { blocksOf } from "../../engine/record/replay.ts";
 import { findTask } from "../../engine/tasks.ts";
 import { count } from "../../task/describe.ts";
 import type { RequestSent, TaskEvent } from "../../task/events.ts";

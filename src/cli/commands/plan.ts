@@ -1,5 +1,5 @@
 import { UserError } from "../../config/user-error.ts";
-import { answer, changePlan, proposedPlan } from "../../engine/actions.ts";
+import { answer, changePlan, planAtHand, proposedPlan, stepIn } from "../../engine/actions.ts";
 import type { Project } from "../../engine/project.ts";
 import type { TaskLog } from "../../engine/task-log.ts";
 import type { Plan } from "../../task/plan.ts";
@@ -13,12 +13,6 @@ import { print } from "../terminal/output.ts";
 
 type Fields = Omit<StepEdit, "id">;
 type Verb = { least: number; edit(words: string[], fields: Fields, plan: Plan): PlanEdit };
-
-const stepIn = (plan: Plan, id = "") => {
-  const step = plan.steps.find((step) => step.id === id);
-  if (step) return step;
-  throw new UserError(`There is no step "${id}". The steps are: ${plan.steps.map(({ id }) => id).join(", ")}.`);
-};
 
 const VERBS: Record<string, Verb> = {
   add: {
@@ -70,9 +64,7 @@ export const command = defineCommand({
     const isShowing = name === undefined || /^\d+$/.test(name);
     using project = isShowing ? projectToShow(invocation) : projectToChange(invocation);
     const log = taskAtHand(project, isShowing ? (name ?? flags.task) : flags.task);
-    const plan = proposedPlan(log.task)?.question.plan ?? log.task.plan;
-    if (plan.steps.length === 0)
-      throw new UserError(`Task ${log.task.id} has no plan yet. \`loa log\` shows how far it is.`);
+    const plan = planAtHand(log.task);
     if (isShowing) return print(planToYaml(plan).trimEnd());
 
     const verb = Object.hasOwn(VERBS, name) && VERBS[name];

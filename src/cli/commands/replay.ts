@@ -1,4 +1,4 @@
-import { verify } from "../../engine/replay.ts";
+import { verify } from "../../engine/record/replay.ts";
 import { findTask } from "../../engine/tasks.ts";
 import { count } from "../../task/describe.ts";
 import type { TaskEvent } from "../../task/events.ts";

@@ -3,14 +3,13 @@ import { UserError } from "../../config/user-error.ts";
 import { retry, steer } from "../../engine/actions.ts";
 import { Project } from "../../engine/project.ts";
 import { createTask, liveStatus, MAX_ATTACHMENT_BYTES, type NewTask, openTask } from "../../engine/tasks.ts";
+import { MODES } from "../../task/events.ts";
 import type { Task } from "../../task/state.ts";
 import { defineCommand, oneOf } from "../command.ts";
 import { connect } from "../connect.ts";
 import { DRIVE_FLAGS, drive } from "../drive.ts";
 import { readGiven, readInput } from "../input.ts";
 import { warn } from "../terminal/output.ts";
-
-const MODES = ["auto", "fast", "planned"] as const;
 
 export const command = defineCommand({
   usage: "run PROMPT | - | --plan FILE",

@@ -1,6 +1,6 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { UserError } from "../../config/user-error.ts";
 import type { Plan } from "../../task/plan.ts";
 import { parsePlan, planToYaml } from "../../task/plan-file.ts";
@@ -8,29 +8,36 @@ import { decode } from "../../workspace/text.ts";
 
 /** A plan's text in the person's editor. If it is refused, the next `edit` opens the same text. */
 export class PlanDraft {
-  readonly #file = join(mkdtempSync(join(tmpdir(), "loa-plan-")), "plan.yaml");
   readonly #original: string;
+  #text: string;
 
   constructor(plan: Plan) {
     this.#original = planToYaml(plan);
-    writeFileSync(this.#file, this.#original);
+    this.#text = this.#original;
   }
 
   /** Hands the edited plan to `use`. Leaving the editor with nothing changed is no edit, and no approval. */
   edit(use: (edited: Plan) => void): void {
+    using cleanup = new DisposableStack();
+    const folder = mkdtempSync(join(tmpdir(), "loa-plan-"));
+    cleanup.defer(() => rmSync(folder, { recursive: true }));
+    const file = join(folder, "plan.yaml");
+    writeFileSync(file, this.#text);
     const editor = process.env.VISUAL || process.env.EDITOR || "vi";
-    const { exitCode } = Bun.spawnSync(["sh", "-c", `${editor} "$1"`, "sh", this.#file], {
+    const { exitCode } = Bun.spawnSync(["sh", "-c", `${editor} "$1"`, "sh", file], {
       stdio: ["inherit", "inherit", "inherit"],
     });
-    if (exitCode !== 0) throw new UserError(`The editor (${editor}) failed, so the plan is unchanged. Check EDITOR.`);
-    const text = decode(readFileSync(this.#file));
-    if (text === this.#original) throw new UserError("Nothing was changed in the editor, so the plan is as it was.");
+    this.#text = decode(readFileSync(file));
+    if (this.#text === this.#original && exitCode === 0)
+      throw new UserError("Nothing was changed in the editor, so the plan is as it was.");
     try {
-      use(parsePlan(text, "plan.yaml"));
+      if (exitCode !== 0) throw new UserError(`The editor (${editor}) failed, so the plan is unchanged. Check EDITOR.`);
+      use(parsePlan(this.#text, "plan.yaml"));
     } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      throw new UserError(`${error.message}\nYour text is kept, for: loa plan edit --file ${this.#file}`);
+      if (!(error instanceof UserError) || this.#text === this.#original) throw error;
+      // The person's text outlives this command.
+      cleanup.move();
+      throw new UserError(`${error.message}\nYour text is kept, for: loa plan edit --file ${file}`);
     }
-    rmSync(dirname(this.#file), { recursive: true });
   }
 }

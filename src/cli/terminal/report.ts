@@ -1,9 +1,8 @@
 import { cacheShare } from "../../../views/words/figures.ts";
-import { someOf } from "../../context/budget.ts";
 import { fileDiffs } from "../../engine/file-diffs.ts";
 import type { Project } from "../../engine/project.ts";
 import { hasWork, netChanges } from "../../task/changes.ts";
-import { count, duration, headline } from "../../task/describe.ts";
+import { count, duration, headline, someOf } from "../../task/describe.ts";
 import { statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
 import { isBlocked } from "../../task/schedule.ts";
 import { planSteps, type Task, unanswered } from "../../task/state.ts";

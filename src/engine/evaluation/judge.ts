@@ -6,9 +6,9 @@ import { someOf } from "../../task/describe.ts";
 import type { Failure, Verdict } from "../../task/events.ts";
 import type { Criterion } from "../../task/plan.ts";
 import type { Task } from "../../task/state.ts";
-import { infer } from "../infer.ts";
-import { modelFor, windowTooSmall } from "../model.ts";
 import type { Run } from "../run.ts";
+import { infer } from "../step/infer.ts";
+import { modelFor, windowTooSmall } from "../step/model.ts";
 import { changesNoFile, diffOf, type Subject } from "./subject.ts";
 
 type Ruling = NonNullable<ReturnType<typeof readVerdict>>;

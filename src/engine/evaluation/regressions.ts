@@ -1,5 +1,6 @@
 /** The project's own tests, in the final audit. A new failure sends the work back; an old one is only evidence. */
-import { clip, someOf } from "../../context/budget.ts";
+import { clip } from "../../context/budget.ts";
+import { someOf } from "../../task/describe.ts";
 import type { CommandResult, Failure, Flag } from "../../task/events.ts";
 import { endingOf, passed } from "../../tools/execute-shell.ts";
 import { baselineOf, runCheck } from "../baseline.ts";

@@ -2,14 +2,14 @@
 import { link } from "../../../views/links.ts";
 import { Preview, type StepVerb } from "../../../views/task/plan-edit.tsx";
 import { UserError } from "../../config/user-error.ts";
-import { changePlan, proposedPlan } from "../../engine/actions.ts";
+import { changePlan, planAtHand, proposedPlan, stepIn } from "../../engine/actions.ts";
 import { editedPlan, globFaults } from "../../engine/planning.ts";
-import { freshId } from "../../engine/recovery.ts";
+import { freshId } from "../../engine/step/recovery.ts";
 import type { Plan, Step } from "../../task/plan.ts";
 import { editTowards, mergeEdit, type PlanEdit, splitEdit } from "../../task/plan-edit.ts";
 import { parsePlan } from "../../task/plan-file.ts";
 import type { Task } from "../../task/state.ts";
-import { planAtHand, stepIn, verbIn } from "../data/plan.ts";
+import { verbIn } from "../data/plan.ts";
 import type { Desk } from "../desk.ts";
 import type { Action, Form, Outcome } from "./form.ts";
 import { giveAnswer, logOf } from "./task.ts";

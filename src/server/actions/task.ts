@@ -1,18 +1,16 @@
 /** What a person does to a task. The rules are the engine's; the server adds only who runs it. */
 import { link } from "../../../views/links.ts";
 import { UserError } from "../../config/user-error.ts";
-import { someOf } from "../../context/budget.ts";
 import * as engine from "../../engine/actions.ts";
 import { steerWithFiles } from "../../engine/attach.ts";
 import type { TaskLog } from "../../engine/task-log.ts";
 import { createTask } from "../../engine/tasks.ts";
 import { redo, undo } from "../../engine/undo.ts";
-import type { Answer, Mode } from "../../task/events.ts";
+import { someOf } from "../../task/describe.ts";
+import { type Answer, MODES } from "../../task/events.ts";
 import type { Desk } from "../desk.ts";
 import type { Query } from "../query.ts";
 import type { Action } from "./form.ts";
-
-const MODES: Mode[] = ["auto", "fast", "planned"];
 
 export const logOf = (desk: Desk, query: Query): TaskLog => desk.log(query.task ?? "");
 

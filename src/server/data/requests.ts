@@ -3,7 +3,7 @@ import type { ContextProps } from "../../../views/task/context.tsx";
 import type { Bar } from "../../../views/task/context-charts.tsx";
 import type { Shown } from "../../../views/task/shown.ts";
 import { type Block, bytesOf, textOf } from "../../context/blocks.ts";
-import { blocksOf, requestAt } from "../../engine/replay.ts";
+import { blocksOf, requestAt } from "../../engine/record/replay.ts";
 import { type Entry, type Journal, sha256 } from "../../journal/journal.ts";
 import { count } from "../../task/describe.ts";
 import type { RequestSent, TaskEvent } from "../../task/events.ts";

@@ -5,7 +5,7 @@ import type { Screen } from "../../../views/frame.tsx";
 import { type Tab, taskScreen } from "../../../views/task/page.tsx";
 import type { Shown } from "../../../views/task/shown.ts";
 import { fileDiffs } from "../../engine/file-diffs.ts";
-import type { Verification } from "../../engine/replay.ts";
+import type { Verification } from "../../engine/record/replay.ts";
 import { findTask } from "../../engine/tasks.ts";
 import { lastRevert } from "../../engine/undo.ts";
 import { describeEvent } from "../../task/describe.ts";

@@ -1,6 +1,6 @@
-import { UserError } from "../config/user-error.ts";
-import type { Attempt, CallState, StepState, Turn } from "../task/state.ts";
-import type { Run } from "./run.ts";
+import { UserError } from "../../config/user-error.ts";
+import type { Attempt, CallState, StepState, Turn } from "../../task/state.ts";
+import type { Run } from "../run.ts";
 
 /** Where a call stands in the task. */
 export interface CallSite {

@@ -1,12 +1,13 @@
 /** What follows a failure: repair, rollback, clarify or replan. Each is bounded, so every step ends. */
-import { someOf } from "../context/budget.ts";
-import { DECIDE_ALONE, replanIt } from "../context/prompts.ts";
-import type { Failure, Route, TaskEvent } from "../task/events.ts";
-import { lastFailure, type StepState, type Task } from "../task/state.ts";
-import { ask } from "./person.ts";
-import type { Run } from "./run.ts";
+
+import { DECIDE_ALONE, replanIt } from "../../context/prompts.ts";
+import { someOf } from "../../task/describe.ts";
+import type { Failure, Route, TaskEvent } from "../../task/events.ts";
+import { lastFailure, type StepState, type Task } from "../../task/state.ts";
+import { ask } from "../person.ts";
+import type { Run } from "../run.ts";
+import { rollBack } from "../undo.ts";
 import { stepEnded } from "./step-result.ts";
-import { rollBack } from "./undo.ts";
 
 const REPAIRS_AN_ATTEMPT = 3;
 const PLANNINGS_A_TASK = 3;

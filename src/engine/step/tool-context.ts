@@ -1,22 +1,22 @@
 /** What the engine lends a tool for one call. */
-import { UserError } from "../config/user-error.ts";
-import { ANSWERED, DECIDE_ALONE } from "../context/prompts.ts";
-import { standing } from "../task/changes.ts";
-import { headline } from "../task/describe.ts";
-import type { CommandResult } from "../task/events.ts";
-import { viewsInPrompt } from "../task/state.ts";
-import type { ToolContext } from "../tools/tool.ts";
-import { confinementFault } from "../workspace/confine.ts";
-import { permitCommand } from "./approvals.ts";
-import { startBaselines } from "./baseline.ts";
+import { UserError } from "../../config/user-error.ts";
+import { ANSWERED, DECIDE_ALONE } from "../../context/prompts.ts";
+import { standing } from "../../task/changes.ts";
+import { headline } from "../../task/describe.ts";
+import type { CommandResult } from "../../task/events.ts";
+import { viewsInPrompt } from "../../task/state.ts";
+import type { ToolContext } from "../../tools/tool.ts";
+import { confinementFault } from "../../workspace/confine.ts";
+import { permitCommand } from "../approvals.ts";
+import { startBaselines } from "../baseline.ts";
+import { execute } from "../effects.ts";
+import { mcpFor } from "../mcp.ts";
+import { ask } from "../person.ts";
+import { assessCommand } from "../risk/assess.ts";
+import { skippingSecrets } from "../risk/search.ts";
+import type { Run } from "../run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { refuseUnfit } from "./edits.ts";
-import { execute } from "./effects.ts";
-import { mcpFor } from "./mcp.ts";
-import { ask } from "./person.ts";
-import { assessCommand } from "./risk/assess.ts";
-import { skippingSecrets } from "./risk/search.ts";
-import type { Run } from "./run.ts";
 import { updatePlan } from "./update-plan.ts";
 
 const COMMAND_CHARS = 8000;

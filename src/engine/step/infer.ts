@@ -1,14 +1,14 @@
 /** One inference, on the record: the request as blocks, and the reply. */
-import { type Block, bodyOf, bytesOf } from "../context/blocks.ts";
-import { replyAllowance } from "../context/budget.ts";
-import { sha256 } from "../journal/journal.ts";
-import { EndpointError, Overflow, ToolsUnsupported } from "../model/errors.ts";
-import type { Reply } from "../model/types.ts";
-import type { RequestSent } from "../task/events.ts";
-import { toolSpecsOf } from "../tools/tools.ts";
+import { type Block, bodyOf, bytesOf } from "../../context/blocks.ts";
+import { replyAllowance } from "../../context/budget.ts";
+import { sha256 } from "../../journal/journal.ts";
+import { EndpointError, Overflow, ToolsUnsupported } from "../../model/errors.ts";
+import type { Reply } from "../../model/types.ts";
+import type { RequestSent } from "../../task/events.ts";
+import { toolSpecsOf } from "../../tools/tools.ts";
+import { Halt, type Run } from "../run.ts";
 import { learn, lessonOf, tokensSeenIfCut } from "./misfit.ts";
 import type { Model } from "./model.ts";
-import { Halt, type Run } from "./run.ts";
 
 /** Asks the model. Undefined if the request did not suit the server: the caller then builds it anew. */
 export async function infer(
@@ -82,5 +82,3 @@ function recordRequest(run: Run, blocks: Block[], sent: Omit<RequestSent, "type"
   if (sent.role !== "evaluating") run.lastRequests.set(sent.step, { seq, blocks: texts });
   return seq;
 }
-
-export { type Model, modelFor } from "./model.ts";

@@ -1,15 +1,14 @@
 /** An attempt's first prompt: the likely code and what the checks say, which often spares the model a turn of looking. */
-import { clip } from "../context/budget.ts";
-import { shareOf } from "../context/head.ts";
-import { within } from "../memory/pace.ts";
-import { changedPaths } from "../task/changes.ts";
-import { someOf } from "../task/describe.ts";
-import { isOpen, type StepState } from "../task/state.ts";
-import { baselineNews, startBaselines } from "./baseline.ts";
+import { clip, shareOf } from "../../context/budget.ts";
+import { within } from "../../memory/pace.ts";
+import { changedPaths } from "../../task/changes.ts";
+import { someOf } from "../../task/describe.ts";
+import { isOpen, type StepState } from "../../task/state.ts";
+import { baselineNews, startBaselines } from "../baseline.ts";
+import { folderRules } from "../instructions.ts";
+import type { Run } from "../run.ts";
 import { firstCode } from "./first-code.ts";
-import { folderRules } from "./instructions.ts";
 import { modelOf } from "./model.ts";
-import type { Run } from "./run.ts";
 
 /** A failing check's digest saves a turn, which is worth this long a wait. A slower one arrives in a tool result. */
 const BASELINE_PATIENCE_MS = 8000;

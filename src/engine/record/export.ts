@@ -1,6 +1,6 @@
-import { redactor } from "../config/secrets.ts";
-import type { RequestSent } from "../task/events.ts";
-import type { Project } from "./project.ts";
+import { redactor } from "../../config/secrets.ts";
+import type { RequestSent } from "../../task/events.ts";
+import type { Project } from "../project.ts";
 
 /**
  * A task's record as JSON lines: each event with its place in the chain, and each block before the first request

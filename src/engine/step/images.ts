@@ -1,9 +1,9 @@
 /** The user's attached images, made ready for a model that can see. */
-import { messageOf } from "../config/user-error.ts";
-import type { Picture } from "../context/blocks.ts";
-import { shareOf } from "../context/head.ts";
-import type { Model } from "./infer.ts";
-import type { Run } from "./run.ts";
+import { messageOf } from "../../config/user-error.ts";
+import type { Picture } from "../../context/blocks.ts";
+import { shareOf } from "../../context/budget.ts";
+import type { Run } from "../run.ts";
+import type { Model } from "./model.ts";
 
 const IMAGE_NAME = /\.(png|jpe?g|webp|gif|bmp)$/i;
 const MAX_PIXELS = 64e6;

@@ -1,10 +1,10 @@
 /** The model that serves a role, with the budget that its window gives. */
-import { UserError } from "../config/user-error.ts";
-import { type Budget, budgetFor } from "../context/budget.ts";
-import type { ModelInfo, Progress } from "../model/types.ts";
-import type { Role } from "../task/events.ts";
-import type { StepState } from "../task/state.ts";
-import type { Run } from "./run.ts";
+import { UserError } from "../../config/user-error.ts";
+import { type Budget, budgetFor } from "../../context/budget.ts";
+import type { ModelInfo, Progress } from "../../model/types.ts";
+import type { Role } from "../../task/events.ts";
+import type { StepState } from "../../task/state.ts";
+import type { Run } from "../run.ts";
 
 export interface Model {
   info: ModelInfo;

@@ -1,15 +1,15 @@
 /** The model's `update_plan`: what it may change at once, what needs approval, and what it may not change. */
-import { UserError } from "../config/user-error.ts";
-import { shareOf } from "../context/head.ts";
-import { checksOf, type Plan } from "../task/plan.ts";
-import { numbered, type PlanEdit, type Proposal, type StepEdit } from "../task/plan-edit.ts";
-import type { StepState, Task } from "../task/state.ts";
+import { UserError } from "../../config/user-error.ts";
+import { shareOf } from "../../context/budget.ts";
+import { checksOf, type Plan } from "../../task/plan.ts";
+import { numbered, type PlanEdit, type Proposal, type StepEdit } from "../../task/plan-edit.ts";
+import type { StepState, Task } from "../../task/state.ts";
+import { ask } from "../person.ts";
+import { editedPlan } from "../planning.ts";
+import { assessCommand } from "../risk/assess.ts";
+import { Halt, type Run } from "../run.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
 import { modelOf } from "./model.ts";
-import { ask } from "./person.ts";
-import { editedPlan } from "./planning.ts";
-import { assessCommand } from "./risk/assess.ts";
-import { Halt, type Run } from "./run.ts";
 
 const EDITS_A_RUN = 40;
 

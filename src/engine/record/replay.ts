@@ -1,8 +1,8 @@
 /** The audit: verifying a task's record, and rebuilding its requests exactly as they were sent. */
-import { messageOf, UserError } from "../config/user-error.ts";
-import { type Block, bodyOf } from "../context/blocks.ts";
-import { chainHash, type Entry, type Journal, sha256 } from "../journal/journal.ts";
-import type { RequestSent } from "../task/events.ts";
+import { messageOf, UserError } from "../../config/user-error.ts";
+import { type Block, bodyOf } from "../../context/blocks.ts";
+import { chainHash, type Entry, type Journal, sha256 } from "../../journal/journal.ts";
+import type { RequestSent } from "../../task/events.ts";
 
 const STEPS_KEPT = 64;
 

@@ -1,6 +1,6 @@
 /** Finds what a regular expression replaces in a file. */
-import { messageOf, UserError } from "../config/user-error.ts";
-import { type Splice, withLf } from "../workspace/patch/splice.ts";
+import { messageOf, UserError } from "../../config/user-error.ts";
+import { type Splice, withLf } from "../../workspace/patch/splice.ts";
 
 /** The engine stopped before the end of a file, so nobody knows what it holds. */
 export class GaveUp extends UserError {}

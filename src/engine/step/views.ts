@@ -1,9 +1,9 @@
 /** Ties what the model is shown to a file's present content, which is kept so that line numbers can be followed later. */
-import { UserError } from "../config/user-error.ts";
-import type { View } from "../task/events.ts";
-import type { Text } from "../tools/listing.ts";
-import { decode, isBinary, splitLines } from "../workspace/text.ts";
-import type { Project } from "./project.ts";
+import { UserError } from "../../config/user-error.ts";
+import type { View } from "../../task/events.ts";
+import type { Text } from "../../tools/files/listing.ts";
+import { decode, isBinary, splitLines } from "../../workspace/text.ts";
+import type { Project } from "../project.ts";
 
 export type Version = Text & { hash: string };
 

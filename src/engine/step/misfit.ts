@@ -1,12 +1,12 @@
 /** What a request that did not suit the server teaches, so that the next one does. */
-import { UserError } from "../config/user-error.ts";
-import { type Block, bytesOf } from "../context/blocks.ts";
-import type { Budget } from "../context/budget.ts";
-import type { Overflow } from "../model/errors.ts";
-import type { Reply } from "../model/types.ts";
-import type { ModelFacts } from "../task/state.ts";
+import { UserError } from "../../config/user-error.ts";
+import { type Block, bytesOf } from "../../context/blocks.ts";
+import type { Budget } from "../../context/budget.ts";
+import type { Overflow } from "../../model/errors.ts";
+import type { Reply } from "../../model/types.ts";
+import type { ModelFacts } from "../../task/state.ts";
+import type { Run } from "../run.ts";
 import type { Model } from "./model.ts";
-import type { Run } from "./run.ts";
 
 const MAX_MISFITS = 8;
 /** No tokenizer packs prose and code tighter than this; a count that says so is of a prompt that the server cut. */

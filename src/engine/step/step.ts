@@ -1,9 +1,9 @@
-import { isOpen, openAttempt, type StepState } from "../task/state.ts";
+import { isOpen, openAttempt, type StepState } from "../../task/state.ts";
+import type { Run } from "../run.ts";
 import { beginAttempt } from "./attempt.ts";
 import { runCall } from "./calls.ts";
 import { recover } from "./recovery.ts";
 import { review } from "./review.ts";
-import type { Run } from "./run.ts";
 import { think } from "./think.ts";
 
 /** The step loop. Each pass reads its next move from the task's state, so it can take up a step at any event. */

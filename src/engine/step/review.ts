@@ -1,11 +1,11 @@
 /** What Loa makes of a turn whose calls have all run: the end of the work, a stall, or neither. */
-import { clip } from "../context/budget.ts";
-import { NUDGES } from "../context/prompts.ts";
-import type { Failure } from "../task/events.ts";
-import type { Attempt, StepState, Turn } from "../task/state.ts";
-import { evaluateStep } from "./evaluation/evaluate.ts";
+import { clip } from "../../context/budget.ts";
+import { NUDGES } from "../../context/prompts.ts";
+import type { Failure } from "../../task/events.ts";
+import type { Attempt, StepState, Turn } from "../../task/state.ts";
+import { evaluateStep } from "../evaluation/evaluate.ts";
+import type { Run } from "../run.ts";
 import { fail } from "./recovery.ts";
-import type { Run } from "./run.ts";
 import { stepEnded } from "./step-result.ts";
 
 const MAX_NUDGES = 2;

@@ -1,7 +1,7 @@
 /** What `read_file`'s `path` names: `a.py b.py:10-40,parse` is all of one file, and two places in another. */
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Lines } from "../syntax/folds.ts";
+import type { Lines } from "../../syntax/folds.ts";
 import { parseLines } from "./listing.ts";
 
 export interface Target {

@@ -1,8 +1,8 @@
 /** How a file reads in a prompt: numbered lines, with a mark for each part that is left out. */
-import { foldsOf, type Lines, LONG_LISTING, withFolds } from "../syntax/folds.ts";
-import { headingsOf } from "../syntax/headings.ts";
-import { type Definition, outline } from "../syntax/outline.ts";
-import { isTestPath } from "../workspace/test-runs/path.ts";
+import { foldsOf, type Lines, LONG_LISTING, withFolds } from "../../syntax/folds.ts";
+import { headingsOf } from "../../syntax/headings.ts";
+import { type Definition, outline } from "../../syntax/outline.ts";
+import { isTestPath } from "../../workspace/test-runs/path.ts";
 
 /** A file that lists longer than this is given as an outline: most of it would be read for nothing. */
 export const WHOLE_FILE_CHARS = 10_000;

@@ -1,13 +1,13 @@
 /** Where an edit's place is in a file now: a symbol, or lines by the numbers that the model was shown. */
-import { UserError } from "../config/user-error.ts";
-import type { Lines } from "../syntax/folds.ts";
-import { outline } from "../syntax/outline.ts";
-import { followLines } from "../workspace/diff.ts";
-import { decode, splitLines } from "../workspace/text.ts";
+import { UserError } from "../../config/user-error.ts";
+import type { Lines } from "../../syntax/folds.ts";
+import { outline } from "../../syntax/outline.ts";
+import { followLines } from "../../workspace/diff.ts";
+import { decode, splitLines } from "../../workspace/text.ts";
+import type { ToolContext } from "../tool.ts";
 import type { Edit } from "./edit-script.ts";
-import { findSymbol } from "./files.ts";
 import { parseLines, spellLines } from "./listing.ts";
-import type { ToolContext } from "./tool.ts";
+import { findSymbol } from "./open.ts";
 
 const spell = (lines: Lines) => `${lines.start === lines.end ? "line" : "lines"} ${spellLines(lines)}`;
 const changed = (what: string) => new UserError(`${what} changed after you saw that. Read there again, or use old.`);

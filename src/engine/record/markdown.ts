@@ -1,13 +1,13 @@
 /** A task's report in Markdown, for a pull request or an editor. */
-import { redactor } from "../config/secrets.ts";
-import { netChanges } from "../task/changes.ts";
-import { count, headline } from "../task/describe.ts";
-import { summaryOf, verdictsOf } from "../task/report.ts";
-import { planSteps, type Task } from "../task/state.ts";
-import { countLines } from "../workspace/diff.ts";
-import { fileDiffs } from "./file-diffs.ts";
-import type { Project } from "./project.ts";
-import { liveStatus } from "./tasks.ts";
+import { redactor } from "../../config/secrets.ts";
+import { netChanges } from "../../task/changes.ts";
+import { count, headline } from "../../task/describe.ts";
+import { summaryOf, verdictsOf } from "../../task/report.ts";
+import { planSteps, type Task } from "../../task/state.ts";
+import { countLines } from "../../workspace/diff.ts";
+import { fileDiffs } from "../file-diffs.ts";
+import type { Project } from "../project.ts";
+import { liveStatus } from "../tasks.ts";
 
 const MOST_LISTED = 100;
 

@@ -2,12 +2,12 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { userSettingsPath } from "../config/files.ts";
-import { isRecord } from "../config/kinds.ts";
-import { didYouMean } from "../config/nearest.ts";
-import { messageOf, UserError } from "../config/user-error.ts";
-import { decode } from "../workspace/text.ts";
-import { projectPath, readText } from "./files.ts";
+import { userSettingsPath } from "../../config/files.ts";
+import { isRecord } from "../../config/kinds.ts";
+import { didYouMean } from "../../config/nearest.ts";
+import { messageOf, UserError } from "../../config/user-error.ts";
+import { decode } from "../../workspace/text.ts";
+import { projectPath, readText } from "./open.ts";
 
 export interface Skill {
   description: string;

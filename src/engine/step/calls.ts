@@ -1,21 +1,20 @@
 /** Runs one of the model's calls, and records its result. */
-import { isDiskFull, messageOf, UserError } from "../config/user-error.ts";
-import { clip } from "../context/budget.ts";
-import { shareOf } from "../context/head.ts";
-import { folderRulesText, NO_ROOM, NOT_FINISHED, RULES_UNREAD, TESTS_FAIL } from "../context/prompts.ts";
-import { headline } from "../task/describe.ts";
-import type { CallResult } from "../task/events.ts";
-import type { Task, Turn } from "../task/state.ts";
-import { parseArguments } from "../tools/arguments.ts";
-import type { ToolResult } from "../tools/tool.ts";
-import { toolsOf } from "../tools/tools.ts";
-import { StoreFault } from "../workspace/store.ts";
-import { asksFor, permitCall } from "./approvals.ts";
+import { isDiskFull, messageOf, UserError } from "../../config/user-error.ts";
+import { clip, shareOf } from "../../context/budget.ts";
+import { folderRulesText, NO_ROOM, NOT_FINISHED, RULES_UNREAD, TESTS_FAIL } from "../../context/prompts.ts";
+import { headline } from "../../task/describe.ts";
+import type { CallResult } from "../../task/events.ts";
+import type { Task, Turn } from "../../task/state.ts";
+import { parseArguments } from "../../tools/arguments.ts";
+import type { ToolResult } from "../../tools/tool.ts";
+import { toolsOf } from "../../tools/tools.ts";
+import { StoreFault } from "../../workspace/store.ts";
+import { asksFor, permitCall } from "../approvals.ts";
+import { folderRules } from "../instructions.ts";
+import type { Run } from "../run.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
 import { applyEdit } from "./edits.ts";
-import { folderRules } from "./instructions.ts";
 import { modelOf } from "./model.ts";
-import type { Run } from "./run.ts";
 import { type Room, toolContext } from "./tool-context.ts";
 import { viewsOf } from "./views.ts";
 

@@ -1,19 +1,19 @@
 import { constants } from "node:fs";
-import { UserError } from "../config/user-error.ts";
-import { covers } from "../task/plan.ts";
-import type { StepState } from "../task/state.ts";
-import type { Tool, ToolResult, Write } from "../tools/tool.ts";
-import { unifiedDiff } from "../workspace/diff.ts";
-import { foldersMadeFor } from "../workspace/folders.ts";
-import { statIfThere } from "../workspace/paths.ts";
-import { scanFiles } from "../workspace/scan.ts";
-import { decode } from "../workspace/text.ts";
-import type { Change } from "../workspace/types.ts";
-import { asksFor, permitCall } from "./approvals.ts";
-import { startBaselines } from "./baseline.ts";
+import { UserError } from "../../config/user-error.ts";
+import { covers } from "../../task/plan.ts";
+import type { StepState } from "../../task/state.ts";
+import type { Tool, ToolResult, Write } from "../../tools/tool.ts";
+import { unifiedDiff } from "../../workspace/diff.ts";
+import { foldersMadeFor } from "../../workspace/folders.ts";
+import { statIfThere } from "../../workspace/paths.ts";
+import { scanFiles } from "../../workspace/scan.ts";
+import { decode } from "../../workspace/text.ts";
+import type { Change } from "../../workspace/types.ts";
+import { asksFor, permitCall } from "../approvals.ts";
+import { startBaselines } from "../baseline.ts";
+import { applyChanges } from "../effects.ts";
+import type { Run } from "../run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
-import { applyChanges } from "./effects.ts";
-import type { Run } from "./run.ts";
 
 /** Applies what an edit tool proposes, all or nothing. A refusal is thrown for the model to read. */
 export async function applyEdit(

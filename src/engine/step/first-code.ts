@@ -1,16 +1,16 @@
 /** The code in an attempt's first prompt: the files that its step names, or else what retrieval finds likely. */
-import type { Budget } from "../context/budget.ts";
-import { shareOf } from "../context/head.ts";
-import type { CodeRequest } from "../memory/prompt/likely-code.ts";
-import type { Excerpt } from "../memory/prompt/selection.ts";
-import { splitSpared } from "../memory/prompt/spared.ts";
-import { namedFiles } from "../memory/search/mentions.ts";
-import { parseQuery } from "../memory/search/query.ts";
-import type { Snippet } from "../task/events.ts";
-import { covers } from "../task/plan.ts";
-import type { StepState } from "../task/state.ts";
-import { listPieces, outlineOf, piecesOf, WHOLE_FILE_CHARS } from "../tools/listing.ts";
-import type { Run } from "./run.ts";
+import type { Budget } from "../../context/budget.ts";
+import { shareOf } from "../../context/budget.ts";
+import type { CodeRequest } from "../../memory/prompt/likely-code.ts";
+import type { Excerpt } from "../../memory/prompt/selection.ts";
+import { splitSpared } from "../../memory/prompt/spared.ts";
+import { namedFiles } from "../../memory/search/mentions.ts";
+import { parseQuery } from "../../memory/search/query.ts";
+import type { Snippet } from "../../task/events.ts";
+import { covers } from "../../task/plan.ts";
+import type { StepState } from "../../task/state.ts";
+import { listPieces, outlineOf, piecesOf, WHOLE_FILE_CHARS } from "../../tools/files/listing.ts";
+import type { Run } from "../run.ts";
 import { type Version, versionOf } from "./views.ts";
 
 /** A step is sure to need its own files, so they get more room than a guess does. */

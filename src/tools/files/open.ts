@@ -1,0 +1,49 @@
+/** Opens a path or finds a symbol that the model named. */
+import { readFileSync, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { isSecretPath } from "../../config/secrets.ts";
+import { UserError } from "../../config/user-error.ts";
+import type { Definition } from "../../syntax/outline.ts";
+import { resolveInProject } from "../../workspace/paths.ts";
+import { isPrivate } from "../../workspace/scan.ts";
+import { isBinary } from "../../workspace/text.ts";
+
+export const MAX_FILE_BYTES = 64 * 2 ** 20;
+
+/** Reports and attachments live outside the project's files, under names like `artifact:notes.md`. */
+export const artifactName = (path: string): string | undefined => path.match(/^artifact:\/*(.*)/s)?.[1];
+
+export function projectPath(root: string, path: string, access: "read" | "write"): string {
+  const resolved = resolveInProject(root, path, access);
+  // The name counts as well as the place: `.env` is often a link to a file with a plain name.
+  if (![resolved, relative(root, resolve(root, path))].some(isSecretPath) && !resolved.split("/").some(isPrivate))
+    return resolved;
+  throw new UserError(`${path} may hold secrets, so the file tools leave it alone. Ask the user for what you need.`);
+}
+
+/** A text file's bytes, or null if there is no such file. */
+export function readText(file: string, name: string): Uint8Array | null {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats) return null;
+  if (!stats.isFile()) throw new UserError(`${name} is ${stats.isDirectory() ? "a folder" : "no regular file"}.`);
+  if (stats.size > MAX_FILE_BYTES) throw new UserError(`${name} is over 64 MiB. Use a command such as head or grep.`);
+  const bytes = readFileSync(file);
+  if (isBinary(bytes)) throw new UserError(`${name} is a binary file of ${stats.size} bytes.`);
+  return bytes;
+}
+
+export const readProjectText = (root: string, path: string): Uint8Array | null => readText(join(root, path), path);
+
+/** The definitions that `name` means: `run`, or `Server.run` where that is needed to tell. */
+export function findSymbol(path: string, definitions: Definition[], name: string): Definition[] {
+  const wanted = name
+    .trim()
+    .replace(/\(.*/s, "")
+    .replace(/::|#|\.prototype\./g, ".");
+  const exact = definitions.filter(({ qualified }) => qualified === wanted || qualified === name);
+  const found = exact.length > 0 ? exact : definitions.filter(({ qualified }) => qualified.endsWith(`.${wanted}`));
+  if (found.length > 0) return found;
+  const known = definitions.slice(0, 40).map(({ qualified }) => qualified);
+  const next = known.length > 0 ? `It has: ${known.join(", ")}.` : "Use line numbers.";
+  throw new UserError(`${path} has no symbol "${name}". ${next}`);
+}
