@@ -27,11 +27,53 @@ describe("the likely code", () => {
     );
   });
 
-  test("is the named definition of a large file, and that file's imports", async () => {
+  test("is the named definition of a large file, and no more of it", async () => {
     using shop = makeMemory(LARGE);
     const excerpts = await chosen(shop, { query: "`tax_for` must reject a negative amount" });
-    expect(excerpts[0]).toBe("shop/tax.py:607-609");
-    expect(excerpts).toContain("shop/tax.py:1-1");
+    expect(excerpts.filter((each) => each.startsWith("shop/tax.py"))).toEqual(["shop/tax.py:607-609"]);
+  });
+
+  test("is a long function from its head, though only its tail matches", async () => {
+    const body = "    total = step(total)\n".repeat(80);
+    using shop = makeMemory({ "a.py": `def settle(total):\n${body}    refund_overdue_invoice()\n\n\n${padding(90)}` });
+    expect(await chosen(shop, { query: "An overdue invoice gets a refund twice" })).toEqual(["a.py:1-82"]);
+  });
+
+  test("is one paragraph of a function too long to show, with the line that names the function", async () => {
+    const body = "    total = step(total)\n".repeat(600);
+    using shop = makeMemory({ "a.py": `def settle(total):\n${body}    refund_overdue_invoice()\n` });
+    const excerpts = await chosen(shop, { query: "An overdue invoice gets a refund twice" });
+    expect(excerpts).toEqual([expect.stringMatching(/^a.py:(5[7-9]\d|60\d)-602$/), "a.py:1-1"]);
+  });
+
+  test("is the method that the named class inherits", async () => {
+    const type = (head) => `class ${head}:\n    def load(self):\n        return 1\n\n\n${padding(60)}`;
+    using shop = makeMemory({
+      "a.py": type("Other"),
+      "b.py": type("Basket"),
+      "c.py": "class Cart(Basket):\n    x = 1\n",
+    });
+    const excerpts = await chosen(shop, { query: "Cart.load() is slow" });
+    expect(excerpts[0]).toBe("b.py:1-3");
+    expect(excerpts).not.toContain("a.py:1-3");
+  });
+
+  test("is each place of the flag that a new one is to be like, however it is spelt there", async () => {
+    using shop = makeMemory({
+      "options.py": `${padding(60)}def declare(parser):\n    parser.flag("--dry-run")\n`,
+      "run.py": `${padding(60)}def go(options):\n    return options.dry_run\n`,
+    });
+    const excerpts = await chosen(shop, { query: "Add --pretend, which works like\n--dry-run" });
+    expect(excerpts).toContainAllValues(["options.py:361-362", "run.py:361-362"]);
+  });
+
+  test("is nothing for a long list of things to do, until a step takes one of them", async () => {
+    using shop = makeMemory(LARGE);
+    const item = "Round the value added tax down to whole cents, whatever the amount and whoever may be paying for it.";
+    const query = Array.from({ length: 7 }, (_, i) => `${i + 1}. ${item}`).join("\n");
+    expect(await chosen(shop, { query })).toEqual([]);
+    const step = { query: "shop/tax.py", background: query, scope: ["shop/tax.py"] };
+    expect(await chosen(shop, step)).toEqual(["shop/tax.py:607-609"]);
   });
 
   test("is the failing test and what it calls", async () => {
@@ -61,6 +103,27 @@ describe("the likely code", () => {
     expect(await usersShown()).toHaveLength(24);
     for (const [path, text] of Object.entries(users(40))) shop.write(path, text);
     expect(await usersShown()).toEqual([]);
+  });
+
+  test("holds the definition and the odd mentions of a name with too many calls to show", async () => {
+    using shop = makeMemory({ ...LARGE, "many.py": `${"tax_for(1)\n".repeat(40)}HOOKS = ["tax_for"]\n` });
+    const query = "Rename the helper tax_for(amount) to vat_on(amount)";
+    const excerpts = await shop.memory.likelyCode({ query, maxChars: 8000 });
+    expect(excerpts.map(({ path, start, reason }) => `${path}:${start} ${reason}`)).toEqual([
+      "shop/tax.py:607 named in the request",
+      "many.py:41 mentions tax_for",
+      "README.md:3 mentions tax_for",
+    ]);
+  });
+
+  test("does not promise every use when a fold hides one", async () => {
+    const manual = `    """Tax.\n\n${"    Some more words about it.\n".repeat(70)}    See tax_for.\n    """\n`;
+    using shop = makeMemory({
+      "a.py": `def tax_for(x):\n${manual}${"    x += 1\n".repeat(20)}    return x\n`,
+      "b.py": "tax_for(1)\n",
+    });
+    const excerpts = await shop.memory.likelyCode({ query: "Rename tax_for to vat_on", maxChars: 8000 });
+    expect(excerpts.at(-1)).toMatchObject({ path: "b.py", reason: "uses tax_for" });
   });
 
   test("holds each place of the code that is quoted", async () => {
@@ -109,13 +172,12 @@ describe("the likely code", () => {
     const type = (name) =>
       `class ${name}:\n    def convert(self, value):\n        return decode(value)\n\n\n${padding(80, name)}`;
     using shop = makeMemory({ "types.py": ["Choice", "Path", "Range"].map(type).join("") });
-    expect(await chosen(shop, { query: "Choice.convert must decode the value" })).toEqual(["types.py:2-3"]);
+    expect(await chosen(shop, { query: "Choice.convert must decode the value" })).toEqual(["types.py:1-3"]);
   });
 
-  test("is a definition named by a plain word in a tiny project, unless the word is the verb", async () => {
+  test("is a definition named by a plain word in a tiny project", async () => {
     using shop = makeMemory({ "calc.py": "def add(a, b):\n    return a - b\n" });
     expect(await chosen(shop, { query: "Fix add" })).toEqual(["calc.py:1-2"]);
-    expect(await chosen(shop, { query: "Please add a logo" })).toEqual([]);
   });
 
   test.each([
@@ -139,7 +201,7 @@ describe("the likely code", () => {
     expect(await chosen(shop, { query: "Make the tests pass", failure })).toEqual(["a.test.js:1-2", "money.js:1-1"]);
   });
 
-  test.each(["leave ", "a.py, ", "do not touch ", "rename ", "`x y` ", "add ", "a", "lines 1 "])(
+  test.each(["leave ", "a.py, ", "do not touch ", "rename ", "`x y` ", "add ", "like ", "- a\n", "a", "lines 1 "])(
     "is chosen soon for a huge request made of %j",
     async (piece) => {
       using shop = makeMemory();
@@ -149,17 +211,14 @@ describe("the likely code", () => {
     },
   );
 
-  test("has no licence, no lock file, and of a table only the rows that match", async () => {
-    const licence = `# Copyright the authors\n${"# Provided as it is, with no warranty of any kind.\n".repeat(9)}\n`;
+  test("has no lock file, and of a table only the rows that match", async () => {
     const rows = Array.from({ length: 600 }, (_, i) => `    ${i}: "${i === 30 ? "teapot brewing" : "other"}",\n`);
     using shop = makeMemory({
-      "login.py": licence + SHOP["shop/login.py"],
       "codes.py": `CODES = {\n${rows.join("")}}\n`,
       "package-lock.json": '{ "lodash": "upgrade" }\n',
     });
-    expect(await chosen(shop, { query: "Salt hash_password" })).toEqual(["login.py:12-17"]);
     expect(await chosen(shop, { query: "Upgrade lodash, also in package-lock.json" })).toEqual([]);
-    expect(await chosen(shop, { query: "Reword teapot brewing" })).toEqual(["codes.py:29-35"]);
+    expect(await chosen(shop, { query: "Reword teapot brewing" })).toEqual(["codes.py:25-48"]);
   });
 
   test("has a test only if one is to be written, and it is about the same code", async () => {
@@ -190,7 +249,7 @@ describe("the likely code", () => {
   });
 
   test("fits its budget and has no overlaps, whatever is added", () => {
-    const file = { path: "a.py", lines: padding(60).split("\n") };
+    const file = { path: "a.py", lines: padding(60).split("\n"), folds: [] };
     const ranges = fc.array(fc.tuple(fc.integer({ min: -5, max: 400 }), fc.nat(80)));
     const property = fc.property(ranges, fc.nat(5000), (wishes, budget) => {
       const selection = new Selection(budget);

@@ -1,69 +1,77 @@
 /** The ways in which code earns a place in a prompt, and how much of it each way gets. */
-import { basename } from "node:path";
+import { withFolds } from "../../syntax/folds.ts";
 import type { Kind } from "../files.ts";
-import { ownersOf } from "../search/chunks.ts";
-import { moduleOf, type NamedDefinition } from "../search/mentions.ts";
-import type { Candidate, ScoredChunk } from "../search/rank.ts";
+import type { NamedDefinition } from "../search/mentions.ts";
+import { headOf } from "../search/qualified.ts";
+import type { Candidate } from "../search/rank.ts";
 import type { Evidence } from "../search/signals.ts";
-import { isOnlyVerb } from "./request.ts";
-import { type Excerpt, Selection, sizeOf } from "./selection.ts";
-import { afterLicence, IMPORT, importsAmong, isTable } from "./shapes.ts";
+import { oddsOf } from "./odds.ts";
+import { codeOf, isFunction, type Piece, piecesOf } from "./pieces.ts";
+import { spellingsOf, wholly } from "./request.ts";
+import { type Excerpt, type Listing, Selection, sizeOf } from "./selection.ts";
 import type { Use } from "./uses.ts";
 
-/** Any chosen file this small is shown whole. */
-const SMALL_FILE_CHARS = 2000;
-/** So is the likeliest file up to this size: the model would ask for it anyway, and that costs a turn. */
-const MAIN_FILE_CHARS = 7000;
-const IMPORTS_CHARS = 900;
-const AROUND = 10;
-const AROUND_ROW = 3;
-/** Up to this many uses are each shown with the definition around them. */
-const FEW_USES = 2;
-
-/** The least that a hit needs. `file` and `chunk` are shares of the best one's score. */
-const WEAK = { coverage: 0.3, together: 3, file: 0.8, chunk: 0.7 };
+/** What a turn of reading costs besides the lines read, and an excerpt besides its lines, in characters of prompt. */
+const COST = { turn: 3600, excerpt: 200 };
+/** How many pieces a request needs, on average. */
+const NEEDS = 1.4;
+/** Up to these sizes, a definition is shown whole for the sake of one line, and a file for the sake of one piece. */
+const WHOLE_CHARS = { sibling: 2500, test: 800, example: 1500, namedFile: 2000, file: 600 };
+const AROUND = 4;
+const MOST_NAMED = 6;
+/** A name in more places than this is no pattern to follow. */
+const MOST_SIBLINGS = 12;
 
 /** What is new goes at the top of these. */
-const CHANGELOG = /(^|\/)(change(s|log)|news|history)[^/]*$/i;
-/** A tool writes these, so their lines are of no use to an edit. */
-const LOCK_FILE = /\.(lock|sum)$|-lock\.\w+$/;
+const CHANGELOG = /(^|\/)(change(s|log)|news|history)(\.(md|rst|txt))?$/i;
+const CHANGELOG_LINES = 20;
 
 export class Chooser {
   readonly #selection: Selection;
-  /** The names of the definitions that were chosen by name. */
-  readonly #named = new Set<string>();
+  readonly #pieces: Piece[];
+  /** What was chosen by its name, and so rules out its namesakes. */
+  readonly #named = new Map<string | undefined, Piece>();
+  readonly #promised: Use[] = [];
 
   /** `files` are best first, and `budget` is in characters. */
   constructor(
     readonly files: Candidate[],
     readonly evidence: Evidence,
     readonly budget: number,
+    isSpared: (qualified: string) => boolean,
   ) {
     this.#selection = new Selection(budget);
+    this.#pieces = files
+      .filter(({ kind }) => kind !== "generated")
+      .flatMap(piecesOf)
+      .filter(({ owner }) => !isSpared(owner?.qualified ?? ""));
   }
 
-  #find(path: string): Candidate | undefined {
-    return this.files.find((file) => file.path === path);
+  #find(path: string): Listing | undefined {
+    return this.#pieces.find(({ file }) => file.path === path)?.file;
   }
 
-  /** Adds lines, less the file's licence unless the request is about that. */
-  #add(file: Candidate, start: number, end: number, reason: string, most?: number): boolean {
-    const first = /licen[cs]e|copyright|header comment/i.test(this.evidence.query.text) ? 1 : afterLicence(file.lines);
-    return this.#selection.add(file, Math.max(start, first), end, reason, most);
+  /** The piece that holds a line, or else the next one. */
+  #pieceAt(path: string, line: number): Piece | undefined {
+    return this.#pieces.find(({ file, end }) => file.path === path && end >= line);
   }
 
-  /** A chunk's whole definition if that is short enough, else the chunk; of plain text or a table, what is around its best line. */
-  #chunk(file: Candidate, chunk: ScoredChunk, reason: string): void {
-    const { start, end, owner } = chunk;
-    const lines = linesOf(file, chunk);
-    const isRows = isTable(lines);
-    if (!isRows && owner && this.#add(file, Math.min(start, owner.start), owner.end, reason, this.budget / 4)) return;
-    if (!isRows && file.kind === "source" && this.#add(file, start, end, reason, this.budget / 2)) return;
-    const { scorer } = this.evidence;
-    const scores = lines.map((text) => scorer.coverage(scorer.count(text)));
-    const line = start + scores.indexOf(Math.max(...scores));
-    const around = isRows ? AROUND_ROW : AROUND;
-    this.#add(file, line - around, line + around, reason);
+  #ofKind(kind: Kind): Piece[] {
+    return this.#pieces.filter(({ file }) => file.kind === kind && !CHANGELOG.test(file.path));
+  }
+
+  /** A part of a function comes with the line that says which function it is. */
+  #add({ file, owner, start, end }: Piece, reason: string, most?: number): boolean {
+    const isAdded = this.#selection.add(file, start, end, reason, most);
+    if (isAdded && owner && isFunction(owner))
+      for (const { number } of headOf(owner, file.lines).lines) this.#selection.add(file, number, number, reason);
+    return isAdded;
+  }
+
+  /** A definition whole if it costs no more than `most`, or else what is around one line of it. */
+  #around(piece: Piece, line: number, reason: string, most: number): void {
+    if (piece.isWhole && this.#add(piece, reason, most)) return;
+    this.#add({ ...piece, start: line - AROUND, end: line + AROUND }, reason);
   }
 
   /** The lines asked for, or as many of the first of them as fit their share of the budget. */
@@ -79,164 +87,108 @@ export class Chooser {
     this.#selection.add(file, start, last, reason);
   }
 
-  /** A file whole, if it fits its share of the budget; else its best parts, unless some part is chosen already. */
+  /** The definition that holds a line. A test is only read, so of a long one the failing lines will do. */
+  line(path: string, line: number, reason: string): void {
+    const piece = this.#pieceAt(path, line);
+    if (piece) this.#around(piece, line, reason, piece.file.kind === "test" ? WHOLE_CHARS.test : this.budget / 2);
+  }
+
+  /** A file whole, if it fits its share of the budget; else its best piece, unless some part is chosen already. */
   file(path: string, reason: string, sharedBy: number): void {
     const file = this.#find(path);
-    if (!file || LOCK_FILE.test(path)) return;
+    if (!file) return;
     const isStarted = this.#selection.has(path);
-    const isProse = file.kind === "doc" || file.kind === "generated";
-    const most = Math.min((0.7 * this.budget) / sharedBy, isStarted || isProse ? MAIN_FILE_CHARS : Infinity);
-    if (CHANGELOG.test(path) && isProse) this.#selection.add(file, 1, 2 * AROUND, reason);
-    else if (!this.#add(file, 1, Infinity, reason, most) && !isStarted) {
-      for (const chunk of file.chunks.slice(0, file.kind === "source" ? 3 : 1)) {
-        if (chunk.score > 0 && chunk.score >= WEAK.chunk * (file.chunks[0]?.score ?? 0))
-          this.#chunk(file, chunk, reason);
-      }
+    const most = isStarted ? WHOLE_CHARS.namedFile : (0.7 * this.budget) / sharedBy;
+    const end = CHANGELOG.test(path) ? CHANGELOG_LINES : Infinity;
+    if (this.#selection.add(file, 1, end, reason, most) || isStarted) return;
+    const own = this.#pieces.filter((piece) => piece.file === file);
+    const [best] = oddsOf(own, this.evidence);
+    if (best) this.#add(best.piece, reason);
+  }
+
+  /** The definitions that a text names beyond doubt. In `Cart.total`, the class only says which `total` is meant. */
+  definitions(text: string, reason: string, { plainWords = false } = {}): void {
+    const { namedDefinitions } = this.evidence;
+    const words = new Set(text.match(/[\w$]+/g));
+    for (const { mention } of namedDefinitions) words.delete(mention.owner ?? "");
+    const said = namedDefinitions.filter(({ mention }) => words.has(mention.name));
+    const asCode = said.filter(({ mention }) => mention.isCode);
+    const meant = plainWords && asCode.length === 0 ? said : asCode;
+    const sure = [...Map.groupBy(meant, ({ mention }) => mention).values()]
+      .map((namesakes) => (namesakes.length > 1 ? namesakes.filter((each) => this.#isInherited(each)) : namesakes))
+      .filter(({ length }) => length === 1);
+    for (const { definition } of sure.flat().slice(0, MOST_NAMED)) {
+      const { path, start, name } = definition;
+      const piece = this.#pieceAt(path, start);
+      if (piece?.isWhole && this.#add(piece, reason, 0.7 * this.budget)) this.#named.set(name, piece);
     }
   }
 
-  /** The definition around a line, or else the lines around it. */
-  line(path: string, line: number, reason: string): void {
-    const file = this.#find(path);
-    if (!file || line > file.lines.length) return;
-    const owner = ownersOf(file.lines, file.definitions)[line];
-    if (owner && this.#selection.add(file, owner.start, owner.end, reason, this.budget / 4)) return;
-    this.#selection.add(file, line - AROUND, line + AROUND, reason);
-  }
-
-  /** The definitions that a text surely means, likeliest first. The less sure a mention, the better its file must rank. */
-  definitionsNamedIn(text: string, { plainWords = false } = {}): NamedDefinition[] {
-    const words = new Set(text.match(/[\w$]+/g));
-    const place = ({ definition }: NamedDefinition) =>
-      this.files.filter(({ kind }) => kind === "source").findIndex(({ path }) => path === definition.path);
-    const lowest = ({ rivals, mention }: NamedDefinition) =>
-      rivals > 1 || !mention.isCode ? 1 : mention.inTitle ? Infinity : 3;
-    const isName = ({ mention: { name, isCode }, definition: { kind } }: NamedDefinition) =>
-      isCode || ((plainWords || /^[A-Z]/.test(name)) && !(/function|method/.test(kind) && isOnlyVerb(name, text)));
-    // `Cart.total` is not the `total` of some other class, unless no other file has one and so it may be inherited.
-    const isAnothers = ({ mention: { owner = "" }, isOwned, rivals }: NamedDefinition) =>
-      /^[A-Z]/.test(owner) && !isOwned && rivals > 1;
-    const meant = this.evidence.namedDefinitions.filter(
-      (each) =>
-        words.has(each.mention.name) &&
-        place(each) >= 0 &&
-        place(each) <= lowest(each) &&
-        isName(each) &&
-        !isAnothers(each),
+  /** Whether the mention's class names the definition's class in its first line, as `class Cart(Basket)` does. */
+  #isInherited({ mention: { owner }, definition: { qualified } }: NamedDefinition): boolean {
+    const base = qualified.split(".").at(-2);
+    if (!owner || !base || base === owner) return false;
+    return this.files.some(({ lines, definitions }) =>
+      definitions.some(({ name, start }) => name === owner && wholly(base).test(lines[start - 1] ?? "")),
     );
-    const weight = ({ mention }: NamedDefinition) => {
-      const { scorer } = this.evidence;
-      return scorer.coverage(scorer.count(mention.name));
-    };
-    return [...Map.groupBy(meant, ({ mention }) => mention.name).values()]
-      .flatMap((same) => {
-        const [first] = same.sort((a, b) => a.rivals - b.rivals || place(a) - place(b));
-        const inFile = same.filter(
-          (each) => each.definition.path === first?.definition.path && each.mention === first.mention,
-        );
-        // In `Cart.total`, the class only says which `total` is meant.
-        const isOwner = meant.some(({ mention }) => mention.owner === first?.mention.name);
-        return inFile.length <= 2 && !isOwner ? inFile : [];
-      })
-      .sort((a, b) => weight(b) - weight(a));
-  }
-
-  /** A definition whole; or, of a large one, the parts that match. */
-  definition({ definition: { path, name, start, end } }: NamedDefinition, reason: string): void {
-    const file = this.#find(path);
-    if (!file) return;
-    this.#named.add(name);
-    const parts = file.chunks.filter((chunk) => chunk.end >= start && chunk.start <= end);
-    const hasMembers = parts.some(({ owner }) => owner && owner.start > start);
-    if (this.#selection.add(file, start, end, reason, this.budget / (hasMembers ? 4 : 2))) return;
-    for (const chunk of parts.slice(0, 2)) this.#chunk(file, chunk, reason);
   }
 
   /** All the uses or none, since a part would pass for the whole. */
-  uses(uses: Use[], reason: string): void {
-    const isShown = this.#selection.addLines(uses, reason);
-    if (isShown && uses.length <= FEW_USES) {
-      for (const { file, line } of uses)
-        if (this.#find(file.path)?.kind === "source") this.line(file.path, line, reason);
-    }
+  uses(uses: Use[], reason: string): boolean {
+    const isAdded = this.#selection.addLines(uses, reason);
+    if (isAdded) this.#promised.push(...uses);
+    return isAdded;
   }
 
-  /** Whether it has a fair share of the query's words, or several of them in one place. */
-  #isStrong(file: Candidate): boolean {
-    const { scorer } = this.evidence;
-    const { start = 1, end = 0 } = file.chunks[0] ?? {};
-    const together = scorer.count(file.lines.slice(start - 1, end).join("\n")).terms.filter((count) => count > 0);
-    return scorer.coverage(file.counts) >= WEAK.coverage || together.length >= WEAK.together;
+  /** Whatever is to be like `model` belongs in each place that has it: in any source file, or else in the likeliest. */
+  siblings(model: string, kind: Kind): void {
+    const spelt = kind === "source" ? spellingsOf(model) : wholly(model);
+    const all = this.#ofKind(kind)
+      .filter(({ text }) => spelt.test(text))
+      .flatMap((piece) => codeOf(piece).flatMap(({ line, text }) => (spelt.test(text) ? { piece, line } : [])));
+    const nearest = all.filter(({ piece }) => piece.file === all[0]?.piece.file);
+    const places = kind === "source" ? [all, nearest].find(({ length }) => length <= MOST_SIBLINGS) : all.slice(0, 1);
+    for (const { piece, line } of places ?? []) this.#around(piece, line, `has ${model}`, WHOLE_CHARS.sibling);
   }
 
-  /** The best chunks of source; or the one best of a page or of data, where that leads and was not chosen already. */
-  bestHits(count: number, { mustBeatChosen }: { mustBeatChosen: boolean }): void {
-    const isWanted = ({ kind, path }: Candidate) =>
-      kind === "source" || ((kind === "doc" || kind === "data") && !this.#selection.has(path));
-    const rivals = this.files.filter((file) => isWanted(file) && this.#isStrong(file));
-    const top = rivals[0]?.score ?? 0;
-    // Lines outside any definition, such as imports, touch on many things and are seldom the place to edit.
-    const hits = rivals
-      .filter((file, i) => file.score >= WEAK.file * top && (file.kind === "source" || i === 0))
-      .flatMap((file) => file.chunks.slice(0, file.kind === "source" ? count : 1).map((chunk) => ({ file, chunk })))
-      .map(({ file, chunk }) => ({
-        file,
-        chunk,
-        score: (chunk.owner ? chunk.score : 0.75 * chunk.score) * (file.score / top) ** 2,
-      }))
-      .sort((a, b) => b.score - a.score);
-    const isChosen = ({ file, chunk }: (typeof hits)[number]) => this.#selection.holds(file.path, chunk.end);
-    const chosen = mustBeatChosen ? (hits.find(isChosen)?.score ?? 0) : 0;
-    const least = Math.max(chosen, WEAK.chunk * (hits[0]?.score ?? 0));
-    for (const [i, { file, chunk, score }] of hits.slice(0, count).entries()) {
-      const isNamesake =
-        this.#named.has(chunk.owner?.name ?? "") && !this.#selection.holds(file.path, chunk.owner?.start ?? 0);
-      const isChance = i > 0 && isTable(linesOf(file, chunk));
-      if (score >= least && !isNamesake && !isChance) this.#chunk(file, chunk, "matches the request");
+  /** Each piece that is likely to save more than it costs. Without it, the model takes a turn and reads twice as much. */
+  likely(count: number): void {
+    const leader = this.files.find(({ kind }) => kind !== "test");
+    const pieces = this.#pieces
+      .filter(({ file }) => file.kind === "source" || file.path === leader?.path)
+      .filter((piece) => (this.#named.get(piece.owner?.name) ?? piece) === piece);
+    for (const { piece, chance } of oddsOf(pieces, this.evidence).slice(0, count)) {
+      const size = sizeOf(piece.file, piece.start, piece.end) + COST.excerpt;
+      if (NEEDS * chance * (COST.turn + 2 * size) > size) this.#add(piece, "matches the request");
     }
   }
 
   /** The nearest test or page, for a request that asks for one: the place to add to, and the manner to follow. */
   example(kind: Kind): void {
-    const isShown = this.files.some((file) => file.kind === kind && this.#selection.has(file.path));
-    const file = this.files.find(
-      (each) => each.kind === kind && this.#isStrong(each) && (kind !== "test" || this.#testsChosenCode(each)),
+    if (this.files.some((file) => file.kind === kind && this.#selection.has(file.path))) return;
+    const chosen = this.#pieces.filter(({ file, start }) => this.#selection.holds(file.path, start));
+    const names = new Set(chosen.flatMap(({ owner }) => owner?.qualified.split(".") ?? []));
+    const related = this.#ofKind(kind).filter(
+      ({ text }) => names.size === 0 || text.match(/[\w$]+/g)?.some((word) => names.has(word)),
     );
-    if (file?.chunks[0] && !isShown) this.#chunk(file, file.chunks[0], `the nearest ${kind}`);
+    const [best] = oddsOf(related, this.evidence);
+    if (best) this.#add(best.piece, `the nearest ${kind}`, WHOLE_CHARS.example);
   }
 
-  /** Whether a test names a chosen definition or module. With no source chosen, any test may be the one. */
-  #testsChosenCode({ path, text }: Candidate): boolean {
-    const sources = this.files.filter((file) => file.kind === "source" && this.#selection.has(file.path));
-    const words = new Set([...(text.match(/[\w$]+/g) ?? []), ...path.split(/[/._-]/)]);
-    const names = sources.flatMap((file) => [
-      basename(moduleOf(file.path)),
-      ...file.definitions.filter(({ start }) => this.#selection.holds(file.path, start)).map(({ name }) => name),
-    ]);
-    return sources.length === 0 || names.some((name) => words.has(name));
-  }
-
-  /** With what room is left: small files whole, and the likeliest file whole or with its imports, which edits often need. */
+  /** A file of which little is left is shown whole: that tells the model that it has missed nothing. */
   finish(): Excerpt[] {
-    const chosen = [
-      ...new Set(this.#selection.excerpts.flatMap(({ path, start, end }) => (start < end && this.#find(path)) || [])),
-    ];
-    const main = chosen.find(({ kind }) => kind === "source");
-    for (const file of chosen) {
-      const isSmall = sizeOf(file) <= (file === main ? MAIN_FILE_CHARS : SMALL_FILE_CHARS);
-      if (isSmall && this.#add(file, 1, Infinity, "small")) continue;
-      const imports = file === main ? importsOf(file) : undefined;
-      if (imports) this.#selection.add(file, imports.start, imports.end, "its imports", IMPORTS_CHARS);
+    for (const { path, reason } of this.#selection.excerpts.filter(({ start, end }) => start < end)) {
+      const file = this.#find(path);
+      if (file) this.#selection.add(file, 1, Infinity, reason, WHOLE_CHARS.file);
     }
-    return this.#selection.excerpts;
+    const { excerpts } = this.#selection;
+    if (!this.#promised.some((use) => this.#isFolded(use))) return excerpts;
+    return excerpts.map((each) => ({ ...each, reason: each.reason.replace(/^(holds|mentions)/, "uses") }));
   }
-}
 
-const linesOf = ({ lines }: Candidate, { start, end }: ScoredChunk) => lines.slice(start - 1, end);
-
-/** The imports that come before the file's first definition. */
-function importsOf({ lines, chunks }: Candidate): { start: number; end: number } | undefined {
-  const start = 1 + lines.findIndex((line) => IMPORT.test(line));
-  const chunk = chunks.find((each) => !each.owner && each.start <= start && start <= each.end);
-  return chunk && importsAmong(lines, start, chunk.end);
+  #isFolded({ file: { path }, line }: Use): boolean {
+    return this.#selection.excerpts
+      .flatMap((each) => (each.path === path ? withFolds(each, this.#find(path)?.folds ?? []) : []))
+      .some((part) => "label" in part && part.start <= line && line <= part.end);
+  }
 }

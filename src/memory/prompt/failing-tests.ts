@@ -5,7 +5,8 @@ import { kindOf, readText } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { ownersOf } from "../search/chunks.ts";
 import { moduleOf, type NamedFile } from "../search/mentions.ts";
-import { IMPORT } from "./shapes.ts";
+
+const IMPORT = /^(import|from|use|using|require(_relative|_once)?|#\s*include)\b|^\} from /;
 
 /** The first two tests that a failure points at, by line or by name. */
 export async function failingTests(index: WordIndex, places: NamedFile[], failure: string) {

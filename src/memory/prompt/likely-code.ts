@@ -8,16 +8,17 @@ import { termsOf } from "../terms.ts";
 import type { Meaning } from "../vectors/meaning.ts";
 import { Chooser } from "./chooser.ts";
 import { failingTests, importedBy } from "./failing-tests.ts";
-import { isSweep, kindsToWrite, rangesIn, soughtIn } from "./request.ts";
+import { kindsToWrite, modelsIn, needsPlan, rangesIn, soughtIn } from "./request.ts";
 import type { Excerpt } from "./selection.ts";
 import { sparedBy, splitSpared } from "./spared.ts";
 import { usesOf } from "./uses.ts";
 
 export interface CodeRequest {
   query: string;
+  /** The whole request, when `query` is the goal of one step of it. It helps to choose within the scope. */
+  background?: string;
   /** The digest of a failing check. */
   failure?: string;
-  background?: string;
   /** Paths or globs that the step works on. */
   scope?: string[];
   maxChars: number;
@@ -27,10 +28,11 @@ export interface CodeRequest {
 const FEW_FILES = 4;
 /** A test that imports more than this does not tell which of them is at fault. */
 const FEW_IMPORTS = 2;
-/** Among this few source files, a plain word that is also a definition's name is seldom so by chance. */
+/** More uses than this are rewritten by pattern, unseen. */
+const FEW_USES = 30;
+/** In so short a request about so few source files, a plain word is seldom a definition's name by chance. */
+const SHORT_REQUEST = 100;
 const TINY_PROJECT = 10;
-/** A longer request is a report, whose author may name the symptom and not the cause. */
-const SHORT_REQUEST = 400;
 const NAMED = "named in the request";
 const FAILING = "named by the failing check";
 
@@ -45,7 +47,8 @@ export async function likelyCode(
   request: CodeRequest,
   topK: number,
 ): Promise<Excerpt[]> {
-  const { failure = "" } = request;
+  const { failure = "", background = "" } = request;
+  if (!request.scope?.length && needsPlan(request.query)) return [];
   const { wanted, spared } = splitSpared(request.query.slice(0, MAX_QUERY_CHARS));
   const paths = index.files.map(({ path }) => path);
   const filters = (request.scope ?? []).map((pattern) => pathFilter(inProject(index.root, pattern)));
@@ -69,7 +72,7 @@ export async function likelyCode(
   const tested = imported.length <= FEW_IMPORTS ? imported : [];
 
   const examples = failure ? [] : kindsToWrite(wanted);
-  const query = aboutCode(parseQuery([withTitle(wanted), failure, testCode].join("\n")));
+  const query = aboutCode(parseQuery([withTitle(wanted), background, failure, testCode].join("\n")));
   const { files, ...evidence } = await rank(index, query, {
     count: topK,
     accepts,
@@ -77,51 +80,45 @@ export async function likelyCode(
     includeBest: examples,
     nearness: meaning.isWorthLoading ? meaning.ask(query) : undefined,
   });
-  for (const file of files)
-    file.chunks = file.chunks.filter(({ owner }) => !isSpared.definition(owner?.qualified ?? ""));
 
-  const chooser = new Chooser(files, evidence, request.maxChars);
+  const chooser = new Chooser(files, evidence, request.maxChars, isSpared.definition);
   for (const { path, start, end } of ranges) if (end) chooser.range(path, start, end, NAMED, ranges.length);
-  for (const path of listed) chooser.file(path, "in the step's scope", listed.length);
   const located = [...ranges.filter(({ end }) => !end).map(({ path, start }) => ({ path, line: start })), ...named];
   for (const { path, line } of located) {
     if (line && !ranges.some((range) => range.end && range.path === path)) chooser.line(path, line, NAMED);
   }
-  const isTiny = paths.filter((path) => kindOf(path) === "source").length <= TINY_PROJECT;
-  const definitions = chooser.definitionsNamedIn(wanted, { plainWords: isTiny }).slice(0, 6);
-  for (const each of definitions) chooser.definition(each, NAMED);
+  const frames = failing.filter(({ path, line }) => line && !/test|generated/.test(kindOf(path))).slice(0, 2);
+  for (const { path, line = 1 } of [...frames, ...tests.slice(0, 1)]) chooser.line(path, line, FAILING);
 
-  const sweeps = isSweep(wanted);
-  const sought = soughtIn(wanted).map((code) => ({
-    code,
-    uses: usesOf(index, code, (path) => accepts(path) && (sweeps || kindOf(path) === "source")),
-  }));
-  // "holds" promises the prompt that these are all the lines, in files of every kind.
-  for (const { code, uses } of sought)
-    if (uses) chooser.uses(uses, `${sweeps && !request.scope ? "holds" : "uses"} ${code}`);
-  for (const { path, line } of named) {
-    if (!line && !ranges.some((range) => range.path === path)) chooser.file(path, NAMED, named.length);
-  }
-
-  const frames = failing.filter(({ path, line }) => line && !/test|generated/.test(kindOf(path))).slice(0, 3);
-  for (const { path, line = 1 } of [...frames, ...tests]) chooser.line(path, line, FAILING);
-  for (const each of chooser.definitionsNamedIn(`${failure}\n${testCode}`).slice(0, 2))
-    chooser.definition(each, "used by the failing check");
-  for (const path of tested) chooser.file(path, "imported by the failing test", tested.length);
-
+  const sought = soughtIn(wanted).map((code) => ({ code, uses: usesOf(index, code, accepts) }));
   // A few hits that hold what is to change everywhere would pass for all of them.
-  const isSwept = sweeps && sought.some(({ uses }) => uses?.length !== 0);
+  const isSwept = sought.some(({ uses }) => uses?.length !== 0);
+  const isTiny = paths.filter((path) => kindOf(path) === "source").length <= TINY_PROJECT;
+  chooser.definitions(isSwept ? sought.map(({ code }) => code).join(" ") : wanted, NAMED, {
+    plainWords: isSwept || (isTiny && wanted.length <= SHORT_REQUEST),
+  });
+  // "holds" and "mentions" promise the prompt that no such line is left out, in a file of any kind.
+  const [all, odd] = request.scope ? ["uses", "uses"] : ["holds", "mentions"];
+  for (const { code, uses = [] } of sought) {
+    if (uses.length <= FEW_USES && chooser.uses(uses, `${all} ${code}`)) continue;
+    const mentions = uses.filter(({ isPlain }) => !isPlain);
+    if (mentions.length <= FEW_USES) chooser.uses(mentions, `${odd} ${code}`);
+  }
+  for (const model of modelsIn(wanted)) {
+    chooser.siblings(model, "source");
+    if (examples.includes("doc")) chooser.siblings(model, "doc");
+  }
+  // A file that imports others may only pass their names on.
+  const leaves = tested.filter((path) => importedBy(index, path).length === 0);
   // If the request says only to make a test pass, the fault is in the code that the test can reach.
   const isCornered =
-    tested.length > 0 &&
-    aboutCode(parseQuery(wanted)).terms.size === 0 &&
-    tested.every((path) => importedBy(index, path).length === 0);
-  if (!isSwept && !isCornered) {
-    const isPointed =
-      ranges.some(({ end }) => end) || definitions.some(({ mention }) => mention.inTitle && mention.isCode);
-    chooser.bestHits(topK, { mustBeatChosen: isPointed && wanted.length <= SHORT_REQUEST });
-  }
-  for (const kind of examples) chooser.example(kind);
+    leaves.length > 0 && leaves.length === tested.length && aboutCode(parseQuery(wanted)).terms.size === 0;
+  if (!isSwept && !isCornered && !ranges.some(({ end }) => end)) chooser.likely(topK);
+
+  const whole = [...new Set([...listed, ...named.flatMap(({ path, line }) => (line ? [] : path))])];
+  for (const path of whole) if (!ranges.some((range) => range.path === path)) chooser.file(path, NAMED, whole.length);
+  for (const path of leaves) chooser.file(path, "imported by the failing test", leaves.length);
+  if (!isSwept) for (const kind of examples) chooser.example(kind);
   return chooser.finish();
 }
 

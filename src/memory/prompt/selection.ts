@@ -1,4 +1,7 @@
 /** Lines chosen for a prompt, within a budget. */
+import { type Fold, foldsOf, withFolds } from "../../syntax/folds.ts";
+import type { Candidate } from "../search/rank.ts";
+
 export interface Excerpt {
   path: string;
   start: number;
@@ -6,20 +9,31 @@ export interface Excerpt {
   reason: string;
 }
 
-export interface Lines {
+export interface Listing {
   path: string;
   lines: string[];
+  folds: Fold[];
 }
 
 /** What a prompt adds to each excerpt, besides its path. */
 const HEADING_CHARS = 24;
-/** A gap this small costs less than a second heading and the doubt about what it hides. */
-const GAP_CHARS = 240;
+/** A gap this small costs less than the doubt about what it hides. */
+const GAP_CHARS = 120;
+const FOLD_CHARS = 32;
 
-/** The size of lines as a prompt shows them: `12|text`. */
-export function sizeOf({ lines }: Lines, start = 1, end = lines.length): number {
+export const listingOf = ({ path, kind, lines, definitions }: Candidate): Listing => ({
+  path,
+  lines,
+  folds: definitions.length > 0 ? foldsOf(lines, definitions, { keepTests: kind === "test" }) : [],
+});
+
+/** The size of lines as a prompt shows them: `12|text`, and a mark for each fold. */
+export function sizeOf({ lines, folds }: Listing, start = 1, end = lines.length): number {
   let size = 0;
-  for (let line = start; line <= end; line++) size += `${line}|`.length + (lines[line - 1]?.length ?? 0) + 1;
+  for (const part of withFolds({ start, end }, folds)) {
+    if ("label" in part) size += FOLD_CHARS;
+    else for (let line = part.start; line <= part.end; line++) size += `${line}|${lines[line - 1]}\n`.length;
+  }
   return size;
 }
 
@@ -38,7 +52,7 @@ export class Selection {
   }
 
   /** Adds all of these single lines, or none if they do not all fit. */
-  addLines(places: { file: Lines; line: number }[], reason: string): boolean {
+  addLines(places: { file: Listing; line: number }[], reason: string): boolean {
     const before = { excerpts: structuredClone(this.excerpts), room: this.room };
     const fits = places.every(({ file, line }) => this.add(file, line, line, reason));
     if (!fits) Object.assign(this, before);
@@ -46,7 +60,7 @@ export class Selection {
   }
 
   /** Adds the lines if what is new in them costs no more than `most` and the room left. Neighbours become one excerpt. */
-  add(file: Lines, from: number, to: number, reason: string, most = Infinity): boolean {
+  add(file: Listing, from: number, to: number, reason: string, most = Infinity): boolean {
     const [first, last] = [Math.max(1, from), Math.min(to, file.lines.length)];
     if (first > last) return false;
     const isNear = ({ path, start, end }: Excerpt) =>

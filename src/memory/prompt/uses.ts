@@ -3,14 +3,17 @@ import { splitLines } from "../../workspace/text.ts";
 import { KINDS, kindOf, readText } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { termsOf } from "../terms.ts";
-import type { Lines } from "./selection.ts";
+import { wholly } from "./request.ts";
+import type { Listing } from "./selection.ts";
 
 export interface Use {
-  file: Lines;
+  file: Listing;
   line: number;
+  /** Whether it is a call or an import, which one rewrite by pattern changes unseen. */
+  isPlain: boolean;
 }
 
-const MOST_USES = 30;
+const MOST_USES = 2000;
 const MOST_FILES_READ = 400;
 
 /** Source first. Undefined if they are too many to list, or if the index cannot yet tell where they all are. */
@@ -20,15 +23,21 @@ export function usesOf(index: WordIndex, code: string, accepts: (path: string) =
   if (index.done < index.total) return undefined;
   const paths = [...index.mayHold(terms)].filter((path) => accepts(path) && kindOf(path) !== "generated");
   if (paths.length > MOST_FILES_READ) return undefined;
-  const [before, after] = [/^[\w$]/.test(code) ? "(?<![\\w$])" : "", /[\w$]$/.test(code) ? "(?![\\w$])" : ""];
-  const whole = new RegExp(before + RegExp.escape(code) + after);
+  const whole = wholly(code);
   const uses: Use[] = [];
   for (const path of paths.sort((a, b) => KINDS.indexOf(kindOf(a)) - KINDS.indexOf(kindOf(b)) || (a < b ? -1 : 1))) {
     const text = readText(index.root, path) ?? "";
-    const file = { path, lines: whole.test(text) ? splitLines(text) : [] };
+    const file = { path, lines: whole.test(text) ? splitLines(text) : [], folds: [] };
     for (const [i, line] of file.lines.entries()) {
-      if (whole.test(line) && uses.push({ file, line: i + 1 }) > MOST_USES) return undefined;
+      if (whole.test(line) && uses.push({ file, line: i + 1, isPlain: isPlain(path, line, code) }) > MOST_USES)
+        return undefined;
     }
   }
   return uses;
+}
+
+function isPlain(path: string, line: string, name: string): boolean {
+  if (/\.(md|mdx|rst|txt|adoc)$/.test(path) || /^\s*(\/\/|\/?\*|#|>>>)/.test(line)) return false;
+  // A line of names alone is part of a long import.
+  return line.includes(`${name}(`) || /^\s*(import|from|use)\b|^[\w$,\s]+$/.test(line);
 }
