@@ -76,6 +76,12 @@ describe("the likely code", () => {
     expect(await chosen(shop, step)).toEqual(["shop/tax.py:607-609"]);
   });
 
+  test.each(["Item 2", "the receipts"])("is about the item of the request that a step takes: %s", async (query) => {
+    using shop = makeMemory();
+    const background = "Two things.\n1. Salt each password digest.\n2. Email the customer receipts for an order.";
+    expect(await chosen(shop, { query, background })).toEqual(["shop/mail.py:1-3"]);
+  });
+
   test("is the failing test and what it calls", async () => {
     using shop = makeMemory(LARGE);
     for (const failure of ["FAILED tests/test_cart.py::test_rounding", "tests/test_cart.py:10: AssertionError"]) {

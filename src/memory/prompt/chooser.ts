@@ -115,7 +115,7 @@ export class Chooser {
     const asCode = said.filter(({ mention }) => mention.isCode);
     const meant = plainWords && asCode.length === 0 ? said : asCode;
     const sure = [...Map.groupBy(meant, ({ mention }) => mention).values()]
-      .map((namesakes) => (namesakes.length > 1 ? namesakes.filter((each) => this.#isInherited(each)) : namesakes))
+      .map((namesakes) => (namesakes.length > 1 ? this.#inherited(namesakes) : namesakes))
       .filter(({ length }) => length === 1);
     for (const { definition } of sure.flat().slice(0, MOST_NAMED)) {
       const { path, start, name } = definition;
@@ -124,13 +124,19 @@ export class Chooser {
     }
   }
 
-  /** Whether the mention's class names the definition's class in its first line, as `class Cart(Basket)` does. */
-  #isInherited({ mention: { owner }, definition: { qualified } }: NamedDefinition): boolean {
-    const base = qualified.split(".").at(-2);
-    if (!owner || !base || base === owner) return false;
-    return this.files.some(({ lines, definitions }) =>
-      definitions.some(({ name, start }) => name === owner && wholly(base).test(lines[start - 1] ?? "")),
+  /** Those whose class stands in the first line of the mention's class, as in `class Cart(Basket)`. */
+  #inherited(namesakes: NamedDefinition[]): NamedDefinition[] {
+    const owner = namesakes[0]?.mention.owner;
+    const heads = this.files.flatMap(({ lines, definitions }) =>
+      definitions.filter(({ name }) => name === owner).map(({ start }) => lines[start - 1]),
     );
+    const bases = new Set(
+      heads
+        .join(" ")
+        .match(/[\w$]+/g)
+        ?.filter((word) => word !== owner),
+    );
+    return namesakes.filter(({ definition }) => bases.has(definition.qualified.split(".").at(-2) ?? ""));
   }
 
   /** All the uses or none, since a part would pass for the whole. */

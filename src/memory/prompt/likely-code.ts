@@ -8,7 +8,7 @@ import { termsOf } from "../terms.ts";
 import type { Meaning } from "../vectors/meaning.ts";
 import { Chooser } from "./chooser.ts";
 import { failingTests, importedBy } from "./failing-tests.ts";
-import { kindsToWrite, modelsIn, needsPlan, rangesIn, soughtIn } from "./request.ts";
+import { itemsFor, kindsToWrite, modelsIn, needsPlan, rangesIn, soughtIn } from "./request.ts";
 import type { Excerpt } from "./selection.ts";
 import { sparedBy, splitSpared } from "./spared.ts";
 import { usesOf } from "./uses.ts";
@@ -47,9 +47,11 @@ export async function likelyCode(
   request: CodeRequest,
   topK: number,
 ): Promise<Excerpt[]> {
-  const { failure = "", background = "" } = request;
+  const { failure = "" } = request;
   if (!request.scope?.length && needsPlan(request.query)) return [];
   const { wanted, spared } = splitSpared(request.query.slice(0, MAX_QUERY_CHARS));
+  const background = splitSpared(itemsFor(wanted, request.background?.slice(0, MAX_QUERY_CHARS) ?? "")).wanted;
+  const brief = `${withTitle(wanted)}\n${background}`;
   const paths = index.files.map(({ path }) => path);
   const filters = (request.scope ?? []).map((pattern) => pathFilter(inProject(index.root, pattern)));
   const scope = new Set(paths.filter((path) => filters.some((accepts) => accepts(path))));
@@ -72,7 +74,7 @@ export async function likelyCode(
   const tested = imported.length <= FEW_IMPORTS ? imported : [];
 
   const examples = failure ? [] : kindsToWrite(wanted);
-  const query = aboutCode(parseQuery([withTitle(wanted), background, failure, testCode].join("\n")));
+  const query = aboutCode(parseQuery([brief, failure, testCode].join("\n")));
   const { files, ...evidence } = await rank(index, query, {
     count: topK,
     accepts,
@@ -94,8 +96,8 @@ export async function likelyCode(
   // A few hits that hold what is to change everywhere would pass for all of them.
   const isSwept = sought.some(({ uses }) => uses?.length !== 0);
   const isTiny = paths.filter((path) => kindOf(path) === "source").length <= TINY_PROJECT;
-  chooser.definitions(isSwept ? sought.map(({ code }) => code).join(" ") : wanted, NAMED, {
-    plainWords: isSwept || (isTiny && wanted.length <= SHORT_REQUEST),
+  chooser.definitions(isSwept ? sought.map(({ code }) => code).join(" ") : brief, NAMED, {
+    plainWords: isSwept || (isTiny && brief.length <= SHORT_REQUEST),
   });
   // "holds" and "mentions" promise the prompt that no such line is left out, in a file of any kind.
   const [all, odd] = request.scope ? ["uses", "uses"] : ["holds", "mentions"];
@@ -104,15 +106,14 @@ export async function likelyCode(
     const mentions = uses.filter(({ isPlain }) => !isPlain);
     if (mentions.length <= FEW_USES) chooser.uses(mentions, `${odd} ${code}`);
   }
-  for (const model of modelsIn(wanted)) {
+  for (const model of modelsIn(brief)) {
     chooser.siblings(model, "source");
     if (examples.includes("doc")) chooser.siblings(model, "doc");
   }
   // A file that imports others may only pass their names on.
-  const leaves = tested.filter((path) => importedBy(index, path).length === 0);
+  const leaves = tested.every((path) => importedBy(index, path).length === 0) ? tested : [];
   // If the request says only to make a test pass, the fault is in the code that the test can reach.
-  const isCornered =
-    leaves.length > 0 && leaves.length === tested.length && aboutCode(parseQuery(wanted)).terms.size === 0;
+  const isCornered = leaves.length > 0 && aboutCode(parseQuery(wanted)).terms.size === 0;
   if (!isSwept && !isCornered && !ranges.some(({ end }) => end)) chooser.likely(topK);
 
   const whole = [...new Set([...listed, ...named.flatMap(({ path, line }) => (line ? [] : path))])];

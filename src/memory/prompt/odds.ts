@@ -31,11 +31,10 @@ export function oddsOf(pieces: Piece[], { query, scorer }: Evidence): { piece: P
     return [term, Math.log(1 + (pieces.length - holders + 0.5) / (holders + 0.5))] as const;
   });
   const local = new Scorer(new Map(rarities));
-  const chunkOf = ({ file, start, end }: Piece) => file.chunks.find((each) => each.start <= end && each.end >= start);
   const clues: [weight: number, values: number[]][] = [
     [3.6, relative(counts.map((each) => local.bm25(each, 120)))],
     [2, relative(names.map((name) => local.coverage(scorer.count(name))))],
-    [2.3, relative(pieces.map((piece) => chunkOf(piece)?.score ?? 0))],
+    [2.3, relative(pieces.map(({ score }) => score))],
     [1.4, relative(pieces.map(({ file }) => file.score))],
     // Behaviour lives in code that decides, more than in code that declares.
     [1.2, pieces.map(({ text }) => Number(BRANCH.test(text)))],

@@ -13,6 +13,8 @@ export interface Piece {
   /** The definition that it is, or is a paragraph of. */
   owner: IndexedDefinition | undefined;
   isWhole: boolean;
+  /** What search made of its best line, by words and by meaning. */
+  score: number;
 }
 
 /** A longer definition is shown by the paragraph, and a longer class by the member. */
@@ -49,9 +51,12 @@ export function piecesOf(candidate: Candidate): Piece[] {
     const isWhole = owner !== undefined && wholes.has(owner);
     const room = last?.end === index ? PARAGRAPH_LINES.most : PARAGRAPH_LINES.least;
     if (last && last.owner === owner && (isWhole || line - last.start < room)) last.end = line;
-    else pieces.push({ file, start: line, end: line, text: "", owner, isWhole });
+    else pieces.push({ file, start: line, end: line, text: "", owner, isWhole, score: 0 });
   }
+  const scores = new Float32Array(lines.length + 1);
+  for (const { score, start, end } of candidate.chunks) scores.fill(score, start, end + 1);
   for (const piece of pieces) {
+    piece.score = scores.subarray(piece.start, piece.end + 1).reduce((a, b) => Math.max(a, b));
     piece.text = lines.slice(piece.start - 1, piece.end).join("\n");
     if (piece.isWhole && piece.owner && piece.owner.start - piece.start > REMARK_LINES) piece.start = piece.owner.start;
   }

@@ -2,7 +2,7 @@
 import type { Kind } from "../files.ts";
 import { isIdentifier } from "../search/patterns.ts";
 import { kindsAskedFor, looksLikeCode } from "../search/query.ts";
-import { partsOf } from "../terms.ts";
+import { isStopWord, partsOf, termsOf } from "../terms.ts";
 
 const PATH = String.raw`(?<![\p{L}\p{N}_@./-])(?<file>[\p{L}\p{N}_@./-]{1,300})`;
 const SPAN = String.raw`(?<start>\d{1,7})(?:(?: ?[-–] ?| to | through |\.\.)L?(?<end>\d{1,7}))?`;
@@ -60,6 +60,22 @@ export function needsPlan(text: string): boolean {
   const prose = text.replace(/```.*?```/gs, "");
   const items = prose.match(ITEM)?.length ?? 0;
   return (items >= 6 && prose.length > 600) || (items >= 3 && prose.length > 1200);
+}
+
+/** The items or paragraphs of a request that a step's goal is about, by number or by their words. All, if it cannot tell. */
+export function itemsFor(goal: string, request: string): string {
+  const items = request.split(/\n[ \t]*\n|\n(?= {0,3}(?:[-*]|\d+[.)]) )/, 200);
+  const number = /\b(?:item|point|part) (\d+)\b/i.exec(goal)?.[1];
+  const numbered = items.find((item) => number && /^\s*(\d+)[.)] /.exec(item)?.[1] === number);
+  if (numbered) return numbered;
+  const termsIn = items.map((item) => new Set(termsOf(item)));
+  const asked = [...new Set(termsOf(goal))].filter((term) => !isStopWord(term));
+  const rarities = asked.map((term) => ({ term, rarity: 1 / termsIn.filter((terms) => terms.has(term)).length }));
+  const fits = termsIn.map((terms) =>
+    rarities.reduce((sum, { term, rarity }) => sum + (terms.has(term) ? rarity : 0), 0),
+  );
+  const least = Math.max(...fits) / 2;
+  return items.filter((_, i) => (fits[i] ?? 0) >= least).join("\n");
 }
 
 const LIKE =
