@@ -132,6 +132,12 @@ describe("the likely code", () => {
     expect(excerpts.at(-1)).toMatchObject({ path: "b.py", reason: "uses tax_for" });
   });
 
+  test("is not every use when a report only speaks of renaming", async () => {
+    using shop = makeMemory(LARGE);
+    const excerpts = await shop.memory.likelyCode({ query: "tax_for crashes after renaming a shop", maxChars: 8000 });
+    expect(excerpts.map(({ path }) => path)).not.toContain("README.md");
+  });
+
   test("holds each place of the code that is quoted", async () => {
     const file = `${padding(100)}if x is None: pass\n`;
     using shop = makeMemory({ "a.py": file, "b.py": file, "c.py": file });

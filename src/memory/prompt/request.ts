@@ -22,7 +22,7 @@ export const rangesIn = (text: string): { file: string; start: number; end?: num
     }));
 
 const SWEEP =
-  /\b(renam\w+|(all|each|every|the|its) (callers?|call sites?|usages)|usages? of|everywhere|get rid of|(replace|remove|change) (all|each|every))\b/i;
+  /\b(rename .{1,200}? (to|as)|(all|each|every|the|its) (callers?|call sites?|usages)|usages? of|everywhere|get rid of|(replace|remove|change) (all|each|every))\b/i;
 
 /** Whether the request is about all the places that use something. */
 const isSweep = (text: string): boolean => SWEEP.test(text.trim().split("\n", 1)[0] ?? "");
