@@ -1,4 +1,5 @@
 import { cpSync } from "node:fs";
+import { dirname } from "node:path";
 import { loadSettings } from "../../../src/config/settings.ts";
 import { Project } from "../../../src/engine/project.ts";
 import { openTask } from "../../../src/engine/tasks.ts";
@@ -83,6 +84,8 @@ export class Bench {
     Object.assign(process.env, { HOME: home, XDG_STATE_HOME: `${home}/.local/state` });
     using project = Project.open(root, loadSettings(root).settings);
     const events = [...project.journal.read<{ type: string }>(openTask(project).task.id)].slice(0, -2);
+    const outputs = (id: number) => dirname(project.outputFile(`${id}`, 1));
+    for (let id = 2; id <= count; id++) cpSync(outputs(1), outputs(id), { recursive: true });
     project.journal.transaction(() => {
       for (let id = 2; id <= count; id++)
         for (const { seq, time, ...event } of events) project.journal.append(`${id}`, event);

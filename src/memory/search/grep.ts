@@ -27,6 +27,8 @@ export interface MatchedFile {
 const MAX_FILE_BYTES = 20 * 1024 * 1024;
 const MAX_LINES_A_FILE = 2000;
 const TIME_LIMIT_MS = 20_000;
+/** A glance at the clock costs as much as trying a usual line. */
+const LINES_A_GLANCE = 4;
 const DECLARER =
   /\b(class|def|enum|fn|fun|func|function|interface|module|struct|trait|type|const|let|var|val|define)\b!?\*? +(\(.{1,60}\) )?$/;
 
@@ -40,6 +42,7 @@ export async function grep(
   const deadline = performance.now() + TIME_LIMIT_MS;
   const score = scorerFor(index, query);
   const notes: string[] = [];
+  let linesTried = 0;
   let tried = patterns;
   let found: MatchedFile[] = [];
   for (const [done, { path, size }] of patterns.length > 0 ? files.entries() : []) {
@@ -53,7 +56,7 @@ export async function grep(
       const lines: string[] = [];
       for (const line of all) {
         if (matches(line)) lines.push(line);
-        if (!pace.due) continue;
+        if (++linesTried % LINES_A_GLANCE > 0 || !pace.due) continue;
         await pace.rest();
         if (performance.now() > deadline) break;
       }
