@@ -17,6 +17,8 @@ import { keepUnderCap } from "./upkeep.ts";
 
 const POLL_MS = 100;
 const TICKS_A_JOB_CHECK = 5;
+/** A collection this early would only hold up the first request. */
+const TICKS_TO_START = 4;
 
 /**
  * Runs a task from wherever its journal leaves it, so starting and resuming are the same. The ending is recorded;
@@ -85,7 +87,7 @@ function watch(run: Run): Disposable {
     } catch (error) {
       run.endWith(error);
     }
-    collectIfGrown();
+    if (ticks > TICKS_TO_START) collectIfGrown();
     if (log.task.halt === "stop") stop();
     if (Date.now() > deadline) run.stop(`Stopped at the limit of ${settings.max_minutes} minutes (max_minutes).`);
   }, POLL_MS);

@@ -30,16 +30,17 @@ function pairsOf(run: string): string[] {
 
 /** `retryPays` gives retri, pai and retrypai: an identifier is found by its parts, and more surely as a whole. */
 export function termsOfWord(word: string): string[] {
-  const terms: string[] = [];
-  for (const [run, unspaced] of word.matchAll(RUN)) {
-    if (unspaced) terms.push(...pairsOf(run.slice(0, 50 * MAX_WORD)));
-    else if (run.length <= MAX_WORD) {
-      const parts = partsOf(run);
-      if (parts.length > 1) parts.push(parts.join(""));
-      for (const part of parts) terms.push(stemmer(part));
-    }
-  }
-  return terms;
+  // Most words are one run, and `matchAll` is slow to start.
+  if (/^\w+$/.test(word)) return stemsOf(word);
+  return [...word.matchAll(RUN)].flatMap(([run, unspaced]) =>
+    unspaced ? pairsOf(run.slice(0, 50 * MAX_WORD)) : stemsOf(run),
+  );
+}
+
+function stemsOf(run: string): string[] {
+  const parts = run.length <= MAX_WORD ? partsOf(run) : [];
+  if (parts.length > 1) parts.push(parts.join(""));
+  return parts.map(stemmer);
 }
 
 export const termsOf = (text: string): string[] => (text.match(WORD) ?? []).flatMap(termsOfWord);
