@@ -264,3 +264,9 @@ describe("the index", () => {
     expect(await shop.memory.index()).toMatchObject({ files: 151, definitions: 45_000 });
   });
 });
+
+test("a test's definitions are known after indexing, before any search", async () => {
+  using shop = makeMemory({ "tests/test_tax.py": "def test_rate():\n    pass\n" });
+  await shop.memory.index();
+  expect(await shop.memory.withIndex(async (index) => index.file("tests/test_tax.py")?.outlined)).toBe(1);
+});
