@@ -41,6 +41,9 @@ export const smallWindow = (lines: number, tokens: number): string =>
 export const ONE_STEP =
   "Do only your step; Loa checks the whole after the last. Let its summary be a few words, plus any fact that a later step or the user needs.";
 
+export const allShown = (name: string, butCalls: boolean): string =>
+  `Every line that holds \`${name}\` is shown below${butCalls ? ", but for calls and imports in code" : ""}.`;
+
 export const READ_ONLY = "This task is read-only: no project file can change.";
 
 export const lesson = (findings: string, rolledBack: boolean): string =>

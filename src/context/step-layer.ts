@@ -4,7 +4,7 @@ import type { StepResult } from "../task/events.ts";
 import { type Attempt, isOpen, planSteps, type StepState } from "../task/state.ts";
 import { type Section, titled } from "./blocks.ts";
 import { clip, shareOf } from "./budget.ts";
-import { folderRulesText, lesson, ONE_STEP } from "./prompts.ts";
+import { allShown, folderRulesText, lesson, ONE_STEP } from "./prompts.ts";
 import type { Scene } from "./scene.ts";
 
 const OUTLINE_STEPS = 16;
@@ -37,10 +37,12 @@ export function stepLayer(scene: Scene): Section[] {
   return sections.map((section) => ({ layer: "step", ...section }));
 }
 
-/** Retrieval shows all uses of a name or none. Saying so spares the model a search. */
+/** Retrieval shows all the lines that hold or mention a name, or none. Saying so spares the model a search. */
 function usesShown({ code }: Attempt): string {
-  const names = new Set(code.flatMap(({ reason }) => reason.match(/(?<=^holds ).*/gm) ?? []));
-  return [...names].map((name) => `Every line that holds \`${name}\` is shown below.`).join("\n");
+  const promises = new Set(code.flatMap(({ reason }) => reason.match(/^(holds|mentions) .*/gm) ?? []));
+  return [...promises]
+    .map((promise) => allShown(promise.replace(/^\w+ /, ""), promise.startsWith("mentions")))
+    .join("\n");
 }
 
 /** The steps near this one. It is the same text for each of them, so that it stays in the server's cache. */

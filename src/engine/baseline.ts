@@ -10,13 +10,16 @@ import { checkNeedsAsking, permitCheck } from "./approvals.ts";
 import { type ExecuteOptions, execute } from "./effects.ts";
 import type { Run } from "./run.ts";
 
+/** Room for about three failures and the names of the rest, which mostly share their cause. */
+const DIGEST_CHARS = 2000;
+
 /** The commands of the final audit. */
 export const auditCommands = ({ plan, tests = [] }: Task): string[] => [
   ...new Set([...plan.criteria.flatMap(({ check }) => check ?? []), ...tests]),
 ];
 
 export const runCheck = (run: Run, start: CommandStart, options?: ExecuteOptions): Promise<CommandResult> =>
-  execute(run, start, { ...options, ...(run.task.readOnly && { confine: "read-only" }) });
+  execute(run, start, { maxChars: DIGEST_CHARS, ...options, ...(run.task.readOnly && { confine: "read-only" }) });
 
 /** A step's check as the plan has it, which is what a person approves: with `{file}`, for all files at once. */
 export const checkAsWritten = (task: Task, step: StepState): string =>

@@ -69,7 +69,9 @@ async function likelyCode(
   }
   // The prompt promises that it has every line which "holds" a name.
   const isComplete = among.length === 0 && snippets.length === byFile.size;
-  return isComplete ? snippets : snippets.map((one) => ({ ...one, reason: one.reason.replace(/^holds/gm, "uses") }));
+  return isComplete
+    ? snippets
+    : snippets.map((one) => ({ ...one, reason: one.reason.replace(/^(holds|mentions)/gm, "uses") }));
 }
 
 /** A `for_each` child takes no search, since there may be thousands of them. */

@@ -33,6 +33,13 @@ export async function failingTests(index: WordIndex, places: NamedFile[], failur
   return tests.slice(0, 2);
 }
 
+/** What a test both calls and is named after, as `test_round_total` may be after `roundTotal`. The search starts there. */
+export function subjectsOf({ text }: { text: string }): string[] {
+  const plain = (name: string) => name.replaceAll("_", "").toLowerCase();
+  const name = plain(/\btest\w+/i.exec(text)?.[0] ?? "").slice("test".length);
+  return (text.match(/[\w$]+(?=\()/g) ?? []).filter((called) => called.length > 3 && name.startsWith(plain(called)));
+}
+
 /** The source files that a file imports. An import that several files fit is left out. */
 export function importedBy(index: WordIndex, file: string): string[] {
   const sources = index.files.map(({ path }) => path).filter((path) => kindOf(path) === "source");

@@ -7,7 +7,7 @@ import { rank } from "../search/rank.ts";
 import { termsOf } from "../terms.ts";
 import type { Meaning } from "../vectors/meaning.ts";
 import { Chooser } from "./chooser.ts";
-import { failingTests, importedBy } from "./failing-tests.ts";
+import { failingTests, importedBy, subjectsOf } from "./failing-tests.ts";
 import { itemsFor, kindsToWrite, modelsIn, needsPlan, rangesIn, soughtIn } from "./request.ts";
 import type { Excerpt } from "./selection.ts";
 import { sparedBy, splitSpared } from "./spared.ts";
@@ -91,6 +91,8 @@ export async function likelyCode(
   }
   const frames = failing.filter(({ path, line }) => line && !/test|generated/.test(kindOf(path))).slice(0, 2);
   for (const { path, line = 1 } of [...frames, ...tests.slice(0, 1)]) chooser.line(path, line, FAILING);
+
+  chooser.definitions(tests.slice(0, 1).flatMap(subjectsOf).join(" "), "tested by the failing test");
 
   const sought = soughtIn(wanted).map((code) => ({ code, uses: usesOf(index, code, accepts) }));
   // A few hits that hold what is to change everywhere would pass for all of them.
