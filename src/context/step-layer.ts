@@ -49,7 +49,7 @@ function usesShown({ code }: Attempt): string {
 function outline(scene: Scene): string {
   const { task, budget } = scene;
   const steps = stepsNear(scene);
-  const rows = steps.map(({ spec }) => `- ${spec.id}: ${headline(spec.goal, 120)}`);
+  const rows = steps.map(({ spec }) => `- ${spec.id}: ${headline(spec.goal, 300)}`);
   const rest = task.plan.steps.length > rows.length ? `\n(${task.plan.steps.length} steps in all)` : "";
   return task.planned ? clip(rows.join("\n") + rest, shareOf(budget, 0.08)) : "";
 }

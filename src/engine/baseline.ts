@@ -12,11 +12,24 @@ import type { Run } from "./run.ts";
 
 /** Room for about three failures and the names of the rest, which mostly share their cause. */
 const DIGEST_CHARS = 2000;
+/** About as long as a local model takes over one turn. */
+const QUICK_TESTS_MS = 20_000;
 
 /** The commands of the final audit. */
 export const auditCommands = ({ plan, tests = [] }: Task): string[] => [
   ...new Set([...plan.criteria.flatMap(({ check }) => check ?? []), ...tests]),
 ];
+
+/** The baselines of the tests that also run after this step: quick ones that passed, in a plan that the model wrote. */
+export function earlyTests(
+  { tests = [], baselines, planIsPersons }: Task,
+  { kind, spec, parent }: StepState,
+): CommandResult[] {
+  if (kind !== "work" || spec.check || parent !== undefined || planIsPersons) return [];
+  return tests
+    .flatMap((command) => baselines.get(command) ?? [])
+    .filter((result) => passed(result) && result.ms < QUICK_TESTS_MS);
+}
 
 export const runCheck = (run: Run, start: CommandStart, options?: ExecuteOptions): Promise<CommandResult> =>
   execute(run, start, { maxChars: DIGEST_CHARS, ...options, ...(run.task.readOnly && { confine: "read-only" }) });
@@ -94,7 +107,9 @@ export async function onOldCode(run: Run, start: CommandStart, sets: ChangeSet[]
 /** What the baselines that matter to a step have said, less those that the model was `told` before. */
 export function baselineNews({ task }: Run, step: StepState, budget: Budget, told: Set<string>) {
   const own =
-    step.kind === "work" ? [step.baseline] : auditCommands(task).map((command) => task.baselines.get(command));
+    step.kind === "work"
+      ? [step.baseline, ...earlyTests(task, step)]
+      : auditCommands(task).map((command) => task.baselines.get(command));
   const results = own.flatMap((result) => (result && !told.has(result.command) ? [result] : []));
   const failures = results.filter((result) => !passed(result));
   const lines = results.map((result) => {

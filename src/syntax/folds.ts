@@ -16,7 +16,7 @@ type Defined = Pick<Definition, "name" | "start" | "end">;
 export const LONG_LISTING = 60;
 /** Hiding less saves too little for the doubt about what is hidden. */
 const LEAST = { lines: 3, chars: 160 };
-const LEAST_ROWS_CHARS = 400;
+const LEAST_ROWS_CHARS = 600;
 /** Fewer line comments in a row explain the code below them. */
 const LONG_REMARK = 10;
 const EXAMPLE_LINES = 16;
@@ -116,7 +116,9 @@ function tests(definitions: Defined[]): Fold[] {
   const [head, last] = [outermost[first], outermost.at(-1)];
   if (first < 1 || !head || !last || !TEST.test(last.name)) return [];
   const tail = outermost.slice(first);
-  if (tail.filter(({ name }) => TEST.test(name)).length * 2 < tail.length) return [];
+  const count = tail.filter(({ name }) => TEST.test(name)).length;
+  // One `TestServer` is no test, but one `mod tests` holds many.
+  if (count * 2 < tail.length || (count < 2 && head.name !== "tests")) return [];
   const end = last.end - last.start < EXAMPLE_LINES ? last.start - 1 : last.end;
   return [{ start: head.start, end, label: "tests" }];
 }

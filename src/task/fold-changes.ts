@@ -30,6 +30,8 @@ export function foldChanges(task: Task, event: TaskEntry): void {
       if (result.job) task.jobs.set(result.job, { command: result.command, output: result.output, status: "running" });
       const by = event.byProduct ? "check" : "command";
       addSet(task, { seq, step: result.step, by, changes, folders, loose, uncovered });
+      if (result.purpose !== "call" && !result.scratch && task.tests?.includes(result.command))
+        task.lastRuns.set(result.command, result);
       if (result.purpose !== "baseline" || result.ended === "stopped" || result.ended === "interrupted") break;
       const step = result.step && task.steps.get(result.step);
       if (step) step.baseline = result;

@@ -164,6 +164,8 @@ export interface Task extends Omit<Event.TaskStarted, "type"> {
   artifacts: Map<string, { step?: string; bytes: number }>;
   /** The project's tests, once they are chosen and approved. */
   tests?: string[];
+  /** The latest result of each of those. */
+  lastRuns: Map<string, Event.CommandResult>;
   baselines: Map<string, Event.CommandResult>;
   commands: number;
   /** The background jobs of the latest run. None outlives it, whatever its status here. */
@@ -203,6 +205,7 @@ export const newTask = (id: string): Task => ({
   asked: new Map(),
   artifacts: new Map(),
   baselines: new Map(),
+  lastRuns: new Map(),
   commands: 0,
   jobs: new Map(),
   sets: [],

@@ -14,8 +14,10 @@ export const patchFile = defineTool({
   description: `Edit files. Put all changes to all files in one edits, like this:
 @@ src/a.py 12-14
 lines that replace these (none deletes)
-@@ after 30
-lines to insert, in the same file
+@@ 20
+the same for one line, in that file
+@@ src/b.py after 30
+lines to insert
 
 A place can also be a symbol or "end". Use line numbers as shown, even after other edits. Or replace the exact text old in path (all: every match).`,
   input: z.object({

@@ -22,7 +22,7 @@ test("a docstring is folded, but not a string's closing quotes, a short remark o
 });
 
 test("a table keeps its first rows and its last, and code between constants ends it", async () => {
-  const rows = many(30, (i) => `STATUS_NUMBER_${i} = ${i}`);
+  const rows = many(30, (i) => `A_LONG_STATUS_NUMBER_${i} = ${i}`);
   expect(await hidden("a.py", ["import os", ...rows, "run()", "A = 1"])).toEqual(["4-30 more such rows"]);
 });
 
@@ -34,6 +34,7 @@ test("the tests that end a source file are folded but for the last, unless the f
   ];
   expect(await hidden("a.py", lines)).toEqual(["3-18 tests"]);
   expect(await hidden("a.py", lines, { keepTests: true })).toEqual([]);
+  expect(await hidden("a.py", ["PORT = 1", "class TestServer:", ...many(30, (i) => `    start(${i})`)])).toEqual([]);
 });
 
 test("only a long range is folded, and never one that asks for the fold itself", () => {

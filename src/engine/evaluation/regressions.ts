@@ -83,7 +83,7 @@ function compare(
 }
 
 /** The tests that fail now and did not before: none by name if the command failed as a whole, undefined if all is well. */
-function newFailures(before: CommandResult | undefined, now: CommandResult): string[] | undefined {
+export function newFailures(before: CommandResult | undefined, now: CommandResult): string[] | undefined {
   if (passed(now) || !before) return undefined;
   if (passed(before)) return now.failing ?? [];
   if (!hasFailed(before) || !before.failing?.length) return undefined;

@@ -1,10 +1,10 @@
 /** Runs one of the model's calls, and records its result. */
 import { isDiskFull, messageOf, UserError } from "../../config/user-error.ts";
 import { clip, shareOf } from "../../context/budget.ts";
-import { folderRulesText, NO_ROOM, NOT_FINISHED, RULES_UNREAD, TESTS_FAIL } from "../../context/prompts.ts";
+import { folderRulesText, NO_ROOM, NOT_FINISHED, RULES_UNREAD } from "../../context/prompts.ts";
 import { headline } from "../../task/describe.ts";
 import type { CallResult } from "../../task/events.ts";
-import type { Task, Turn } from "../../task/state.ts";
+import type { Turn } from "../../task/state.ts";
 import { parseArguments } from "../../tools/arguments.ts";
 import type { ToolResult } from "../../tools/tool.ts";
 import { toolsOf } from "../../tools/tools.ts";
@@ -27,22 +27,16 @@ export async function runCall(run: Run, site: CallSite): Promise<void> {
   const text = clip(run.mask(outcome.text), 4 * room.maxChars + LEAST_CHARS);
   const result: CallResult = { ...outcome, text, brief: run.mask(outcome.brief).toWellFormed() };
   if (shown.length > 0) result.views = viewsOf(run.project, shown);
-  if (result.finish) Object.assign(result, whyNotFinished(run.task, site.turn));
+  if (result.finish) Object.assign(result, whyNotFinished(site.turn));
   await addFolderRules(run, site, result);
   run.log.record({ type: "call_finished", step: site.step.spec.id, call: site.call.id, result });
 }
 
 /** A finish does not count beside a result that the model has yet to read, and would have acted on. */
-function whyNotFinished({ baselines }: Task, { calls }: Turn): Partial<CallResult> {
+function whyNotFinished({ calls }: Turn): Partial<CallResult> {
   if (calls.some(({ result }) => result?.ok === false)) return { text: NOT_FINISHED };
-  if (calls.some(({ result }) => result?.rules))
-    return { ok: false, text: RULES_UNREAD, brief: "finish waits for a folder's instructions" };
-  // Piped through `tail`, failing tests exit with 0.
-  const old = new Set(baselines.values().flatMap(({ failing = [] }) => failing));
-  const isRed = calls
-    .findLast(({ command }) => command?.total ?? command?.failing?.length)
-    ?.command?.failing?.some((name) => !old.has(name));
-  return isRed ? { ok: false, text: TESTS_FAIL, brief: "finish waits for failing tests" } : {};
+  const hasRules = calls.some(({ result }) => result?.rules);
+  return hasRules ? { ok: false, text: RULES_UNREAD, brief: "finish waits for a folder's instructions" } : {};
 }
 
 /** A folder's instructions ride on the first result that reads or changes a file in it, which keeps the prefix. */

@@ -3,6 +3,7 @@ import { clip } from "../../context/budget.ts";
 import { NUDGES } from "../../context/prompts.ts";
 import type { Failure } from "../../task/events.ts";
 import type { Attempt, StepState, Turn } from "../../task/state.ts";
+import { newlyBroken } from "../evaluation/early-tests.ts";
 import { evaluateStep } from "../evaluation/evaluate.ts";
 import type { Run } from "../run.ts";
 import { fail } from "./recovery.ts";
@@ -73,6 +74,8 @@ async function conclude(run: Run, step: StepState, attempt: Attempt, finish: { s
     });
 
   const hasUnheardWords = () => task.words.length > attempt.heardLast;
+  const broken = hasUnheardWords() ? undefined : await newlyBroken(run, step);
+  if (broken) return log.decide(() => (attempt.open ? [{ type: "noted", step: id, text: broken }] : []));
   const evaluation = hasUnheardWords() ? undefined : await evaluateStep(run, step, finish);
   if (!attempt.open) return;
   if (evaluation?.failure) return fail(run, step, evaluation.failure, evaluation.event);

@@ -1,0 +1,64 @@
+/** What a plan's steps are spared: reading turns, and tokens that the server has seen. */
+import { expect, test } from "bun:test";
+import { call, calls, serveScript } from "../support/model-server.ts";
+import { makeProject } from "../support/project.ts";
+import { create, edits, finish, lastOf, met, promptOf, shell, stepIn } from "../support/replies.ts";
+
+const plan = (...steps) => call("update_plan", { steps });
+const functions = (count) =>
+  Array.from({ length: count }, (_, i) => `def rule_${i}(amount):\n    return amount + ${i}\n`).join("\n");
+const judgings = (model) => model.requests.filter((body) => body.response_format).map(promptOf);
+
+test("steps need no ids, and each starts with the files that its goal names: whole, or a large one as an outline", async () => {
+  using shop = makeProject({ "a.py": "A = 1\n", "lib/b.py": "B = 1\n", "big.py": functions(400), "c.py": "C = 1\n" });
+  using model = serveScript([
+    plan({ goal: "big.py a.py, but leave c.py alone" }, { goal: "b.py" }),
+    calls(edits("@@ a.py 1", "A = 2"), finish()),
+    calls(edits("@@ lib/b.py 1", "B = 2"), finish()),
+    met(),
+  ]);
+  const { result } = await shop.run(model, "Raise the constants");
+  const [first, second] = [1, 2].map((at) => promptOf(model.requests[at]));
+  expect([result.status, result.changed, stepIn(model.requests[2])]).toEqual(["done", ["a.py", "lib/b.py"], "2"]);
+  expect(first).toMatch(/Its outline:\n1-2 rule_0\n[\s\S]*# a.py\n1\|A = 1/);
+  expect([first.includes("C = 1"), second.includes("A = 2")]).toEqual([false, false]);
+  expect(second).toStartWith(first.slice(0, first.indexOf("# Your step")));
+  expect(second).toContain("Steps done: 1\n");
+});
+
+test.each([
+  ["keeps several prompts, a step is judged below the earlier work, which the audit then finds cached", {}, true],
+  ["keeps one prompt, a step is judged on its own work alone", { usage: { cached: 0 } }, false],
+])("on a server that %s", async (_, counts, isShared) => {
+  using shop = makeProject();
+  const steps = plan({ goal: "First" }, { goal: "Second", needs: ["1"] }, { goal: "Third", needs: ["2"] });
+  using model = serveScript((body, index) => {
+    const work = () => calls(create(`file${stepIn(body)}`, `made ${index}\n`), finish());
+    return { ...(index === 0 ? steps : body.response_format ? met() : work()), ...counts };
+  });
+  expect((await shop.run(model, "Make three files")).exit).toBe(0);
+  const [, second, audit] = judgings(model);
+  expect([second.includes("## file1"), second.includes("## file2"), audit.match(/^## /gm).length]).toEqual([
+    isShared,
+    true,
+    3,
+  ]);
+  expect(audit.startsWith(second.slice(0, second.indexOf("\n\n# Judge")))).toBe(isShared);
+});
+
+test("a step with no check is told once of the tests that it broke, and the audit still decides", async () => {
+  using shop = makeProject({ Makefile: "test:\n\t@! cat broken\n" });
+  using model = serveScript([
+    plan({ goal: "Break it" }, { goal: "Something else" }),
+    calls(create("broken", "THE FAULT"), finish()),
+    finish(),
+    calls(create("other", "x"), finish()),
+    calls(shell("rm broken"), finish()),
+    met(),
+  ]);
+  const { result } = await shop.run(model, "Do two things");
+  expect(promptOf(model.requests[1])).toContain("Loa runs `make test` when you finish");
+  expect(lastOf(model.requests[2])).toMatch(/has new failures:\nTHE FAULT/);
+  expect([stepIn(model.requests[3]), result.status, result.changed]).toEqual(["2", "done", ["other"]]);
+  expect(promptOf(model.requests[4])).toContain("the task is not yet done");
+});
