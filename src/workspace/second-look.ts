@@ -22,7 +22,7 @@ interface Expected {
 
 export const [OPEN, TAKEN, CONFIRMED] = [0, 1, 2];
 /** With fewer, the thread's memory costs more than its help is worth. */
-const MANY_FILES = 20_000;
+const MANY_FILES = 5000;
 
 const expectations = new WeakMap<Folder, Expected>();
 let worker: Worker | undefined;
