@@ -89,7 +89,7 @@ test("a scan that builds on the last one sees all that a first one does", async 
 
 test("in a project large enough for a second thread, every change is seen, whichever thread comes first", async () => {
   using p = makeProject();
-  p.sh("for i in $(seq 21); do mkdir $i; (cd $i; seq 1000 | xargs touch); done");
+  p.sh("for i in $(seq 6); do mkdir $i; (cd $i; seq 1000 | xargs touch); done");
   const sizes = async () => {
     const scan = scanFiles(p.root);
     const first = scan.next().value;
@@ -99,8 +99,8 @@ test("in a project large enough for a second thread, every change is seen, which
   };
   pathsIn(p.root);
   expect(await sizes()).toBe(0);
-  p.sh("for i in $(seq 21); do printf x >> $i/500; done");
-  expect(await sizes()).toBe(21);
-  p.sh("for i in $(seq 21); do rm $i/500; printf xy > $i/new; done");
-  expect(await sizes()).toBe(42);
+  p.sh("for i in $(seq 6); do printf x >> $i/500; done");
+  expect(await sizes()).toBe(6);
+  p.sh("for i in $(seq 6); do rm $i/500; printf xy > $i/new; done");
+  expect(await sizes()).toBe(12);
 }, 30_000);

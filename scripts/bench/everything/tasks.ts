@@ -54,6 +54,8 @@ export async function runSteeredTask(bench: Bench): Promise<void> {
     ["tool update_plan, to the first step's request", call("update_plan", { steps })],
     ["", whileRunning],
   ];
-  await bench.play("loa resume, to its first request", "resume --yes --json", turns, { exit: 1, env });
+  // With --yes and no checks, Loa would run the project's own tests.
+  const options = { exit: 1, env: { ...env, LOA_CHECKS: "true" } };
+  await bench.play("loa resume, to its first request", "resume --yes --json", turns, options);
   await bench.time("loa delete", () => bench.loa(`delete ${result.task}`));
 }
