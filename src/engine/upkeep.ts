@@ -15,7 +15,7 @@ const ALWAYS_KEPT = 20;
 type Swept = { type: "swept"; bytes: number };
 
 /** What the tasks take up. The index is left out, since it follows the project's size and not its history. */
-export function storedBytes({ store }: Project): number {
+function storedBytes({ store }: Project): number {
   const databases = DATABASES.map((name) => join(store, name));
   const files = TASK_FOLDERS.map((name) => join(store, name))
     .filter(existsSync)

@@ -28,7 +28,7 @@ function unpackOnLoad({ Language }: TreeSitter): void {
   Language.load = (path) => load(Bun.zstdDecompressSync(readFileSync(String(path))));
 }
 
-export function loadLanguage(name: LanguageName): Promise<Language> {
+function loadLanguage(name: LanguageName): Promise<Language> {
   languages[name] ??= treeSitter().then(({ Language }) => Language.load(grammars[name].wasm));
   return languages[name];
 }

@@ -1,9 +1,11 @@
 /** Finds the places in a project that a sandbox treats specially. Ignore rules do not count: secrets are ignored. */
-import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { isSecretPath } from "../config/secrets.ts";
 import { CACHE_FOLDERS, DEPENDENCY_FOLDERS, ENVIRONMENT_MARKERS, MARKERS } from "./ignore-rules.ts";
+import { showsEveryChange } from "./listing.ts";
 import { pathIn } from "./paths.ts";
+import { sameStats, tryStat } from "./stamps.ts";
 import { isTestPath } from "./test-runs/path.ts";
 
 /** `path` is real. `needed` is what the project links to and cannot work without. */
@@ -13,14 +15,12 @@ export interface Place {
 }
 
 interface Listing {
-  ctimeMs: number;
+  stats: Stats | undefined;
   places: Place[];
   folders: string[];
 }
 
 const KEY_FILE = /\.(pem|key|p12|pfx|jks|keystore)$/i;
-/** A change within one tick of the file system's clock leaves a folder's time as it is. */
-const TICK_MS = 2000;
 
 /** The last survey, so that the next command pays one `stat` for each unchanged folder. */
 let last = new Map<string, Listing>();
@@ -30,10 +30,10 @@ export function survey(root: string): Place[] {
   const folders = [""];
   for (const folder of folders) {
     const path = `${root}/${folder}`;
-    const ctimeMs = orNothing(() => lstatSync(path).ctimeMs);
-    if (ctimeMs === undefined) continue;
+    const stats = tryStat(path);
+    if (!stats) continue;
     const known = last.get(path);
-    const listing = known?.ctimeMs === ctimeMs ? known : list(root, folder, ctimeMs);
+    const listing = known && sameStats(known.stats, stats) ? known : list(root, folder, stats);
     listings.set(path, listing);
     for (const inner of listing.folders) folders.push(inner);
   }
@@ -41,8 +41,9 @@ export function survey(root: string): Place[] {
   return [...listings.values()].flatMap(({ places }) => places);
 }
 
-function list(root: string, folder: string, ctimeMs: number): Listing {
-  const listing: Listing = { ctimeMs: Date.now() - ctimeMs > TICK_MS ? ctimeMs : Number.NaN, places: [], folders: [] };
+function list(root: string, folder: string, stats: Stats): Listing {
+  const isSettled = orNothing(() => showsEveryChange(join(root, folder), stats));
+  const listing: Listing = { stats: isSettled ? stats : undefined, places: [], folders: [] };
   const entries = orNothing(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
   // Its own files still count: `python -m venv .` makes an environment of a folder that has a .env.
   const isEnvironment = folder !== "" && entries.some(({ name }) => MARKERS.includes(name));

@@ -20,11 +20,16 @@ const TICK_MS = 20;
 
 const stampingDevices = new Map<number, boolean>();
 
+/** Whether any name that comes or goes in a folder from now on must change these `stats`. */
+export function showsEveryChange(folder: string, stats: Stats): boolean {
+  const isStamping = stampingDevices.getOrInsertComputed(stats.dev, () => STAMPING.includes(statfsSync(folder).type));
+  return isStamping && !isFresh(stats, Date.now() - TICK_MS);
+}
+
 /** Lists a folder whose `stats` were taken just now, or gives `last` again. */
 export function list(folder: string, stats: Stats, last?: Listing): Listing {
   if (last && sameStats(last.stats, stats)) return last;
-  const isStamping = stampingDevices.getOrInsertComputed(stats.dev, () => STAMPING.includes(statfsSync(folder).type));
-  const isSettled = isStamping && !isFresh(stats, Date.now() - TICK_MS);
+  const isSettled = showsEveryChange(folder, stats);
   // The "/." makes a folder that can be listed but not entered fail here, and not at each of its files.
   const entries = readdirSync(`${folder}/.`, { withFileTypes: true });
   const names = new Map<string, boolean>();

@@ -20,7 +20,7 @@ import { messageOf, UserError } from "../config/user-error.ts";
 import { isBlocked, isProjectPath } from "./apply.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import { isLinkMode, statInProject } from "./file-state.ts";
-import { CACHE_FOLDERS, DEPENDENCY_FOLDERS } from "./ignore-rules.ts";
+import { CACHE_FOLDERS, DEPENDENCY_FOLDERS, ENVIRONMENT_MARKERS } from "./ignore-rules.ts";
 import { codeOf, isInside, pathIn } from "./paths.ts";
 import { isPrivate, scanFolders } from "./scan.ts";
 import type { FileState } from "./types.ts";
@@ -135,7 +135,7 @@ class Copy {
     const name = basename(path);
     const source = join(this.#root, path);
     if (CACHE_FOLDERS.includes(name)) return;
-    const isEnvironment = ["pyvenv.cfg", "conda-meta"].some((marker) => existsSync(join(source, marker)));
+    const isEnvironment = ENVIRONMENT_MARKERS.some((marker) => existsSync(join(source, marker)));
     if (stats.isDirectory() && name === "node_modules") this.#linkPackages(path);
     else if (stats.isDirectory() && (isEnvironment || name === "vendor" || DEPENDENCY_FOLDERS.includes(name))) {
       symlinkSync(source, join(this.path, path));
