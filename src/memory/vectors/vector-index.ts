@@ -47,6 +47,8 @@ export class VectorIndex {
     readonly signal: AbortSignal,
   ) {
     loadSqliteVec(db);
+    // A search reads every vector twice.
+    db.run("pragma cache_size = -8000");
   }
 
   get busy(): boolean {
