@@ -4,8 +4,8 @@ import { capLine, splitLines } from "../workspace/text.ts";
 
 const CONTEXT_LINES = 2;
 const CONTEXT_WIDTH = 160;
-/** From this many files in which lines are only reworded, as by a rename, those lines need no context. */
-const SWEEP_FILES = 6;
+/** From this many hunks that swap the same words, as in a rename, those hunks need no context. */
+const SWEEP_HUNKS = 8;
 const NAMES_A_ROW = 40;
 
 /** Lines under a title. A part that continues a section repeats its title. */
@@ -26,23 +26,44 @@ export function diffParts(files: FileDiff[], maxChars: number): string[] {
 
 function sectionsOf(files: FileDiff[]): Section[] {
   const changed = files.filter((file) => file.binary || file.before !== file.after);
-  const reworded = new Set(changed.filter(isReworded));
-  const sections = changed.map((file) => sectionOf(file, reworded.size >= SWEEP_FILES && reworded.has(file)));
+  const edits = changed.map((file) => ({ file, hunks: hunksIn(file) }));
+  const swaps = Map.groupBy(
+    edits.flatMap(({ hunks }) => hunks),
+    swappedWords,
+  );
+  const swept = new Set([...swaps].flatMap(([words, hunks]) => (words && hunks.length >= SWEEP_HUNKS ? hunks : [])));
+  const sections = edits.map(({ file, hunks }) =>
+    sectionOf(
+      file,
+      hunks.map((hunk) => (swept.has(hunk) ? withoutContext(hunk) : hunk)),
+    ),
+  );
   const groups = Map.groupBy(sections, (section, i) => changedLines(section).join("\n") || i);
   return [...groups.values()].flatMap(sharedSection);
 }
 
-function isReworded({ before, after, binary }: FileDiff): boolean {
-  const isSmall = ({ oldLines, newLines }: Hunk) => [oldLines, newLines].every((count) => count > 0 && count <= 3);
-  return !binary && before !== null && after !== null && hunksOf(before, after, 0).every(isSmall);
+const hunksIn = ({ before, after, binary }: FileDiff): Hunk[] =>
+  binary || before === null || after === null ? [] : hunksOf(evenEndings(before), evenEndings(after), CONTEXT_LINES);
+
+/** The words that a hunk takes out and those that it brings in their place; "" unless it does both. */
+function swappedWords({ lines }: Hunk): string {
+  const wordsOf = (mark: string) =>
+    new Set(lines.flatMap((line) => (line[0] === mark && line.match(/[\p{L}\p{N}_]+/gu)) || []));
+  const [old, fresh] = [wordsOf("-"), wordsOf("+")];
+  const sides = [old.difference(fresh), fresh.difference(old)].map((words) => [...words].join(" "));
+  return sides.every(Boolean) ? sides.join(">") : "";
 }
 
-function sectionOf({ path, before, after, binary }: FileDiff, isSwept: boolean): Section {
+function withoutContext(hunk: Hunk): Hunk {
+  const newStart = hunk.newStart + hunk.lines.findIndex((line) => line[0] !== " ");
+  return { ...hunk, newStart, lines: hunk.lines.filter((line) => line[0] !== " ") };
+}
+
+function sectionOf({ path, before, after, binary }: FileDiff, hunks: Hunk[]): Section {
   const line = (note: string) => ({ title: `## ${shownPath(path)} (${note})`, hunks: [] });
   if (binary) return line(`binary, ${after === null && before !== null ? "deleted" : "changed"}`);
   if (after === null) return line(`deleted, ${splitLines(before ?? "").length} lines`);
   if (before === null) return { ...line("new"), hunks: [splitLines(after).map((text) => `+${text}`)] };
-  const hunks = hunksOf(evenEndings(before), evenEndings(after), isSwept ? 0 : CONTEXT_LINES);
   if (hunks.length === 0) return line("only line endings changed");
   const alike = Map.groupBy(hunks, ({ lines }) => lines.join("\n"));
   return { title: `## ${shownPath(path)}`, hunks: [...alike.values()].map(hunkLines) };

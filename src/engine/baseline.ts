@@ -113,7 +113,9 @@ export function baselineNews({ task }: Run, step: StepState, budget: Budget, tol
   const results = own.flatMap((result) => (result && !told.has(result.command) ? [result] : []));
   const failures = results.filter((result) => !passed(result));
   const lines = results.map((result) => {
-    const intro = `Loa runs \`${result.command}\` when you finish. Before any change it`;
+    const runs = `Loa runs \`${result.command}\` when you finish`;
+    if (step.kind === "work" && result !== step.baseline) return `${runs}, and shows you any new failure.`;
+    const intro = `${runs}. Before ${step.kind === "work" ? "this step" : "any change"} it`;
     if (passed(result)) return `${intro} passed.`;
     return `${intro} failed:\n${clip(describeResult(result), shareOf(budget, 0.12) / failures.length)}`;
   });

@@ -29,6 +29,8 @@ const ROW = new RegExp(
 );
 const TEST = /^(test_|tests?$|Test[A-Z])/;
 
+export const MORE_ROWS = "more such rows";
+
 /** In order and apart. With `keepTests`, for a file of tests, only comments and data are folded. */
 export function foldsOf(lines: string[], definitions: Defined[], { keepTests = false } = {}): Fold[] {
   const folds: Fold[] = [];
@@ -104,7 +106,7 @@ function tables(lines: string[]): Fold[] {
   }
   return runs
     .filter((rows) => rows.length > 3)
-    .map((rows) => ({ start: (rows[1] ?? 0) + 1, end: (rows.at(-1) ?? 0) - 1, label: "more such rows" }))
+    .map((rows) => ({ start: (rows[1] ?? 0) + 1, end: (rows.at(-1) ?? 0) - 1, label: MORE_ROWS }))
     .filter((fold) => charsOf(lines, fold) >= LEAST_ROWS_CHARS);
 }
 

@@ -25,11 +25,11 @@ test("the same change to many files is shown once", () => {
   ]);
 });
 
-test("lines that are reworded in many files stand alone, each once, and new code keeps its context", () => {
-  const text = (name, i) => `a\n${name}(${i})\nb\n${name}(${i})\nc\n`;
+test("many hunks that swap the same words stand alone, each once, and new code keeps its context", () => {
+  const text = (name, i) => `a\n${name}(${i})\n${"b\n".repeat(6)}${name}(${i})\nc\n`;
   const swept = [0, 1, 2, 3, 4, 5].map((i) => ({ path: `f${i}`, before: text("old", i), after: text("new", i) }));
   const [part] = diffParts([{ path: "g", before: "\na\nb\n", after: "\na\nx\nb\n" }, ...swept], 1000);
-  expect(part).toStartWith("## g\n@@ 2\n a\n+x\n b\n## f0\n@@ 2, 4\n-old(0)\n+new(0)\n## f1\n");
+  expect(part).toStartWith("## g\n@@ 2\n a\n+x\n b\n## f0\n@@ 2, 9\n-old(0)\n+new(0)\n## f1\n");
 });
 
 test("parts fit, and hold every changed line and every path", () => {

@@ -62,3 +62,12 @@ test("a step with no check is told once of the tests that it broke, and the audi
   expect([stepIn(model.requests[3]), result.status, result.changed]).toEqual(["2", "done", ["other"]]);
   expect(promptOf(model.requests[4])).toContain("the task is not yet done");
 });
+
+test("a goal's line ranges are shown as given, and a file that is still to be made stands for no other", async () => {
+  using shop = makeProject({ "lib/big.py": functions(400), "notes.md": "THE ROOT'S\n" });
+  using model = serveScript([plan({ goal: "Make docs/notes.md from big.py:4-5,10-11." }), { status: 401 }]);
+  await shop.run(model, "Write it up");
+  expect(promptOf(model.requests[1])).toEndWith(
+    "# lib/big.py (1199 lines in all)\n4|def rule_1(amount):\n5|    return amount + 1\n…\n10|def rule_3(amount):\n11|    return amount + 3",
+  );
+});

@@ -1,36 +1,38 @@
 /** The code in an attempt's first prompt: the files that its step names, or else what retrieval finds likely. */
-import type { Budget } from "../../context/budget.ts";
-import { shareOf } from "../../context/budget.ts";
+import { type Budget, shareOf } from "../../context/budget.ts";
 import type { CodeRequest } from "../../memory/prompt/likely-code.ts";
 import type { Excerpt } from "../../memory/prompt/selection.ts";
-import { splitSpared } from "../../memory/prompt/spared.ts";
-import { namedFiles } from "../../memory/search/mentions.ts";
-import { parseQuery } from "../../memory/search/query.ts";
 import type { Snippet } from "../../task/events.ts";
-import { covers } from "../../task/plan.ts";
 import type { StepState } from "../../task/state.ts";
 import { listPieces, outlineOf, piecesOf, WHOLE_FILE_CHARS } from "../../tools/files/listing.ts";
 import type { Run } from "../run.ts";
+import { ownFiles } from "./own-files.ts";
 import { type Version, versionOf } from "./views.ts";
 
 /** A step is sure to need its own files, so they get more room than a guess does. */
 const OWN_CHARS = 16_000;
 const LIKELY_CHARS = 7000;
 const OUTLINE_CHARS = 2400;
-const LEAST_OUTLINE_CHARS = 600;
-/** More files than this are a place to search, not a list to read. */
-const FEW_FILES = 6;
+const LEAST_OUTLINE_CHARS = 400;
 const OWN = "this step's file";
 
 export async function firstCode(run: Run, step: StepState, budget: Budget, failure?: string): Promise<Snippet[]> {
-  const own = (await ownFiles(run, step)).flatMap((path) => versionOf(run.project, path) ?? []);
+  const own = [...(await ownFiles(run, step))].flatMap(([path, ranges]) => {
+    const file = versionOf(run.project, path);
+    return file ? { file, ranges: ranges.length > 0 ? ranges : [{ start: 1, end: Infinity }] } : [];
+  });
   const snippets: Snippet[] = [];
   const large: string[] = [];
   let room = Math.min(OWN_CHARS, shareOf(budget, 0.36));
-  for (const [index, file] of own.entries()) {
+  for (const [index, { file, ranges }] of own.entries()) {
     const left = own.length - index;
     const most = Math.min(WHOLE_FILE_CHARS, room - (left - 1) * LEAST_OUTLINE_CHARS);
-    const whole = await snippetOf(run, file, [{ start: 1, end: file.lines.length, reason: OWN }], most);
+    const whole = await snippetOf(
+      run,
+      file,
+      ranges.map((range) => ({ ...range, reason: OWN })),
+      most,
+    );
     const snippet = whole ?? (await outlineSnippet(run, file, Math.min(OUTLINE_CHARS, room / left)));
     if (!whole) large.push(file.path);
     if (snippet) snippets.push(snippet);
@@ -74,17 +76,6 @@ async function likelyCode(
     : snippets.map((one) => ({ ...one, reason: one.reason.replace(/^(holds|mentions)/gm, "uses") }));
 }
 
-/** A `for_each` child takes no search, since there may be thousands of them. */
-async function ownFiles({ project }: Run, { kind, file, spec }: StepState): Promise<string[]> {
-  if (file !== undefined) return [file];
-  if (kind !== "work") return [];
-  const paths = await project.memory.withIndex(async ({ files }) => files.map(({ path }) => path));
-  const named = namedFiles(parseQuery(splitSpared(spec.goal).wanted), paths).filter(({ rivals }) => rivals === 1);
-  const inScope = paths.filter((path) => spec.scope?.some((pattern) => covers(pattern, path)));
-  const own = new Set([...named.map(({ path }) => path), ...(inScope.length <= FEW_FILES ? inScope : [])]);
-  return own.size <= FEW_FILES ? [...own] : [];
-}
-
 /** Undefined unless all the excerpts can be shown. */
 async function snippetOf(
   run: Run,
@@ -95,10 +86,11 @@ async function snippetOf(
   const { path, hash, lines } = file;
   const ranges = excerpts
     .map(({ start, end }) => ({ start, end: Math.min(end, lines.length) }))
+    .filter(({ start, end }) => start <= end)
     .sort((a, b) => a.start - b.start);
   const pieces = await piecesOf(file, ranges);
   const { text, shown: parts, fits } = listPieces(lines, pieces, maxChars);
-  if (!fits || parts.length < pieces.filter(({ label }) => !label).length) return undefined;
+  if (!text || !fits || parts.length < pieces.filter(({ label }) => !label).length) return undefined;
   const reason = [...new Set(excerpts.map(({ reason }) => reason))].join("\n");
   const [start = 1, end = 0] = [ranges[0]?.start, ranges.at(-1)?.end];
   return { path, hash, start, end, of: lines.length, parts, reason, text: run.mask(text) };

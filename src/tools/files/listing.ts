@@ -44,7 +44,12 @@ export async function piecesOf({ path, text, lines }: Text, ranges: Lines[], abo
   const folds = definitions.length > 0 ? foldsOf(lines, definitions, { keepTests: isTestPath(path) }) : [];
   const isAbove = (piece: Piece) => above.some(({ start, end }) => start <= piece.start && piece.end <= end);
   return ranges.flatMap((range) => {
-    const folded: Piece[] = withFolds(range, folds);
+    // Whoever picks out lines that hold a table is often after its rows.
+    const isWhole = range.start === 1 && range.end === lines.length;
+    const folded: Piece[] = withFolds(
+      range,
+      folds.filter(({ label }) => isWhole || label !== MORE_ROWS),
+    );
     const pieces: Piece[] = folded.every((piece) => piece.label || isAbove(piece)) ? [range] : folded;
     return pieces.flatMap((piece) => (piece.label ? piece : around(piece, above)));
   });
