@@ -1,5 +1,5 @@
 /** How a file reads in a prompt: numbered lines, with a mark for each part that is left out. */
-import { foldsOf, type Lines, LONG_LISTING, withFolds } from "../../syntax/folds.ts";
+import { foldsOf, type Lines, LONG_LISTING, MORE_ROWS, withFolds } from "../../syntax/folds.ts";
 import { headingsOf } from "../../syntax/headings.ts";
 import { type Definition, outline } from "../../syntax/outline.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
