@@ -110,3 +110,9 @@ export function redactor(
   const pattern = new RegExp(secrets.map((secret) => RegExp.escape(secret)).join("|"), "g");
   return (text) => text.replace(pattern, MASK);
 }
+
+/** The start of a line. It does not end inside a word, since half of a secret would not be masked. */
+export function cutLine(line: string, maxChars: number): string {
+  const start = line.slice(0, maxChars).toWellFormed();
+  return line.length > maxChars ? start.replace(/(?<=[^\w+/-])[\w+/-]{1,200}$/, "") : start;
+}

@@ -1,10 +1,11 @@
 import { extname } from "node:path";
+import { looksLikeCode } from "../memory/search/query.ts";
 import { type FileDiff, type Hunk, hunksOf } from "../workspace/diff.ts";
 import { capLine, splitLines } from "../workspace/text.ts";
 
 const CONTEXT_LINES = 2;
 const CONTEXT_WIDTH = 160;
-/** From this many hunks that swap the same words, as in a rename, those hunks need no context. */
+/** From this many hunks that make the same renaming, those hunks need no context. */
 const SWEEP_HUNKS = 8;
 const NAMES_A_ROW = 40;
 
@@ -18,18 +19,18 @@ interface Section {
  * The change as an evaluator reads it, in parts of at most `maxChars`. Every changed line is in one of them;
  * a line longer than a part goes on in the next, after a `\`.
  */
-export function diffParts(files: FileDiff[], maxChars: number): string[] {
+export function diffParts(files: FileDiff[], maxChars: number, request = ""): string[] {
   const limit = Math.max(maxChars, 16);
-  const blocks = sectionsOf(files).flatMap((section) => blocksOf(section, limit));
+  const blocks = sectionsOf(files, request).flatMap((section) => blocksOf(section, limit));
   return pack(blocks, limit);
 }
 
-function sectionsOf(files: FileDiff[]): Section[] {
+function sectionsOf(files: FileDiff[], request: string): Section[] {
   const changed = files.filter((file) => file.binary || file.before !== file.after);
   const edits = changed.map((file) => ({ file, hunks: hunksIn(file) }));
   const swaps = Map.groupBy(
     edits.flatMap(({ hunks }) => hunks),
-    swappedWords,
+    (hunk) => renaming(hunk, request),
   );
   const swept = new Set([...swaps].flatMap(([words, hunks]) => (words && hunks.length >= SWEEP_HUNKS ? hunks : [])));
   const sections = edits.map(({ file, hunks }) =>
@@ -45,13 +46,14 @@ function sectionsOf(files: FileDiff[]): Section[] {
 const hunksIn = ({ before, after, binary }: FileDiff): Hunk[] =>
   binary || before === null || after === null ? [] : hunksOf(evenEndings(before), evenEndings(after), CONTEXT_LINES);
 
-/** The words that a hunk takes out and those that it brings in their place; "" unless it does both. */
-function swappedWords({ lines }: Hunk): string {
+/** The names that a hunk takes out and brings in, if that is all that it does and the request has them; else "". */
+function renaming({ lines }: Hunk, request: string): string {
   const wordsOf = (mark: string) =>
     new Set(lines.flatMap((line) => (line[0] === mark && line.match(/[\p{L}\p{N}_]+/gu)) || []));
   const [old, fresh] = [wordsOf("-"), wordsOf("+")];
-  const sides = [old.difference(fresh), fresh.difference(old)].map((words) => [...words].join(" "));
-  return sides.every(Boolean) ? sides.join(">") : "";
+  const sides = [old.difference(fresh), fresh.difference(old)].map((words) => [...words]);
+  const isAsked = (word: string) => looksLikeCode(word) && request.includes(word);
+  return sides.every((words) => words.length > 0 && words.every(isAsked)) ? sides.join(">") : "";
 }
 
 function withoutContext(hunk: Hunk): Hunk {

@@ -1,4 +1,4 @@
-/** The layers above the turns, from the most stable to the least. Within an attempt they change only at a compaction. */
+/** The layers above the turns, from the most stable to the least. Within an attempt they change only at a compaction, or with the plan. */
 import { someOf } from "../task/describe.ts";
 import type { Outcome } from "../task/events.ts";
 import { toolSpecsOf } from "../tools/tools.ts";

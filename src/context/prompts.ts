@@ -42,7 +42,7 @@ export const ONE_STEP =
   "Do only your step. Let its summary be a few words, plus any fact for the user or for steps that need it.";
 
 export const allShown = (name: string, butCalls: boolean): string =>
-  `Every line that holds \`${name}\` is shown below${butCalls ? ", but for calls and imports in code" : ""}.`;
+  `Outside generated, vendored and huge files, every line that holds \`${name}\` is shown below${butCalls ? ", but for calls and imports in code" : ""}.`;
 
 export const READ_ONLY = "This task is read-only: no project file can change.";
 

@@ -14,7 +14,7 @@ export function stepLayer(scene: Scene): Section[] {
   const earlier = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
   const findings = clip(earlier?.failures.at(-1)?.findings ?? "", shareOf(budget, 0.1));
   const sections: Omit<Section, "layer">[] = [
-    { title: "Plan", text: titled("Plan", outline(scene)) },
+    { title: "Plan", text: titled("Plan", planOutline(scene)) },
     { title: "Steps", text: step.kind === "work" ? ONE_STEP : "" },
     ...(attempt.rules ?? []).map((rules) => ({ title: rules.path, text: folderRulesText(rules) })),
     { title: "Progress", text: progress(scene) },
@@ -46,7 +46,7 @@ function usesShown({ code }: Attempt): string {
 }
 
 /** The steps near this one. It is the same text for each of them, so that it stays in the server's cache. */
-function outline(scene: Scene): string {
+function planOutline(scene: Scene): string {
   const { task, budget } = scene;
   const steps = stepsNear(scene);
   const rows = steps.map(({ spec }) => `- ${spec.id}: ${headline(spec.goal, 300)}`);

@@ -2,16 +2,14 @@
 import { UserError } from "../config/user-error.ts";
 import { type Budget, clip, shareOf } from "../context/budget.ts";
 import { hasWork, netChanges } from "../task/changes.ts";
+import { describeResult, passed } from "../task/commands.ts";
 import type { CommandResult, CommandStart } from "../task/events.ts";
 import type { ChangeSet, StepState, Task } from "../task/state.ts";
-import { describeResult, passed } from "../tools/execute-shell.ts";
 import { detectTestCommand } from "../workspace/test-runs/command.ts";
 import { checkNeedsAsking, permitCheck } from "./approvals.ts";
 import { type ExecuteOptions, execute } from "./effects.ts";
 import type { Run } from "./run.ts";
 
-/** Room for about three failures and the names of the rest, which mostly share their cause. */
-const DIGEST_CHARS = 2000;
 /** About as long as a local model takes over one turn. */
 const QUICK_TESTS_MS = 20_000;
 
@@ -32,7 +30,7 @@ export function earlyTests(
 }
 
 export const runCheck = (run: Run, start: CommandStart, options?: ExecuteOptions): Promise<CommandResult> =>
-  execute(run, start, { maxChars: DIGEST_CHARS, ...options, ...(run.task.readOnly && { confine: "read-only" }) });
+  execute(run, start, { ...options, ...(run.task.readOnly && { confine: "read-only" }) });
 
 /** A step's check as the plan has it, which is what a person approves: with `{file}`, for all files at once. */
 export const checkAsWritten = (task: Task, step: StepState): string =>

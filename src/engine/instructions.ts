@@ -10,9 +10,9 @@ import { projectPath, readProjectText } from "../tools/files/open.ts";
 import { findSkills } from "../tools/files/skills.ts";
 import { foldersAbove, pathIn } from "../workspace/paths.ts";
 import { decode } from "../workspace/text.ts";
+import { modelFor } from "./inference/model.ts";
 import { mcpLayer } from "./mcp.ts";
 import type { Run } from "./run.ts";
-import { modelFor } from "./step/model.ts";
 
 const MAP_CHARS = 600;
 const NAMES = ["AGENTS.md", "CLAUDE.md"];

@@ -19,22 +19,22 @@ const LEAST = { lines: 3, chars: 160 };
 const LEAST_ROWS_CHARS = 600;
 /** Fewer line comments in a row explain the code below them. */
 const LONG_REMARK = 10;
+const LONGEST_COMMENT = 200;
 const EXAMPLE_LINES = 16;
 
-const LINE_COMMENT = /^\s*(\/\/|--\s|#(?!\s*(include|if|define|pragma|else|endif)|!?\[))/;
+const LINE_COMMENT = /^\s*(\/\/|--\s|#([#!]*$|#|!\/| (?!\s*(include|if|define|pragma|else|endif)\b)))/;
 const LICENCE = /copyright|licensed under|spdx-license|permission (is hereby granted|to use)|all rights reserved/i;
 const LITERAL = String.raw`(-?\d[\w.]*|[bru]?"[^"]*"|[bru]?'[^']*')`;
 const ROW = new RegExp(
   String.raw`^\s*([[({]?\s*${LITERAL}\s*([,:]|$|#|//)|[\w. ]{1,80}(=>|[=:])\s*${LITERAL}|#define )`,
 );
-const TEST = /^(test_|tests?$|Test[A-Z])/;
 
 export const MORE_ROWS = "more such rows";
 
 /** In order and apart. With `keepTests`, for a file of tests, only comments and data are folded. */
 export function foldsOf(lines: string[], definitions: Defined[], { keepTests = false } = {}): Fold[] {
   const folds: Fold[] = [];
-  const found = [...(keepTests ? [] : tests(definitions)), ...comments(lines), ...tables(lines)];
+  const found = [...(keepTests ? [] : tests(definitions)), ...comments(lines, definitions), ...tables(lines)];
   for (const fold of found.sort((a, b) => a.start - b.start)) {
     const isWorthIt = fold.end - fold.start + 1 >= LEAST.lines && charsOf(lines, fold) >= LEAST.chars;
     if (isWorthIt && fold.start > (folds.at(-1)?.end ?? 0)) folds.push(fold);
@@ -60,12 +60,15 @@ export function withFolds({ start, end }: Lines, folds: Fold[]): (Lines | Fold)[
 const charsOf = (lines: string[], { start, end }: Lines) => lines.slice(start - 1, end).join("\n").length;
 
 /** All of a licence, and of any other long comment what follows its first words. */
-function comments(lines: string[]): Fold[] {
+function comments(lines: string[], definitions: Defined[]): Fold[] {
+  const starts = new Set(definitions.map(({ start }) => start));
   const folds: Fold[] = [];
   for (let start = 1; start <= lines.length; start++) {
     const end = commentEnd(lines, start);
     if (end === undefined) continue;
     const comment = lines.slice(start - 1, end);
+    // What holds a definition only looked like a comment.
+    if (comment.some((_, index) => starts.has(start + index))) continue;
     const isRemark = LINE_COMMENT.test(comment[0] ?? "");
     const firstWords = start + comment.findIndex((line) => /\p{L}/u.test(line));
     if (start < 5 && LICENCE.test(comment.join("\n"))) folds.push({ start, end, label: "licence" });
@@ -80,7 +83,7 @@ function comments(lines: string[]): Fold[] {
 function commentEnd(lines: string[], start: number): number | undefined {
   const lastBefore = (isPast: (line: string) => boolean) => {
     let end = start;
-    while (end < lines.length && !isPast(lines[end] ?? "")) end++;
+    while (end < Math.min(lines.length, start + LONGEST_COMMENT) && !isPast(lines[end] ?? "")) end++;
     return end;
   };
   const first = lines[start - 1] ?? "";
@@ -91,10 +94,10 @@ function commentEnd(lines: string[], start: number): number | undefined {
   if (rest.includes(closer)) return start;
   // Anywhere but below a `def`, a `class` or the top of the file, quotes may as well close a string.
   const above = lines.slice(Math.max(0, start - 31), start - 1).findLast((line) => /^\s*[^\s#]/.test(line));
-  if (opener !== "/*" && above !== undefined && !/^\s*(def|class|async def) .*:|\)( *->.*)?:\s*$/.test(above))
+  if (opener !== "/*" && above !== undefined && !/(^\s*(def|class|async def) .*|\)( *->.*)?):\s*(#.*)?$/.test(above))
     return undefined;
   const end = lastBefore((line) => line.includes(closer)) + 1;
-  return end <= lines.length ? end : start;
+  return lines[end - 1]?.includes(closer) ? end : start;
 }
 
 /** The middle of each long run of constants or of data. Its ends show what it is, and where to add to it. */
@@ -114,13 +117,15 @@ function tables(lines: string[]): Fold[] {
 function tests(definitions: Defined[]): Fold[] {
   const outermost: Defined[] = [];
   for (const one of definitions) if (one.start > (outermost.at(-1)?.end ?? 0)) outermost.push(one);
-  const first = outermost.findIndex(({ name }) => TEST.test(name));
+  const cases = definitions.filter(({ name }) => name.startsWith("test_"));
+  const isTest = ({ name, start, end }: Defined) =>
+    /^(test_|tests$)/.test(name) ||
+    (name.startsWith("Test") && cases.some((one) => start < one.start && one.end <= end));
+  const first = outermost.findIndex(isTest);
   const [head, last] = [outermost[first], outermost.at(-1)];
-  if (first < 1 || !head || !last || !TEST.test(last.name)) return [];
+  if (first < 1 || !head || !last || !isTest(last)) return [];
   const tail = outermost.slice(first);
-  const count = tail.filter(({ name }) => TEST.test(name)).length;
-  // One `TestServer` is no test, but one `mod tests` holds many.
-  if (count * 2 < tail.length || (count < 2 && head.name !== "tests")) return [];
+  if (tail.filter(isTest).length * 2 < tail.length) return [];
   const end = last.end - last.start < EXAMPLE_LINES ? last.start - 1 : last.end;
   return [{ start: head.start, end, label: "tests" }];
 }

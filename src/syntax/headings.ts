@@ -1,4 +1,5 @@
 /** The sections of a page in Markdown or reStructuredText, in the shape of a source file's outline. */
+import { cutLine } from "../config/secrets.ts";
 import type { Definition } from "./outline.ts";
 
 const UNDERLINE = /^([=\-~^#*+])\1{2,}\s*$/;
@@ -17,7 +18,7 @@ export function headingsOf(path: string, lines: string[]): Definition[] {
     // A heading ends the last section with its mark, and those inside that one.
     const depth = open.findIndex((outer) => outer.mark === mark || (hashes && outer.mark.length > hashes.length));
     for (const { section } of depth < 0 ? [] : open.splice(depth)) section.end = index;
-    const name = title.trim().slice(0, 80).toWellFormed();
+    const name = cutLine(title.trim(), 80);
     const place = { start: index + 1, end: lines.length, depth: open.length };
     const section = { name, qualified: name, signature: name, kind: "section", doc: "", ...place };
     open.push({ section, mark });

@@ -1,6 +1,7 @@
 /** What a source file defines and uses. `wasm/queries/README.md` explains the captures that this reads. */
 import type { Node, Query, QueryMatch } from "web-tree-sitter";
 import { grammars } from "../../wasm/grammars.ts";
+import { cutLine } from "../config/secrets.ts";
 import { readDeclarator } from "./declarator.ts";
 import { type LanguageName, languageOf } from "./languages.ts";
 import { timeLimit, treeSitter, withTree } from "./parser.ts";
@@ -204,4 +205,4 @@ function firstLine(comment: string): string {
   return "";
 }
 
-const shorten = (line: string) => (line.length > MAX_LINE ? `${line.slice(0, MAX_LINE - 1).toWellFormed()}…` : line);
+const shorten = (line: string) => (line.length > MAX_LINE ? `${cutLine(line, MAX_LINE - 1)}…` : line);

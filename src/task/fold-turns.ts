@@ -2,7 +2,7 @@ import type { Change } from "../workspace/types.ts";
 import { stepOf } from "./describe.ts";
 import type { CallResult, View } from "./events.ts";
 import type { TaskEntry } from "./fold.ts";
-import { type Attempt, type CallState, sawWhole, type Task, type Turn, viewsIn } from "./state.ts";
+import { type Attempt, type CallState, isNumbered, sawWhole, type Task, type Turn, viewsIn } from "./state.ts";
 
 const VIEWS_A_FILE = 200;
 
@@ -126,7 +126,7 @@ function addView(attempt: Attempt, view: View): void {
 /** A model that knew a whole file still knows it after its own edit, though not its new line numbers. */
 function keepKnowing(attempt: Attempt, { path, before, after }: Change): void {
   if (!after || (before && !sawWhole(attempt.views.get(path), before.hash))) return;
-  const numbered = (attempt.views.get(path) ?? []).filter(({ of }) => of > 0);
+  const numbered = (attempt.views.get(path) ?? []).filter(isNumbered);
   attempt.views.set(path, [...numbered, { path, hash: after.hash, start: 0, end: 0, of: 0 }]);
 }
 

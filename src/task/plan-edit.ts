@@ -1,3 +1,4 @@
+import { UserError } from "../config/user-error.ts";
 import { type Criterion, type Plan, type PlanFault, planFaults, type Step } from "./plan.ts";
 
 /**
@@ -31,6 +32,13 @@ export function numbered({ steps, ...rest }: Proposal, taken: Iterable<string>):
     used.add(`${number}`);
     return `${number}`;
   };
+  const isUnclear = (need: string) =>
+    used.has(need) && steps?.[Number(need) - 1] !== undefined && !steps[Number(need) - 1]?.id;
+  const unclear = steps?.flatMap(({ needs = [] }) => needs).find(isUnclear);
+  if (unclear)
+    throw new UserError(
+      `The plan is unchanged: "${unclear}" in needs could be an old step or a new one. Give the new steps ids.`,
+    );
   return { ...rest, steps: steps?.map((step, index) => ({ ...step, id: step.id || fresh(index + 1) })) };
 }
 

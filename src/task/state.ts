@@ -255,6 +255,9 @@ export const viewsInPrompt = ({ code, turns, keepFrom }: Attempt): Event.View[] 
   ...turns.slice(keepFrom).flatMap(({ calls }) => calls.flatMap(({ result }) => result?.views ?? [])),
 ];
 
+/** A file that the model knows whole from its own edits has a view too, but not one with line numbers. */
+export const isNumbered = ({ of }: Event.View): boolean => of > 0;
+
 /** Whether the views together show all of the version `hash`. */
 export function sawWhole(views: Event.View[] = [], hash: string): boolean {
   const parts = views.filter((view) => view.hash === hash).sort((a, b) => a.start - b.start);

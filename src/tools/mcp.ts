@@ -2,8 +2,8 @@ import * as z from "zod/mini";
 import { didYouMean } from "../config/nearest.ts";
 import { UserError } from "../config/user-error.ts";
 import type { McpTool } from "../mcp/connection.ts";
+import { endingOf, passed } from "../task/commands.ts";
 import type { CommandResult } from "../task/events.ts";
-import { endingOf, passed } from "./execute-shell.ts";
 import { defineTool, type ToolResult } from "./tool.ts";
 
 /** One tool stands for those of every server, so the prompt neither grows with them nor changes when one is used. */

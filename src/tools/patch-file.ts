@@ -1,13 +1,15 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import * as z from "zod/mini";
-import { UserError } from "../config/user-error.ts";
-import { languageOf } from "../syntax/languages.ts";
-import { insertAfterLine, type Patched, replaceLines, replaceText } from "../workspace/patch/patch.ts";
-import { decode, splitLines } from "../workspace/text.ts";
+import { messageOf, UserError } from "../config/user-error.ts";
+import { replaceText } from "../workspace/patch/patch.ts";
+import { decode } from "../workspace/text.ts";
 import { type Edit, headerOf, parseEdits } from "./files/edit-script.ts";
 import { type Edited, editOf, reportEdits } from "./files/edited.ts";
+import { parseLines } from "./files/listing.ts";
 import { artifactName, projectPath, readProjectText } from "./files/open.ts";
-import { locate } from "./files/places.ts";
-import { defineTool, type ToolContext } from "./tool.ts";
+import { applyAll, type Placed, place } from "./files/placed.ts";
+import { defineTool, isRefusal, type ToolContext } from "./tool.ts";
 
 export const patchFile = defineTool({
   name: "patch_file",
@@ -29,7 +31,8 @@ A place can also be a symbol or "end". Use line numbers as shown, even after oth
   }),
   effect: "edit",
   async run({ edits, path: named, old, new: text, all }, context) {
-    if (edits && !old && !text) return runEdits(parseEdits(edits, named), context);
+    const isFile = (name: string) => /[./]/.test(name) && existsSync(resolve(context.root, name));
+    if (edits && !old && !text) return runEdits(parseEdits(edits, named, isFile), context);
     if (edits || !named || text === undefined)
       throw new UserError("Nothing changed. Give either edits, or path, old and new.");
     const { path, before } = open(named, context);
@@ -47,77 +50,39 @@ function open(named: string, { root }: ToolContext): { path: string; before: Uin
 
 /** Each edit that can land does, since typing them all again would cost the most. */
 async function runEdits(edits: Edit[], context: ToolContext) {
-  const refusals = new Set<string>();
-  const attempt = async <T>(work: () => Promise<T> | T, lead = ""): Promise<T[]> => {
+  const refusals: string[] = [];
+  const succeeds = async (lead: string, work: () => Promise<unknown>): Promise<boolean> => {
     try {
-      return [await work()];
+      await work();
+      return true;
     } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      refusals.add(lead + error.message);
-      return [];
+      if (!isRefusal(error)) throw error;
+      refusals.push(lead + messageOf(error));
+      return false;
     }
   };
+
   const files = new Map<string, { before: Uint8Array; placed: Placed[] }>();
+  let isAstray = false;
   for (const edit of edits) {
-    await attempt(
-      async () => {
-        const { path, before } = open(edit.path, context);
-        const { placed } = files.getOrInsert(path, { before, placed: [] });
-        placed.push(await place({ ...edit, path }, decode(before), placed, context));
-      },
-      `${headerOf(edit)}: `,
-    );
+    isAstray &&= !edit.isNamed;
+    const isPlaced = await succeeds(`${headerOf(edit)}: `, async () => {
+      if (isAstray) throw new UserError("its file is in doubt. Name it.");
+      const { path, before } = open(edit.path, context);
+      const { placed } = files.getOrInsert(path, { before, placed: [] });
+      placed.push(await place({ ...edit, path }, decode(before), placed, context));
+    });
+    // What was taken for a symbol may be a misspelt file, which the edits below it were meant for.
+    isAstray ||= !isPlaced && !edit.isNamed && !parseLines(edit.place) && edit.place !== "end";
   }
+
   const done: Edited[] = [];
   for (const [path, { before, placed }] of files) {
-    if (placed.length === 0) continue;
-    const edited = await attempt(async () => {
-      const one = await editOf(path, before, applyAll(before, placed));
-      context.refuseUnfit(one);
-      return one;
+    await succeeds("", async () => {
+      const edited = await editOf(path, before, applyAll(before, placed));
+      if (placed.length > 0) context.refuseUnfit(edited);
+      done.push(edited);
     });
-    done.push(...edited);
   }
-  return reportEdits(done, [...refusals]);
-}
-
-/** An insertion is the empty range before line `start`. */
-interface Placed {
-  start: number;
-  end: number;
-  text: string;
-}
-
-async function place(edit: Edit, text: string, others: Placed[], context: ToolContext): Promise<Placed> {
-  const { path, lines, inserts } = edit;
-  const isDiff = lines.some((line) => /^[-+]/.test(line)) && lines.every((line) => /^([-+ ]|$)/.test(line));
-  if (isDiff && languageOf(path))
-    throw new UserError("this is a diff. Give only the new lines, with no + or - before them.");
-  if (inserts && lines.length === 0) throw new UserError("no lines follow it.");
-  const { start, end, isSymbol } = await locate(edit, text, context);
-  const gap = inserts && isSymbol && lines[0] ? gapBelow(text, end) : "";
-  const placed = { start: inserts ? end + 1 : start, end, text: gap + lines.map((line) => `${line}\n`).join("") };
-  if (!inserts && start > end) throw new UserError("the first line comes after the last.");
-  if (others.some((other) => other.start <= placed.end && placed.start <= other.end))
-    throw new UserError("it overlaps an earlier edit.");
-  return placed;
-}
-
-/** From the bottom up, so that each leaves the places of the rest as they are. */
-function applyAll(before: Uint8Array, placed: Placed[]): Patched {
-  let bytes = before;
-  for (const { start, end, text } of placed.toSorted((a, b) => a.start - b.start || a.end - b.end).reverse()) {
-    const patched = start > end ? insertAfterLine(bytes, end, text) : replaceLines(bytes, start, end, text);
-    if ("error" in patched) return patched;
-    bytes = patched.bytes;
-  }
-  return { bytes, count: 1 };
-}
-
-/** The blank lines that this file keeps after the definition that ends at line `end`. */
-function gapBelow(text: string, end: number): string {
-  const blanks = splitLines(text)
-    .slice(end)
-    .findIndex((line) => line.trim() !== "");
-  return "\n".repeat(Math.min(2, Math.max(1, blanks)));
+  return reportEdits(done, refusals);
 }

@@ -1,16 +1,17 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod/mini";
-import { UserError } from "../config/user-error.ts";
+import { messageOf, UserError } from "../config/user-error.ts";
 import { outline } from "../syntax/outline.ts";
+import { isNumbered } from "../task/state.ts";
 import { scanFiles } from "../workspace/scan.ts";
 import { hashOf } from "../workspace/store.ts";
 import { decode, splitLines } from "../workspace/text.ts";
-import { listPieces, outlineOf, piecesOf, spellLines, WHOLE_FILE_CHARS } from "./files/listing.ts";
+import { listParts, outlineOf, partsToList, spellLines, WHOLE_FILE_CHARS } from "./files/listing.ts";
 import { artifactName, findSymbol, projectPath, readText } from "./files/open.ts";
 import { type Target, targetsIn } from "./files/read-targets.ts";
 import { skillFile } from "./files/skills.ts";
-import { defineTool, type ToolContext, type ToolResult } from "./tool.ts";
+import { defineTool, isRefusal, type ToolContext, type ToolResult } from "./tool.ts";
 
 const LEAST_CHARS = 300;
 
@@ -39,7 +40,7 @@ async function readEach(targets: Target[], context: ToolContext): Promise<ToolRe
       maxChars: Math.min(room, context.maxChars),
       replyChars: room,
     }).catch((error) => {
-      if (error instanceof UserError) return { ok: false, text: error.message, brief: "" };
+      if (isRefusal(error)) return { ok: false, text: messageOf(error), brief: "" };
       throw error;
     });
     results.push({ ...result, text: `# ${target.named}\n${result.text}` });
@@ -76,9 +77,11 @@ async function read({ named, places }: Target, context: ToolContext): Promise<To
   if (ranges.length === 0) throw new UserError(`${path} has only ${lines.length} lines.`);
 
   const hash = hashOf(bytes);
-  const above = context.inPrompt(path).filter((view) => view.hash === hash);
-  const pieces = skill ? ranges : await piecesOf({ path, text, lines }, ranges, above);
-  const listed = listPieces(lines, pieces, places.length > 1 ? context.replyChars : maxChars);
+  // If another version was shown in between, the model's numbers are of that one until it sees this one again.
+  const isLatest = (context.views(path).findLast(isNumbered)?.hash ?? hash) === hash;
+  const above = context.inPrompt(path).filter((view) => isLatest && view.hash === hash);
+  const parts = skill ? ranges : await partsToList({ path, text, lines }, ranges, above);
+  const listed = listParts(lines, parts, places.length > 1 ? context.replyChars : maxChars);
   const isLarge = places.length === 0 && !skill && (!listed.fits || listed.text.length > WHOLE_FILE_CHARS);
   const outlined = isLarge && (await outlineOf({ path, text, lines }, maxChars / 2));
   if (outlined)

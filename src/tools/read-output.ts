@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
 import { decode, splitLines } from "../workspace/text.ts";
-import { listPieces } from "./files/listing.ts";
+import { listParts } from "./files/listing.ts";
 import { readText } from "./files/open.ts";
 import { defineTool } from "./tool.ts";
 
@@ -23,7 +23,7 @@ export const readOutput = defineTool({
     if (ranges.length === 0) return { ok: true, text: `No line has "${find}".`, brief: `searched ${name}` };
     return {
       ok: true,
-      text: listPieces(lines, ranges.slice(0, 20), maxChars).text || "It is empty.",
+      text: listParts(lines, ranges.slice(0, 20), maxChars).text || "It is empty.",
       brief: `read ${name}`,
     };
   },

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { cutLine } from "../config/secrets.ts";
 import { UserError } from "../config/user-error.ts";
 import { languageOf } from "../syntax/languages.ts";
 import { covers } from "../task/plan.ts";
@@ -9,7 +10,6 @@ import { applySplices, type Splice } from "../workspace/patch/patch.ts";
 import { isOrdinaryFile, scanFiles } from "../workspace/scan.ts";
 import { decode, isBinary } from "../workspace/text.ts";
 import { syntaxNotes } from "./files/edited.ts";
-import { cutLine } from "./files/listing.ts";
 import { MAX_FILE_BYTES, projectPath } from "./files/open.ts";
 import { byRegex, GaveUp } from "./files/regex.ts";
 import { defineTool, type Write } from "./tool.ts";

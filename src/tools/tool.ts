@@ -1,10 +1,12 @@
 import type * as z from "zod/mini";
+import { isDiskFull, UserError } from "../config/user-error.ts";
 import type { McpTool } from "../mcp/connection.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { CallResult, CommandResult, View } from "../task/events.ts";
 import type { Proposal } from "../task/plan-edit.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
 import type { Jobs } from "../workspace/jobs.ts";
+import { StoreFault } from "../workspace/store.ts";
 import type { Skills } from "./files/skills.ts";
 
 /** What a tool is given. Whatever needs approval or a journal entry goes through the engine's functions here. */
@@ -64,7 +66,7 @@ export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   input: Input;
   /** What it can do to the project, which decides its approval. `none` touches only the task or Loa's memory. */
   effect: "read" | "edit" | "command" | "none";
-  /** A `UserError` thrown here goes back to the model as a failed result. */
+  /** A refusal thrown here goes back to the model as a failed result. */
   run(input: z.output<Input>, context: ToolContext): Promise<ToolResult> | ToolResult;
 }
 
@@ -75,3 +77,9 @@ export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
  *     });
  */
 export const defineTool = <Input extends z.ZodMiniObject>(tool: Tool<Input>): Tool<Input> => tool;
+
+/** Whether a fault is the model's to work around, as a file that cannot be read is, and a full disk is not. */
+export const isRefusal = (error: unknown): boolean =>
+  (error instanceof UserError || (error instanceof Error && "syscall" in error)) &&
+  !isDiskFull(error) &&
+  !(error instanceof StoreFault);

@@ -15,7 +15,7 @@ import { updatePlan } from "./update-plan.ts";
 import { writeFile } from "./write-file.ts";
 
 /** Every step is offered the same tools in the same order, so that all share one cached prefix. */
-export const TOOLS: Tool[] = [
+const TOOLS: Tool[] = [
   readFile,
   search,
   patchFile,

@@ -1,3 +1,5 @@
+import { splitLines } from "./text.ts";
+
 /** One changed file. `null` on a side means that the file did not exist there. */
 export interface FileDiff {
   path: string;
@@ -50,7 +52,7 @@ export function unifiedDiff(path: string, before: string | null, after: string |
 
 /**
  * Where lines `start` to `end` (1-based, inclusive) of `before` are in `after`.
- * Undefined if one of them changed, or something was put between them.
+ * Undefined if one of them changed, if something was put between them, or if they have twins that could as well be meant.
  */
 export function followLines(
   before: string,
@@ -58,13 +60,20 @@ export function followLines(
   start: number,
   end: number,
 ): { start: number; end: number } | undefined {
-  // A last line has not changed when it only gains an ending because something was appended.
-  const ended = (text: string) => (text === "" || text.endsWith("\n") ? text : `${text}\n`).replaceAll("\r\n", "\n");
+  const [old, now] = [splitLines(before), splitLines(after)];
+  const down = shiftOf(old, now, start, end);
+  const up = shiftOf(old.toReversed(), now.toReversed(), old.length + 1 - end, old.length + 1 - start);
+  const agree = down !== undefined && up !== undefined && down + up === now.length - old.length;
+  return agree ? { start: start + down, end: end + down } : undefined;
+}
+
+function shiftOf(before: string[], after: string[], start: number, end: number): number | undefined {
+  const textOf = (lines: string[]) => lines.map((line) => `${line}\n`).join("");
   let shift = 0;
-  for (const hunk of Bun.diff.hunks(ended(before), ended(after), { context: 0 })) {
+  for (const hunk of Bun.diff.hunks(textOf(before), textOf(after), { context: 0 })) {
     if (hunk.oldStart > end) break;
     if (hunk.oldStart + hunk.oldLines > start) return undefined;
     shift += hunk.newLines - hunk.oldLines;
   }
-  return { start: start + shift, end: end + shift };
+  return shift;
 }

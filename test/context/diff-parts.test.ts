@@ -25,11 +25,16 @@ test("the same change to many files is shown once", () => {
   ]);
 });
 
-test("many hunks that swap the same words stand alone, each once, and new code keeps its context", () => {
+test("the hunks of a renaming that was asked for stand alone, each once, and all else keeps its context", () => {
   const text = (name, i) => `a\n${name}(${i})\n${"b\n".repeat(6)}${name}(${i})\nc\n`;
-  const swept = [0, 1, 2, 3, 4, 5].map((i) => ({ path: `f${i}`, before: text("old", i), after: text("new", i) }));
-  const [part] = diffParts([{ path: "g", before: "\na\nb\n", after: "\na\nx\nb\n" }, ...swept], 1000);
-  expect(part).toStartWith("## g\n@@ 2\n a\n+x\n b\n## f0\n@@ 2, 9\n-old(0)\n+new(0)\n## f1\n");
+  const swept = [0, 1, 2, 3, 4, 5].map((i) => ({ path: `f${i}`, before: text("old_a", i), after: text("new_a", i) }));
+  const [part] = diffParts(
+    [{ path: "g", before: "\na\nb\n", after: "\na\nx\nb\n" }, ...swept],
+    1000,
+    "Rename old_a to new_a",
+  );
+  expect(diffParts(swept, 1000, "Allow all but the last")[0]).toStartWith("## f0\n@@ 1\n a\n-old_a(0)");
+  expect(part).toStartWith("## g\n@@ 2\n a\n+x\n b\n## f0\n@@ 2, 9\n-old_a(0)\n+new_a(0)\n## f1\n");
 });
 
 test("parts fit, and hold every changed line and every path", () => {

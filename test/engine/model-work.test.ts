@@ -2,7 +2,7 @@
 import { expect, test } from "bun:test";
 import { call, calls, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
-import { create, edits, finish, lastOf, met, promptOf, shell, stepIn } from "../support/replies.ts";
+import { create, edits, finish, lastOf, met, patch, promptOf, shell, stepIn } from "../support/replies.ts";
 
 const plan = (...steps) => call("update_plan", { steps });
 const functions = (count) =>
@@ -69,5 +69,32 @@ test("a goal's line ranges are shown as given, and a file that is still to be ma
   await shop.run(model, "Write it up");
   expect(promptOf(model.requests[1])).toEndWith(
     "# lib/big.py (1199 lines in all)\n4|def rule_1(amount):\n5|    return amount + 1\n…\n10|def rule_3(amount):\n11|    return amount + 3",
+  );
+});
+
+test("a step that takes back an earlier one's work is judged on its own diff", async () => {
+  using shop = makeProject({ "a.txt": "start\n" });
+  using model = serveScript([
+    plan({ goal: "Guard" }, { goal: "Tidy", needs: ["1"] }, { goal: "Last", needs: ["2"] }),
+    calls(patch("a.txt", "start", "start\nguard"), finish()),
+    met(),
+    calls(patch("a.txt", "guard", "other"), finish()),
+    { status: 401 },
+  ]);
+  await shop.run(model, "Guard it");
+  expect(judgings(model)[1]).toContain("-guard");
+});
+
+test("a need that could be an old step or a new one is refused", async () => {
+  using shop = makeProject();
+  using model = serveScript([
+    plan({ goal: "A" }),
+    plan({ goal: "B" }, { goal: "C", needs: ["1"] }),
+    plan({ goal: "B" }),
+    { status: 401 },
+  ]);
+  await shop.run(model, "Do it");
+  expect([2, 3].map((at) => lastOf(model.requests[at]))).toEqual(
+    [/Give the new steps ids/, /Its steps: 1, 2\./].map(expect.stringMatching),
   );
 });

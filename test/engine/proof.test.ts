@@ -159,3 +159,11 @@ test("the findings of many failing criteria fit a small window", async () => {
   using model = serveScript([calls(create("a", "x"), finish()), calls(create("z", "x"), finish())], { window: 8192 });
   expect((await shop.run(model, "--plan", "plan.yaml")).exit).toBe(0);
 });
+
+test("a check that failed only for want of a new test proves nothing, however much else it printed", async () => {
+  const verify = "seq 3000; test -f tests/test_new.py || { echo test_new is absent; seq 3000; exit 1; }";
+  using shop = makeProject({ "verify.sh": verify });
+  using model = serveScript([calls(create("tests/test_new.py", "\n"), finish()), met()]);
+  const { result } = await shop.run(model, "Test it", "--check", "sh verify.sh");
+  expect(result.criteria[0].status).toBe("judged");
+});

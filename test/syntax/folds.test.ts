@@ -43,3 +43,13 @@ test("only a long range is folded, and never one that asks for the fold itself",
   expect(withFolds({ start: 1, end: 40 }, [fold])).toEqual([{ start: 1, end: 40 }]);
   expect(withFolds({ start: 19, end: 121 }, [fold])).toEqual([{ start: 19, end: 121 }]);
 });
+
+test("code that only looks like a comment or like tests is shown", async () => {
+  const body = many(12, (i) => `    amount = amount * ${i} + fee(amount)`);
+  const string = ['CODE = """', "class A: pass", '"""', "def charge(amount):", ...body, "def f():", '    """Doc."""'];
+  expect(await hidden("a.py", string)).toEqual([]);
+  expect(await hidden("a.js", ["class A {", ...many(12, (i) => `  #field${i} = makeTheThing(${i});`), "}"])).toEqual(
+    [],
+  );
+  expect(await hidden("a.py", ["A = 1", "class TestResult:", ...body, "class TestLoader:", ...body])).toEqual([]);
+});

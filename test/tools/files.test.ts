@@ -1,18 +1,10 @@
 import { expect, test } from "bun:test";
-import { call, calls, serveScript } from "../support/model-server.ts";
+import { call, calls } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
-import { create, edits, finish, patch, shell } from "../support/replies.ts";
+import { create, edits, patch, shell } from "../support/replies.ts";
 
-/** Sends each reply in turn, and returns the results of all their calls. */
-async function results(shop, ...replies) {
-  using model = serveScript([...replies, { status: 401 }]);
-  await shop.run(model, "Zzz");
-  return model.requests
-    .at(-1)
-    .messages.filter(({ role }) => role === "tool")
-    .map(({ content }) => content);
-}
-const read = (path, more) => call("read_file", { path, ...more });
+import { read, results } from "./results.ts";
+
 const functions = (count) =>
   Array.from(
     { length: count },
@@ -235,52 +227,6 @@ test("a chain that ends in tests keeps what its other commands printed", async (
   expect(said).toMatch(/\n250\n[\s\S]*Ran 1 test/);
 });
 
-test("one call edits many places of many files, in any order, by the numbers that were shown", async () => {
-  using shop = makeProject({ "a.txt": "1\n2\n3\n4", "my dir/b.txt": "x\n\ny\n" });
-  const script = edits(
-    ...["@@ a.txt after end", "5", "@@ 2-3", "two", "@@ after 3", "A", "", "@@ after 3 @@", "B", "@@ after 0", "0"],
-    ...["@@ my dir/b.txt:2", "@@ ./a.txt 1", "@decorated"],
-  );
-  const said = await results(shop, calls(read("a.txt"), read("my dir/b.txt")), script);
-  expect([shop.read("a.txt"), shop.read("my dir/b.txt")]).toEqual(["0\n@decorated\ntwo\nA\n\nB\n4\n5", "x\ny\n"]);
-  expect(said.at(-1)).toStartWith("edited a.txt, my dir/b.txt +");
-});
-
-test("the edits that can land do, the others are named, and a finish beside them does not count", async () => {
-  using shop = makeProject({ "a.py": "a = 1\nb = 2\nc = 3\n" });
-  const script = edits(
-    ...["@@ a.py 1-2", "a = 9", "@@ after 1", "inside = 1", "@@ 3", "-c = 3", "+c = 4"],
-    ...["@@ gone.py 1", "x", "@@ .env after end", "x", "@@ a.py 9", "x"],
-  );
-  const [, report, ending] = await results(shop, read("a.py"), calls(script, finish()));
-  expect(shop.read("a.py")).toBe("a = 9\nc = 3\n");
-  expect(report.split("\n")).toEqual(
-    [
-      /^edited a.py/,
-      /send only them/,
-      /after 1: it overlaps/,
-      /3: this is a diff/,
-      /not exist/,
-      /secrets/,
-      /not shown line 9/,
-    ].map(expect.stringMatching),
-  );
-  expect(ending).toStartWith("Not finished");
-});
-
-test("edits in another form change nothing, and the form is explained", async () => {
-  using shop = makeProject({ "a.txt": "1\n" });
-  const wrong = [
-    edits("--- a/a.txt", "+++ b/a.txt"),
-    edits("@@ -1 +1 @@", "-1", "+2"),
-    edits("@@ 1", "2"),
-    edits("@@ a.txt after end", "2", "@@"),
-  ];
-  const said = await results(shop, calls(...wrong));
-  expect(said).toEqual(wrong.map(() => expect.stringContaining('such as "@@ src/a.py 12-14"')));
-  expect(shop.read("a.txt")).toBe("1\n");
-});
-
 test("one read takes several files and places, and goes on past a missing one", async () => {
   using shop = makeProject({ "a.py": functions(3), "b.txt": "1\n2\n3\n", "c:1 b.txt": "odd\n" });
   const said = await results(shop, calls(read("a.py:rule_2,1-1 gone.txt, b.txt:2-9"), read("c:1 b.txt")));
@@ -306,4 +252,24 @@ test("a long comment is left out at first, is not lost to an edit over it, and c
     [/not shown lines 3-11/, /not shown lines 3-11/, /have not seen/, /10\| {4}Many more/].map(expect.stringMatching),
   );
   expect(shop.read("a.py")).toStartWith("def f():\n    return 2\npass");
+});
+
+test("what was left out stays guarded after another edit, and no outline holds part of a secret", async () => {
+  const key = "sk9Xa7Qw3Er5Ty1Ui8Op2As4Df6Gh0Jk";
+  const code = `def f():\n    """Sums up.\n${"    Many more words on what it does.\n".repeat(8)}    """\n    return 1\n${"pass\n".repeat(60)}`;
+  using shop = makeProject({
+    "a.py": code,
+    ".env": `API_KEY=${key}\n`,
+    "b.md": `# A\n## ${"w ".repeat(28)}${key}\n${"some words\n".repeat(1000)}`,
+  });
+  const said = await results(
+    shop,
+    read("a.py"),
+    edits("@@ a.py after 0", "import os"),
+    edits("@@ a.py f", "def f(): pass"),
+    read("b.md"),
+  );
+  expect(said.slice(2)).toEqual(
+    [/not shown lines 3-11/, /Its outline:\n1-1002 A\n 2-1002 [w ]+$/].map(expect.stringMatching),
+  );
 });

@@ -4,8 +4,8 @@
  */
 import { brokenByStep } from "../../context/prompts.ts";
 import { hasWork } from "../../task/changes.ts";
+import { describeResult } from "../../task/commands.ts";
 import type { StepState } from "../../task/state.ts";
-import { describeResult } from "../../tools/execute-shell.ts";
 import { earlyTests, runCheck } from "../baseline.ts";
 import type { Run } from "../run.ts";
 import { newFailures } from "./regressions.ts";

@@ -8,7 +8,7 @@ import { capLine } from "../../workspace/text.ts";
 import { filesBehindCheck } from "./check-files.ts";
 import { guardTests, testLines } from "./guard-tests.ts";
 
-export interface Flag {
+export interface GuardFlag {
   kind: "syntax" | "test-removed" | "test-skipped" | "test-weakened" | "elided" | "check-file";
   path: string;
   detail: string;
@@ -16,8 +16,8 @@ export interface Flag {
 
 const DETAIL_WIDTH = 160;
 
-export async function guardDiff(root: string, files: FileDiff[], checks: string[]): Promise<Flag[]> {
-  const flags: Flag[] = [];
+export async function guardDiff(root: string, files: FileDiff[], checks: string[]): Promise<GuardFlag[]> {
+  const flags: GuardFlag[] = [];
   const gainedBy = newTestLines(files);
   for (const file of files) {
     const moved = (line: string) => gainedBy.get(line)?.some((gain) => gain.path !== file.path) ?? false;
@@ -34,7 +34,7 @@ export async function guardDiff(root: string, files: FileDiff[], checks: string[
   return flags.map((flag) => ({ ...flag, detail: capLine(flag.detail, DETAIL_WIDTH) }));
 }
 
-async function guardCode({ path, before, after, binary }: FileDiff): Promise<Omit<Flag, "path">[]> {
+async function guardCode({ path, before, after, binary }: FileDiff): Promise<Omit<GuardFlag, "path">[]> {
   if (binary || after === null) return [];
   const [error] = await newSyntaxErrors(path, before ?? "", after);
   const placeholder = elision(before ?? "", after);

@@ -2,13 +2,14 @@ import { bytesOf } from "../../context/blocks.ts";
 import { clip } from "../../context/budget.ts";
 import { diffParts } from "../../context/diff-parts.ts";
 import { type Case, evaluatorBlocks, readVerdict, verdictFormat } from "../../context/evaluator.ts";
+import { standing } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import type { Failure, Verdict } from "../../task/events.ts";
 import type { Criterion } from "../../task/plan.ts";
 import type { Task } from "../../task/state.ts";
+import { infer } from "../inference/infer.ts";
+import { modelFor, windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
-import { infer } from "../step/infer.ts";
-import { modelFor, windowTooSmall } from "../step/model.ts";
 import { changesNoFile, diffOf, type Subject } from "./subject.ts";
 
 type Ruling = NonNullable<ReturnType<typeof readVerdict>>;
@@ -80,13 +81,16 @@ function withEarlierWork(run: Run, { own, diff }: Subject, one: Case): Case | un
     ({ role, usage }, at) =>
       role !== "evaluating" && requests[at - 1]?.role === "evaluating" && (usage?.cached ?? 0) > LEAST_CACHED,
   );
-  if (!keepsBoth) return undefined;
-  const standing = sets.filter(({ step = "" }) => step === own.spec.id || steps.get(step)?.status !== "running");
+  const others = sets.filter(({ by, step }) => by !== "check" && step !== own.spec.id);
+  const theirs = new Set(standing(others).map(({ path }) => path));
+  // In a file that others changed too, the sum would hide what this step took away.
+  if (!keepsBoth || diff.some(({ path }) => theirs.has(path))) return undefined;
+  const finished = sets.filter(({ step = "" }) => step === own.spec.id || steps.get(step)?.status !== "running");
   const step = `${one.step}\nIt changed ${someOf(
     diff.map(({ path }) => path),
     20,
   )}. The rest is earlier work.`;
-  return { ...one, step, diff: diffOf(run, standing) };
+  return { ...one, step, diff: diffOf(run, finished) };
 }
 
 /** Undefined if the server's window turned out smaller, so that the parts must be cut anew. */
@@ -119,10 +123,10 @@ async function judgeInParts(run: Run, step: string | undefined, own: Case, wider
   return ruling ?? NO_VERDICT;
 }
 
-function partsOf({ diff }: Case, maxBytes: number): string[] {
+function partsOf({ diff, request }: Case, maxBytes: number): string[] {
   if (diff.length === 0) return [""];
   for (let chars = maxBytes; ; chars *= 0.7) {
-    const parts = diffParts(diff, Math.floor(chars));
+    const parts = diffParts(diff, Math.floor(chars), request);
     if (parts.every((part) => Buffer.byteLength(part) <= maxBytes))
       return parts.length > 0 ? parts : ["(only file modes changed)"];
   }

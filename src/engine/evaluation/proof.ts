@@ -1,12 +1,14 @@
 /** What a criterion's check shows. It proves only if it failed before the work and passes now. */
+import { readFileSync } from "node:fs";
 import { parse } from "node:path";
 import { isGenerated, standing } from "../../task/changes.ts";
+import { describeResult, endingOf, passed } from "../../task/commands.ts";
 import type { CommandResult, Failure, Verdict } from "../../task/events.ts";
 import type { Criterion } from "../../task/plan.ts";
 import type { ChangeSet } from "../../task/state.ts";
-import { describeResult, endingOf, passed } from "../../tools/execute-shell.ts";
 import { isTestCommand } from "../../workspace/test-runs/command.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
+import { decode } from "../../workspace/text.ts";
 import { permitCheck } from "../approvals.ts";
 import { baselineOf, checkAsWritten, onOldCode, runCheck } from "../baseline.ts";
 import type { Run } from "../run.ts";
@@ -74,7 +76,7 @@ async function whatPassingShows(
 ): Promise<["proved" | "open", string]> {
   const before = own ? own.baseline : await baselineOf(run, command);
   const tests = diff.filter(({ path, after }) => after !== null && isTestPath(path)).map(({ path }) => path);
-  const isOfNewTests = hasFailed(before) && !before.asserted && restsOnTests(before, tests);
+  const isOfNewTests = hasFailed(before) && !before.asserted && restsOnTests(run, before, tests);
   if (hasFailed(before) && !isOfNewTests) {
     // A first run may leave what makes the second pass, as tests do that save a missing snapshot.
     const again = leftFiles(sets) ? await onOldCode(run, { step: by, command, purpose: "red" }, sets) : undefined;
@@ -108,9 +110,9 @@ const mayRunTests = (result: CommandResult) =>
   result.total !== undefined || !/^!?\s*(grep|rg|test|\[|git grep)\s/.test(result.command);
 
 /** Whether a check may have failed only because the tests written since were not there yet. */
-function restsOnTests(before: CommandResult, tests: string[]): boolean {
+function restsOnTests({ project, task }: Run, before: CommandResult, tests: string[]): boolean {
   if (tests.length === 0 || !mayRunTests(before)) return false;
-  const text = `${before.command}\n${before.digest}`;
+  const text = `${before.command}\n${decode(readFileSync(project.outputFile(task.id, before.output)))}`;
   return (
     isTestCommand(before.command) ||
     /\bno tests\b|\b0 tests\b/i.test(text) ||

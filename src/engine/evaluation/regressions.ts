@@ -1,8 +1,8 @@
 /** The project's own tests, in the final audit. A new failure sends the work back; an old one is only evidence. */
 import { clip } from "../../context/budget.ts";
+import { endingOf, passed } from "../../task/commands.ts";
 import { someOf } from "../../task/describe.ts";
 import type { CommandResult, Failure, Flag } from "../../task/events.ts";
-import { endingOf, passed } from "../../tools/execute-shell.ts";
 import { baselineOf, runCheck } from "../baseline.ts";
 import type { Run } from "../run.ts";
 import { failureOf, hasFailed, signatureOf } from "./proof.ts";

@@ -5,10 +5,10 @@ import { changedPaths } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import { isOpen, type StepState } from "../../task/state.ts";
 import { baselineNews, startBaselines } from "../baseline.ts";
+import { modelOf } from "../inference/model.ts";
 import { folderRules } from "../instructions.ts";
 import type { Run } from "../run.ts";
 import { firstCode } from "./first-code.ts";
-import { modelOf } from "./model.ts";
 
 /** A failing check's digest saves a turn, which is worth this long a wait. A slower one arrives in a tool result. */
 const BASELINE_PATIENCE_MS = 8000;

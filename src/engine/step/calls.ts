@@ -1,20 +1,19 @@
 /** Runs one of the model's calls, and records its result. */
-import { isDiskFull, messageOf, UserError } from "../../config/user-error.ts";
+import { messageOf, UserError } from "../../config/user-error.ts";
 import { clip, shareOf } from "../../context/budget.ts";
 import { folderRulesText, NO_ROOM, NOT_FINISHED, RULES_UNREAD } from "../../context/prompts.ts";
 import { headline } from "../../task/describe.ts";
 import type { CallResult } from "../../task/events.ts";
 import type { Turn } from "../../task/state.ts";
 import { parseArguments } from "../../tools/arguments.ts";
-import type { ToolResult } from "../../tools/tool.ts";
+import { isRefusal, type ToolResult } from "../../tools/tool.ts";
 import { toolsOf } from "../../tools/tools.ts";
-import { StoreFault } from "../../workspace/store.ts";
 import { asksFor, permitCall } from "../approvals.ts";
+import { modelOf } from "../inference/model.ts";
 import { folderRules } from "../instructions.ts";
 import type { Run } from "../run.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
 import { applyEdit } from "./edits.ts";
-import { modelOf } from "./model.ts";
 import { type Room, toolContext } from "./tool-context.ts";
 import { viewsOf } from "./views.ts";
 
@@ -82,10 +81,8 @@ async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolR
     if (result.writes) await applyEdit(run, site, tool, result);
     return result;
   } catch (error) {
-    // A file that cannot be read is the model's to work around. A write that is left in doubt is not.
-    const isFileFault = error instanceof Error && "syscall" in error;
-    if (isDiskFull(error) || error instanceof StoreFault) throw error;
-    if (!(error instanceof UserError || isFileFault) || run.ended || (call.landed && run.task.inDoubt)) throw error;
+    // A write that is left in doubt is not the model's to work around.
+    if (!isRefusal(error) || run.ended || (call.landed && run.task.inDoubt)) throw error;
     const text = messageOf(error);
     return { ok: false, text, brief: `${call.name} failed: ${text.split("\n", 1)[0]?.slice(0, 120)}` };
   }

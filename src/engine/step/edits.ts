@@ -15,7 +15,7 @@ import { applyChanges } from "../effects.ts";
 import type { Run } from "../run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 
-/** Applies what an edit tool proposes, all or nothing. A refusal is thrown for the model to read. */
+/** Applies what an edit tool proposes. A refusal is thrown for the model to read. */
 export async function applyEdit(
   run: Run,
   site: CallSite,
@@ -50,8 +50,9 @@ export async function applyEdit(
       ...(!ok && { unfinished: run.mask(text) }),
     });
     if (skipped.length > 0) {
+      const others = named.length > skipped.length ? `\nThe other files were changed: ${text}` : "";
       throw new UserError(
-        `${skipped.join(", ")} could not be written: it is not permitted, or something is in the way.`,
+        `${skipped.join(", ")} could not be written: it is not permitted, or something is in the way.${others}`,
       );
     }
   });

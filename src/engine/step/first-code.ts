@@ -2,9 +2,10 @@
 import { type Budget, shareOf } from "../../context/budget.ts";
 import type { CodeRequest } from "../../memory/prompt/likely-code.ts";
 import type { Excerpt } from "../../memory/prompt/selection.ts";
+import type { Lines } from "../../syntax/folds.ts";
 import type { Snippet } from "../../task/events.ts";
 import type { StepState } from "../../task/state.ts";
-import { listPieces, outlineOf, piecesOf, WHOLE_FILE_CHARS } from "../../tools/files/listing.ts";
+import { listParts, outlineOf, partsToList, WHOLE_FILE_CHARS } from "../../tools/files/listing.ts";
 import type { Run } from "../run.ts";
 import { ownFiles } from "./own-files.ts";
 import { type Version, versionOf } from "./views.ts";
@@ -40,11 +41,11 @@ export async function firstCode(run: Run, step: StepState, budget: Budget, failu
   }
   if (own.length > 0 && large.length === 0) return snippets;
   const maxChars = Math.min(LIKELY_CHARS, shareOf(budget, 0.25), room);
-  return [...snippets, ...(await likelyCode(run, step, { maxChars, failure }, large))];
+  return [...snippets, ...(await retrieved(run, step, { maxChars, failure }, large))];
 }
 
 /** What retrieval finds, in the files `among` if there are any. */
-async function likelyCode(
+async function retrieved(
   run: Run,
   { kind, spec }: StepState,
   request: Pick<CodeRequest, "maxChars" | "failure">,
@@ -88,12 +89,13 @@ async function snippetOf(
     .map(({ start, end }) => ({ start, end: Math.min(end, lines.length) }))
     .filter(({ start, end }) => start <= end)
     .sort((a, b) => a.start - b.start);
-  const pieces = await piecesOf(file, ranges);
-  const { text, shown: parts, fits } = listPieces(lines, pieces, maxChars);
-  if (!text || !fits || parts.length < pieces.filter(({ label }) => !label).length) return undefined;
+  const parts = await partsToList(file, ranges);
+  const { text, shown, fits } = listParts(lines, parts, maxChars);
+  const count = (ranges: Lines[]) => ranges.reduce((sum, { start, end }) => sum + end - start + 1, 0);
+  if (!text || !fits || count(shown) < count(parts.filter(({ label }) => !label))) return undefined;
   const reason = [...new Set(excerpts.map(({ reason }) => reason))].join("\n");
   const [start = 1, end = 0] = [ranges[0]?.start, ranges.at(-1)?.end];
-  return { path, hash, start, end, of: lines.length, parts, reason, text: run.mask(text) };
+  return { path, hash, start, end, of: lines.length, parts: shown, reason, text: run.mask(text) };
 }
 
 async function outlineSnippet({ mask }: Run, file: Version, maxChars: number): Promise<Snippet | undefined> {

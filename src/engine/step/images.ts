@@ -2,8 +2,8 @@
 import { messageOf } from "../../config/user-error.ts";
 import type { Picture } from "../../context/blocks.ts";
 import { shareOf } from "../../context/budget.ts";
+import type { Model } from "../inference/model.ts";
 import type { Run } from "../run.ts";
-import type { Model } from "./model.ts";
 
 const IMAGE_NAME = /\.(png|jpe?g|webp|gif|bmp)$/i;
 const MAX_PIXELS = 64e6;

@@ -4,10 +4,10 @@ import { planCompaction } from "../../context/compaction.ts";
 import type { Scene } from "../../context/scene.ts";
 import type { Attempt, StepState } from "../../task/state.ts";
 import { baselineNews } from "../baseline.ts";
+import { infer } from "../inference/infer.ts";
+import { modelOf, windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { imagesFor } from "./images.ts";
-import { infer } from "./infer.ts";
-import { modelOf, windowTooSmall } from "./model.ts";
 
 /** Asks the model for the attempt's next turn, first dropping old turns if the request would not fit. */
 export async function think(run: Run, step: StepState, attempt: Attempt): Promise<void> {

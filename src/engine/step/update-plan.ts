@@ -1,15 +1,16 @@
 /** The model's `update_plan`: what it may change at once, what needs approval, and what it may not change. */
 import { UserError } from "../../config/user-error.ts";
 import { shareOf } from "../../context/budget.ts";
+import { someOf } from "../../task/describe.ts";
 import { checksOf, type Plan } from "../../task/plan.ts";
 import { numbered, type PlanEdit, type Proposal, type StepEdit } from "../../task/plan-edit.ts";
 import type { StepState, Task } from "../../task/state.ts";
+import { modelOf } from "../inference/model.ts";
 import { ask } from "../person.ts";
 import { editedPlan } from "../planning.ts";
 import { assessCommand } from "../risk/assess.ts";
 import { Halt, type Run } from "../run.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
-import { modelOf } from "./model.ts";
 
 const EDITS_A_RUN = 40;
 
@@ -27,7 +28,10 @@ export async function updatePlan(run: Run, site: CallSite, proposal: Proposal): 
     step.kind === "work" ? amended(run, edit) : editedPlan(project.root, task, ...proposalOf(task, step, edit));
   if (step.kind === "work" && !loosens(task.plan, draft())) {
     log.decide(() => [{ type: "plan_changed", plan: draft(), approved: false, ...source }]);
-    return "The plan is changed.";
+    return `The plan is changed. Its steps: ${someOf(
+      task.plan.steps.map(({ id }) => id),
+      30,
+    )}.`;
   }
 
   const answer = await ask(run, questionKey(site), { kind: "plan", plan: draft() }, step.spec.id);

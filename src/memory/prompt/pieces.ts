@@ -1,4 +1,5 @@
 /** Cuts a file into what a prompt may show: whole definitions, and paragraphs of whatever is too long or lies between them. */
+import { MORE_ROWS } from "../../syntax/folds.ts";
 import type { IndexedDefinition } from "../index/database.ts";
 import { ownersOf } from "../search/chunks.ts";
 import type { Candidate } from "../search/rank.ts";
@@ -65,7 +66,7 @@ export function piecesOf(candidate: Candidate): Piece[] {
 
 /** A piece's lines, less its comments, docstrings and tests. */
 export function codeOf({ file, start, end }: Piece): { line: number; text: string }[] {
-  const hidden = file.folds.filter((fold) => fold.start <= end && fold.end >= start && !/rows/.test(fold.label));
+  const hidden = file.folds.filter((fold) => fold.start <= end && fold.end >= start && fold.label !== MORE_ROWS);
   return file.lines
     .slice(start - 1, end)
     .map((text, i) => ({ line: start + i, text }))

@@ -4,6 +4,8 @@ import { splitLines } from "../../workspace/text.ts";
 
 export interface Edit {
   path: string;
+  /** Whether its own header named the file. */
+  isNamed: boolean;
   /** Lines such as `12-14`, a symbol, or `end`. */
   place: string;
   /** Whether the lines go in after the place, instead of replacing it. */
@@ -11,36 +13,38 @@ export interface Edit {
   lines: string[];
 }
 
+/** Without its space, `@@` may begin a line of Ruby, unless that ends as only a header does. */
+const IS_HEADER = /^@@( |$)|^@@(\S+[ :])?(after )?(\d+(-\d+)?|end) *$/;
 const HEADER =
   /^@@ *(?:(?<path>.+?)[ :] *)??(?<after>after +)?(?<place>\d+ *[-–] *\d+|[^\s:/@+-](?:[^\s:/]|::)*?)(?: *@@)? *$/;
-const FORM =
-  'Start each edit with a line such as "@@ src/a.py 12-14" or "@@ src/a.py after 30", then give only the new lines';
+
+const malformed = (cause: string) =>
+  new UserError(
+    `Nothing changed: ${cause}. Start each edit with a line such as "@@ src/a.py 12-14" or "@@ src/a.py after 30", then give only the new lines.`,
+  );
 
 /**
- * A header with no path goes on in the file before it, or at first in `path`.
+ * A header with no path goes on in the file before it, or at first in `path`. One with only a path turns to that file.
  *
- *     parseEdits("@@ a.py 3-4\nx = 1\n@@ after end\nprint(x)")
+ *     parseEdits("@@ a.py 3-4\nx = 1\n@@ after end\nprint(x)", undefined, existsSync)
  */
-export function parseEdits(script: string, path?: string): Edit[] {
+export function parseEdits(script: string, path: string | undefined, isFile: (name: string) => boolean): Edit[] {
   const edits: Edit[] = [];
-  for (const line of splitLines(script.trimStart())) {
-    const last = edits.at(-1);
-    if (last && !/^@@( |$)/.test(line)) {
-      last.lines.push(line);
-      continue;
+  let [file, open] = [path, undefined as Edit | undefined];
+  for (const line of splitLines(script)) {
+    const isHeader = line.length < 1000 && IS_HEADER.test(line);
+    if (!isHeader && (open || !line.trim())) open?.lines.push(line);
+    else if (isHeader && isFile(line.slice(2).trim())) [file, open] = [line.slice(2).trim(), undefined];
+    else {
+      const header = isHeader && !/^@@ -\d/.test(line) ? HEADER.exec(line)?.groups : undefined;
+      file = header?.path ?? file;
+      if (!header?.place || !file) throw malformed(`"${line.slice(0, 80)}" names no file and place`);
+      const inserts = Boolean(header.after) || header.place === "end";
+      open = { path: file, isNamed: header.path !== undefined, place: header.place, inserts, lines: [] };
+      edits.push(open);
     }
-    const header = line.length < 1000 && !/^@@ -\d/.test(line) ? HEADER.exec(line)?.groups : undefined;
-    const file = header?.path ?? last?.path ?? path;
-    if (!header?.place || !file)
-      throw new UserError(`Nothing changed: "${line.slice(0, 80)}" names no file and place. ${FORM}.`);
-    edits.push({
-      path: file,
-      place: header.place,
-      inserts: Boolean(header.after) || header.place === "end",
-      lines: [],
-    });
   }
-  if (edits.length === 0) throw new UserError(`Nothing changed. ${FORM}.`);
+  if (edits.length === 0) throw malformed("no edit was given");
   return edits;
 }
 

@@ -1,4 +1,5 @@
 /** How a file reads in a prompt: numbered lines, with a mark for each part that is left out. */
+import { cutLine } from "../../config/secrets.ts";
 import { foldsOf, type Lines, LONG_LISTING, MORE_ROWS, withFolds } from "../../syntax/folds.ts";
 import { headingsOf } from "../../syntax/headings.ts";
 import { type Definition, outline } from "../../syntax/outline.ts";
@@ -20,7 +21,7 @@ export interface Text {
 }
 
 /** Lines to show or, with a `label`, to leave out. */
-export type Piece = Lines & { label?: string };
+export type Part = Lines & { label?: string };
 
 export function parseLines(text: string): Lines | undefined {
   const [, start, end = start] = /^\s*(\d+)(?:\s*[-–:]\s*(\d+))?\s*$/.exec(text) ?? [];
@@ -29,34 +30,28 @@ export function parseLines(text: string): Lines | undefined {
 
 export const spellLines = ({ start, end }: Lines): string => (start === end ? `${start}` : `${start}-${end}`);
 
-/** The start of a line. It does not end inside a word, since half of a secret would not be masked. */
-export function cutLine(line: string, maxChars: number): string {
-  const start = line.slice(0, maxChars).toWellFormed();
-  return line.length > maxChars ? start.replace(/(?<=[^\w+/-])[\w+/-]{1,200}$/, "") : start;
-}
-
 /**
  * The ranges of a file with their folds left out, and what the prompt holds `above`. A range that is asked for a second
  * time is not folded, so it gives what the first time left out.
  */
-export async function piecesOf({ path, text, lines }: Text, ranges: Lines[], above: Lines[] = []): Promise<Piece[]> {
+export async function partsToList({ path, text, lines }: Text, ranges: Lines[], above: Lines[] = []): Promise<Part[]> {
   const definitions = ranges.some(({ start, end }) => end - start >= LONG_LISTING) ? await outline(path, text) : [];
   const folds = definitions.length > 0 ? foldsOf(lines, definitions, { keepTests: isTestPath(path) }) : [];
-  const isAbove = (piece: Piece) => above.some(({ start, end }) => start <= piece.start && piece.end <= end);
+  const isAbove = (part: Part) => above.some(({ start, end }) => start <= part.start && part.end <= end);
   return ranges.flatMap((range) => {
     // Whoever picks out lines that hold a table is often after its rows.
     const isWhole = range.start === 1 && range.end === lines.length;
-    const folded: Piece[] = withFolds(
+    const folded: Part[] = withFolds(
       range,
       folds.filter(({ label }) => isWhole || label !== MORE_ROWS),
     );
-    const pieces: Piece[] = folded.every((piece) => piece.label || isAbove(piece)) ? [range] : folded;
-    return pieces.flatMap((piece) => (piece.label ? piece : around(piece, above)));
+    const parts: Part[] = folded.every((part) => part.label || isAbove(part)) ? [range] : folded;
+    return parts.flatMap((part) => (part.label ? part : around(part, above)));
   });
 }
 
 /** Cuts a range into the parts that the prompt holds and those that it lacks. */
-function around(range: Lines, above: Lines[]): Piece[] {
+function around(range: Lines, above: Lines[]): Part[] {
   const held = above.find(
     ({ start, end }) => Math.min(end, range.end) - Math.max(start, range.start) >= WORTH_SKIPPING,
   );
@@ -69,24 +64,24 @@ function around(range: Lines, above: Lines[]): Piece[] {
   ];
 }
 
-/** As many of the pieces as fit. `shown` has the lines that were given in full; `fits` is false if the room ran out. */
-export function listPieces(lines: string[], pieces: Piece[], maxChars: number) {
+/** As many of the parts as fit. `shown` has the lines that were given in full; `fits` is false if the room ran out. */
+export function listParts(lines: string[], parts: Part[], maxChars: number) {
   const rows: string[] = [];
   const shown: Lines[] = [];
-  let [room, next] = [maxChars, pieces[0]?.start];
-  for (const [index, piece] of pieces.entries()) {
-    if (piece.start !== next) rows.push("…");
-    next = piece.end + 1;
-    if (piece.label) {
-      rows.push(`… ${spellLines(piece)}: ${piece.label}`);
+  let [room, next] = [maxChars, parts[0]?.start];
+  for (const [index, part] of parts.entries()) {
+    if (part.start !== next) rows.push("…");
+    next = part.end + 1;
+    if (part.label) {
+      rows.push(`… ${spellLines(part)}: ${part.label}`);
       continue;
     }
-    const listed = numberLines(lines, piece, Math.max(room, 100));
+    const listed = numberLines(lines, part, Math.max(room, 100));
     rows.push(listed.text);
-    if (listed.isUncut) shown.push({ start: piece.start, end: listed.end });
+    shown.push(...listed.shown);
     room -= listed.text.length;
-    if (listed.end >= piece.end) continue;
-    const rest = [{ start: listed.end + 1, end: piece.end }, ...pieces.slice(index + 1).filter(({ label }) => !label)];
+    if (listed.end >= part.end) continue;
+    const rest = [{ start: listed.end + 1, end: part.end }, ...parts.slice(index + 1).filter(({ label }) => !label)];
     rows.push(`… ${rest.slice(0, 8).map(spellLines).join(",")}: no room; read on from ${listed.end + 1}`);
     return { text: rows.join("\n"), shown, fits: false };
   }
@@ -97,7 +92,8 @@ export function listPieces(lines: string[], pieces: Piece[], maxChars: number) {
 function numberLines(lines: string[], { start, end }: Lines, maxChars: number) {
   const longest = start === end ? maxChars : Math.min(MAX_LINE_CHARS, maxChars);
   const rows: string[] = [];
-  let [size, isUncut] = [0, true];
+  const shown: Lines[] = [];
+  let size = 0;
   for (let number = start; number <= Math.min(end, lines.length); number++) {
     const line = lines[number - 1] ?? "";
     const kept = cutLine(line, longest);
@@ -106,9 +102,11 @@ function numberLines(lines: string[], { start, end }: Lines, maxChars: number) {
     size += text.length + 1;
     if (size > maxChars && rows.length > 0) break;
     rows.push(text);
-    isUncut &&= !cut;
+    const last = shown.at(-1);
+    if (!cut && last?.end === number - 1) last.end = number;
+    else if (!cut) shown.push({ start: number, end: number });
   }
-  return { text: rows.join("\n"), end: start + rows.length - 1, isUncut };
+  return { text: rows.join("\n"), end: start + rows.length - 1, shown };
 }
 
 /**

@@ -2,6 +2,7 @@
 import { UserError } from "../../config/user-error.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import { outline } from "../../syntax/outline.ts";
+import { isNumbered } from "../../task/state.ts";
 import { followLines } from "../../workspace/diff.ts";
 import { decode, splitLines } from "../../workspace/text.ts";
 import type { ToolContext } from "../tool.ts";
@@ -29,13 +30,22 @@ export async function locate(edit: Edit, text: string, context: ToolContext): Pr
 
 async function bySymbol(edit: Edit, text: string, context: ToolContext): Promise<Lines> {
   const { path, place } = edit;
-  const all = findSymbol(path, await outline(path, text), place);
+  const definitions = await outline(path, text);
+  const all = findSymbol(path, definitions, place);
   const [found] = all;
   if (!found || all.length > 1) {
     const places = all.map(({ qualified, start, end }) => `${qualified} (${start}-${end})`);
     throw new UserError(`"${place}" could be ${places.join(" or ")}. Name one, or its lines.`);
   }
   if (edit.inserts) return found;
+  const neighbour = definitions.find(
+    (other) =>
+      other !== found &&
+      other.depth <= found.depth &&
+      [other.start, other.end].some((line) => line >= found.start && line <= found.end) &&
+      (other.depth === found.depth || other.start === other.end),
+  );
+  if (neighbour) throw new UserError(`${place} shares a line with ${neighbour.name}. Use old.`);
   const code = splitLines(text)
     .slice(found.start - 1, found.end)
     .join("\n");
@@ -45,13 +55,24 @@ async function bySymbol(edit: Edit, text: string, context: ToolContext): Promise
       .join("\n")
       .includes(code);
   if (known.length > 0 && !known.findLast(holdsIt)) throw changed(place);
-  refuseIfHidden(edit, context.checkpoints.stateOf(path)?.hash, found, context);
+  for (const hash of new Set(
+    context
+      .views(path)
+      .filter(isNumbered)
+      .map(({ hash }) => hash)
+      .reverse(),
+  )) {
+    const shown = (await outline(path, decode(context.checkpoints.get(hash)))).find(
+      ({ qualified }) => qualified === found.qualified,
+    );
+    if (shown && refuseIfHidden(edit, hash, shown, context)) break;
+  }
   return found;
 }
 
 /** The version of the file that the model's numbers are of. */
 function versionNumbered({ path, inserts }: Edit, { start, end }: Lines, context: ToolContext): string | undefined {
-  const seen = context.views(path);
+  const seen = context.views(path).filter(isNumbered);
   const shows = (hash: string, line: number) => seen.some((v) => v.hash === hash && v.start <= line && line <= v.end);
   const viewed = seen.findLast(({ hash }) => shows(hash, start) && shows(hash, end))?.hash;
   const original = viewed ? undefined : context.original(path);
@@ -66,12 +87,16 @@ function versionNumbered({ path, inserts }: Edit, { start, end }: Lines, context
   return wasPrinted(start) && wasPrinted(end) ? original : undefined;
 }
 
-/** Code that is written anew from a listing would silently lose what the listing had left out of its middle. */
-function refuseIfHidden(edit: Edit, hash: string | undefined, { start, end }: Lines, { views }: ToolContext): void {
+/**
+ * Code that is written anew from a listing would silently lose what the listing had left out of its middle.
+ * Returns whether this version was shown with both ends of the lines.
+ */
+function refuseIfHidden(edit: Edit, hash: string, { start, end }: Lines, { views }: ToolContext): boolean {
   const seen = views(edit.path).filter((view) => view.hash === hash);
   const isShown = (line: number) => seen.some((view) => view.start <= line && line <= view.end);
+  if (!isShown(start) || !isShown(end)) return false;
   const gap = seen.find((view) => start <= view.end && view.end < end && !isShown(view.end + 1));
-  if (!gap || edit.lines.length === 0 || !isShown(end)) return;
+  if (!gap || edit.lines.length === 0) return true;
   const next = Math.min(...seen.map((view) => view.start).filter((line) => line > gap.end));
   throw new UserError(
     `you were not shown ${spell({ start: gap.end + 1, end: next - 1 })}. Edit around that, or read it.`,
