@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Settings } from "../config/settings.ts";
 import { messageOf } from "../config/user-error.ts";
 import type { Journal } from "../journal/journal.ts";
+import { rememberScans } from "../workspace/scan.ts";
 import { type Frame, Frames } from "./frames/frames.ts";
 import { type FrameRequest, recall } from "./frames/recall.ts";
 import { deleteIndex, isDamage, openIndex } from "./index/database.ts";
@@ -62,6 +63,7 @@ export class Memory {
    * `eager` is for a process that will stay: it embeds a project of any size, at once. Call it again to catch up.
    */
   start({ eager = false } = {}): void {
+    rememberScans();
     const inBackground = (work: (open: Open) => Promise<void>) => {
       this.#fault = undefined;
       this.#attempt(work).catch((error) => {

@@ -4,6 +4,7 @@ import { contentOf, isFileOrLink, statInProject } from "./file-state.ts";
 import type { Found } from "./findings.ts";
 import { withFolders } from "./folders.ts";
 import { type Limits, Rescan } from "./rescan.ts";
+import { rememberScans } from "./scan.ts";
 import { Store } from "./store.ts";
 import type { Change, FileState, FolderChange } from "./types.ts";
 
@@ -70,6 +71,7 @@ export class Checkpoints {
    * `record` is called before this scan replaces the last: if it throws, or Loa dies, the next scan finds the same.
    */
   scan(record?: (found: Found) => void): Promise<void> {
+    rememberScans();
     const scan = this.#lastScan.then(async () => {
       if (this.#isDisposed) return;
       const rescan = this.#store.guarded(() => new Rescan(this.root, this.#store, this.#limits, Boolean(record)));

@@ -21,7 +21,7 @@ export interface Entry {
   stats: Stats;
 }
 
-/** A folder in which nothing has changed since the last scan is the same object, so what is derived from it can be kept. */
+/** A folder that is as a remembered scan saw it is the same object, so what is derived from it can be kept. */
 export interface Folder {
   /** Relative to the project, which is "". */
   path: string;
@@ -53,6 +53,12 @@ const MANY_NAMES = 1000;
 
 /** The latest whole scan, whoever asked for it. It spares the next one work, but never a `stat`. */
 let latest: Scan | undefined;
+let isRemembering = false;
+
+/** For a process that will scan again. Remembering takes about a kilobyte for each file and folder. */
+export function rememberScans(): void {
+  isRemembering = true;
+}
 
 /** The user's repository and Loa's own state, which no rule can let in. */
 export const isPrivate = (name: string): boolean => name === ".git" || name === ".loa";
@@ -125,7 +131,7 @@ export function* scanFolders(root: string): Generator<Folder> {
     }
     if (hasUnspellable) folder.leftOut = folder.leftOut.concat(unspellableIn(prefix));
     if (before && sameFolder(before.folder, folder)) folder = before.folder;
-    visits.set(path, { listing, rules, ignored, folder });
+    if (isRemembering) visits.set(path, { listing, rules, ignored, folder });
     yield folder;
   }
 

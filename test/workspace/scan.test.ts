@@ -1,7 +1,9 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { ignoredEntries, scanFiles } from "../../src/workspace/scan.ts";
+import { ignoredEntries, rememberScans, scanFiles } from "../../src/workspace/scan.ts";
 import { makeProject } from "./project.ts";
+
+rememberScans();
 
 const pathsIn = (root) => Array.from(scanFiles(root), (file) => file.path).sort();
 
