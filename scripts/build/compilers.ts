@@ -7,7 +7,7 @@ const PARSING = [...COMPUTING, "run", "resume", "serve", "memory", "acp", "mcp"]
 const WARM_MS = 700;
 
 /** At its default of 50,000, optimising tree-sitter doubles the time of a first parse, and takes 8 MiB. */
-const WASM_THRESHOLD = { name: "BUN_JSC_thresholdForOMGOptimizeAfterWarmUp", value: "5000000" };
+const WASM_THRESHOLD = { name: "BUN_JSC_thresholdForOMGOptimizeAfterWarmUp", value: "1000000" };
 
 /** The executable starts with its JIT held back. */
 export const letJitIn = (): void => Bun.unsafe.setJITPolicy(1);
