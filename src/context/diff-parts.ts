@@ -53,7 +53,10 @@ function renaming({ lines }: Hunk, request: string): string {
   const [old, fresh] = [wordsOf("-"), wordsOf("+")];
   const sides = [old.difference(fresh), fresh.difference(old)].map((words) => [...words]);
   const isAsked = (word: string) => looksLikeCode(word) && request.includes(word);
-  return sides.every((words) => words.length > 0 && words.every(isAsked)) ? sides.join(">") : "";
+  const isRenamed = (line: string) => line[0] === " " || sides.flat().some((word) => line.includes(word));
+  return lines.every(isRenamed) && sides.every((words) => words.length > 0 && words.every(isAsked))
+    ? sides.join(">")
+    : "";
 }
 
 function withoutContext(hunk: Hunk): Hunk {

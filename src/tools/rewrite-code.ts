@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { cutLine } from "../config/secrets.ts";
 import { UserError } from "../config/user-error.ts";
 import { languageOf } from "../syntax/languages.ts";
+import { headline } from "../task/describe.ts";
 import { covers } from "../task/plan.ts";
 import { hunksOf } from "../workspace/diff.ts";
 import { applySplices, type Splice } from "../workspace/patch/patch.ts";
@@ -56,7 +57,7 @@ export const rewriteCode = defineTool({
     }
     if (writes.length === 0)
       throw new UserError(refusals[0] ?? "Nothing matched. Search to see how the code is written.");
-    const brief = `rewrote ${count} matches of ${pattern.slice(0, 60)} in ${writes.length} files`;
+    const brief = `rewrote ${count} matches of ${headline(pattern, 60)} in ${writes.length} files`;
     const names = writes.slice(0, 4).map(({ path }) => path);
     const listed = `${brief}: ${names.join(", ")}${writes.length > names.length ? ", …" : ""}`;
     const unchanged = refusals.length > 0 ? [`${refusals[0]} (${refusals.length} such files)`] : [];

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { calls } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
-import { edits, finish } from "../support/replies.ts";
+import { edits, finish, shell } from "../support/replies.ts";
 import { read, results } from "./results.ts";
 
 const numbered = (count) => Array.from({ length: count }, (_, i) => `line ${i + 1}\n`).join("");
@@ -114,4 +114,10 @@ test("the lines around one that is too long to show can be edited", async () => 
   using shop = makeProject({ "a.md": `short\n${"word ".repeat(300)}\nend\n` });
   const said = await results(shop, read("a.md"), edits("@@ a.md 1", "x", "@@ 2", "y"));
   expect([shop.read("a.md").slice(0, 6), said[1]]).toEqual(["x\nword", expect.stringContaining("not shown line 2")]);
+});
+
+test("a line that a command printed after an edit can be edited by that number", async () => {
+  using shop = makeProject({ "a.txt": "one\ntwo\n" });
+  await results(shop, edits("@@ a.txt after 0", "zero"), shell("grep -Hn two a.txt"), edits("@@ a.txt 3", "2"));
+  expect(shop.read("a.txt")).toBe("zero\none\n2\n");
 });

@@ -75,16 +75,18 @@ function versionNumbered({ path, inserts }: Edit, { start, end }: Lines, context
   const seen = context.views(path).filter(isNumbered);
   const shows = (hash: string, line: number) => seen.some((v) => v.hash === hash && v.start <= line && line <= v.end);
   const viewed = seen.findLast(({ hash }) => shows(hash, start) && shows(hash, end))?.hash;
-  const original = viewed ? undefined : context.original(path);
-  if (!original) return viewed;
+  if (viewed) return viewed;
   // The numbers may also come from a command such as `grep -n`, or for an insertion, which destroys nothing, an outline.
-  if (inserts) return seen.every(({ hash }) => hash === original) ? original : undefined;
-  const lines = splitLines(decode(context.checkpoints.get(original)));
-  const wasPrinted = (line: number) => {
-    const numbered = new RegExp(`(^|\\D)${line}[:|\\t-]${RegExp.escape(lines[line - 1] ?? "\0")}\\r?$`, "m");
-    return context.printed().some((output) => numbered.test(output));
+  const original = context.original(path);
+  if (inserts && original && seen.every(({ hash }) => hash === original)) return original;
+  const wasPrinted = (hash: string) => {
+    const lines = splitLines(decode(context.checkpoints.get(hash)));
+    return [start, end].every((line) => {
+      const numbered = new RegExp(`(^|\\D)${line}[:|\\t-]${RegExp.escape(lines[line - 1] ?? "\0")}\\r?$`, "m");
+      return context.printed().some((output) => numbered.test(output));
+    });
   };
-  return wasPrinted(start) && wasPrinted(end) ? original : undefined;
+  return [original, context.checkpoints.stateOf(path)?.hash].find((hash) => hash && wasPrinted(hash));
 }
 
 /**
