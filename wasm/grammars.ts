@@ -21,7 +21,6 @@ import ecmaQuery from "./queries/ecmascript.scm" with { type: "text" };
 import goQuery from "./queries/go.scm" with { type: "text" };
 import javaQuery from "./queries/java.scm" with { type: "text" };
 import jsQuery from "./queries/javascript.scm" with { type: "text" };
-import jsxQuery from "./queries/jsx.scm" with { type: "text" };
 import kotlinQuery from "./queries/kotlin.scm" with { type: "text" };
 import phpQuery from "./queries/php.scm" with { type: "text" };
 import pythonQuery from "./queries/python.scm" with { type: "text" };
@@ -51,11 +50,11 @@ const classFrames = [
 
 export const grammars = {
   typescript: { extensions: ["ts", "mts", "cts"], wasm: typescript, queries: [tsQuery, ecmaQuery], frames: ecmaFrames },
-  tsx: { extensions: ["tsx"], wasm: tsx, queries: [tsQuery, ecmaQuery, jsxQuery], frames: ecmaFrames },
+  tsx: { extensions: ["tsx"], wasm: tsx, queries: [tsQuery, ecmaQuery], frames: ecmaFrames },
   javascript: {
     extensions: ["js", "jsx", "mjs", "cjs"],
     wasm: javascript,
-    queries: [jsQuery, ecmaQuery, jsxQuery],
+    queries: [jsQuery, ecmaQuery],
     frames: ecmaFrames,
   },
   python: { extensions: ["py", "pyi", "pyw"], wasm: python, queries: [pythonQuery], frames: ["…", "…\ndef _(): pass"] },

@@ -1,4 +1,4 @@
-/** What a source file defines and uses. `wasm/queries/README.md` explains the captures that this reads. */
+/** What a source file defines. `wasm/queries/README.md` explains the captures that this reads. */
 import type { Node, Query, QueryMatch } from "web-tree-sitter";
 import { grammars } from "../../wasm/grammars.ts";
 import { cutLine } from "../config/secrets.ts";
@@ -20,16 +20,6 @@ export interface Definition {
   doc: string;
 }
 
-export interface Reference {
-  name: string;
-  line: number;
-}
-
-export interface Symbols {
-  definitions: Definition[];
-  references: Reference[];
-}
-
 /** A definition as a query reports it. */
 interface Found {
   kind: string;
@@ -47,37 +37,29 @@ interface Lead {
 
 const MAX_LINE = 160;
 const MAX_DEPTH = 20;
-const NOT_A_KIND = /^(name|declarator|owner|reference|_.*)$/;
+const NOT_A_KIND = /^(name|declarator|owner|_.*)$/;
 const DATA_KINDS = new Set(["variable", "constant", "field", "prototype"]);
 const TYPE_KINDS = new Set(["class", "interface", "struct", "trait", "impl", "enum", "object"]);
 const queries: Partial<Record<LanguageName, Query>> = {};
 
 /** The definitions of a file in source order; none if Loa has no grammar for it. */
 export async function outline(path: string, text: string): Promise<Definition[]> {
-  return (await symbols(path, text)).definitions;
-}
-
-/** A file's definitions, and the names that it calls, imports, extends or uses as types. */
-export async function symbols(path: string, text: string): Promise<Symbols> {
-  const none = { definitions: [], references: [] };
   const language = languageOf(path);
-  if (!language) return none;
+  if (!language) return [];
   const { Query } = await treeSitter();
   const found = await withTree(language, text, (root) => {
     queries[language] ??= new Query(root.tree.language, grammars[language].queries.join("\n"));
     return readMatches(queries[language].matches(root, { progressCallback: timeLimit(text) }), text);
   });
-  return found ?? none;
+  return found ?? [];
 }
 
-function readMatches(matches: QueryMatch[], text: string): Symbols {
+function readMatches(matches: QueryMatch[], text: string): Definition[] {
   const byName = new Map<number, Found>();
   const leadsByEnd = new Map<number, Lead>();
-  const uses = new Map<number, Node>();
   for (const match of matches) {
     for (const { name: role, node } of match.captures) {
-      if (role === "reference") uses.set(node.startIndex, node);
-      else if (role === "prefix" || role === "comment") {
+      if (role === "prefix" || role === "comment") {
         leadsByEnd.set(skipSpaceBack(text, node.endIndex), { node, isComment: role === "comment" });
       }
     }
@@ -86,12 +68,7 @@ function readMatches(matches: QueryMatch[], text: string): Symbols {
       byName.set(found.name.startIndex, found);
     }
   }
-  const references = [...uses.values()]
-    .filter((node) => !byName.has(node.startIndex))
-    .sort((a, b) => a.startIndex - b.startIndex)
-    .map((node) => ({ name: text.slice(node.startIndex, node.endIndex), line: node.startPosition.row + 1 }))
-    .filter(({ name }) => name !== "");
-  return { definitions: describe([...byName.values()], leadsByEnd, text), references };
+  return describe([...byName.values()], leadsByEnd, text);
 }
 
 function definitionIn({ captures, patternIndex: pattern }: QueryMatch): Found | undefined {

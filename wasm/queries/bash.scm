@@ -3,5 +3,3 @@
 (program (declaration_command (variable_assignment name: (variable_name) @name)) @variable)
 
 (comment) @comment
-
-(command_name (word) @reference)

@@ -8,6 +8,3 @@
 (preproc_def name: (_) @name value: (_)) @macro
 
 (comment) @comment
-
-(call_expression function: [(identifier) @reference (field_expression field: (field_identifier) @reference)])
-(type_identifier) @reference

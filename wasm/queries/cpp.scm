@@ -6,8 +6,3 @@
 (field_declaration declarator: (_) @declarator) @field
 
 ["template" (template_parameter_list)] @prefix
-
-(call_expression function: (qualified_identifier name: [(identifier) @reference (qualified_identifier name: (identifier) @reference)]))
-(template_function name: (identifier) @reference)
-(template_method name: (field_identifier) @reference)
-(qualified_identifier scope: (namespace_identifier) @reference)

@@ -14,12 +14,3 @@
 (event_field_declaration (variable_declaration (variable_declarator name: (_) @name))) @field
 
 (comment) @comment
-
-(invocation_expression function: [(identifier) @reference (member_access_expression name: (identifier) @reference)])
-(member_binding_expression name: (identifier) @reference)
-(generic_name (identifier) @reference)
-(type_argument_list (identifier) @reference)
-(base_list (identifier) @reference)
-(attribute name: (identifier) @reference)
-(method_declaration returns: (identifier) @reference)
-(_ type: (identifier) @reference)

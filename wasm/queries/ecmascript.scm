@@ -39,11 +39,3 @@
 
 ["export" "default" "const" "let" "var" (decorator)] @prefix
 (comment) @comment
-
-(call_expression function: [(identifier) @reference (member_expression property: (_) @reference)])
-(new_expression constructor: [(identifier) @reference (member_expression property: (_) @reference)])
-(binary_expression operator: "instanceof" right: (identifier) @reference)
-(decorator (identifier) @reference)
-(import_specifier name: (identifier) @reference)
-(import_clause (identifier) @reference)
-(export_specifier name: (identifier) @reference)

@@ -16,6 +16,3 @@
 
 ["type" "const" "var"] @prefix
 (comment) @comment
-
-(call_expression function: [(identifier) @reference (selector_expression field: (_) @reference)])
-(type_identifier) @reference

@@ -11,11 +11,3 @@
 (constant_declaration declarator: (variable_declarator name: (_) @name)) @constant
 
 [(line_comment) (block_comment)] @comment
-
-(method_invocation name: (_) @reference)
-(method_invocation object: (identifier) @reference (#match? @reference "^[A-Z]"))
-(method_reference (identifier) @reference)
-(import_declaration (scoped_identifier name: (_) @reference))
-(marker_annotation name: (identifier) @reference)
-(annotation name: (identifier) @reference)
-(type_identifier) @reference

@@ -8,8 +8,3 @@
 (class_body (property_declaration (variable_declaration (identifier) @name)) @property)
 
 [(line_comment) (block_comment)] @comment
-
-(call_expression . [(identifier) @reference (navigation_expression (identifier) @reference .)])
-(callable_reference (identifier) @reference)
-(user_type (identifier) @reference)
-(import (qualified_identifier (identifier) @reference .))

@@ -8,16 +8,3 @@
 (property_declaration (property_element name: (variable_name (name) @name))) @field
 
 (comment) @comment
-
-(function_call_expression function: (name) @reference)
-(member_call_expression name: (name) @reference)
-(nullsafe_member_call_expression name: (name) @reference)
-(scoped_call_expression (name) @reference)
-(class_constant_access_expression (name) @reference)
-(object_creation_expression (name) @reference)
-(qualified_name (name) @reference)
-(named_type (name) @reference)
-(base_clause (name) @reference)
-(class_interface_clause (name) @reference)
-(use_declaration (name) @reference)
-(attribute (name) @reference)

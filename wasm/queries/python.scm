@@ -6,12 +6,3 @@
 
 (decorator) @prefix
 (comment) @comment
-
-(call function: [(identifier) @reference (attribute attribute: (identifier) @reference)])
-(decorator [(identifier) @reference (attribute attribute: (identifier) @reference)])
-(class_definition superclasses: (argument_list [(identifier) @reference (attribute attribute: (identifier) @reference)]))
-(import_from_statement name: [(dotted_name) @reference (aliased_import name: (dotted_name) @reference)])
-(type [(identifier) @reference (attribute attribute: (identifier) @reference)])
-(generic_type (identifier) @reference)
-(raise_statement (identifier) @reference)
-(except_clause [(identifier) @reference (as_pattern . (identifier) @reference) (tuple (identifier) @reference)])

@@ -6,6 +6,3 @@
 (assignment left: (constant) @name) @constant
 
 (comment) @comment
-
-(call method: (identifier) @reference)
-(constant) @reference

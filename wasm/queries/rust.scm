@@ -19,13 +19,3 @@
 
 (attribute_item) @prefix
 [(line_comment) (block_comment)] @comment
-
-(call_expression function: [(identifier) @reference (field_expression field: (_) @reference)])
-(generic_function function: [(identifier) @reference (field_expression field: (_) @reference)])
-(scoped_identifier name: (identifier) @reference)
-(scoped_identifier path: (identifier) @reference)
-(use_list (identifier) @reference)
-(macro_invocation macro: (identifier) @reference)
-; A macro's arguments are only tokens: a name before a bracket is a call.
-(token_tree (identifier) @reference . (token_tree))
-(type_identifier) @reference

@@ -12,6 +12,3 @@
 (ambient_declaration (_ (variable_declarator name: (identifier) @name) @variable))
 
 "declare" @prefix
-
-(type_identifier) @reference
-(extends_clause value: [(identifier) @reference (member_expression property: (_) @reference)])
