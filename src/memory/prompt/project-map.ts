@@ -5,17 +5,32 @@ import { KINDS, kindOf } from "../files.ts";
 const ROOT_FILES = 14;
 const CROWD = 100;
 
+/** A folder's source files, or its other files. */
+interface Group {
+  parts: string[];
+  isSource: boolean;
+  paths: string[];
+}
+
+/** In the order of their first paths. */
+function groupsOf(paths: string[]): Group[] {
+  const keyOf = (path: string) => `${kindOf(path) === "source"} ${dirname(path)}`;
+  return Array.from(Map.groupBy(paths, keyOf).values(), (own) => {
+    const [first = ""] = own;
+    return { parts: dirname(first).split("/"), isSource: kindOf(first) === "source", paths: own };
+  });
+}
+
 /** One line a folder, cut at `depth`. Folders with no source file of their own to list share the last line. */
-function draw(paths: string[], depth: number, filesEach: number): string {
-  const folderOf = (path: string) => {
-    const parts = dirname(path).split("/");
-    return parts.slice(0, kindOf(path) === "source" ? depth : 1).join("/");
-  };
+function draw(groups: Group[], depth: number, filesEach: number): string {
+  const folderOf = ({ parts, isSource }: Group) => parts.slice(0, isSource ? depth : 1).join("/");
   const listed: string[] = [];
   const bare: string[] = [];
-  for (const [folder, files] of Map.groupBy(paths, folderOf)) {
+  for (const [folder, members] of Map.groupBy(groups, folderOf)) {
     const isRoot = folder === ".";
-    const own = files.filter((path) => dirname(path) === folder && (isRoot || kindOf(path) === "source"));
+    const own = members.flatMap(({ parts, isSource, paths }) =>
+      isRoot || (isSource && parts.length <= depth) ? paths : [],
+    );
     const most = isRoot ? ROOT_FILES : filesEach;
     own.sort((a, b) => KINDS.indexOf(kindOf(a)) - KINDS.indexOf(kindOf(b)));
     // A few names out of hundreds tell nothing.
@@ -39,6 +54,7 @@ export function projectMap(allPaths: string[], maxChars: number): string {
       .join("\n");
     if (whole.length <= maxChars) return whole;
   }
+  const groups = groupsOf(paths);
   let map = "";
   for (const [depth, filesEach] of [
     [9, 60],
@@ -50,7 +66,7 @@ export function projectMap(allPaths: string[], maxChars: number): string {
     [2, 0],
     [1, 0],
   ] as const) {
-    map = draw(paths, depth, filesEach);
+    map = draw(groups, depth, filesEach);
     if (map.length <= maxChars) return map;
   }
   return map.slice(0, Math.max(0, map.lastIndexOf(" ", maxChars)));
