@@ -117,7 +117,7 @@ export class Committer {
   #land({ commit, index }: Draft, message: string): string {
     const git = this.#git;
     using folder = temporaryFolder();
-    const staging = indexAtHead(git, folder.path);
+    const staging = indexAtHead(git, folder.path, gitPath(git, "index"));
     const [old, staged] = [readIndex(staging), readIndex(git)];
     writeIndex(staging, commit);
     const meant = staging.text(["write-tree"]);
@@ -159,9 +159,11 @@ function runCommit(staging: Git, messageFile: string): void {
   );
 }
 
+const gitPath = (git: Git, name: string) => resolve(git.cwd, git.revParse("--git-path", name) ?? name);
+
 /** A commit now would conclude someone else's merge, or could not be followed by the index. */
 function refuseIfBusy(git: Git): void {
-  const has = (name: string) => existsSync(resolve(git.cwd, git.revParse("--git-path", name) ?? name));
+  const has = (name: string) => existsSync(gitPath(git, name));
   if (["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"].some(has) || git.text(["ls-files", "--unmerged"])) {
     throw new UserError("Git is in the middle of a merge. Finish or abort it, then run `loa commit` again.");
   }

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isLinkMode } from "../workspace/file-state.ts";
 import type { Change, FileState } from "../workspace/types.ts";
@@ -57,9 +57,11 @@ export class Objects implements Blobs {
 
 const keyOf = (path: string, state: FileState) => `${state?.hash} ${state?.mode} ${path}`;
 
-/** Git with a new index in `folder`, which holds the last commit. */
-export function indexAtHead(git: Git, folder: string): Git {
-  const staging = git.with({ GIT_INDEX_FILE: join(folder, "index") });
-  staging.bytes(["read-tree", git.revParse("--verify", "HEAD") ?? "--empty"]);
+/** Git with a new index in `folder`, which holds the last commit. A `seed` index tells it which files are unchanged. */
+export function indexAtHead(git: Git, folder: string, seed?: string): Git {
+  const [file, head] = [join(folder, "index"), git.revParse("--verify", "HEAD")];
+  if (head && seed && existsSync(seed)) cpSync(seed, file, { preserveTimestamps: true });
+  const staging = git.with({ GIT_INDEX_FILE: file });
+  staging.bytes(["read-tree", ...(head ? ["--reset", head] : ["--empty"])]);
   return staging;
 }
