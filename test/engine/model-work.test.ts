@@ -98,3 +98,10 @@ test("a need that could be an old step or a new one is refused", async () => {
     [/Give the new steps ids/, /Its steps: 1, 2\./].map(expect.stringMatching),
   );
 });
+
+test("of more lines than fit, a step is shown the first and told where to read on", async () => {
+  using shop = makeProject({ "big.py": functions(900) });
+  using model = serveScript([plan({ goal: "big.py:1-2600" }), { status: 401 }]);
+  await shop.run(model, "Go through it");
+  expect(promptOf(model.requests[1])).toMatch(/in all\)\n1\|def rule_0[^#]{11000,}no room; read on from \d+$/);
+});

@@ -1,7 +1,6 @@
 /** The code in an attempt's first prompt: the files that its step names, or else what retrieval finds likely. */
 import { type Budget, shareOf } from "../../context/budget.ts";
 import type { CodeRequest } from "../../memory/prompt/likely-code.ts";
-import type { Excerpt } from "../../memory/prompt/selection.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import type { Snippet } from "../../task/events.ts";
 import type { StepState } from "../../task/state.ts";
@@ -18,28 +17,25 @@ const LEAST_OUTLINE_CHARS = 400;
 const OWN = "this step's file";
 
 export async function firstCode(run: Run, step: StepState, budget: Budget, failure?: string): Promise<Snippet[]> {
-  const own = [...(await ownFiles(run, step))].flatMap(([path, ranges]) => {
-    const file = versionOf(run.project, path);
-    return file ? { file, ranges: ranges.length > 0 ? ranges : [{ start: 1, end: Infinity }] } : [];
-  });
+  const own = [...(await ownFiles(run, step))];
   const snippets: Snippet[] = [];
   const large: string[] = [];
   let room = Math.min(OWN_CHARS, shareOf(budget, 0.36));
-  for (const [index, { file, ranges }] of own.entries()) {
+  for (const [index, [path, ranges]] of own.entries()) {
+    const file = versionOf(run.project, path);
+    if (!file) continue;
     const left = own.length - index;
-    const most = Math.min(WHOLE_FILE_CHARS, room - (left - 1) * LEAST_OUTLINE_CHARS);
-    const whole = await snippetOf(
-      run,
-      file,
-      ranges.map((range) => ({ ...range, reason: OWN })),
-      most,
-    );
-    const snippet = whole ?? (await outlineSnippet(run, file, Math.min(OUTLINE_CHARS, room / left)));
-    if (!whole) large.push(file.path);
-    if (snippet) snippets.push(snippet);
+    const most = room - (left - 1) * LEAST_OUTLINE_CHARS;
+    // Lines that the goal names are wanted however many they are, so as many as fit are shown.
+    const asked = ranges.length > 0 ? ranges : [{ start: 1, end: Infinity }];
+    const listed = await snippetOf(run, file, asked, OWN, ranges.length > 0 ? most : Math.min(WHOLE_FILE_CHARS, most));
+    const isLarge = ranges.length === 0 && !listed.isComplete;
+    const snippet = isLarge ? await outlineSnippet(run, file, Math.min(OUTLINE_CHARS, room / left)) : listed.snippet;
+    if (isLarge) large.push(path);
+    if (snippet?.text) snippets.push(snippet);
     room -= snippet?.text.length ?? 0;
   }
-  if (own.length > 0 && large.length === 0) return snippets;
+  if (snippets.length > 0 && large.length === 0) return snippets;
   const maxChars = Math.min(LIKELY_CHARS, shareOf(budget, 0.25), room);
   return [...snippets, ...(await retrieved(run, step, { maxChars, failure }, large))];
 }
@@ -67,8 +63,9 @@ async function retrieved(
   const snippets: Snippet[] = [];
   for (const [path, excerpts] of byFile) {
     const file = versionOf(project, path);
-    const snippet = file && (await snippetOf(run, file, excerpts, 2 * request.maxChars));
-    if (snippet) snippets.push(snippet);
+    const reason = [...new Set(excerpts.map(({ reason }) => reason))].join("\n");
+    const listed = file && (await snippetOf(run, file, excerpts, reason, 2 * request.maxChars));
+    if (listed?.isComplete) snippets.push(listed.snippet);
   }
   // The prompt promises that it has every line which "holds" a name.
   const isComplete = among.length === 0 && snippets.length === byFile.size;
@@ -77,25 +74,19 @@ async function retrieved(
     : snippets.map((one) => ({ ...one, reason: one.reason.replace(/^(holds|mentions)/gm, "uses") }));
 }
 
-/** Undefined unless all the excerpts can be shown. */
-async function snippetOf(
-  run: Run,
-  file: Version,
-  excerpts: Omit<Excerpt, "path">[],
-  maxChars: number,
-): Promise<Snippet | undefined> {
+/** As much of the lines as fits. `isComplete` says that none is missing but for folds. */
+async function snippetOf(run: Run, file: Version, asked: Lines[], reason: string, maxChars: number) {
   const { path, hash, lines } = file;
-  const ranges = excerpts
-    .map(({ start, end }) => ({ start, end: Math.min(end, lines.length) }))
+  const ranges = asked
+    .map(({ start, end }) => ({ start: Math.max(1, start), end: Math.min(end, lines.length) }))
     .filter(({ start, end }) => start <= end)
     .sort((a, b) => a.start - b.start);
   const parts = await partsToList(file, ranges);
-  const { text, shown, fits } = listParts(lines, parts, maxChars);
+  const { text, shown } = listParts(lines, parts, maxChars);
   const count = (ranges: Lines[]) => ranges.reduce((sum, { start, end }) => sum + end - start + 1, 0);
-  if (!text || !fits || count(shown) < count(parts.filter(({ label }) => !label))) return undefined;
-  const reason = [...new Set(excerpts.map(({ reason }) => reason))].join("\n");
   const [start = 1, end = 0] = [ranges[0]?.start, ranges.at(-1)?.end];
-  return { path, hash, start, end, of: lines.length, parts: shown, reason, text: run.mask(text) };
+  const snippet: Snippet = { path, hash, start, end, of: lines.length, parts: shown, reason, text: run.mask(text) };
+  return { snippet, isComplete: text !== "" && count(shown) === count(parts.filter(({ label }) => !label)) };
 }
 
 async function outlineSnippet({ mask }: Run, file: Version, maxChars: number): Promise<Snippet | undefined> {
