@@ -2,7 +2,7 @@
  * Committing Loa's changes and nothing else. A commit is made from an index of its own, as git makes a partial one.
  * No working file is touched, and the user's index only once the commit exists.
  */
-import { existsSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isSecretPath, redactor } from "../config/secrets.ts";
 import { messageOf, UserError } from "../config/user-error.ts";
@@ -13,9 +13,9 @@ import { sameState } from "../workspace/file-state.ts";
 import { foldersAbove } from "../workspace/paths.ts";
 import type { Change, FileState } from "../workspace/types.ts";
 import { carry } from "./carry.ts";
-import { type Entries, readHead, readIndex, writeIndex } from "./entries.ts";
+import { type Entries, headOf, readCommit, readIndex, writeIndex } from "./entries.ts";
 import { type Git, repositoryOf, temporaryFolder } from "./git.ts";
-import { indexAtHead, Objects } from "./objects.ts";
+import { Objects } from "./objects.ts";
 import { ownChanges } from "./own-changes.ts";
 import type { Part } from "./parts.ts";
 
@@ -37,19 +37,20 @@ export class Committer {
 
   constructor(private readonly project: Project) {
     ({ git: this.#git, prefix: this.#prefix } = repositoryOf(project.root));
-    this.#objects = new Objects(this.#git, project.checkpoints);
-    refuseIfBusy(this.#git);
+    const gitFolder = this.#git.text(["rev-parse", "--absolute-git-dir"]);
+    this.#objects = new Objects(this.#git, gitFolder, project.checkpoints);
+    refuseIfBusy(this.#git, gitFolder);
   }
 
   /** Commits the parts that the branch lacks, and yields a line for each commit. */
   *commit(parts: Part[]): Generator<string> {
     const setsOf = (some: Part[]) => some.flatMap(({ sets }) => sets).sort((a, b) => a.seq - b.seq);
     // A later part may have rewritten an earlier one's lines, so only their sum shows what is committed already.
-    const done = parts.findLastIndex((_, last) => {
+    const isDoneUpTo = (_: Part, last: number) => {
       const { commit, tangled } = this.#draft(setsOf(parts.slice(0, last + 1)));
       return commit.size + tangled.length === 0;
-    });
-    const left = parts.slice(done + 1);
+    };
+    const left = parts.length > 1 ? parts.slice(parts.findLastIndex(isDoneUpTo) + 1) : parts;
     if (left.length > 1) refuseIfTangled(this.#draft(setsOf(left)));
     for (const { sets, message } of left) {
       const draft = this.#draft(sets);
@@ -59,9 +60,11 @@ export class Committer {
   }
 
   #draft(sets: ChangeSet[]): Draft {
-    const [head, index] = [readHead(this.#git), readIndex(this.#git)];
     const own = ownChanges(this.project.checkpoints, sets);
-    const belongs = this.#belonging([...own.changes.map(({ path }) => path), ...own.tangled], head);
+    const paths = [...own.changes.map(({ path }) => path), ...own.tangled];
+    const fromTop = paths.map((path) => this.#prefix + path);
+    const [head, index] = [readCommit(this.#git, headOf(this.#git), fromTop), readIndex(this.#git, fromTop)];
+    const belongs = this.#belonging(paths, head);
     const changes = own.changes.filter(({ path }) => belongs.has(path));
     const draft: Draft = {
       commit: new Map(),
@@ -117,21 +120,25 @@ export class Committer {
   #land({ commit, index }: Draft, message: string): string {
     const git = this.#git;
     using folder = temporaryFolder();
-    const staging = indexAtHead(git, folder.path, gitPath(git, "index"));
-    const [old, staged] = [readIndex(staging), readIndex(git)];
+    const parent = headOf(git);
+    const [before, staging] = [copyIndex(git, join(folder.path, "before")), copyIndex(git, join(folder.path, "index"))];
+    unstageAll(staging, parent);
     writeIndex(staging, commit);
     const meant = staging.text(["write-tree"]);
     const file = join(folder.path, "message");
     writeFileSync(file, redactor(this.project.root, this.project.settings)(message).replaceAll("\0", ""));
     runCommit(staging, file);
 
-    const head = readHead(git);
-    for (const path of git.records(["diff-tree", "-r", "--name-only", "-z", meant, "HEAD"])) {
+    const byHooks = git.records(["diff-tree", "-r", "--name-only", "-z", meant, "HEAD"]);
+    const [old, head] = [readCommit(git, parent, byHooks), readCommit(git, "HEAD", byHooks)];
+    const paths = [...index.keys(), ...byHooks];
+    const staged = readIndex(before, paths);
+    for (const path of byHooks) {
       this.byHooks.add(path);
       if (sameState(staged.get(path) ?? null, old.get(path) ?? null)) index.set(path, head.get(path) ?? null);
     }
     // Hooks can take minutes, and what the user has staged meanwhile is newer than this draft.
-    const stagedNow = readIndex(git);
+    const stagedNow = readIndex(git, paths);
     for (const path of index.keys()) {
       if (!sameState(stagedNow.get(path) ?? null, staged.get(path) ?? null)) index.delete(path);
     }
@@ -147,23 +154,35 @@ export class Committer {
 }
 
 function runCommit(staging: Git, messageFile: string): void {
-  const parent = staging.revParse("--verify", "HEAD");
+  const parent = headOf(staging);
   // Hooks and signing talk to the person directly. Standard output stays Loa's.
   const command = ["git", "commit", "--quiet", "--cleanup=whitespace", "--file", messageFile];
   const env = { ...process.env, ...staging.env };
   const { success, signalCode } = Bun.spawnSync(command, { cwd: staging.cwd, env, stdio: ["inherit", 2, 2] });
   // Git fails too if it is interrupted in a hook that runs after the commit. A new HEAD alone may be the user's.
-  if ((success || signalCode) && staging.revParse("--verify", "HEAD") !== parent) return;
+  if ((success || signalCode) && headOf(staging) !== parent) return;
   throw new UserError(
     "Git or one of its hooks refused the commit, as it says above. Loa has left your files and what you staged as they were: mend the cause, then run `loa commit` again.",
   );
 }
 
-const gitPath = (git: Git, name: string) => resolve(git.cwd, git.revParse("--git-path", name) ?? name);
+/** Git with a copy of its index in `file`, from which it still knows which files are unchanged. */
+function copyIndex(git: Git, file: string): Git {
+  const index = resolve(git.cwd, git.text(["rev-parse", "--git-path", "index"]));
+  if (existsSync(index)) cpSync(index, file, { preserveTimestamps: true });
+  return git.with({ GIT_INDEX_FILE: file });
+}
+
+function unstageAll(git: Git, head: string | undefined): void {
+  // Reading the commit opens a tree for every folder. Comparing with it opens only those in which something is staged.
+  if (head && git.attempt(["diff-index", "--cached", "--quiet", "--ignore-submodules=none", head, "--"]).success)
+    return;
+  git.bytes(["read-tree", ...(head ? ["--reset", head] : ["--empty"])]);
+}
 
 /** A commit now would conclude someone else's merge, or could not be followed by the index. */
-function refuseIfBusy(git: Git): void {
-  const has = (name: string) => existsSync(gitPath(git, name));
+function refuseIfBusy(git: Git, gitFolder: string): void {
+  const has = (name: string) => existsSync(join(gitFolder, name));
   if (["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"].some(has) || git.text(["ls-files", "--unmerged"])) {
     throw new UserError("Git is in the middle of a merge. Finish or abort it, then run `loa commit` again.");
   }

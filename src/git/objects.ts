@@ -1,9 +1,10 @@
-import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isLinkMode } from "../workspace/file-state.ts";
+import { foldersAbove } from "../workspace/paths.ts";
 import type { Change, FileState } from "../workspace/types.ts";
 import type { Blobs } from "./carry.ts";
-import { readIndex } from "./entries.ts";
+import { headOf, readCommit, readIndex, writeIndex } from "./entries.ts";
 import { type Git, temporaryFolder } from "./git.ts";
 
 /** A repository's objects, and the way from Loa's checkpoints into them. */
@@ -12,6 +13,7 @@ export class Objects implements Blobs {
 
   constructor(
     private readonly git: Git,
+    private readonly gitFolder: string,
     private readonly checkpoints: Blobs,
   ) {}
 
@@ -44,24 +46,16 @@ export class Objects implements Blobs {
       if (isLinkMode(state.mode)) symlinkSync(content, file);
       else writeFileSync(file, content, { mode: state.mode & 0o777 });
     }
-    const staging = indexAtHead(this.git, folder.path).with(
-      { GIT_DIR: this.git.revParse("--absolute-git-dir") ?? "", GIT_WORK_TREE: tree },
-      tree,
-    );
-    const paths = files.map(({ path }) => `${path}\0`).join("");
-    staging.bytes(["update-index", "--no-fsmonitor", "--add", "--replace", "-z", "--stdin"], paths);
-    const index = readIndex(staging);
+    const paths = files.map(({ path }) => path);
+    const env = { GIT_DIR: this.gitFolder, GIT_WORK_TREE: tree, GIT_INDEX_FILE: join(folder.path, "index") };
+    const staging = this.git.with(env, tree);
+    // How git stores a file depends on its committed version, and on the attributes of the folders above it.
+    const attributes = ["", ...new Set(paths.flatMap(foldersAbove))].map((above) => join(above, ".gitattributes"));
+    writeIndex(staging, readCommit(this.git, headOf(this.git), [...paths, ...attributes]));
+    staging.bytes(["update-index", "--no-fsmonitor", "--add", "--replace", "-z", "--stdin"], `${paths.join("\0")}\0`);
+    const index = readIndex(staging, paths);
     for (const { path, state } of files) this.#added.set(keyOf(path, state), index.get(path) ?? null);
   }
 }
 
 const keyOf = (path: string, state: FileState) => `${state?.hash} ${state?.mode} ${path}`;
-
-/** Git with a new index in `folder`, which holds the last commit. A `seed` index tells it which files are unchanged. */
-export function indexAtHead(git: Git, folder: string, seed?: string): Git {
-  const [file, head] = [join(folder, "index"), git.revParse("--verify", "HEAD")];
-  if (head && seed && existsSync(seed)) cpSync(seed, file, { preserveTimestamps: true });
-  const staging = git.with({ GIT_INDEX_FILE: file });
-  staging.bytes(["read-tree", ...(head ? ["--reset", head] : ["--empty"])]);
-  return staging;
-}

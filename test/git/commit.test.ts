@@ -122,3 +122,23 @@ test("a deletion is not repeated on a file that the user has made again", async 
   await shop.loa(["commit"]);
   expect(shop.sh("git show HEAD:a.txt; git status --porcelain")).toBe("mine\n");
 });
+
+test.each([3, 120])("%d files with odd names are committed by the attributes of their folders", async (count) => {
+  const names = [":(top)*", ":!a", "[a].txt", "deep/er/a.up", ...Array.from({ length: count }, (_, i) => `n/${i}`)];
+  using shop = makeRepository(
+    { ...Object.fromEntries(names.map((name) => [name, "a\n"])), "deep/.gitattributes": "*.up filter=up\n" },
+    "git config filter.up.clean 'tr a-z A-Z'",
+  );
+  await work(shop, [shell("for file in ./:* ./*.txt deep/er/a.up n/*; do echo b >> $file; done")]);
+  const { exit } = await shop.loa(["commit"], { env: { GIT_ICASE_PATHSPECS: "1" } });
+  expect([exit, shop.sh("git status --porcelain; git show HEAD:deep/er/a.up")]).toEqual([0, "A\nB\n"]);
+  expect(shop.sh("git show --format= --name-only").trim().split("\n")).toEqual(names.sort());
+});
+
+test("a staged submodule that git is told to overlook stays out of the commit", async () => {
+  using shop = makeRepository({ "a.txt": "a\n", ".gitmodules": '[submodule "s"]\npath = s\nignore = all\n' });
+  await work(shop, [create("b.txt", "b\n")]);
+  shop.sh("git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),s");
+  await shop.loa(["commit"]);
+  expect(shop.sh("git ls-tree --name-only HEAD; git ls-files s")).toBe(".gitmodules\na.txt\nb.txt\ns\n");
+});
