@@ -1,6 +1,6 @@
 /** The ways in which a query may be meant literally. Models often send a regex without saying so. */
 import { UserError } from "../../config/user-error.ts";
-import { neededTexts } from "./needed-text.ts";
+import { neededText } from "./needed-text.ts";
 import { looksLikeCode } from "./query.ts";
 
 export interface Pattern {
@@ -46,7 +46,7 @@ function regular(source: string, flags: string): Pattern | undefined {
       if (at + WINDOW >= line.length) return false;
     }
   };
-  const needed = new RegExp(neededTexts(bare).map(RegExp.escape).join("|"), regex.flags);
+  const needed = new RegExp(neededText(bare), regex.flags);
   return { matches, mayMatch: (whole) => needed.test(whole) };
 }
 
