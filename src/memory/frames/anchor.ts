@@ -35,7 +35,9 @@ function treeOf({ files }: WordIndex): Tree {
   const tree: Tree = { sizes: new Map(files.map(({ path, size }) => [path, size])), folders: new Map() };
   for (let { path } of files) {
     for (; path.includes("/"); path = dirname(path)) {
-      tree.folders.set(dirname(path), (tree.folders.get(dirname(path)) ?? new Set()).add(basename(path)));
+      const names = tree.folders.getOrInsertComputed(dirname(path), () => new Set());
+      // A folder that holds something already is known to those above it.
+      if (names.add(basename(path)).size > 1) break;
     }
   }
   trees.set(files, tree);
