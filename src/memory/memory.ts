@@ -113,6 +113,11 @@ export class Memory {
     return this.#use(({ index, meaning }) => search(index, meaning, query, options));
   }
 
+  /** Of the files that are neither ignored nor secret. */
+  recentPaths(): Promise<string[]> {
+    return this.#use(({ index }) => index.recentPaths());
+  }
+
   projectMap(maxChars: number): Promise<string> {
     return this.withIndex(async ({ files }) =>
       projectMap(

@@ -23,6 +23,7 @@ const LINES = [
   "search probe_12",
   `search "${DESCRIPTION}"`,
   "search --regex probe_2\\d\\b",
+  "search --regex [a-z]{5}[_-]\\d{3}[(]",
   "undo --dry-run",
   "undo",
   "redo",

@@ -54,6 +54,12 @@ export class WordIndex extends IndexTables {
     if (!isRecent || started <= this.#changedAt) await this.#joinScan();
   }
 
+  /** For a list that follows a person's typing. In a large project, it does not wait for a scan that is under way. */
+  async recentPaths(): Promise<string[]> {
+    if (!this.#scanning || this.files.length <= MANY_FILES) await this.scanIfOld();
+    return this.files.map(({ path }) => path);
+  }
+
   #joinScan(): Promise<void> {
     this.#scanning ??= this.#scan().finally(() => {
       this.#scanning = undefined;
@@ -66,8 +72,11 @@ export class WordIndex extends IndexTables {
     if (this.#queue.length === 0) this.behindSince = started;
     const files = await listFiles(this.root, new Pace(this.signal));
     const isSame = this.#matched?.length === files.length && this.#matched.every((file, i) => file === files[i]);
-    if (!isSame) this.#queueChanges(files);
-    this.files = files;
+    // While nothing changes, the list stays the same object, so what is derived from it can be kept.
+    if (!isSame) {
+      this.#queueChanges(files);
+      this.files = files;
+    }
     this.#lastScan = { started, ended: performance.now() };
   }
 

@@ -1,4 +1,3 @@
-import { isSecretPath } from "../../config/secrets.ts";
 import type { Desk } from "../desk.ts";
 
 const PATHS_OFFERED = 8;
@@ -7,12 +6,12 @@ const PATHS_OFFERED = 8;
 export async function pathsLike(desk: Desk, text = ""): Promise<string[]> {
   if (desk.project.readonly) return [];
   const { memory } = desk.project;
-  const paths = await memory.withIndex(async ({ files }) => files.map(({ path }) => path));
+  const paths = await memory.recentPaths();
   if (memory.progress().phase !== "idle") desk.index();
   const typed = text.toLowerCase();
-  const beginsName = (path: string) => Number(`/${path.toLowerCase()}`.includes(`/${typed}`));
-  return paths
-    .filter((path) => path.toLowerCase().includes(typed) && !isSecretPath(path))
-    .sort((a, b) => beginsName(b) - beginsName(a) || a.length - b.length)
-    .slice(0, PATHS_OFFERED);
+  const { first = [], rest = [] } = Object.groupBy(
+    paths.filter((path) => path.toLowerCase().includes(typed)),
+    (path) => (`/${path.toLowerCase()}`.includes(`/${typed}`) ? "first" : "rest"),
+  );
+  return [first, rest].flatMap((some) => some.sort((a, b) => a.length - b.length)).slice(0, PATHS_OFFERED);
 }
