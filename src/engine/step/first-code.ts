@@ -17,13 +17,14 @@ const LEAST_OUTLINE_CHARS = 400;
 const OWN = "this step's file";
 
 export async function firstCode(run: Run, step: StepState, budget: Budget, failure?: string): Promise<Snippet[]> {
-  const own = [...(await ownFiles(run, step))];
+  const own = [...(await ownFiles(run, step))].flatMap(([path, ranges]) => {
+    const file = versionOf(run.project, path);
+    return file ? { file, ranges } : [];
+  });
   const snippets: Snippet[] = [];
   const large: string[] = [];
   let room = Math.min(OWN_CHARS, shareOf(budget, 0.36));
-  for (const [index, [path, ranges]] of own.entries()) {
-    const file = versionOf(run.project, path);
-    if (!file) continue;
+  for (const [index, { file, ranges }] of own.entries()) {
     const left = own.length - index;
     const most = room - (left - 1) * LEAST_OUTLINE_CHARS;
     // Lines that the goal names are wanted however many they are, so as many as fit are shown.
@@ -31,11 +32,11 @@ export async function firstCode(run: Run, step: StepState, budget: Budget, failu
     const listed = await snippetOf(run, file, asked, OWN, ranges.length > 0 ? most : Math.min(WHOLE_FILE_CHARS, most));
     const isLarge = ranges.length === 0 && !listed.isComplete;
     const snippet = isLarge ? await outlineSnippet(run, file, Math.min(OUTLINE_CHARS, room / left)) : listed.snippet;
-    if (isLarge) large.push(path);
+    if (isLarge) large.push(file.path);
     if (snippet?.text) snippets.push(snippet);
     room -= snippet?.text.length ?? 0;
   }
-  if (snippets.length > 0 && large.length === 0) return snippets;
+  if (own.length > 0 && large.length === 0) return snippets;
   const maxChars = Math.min(LIKELY_CHARS, shareOf(budget, 0.25), room);
   return [...snippets, ...(await retrieved(run, step, { maxChars, failure }, large))];
 }
@@ -65,7 +66,7 @@ async function retrieved(
     const file = versionOf(project, path);
     const reason = [...new Set(excerpts.map(({ reason }) => reason))].join("\n");
     const listed = file && (await snippetOf(run, file, excerpts, reason, 2 * request.maxChars));
-    if (listed?.isComplete) snippets.push(listed.snippet);
+    if (listed?.isComplete && listed.snippet.text) snippets.push(listed.snippet);
   }
   // The prompt promises that it has every line which "holds" a name.
   const isComplete = among.length === 0 && snippets.length === byFile.size;
@@ -86,7 +87,7 @@ async function snippetOf(run: Run, file: Version, asked: Lines[], reason: string
   const count = (ranges: Lines[]) => ranges.reduce((sum, { start, end }) => sum + end - start + 1, 0);
   const [start = 1, end = 0] = [ranges[0]?.start, ranges.at(-1)?.end];
   const snippet: Snippet = { path, hash, start, end, of: lines.length, parts: shown, reason, text: run.mask(text) };
-  return { snippet, isComplete: text !== "" && count(shown) === count(parts.filter(({ label }) => !label)) };
+  return { snippet, isComplete: count(shown) === count(parts.filter(({ label }) => !label)) };
 }
 
 async function outlineSnippet({ mask }: Run, file: Version, maxChars: number): Promise<Snippet | undefined> {
