@@ -7,7 +7,7 @@ import { decode } from "../workspace/text.ts";
 import { type Edit, headerOf, parseEdits } from "./files/edit-script.ts";
 import { type Edited, editOf, reportEdits } from "./files/edited.ts";
 import { parseLines } from "./files/listing.ts";
-import { artifactName, projectPath, readProjectText } from "./files/open.ts";
+import { artifactName, missing, projectPath, readProjectText } from "./files/open.ts";
 import { applyAll, type Placed, place } from "./files/placed.ts";
 import { defineTool, isRefusal, type ToolContext } from "./tool.ts";
 
@@ -33,10 +33,12 @@ A place can also be a symbol or "end". Use line numbers as shown, even after oth
   async run({ edits, path: named, old, new: text, all }, context) {
     const isFile = (name: string) => /[./]/.test(name) && existsSync(resolve(context.root, name));
     if (edits && !old && !text) return runEdits(parseEdits(edits, named, isFile), context);
-    if (edits || !named || text === undefined)
+    if (!named || text === undefined || (edits && !old))
       throw new UserError("Nothing changed. Give either edits, or path, old and new.");
     const { path, before } = open(named, context);
-    return reportEdits([await editOf(path, before, replaceText(before, old ?? "", text, { all }))]);
+    const edited = await editOf(path, before, replaceText(before, old ?? "", text, { all }));
+    // A small model fills in every argument. Of the two, only the old text can be checked against the file.
+    return reportEdits([edited], edits ? ["edits, which cannot stand beside old. Leave it if it said the same."] : []);
   },
 });
 
@@ -44,7 +46,7 @@ function open(named: string, { root }: ToolContext): { path: string; before: Uin
   if (artifactName(named) !== undefined) throw new UserError("An artifact is written whole. Use write_file.");
   const path = projectPath(root, named, "write");
   const before = readProjectText(root, path);
-  if (!before) throw new UserError(`${path} does not exist. Use write_file to create it.`);
+  if (!before) throw missing(root, path, "Use write_file to create it.");
   return { path, before };
 }
 

@@ -1,14 +1,13 @@
 import { readdirSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import * as z from "zod/mini";
 import { messageOf, UserError } from "../config/user-error.ts";
 import { outline } from "../syntax/outline.ts";
 import { isNumbered } from "../task/state.ts";
-import { scanFiles } from "../workspace/scan.ts";
 import { hashOf } from "../workspace/store.ts";
 import { decode, splitLines } from "../workspace/text.ts";
 import { listParts, outlineOf, partsToList, spellLines, WHOLE_FILE_CHARS } from "./files/listing.ts";
-import { artifactName, findSymbol, projectPath, readText } from "./files/open.ts";
+import { artifactName, findSymbol, missing, projectPath, readText } from "./files/open.ts";
 import { type Target, targetsIn } from "./files/read-targets.ts";
 import { skillFile } from "./files/skills.ts";
 import { defineTool, isRefusal, type ToolContext, type ToolResult } from "./tool.ts";
@@ -65,7 +64,7 @@ async function read({ named, places }: Target, context: ToolContext): Promise<To
   const file = skill?.file ?? (artifact === undefined ? join(root, path) : context.artifactFile(artifact));
   if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) return listFolder(file, path || ".", maxChars);
   const bytes = readText(file, path);
-  if (!bytes) throw missing(root, path);
+  if (!bytes) throw missing(root, path, "List its folder, or search.");
 
   const text = decode(bytes);
   const lines = splitLines(text);
@@ -111,16 +110,4 @@ function listFolder(folder: string, path: string, maxChars: number): ToolResult 
   });
   const more = names.length > shown.length ? [`… and ${names.length - shown.length} more`] : [];
   return { ok: true, text: [...shown, ...more].join("\n") || `${path} is empty.`, brief: `listed ${path}` };
-}
-
-function missing(root: string, path: string): UserError {
-  const namesakes = scanFiles(root).filter(
-    (file) => basename(file.path).toLowerCase() === basename(path).toLowerCase(),
-  );
-  const found = namesakes
-    .take(5)
-    .toArray()
-    .map((file) => file.path);
-  const next = found.length > 0 ? `Did you mean ${found.join(" or ")}?` : "List its folder, or search.";
-  return new UserError(`${path} does not exist. ${next}`);
 }

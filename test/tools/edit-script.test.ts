@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { calls } from "../support/model-server.ts";
+import { call, calls } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
 import { edits, finish, shell } from "../support/replies.ts";
 import { read, results } from "./results.ts";
@@ -120,4 +120,14 @@ test("a line that a command printed after an edit can be edited by that number",
   using shop = makeProject({ "a.txt": "one\ntwo\n" });
   await results(shop, edits("@@ a.txt after 0", "zero"), shell("grep -Hn two a.txt"), edits("@@ a.txt 3", "2"));
   expect(shop.read("a.txt")).toBe("zero\none\n2\n");
+});
+
+test("of old text and edits in one call, the old text is replaced and the model is told; a wrong folder is put right", async () => {
+  using shop = makeProject({ "a.txt": "one\ntwo\n" });
+  const both = (path) => call("patch_file", { path, old: "one", new: "1", edits: "@@ after end\nthree" });
+  const said = await results(shop, both("src/a.txt"), both("a.txt"));
+  expect([shop.read("a.txt"), ...said]).toEqual([
+    "1\ntwo\n",
+    ...[/Did you mean a.txt/, /cannot stand beside old/].map(expect.stringMatching),
+  ]);
 });

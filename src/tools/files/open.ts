@@ -1,11 +1,11 @@
 /** Opens a path or finds a symbol that the model named. */
 import { readFileSync, statSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { isSecretPath } from "../../config/secrets.ts";
 import { UserError } from "../../config/user-error.ts";
 import type { Definition } from "../../syntax/outline.ts";
 import { resolveInProject } from "../../workspace/paths.ts";
-import { isPrivate } from "../../workspace/scan.ts";
+import { isPrivate, scanFiles } from "../../workspace/scan.ts";
 import { isBinary } from "../../workspace/text.ts";
 
 export const MAX_FILE_BYTES = 64 * 2 ** 20;
@@ -46,4 +46,17 @@ export function findSymbol(path: string, definitions: Definition[], name: string
   const known = definitions.slice(0, 40).map(({ qualified }) => qualified);
   const next = known.length > 0 ? `It has: ${known.join(", ")}.` : "Use line numbers.";
   throw new UserError(`${path} has no symbol "${name}". ${next}`);
+}
+
+/** Says that a file does not exist, and names its namesakes or else the `next` move. */
+export function missing(root: string, path: string, next: string): UserError {
+  const namesakes = scanFiles(root).filter(
+    (file) => basename(file.path).toLowerCase() === basename(path).toLowerCase(),
+  );
+  const found = namesakes
+    .take(5)
+    .toArray()
+    .map((file) => file.path);
+  const advice = found.length > 0 ? `Did you mean ${found.join(" or ")}?` : next;
+  return new UserError(`${path} does not exist. ${advice}`);
 }
