@@ -1,5 +1,5 @@
 /** Lets long work share the one thread with a task and the server. */
-const SLICE_MS = 25;
+const SLICE_MS = 4;
 
 export class Pace {
   #since = performance.now();
@@ -12,7 +12,7 @@ export class Pace {
 
   /** Lets other work run, and throws if this work was stopped meanwhile. It does not keep the process alive. */
   async rest(): Promise<void> {
-    await new Promise((resolve) => setTimeout(resolve).unref());
+    await new Promise((resolve) => setImmediate(resolve).unref());
     this.signal.throwIfAborted();
     this.#since = performance.now();
   }
