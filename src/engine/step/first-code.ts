@@ -21,6 +21,8 @@ export async function firstCode(run: Run, step: StepState, budget: Budget, failu
     const file = versionOf(run.project, path);
     return file ? { file, ranges } : [];
   });
+  // A whole file can give way to its outline, and named lines cannot.
+  own.sort((a, b) => Math.sign(b.ranges.length) - Math.sign(a.ranges.length));
   const snippets: Snippet[] = [];
   const large: string[] = [];
   let room = Math.min(OWN_CHARS, shareOf(budget, 0.36));
