@@ -85,6 +85,13 @@ test("a request comes from standard input, -C names the folder, and every line o
   expect(result).toMatchObject({ type: "result", task: "1", status: "done", changed: ["a.txt"] });
 });
 
+test("doctor says what it waits for before the model replies", async () => {
+  using shop = makeProject();
+  using slow = serveScript(() => ({ text: "Hm.", delayMs: 60_000 }));
+  const { stdout } = await shop.loa(["doctor", "--model-timeout-seconds", "1"], { model: slow });
+  expect(stdout).toStartWith(`  Testing ${slow.url}, with one call to the model…\n`);
+});
+
 test("doctor tells a model that can drive Loa from one that cannot, and from a wrong key", async () => {
   using shop = makeProject({ "private.py": "PRIVATE = 1\n" });
   using able = serveScript(() => calls(patch("prices.py", "price - tax", "price + tax"), finish()));

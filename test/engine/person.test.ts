@@ -31,6 +31,7 @@ test("a refusal's reason reaches the model, and always covers the parsed command
     shell("git show; touch no"),
   ]);
   await shop.loa(["run", "Renew", ...CHECK], { model });
+  expect((await shop.loa(["answer"])).stdout).toContain("loa answer yes | always | no | TEXT");
   for (const reply of ["Use the editor", "always"]) {
     await shop.loa(["answer", reply]);
     expect((await shop.loa(["resume"], { model })).exit).toBe(3);

@@ -54,6 +54,7 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER,
     await sees("Loa proposes a plan of 6 steps");
     expect(await page.title()).toStartWith("Waiting for you");
     await sees("sh scripts/seed.sh", "#waits");
+    await sees("3 criteria open", "#status");
     await look("proposed");
   });
 

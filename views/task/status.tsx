@@ -1,6 +1,6 @@
 /** The line under a task's title: its state, steps, criteria, files and time. */
 import { count, duration } from "../../src/task/describe.ts";
-import { isFinished, planSteps } from "../../src/task/state.ts";
+import { isFinished, planSteps, unanswered } from "../../src/task/state.ts";
 import { Icon } from "../icons.tsx";
 import { Lines, Time } from "../parts.tsx";
 import { hasEnded, lookOf, type Shown, VERDICTS, worstFirst } from "./shown.ts";
@@ -45,9 +45,10 @@ export function Status({ shown }: { shown: Shown }) {
 
 function Marks({ shown: { task } }: { shown: Shown }) {
   const verdicts = worstFirst(task.audit?.verdicts ?? []);
+  const [proposed] = unanswered(task).flatMap(({ question }) => (question.kind === "plan" ? question.plan : []));
   const shapes = task.audit
     ? verdicts.map(({ status }) => VERDICTS[status].shape)
-    : task.plan.criteria.map(() => "ring" as const);
+    : (proposed ?? task.plan).criteria.map(() => "ring" as const);
   const tally = [...Map.groupBy(verdicts, ({ status }) => status)].map(([status, all]) => `${all.length} ${status}`);
   return (
     <span class="marks">

@@ -4,7 +4,7 @@ import { unanswered } from "../../task/state.ts";
 import { defineCommand } from "../command.ts";
 import { projectToChange, TASK_FLAG, taskAtHand, whatFollows } from "../open.ts";
 import { painter, print, write } from "../terminal/output.ts";
-import { readAnswer, showQuestion } from "../terminal/questions.ts";
+import { argumentsFor, readAnswer, showQuestion } from "../terminal/questions.ts";
 
 export const command = defineCommand({
   usage: "answer [yes | always | no | TEXT]",
@@ -25,8 +25,7 @@ Examples:
     write(1, `${showQuestion(asked.question, painter(1))}\n`);
     const given = readAnswer(asked.question, invocation.args.join(" "));
     if (given === "edit") throw new UserError("To edit the plan, run `loa plan edit`.");
-    if (!given)
-      return print(`Answer with: loa answer ${asked.question.kind === "question" ? "TEXT" : "yes | no | TEXT"}`);
+    if (!given) return print(`Answer with: loa answer ${argumentsFor(asked.question)}`);
     if (!answer(project, log, asked.id, given)) throw new UserError("It was answered from elsewhere first.");
     return print(`${given.allow ? "Answered" : "Refused"}. ${whatFollows(project, log)}`);
   },

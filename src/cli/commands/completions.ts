@@ -40,7 +40,9 @@ export const command = defineCommand({
   maxArgs: Infinity,
   flags: { suggest: { description: "Print what may follow the words after --, as the scripts ask" } },
   ignoresSettings: true,
-  help: `Examples:
+  help: `Make the folder first, if it does not exist.
+
+Examples:
   loa completions bash > ~/.local/share/bash-completion/completions/loa
   loa completions zsh > ~/.zfunc/_loa           with ~/.zfunc in fpath
   loa completions fish > ~/.config/fish/completions/loa.fish`,

@@ -18,6 +18,8 @@ Examples:
     const paint = painter(1);
     const show = (ok: boolean, check: string, detail: string) =>
       write(1, `${paint(ok ? "green" : "red", ok ? "✓" : "✗")} ${check.padEnd(12)}${paint("plain", detail)}\n`);
+    // The first finding waits for the model's reply, which can take minutes.
+    write(1, paint("dim", `  Testing ${settings.base_url}, with one call to the model…\n`));
     const failed: string[] = [];
     for await (const { check, ok, detail } of diagnose(settings, { onProgress: warnOfRetry })) {
       show(ok, check, detail);

@@ -57,6 +57,10 @@ export function choicesFor(question: Question): string {
   return `[y]es, ${offersAlways(question) ? "[a]lways, " : ""}[n]o, or say why not: `;
 }
 
+/** The same choices, as arguments of `loa answer`. */
+export const argumentsFor = (question: Question): string =>
+  question.kind === "question" ? "TEXT" : `yes | ${offersAlways(question) ? "always | " : ""}no | TEXT`;
+
 /** What a typed line means as an answer. Undefined if it means nothing yet. */
 export function readAnswer(question: Question, line: string): Omit<Answer, "by"> | "edit" | undefined {
   const word = line.trim().toLowerCase();
