@@ -14,11 +14,11 @@ import { defineTool, isRefusal, type ToolContext } from "./tool.ts";
 export const patchFile = defineTool({
   name: "patch_file",
   description: `Edit files. Put all changes to all files in one edits, like this:
-@@ src/a.py 12-14
+@@ a.py 12-14
 lines that replace these (none deletes)
 @@ 20
 the same for one line, in that file
-@@ src/b.py after 30
+@@ b.py after 30
 lines to insert
 
 A place can also be a symbol or "end". Use line numbers as shown, even after other edits. Or replace the exact text old in path (all: every match).`,
