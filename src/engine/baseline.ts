@@ -77,7 +77,9 @@ async function chooseTests(run: Run, mayAsk: boolean): Promise<void> {
   let commands = task.readOnly ? [] : settings.checks;
   const found =
     !task.readOnly && commands.length + task.checks.length === 0 && detectTestCommand(project.root, task.request);
-  if (found) {
+  const plain = (command = "") => command.replace(/^\S*python[\d.]* -m /, "");
+  // A criterion may spell the same tests another way, and they need not run twice.
+  if (found && !task.plan.criteria.some(({ check }) => check !== found && plain(check) === plain(found))) {
     if (!mayAsk && (await checkNeedsAsking(run, found))) return;
     commands = (await permitCheck(run, found)) ? [found] : [];
   }

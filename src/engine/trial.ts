@@ -41,7 +41,10 @@ export async function tryTinyTask(given: Settings): Promise<{ ok: boolean; detai
     const work = `${count(log.task.usage.calls, "call")}, ${duration(Date.now() - start)}`;
     if (log.task.status === "done")
       return { ok: true, detail: `The model mended a one-line fault (${work}). It can drive Loa.` };
-    const why = log.task.status === "stopped" ? "" : ` ${headline(log.task.reason ?? "")}`;
+    const why =
+      log.task.status === "stopped"
+        ? ""
+        : ` ${headline(log.task.reason?.split(":\n", 1)[0] ?? "", 200).replace(/[^.…]$/, "$&.")}`;
     return {
       ok: false,
       detail: `The model did not mend a one-line fault (${work}).${why} Try a larger model that is trained to call tools.`,

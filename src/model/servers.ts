@@ -37,7 +37,7 @@ export const SERVERS: ServerKind[] = [
     name: "llama.cpp",
     owner: "llamacpp",
     ports: [8080, 9931],
-    howToWiden: "Start llama-server with -c 32768.",
+    howToWiden: "Start llama-server with -c 32768, and a model that was trained on so long a window.",
     ask: askLlamaCpp,
     ignoresName: true,
     parksPrompts: true,

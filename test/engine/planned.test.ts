@@ -285,3 +285,11 @@ test("a step of the model's own plan that nothing builds on is judged once, in t
   model.assertFinished();
   expect([exit, promptOf(model.requests[4])]).toEqual([0, expect.stringMatching(/## a [\s\S]*\bb\b/)]);
 });
+
+test("tests that a criterion spells another way are not found again, and so need no approval", async () => {
+  const criteria = [{ text: "Green", check: "pytest -q" }];
+  using shop = makeProject({ ...planFile([step("a")], criteria), "pytest.ini": "[pytest]\n", "test_a.py": "" });
+  using model = serveScript([{ status: 401 }]);
+  await shop.loa(["run", "--plan", "plan.yaml"], { model });
+  expect(model.requests).toHaveLength(1);
+});
