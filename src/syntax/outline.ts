@@ -42,6 +42,8 @@ const DATA_KINDS = new Set(["variable", "constant", "field", "prototype"]);
 const TYPE_KINDS = new Set(["class", "interface", "struct", "trait", "impl", "enum", "object"]);
 const queries: Partial<Record<LanguageName, Query>> = {};
 
+export const holdsValue = ({ kind }: Definition): boolean => /^(variable|constant|field)$/.test(kind);
+
 /** The definitions of a file in source order; none if Loa has no grammar for it. */
 export async function outline(path: string, text: string): Promise<Definition[]> {
   const language = languageOf(path);

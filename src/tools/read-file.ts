@@ -21,11 +21,12 @@ export const readFile = defineTool({
   input: z.object({ path: z.string(), offset: z.optional(z.number()), limit: z.optional(z.number()) }),
   effect: "read",
   run({ path, offset, limit }, context) {
-    const [first, ...others] = targetsIn(path, context.root);
+    const targets = targetsIn(path, context.root);
+    const [first] = targets;
     const start = Math.max(1, Math.floor(offset ?? 1));
     if (offset || limit)
       first?.places.push({ start, end: limit && limit > 0 ? start + Math.floor(limit) - 1 : Infinity });
-    return first && others.length === 0 ? read(first, context) : readEach([first ?? [], others].flat(), context);
+    return first && targets.length === 1 ? read(first, context) : readEach(targets, context);
   },
 });
 

@@ -4,8 +4,7 @@ import { expect, test } from "bun:test";
 import { call, calls, say, serveScript } from "../support/model-server.ts";
 import { makeProject, until } from "../support/project.ts";
 import { create, finish, met, patch, promptOf, shell } from "../support/replies.ts";
-
-const read = (path: string) => call("read_file", { path });
+import { read } from "../tools/results.ts";
 
 /** A model that sends these replies and then finishes, with an evaluator that accepts anything. */
 const serve = (...replies) =>

@@ -1,10 +1,9 @@
 import { expect, test } from "bun:test";
+import { numbered } from "../git/repository.ts";
 import { call, calls } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
 import { edits, finish, shell } from "../support/replies.ts";
 import { read, results } from "./results.ts";
-
-const numbered = (count) => Array.from({ length: count }, (_, i) => `line ${i + 1}\n`).join("");
 
 test("one call edits many places of many files, in any order, by the numbers that were shown", async () => {
   using shop = makeProject({ "a.txt": "1\n2\n3\n4", "my dir/b.txt": "x\n\ny\n" });

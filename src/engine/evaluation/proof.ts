@@ -112,10 +112,7 @@ const mayRunTests = (result: CommandResult) =>
 /** Whether a check may have failed only because the tests written since were not there yet. */
 function restsOnTests({ project, task }: Run, before: CommandResult, tests: string[]): boolean {
   if (tests.length === 0 || !mayRunTests(before)) return false;
+  if (isTestCommand(before.command)) return true;
   const text = `${before.command}\n${decode(readFileSync(project.outputFile(task.id, before.output)))}`;
-  return (
-    isTestCommand(before.command) ||
-    /\bno tests\b|\b0 tests\b/i.test(text) ||
-    tests.some((path) => text.includes(parse(path).name))
-  );
+  return /\bno tests\b|\b0 tests\b/i.test(text) || tests.some((path) => text.includes(parse(path).name));
 }

@@ -1,6 +1,7 @@
 /** Names the work that a git command could lose. Nobody has approved anything yet, so git must run no other program. */
 import { dirname, join } from "node:path";
 import { childEnvironment } from "../../config/secrets.ts";
+import { someOf } from "../../task/describe.ts";
 import { systemProgram } from "../../workspace/confine-toolchains.ts";
 import { isInside } from "../../workspace/paths.ts";
 import { statOf } from "./paths.ts";
@@ -32,8 +33,8 @@ const isInNestedRepository = (folder: string, root: string): boolean =>
 
 function listed(label: string, items: string[] = []): string | undefined {
   if (items.length === 0) return undefined;
-  const shown = items.slice(0, MAX_SHOWN).map((item) => item.replace(/\p{Cc}/gu, " ").slice(0, MAX_LENGTH));
-  return `${label}: ${shown.join(", ")}${items.length > MAX_SHOWN ? ` and ${items.length - MAX_SHOWN} more` : ""}.`;
+  const lines = items.map((item) => item.replace(/\p{Cc}/gu, " ").slice(0, MAX_LENGTH));
+  return `${label}: ${someOf(lines, MAX_SHOWN)}.`;
 }
 
 /** To compare a file, git would pass it through the filter that the repository names, so each is switched off. */

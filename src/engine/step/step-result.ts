@@ -1,4 +1,4 @@
-import { type Definition, outline } from "../../syntax/outline.ts";
+import { type Definition, holdsValue, outline } from "../../syntax/outline.ts";
 import { netChanges, setsOf } from "../../task/changes.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { childrenOf, type StepState } from "../../task/state.ts";
@@ -31,15 +31,15 @@ export async function stepEnded(
   return { type: "step_ended", step: id, status, result };
 }
 
+/** A result lists only the first few, and another step can use a function more than a constant or a private helper. */
+const rankOf = (one: Definition) => Number(holdsValue(one) || one.name.startsWith("_"));
+
 async function changedSymbols({ project }: Run, changes: Change[]): Promise<string[]> {
   const names = new Set<string>();
   for (const { path, before, after } of fileDiffs(project, changes)) {
     const hunks = hunksOf(before ?? "", after ?? "", 0);
     const definitions = await outline(path, after ?? "");
-    // A result lists only the first few, and another step can use a function more than a constant or a private helper.
-    const isMinor = ({ kind, name }: Definition) =>
-      Number(/^(variable|constant|field)$/.test(kind) || name.startsWith("_"));
-    for (const { qualified, start, end, depth } of definitions.toSorted((a, b) => isMinor(a) - isMinor(b))) {
+    for (const { qualified, start, end, depth } of definitions.toSorted((a, b) => rankOf(a) - rankOf(b))) {
       if (depth <= 1 && hunks.some((hunk) => hunk.newStart <= end && hunk.newStart + hunk.newLines > start))
         names.add(qualified);
     }

@@ -2,7 +2,7 @@
 import { cutLine } from "../../config/secrets.ts";
 import { foldsOf, type Lines, LONG_LISTING, MORE_ROWS, withFolds } from "../../syntax/folds.ts";
 import { headingsOf } from "../../syntax/headings.ts";
-import { type Definition, outline } from "../../syntax/outline.ts";
+import { type Definition, holdsValue, outline } from "../../syntax/outline.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
 
 /** A file that lists longer than this is given as an outline: most of it would be read for nothing. */
@@ -119,7 +119,7 @@ export async function outlineOf({ path, text, lines }: Text, maxChars: number): 
   const tests = foldsOf(lines, all, { keepTests: isTestPath(path) }).find(({ label }) => label === "tests");
   const code = all.filter(({ start }) => !tests || start < tests.start);
   // Tables of constants would crowd out what does something.
-  const isValue = ({ kind, start, end }: Definition) => /^(variable|field|constant)$/.test(kind) && end - start < 10;
+  const isValue = (one: Definition) => holdsValue(one) && one.end - one.start < 10;
   const definitions =
     code.filter(isValue).length > MOST_VALUES && !code.every(isValue) ? code.filter((one) => !isValue(one)) : code;
   const draw = (shown: Definition[], key: "signature" | "name") =>
