@@ -15,7 +15,7 @@ import { mcpLayer } from "./mcp.ts";
 import type { Run } from "./run.ts";
 
 const MAP_CHARS = 600;
-const NAMES = ["AGENTS.md", "CLAUDE.md"];
+const NAMES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"];
 /** What a dependency tells its own contributors is nothing to this project. */
 const THIRD_PARTY = /(^|\/)(node_modules|vendor|site-packages)(\/|$)/;
 

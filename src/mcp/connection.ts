@@ -42,12 +42,20 @@ const MAX_MESSAGE_BYTES = 16 * 2 ** 20;
 const FLOODED = "it sent a message of over 16 MiB";
 const COMPLAINT_CHARS = 2000;
 const TIDY_MS = 500;
+/** A local server that says nothing for this long to the newer protocol's greeting is greeted in the older way. */
+const PROBE_MS = 10_000;
 
 export class Connection {
   tools: McpTool[] = [];
   isOpen = true;
   // The default validator compiles schemas to code, which the executable forbids.
-  readonly #client = new Client({ name: "loa", version }, { jsonSchemaValidator: new CfWorkerJsonSchemaValidator() });
+  readonly #client = new Client(
+    { name: "loa", version },
+    {
+      jsonSchemaValidator: new CfWorkerJsonSchemaValidator(),
+      versionNegotiation: { mode: "auto", probe: { timeoutMs: PROBE_MS } },
+    },
+  );
   readonly #flood = new AbortController();
   #knowsTools = false;
   #http?: StreamableHTTPClientTransport;

@@ -11,7 +11,7 @@ const INSTALLED = [
   ...["uv/python", "uv/tools", "pipx", "virtualenvs", "mise", "fnm", "gem/ruby"].map((name) => `.local/share/${name}`),
   ...[".nvm", ".volta", ".cache/node/corepack", ".asdf", ".tool-versions", ".rbenv", ".rvm", ".gem/ruby"],
   ...[".rustup", ".cargo/registry", ".cargo/git", "go/pkg/mod", ".sdkman/candidates", ".m2/repository"],
-  ".nuget/packages",
+  ...[".m2/wrapper", ".gradle/jdks", ".nuget/packages"],
 ];
 
 /** A folder with one of these beside its `bin` is one installation: of Python, conda, Node.js, Go, a JDK and so on. */
@@ -35,5 +35,13 @@ export function toolchains(): string[] {
   const isInstallation = (folder: string) =>
     folder !== join(home, ".local") && PREFIX_MARKERS.some((marker) => existsSync(join(folder, marker)));
   const onPath = pathFolders();
-  return [...onPath, ...onPath.map(dirname).filter(isInstallation), ...INSTALLED.map((path) => join(home, path))];
+  const installed = [...INSTALLED.map((path) => join(home, path)), ...gradleDistributions(home)];
+  return [...onPath, ...onPath.map(dirname).filter(isInstallation), ...installed];
+}
+
+/** Gradle's wrapper writes a lock file beside a distribution, so only what is in that folder is shown, and not the folder. */
+function gradleDistributions(home: string): string[] {
+  const cwd = join(home, ".gradle/wrapper/dists");
+  const found = existsSync(cwd) ? new Bun.Glob("*/*/*").scanSync({ cwd, onlyFiles: false, absolute: true }) : [];
+  return [...found].filter((path) => !path.endsWith(".lck"));
 }

@@ -20,7 +20,11 @@ const SHARED = ["/tmp", "/var/tmp", "/run"];
 // A command's session has no terminal, so --new-session would add nothing.
 const ISOLATED = "--unshare-all --die-with-parent --cap-drop ALL --ro-bind / / --dev /dev --proc /proc".split(" ");
 const GO_CACHE = "/tmp/.go-build";
-const VARIABLES = ["--setenv", "TMPDIR", "/tmp", "--setenv", "GOCACHE", GO_CACHE];
+/** Gradle writes to its own cache of dependencies, but can also read a second one. */
+const GRADLE_CACHE = "/tmp/.gradle-cache";
+const VARIABLES = Object.entries({ TMPDIR: "/tmp", GOCACHE: GO_CACHE, GRADLE_RO_DEP_CACHE: GRADLE_CACHE }).flatMap(
+  (variable) => ["--setenv", ...variable],
+);
 
 /**
  * Runs a command, then removes the files and folders that $1 names if they are still empty.
@@ -66,6 +70,7 @@ export function confined(argv: string[], root: string, confinement: Confinement)
   }
   // A scratch copy has no store, and is gone before a cache of its own could help.
   if (existsSync(join(root, ".loa"))) mounts.set(GO_CACHE, ["--bind", goCacheOf(root), GO_CACHE]);
+  mounts.set(GRADLE_CACHE, ["--ro-bind-try", join(homedir(), ".gradle/caches/modules-2"), `${GRADLE_CACHE}/modules-2`]);
 
   const outermostFirst = [...mounts].sort(([a], [b]) => a.length - b.length).flatMap(([, mount]) => mount);
   const line = [bwrap, ...ISOLATED, ...outermostFirst, ...VARIABLES, "--chdir", root, "--", ...argv];
