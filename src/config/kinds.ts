@@ -84,6 +84,28 @@ export const oneOf = <const T extends string>(...choices: T[]): Kind<T> => ({
   read: (value) => choices.find((choice) => choice === value),
 });
 
+const effort = oneOf("off", "low", "medium", "high");
+
+/** Whether a model thinks before it acts: not at all, with an effort, or for at most so many tokens. */
+export type Reasoning = NonNullable<ReturnType<typeof effort.read>> | number;
+
+export const reasoning: Kind<Reasoning> = {
+  expects: "off, low, medium, high, or a number of tokens",
+  schema: { anyOf: [effort.schema, whole(1).schema] },
+  read: (value) => effort.read(value) ?? whole(1).read(value),
+};
+
+export const requestFields: Kind<Record<string, unknown>> = {
+  expects: 'an object of request fields other than model, messages, tools and stream, such as {"top_k": 20}',
+  schema: { type: "object" },
+  read(value) {
+    const record = fromJson(value);
+    return isRecord(record) && !["model", "messages", "tools", "stream"].some((name) => name in record)
+      ? record
+      : undefined;
+  },
+};
+
 /** A JSON list, or plain text that `split` turns into one. */
 export const listOf = (item: Kind<string>, expects: string, split: (text: string) => string[]): Kind<string[]> => ({
   expects,

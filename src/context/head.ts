@@ -31,7 +31,7 @@ export function headBlocks(scene: Scene, heard: number): Block[] {
   return [...(textTools ? [] : [{ layer: "fixed" as const, title: "Tools", tools }]), ...system, ...user];
 }
 
-function taskLayer({ task, budget, images = new Map() }: Scene, heard: number): Section[] {
+export function taskLayer({ task, budget, images = new Map() }: Scene, heard: number): Section[] {
   const criteria = task.plan.criteria
     .filter(({ text }) => text !== task.request)
     .map(({ text, check }) => `- ${text}${check && !text.includes(check) ? ` (\`${check}\`)` : ""}`);

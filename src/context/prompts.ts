@@ -48,13 +48,28 @@ export const READ_ONLY = "This task is read-only: no project file can change.";
 
 export const lesson = (findings: string, rolledBack: boolean): string =>
   `An earlier attempt failed${rolledBack ? ", and its changes were rolled back" : ""}:
-${findings}
-Say in one sentence what your new hypothesis is, then act on it.`;
+${findings}`;
 
 export const brokenByStep = (command: string, failures: string): string =>
   `\`${command}\` has new failures:\n${failures}\nMend them, or finish again if a later step will.`;
 
+/** A prompt that ends in code is continued as code, so this stands last. */
+export const GO_AHEAD = "Reply with tool calls only, and no other text.";
+export const GO_AHEAD_ANEW = "Say in one sentence what your new hypothesis is, then make your tool calls.";
+
+const EDIT_FORM = 'patch_file with {"path": "a.py", "old": "the text as it is", "new": "the new text"}';
+
+export const NOTHING_RAN = `Nothing in your text ran, and it changed no file. To edit, call ${EDIT_FORM}. To run a command, call execute_shell. If your text is the answer, call finish with an empty summary.`;
+
+export const PARTLY_RAN = `Only this much of your text was applied. For the rest, call ${EDIT_FORM}.`;
+
 export const NUDGES = {
+  unparsed: `The server could not parse your call, so nothing ran. Send it again with valid arguments, as in ${EDIT_FORM}.`,
+  thinking: "You have thought enough. Make your next call now.",
+  copying: `Do not repeat the task. Call ${EDIT_FORM}.`,
+  talking: `Your reply was cut, since it made no call. Do not explain. Call ${EDIT_FORM}, or another tool.`,
+  malformed: `Your call was cut, since its edits did not begin with @@. Call ${EDIT_FORM}.`,
+  flip: "You have put back what this file held before. Going back and forth will not help. Do something different.",
   announced: "Nothing was done. Make the calls now, or call finish.",
   cut: "Your reply was cut off at the output limit. Think less, and send less at a time.",
   repetition: "Your reply began to repeat itself and was cut. Make your next call.",
@@ -65,7 +80,7 @@ export const NUDGES = {
 
 export const SKILLS = "Skills (when one fits the task, first read_file skill:NAME and follow it)";
 export const folderRulesText = ({ path, text }: FolderRules): string =>
-  `# Project instructions for ${path.replace(/[^/]*$/, "")}\n${text}`;
+  `# Project instructions for ${path.replace(/(\.claude\/)?[^/]*$/, "")}\n${text}`;
 export const RULES_UNREAD = "Not finished: hold your work against the project instructions above, then call finish.";
 export const unseenImages = (names: string[]): string => `Attached images that you cannot see: ${names.join(", ")}`;
 

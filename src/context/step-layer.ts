@@ -4,14 +4,16 @@ import type { StepResult } from "../task/events.ts";
 import { type Attempt, isOpen, planSteps, type StepState } from "../task/state.ts";
 import { type Section, titled } from "./blocks.ts";
 import { clip, shareOf } from "./budget.ts";
-import { allShown, folderRulesText, lesson, ONE_STEP } from "./prompts.ts";
+import { allShown, folderRulesText, GO_AHEAD, GO_AHEAD_ANEW, lesson, ONE_STEP } from "./prompts.ts";
 import type { Scene } from "./scene.ts";
 
 const OUTLINE_STEPS = 16;
 
 export function stepLayer(scene: Scene): Section[] {
   const { step, attempt, budget } = scene;
-  const earlier = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
+  const failed = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
+  // A fresh try has the first prompt again, which the server has cached, and is not led to the same mistake.
+  const earlier = failed?.narrow || failed?.failures.at(-1)?.route === "retry" ? undefined : failed;
   const findings = clip(earlier?.failures.at(-1)?.findings ?? "", shareOf(budget, 0.1));
   const sections: Omit<Section, "layer">[] = [
     { title: "Plan", text: titled("Plan", planOutline(scene)) },
@@ -33,6 +35,7 @@ export function stepLayer(scene: Scene): Section[] {
       title: "Breadcrumbs",
       text: titled("So far (the details are dropped; read again what you need)", attempt.crumbs ?? ""),
     },
+    { title: "Question", text: earlier ? GO_AHEAD_ANEW : GO_AHEAD },
   ];
   return sections.map((section) => ({ layer: "step", ...section }));
 }
@@ -70,7 +73,7 @@ function progress(scene: Scene): string {
 }
 
 /** The results of the steps that this one needs, and of no others. */
-function givenResults({ task, step, budget }: Scene): Omit<Section, "layer">[] {
+export function givenResults({ task, step, budget }: Scene): Omit<Section, "layer">[] {
   const given = step.spec.needs.flatMap((id) => {
     const result = task.steps.get(id)?.result;
     return result ? [{ id, result }] : [];
@@ -96,7 +99,7 @@ function describeStepResult({ summary, facts, files, symbols, artifacts }: StepR
   ].join("\n");
 }
 
-function thisStep({ task, step: { spec, kind }, budget }: Scene): string {
+export function thisStep({ task, step: { spec, kind }, budget }: Scene): string {
   if (spec.goal === task.request && kind === "whole") return "";
   return [
     kind === "work" ? `# Your step: ${spec.id}` : "# Now",

@@ -3,6 +3,8 @@ import type { Turn } from "../task/state.ts";
 import { type Block, messageBlocks } from "./blocks.ts";
 import { callAsText, resultAsText, userSays } from "./prompts.ts";
 
+const THOUGHT_CHARS = 600;
+
 /**
  * A reply as it was received, then its results. Loa's notes and the person's new `words` ride on the last result:
  * strict templates refuse a user message there, and others drop all reasoning before one.
@@ -35,7 +37,11 @@ export function turnBlocks(turn: Turn, words: string[], textTools: boolean): Blo
   ];
 }
 
-function replyMessage({ text, reasoning, calls }: Turn, textTools: boolean): Message {
+function replyMessage({ text, reasoning, calls, end }: Turn, textTools: boolean): Message {
+  // Of a thought that was cut, the end is the nearest to a conclusion. A copy or a broken call would invite another.
+  if (end === "thinking")
+    return { role: "assistant", content: `…${reasoning?.text.slice(-THOUGHT_CHARS).toWellFormed()}` };
+  if (end === "copying" || end === "malformed") return { role: "assistant", content: "(nothing)" };
   const thought = reasoning && { [reasoning.field]: reasoning.text };
   if (textTools || calls.length === 0) {
     const content = [text, ...calls.map((call) => callAsText(call.name, call.arguments))].filter(Boolean).join("\n");

@@ -62,7 +62,9 @@ export function execute(run: Run, given: CommandStart, options: ExecuteOptions =
     // A digest of the tests would drop what the rest of a chain printed.
     const isChain = start.purpose === "call" && /;|&&|\n/.test(start.command.trim().replace(/^cd \S+ *(&&|;)/, ""));
     const digest = (
-      isChain && output.length <= maxChars ? output : digestOutput(output, { passed: exit === 0, maxChars, root })
+      isChain && output.length <= maxChars
+        ? output
+        : digestOutput(output, { passed: exit === 0, maxChars, root, isCheck: start.purpose !== "call" })
     ).trimEnd();
     const partial = digest.length < output.trimEnd().length * 0.9;
     const tests = start.purpose === "call" ? undefined : readTestOutput(output);

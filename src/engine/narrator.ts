@@ -1,8 +1,9 @@
 import { redactor } from "../config/secrets.ts";
 import { MAX_FRAME_CHARS } from "../memory/frames/frames.ts";
 import type { Endpoint } from "../model/endpoint.ts";
-import { Overflow } from "../model/errors.ts";
-import type { ChatBody, ModelInfo, Reply } from "../model/types.ts";
+import { FieldRefused, Overflow } from "../model/errors.ts";
+import { thinkingBound } from "../model/params.ts";
+import type { Message, ModelInfo, Reply } from "../model/types.ts";
 import { leaseHolder } from "../workspace/lease.ts";
 import type { Project } from "./project.ts";
 
@@ -34,16 +35,11 @@ export class Narrator {
     const content = this.#redact(material)
       .slice(0, Math.min(MAX_INPUT_CHARS, window * 0.6))
       .toWellFormed();
-    const body: ChatBody = {
-      model: info.name,
-      ...info.params,
-      max_tokens: Math.min(2048, Math.floor(window * 0.3)),
-      messages: [
-        { role: "system", content: RULES },
-        { role: "user", content: `${content}\n\n${QUESTION}` },
-      ],
-    };
-    const reply = await this.#send(body).catch((error) => {
+    const messages: Message[] = [
+      { role: "system", content: RULES },
+      { role: "user", content: `${content}\n\n${QUESTION}` },
+    ];
+    const reply = await this.#send(messages, Math.min(2048, Math.floor(window * 0.3))).catch((error) => {
       if (!(error instanceof Overflow)) throw error;
     });
     // Small models run on. The last sentence of a reply that was cut off is broken.
@@ -53,8 +49,11 @@ export class Narrator {
   }
 
   /** A task comes first: this waits while one runs, and drops its request when one starts. */
-  async #send(body: ChatBody): Promise<Reply> {
-    const { journal, store } = this.project;
+  async #send(messages: Message[], maxTokens: number): Promise<Reply> {
+    const { journal, store, settings } = this.project;
+    const reasoning = settings.reasoning_crawling ?? settings.reasoning;
+    const thinkingTokens = thinkingBound(reasoning, maxTokens);
+    const body = { ...this.endpoint.params(this.info, { maxTokens, reasoning, thinkingTokens }), messages };
     for (let task = leaseHolder(store); task; task = leaseHolder(store)) {
       this.onWait(task);
       await Bun.sleep(POLL_MS);
@@ -67,10 +66,10 @@ export class Narrator {
       journal.append("narration", { type: "narration_reply", reply });
       return reply;
     } catch (error) {
-      if (!stop.signal.aborted) throw error;
+      if (!stop.signal.aborted && !(error instanceof FieldRefused)) throw error;
     } finally {
       clearInterval(watch);
     }
-    return this.#send(body);
+    return this.#send(messages, maxTokens);
   }
 }

@@ -8,6 +8,8 @@ import type { CommandResult, Ending } from "../task/events.ts";
 import type { Asked, Task } from "../task/state.ts";
 import type { Skills } from "../tools/files/skills.ts";
 import { Jobs } from "../workspace/jobs.ts";
+import type { FaultTests } from "./evaluation/fault-tests.ts";
+import type { SlipRecord } from "./inference/slips.ts";
 import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";
 
@@ -48,6 +50,12 @@ export class Run {
   readonly baselines = new Map<string, Promise<CommandResult>>();
   /** Each step's last request, which the next one extends. */
   readonly lastRequests = new Map<string | undefined, { seq: number; blocks: string[] }>();
+  /** The blocks of each model's latest request, as a server is likely to have them cached. */
+  readonly lastPrompts = new Map<string, string[]>();
+  /** By model. */
+  readonly slips = new Map<string, SlipRecord>();
+  /** By the number of the baseline's output. */
+  readonly faultTests = new Map<number, Promise<FaultTests>>();
   readonly usageAtStart: Task["usage"];
   /** Requests in a row that the server could not take as they were. */
   misfits = 0;

@@ -40,7 +40,7 @@ export async function carryOut(run: Run): Promise<{ status: Ending; reason?: str
     } else {
       const { plan } = task;
       const { event, failure } = await audit(run, { mayJudge: true });
-      if (failure && ++fixes > MAX_FIXES) {
+      if (failure && (failure.kind === "unjudged" || ++fixes > MAX_FIXES)) {
         log.record(event);
         return { status: "not_done", reason: failure.findings };
       }

@@ -5,15 +5,33 @@ import type { Settings } from "../config/keys.ts";
 import { UserError } from "../config/user-error.ts";
 import { Endpoint } from "../model/endpoint.ts";
 import { count, duration, headline } from "../task/describe.ts";
+import type { Task } from "../task/state.ts";
 import { answer } from "./actions.ts";
+import { SlipRecord, type ToolUse } from "./inference/slips.ts";
 import { Project } from "./project.ts";
 import { runTask } from "./run-task.ts";
 import { createTask } from "./tasks.ts";
 
-const CALLS = 6;
+const CALLS = 8;
 
-/** Whether the model can drive Loa: it must mend one line in a scratch folder, where its commands are refused. */
-export async function tryTinyTask(given: Settings): Promise<{ ok: boolean; detail: string }> {
+const WAYS: Record<ToolUse, string> = {
+  reliable: "Loa will ask it with tools.",
+  unknown: "Loa will ask it with tools, and narrowly if it keeps slipping.",
+  slipping: "Where a check fails, Loa will ask it narrowly: one question and no tools. Give each task a check.",
+};
+
+export interface Trial {
+  ok: boolean;
+  detail: string;
+  /** How the model handled tools, and how Loa will ask it. */
+  way?: string;
+}
+
+/**
+ * Whether the model can drive Loa: it must mend one line in a scratch folder, where its commands are refused.
+ * What Loa had learned of the model is forgotten first, since another model may now have its name.
+ */
+export async function tryTinyTask(given: Settings): Promise<Trial> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "loa-doctor-")));
   const permissions = { mode: "ask_selected" as const, ask_for: ["execute_shell"] };
   const settings = {
@@ -34,13 +52,17 @@ export async function tryTinyTask(given: Settings): Promise<{ ok: boolean; detai
       mode: "fast",
       checks: ["grep -Eq 'price ?[+] ?tax|tax ?[+] ?price' prices.py"],
     });
-    await runTask(project, log, new Endpoint(settings), {
+    const endpoint = new Endpoint(settings);
+    const { name } = await endpoint.describe(settings.model_executing ?? settings.model);
+    new SlipRecord(settings, name).forget();
+    await runTask(project, log, endpoint, {
       person: "present",
       onQuestion: ({ id }) => answer(project, log, id, { allow: false, text: "Edit the file and finish." }),
     });
     const work = `${count(log.task.usage.calls, "call")}, ${duration(Date.now() - start)}`;
+    const way = `${describeSlips(log.task)} ${WAYS[new SlipRecord(settings, name).toolUse]}`;
     if (log.task.status === "done")
-      return { ok: true, detail: `The model mended a one-line fault (${work}). It can drive Loa.` };
+      return { ok: true, detail: `The model mended a one-line fault (${work}). It can drive Loa.`, way };
     const why =
       log.task.status === "stopped"
         ? ""
@@ -48,6 +70,7 @@ export async function tryTinyTask(given: Settings): Promise<{ ok: boolean; detai
     return {
       ok: false,
       detail: `The model did not mend a one-line fault (${work}).${why} Try a larger model that is trained to call tools.`,
+      way,
     };
   } catch (error) {
     if (error instanceof UserError) return { ok: false, detail: error.message };
@@ -55,4 +78,11 @@ export async function tryTinyTask(given: Settings): Promise<{ ok: boolean; detai
   } finally {
     rmSync(root, { recursive: true, force: true });
   }
+}
+
+function describeSlips({ steps }: Task): string {
+  const attempts = [...steps.values()].flatMap(({ attempts }) => attempts).filter(({ narrow }) => !narrow);
+  const turns = attempts.flatMap(({ turns }) => turns);
+  const slipped = turns.filter(({ slips, calls }) => slips || calls.some(({ result }) => result?.ok === false));
+  return `The model slipped in ${slipped.length} of ${count(turns.length, "reply", "replies")} with tools.`;
 }

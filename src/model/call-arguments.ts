@@ -1,6 +1,6 @@
 /** Decides whether a call's arguments can be used. It forgives a slip in form, and never a gap in content. */
 import { isRecord, parseJson } from "../config/kinds.ts";
-import { at, endOfValue } from "./json.ts";
+import { asList, at, endOfValue } from "./json.ts";
 import type { Call, ToolSpec } from "./types.ts";
 
 export const CUT_OFF =
@@ -13,7 +13,12 @@ export const parametersOf = (tool: ToolSpec | undefined) => at(tool?.function.pa
 export async function readArguments(received: string, tool?: ToolSpec): Promise<Pick<Call, "arguments" | "fault">> {
   const parsed = parseJson(received);
   if (isRecord(parsed)) return { arguments: received };
-  if (typeof parsed === "string") return readArguments(parsed, tool);
+  if (typeof parsed === "string") {
+    // A plain string is the argument of a tool that needs only one.
+    const [only, second] = asList(at(tool?.function.parameters, "required"));
+    const isArgument = typeof only === "string" && !second && /^\s*[^\s{"]/.test(parsed);
+    return isArgument ? { arguments: JSON.stringify({ [only]: parsed }) } : readArguments(parsed, tool);
+  }
   if (/^\s*(null|\[\])?\s*$/.test(received)) return { arguments: "{}" };
   const repaired = await repair(received, tool);
   return repaired ? { arguments: repaired } : { arguments: "{}", fault: UNREADABLE };

@@ -168,6 +168,14 @@ const READERS: Reader[] = [
     /<\|"\|>(.*?)<\|"\|>|"((?:[^"\\]|\\.)*)"/sy,
     ([raw, quoted]) => raw ?? pythonString(["", "", quoted]),
   ),
+  // DeepSeek V3 and R1: function<｜tool▁sep｜>read, then {…} in a fence
+  json(/function<｜tool▁sep｜>([\w.-]+)\s*```(?:json)?\s*(?=\{)/y, /\s*```/y),
+  // Cline and Roo Code: <read><path>a.ts</path></read>
+  tagged(
+    /<([a-z]+_[a-z_]+|search|finish)>(?=\s*<(?!\/|function)\w+>)/y,
+    /\s*<(\w+)>\n?(.*?)<\/(?:\1)>/sy,
+    /\s*<\/\w+>/y,
+  ),
   // Mistral, DeepSeek V3.1 and Kimi: the name, a separator that a server may have stripped, then {…}
   offeredOnly(
     json(

@@ -2,16 +2,14 @@
 import type { ChatCompletionCreateParams } from "openai/resources/chat/completions";
 import type { Settings } from "../config/keys.ts";
 import { parseJson } from "../config/kinds.ts";
-import { EndpointError, Transient } from "./errors.ts";
+import { EndpointError, Transient, UnparsedCall } from "./errors.ts";
 import { notAnApi, serverFailure } from "./failures.ts";
 import { at } from "./json.ts";
-import { ReplyBuilder } from "./reply.ts";
-import type { Progress, Reply, SentBody, ToolSpec } from "./types.ts";
+import { ReplyBuilder, type ReplyRules } from "./reply.ts";
+import type { Reply, SentBody } from "./types.ts";
 
-export interface ChatOptions {
+export interface ChatOptions extends ReplyRules {
   signal: AbortSignal;
-  offered: ToolSpec[];
-  onProgress?(progress: Progress): void;
 }
 
 /** Posts JSON text to a URL, with the endpoint's own headers and rules. */
@@ -27,8 +25,9 @@ export async function chat(
   body: SentBody,
   options: ChatOptions,
 ): Promise<Reply> {
-  const { model_timeout_seconds: firstLimit, model_idle_timeout_seconds: idleLimit } = settings;
-  const report = options.onProgress ?? (() => {});
+  const { model_timeout_seconds: firstLimit, model_idle_timeout_seconds: betweenTokens } = settings;
+  // A server that sends a call only when it is whole is silent for as long as the model writes it.
+  const idleLimit = options.sendsWholeCalls && body.tools ? Math.max(firstLimit, betweenTokens) : betweenTokens;
   const connection = new AbortController();
   const signal = AbortSignal.any([options.signal, connection.signal]);
   let timer: Timer | undefined;
@@ -47,18 +46,19 @@ export async function chat(
     );
   const fellSilent = () => new Transient("broken", `no token for ${idleLimit} s, the model_idle_timeout_seconds`);
 
-  const reply = new ReplyBuilder(body, options.offered, report);
+  const reply = new ReplyBuilder(body, options);
   let closedProperly = false;
   try {
     allow(firstLimit, neverStarted);
-    report({ kind: "sent" });
+    options.onProgress?.({ kind: "sent" });
     const response = await request(url, post, body, signal);
     for await (const chunk of chunksOf(url, response, () => (closedProperly = true))) {
       if (reply.add(chunk)) allow(idleLimit, fellSilent);
       if (reply.finished) allow(Math.min(idleLimit, USAGE_WAIT_SECONDS), fellSilent);
-      if (reply.looping) break;
+      if (reply.wasteful) break;
     }
   } catch (error) {
+    if (error instanceof UnparsedCall) return await reply.build("unparsed");
     if (!signal.aborted && !(reply.finished && error instanceof Transient)) throw error;
   } finally {
     clearTimeout(timer);
@@ -67,7 +67,7 @@ export async function chat(
   // An aborted stream just ends, so the reasons for that are looked at here.
   options.signal.throwIfAborted();
   if (stalled && !reply.finished) throw stalled;
-  return reply.build(closedProperly);
+  return reply.build(reply.ending(closedProperly));
 }
 
 async function request(url: string, post: Post, body: SentBody, signal: AbortSignal): Promise<Response> {

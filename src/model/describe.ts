@@ -1,7 +1,7 @@
 /** Finds out what a model can take. */
 import type { Settings } from "../config/keys.ts";
 import { didYouMean } from "../config/nearest.ts";
-import { EndpointError } from "./errors.ts";
+import { EndpointError, Transient } from "./errors.ts";
 import { chatModels, getJson, type Listing, offer } from "./listing.ts";
 import { type Probe, SERVERS, serverNamed, UNKNOWN_SERVER } from "./servers.ts";
 import type { ModelInfo } from "./types.ts";
@@ -9,6 +9,7 @@ import type { ModelInfo } from "./types.ts";
 /** For a server that tells nothing. If it is too much, the first overflow gives the real figure. */
 const GUESSED_WINDOW = 16_384;
 const PROBE_TIMEOUT_MS = 5000;
+const LOADING_TIMEOUT_MS = 600_000;
 
 export async function describeModel(
   listing: Listing,
@@ -24,6 +25,12 @@ export async function describeModel(
   const probe: Probe = {
     name,
     get: (path) => getJson(root + path, settings, PROBE_TIMEOUT_MS, signal).catch(() => undefined),
+    waitFor: (path) =>
+      getJson(root + path, settings, Math.min(LOADING_TIMEOUT_MS, settings.model_timeout_seconds * 1000), signal).catch(
+        (error) => {
+          if (error instanceof Transient && /loading/i.test(error.message)) throw error;
+        },
+      ),
     insist: (path, post) => getJson(root + path, settings, settings.model_timeout_seconds * 1000, signal, post),
   };
   const listedWindow = (listed ?? (listing.models.length === 1 ? listing.models[0] : undefined))?.window;

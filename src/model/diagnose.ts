@@ -1,9 +1,10 @@
 /** The connection test: one finding for each thing that can be wrong, in the order that they depend on each other. */
 import type { Settings } from "../config/keys.ts";
+import type { Reasoning } from "../config/kinds.ts";
 import { UserError } from "../config/user-error.ts";
 import { findListed, unknownModel } from "./describe.ts";
 import { Endpoint } from "./endpoint.ts";
-import { EndpointError, Overflow, ToolsUnsupported } from "./errors.ts";
+import { EndpointError, FieldRefused, Overflow, ToolsUnsupported } from "./errors.ts";
 import type { Watch } from "./retry.ts";
 import { serverNamed } from "./servers.ts";
 import type { Message, ModelInfo, ToolSpec } from "./types.ts";
@@ -46,7 +47,7 @@ export async function* diagnose(settings: Settings, watch: Watch = {}): AsyncGen
     const others = [settings.model_planning, settings.model_evaluating, settings.model_crawling];
     const listing = await endpoint.list(watch).catch(() => undefined);
     // A server may list its models to anyone and check the key and the name only in a chat, so that comes first.
-    const tools = await tryTools(endpoint, info, watch);
+    const tools = await tryTools(endpoint, info, watch, settings.reasoning_executing ?? settings.reasoning);
     yield* reached.splice(0);
     const namesMatter = listing && listing.models.length > (serverNamed(info.server)?.ignoresName ? 1 : 0);
     const missing = namesMatter && [wanted, ...others].find((name) => name && !findListed(listing, name));
@@ -79,7 +80,7 @@ function windowFinding({ window, windowKnown, server }: ModelInfo): Finding {
   return finding(true, window < ROOMY_WINDOW ? `${tokens}, which is tight. ${howToWiden(server)}` : `${tokens}.`);
 }
 
-async function tryTools(endpoint: Endpoint, info: ModelInfo, watch: Watch): Promise<Finding> {
+async function tryTools(endpoint: Endpoint, info: ModelInfo, watch: Watch, reasoning?: Reasoning): Promise<Finding> {
   const finding = (ok: boolean, detail: string): Finding => ({ check: "tools", ok, detail });
   const native = info.tools === "native";
   const format = 'To read a file, reply: <tool_call>{"name":"read_file","arguments":{"path":"FILE"}}</tool_call>';
@@ -87,15 +88,21 @@ async function tryTools(endpoint: Endpoint, info: ModelInfo, watch: Watch): Prom
     { role: "system", content: native ? "Use the tools." : format },
     { role: "user", content: "Read the file notes.txt." },
   ];
-  const max_tokens = Math.min(1024, Math.ceil(info.window / 4));
-  const body = { ...info.params, model: info.name, messages, max_tokens, ...(native && { tools: [PROBE_TOOL] }) };
+  const maxTokens = Math.min(1024, Math.ceil(info.window / 4));
+  const params = endpoint.params(info, { maxTokens, reasoning, thinkingTokens: Math.floor(maxTokens / 4) });
+  const body = { ...params, messages, ...(native && { tools: [PROBE_TOOL] }) };
   try {
     const signal = watch.signal ?? new AbortController().signal;
     const reply = await endpoint.ask(body, { ...watch, signal, offered: [PROBE_TOOL], conversation: "doctor" });
+    if (reply.end === "thinking") {
+      if (reasoning !== "off") return await tryTools(endpoint, info, watch, "off");
+      const cause = `The model thought for ${maxTokens} tokens without acting, and the server does not turn that off.`;
+      return finding(false, `${cause} Turn it off at the server or with extra_body, or raise output_reserve.`);
+    }
     if (!reply.calls.some((call) => call.name === PROBE_TOOL.function.name && !call.fault)) {
       return finding(
         false,
-        "Asked to read a file, the model made no usable call. Choose a model that is trained to use tools.",
+        "Asked to read a file, the model made no usable call. Tasks that need more than a small edit need a model that is trained to use tools.",
       );
     }
     if (!native)
@@ -107,7 +114,9 @@ async function tryTools(endpoint: Endpoint, info: ModelInfo, watch: Watch): Prom
         : "Native calls work.",
     );
   } catch (error) {
-    if (error instanceof ToolsUnsupported && native) return tryTools(endpoint, { ...info, tools: "text" }, watch);
+    if (error instanceof FieldRefused) return tryTools(endpoint, info, watch, reasoning);
+    if (error instanceof ToolsUnsupported && native)
+      return tryTools(endpoint, { ...info, tools: "text" }, watch, reasoning);
     if (error instanceof Overflow)
       return finding(false, `Even a tiny request does not fit. ${howToWiden(info.server)}`);
     throw error;

@@ -1,14 +1,15 @@
 import type { Settings } from "../config/keys.ts";
 import { type ChatOptions, chat, type Post } from "./chat.ts";
 import { describeModel, unknownModel } from "./describe.ts";
-import { EndpointError } from "./errors.ts";
+import { EndpointError, FieldRefused } from "./errors.ts";
 import { send } from "./http.ts";
 import { isWrongUrl, type Listing, listModels } from "./listing.ts";
+import { fieldNamedIn, paramsFor, type ReplyOptions } from "./params.ts";
 import { ParkedPrompt } from "./parked-prompt.ts";
 import { type Watch, withRetries } from "./retry.ts";
 import { serverNamed, UNKNOWN_SERVER } from "./servers.ts";
 import { Slots } from "./slots.ts";
-import type { ModelInfo, Reply, SentBody } from "./types.ts";
+import type { ModelInfo, Params, Reply, SentBody } from "./types.ts";
 
 export interface AskOptions extends ChatOptions {
   /** The same for all requests that share a prefix, so that a router can send them to the same cache. */
@@ -25,6 +26,8 @@ export class Endpoint {
   private readonly described = new Map<string | undefined, ModelInfo>();
   private readonly sessionTokens = new Map<string, string>();
   private readonly parked = new ParkedPrompt();
+  /** By model, the fields that the server has refused. */
+  private readonly refused = new Map<string, Set<string>>();
   private listing?: Listing;
 
   constructor(private readonly settings: Settings) {
@@ -53,18 +56,31 @@ export class Endpoint {
     return info;
   }
 
-  /** Sends `body` exactly as given. Once `signal` aborts, it closes the connection and throws the signal's reason. */
+  params(info: ModelInfo, options: ReplyOptions): Params {
+    return paramsFor(info, options, this.settings, this.refused.get(info.name) ?? new Set());
+  }
+
+  /**
+   * Sends `body` exactly as given. Once `signal` aborts, it closes the connection and throws the signal's reason.
+   * After a `FieldRefused`, the caller asks again with fresh `params`.
+   */
   async ask(body: SentBody, options: AskOptions): Promise<Reply> {
     const post = this.postFor(options.conversation);
-    const attempt = (sent: SentBody, how: ChatOptions) => chat(this.url, this.settings, post, sent, how);
+    const { sendsWholeCalls } = serverNamed(this.described.get(body.model)?.server) ?? {};
+    const attempt = (sent: SentBody, how: ChatOptions) =>
+      chat(this.url, this.settings, post, sent, { ...how, sendsWholeCalls });
     try {
       return await this.slots.run(options, async () => {
         const recalled = this.parksPrompts && (await this.parked.recallFor(body, options.signal, attempt));
         return { ...(await this.retrying(options, () => attempt(body, options))), ...(recalled && { recalled }) };
       });
     } catch (error) {
-      const isUnknown = error instanceof EndpointError && error.kind === "model";
-      throw isUnknown && this.listing ? unknownModel(this.listing, body.model) : error;
+      if (!(error instanceof EndpointError)) throw error;
+      if (error.kind === "model" && this.listing) throw unknownModel(this.listing, body.model);
+      const field = error.kind === "request" && fieldNamedIn(error.message, body, this.settings);
+      if (!field) throw error;
+      this.refused.getOrInsert(body.model, new Set()).add(field);
+      throw new FieldRefused(field, error.message);
     }
   }
 

@@ -26,6 +26,19 @@ export class Overflow extends Error {
 /** The server refuses `tools` for this model, so they must be described in text. */
 export class ToolsUnsupported extends Error {}
 
+/** The server refuses an optional field by name. The endpoint leaves it out of the params from now on. */
+export class FieldRefused extends Error {
+  constructor(
+    readonly field: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The server could not parse the call that the model wrote. It does not leave this folder. */
+export class UnparsedCall extends Error {}
+
 /**
  * A failure that may pass. It does not leave this folder. The server turned the request away ("busy"),
  * took no connection ("absent"), closed it without a word ("dropped"), or failed while working on it ("broken").

@@ -1,7 +1,7 @@
 /** Turns each server's way of failing into one of Loa's errors. */
 import { parseJson } from "../config/kinds.ts";
 import { messageOf } from "../config/user-error.ts";
-import { EndpointError, Overflow, ToolsUnsupported, Transient } from "./errors.ts";
+import { EndpointError, Overflow, ToolsUnsupported, Transient, UnparsedCall } from "./errors.ts";
 import { asCount, asText, at } from "./json.ts";
 
 const OVERFLOW =
@@ -15,6 +15,8 @@ const PROMPT_SIZE = [
 ];
 const NO_TOOLS =
   /does not support (tools|function)|enable-auto-tool-choice|tool-call-parser|tools param requires --jinja|(tools?|tool use|(tool|function) calling) (is|are) not supported|support tool use/i;
+const UNPARSED_CALL =
+  /Failed to parse (input|JSON|tool call)|does not match the expected \S+ format|(error|failed) parsing tool call|tool call parsing failed|XML syntax error|expected element type|invalid character '.{1,8}' (after|in|looking)|tool_use_failed/i;
 const NO_IMAGES = /image input|image_url|support images|multimodal|mmproj|failed to (load|process) image/i;
 const NO_MODEL =
   /model\b.{0,200}(not found|does not exist)|model_not_found|(invalid|unknown|no such) model|no models? loaded/i;
@@ -52,6 +54,8 @@ export function serverFailure(url: string, content: string, response?: Response)
       `${url} refused the key (${said}). Set api_key, or LOA_API_KEY, to one that it accepts.`,
     );
   }
+  // This comes first, since such an error quotes the model's text, which may say anything.
+  if (UNPARSED_CALL.test(all) && (status >= 500 || all.includes("tool_use_failed"))) return new UnparsedCall(words);
   if (status !== 429 && OVERFLOW.test(all)) {
     return new Overflow(words, numberIn(all, WINDOW_SIZE), numberIn(all, ...PROMPT_SIZE));
   }

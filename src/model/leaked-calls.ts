@@ -30,11 +30,21 @@ export function findLeakedCalls(
   return { calls: runs.flatMap((run) => run.calls), text: between.filter(Boolean).join("\n") };
 }
 
+/** Where the text holds whole calls, be they meant or quoted. */
+export const callSpans = (text: string, tools: ToolSpec[]): { start: number; end: number }[] =>
+  Array.from(runsIn(text, tools)).filter(({ calls }) => calls.every((call) => call.arguments !== undefined));
+
+/** The whole calls that stand on lines of their own amid prose. The text alone does not say whether they are meant. */
+export const callsAmidProse = (text: string, tools: ToolSpec[]): (WrittenCall & { arguments: string })[] =>
+  Array.from(runsIn(text, tools))
+    .filter((run) => opensLine(run, text))
+    .flatMap(({ calls }) => calls.flatMap((call) => (call.arguments ? { ...call, arguments: call.arguments } : [])));
+
 function* runsIn(text: string, tools: ToolSpec[]): Generator<Run> {
   const markers = MARKERS.map((marker) => RegExp.escape(marker)).join("|");
   // In order: a marker, a code fence, a quotation to step over, and a line that may open with a bare call.
   const candidates = new RegExp(
-    `(?:^[ \\t]*)?(${markers})|^ *(\`{3,}|~{3,})|(\`[^\`\\n]+\`|^>.*)|^[ \\t]*[[{\\w]`,
+    `(?:^[ \\t]*)?(${markers})|^ *(\`{3,}|~{3,})|(\`[^\`\\n]+\`|^>.*)|^[ \\t]*[[{<\\w]`,
     "gm",
   );
   for (let found = candidates.exec(text); found; found = candidates.exec(text)) {

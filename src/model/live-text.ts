@@ -1,5 +1,5 @@
 import { MARKERS } from "./call-formats.ts";
-import { THINK_TAGS } from "./thinking.ts";
+import { ANSWER_OPENING, THINK_TAGS } from "./thinking.ts";
 import type { Progress, ToolSpec } from "./types.ts";
 
 const BARE_OPENINGS = ["\n{", "\n[{", "\n```json\n", "\n```xml\n<"];
@@ -55,6 +55,7 @@ export class LiveText {
   }
 
   private answer(): void {
+    this.held = this.held.replace(ANSWER_OPENING, "");
     for (;;) {
       this.show(this.take(firstOpening(this.held, this.openings)));
       const opening = this.held.slice(0, NAME_WITHIN);

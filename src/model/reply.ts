@@ -2,11 +2,24 @@ import { CUT_OFF, readArguments, UNREADABLE } from "./call-arguments.ts";
 import { CallFragments } from "./call-fragments.ts";
 import { Transient } from "./errors.ts";
 import { asCount, asList, asText, at } from "./json.ts";
-import { findLeakedCalls } from "./leaked-calls.ts";
+import { callSpans, findLeakedCalls } from "./leaked-calls.ts";
 import { LiveText } from "./live-text.ts";
+import { replyLimitOf } from "./params.ts";
 import { GrowingText, withoutLoop } from "./repetition.ts";
 import { splitThinking } from "./thinking.ts";
 import type { Call, Progress, Reply, SentBody, ToolSpec, Usage } from "./types.ts";
+import { type WasteLimits, WasteWatch } from "./waste.ts";
+
+export interface ReplyRules {
+  offered: ToolSpec[];
+  limits?: WasteLimits;
+  /** The server holds a call back until it is complete, so one that arrives was not cut. */
+  sendsWholeCalls?: boolean;
+  onProgress?(progress: Progress): void;
+}
+
+/** The strictest templates take only ids of nine letters and digits. Kimi's needs its own, which name the tool. */
+const USABLE_ID = /^([a-z\d]{9}|functions\.[\w-]+:\d+)$/i;
 
 /** Ollama drops the stream without a word after about thirty equal tokens. */
 const EQUAL_TOKENS = 25;
@@ -30,17 +43,24 @@ export class ReplyBuilder {
   private firstTokenMs?: number;
   private lastToken = { text: "", times: 0 };
   private textLoops = false;
+  private tokenChunks = 0;
+  private lastChunk: "none" | "empty" | "token" = "none";
+  private readonly waste: WasteWatch;
 
   constructor(
     private readonly body: SentBody,
-    private readonly offered: ToolSpec[],
-    private readonly report: (progress: Progress) => void,
+    private readonly rules: ReplyRules,
   ) {
-    this.live = new LiveText(offered, report);
+    this.waste = new WasteWatch(rules.limits);
+    this.live = new LiveText(rules.offered, (progress) => this.report(progress));
   }
 
-  /** True when the model repeats itself, and the stream should be closed. */
-  get looping(): boolean {
+  /** True when the rest of the reply would be waste, and the stream should be closed. */
+  get wasteful(): boolean {
+    return this.looping || (this.waste.found !== undefined && !this.finished);
+  }
+
+  private get looping(): boolean {
     return this.textLoops || this.fragments.looping !== undefined;
   }
 
@@ -66,25 +86,30 @@ export class ReplyBuilder {
     if (text) {
       this.textLoops = this.content.add(text) || this.textLoops;
       this.live.add(text);
+      this.waste.seeCall(this.content.text);
     }
     const fragments = asList(at(delta, "tool_calls"));
     for (const fragment of fragments) {
       const call = this.fragments.add(fragment);
+      // A call that came whole costs nothing more, and may be of use.
+      if (!call.arguments.text.endsWith("}")) this.waste.seeCall(call.arguments.text);
       this.report({ kind: "call", name: call.name, chars: call.arguments.text.length });
     }
 
     const token = thought + text;
-    if (!token && fragments.length === 0) return false;
+    this.lastChunk = token || fragments.length > 0 ? "token" : "empty";
+    if (this.lastChunk === "empty") return false;
+    this.tokenChunks += 1;
     this.lastToken = { text: token, times: token && token === this.lastToken.text ? this.lastToken.times + 1 : 1 };
     this.firstTokenMs ??= this.elapsedMs();
     return true;
   }
 
-  /** `closedProperly` says that the server marked the stream's end, which some do in place of a finish reason. */
-  async build(closedProperly: boolean): Promise<Reply> {
-    const end = this.ending(closedProperly);
+  async build(end: Reply["end"]): Promise<Reply> {
+    const { offered, sendsWholeCalls } = this.rules;
     const trim = end === "repetition" ? withoutLoop : (text: string) => text;
-    const split = splitThinking(trim(this.content.text));
+    const content = trim(this.content.text);
+    const split = splitThinking(content, callSpans(content, offered));
     let text = split.text;
     let thinking = trim(this.reasoning.text) + split.thinking;
     let drafts: Draft[] = this.fragments.calls
@@ -92,13 +117,18 @@ export class ReplyBuilder {
       .filter((draft) => draft.name || draft.arguments);
 
     const structured = drafts.length > 0;
-    if (!structured) ({ calls: drafts, text } = findLeakedCalls(text, this.offered));
+    if (!structured) ({ calls: drafts, text } = findLeakedCalls(text, offered));
     // A call in the reasoning is only a thought if an answer follows, or if the reasoning was not finished.
     if (drafts.length === 0 && !text.trim() && end === "complete") {
-      ({ calls: drafts, text: thinking } = findLeakedCalls(thinking, this.offered, true));
+      ({ calls: drafts, text: thinking } = findLeakedCalls(thinking, offered, true));
     }
+    if (end === "malformed") drafts = [];
     const last = drafts.at(-1);
-    if (last && (end === "cut" || this.fragments.looping === "arguments")) last.arguments = undefined;
+    const mayBeCut = (end === "cut" || end === "unparsed") && !(structured && sendsWholeCalls);
+    if (last && (mayBeCut || this.fragments.looping === "arguments")) last.arguments = undefined;
+    const onlyThought = end === "cut" && thinking && !text.trim() && !last;
+    // A stream that Loa closed brings no counts. Servers send about a token a chunk.
+    if (this.wasteful) this.usage.completion ??= this.tokenChunks;
 
     this.live.finish(text);
     const altered = end === "repetition" || (!structured && drafts.length > 0);
@@ -106,8 +136,8 @@ export class ReplyBuilder {
     return {
       text,
       ...(thinking && { reasoning: { field: this.reasoningField, text: thinking } }),
-      calls: await this.checked(drafts, end, structured),
-      end,
+      calls: await this.checked(drafts, end),
+      end: onlyThought ? "thinking" : end,
       usage: this.usage,
       ms,
       firstTokenMs: this.firstTokenMs ?? ms,
@@ -115,31 +145,35 @@ export class ReplyBuilder {
     };
   }
 
-  private ending(closedProperly: boolean): Reply["end"] {
+  /** `closedProperly` says that the server marked the stream's end, which some do in place of a finish reason. */
+  ending(closedProperly: boolean): Reply["end"] {
     if (this.looping) return "repetition";
+    if (this.waste.found && !this.finished) return this.waste.found;
     if (/^(abort|error)/.test(this.finishReason)) throw new Transient("broken", "the server gave up on the reply");
     if (!this.finished && !closedProperly) {
       if (this.lastToken.times >= EQUAL_TOKENS) return "repetition";
+      // When Ollama cannot parse a call, it sends one empty chunk and ends the stream.
+      if (this.body.tools && this.lastChunk !== "token") return "unparsed";
       throw new Transient("broken", "the reply broke off");
     }
     // Some servers report a call that ran into the limit as finished, so the count is believed before the reason.
-    const spent = (this.usage.completion ?? 0) >= this.body.max_tokens;
+    const spent = (this.usage.completion ?? 0) >= replyLimitOf(this.body);
     return spent || /length|content_filter/.test(this.finishReason) ? "cut" : "complete";
   }
 
-  private async checked(drafts: Draft[], end: Reply["end"], structured: boolean): Promise<Call[]> {
+  private async checked(drafts: Draft[], end: Reply["end"]): Promise<Call[]> {
     const history = this.body.messages.flatMap((message) => (message.role === "tool" ? message.tool_call_id : []));
     const taken = new Set(history);
     const calls: Call[] = [];
     for (const draft of drafts) {
-      // The strictest templates take only ids of nine letters and digits.
-      const id = draft.id && /^[a-z\d]{9}$/i.test(draft.id) && !taken.has(draft.id) ? draft.id : newId();
+      const id = draft.id && USABLE_ID.test(draft.id) && !taken.has(draft.id) ? draft.id : newCallId();
       taken.add(id);
-      const name = draft.name.replace(/^functions\./, "").match(/[\w-]{1,64}/)?.[0] ?? "unnamed";
-      const tool = this.offered.find((spec) => spec.function.name === name);
+      const given = draft.name.replace(/^functions\./, "").match(/[\w-]{1,64}/)?.[0];
+      const name = given ?? "unnamed";
+      const tool = this.rules.offered.find((spec) => spec.function.name === name);
       const refuse = (fault: string) => calls.push({ id, name, arguments: "{}", fault });
-      if (draft.arguments === undefined) refuse(end === "complete" ? UNREADABLE : CUT_OFF);
-      else if (!tool && !structured) refuse(`There is no tool "${name}". The tools are ${this.toolNames()}.`);
+      if (!given || draft.arguments === undefined)
+        refuse(end === "complete" || end === "unparsed" ? UNREADABLE : CUT_OFF);
       else calls.push({ id, name, ...(await readArguments(draft.arguments, tool)) });
     }
     return calls;
@@ -154,11 +188,19 @@ export class ReplyBuilder {
       count("usage", "prompt_tokens_details", "cached_tokens") ?? count("timings", "cache_n") ?? usage.cached;
 
     const [done = 0, total, cached = 0] = ["processed", "total", "cache"].map((key) => count("prompt_progress", key));
-    if (total) this.report({ kind: "prefill", done, total, cached });
+    if (!total) return;
+    usage.prompt ??= total;
+    usage.cached ??= cached;
+    this.report({ kind: "prefill", done, total, cached });
   }
 
-  private toolNames = () => this.offered.map((tool) => tool.function.name).join(", ");
+  private report(progress: Progress): void {
+    this.waste.see(progress);
+    this.rules.onProgress?.(progress);
+  }
+
   private elapsedMs = () => Math.round(performance.now() - this.startedAt);
 }
 
-const newId = () => Array.from(crypto.getRandomValues(new Uint8Array(9)), (byte) => (byte % 36).toString(36)).join("");
+export const newCallId = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(9)), (byte) => (byte % 36).toString(36)).join("");

@@ -1,4 +1,5 @@
 /** All that Loa knows of particular servers. No other file asks which one it is talking to. */
+import type { Reasoning } from "../config/kinds.ts";
 import { asCount, asList, asText, at } from "./json.ts";
 import type { ModelInfo } from "./types.ts";
 
@@ -18,12 +19,18 @@ export interface ServerKind {
   ignoresName?: true;
   /** It sets a prompt aside when an unrelated one comes. See `ParkedPrompt`. */
   parksPrompts?: true;
+  /** It sends a call only once the model has written all of it. */
+  sendsWholeCalls?: true;
+  /** The fields that say whether and how long a model thinks, if not the standard `reasoning_effort`. */
+  reasoningFields?(reasoning: Reasoning | undefined, mostTokens: number): Record<string, unknown>;
 }
 
 export interface Probe {
   name: string;
   /** Asks the server's own API, beside /v1. A router may hide that, so a failure gives undefined. */
   get(path: string): Promise<unknown>;
+  /** The same, for a path at which a router first loads the model. */
+  waitFor(path: string): Promise<unknown>;
   /** Posts to it, for a request that may take long and whose failure matters. */
   insist(path: string, post: object): Promise<unknown>;
 }
@@ -31,6 +38,20 @@ export interface Probe {
 type Facts = Partial<Pick<ModelInfo, "window" | "tools" | "sees" | "params">>;
 
 export const UNKNOWN_SERVER = "OpenAI-compatible";
+
+export const standardReasoning = (reasoning: Reasoning | undefined) => ({
+  reasoning_effort: reasoning === "off" ? "none" : typeof reasoning === "string" ? reasoning : undefined,
+});
+
+/** For servers that hand the choice to the chat template. DeepSeek's and Kimi's templates call it `thinking`. */
+function templateReasoning(reasoning: Reasoning | undefined) {
+  if (reasoning === undefined) return {};
+  const thinks = reasoning !== "off";
+  return {
+    chat_template_kwargs: { enable_thinking: thinks, thinking: thinks },
+    ...(thinks && standardReasoning(reasoning)),
+  };
+}
 
 export const SERVERS: ServerKind[] = [
   {
@@ -41,6 +62,10 @@ export const SERVERS: ServerKind[] = [
     ask: askLlamaCpp,
     ignoresName: true,
     parksPrompts: true,
+    reasoningFields: (reasoning, mostTokens) => ({
+      ...templateReasoning(reasoning),
+      reasoning_budget_tokens: mostTokens,
+    }),
   },
   {
     name: "Ollama",
@@ -48,6 +73,7 @@ export const SERVERS: ServerKind[] = [
     ports: [11434],
     howToWiden: "Start Ollama with OLLAMA_CONTEXT_LENGTH=32768.",
     ask: askOllama,
+    sendsWholeCalls: true,
   },
   {
     name: "LM Studio",
@@ -62,8 +88,19 @@ export const SERVERS: ServerKind[] = [
     ports: [8000],
     howToWiden: "Start vLLM with --max-model-len 32768.",
     listsEveryName: true,
+    // Without a reasoning parser it refuses a budget, so only one that the user set is sent.
+    reasoningFields: (reasoning, mostTokens) => ({
+      ...templateReasoning(reasoning),
+      thinking_token_budget: typeof reasoning === "number" ? mostTokens : undefined,
+    }),
   },
-  { name: "SGLang", owner: "sglang", ports: [30000], howToWiden: "Start SGLang with --context-length 32768." },
+  {
+    name: "SGLang",
+    owner: "sglang",
+    ports: [30000],
+    howToWiden: "Start SGLang with --context-length 32768.",
+    reasoningFields: templateReasoning,
+  },
   { name: "LiteLLM", ask: askLiteLlm },
 ];
 
@@ -72,8 +109,8 @@ export const serverNamed = (name: string | undefined) => SERVERS.find((server) =
 /** Where a list of models gives the window that is served. None is the length that the model was trained for. */
 export const WINDOW_FIELDS = [["max_model_len"], ["meta", "n_ctx"], ["context_length"], ["context_window"]];
 
-async function askLlamaCpp({ name, get }: Probe): Promise<Facts | undefined> {
-  const props = await get(`/props?model=${encodeURIComponent(name)}`);
+async function askLlamaCpp({ name, waitFor }: Probe): Promise<Facts | undefined> {
+  const props = await waitFor(`/props?model=${encodeURIComponent(name)}`);
   const window = asCount(at(props, "default_generation_settings", "n_ctx"));
   const caps = at(props, "chat_template_caps");
   if (window === undefined && !caps) return undefined;

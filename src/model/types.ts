@@ -14,13 +14,17 @@ export interface ToolSpec {
   function: { name: string; description: string; parameters: Record<string, unknown> };
 }
 
-export interface ChatBody<Item = Message> {
+export interface Params {
   model: string;
-  messages: Item[];
-  tools?: ToolSpec[];
-  max_tokens: number;
+  max_tokens?: number;
+  max_completion_tokens?: number;
   response_format?: unknown;
   [param: string]: unknown;
+}
+
+export interface ChatBody<Item = Message> extends Params {
+  messages: Item[];
+  tools?: ToolSpec[];
 }
 
 export type ContentPart = { type: "text"; text: string } | { type: "image_url"; image_url: { url: string } };
@@ -49,7 +53,12 @@ export interface Reply {
   /** Servers read reasoning back only from the field that it arrived in. */
   reasoning?: { field: "reasoning" | "reasoning_content"; text: string };
   calls: Call[];
-  end: "complete" | "cut" | "repetition";
+  /**
+   * `cut`: it reached the output limit. `unparsed`: the server could not read its call. `thinking`: it thought past its
+   * bound. Loa closes a reply that is `copying` its prompt, `talking` on without acting, writing a `malformed`
+   * call, or in `repetition`.
+   */
+  end: "complete" | "cut" | "unparsed" | "thinking" | "copying" | "talking" | "malformed" | "repetition";
   usage: Usage;
   ms: number;
   firstTokenMs: number;

@@ -44,6 +44,8 @@ const queries: Partial<Record<LanguageName, Query>> = {};
 
 export const holdsValue = ({ kind }: Definition): boolean => /^(variable|constant|field)$/.test(kind);
 
+export const isType = ({ kind }: Definition): boolean => TYPE_KINDS.has(kind);
+
 /** The definitions of a file in source order; none if Loa has no grammar for it. */
 export async function outline(path: string, text: string): Promise<Definition[]> {
   const language = languageOf(path);

@@ -1,4 +1,4 @@
-import type { Question, TaskEvent } from "./events.ts";
+import type { NarrowQuestion, Question, TaskEvent } from "./events.ts";
 
 /** The first line of a text, cut to a length that suits a list. */
 export function headline(text: string, most = 100): string {
@@ -29,6 +29,12 @@ export function describeQuestion(question: Question): string {
     : headline(question.text);
 }
 
+export function describeNarrow(question: NarrowQuestion): string {
+  if (question.form === "line") return `asked for line ${question.line} of ${question.path}`;
+  if (question.form === "file") return `asked for ${question.path}`;
+  return `asked for ${{ fix: "the mended function", write: "the code", replacement: "the text to replace" }[question.form]}`;
+}
+
 /** The step that an event belongs to, if any. */
 export function stepOf(event: TaskEvent): string | undefined {
   if (event.type === "command_ended") return event.result.step;
@@ -52,6 +58,9 @@ export function isFailure(event: TaskEvent): boolean {
 const NEXT = {
   repair: "The model is told.",
   rollback: "The step starts afresh.",
+  retry: "Loa tries again.",
+  widen: "The model goes on with tools.",
+  escalate: "The stronger model takes over.",
   clarify: "Loa asks you.",
   replan: "The rest is planned anew.",
   fail: "The step has failed.",
@@ -97,6 +106,7 @@ export function describeEvent(event: TaskEvent): string {
     case "step_expanded":
       return `Fanned out over ${count(event.files.length, "file")}`;
     case "attempt_started":
+      if (event.narrow) return `Narrow try: ${describeNarrow(event.narrow)}`;
       return `Attempt began${event.code.length > 0 ? ` with ${headline([...new Set(event.code.map(({ path }) => path))].join(", "))}` : ""}`;
     case "compacted":
       return `Dropped the first ${count(event.keepFrom, "turn")} from the context`;
@@ -130,6 +140,7 @@ export function describeEvent(event: TaskEvent): string {
     case "changed_meanwhile":
       return `Changed while a background job ran: ${headline(event.paths.join(", "))}`;
     case "editing":
+      if (event.restores) return `Putting back try ${event.restores}, the best so far`;
       return `Writing ${headline(event.changes.map(({ path }) => path).join(", "))}`;
     case "reverting":
       return `${event.by === "undo" ? "Undoing" : "Rolling back"} ${count(event.changes.length, "file")}`;

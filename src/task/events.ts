@@ -7,7 +7,7 @@ export const MODES = ["auto", "fast", "planned"] as const;
 export type Mode = (typeof MODES)[number];
 export type Role = "planning" | "executing" | "evaluating";
 export type Ending = "done" | "not_done" | "waiting" | "paused" | "stopped" | "error";
-export type Route = "repair" | "rollback" | "clarify" | "replan" | "fail";
+export type Route = "repair" | "rollback" | "retry" | "widen" | "escalate" | "clarify" | "replan" | "fail";
 
 /** `whole` answers for the entire task and is evaluated by the final audit; `work` is a step of a plan. */
 export type StepKind = "whole" | "work" | "planning";
@@ -113,11 +113,36 @@ export interface Flag {
 }
 
 export interface Failure {
-  /** `unrunnable`: a check could not start, which says nothing against the work. */
-  kind: "unmet" | "unrunnable" | "stuck" | "limit";
+  /**
+   * `unrunnable`: a check could not start. `unjudged`: the evaluator gave no verdict. Neither says anything against the
+   * work. `slipping`: the model cannot handle the tools, and can be asked without them.
+   */
+  kind: "unmet" | "unrunnable" | "unjudged" | "stuck" | "slipping" | "limit";
   findings: string;
   /** Equal for failures that are the same but for timings and the like. */
   signature: string;
+  /** Set if a check fails: how many of the tests that failed before the work pass now. It is 0 if any other fails. */
+  fixed?: number;
+  /** The work made failing tests pass, and only the evaluator objects. */
+  keepsWork?: boolean;
+}
+
+/** What a narrow try asks for: a mended function, new code, a new file, one line, or old and new text. */
+export type NarrowQuestion =
+  | { form: "fix" | "write" | "replacement" }
+  | { form: "file"; path: string }
+  | { form: "line"; path: string; line: number; text: string };
+
+/** What Loa made of a reply, beside the calls that it found there. */
+export interface Understanding {
+  /** How many faults of form it has. */
+  slips?: number;
+  /** What the model is told after its calls' results. */
+  note?: string;
+  /** Why the reply does not finish the step. */
+  objection?: string;
+  /** The definitions that it retyped. */
+  retyped?: { path: string; symbol: string }[];
 }
 
 export interface StepResult {
@@ -180,11 +205,21 @@ export type TaskEvent =
       briefing: string;
       told: string[];
       rules?: FolderRules[];
+      narrow?: NarrowQuestion;
     }
   | { type: "compacted"; step: string; keepFrom: number; crumbs: string }
   | { type: "model_learned"; model: string; window?: number; tokensPerByte?: number; textTools?: boolean }
   | RequestSent
-  | { type: "reply"; step?: string; role: Role; request: number; reply: Reply; discarded?: boolean }
+  | ({
+      type: "reply";
+      step?: string;
+      role: Role;
+      request: number;
+      reply: Reply;
+      discarded?: boolean;
+      /** For a server that reports no cached tokens: those that the request shared with the one before. */
+      estimatedCached?: number;
+    } & Understanding)
   | { type: "call_finished"; step: string; call: string; result: CallResult }
   | { type: "noted"; step: string; text: string; told?: string[] }
   | ({ type: "command_started" } & CommandStart)
@@ -210,6 +245,8 @@ export type TaskEvent =
       folders?: FolderChange[];
       /** The call's result, if it asked for more edits than could be made. */
       unfinished?: string;
+      /** The number of the attempt whose changes these are again. Then no call made them. */
+      restores?: number;
     }
   | {
       type: "reverting";

@@ -54,7 +54,11 @@ export function foldPlan(task: Task, event: TaskEntry): void {
       if (step?.route === "clarify") step.route = undefined;
       break;
     case "attempt_dropped":
+      if (step?.route === "escalate") Object.assign(step, { isEscalated: true, retriedAt: step.attempts.length });
       if (step) setStatus(step, "running");
+      break;
+    case "editing":
+      if (step) step.restored = event.restores;
       break;
     case "step_ended":
       if (!step) break;

@@ -1,4 +1,5 @@
 import type { Change } from "../workspace/types.ts";
+import { netChanges } from "./changes.ts";
 import { stepOf } from "./describe.ts";
 import type { CallResult, View } from "./events.ts";
 import type { TaskEntry } from "./fold.ts";
@@ -38,13 +39,19 @@ export function foldTurns(task: Task, event: TaskEntry): void {
         reasoning,
         end,
         calls,
-        notes: [],
+        slips: event.slips,
+        objection: event.objection,
+        retyped: event.retyped,
+        notes: event.note ? [event.note] : [],
         repeats: 0,
+        revisits: 0,
         reviewed: false,
       });
       break;
     }
     case "editing":
+      if (event.restores) break;
+      if (turn) countRevisit(attempt, turn, event.changes);
       land(event.call, { landed: true, changes: event.changes, unfinished: event.unfinished });
       noteChanges(attempt, event.changes);
       for (const change of event.changes) keepKnowing(attempt, change);
@@ -70,7 +77,13 @@ export function foldTurns(task: Task, event: TaskEntry): void {
       if (turn && !event.told) turn.reviewed = true;
       break;
     case "step_failed":
-      attempt.failures.push({ ...event.failure, route: event.route });
+      attempt.failures.push({
+        ...event.failure,
+        route: event.route,
+        number: step.attempts.length,
+        turns: attempt.turns.length,
+        work: netChanges(step.sets),
+      });
       attempt.seenResults.clear();
       if (turn) turn.reviewed = true;
       if (event.route === "repair" || event.route === "clarify") turn?.notes.push(event.failure.findings);
@@ -102,6 +115,7 @@ function newAttempt(event: TaskEntry & { type: "attempt_started" }, heard: numbe
     code: event.code,
     frames: event.frames,
     rules: event.rules,
+    narrow: event.narrow,
     briefing: event.briefing,
     told: new Set(event.told),
     turns: [],
@@ -112,6 +126,7 @@ function newAttempt(event: TaskEntry & { type: "attempt_started" }, heard: numbe
     views: new Map(),
     edited: new Map(),
     seenResults: new Map(),
+    seenContents: new Map(),
     failures: [],
     rolledBack: false,
   };
@@ -133,6 +148,16 @@ function keepKnowing(attempt: Attempt, { path, before, after }: Change): void {
 function noteChanges(attempt: Attempt, changes: Change[]): void {
   for (const { path } of changes) attempt.edited.getOrInsert(path, attempt.turns.length - 1);
   if (changes.length > 0) attempt.seenResults.clear();
+}
+
+function countRevisit({ seenContents }: Attempt, turn: Turn, changes: Change[]): void {
+  for (const { path, before, after } of changes) {
+    seenContents.getOrInsert(`${before?.hash} ${path}`, 1);
+    const key = `${after?.hash} ${path}`;
+    const count = (seenContents.get(key) ?? 0) + 1;
+    seenContents.set(key, count);
+    turn.revisits = Math.min(turn.revisits || count, count);
+  }
 }
 
 function countRepeat(attempt: Attempt, turn: Turn, call: CallState, result: CallResult): void {

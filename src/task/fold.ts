@@ -98,15 +98,16 @@ function foldCourse(task: Task, event: TaskEntry): void {
   }
 }
 
-function countUsage(task: Task, { request: seq, reply, discarded }: TaskEntry & { type: "reply" }): void {
+function countUsage(task: Task, event: TaskEntry & { type: "reply" }): void {
+  const { request: seq, reply, discarded, estimatedCached } = event;
   const { usage } = reply;
   task.usage.calls += 1;
   task.usage.prompt_tokens += usage.prompt ?? 0;
-  task.usage.cached_tokens += usage.cached ?? 0;
+  task.usage.cached_tokens += usage.cached ?? estimatedCached ?? 0;
   task.usage.completion_tokens += usage.completion ?? 0;
   const request = task.requests.findLast((request) => request.seq === seq);
   if (!request) return;
-  Object.assign(request, { usage, ms: reply.ms });
+  Object.assign(request, { usage, estimatedCached, ms: reply.ms });
   // A count above one token a byte is nonsense, and would leave no room for any later request.
   if (!usage.prompt || usage.prompt > request.bytes || discarded || request.role === "evaluating") return;
   task.models.set(request.model, { ...task.models.get(request.model), tokensPerByte: usage.prompt / request.bytes });

@@ -1,4 +1,5 @@
 import { changedPaths } from "./changes.ts";
+import { count } from "./describe.ts";
 import type { Outcome, Verdict } from "./events.ts";
 import { planSteps, type Task } from "./state.ts";
 
@@ -26,6 +27,23 @@ export function summaryOf(task: Task): string {
   const told = planSteps(task).filter(({ result }) => result?.summary);
   if (!task.planned) return told.at(-1)?.result?.summary ?? "";
   return told.map(({ spec, result }) => `${spec.id}: ${result?.summary}`).join("\n");
+}
+
+/** A sentence for each step that took fresh tries or another model. */
+export function describeTries({ steps, planned }: Task): string[] {
+  return [...steps.values()].flatMap(({ spec, attempts, status, restored, isEscalated }) => {
+    const narrow = attempts.filter(({ narrow }) => narrow).length;
+    const hasRetried = attempts.some(({ failures }) => failures.at(-1)?.route === "retry");
+    if (narrow === 0 && !hasRetried && !isEscalated) return [];
+    const took = `${planned ? `Step ${spec.id}` : "The work"} took ${count(attempts.length, "try", "tries")}`;
+    return [
+      `${took}${narrow > 0 ? ` (${narrow} asked narrowly)` : ""}.`,
+      isEscalated && "The stronger model took it over.",
+      restored && status !== "done" && `Try ${restored} came closest, and is the one that is kept.`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+  });
 }
 
 /** The last line of `loa run --json`. */

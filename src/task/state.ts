@@ -17,7 +17,7 @@ export interface CallState extends Call {
 }
 
 /** One reply and what came of it. Once dropped from the context, its long texts are in the journal alone. */
-export interface Turn extends Pick<Reply, "text" | "reasoning" | "end"> {
+export interface Turn extends Pick<Reply, "text" | "reasoning" | "end">, Omit<Event.Understanding, "note"> {
   request: number;
   calls: CallState[];
   /** What Loa told the model after the calls' results. */
@@ -26,7 +26,18 @@ export interface Turn extends Pick<Reply, "text" | "reasoning" | "end"> {
   heard?: number;
   /** How often the freshest of its calls has now given the same result with nothing changed. */
   repeats: number;
+  /** How often the files that it changed have now been in that very state. */
+  revisits: number;
   reviewed: boolean;
+}
+
+export interface RecordedFailure extends Event.Failure {
+  route: Event.Route;
+  /** The attempt's number, from 1, and how many turns it had taken. */
+  number: number;
+  turns: number;
+  /** The step's changes as they stood. */
+  work: Change[];
 }
 
 export interface Attempt {
@@ -35,6 +46,8 @@ export interface Attempt {
   code: Event.Snippet[];
   frames: string[];
   rules?: Event.FolderRules[];
+  /** Set if the attempt is one question with no tools. */
+  narrow?: Event.NarrowQuestion;
   /** How things stood at its start, and the checks whose baseline the model has been told. */
   briefing: string;
   told: Set<string>;
@@ -52,7 +65,9 @@ export interface Attempt {
   /** The files that it changed, each with the turn that first did. */
   edited: Map<string, number>;
   seenResults: Map<string, number>;
-  failures: (Event.Failure & { route: Event.Route })[];
+  /** How often each file has been left with each content. */
+  seenContents: Map<string, number>;
+  failures: RecordedFailure[];
   /** Whether its changes were taken back. */
   rolledBack: boolean;
 }
@@ -65,8 +80,12 @@ export interface StepState {
   file?: string;
   children?: string[];
   attempts: Attempt[];
-  /** Recovery bounds count from this attempt on: a person's retry starts them afresh. */
+  /** Recovery bounds count from this attempt on: a person's retry starts them afresh, and so does another model. */
   retriedAt: number;
+  /** Whether `model_escalating` has taken it over. */
+  isEscalated?: boolean;
+  /** The number of the attempt whose changes were put back as the best. */
+  restored?: number;
   /** The recovery that is chosen and not yet carried out. */
   route?: Event.Route;
   baseline?: Event.CommandResult;
@@ -116,6 +135,7 @@ export interface RequestState {
   bytes: number;
   window: number;
   usage?: Usage;
+  estimatedCached?: number;
   ms?: number;
 }
 
@@ -233,6 +253,9 @@ export function openAttempt(step: StepState | undefined): Attempt | undefined {
   return attempt?.open ? attempt : undefined;
 }
 
+/** The attempts that count against a step's bounds. */
+export const triesOf = ({ attempts, retriedAt }: StepState): Attempt[] => attempts.slice(retriedAt);
+
 export const isOpen = ({ status }: StepState): boolean => status === "pending" || status === "running";
 
 export const isFinished = ({ status }: StepState): boolean => status === "done" || status === "superseded";
@@ -244,7 +267,7 @@ export const childrenOf = (task: Task, step: StepState): StepState[] =>
 
 export const unanswered = (task: Task): Asked[] => [...task.asked.values()].filter(({ answer }) => !answer);
 
-export const lastFailure = (step: StepState): Event.Failure | undefined =>
+export const lastFailure = (step: StepState): RecordedFailure | undefined =>
   step.attempts.findLast(({ failures }) => failures.length > 0)?.failures.at(-1);
 
 export const viewsIn = ({ path, hash, start, end, of, parts = [{ start, end }] }: Event.Snippet): Event.View[] =>

@@ -44,6 +44,9 @@ function coerce(value: unknown, schema: Schema, owner: string): unknown {
   const given = typeof value === "string" ? fromText(value) : value;
   const { items, properties } = schema;
   if (items && given !== undefined) return [given].flat().map((item) => coerce(item, items, owner));
+  // A string where an object belongs is that object's main field.
+  const main = schema.required?.[0] ?? (properties?.goal && "goal");
+  if (main && typeof given === "string") return { [main]: given };
   if (!properties || typeof given !== "object" || given === null || Array.isArray(given)) return given;
   return Object.fromEntries(
     Object.entries(given).map(([name, field]) => {

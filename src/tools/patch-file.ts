@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
 import { messageOf, UserError } from "../config/user-error.ts";
+import { indentOf } from "../workspace/patch/indent.ts";
 import { replaceText } from "../workspace/patch/patch.ts";
-import { decode } from "../workspace/text.ts";
+import { decode, splitLines } from "../workspace/text.ts";
 import { type Edit, headerOf, parseEdits } from "./files/edit-script.ts";
 import { type Edited, editOf, reportEdits } from "./files/edited.ts";
 import { parseLines } from "./files/listing.ts";
@@ -32,15 +33,29 @@ A place can also be a symbol or "end". Use line numbers as shown, even after oth
   effect: "edit",
   async run({ edits, path: named, old, new: text, all }, context) {
     const isFile = (name: string) => /[./]/.test(name) && existsSync(resolve(context.root, name));
-    if (edits && !old && !text) return runEdits(parseEdits(edits, named, isFile), context);
+    if (edits && (text === undefined || (!old && !text))) return runEdits(parseEdits(edits, named, isFile), context);
     if (!named || text === undefined || (edits && !old))
       throw new UserError("Nothing changed. Give either edits, or path, old and new.");
     const { path, before } = open(named, context);
-    const edited = await editOf(path, before, replaceText(before, old ?? "", text, { all }));
+    const edited = await replace(path, before, old ?? "", text, all);
     // A small model fills in every argument. Of the two, only the old text can be checked against the file.
-    return reportEdits([edited], edits ? ["edits, which cannot stand beside old. Leave it if it said the same."] : []);
+    const saysMore = edits && splitLines(edits).some((line) => !restates(line, `${old}\n${text}`));
+    return reportEdits([edited], saysMore ? ["edits, which cannot stand beside old."] : []);
   },
 });
+
+const restates = (line: string, said: string) =>
+  line.startsWith("@@") || said.includes(line.replace(/^[-+]/, "").trim());
+
+/** New lines that come with no indentation get that of the line which they follow, if only then the file parses. */
+async function replace(path: string, before: Uint8Array, old: string, text: string, all?: boolean): Promise<Edited> {
+  const attempt = (replacement: string) => editOf(path, before, replaceText(before, old, replacement, { all }));
+  const asSent = await attempt(text);
+  const indent = indentOf(splitLines(decode(before)).find((line) => line.includes(old.split("\n", 1)[0] ?? "")) ?? "");
+  if (asSent.parses || !indent || indentOf(old)) return asSent;
+  const indented = await attempt(text.replace(/\n(?=.)/g, `\n${indent}`));
+  return indented.parses ? indented : asSent;
+}
 
 function open(named: string, { root }: ToolContext): { path: string; before: Uint8Array } {
   if (artifactName(named) !== undefined) throw new UserError("An artifact is written whole. Use write_file.");

@@ -33,7 +33,7 @@ test.each(["auto", "fast"])("a model that only claims success never gets exit 0 
   using model = serveScript((body) => (body.response_format ? met() : finish("All tests pass.")));
   const { exit, result } = await shop.run(model, "Fix add", "--check", "grep -q 'a + b' calc.py", "--mode", mode);
   expect([exit, result.status, statuses(result)]).toEqual([1, "not_done", ["unmet"]]);
-  expect(model.requests.length).toBeLessThan(6);
+  expect(model.requests.length).toBeLessThan(8);
 });
 
 test("a failing check goes back to the model, which repairs it in the same context", async () => {
@@ -112,7 +112,7 @@ test("with no check, the project's tests are found: a new failure sends the work
   using model = serveScript([
     calls(FIX, patch("calc.py", "2 * a", "3 * a"), finish()),
     calls(patch("calc.py", "3 * a", "2 * a"), finish()),
-    met(),
+    say(JSON.stringify({ reason: "test_old is about something else.", must_pass: false, verdict: "met" })),
   ]);
   const { exit, events } = await shop.run(model, "Fix add. Tests: `python3 -m unittest`");
   model.assertFinished();

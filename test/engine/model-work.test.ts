@@ -67,8 +67,8 @@ test("a goal's line ranges are shown as given, and a file that is still to be ma
   using shop = makeProject({ "lib/big.py": functions(400), "notes.md": "THE ROOT'S\n" });
   using model = serveScript([plan({ goal: "Make docs/notes.md from big.py:4-5,10-11." }), { status: 401 }]);
   await shop.run(model, "Write it up");
-  expect(promptOf(model.requests[1])).toEndWith(
-    "# lib/big.py (1199 lines in all)\n4|def rule_1(amount):\n5|    return amount + 1\n…\n10|def rule_3(amount):\n11|    return amount + 3",
+  expect(promptOf(model.requests[1])).toContain(
+    "# lib/big.py (1199 lines in all)\n4|def rule_1(amount):\n5|    return amount + 1\n…\n10|def rule_3(amount):\n11|    return amount + 3\n\nReply",
   );
 });
 
@@ -103,5 +103,5 @@ test("of more lines than fit, a step is shown the first and told where to read o
   using shop = makeProject({ "big.py": functions(900) });
   using model = serveScript([plan({ goal: "big.py:1-2600" }), { status: 401 }]);
   await shop.run(model, "Go through it");
-  expect(promptOf(model.requests[1])).toMatch(/in all\)\n1\|def rule_0[^#]{11000,}no room; read on from \d+$/);
+  expect(promptOf(model.requests[1])).toMatch(/in all\)\n1\|def rule_0[^#]{11000,}no room; read on from \d+\n\nReply/);
 });

@@ -53,8 +53,8 @@ test("the same command after each of many like edits is no loop", async () => {
 test("wrong tools and arguments get the valid names, and a number in quotes is accepted", async () => {
   using shop = makeProject({ "a.txt": "first\nold\n" });
   const odd = calls(
-    call("open_file", {}),
-    call("read_file", { file: "a.txt" }),
+    call("fetch_page", {}),
+    call("read_file", { place: "a.txt" }),
     call("read_file", {}),
     call("read_file", { path: "a.txt", offset: "2" }),
   );
@@ -62,7 +62,7 @@ test("wrong tools and arguments get the valid names, and a number in quotes is a
   await shop.run(model, "Renew it", ...CHECK);
   expect(model.requests[1].messages.slice(-4).map(({ content }) => content)).toEqual([
     expect.stringContaining("The tools are: read_file, search"),
-    expect.stringContaining('no argument "file". It takes: path, offset'),
+    expect.stringContaining('no argument "place". It takes: path, offset'),
     expect.stringContaining("path must be given"),
     "2|old",
   ]);

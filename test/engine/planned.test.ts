@@ -160,7 +160,8 @@ test("a rollback keeps and names what a person saved while a command ran", async
 test("a step that keeps failing is replanned", async () => {
   using shop = makeProject(planFile([step("a"), step("b", ["a"])], [{ text: "b exists", check: "test -f b" }]));
   const replan = call("update_plan", { steps: [step("other")] });
-  using model = serveScript([finish(), finish(), finish(), replan, maker, maker]);
+  const failures = Array.from({ length: 5 }, () => finish());
+  using model = serveScript([...failures, replan, maker, maker]);
   const { result } = await shop.run(model, "--plan", "plan.yaml");
   model.assertFinished();
   expect([result.status, result.changed]).toEqual(["done", ["b", "other"]]);

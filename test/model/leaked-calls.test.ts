@@ -80,12 +80,12 @@ test("content is kept to the byte, markers and all", async () => {
   }
 });
 
-test("a garbled call or an unknown tool is a fault, not a final answer", async () => {
+test("a garbled call is a fault, and a call of an unknown tool is passed on; neither is a final answer", async () => {
   expect((await replyTo({ text: "<tool_call>\nread_file path=a.ts\n</tool_call>" })).made).toEqual([
     ["read_file", "fault"],
   ]);
   const { calls } = await replyTo({ text: hermes.replace("read_file", "open") });
-  expect(calls[0].fault).toContain("read_file, write_file");
+  expect(calls.map(({ name }) => name)).toEqual(["open"]);
 });
 
 test("a call in the reasoning counts only when no answer follows", async () => {

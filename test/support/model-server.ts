@@ -241,7 +241,7 @@ function commonPrefix(a: Buffer, b: Buffer): number {
   return low;
 }
 
-function templateFault({ messages, tools, response_format, max_tokens }: ChatBody): string | undefined {
+function templateFault({ messages, tools, response_format, max_tokens = 1 }: ChatBody): string | undefined {
   if (tools && response_format) return "response_format comes with tools";
   if (tools?.length === 0) return "tools is empty";
   if (!(max_tokens > 0)) return "max_tokens is not positive";

@@ -1,6 +1,6 @@
 /** One attempt at a step. Folded, it shows only its lesson. */
 import { questionKey } from "../../src/engine/step/call-site.ts";
-import { count, describeQuestion, headline } from "../../src/task/describe.ts";
+import { count, describeNarrow, describeQuestion, headline } from "../../src/task/describe.ts";
 import type { Attempt as AttemptState, StepState } from "../../src/task/state.ts";
 import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
@@ -34,10 +34,14 @@ export function Attempt(props: Props) {
       <a id={`attempt-${seq}-head`} class="part-head" href={linkTo(props, isOpen ? { attempt: 0 } : {})}>
         <Icon shape={isOpen ? "down" : "right"} />
         <strong>Attempt {index + 1}</strong>
-        <span class="quiet">{count(turns.length, "turn")}</span>
+        <span class="quiet">{attempt.narrow ? describeNarrow(attempt.narrow) : count(turns.length, "turn")}</span>
         <span class="end quiet">
           {rolledBack && <Icon shape="back" />}{" "}
-          {rolledBack ? ROUTES.rollback : !isLast && failure && ROUTES[failure.route]}
+          {step.restored === index + 1
+            ? "Kept as the best"
+            : rolledBack
+              ? ROUTES.rollback
+              : !isLast && failure && ROUTES[failure.route]}
         </span>
       </a>
       {!isOpen && failure && (

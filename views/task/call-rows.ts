@@ -80,6 +80,9 @@ export function callRows(
 export const ROUTES = {
   repair: "Sent back",
   rollback: "Rolled back",
+  retry: "Tried again",
+  widen: "Given tools",
+  escalate: "Handed to the stronger model",
   clarify: "Asked you",
   replan: "Planned anew",
   fail: "Gave up",

@@ -4,7 +4,7 @@ import type { Verification } from "../../src/engine/record/replay.ts";
 import { count, headline } from "../../src/task/describe.ts";
 import type { Verdict } from "../../src/task/events.ts";
 import type { Criterion } from "../../src/task/plan.ts";
-import { summaryOf, verdictsOf } from "../../src/task/report.ts";
+import { describeTries, summaryOf, verdictsOf } from "../../src/task/report.ts";
 import type { Task } from "../../src/task/state.ts";
 import { Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
@@ -26,6 +26,7 @@ export function Criteria(props: { shown: Shown; record: Child; output?: Output; 
       ? "as they stood before the undo"
       : "checked on the finished files";
   const summary = claimOf(task);
+  const tries = describeTries(task);
   return (
     <section id="criteria">
       <Heading title="Criteria" note={note}>
@@ -43,6 +44,11 @@ export function Criteria(props: { shown: Shown; record: Child; output?: Output; 
           <p class="text">
             <Ticked text={task.reason} />
           </p>
+        </Says>
+      )}
+      {tries.length > 0 && (
+        <Says who="Tries">
+          <p class="text">{tries.join(" ")}</p>
         </Says>
       )}
       {summary && <Summary summary={summary} folds={folds && task.planned} />}

@@ -11,8 +11,9 @@ export const size = (bytes: number): string =>
 
 export const joined = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" · ");
 
-/** The share of the prompts that came from the cache, if the model's server tells it. */
-export const cacheShare = ({ usage, requests }: Task): string | undefined =>
-  requests.some((request) => typeof request.usage?.cached === "number")
-    ? percent(usage.cached_tokens, usage.prompt_tokens)
-    : undefined;
+/** The share of the prompts that came from the cache, as the model's server tells it or as Loa estimates it. */
+export function cacheShare({ usage, requests }: Task): string | undefined {
+  const share = percent(usage.cached_tokens, usage.prompt_tokens);
+  if (requests.some(({ estimatedCached }) => estimatedCached)) return `about ${share}`;
+  return requests.some((request) => typeof request.usage?.cached === "number") ? share : undefined;
+}

@@ -29,6 +29,7 @@ Examples:
     write(1, paint("dim", "  Trying a tiny task…\n"));
     const trial = await tryTinyTask(settings);
     show(trial.ok, "task", trial.detail);
+    if (trial.way) show(true, "way", trial.way);
     if (failed.includes("window")) return EXIT.usage;
     return trial.ok ? EXIT.done : EXIT.notDone;
   },

@@ -68,10 +68,14 @@ export class Follower implements Disposable {
         say("dim", `${event.role === "evaluating" ? "evaluator: " : ""}${workOf(event)}`);
         break;
       case "attempt_started":
-        if (this.task.planned && !parent) {
+        if (this.task.planned && !parent && !this.#isRetry(event.step)) {
           const goal = this.task.steps.get(event.step)?.spec.goal ?? "";
           this.screen.line(this.#paint("bold", `${step}: ${headline(goal)}`));
         }
+        if (event.narrow) say("dim", describeEvent(event));
+        break;
+      case "editing":
+        if (event.restores) say("plain", describeEvent(event));
         break;
       case "call_finished":
         if (!event.result.finish) say(event.result.ok ? "plain" : "red", event.result.brief);
@@ -89,6 +93,10 @@ export class Follower implements Disposable {
       default:
         if (SHOWN.includes(event.type)) say(isFailure(event) ? "red" : "dim", describeEvent(event));
     }
+  }
+
+  #isRetry(step: string): boolean {
+    return this.task.steps.get(step)?.attempts.at(-2)?.failures.at(-1)?.route === "retry";
   }
 
   /** The `for_each` step that this one is a file of. */

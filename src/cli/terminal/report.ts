@@ -3,7 +3,7 @@ import { fileDiffs } from "../../engine/file-diffs.ts";
 import type { Project } from "../../engine/project.ts";
 import { hasWork, netChanges } from "../../task/changes.ts";
 import { count, duration, headline, someOf } from "../../task/describe.ts";
-import { statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
+import { describeTries, statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
 import { isBlocked } from "../../task/schedule.ts";
 import { planSteps, type Task, unanswered } from "../../task/state.ts";
 import { countLines } from "../../workspace/diff.ts";
@@ -28,6 +28,9 @@ export function showReport(project: Project, task: Task, paint: Paint): string {
       : [paint("plain", account(task, title))],
     status === "done" ? [] : steps(task).map((line) => paint("plain", line)),
     changes(project, task, paint),
+    describeTries(task)
+      .slice(0, FILES_LISTED)
+      .map((line) => paint("dim", line)),
     [modelWork(task), rolledBack(task), nextMove(task)].map((line) => line && paint("dim", line)),
   ];
   return paragraphs
@@ -97,9 +100,11 @@ function modelWork(task: Task): string {
   return `${count(usage.calls, "model call")}, ${count(usage.prompt_tokens, "token")} in${cached}, ${usage.completion_tokens} out, ${time} in the model`;
 }
 
-function rolledBack({ status, reverts }: Task): string {
+function rolledBack({ status, reverts, steps }: Task): string {
   const last = reverts.findLast(({ by, redone }) => by === "rollback" && !redone);
-  return last && status !== "done" ? `\`loa redo --step ${last.step}\` brings back the try that was rolled back.` : "";
+  return last && status !== "done" && !steps.get(last.step ?? "")?.restored
+    ? `\`loa redo --step ${last.step}\` brings back the try that was rolled back.`
+    : "";
 }
 
 function nextMove(task: Task): string {

@@ -63,12 +63,16 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
   const flags = [...doubts, ...(tests?.oldFailures ?? [])];
   const unmet = ({ verdict }: Weighed, evidence: string): Verdict => ({ ...verdict, status: "unmet", evidence });
 
-  const regression = tests?.failures[0]?.findings.replace(/:\n.*/s, "");
-  if (regression) return { verdicts: weighed.map((one) => unmet(one, regression)), flags, failures };
+  const allUnmet = (failures: Failure[]): Outcome => {
+    const evidence = failures[0]?.findings.replace(/:\n.*/s, "") ?? "";
+    return { verdicts: weighed.map((one) => unmet(one, evidence)), flags, failures };
+  };
+  if (tests?.failures.length) return allUnmet(tests.failures);
 
   // A flag puts every proof in doubt: the check may pass because of what was flagged.
   const open = weighed.filter(({ status }) => status === "open" || (status === "proved" && doubts.length > 0));
   const settled = (one: Weighed): Verdict => ({ ...one.verdict, status: one.status === "proved" ? "proved" : "unmet" });
+  // Criteria that are all proved say better than an old failure what the request is about.
   if (open.length === 0 || failures.length > 0 || !mayJudge) {
     const verdicts = weighed.map((one) =>
       open.includes(one) ? unmet(one, "not judged, since the work is unfinished") : settled(one),
@@ -88,7 +92,16 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
     subject,
     open.map(({ verdict }) => verdict),
     evidence,
+    tests?.suspected?.names ?? [],
   );
+  const openFault = ruling.excusesTests || ruling.failure?.kind === "unjudged" ? undefined : tests?.suspected?.failure;
+  if (openFault) return allUnmet([openFault]);
+  // Tests that were weakened to pass are no reason to keep the work.
+  const isGreen = doubts.length === 0 && (tests?.turnedGreen || weighed.some(({ status }) => status === "proved"));
+  if (ruling.failure && isGreen) {
+    const findings = `Tests that failed before pass now, so the work is kept. ${ruling.failure.findings}`;
+    ruling.failure = { ...ruling.failure, findings, keepsWork: true };
+  }
   // The evaluator may take minutes, in which a job or a person can change the work.
   const again = lastChanges(run, subject) === checked ? [] : await weighCriteria(run, subject);
   const verdicts = weighed.map((one, index) =>
@@ -134,6 +147,14 @@ function evaluationOf({ by, own }: Subject, { verdicts, flags, failures }: Outco
   if (failures.length === 0) return { event };
   const findings = `Not done. ${failures.map(({ findings }) => findings).join("\n")}`;
   const signature = String(Bun.hash(failures.map(({ signature }) => signature).join()));
-  const kind = failures.every(({ kind }) => kind === "unrunnable") ? "unrunnable" : "unmet";
-  return { event, failure: { kind, findings, signature } };
+  const [shared, other] = new Set(failures.map(({ kind }) => kind));
+  const counts = failures.flatMap(({ fixed }) => fixed ?? []);
+  const failure: Failure = {
+    kind: shared && !other ? shared : "unmet",
+    findings,
+    signature,
+    ...(counts.length > 0 && { fixed: Math.min(...counts) }),
+    ...(failures.every(({ keepsWork }) => keepsWork) && { keepsWork: true }),
+  };
+  return { event, failure };
 }

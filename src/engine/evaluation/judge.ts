@@ -1,7 +1,7 @@
 import { bytesOf } from "../../context/blocks.ts";
 import { clip } from "../../context/budget.ts";
 import { diffParts } from "../../context/diff-parts.ts";
-import { type Case, evaluatorBlocks, readVerdict, verdictFormat } from "../../context/evaluator.ts";
+import { type Case, evaluatorBlocks, type Ruling, readVerdict, verdictFormat } from "../../context/evaluator.ts";
 import { standing } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import type { Failure, Verdict } from "../../task/events.ts";
@@ -12,13 +12,17 @@ import { modelFor, windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { changesNoFile, diffOf, type Subject } from "./subject.ts";
 
-type Ruling = NonNullable<ReturnType<typeof readVerdict>>;
-
 const TRIES = 2;
 const LEAST_PART_BYTES = 400;
 /** More tokens than two unrelated prompts share by their template. */
 const LEAST_CACHED = 200;
-const NO_VERDICT: Ruling = { met: false, reason: "the evaluator gave no verdict. Finish again.", unmet: [] };
+const NO_VERDICT: Ruling = { met: false, reason: "it gave no verdict", unmet: [], excusesTests: false };
+const UNJUDGED: Failure = {
+  kind: "unjudged",
+  findings:
+    "The evaluator gave no verdict, so the work is kept unjudged. Give a --check, or set reasoning_evaluating or model_evaluating.",
+  signature: "unjudged",
+};
 
 /** The evaluator's word on the criteria that no check proves. */
 export async function judge(
@@ -26,8 +30,9 @@ export async function judge(
   subject: Subject,
   open: Omit<Verdict, "status">[],
   evidence: string[],
-): Promise<{ verdicts: Verdict[]; failure?: Failure }> {
-  const one = caseOf(run.task, subject, open, evidence);
+  stillFailing: string[],
+): Promise<{ verdicts: Verdict[]; failure?: Failure; excusesTests: boolean }> {
+  const one = { ...caseOf(run.task, subject, open, evidence), stillFailing };
   let ruling: Ruling | undefined;
   while (!ruling) ruling = await judgeInParts(run, subject.by, one, withEarlierWork(run, subject, one));
   const { met, reason } = ruling;
@@ -41,12 +46,13 @@ export async function judge(
       evidence: [verdict.evidence, word].filter(Boolean).join("; "),
     };
   });
-  return met
-    ? { verdicts }
-    : {
-        verdicts,
-        failure: { kind: "unmet", findings: `A reviewer found the work unmet: ${reason}`, signature: reason },
-      };
+  const rejection: Failure = {
+    kind: "unmet",
+    findings: `A reviewer found the work unmet: ${reason}`,
+    signature: reason,
+  };
+  const failure = ruling === NO_VERDICT ? UNJUDGED : met ? undefined : rejection;
+  return { verdicts, failure, excusesTests: ruling.excusesTests };
 }
 
 function caseOf(
@@ -54,7 +60,7 @@ function caseOf(
   { own, diff, answer }: Subject,
   open: Criterion[],
   evidence: string[],
-): Case {
+): Omit<Case, "stillFailing"> {
   const before = earlier.at(-1);
   const isRequest = ({ text, check }: Criterion) => own || text === request || checks.includes(check ?? "");
   return {
@@ -95,7 +101,7 @@ function withEarlierWork(run: Run, { own, diff }: Subject, one: Case): Case | un
 
 /** Undefined if the server's window turned out smaller, so that the parts must be cut anew. */
 async function judgeInParts(run: Run, step: string | undefined, own: Case, wider?: Case): Promise<Ruling | undefined> {
-  const model = await modelFor(run, "evaluating");
+  const model = await modelFor(run, "evaluating", run.task.steps.get(step ?? ""));
   const { bytes } = model.budget;
   const roomIn = (one: Case) =>
     bytes - bytesOf(evaluatorBlocks(one, { text: ".", number: 1, of: 2, notes: [] }, bytes));
@@ -112,12 +118,15 @@ async function judgeInParts(run: Run, step: string | undefined, own: Case, wider
     ruling = undefined;
     for (let tries = 0; tries < TRIES && !ruling; tries++) {
       run.safePoint();
-      const reply = await infer(run, model, { step, blocks, format: verdictFormat(one.criteria.length) });
+      // A reply with no verdict has most often spent itself on thinking.
+      const reasoning = tries > 0 ? "off" : undefined;
+      const reply = await infer(run, model, { step, blocks, format: verdictFormat(one), reasoning });
       if (!reply) return undefined;
       ruling = readVerdict(reply.text);
     }
+    if (!ruling) return NO_VERDICT;
     // With parts unread, no criterion is accepted.
-    if (!ruling?.met) return { ...(ruling ?? NO_VERDICT), ...(index < parts.length - 1 && { unmet: [] }) };
+    if (!ruling.met) return { ...ruling, ...(index < parts.length - 1 && { unmet: [] }) };
     notes.push(`${index + 1}. ${ruling.reason}`);
   }
   return ruling ?? NO_VERDICT;

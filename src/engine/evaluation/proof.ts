@@ -31,7 +31,15 @@ export const hasFailed = (result?: CommandResult): result is CommandResult =>
 export const signatureOf = ({ command, digest }: CommandResult): string =>
   command + digest.replace(/\d+\.\d+|\d+ ?ms|0x[\da-f]+|:\d+|line \d+/g, "");
 
-export const failureOf = (result: CommandResult, headline: string): Failure => ({
+/** How many tests failed `before` and pass `now`. None count if another test has begun to fail. */
+export function testsFixed(before: CommandResult | undefined, now: CommandResult): number {
+  const [old, failing] = [new Set(before?.failing), new Set(now.failing)];
+  if (passed(now)) return hasFailed(before) ? Math.max(1, old.size) : 0;
+  return failing.size > 0 && failing.isSubsetOf(old) ? old.size - failing.size : 0;
+}
+
+export const failureOf = (result: CommandResult, headline: string, before?: CommandResult): Failure => ({
+  fixed: testsFixed(before, result),
   kind: "unmet",
   findings: `${headline}:\n${describeResult(result)}`,
   signature: signatureOf(result),
@@ -62,8 +70,8 @@ async function weigh(run: Run, subject: Subject, criterion: Criterion): Promise<
   const [status, evidence] = passed(now)
     ? await whatPassingShows(run, subject, check)
     : (["unmet", `fails: ${endingOf(now)}`] as const);
-  const failure = passed(now) ? undefined : failureOf(now, `\`${check}\` fails`);
   const before = own ? own.baseline : run.task.baselines.get(check);
+  const failure = passed(now) ? undefined : failureOf(now, `\`${check}\` fails`, before);
   if (failure && before && [before, now].every(({ exit }) => NOT_STARTED.includes(exit ?? 0)))
     failure.kind = "unrunnable";
   return { status, verdict: { ...criterion, evidence, output: now.output }, failure };

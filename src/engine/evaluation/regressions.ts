@@ -3,9 +3,13 @@ import { clip } from "../../context/budget.ts";
 import { endingOf, passed } from "../../task/commands.ts";
 import { someOf } from "../../task/describe.ts";
 import type { CommandResult, Failure, Flag } from "../../task/events.ts";
+import { lastFailure } from "../../task/state.ts";
 import { baselineOf, runCheck } from "../baseline.ts";
+import { modelFor } from "../inference/model.ts";
 import type { Run } from "../run.ts";
-import { failureOf, hasFailed, signatureOf } from "./proof.ts";
+import { faultOf } from "../step/fault.ts";
+import { faultTestsOf } from "./fault-tests.ts";
+import { failureOf, hasFailed, signatureOf, testsFixed } from "./proof.ts";
 import { changesNoFile, type Subject } from "./subject.ts";
 
 const OLD_FAILURE_CHARS = 1200;
@@ -16,18 +20,56 @@ export interface TestFindings {
   doubts: Flag[];
   oldFailures: Flag[];
   evidence: string[];
+  /** Whether a test that failed before passes now. */
+  turnedGreen: boolean;
+  /** Old failures that may show the fault which the request is about. They fail the work unless the evaluator excuses them. */
+  suspected?: { names: string[]; failure: Failure };
 }
 
-export async function runProjectTests(run: Run, { by, criteria, diff }: Subject): Promise<TestFindings> {
+export async function runProjectTests(run: Run, subject: Subject): Promise<TestFindings> {
   const { task } = run;
-  const found: TestFindings = { failures: [], doubts: [], oldFailures: [], evidence: [] };
+  const { by, criteria, diff } = subject;
+  const found: TestFindings = { failures: [], doubts: [], oldFailures: [], evidence: [], turnedGreen: false };
   const isUnchanged = changesNoFile(diff);
   for (const command of (task.tests ?? []).filter((test) => !criteria.some(({ check }) => check === test))) {
     const known = task.baselines.get(command);
-    if (!isUnchanged) compare(found, await runTwiceIfBroken(run, by, command));
-    else if (hasFailed(known)) compare(found, { before: known, now: known });
+    // A command may have mended what no checkpoint holds, such as an installed package.
+    const mayDiffer = !isUnchanged || (hasFailed(known) && task.sets.some(({ by }) => by === "command"));
+    const runs = mayDiffer
+      ? await runTwiceIfBroken(run, by, command)
+      : hasFailed(known) && { before: known, now: known };
+    if (!runs) continue;
+    compare(found, runs);
+    if (hasFailed(runs.before) && found.failures.length === 0)
+      await findOpenFault(run, subject, found, runs.before, runs.now);
   }
   return found;
+}
+
+/** A task is not done while a test that shows its fault still fails. */
+async function findOpenFault(
+  run: Run,
+  { by, diff }: Subject,
+  found: TestFindings,
+  before: CommandResult,
+  now: CommandResult,
+) {
+  const { task } = run;
+  const { names: tied, isCertain } = await faultTestsOf(run, before);
+  const names = tied.filter((name) => now.failing?.includes(name));
+  if (names.length === 0) return;
+  const isUnchanged = changesNoFile(diff);
+  const headline = `${isUnchanged ? "No file was changed, and " : ""}\`${now.command}\` still fails (${someOf(names, 5)})`;
+  const failure = failureOf(now, headline, before);
+
+  const step = task.steps.get(by ?? "");
+  const isOrdered = step !== undefined && (await faultOf(run, step)) !== undefined;
+  // A model that finishes twice with no change may be answering a question, and a person may have said to leave a test.
+  const isInsistent = isUnchanged && (!isOrdered || lastFailure(step) !== undefined);
+  const isSettled = isCertain && !isInsistent && task.words.length === 0;
+  const isJudgeWeak = (await modelFor(run, "evaluating", step)).slips.toolUse === "slipping";
+  if (isSettled || (isJudgeWeak && (isOrdered || !isUnchanged))) found.failures.push(failure);
+  else found.suspected ??= { names, failure };
 }
 
 /** A test that fails once may be flaky. */
@@ -52,6 +94,7 @@ function compare(
   { before, now, broken }: { before?: CommandResult; now: CommandResult; broken?: string[] },
 ): void {
   const { command } = now;
+  found.turnedGreen ||= testsFixed(before, now) > 0;
   if (broken) {
     const which = broken.length > 0 ? `has new failures (${someOf(broken, 5)})` : `fails now (${endingOf(now)})`;
     found.failures.push(failureOf(now, `\`${command}\` ${which}`));

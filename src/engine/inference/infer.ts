@@ -1,33 +1,51 @@
 /** One inference, on the record: the request as blocks, and the reply. */
-import { type Block, bodyOf, bytesOf } from "../../context/blocks.ts";
+import { type Block, bodyOf, bytesOf, textOf } from "../../context/blocks.ts";
 import { replyAllowance } from "../../context/budget.ts";
 import { sha256 } from "../../journal/journal.ts";
-import { EndpointError, Overflow, ToolsUnsupported } from "../../model/errors.ts";
+import { EndpointError, FieldRefused, Overflow, ToolsUnsupported } from "../../model/errors.ts";
+import { type ReplyOptions, thinkingBound } from "../../model/params.ts";
 import type { Reply } from "../../model/types.ts";
-import type { RequestSent } from "../../task/events.ts";
+import type { WasteLimits } from "../../model/waste.ts";
+import type { RequestSent, Understanding } from "../../task/events.ts";
 import { toolSpecsOf } from "../../tools/tools.ts";
 import { Halt, type Run } from "../run.ts";
 import { learn, lessonOf, tokensSeenIfCut } from "./misfit.ts";
 import type { Model } from "./model.ts";
 
+export interface Inference extends Partial<Omit<ReplyOptions, "thinkingTokens">> {
+  step?: string;
+  blocks: Block[];
+  /** How many of the person's messages the blocks hold. */
+  heard?: number;
+  offersTools?: boolean;
+  limits?: WasteLimits;
+  /** Reads the reply before it is recorded. */
+  understand?(reply: Reply): Promise<Understanding & { reply: Reply }>;
+}
+
+/** Well above the average, so that a server which bounds the thinking itself does so first. */
+const CHARS_A_THOUGHT_TOKEN = 6;
+
 /** Asks the model. Undefined if the request did not suit the server: the caller then builds it anew. */
-export async function infer(
-  run: Run,
-  model: Model,
-  { step, blocks, heard, format }: { step?: string; blocks: Block[]; heard?: number; format?: unknown },
-): Promise<Reply | undefined> {
+export async function infer(run: Run, model: Model, inference: Inference): Promise<Reply | undefined> {
   refuseOverLimit(run);
+  const { step, blocks, heard, format, temperature, reasoning = model.reasoning } = inference;
   const { info, role, budget } = model;
   const bytes = bytesOf(blocks);
-  const max_tokens = replyAllowance(budget, bytes, run.settings);
-  const params = { model: info.name, ...info.params, max_tokens, ...(format ? { response_format: format } : {}) };
+  const allowance = replyAllowance(budget, bytes, run.settings);
+  const thinkingTokens = thinkingBound(reasoning, allowance);
+  const maxTokens = Math.min(allowance, (inference.maxTokens ?? Infinity) + thinkingTokens);
+  // A model that was told not to think may be unable to stop, and then gets the usual bound.
+  const thinkingChars = CHARS_A_THOUGHT_TOKEN * (thinkingTokens || thinkingBound(undefined, allowance));
+  const params = run.endpoint.params(info, { maxTokens, reasoning, thinkingTokens, format, temperature });
   const body = bodyOf(blocks, params);
   const sent = { step, role, params, bytes, heard, window: budget.window, body: sha256(JSON.stringify(body)) };
   const request = recordRequest(run, blocks, sent);
   try {
     const reply = await run.endpoint.ask(body, {
       signal: run.signal,
-      offered: format ? [] : toolSpecsOf(run.task),
+      offered: inference.offersTools ? toolSpecsOf(run.task) : [],
+      limits: { ...inference.limits, thinkingChars },
       conversation: sha256(`${run.task.startedAt} ${run.task.id}`).slice(0, 32),
       onProgress(progress) {
         run.face.onProgress?.(progress, step);
@@ -36,7 +54,9 @@ export async function infer(
       },
     });
     const seen = tokensSeenIfCut(reply, blocks);
-    run.log.record({ type: "reply", step, role, request, reply, ...(seen && { discarded: true }) });
+    const understood = seen ? { discarded: true } : await inference.understand?.(reply);
+    const estimatedCached = estimateCached(run, model, blocks, reply);
+    run.log.record({ type: "reply", step, role, request, reply, estimatedCached, ...understood });
     if (seen) {
       const text = `The server cut the prompt to ${seen} tokens without saying so. Loa now keeps within that; raise the server's window (OLLAMA_CONTEXT_LENGTH, or the context length in LM Studio).`;
       run.log.record({ type: "warned", text });
@@ -45,8 +65,10 @@ export async function infer(
     run.misfits = 0;
     return reply;
   } catch (error) {
+    if (error instanceof FieldRefused)
+      return void run.warnOnce(`The server refuses ${error.field}, so Loa asks without it.`);
     if (error instanceof ToolsUnsupported) return learn(run, model, { textTools: true }, error.message);
-    if (error instanceof Overflow) return learn(run, model, lessonOf(error, budget, bytes, max_tokens), error.message);
+    if (error instanceof Overflow) return learn(run, model, lessonOf(error, budget, bytes, maxTokens), error.message);
     // Servers word their refusal of images in many ways. If the fault is another, the next request shows it.
     if (error instanceof EndpointError && error.kind === "request" && blocks.some((block) => "image" in block)) {
       run.blind.add(info.name);
@@ -57,6 +79,15 @@ export async function infer(
     }
     throw error;
   }
+}
+
+/** Where a server reports no cached tokens, it is taken to have kept the model's last prompt. */
+function estimateCached({ lastPrompts }: Run, { info }: Model, blocks: Block[], { usage }: Reply): number | undefined {
+  if (usage.cached !== null || !usage.prompt) return undefined;
+  const [last = [], texts] = [lastPrompts.get(info.name), blocks.map(textOf)];
+  lastPrompts.set(info.name, texts);
+  const firstNew = texts.findIndex((text, index) => text !== last[index]);
+  return Math.floor((usage.prompt * bytesOf(firstNew < 0 ? blocks : blocks.slice(0, firstNew))) / bytesOf(blocks));
 }
 
 function refuseOverLimit({ settings: { max_calls, max_tokens }, task, usageAtStart }: Run): void {

@@ -2,7 +2,7 @@
 import { redactor } from "../../config/secrets.ts";
 import { netChanges } from "../../task/changes.ts";
 import { count, headline } from "../../task/describe.ts";
-import { summaryOf, verdictsOf } from "../../task/report.ts";
+import { describeTries, summaryOf, verdictsOf } from "../../task/report.ts";
 import { planSteps, type Task } from "../../task/state.ts";
 import { countLines } from "../../workspace/diff.ts";
 import { fileDiffs } from "../file-diffs.ts";
@@ -71,6 +71,10 @@ export function markdownReport(project: Project, task: Task, { brief = false } =
     status !== "done" && task.reason && fenced(mask(task.reason)),
     section("Criteria", criteria),
     section("Look at", flags),
+    section(
+      "Tries",
+      describeTries(task).map((text) => line(text)),
+    ),
     !brief && task.planned && section("Steps", steps),
     section(`Changed ${count(changes.length, "file")}`, files, changes.length),
     !brief &&

@@ -7,6 +7,7 @@ import { isOpen, type StepState } from "../../task/state.ts";
 import { baselineNews, startBaselines } from "../baseline.ts";
 import { modelOf } from "../inference/model.ts";
 import { folderRules } from "../instructions.ts";
+import { nextNarrowTry } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
 import { firstCode } from "./first-code.ts";
 
@@ -15,15 +16,19 @@ const BASELINE_PATIENCE_MS = 8000;
 
 export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const { memory } = run.project;
-  const { budget } = await modelOf(run, step);
+  const model = await modelOf(run, step);
+  const { budget } = model;
   // Whoever has just approved a plan is still there to approve its tests.
   const mayAsk = step.kind === "work";
-  await within(BASELINE_PATIENCE_MS, Promise.all(await startBaselines(run, step, { mayAsk })));
+  const baselines = Promise.all(await startBaselines(run, step, { mayAsk }));
+  // A model that slips with tools can be asked narrowly only once the failure is known.
+  await (model.slips.toolUse === "slipping" ? baselines : within(BASELINE_PATIENCE_MS, baselines));
+  const narrow = await nextNarrowTry(run, step, model);
 
   const news = baselineNews(run, step, budget, new Set());
   const query = step.kind === "work" ? step.spec.goal : run.task.request;
   const scope = step.file === undefined ? step.spec.scope : [step.file];
-  const code = await firstCode(run, step, budget, news.failure);
+  const code = narrow?.code ?? (await firstCode(run, step, budget, news.failure));
   const frames = await memory.framesFor({
     query,
     paths: code.map(({ path }) => path),
@@ -43,6 +48,7 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
     briefing: [clip(workSoFar(run, step), shareOf(budget, 0.05)), news.text].filter(Boolean).join("\n"),
     told: news.told,
     ...(rules.length > 0 && { rules }),
+    ...narrow,
   });
 }
 

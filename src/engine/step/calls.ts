@@ -32,7 +32,8 @@ export async function runCall(run: Run, site: CallSite): Promise<void> {
 }
 
 /** A finish does not count beside a result that the model has yet to read, and would have acted on. */
-function whyNotFinished({ calls }: Turn): Partial<CallResult> {
+function whyNotFinished({ calls, objection }: Turn): Partial<CallResult> {
+  if (objection) return { text: "Not finished." };
   if (calls.some(({ result }) => result?.ok === false)) return { text: NOT_FINISHED };
   const hasRules = calls.some(({ result }) => result?.rules);
   return hasRules ? { ok: false, text: RULES_UNREAD, brief: "finish waits for a folder's instructions" } : {};

@@ -1,23 +1,30 @@
-/** What follows a failure: repair, rollback, clarify or replan. Each is bounded, so every step ends. */
+/** What follows a failure: repair, rollback, a fresh try, another model, a question or a new plan. Each is bounded. */
 
 import { DECIDE_ALONE, replanIt } from "../../context/prompts.ts";
+import { netChanges } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import type { Failure, Route, TaskEvent } from "../../task/events.ts";
-import { lastFailure, type StepState, type Task } from "../../task/state.ts";
+import { lastFailure, type RecordedFailure, type StepState, type Task, triesOf } from "../../task/state.ts";
 import { ask } from "../person.ts";
 import type { Run } from "../run.ts";
 import { rollBack } from "../undo.ts";
 import { stepEnded } from "./step-result.ts";
+import { bestTry, isSameWork, mayTryAgain, restore } from "./tries.ts";
 
 const REPAIRS_AN_ATTEMPT = 3;
 const PLANNINGS_A_TASK = 3;
 
 const ROUTES: Record<Failure["kind"], Route[]> = {
-  unmet: ["repair", "rollback", "clarify", "replan"],
+  unmet: ["repair", "rollback", "retry", "escalate", "widen", "clarify", "replan"],
   unrunnable: ["repair", "clarify"],
-  stuck: ["clarify", "rollback"],
-  limit: ["replan"],
+  unjudged: [],
+  stuck: ["escalate", "clarify", "rollback"],
+  slipping: ["retry"],
+  limit: ["replan", "escalate"],
 };
+
+/** An attempt that needed more turns than this to come to its check is too dear to make again and again. */
+const TURNS_OF_A_TRY = 2;
 
 /** Records a failure with the first route that is still open to it. */
 export function fail(run: Run, step: StepState, failure: Failure, ...before: TaskEvent[]): void {
@@ -25,23 +32,41 @@ export function fail(run: Run, step: StepState, failure: Failure, ...before: Tas
   run.log.record(...before, { type: "step_failed", step: step.spec.id, failure, route });
 }
 
-function isOpenRoute({ task, face }: Run, step: StepState, failure: Failure, route: Route): boolean {
+/** Work that outgrew the window is too dear to throw away whole; a plan can go on from it instead. */
+const mayTakeBack = ({ attempts, kind }: StepState, { keepsWork }: Failure): boolean =>
+  !keepsWork && !(attempts.at(-1)?.keepFrom && kind === "whole");
+
+function isOpenRoute(run: Run, step: StepState, failure: Failure, route: Route): boolean {
+  const { task, face, settings } = run;
   const attempt = step.attempts.at(-1);
-  const earlier = step.attempts.slice(step.retriedAt).flatMap(({ failures }) => failures);
+  const isNarrow = attempt?.narrow !== undefined;
+  const earlier = triesOf(step).flatMap(({ failures, narrow }) => (narrow ? [] : failures));
   const isUnused = !earlier.some((one) => one.route === route);
   switch (route) {
     case "repair":
       return (
+        !isNarrow &&
         (attempt?.failures.length ?? 0) < REPAIRS_AN_ATTEMPT &&
         !earlier.some((one) => one.signature === failure.signature)
       );
     case "rollback":
-      // Work that outgrew the window is too dear to throw away whole; a plan can go on from it instead.
-      return isUnused && !(attempt?.keepFrom && step.kind === "whole");
+      return isUnused && !isNarrow && mayTakeBack(step, failure);
+    case "retry": {
+      if (failure.kind === "slipping") return true;
+      const turns = triesOf(step).find(({ narrow }) => !narrow)?.failures[0]?.turns ?? 0;
+      const isWorthIt = isNarrow || (failure.fixed !== undefined && turns <= TURNS_OF_A_TRY && !step.restored);
+      return isWorthIt && mayTakeBack(step, failure) && mayTryAgain(run, step, isNarrow ? "narrow" : "full");
+    }
+    case "escalate":
+      return settings.model_escalating !== undefined && !step.isEscalated;
+    case "widen":
+      // A model that slips with tools would more likely spoil work that passes its tests than complete it.
+      return isNarrow && !failure.keepsWork;
     case "clarify":
       return isUnused && face.person === "present" && step.parent === undefined;
     default:
       return (
+        !isNarrow &&
         task.mode !== "fast" &&
         step.kind !== "planning" &&
         step.parent === undefined &&
@@ -60,22 +85,40 @@ export function freshId(task: Task, stem: string): string {
   return id();
 }
 
+/** The best try, at the points where a step stops trying afresh. Other steps must not build on one that fails its check. */
+function tryToKeep(step: StepState, failure: Failure, route: Route): RecordedFailure | undefined {
+  const best = failure.kind === "unmet" || failure.kind === "stuck" ? bestTry(step) : undefined;
+  const isEnd = route === "replan" || route === "fail";
+  return route === "widen" || (isEnd && (step.kind === "whole" || best?.keepsWork)) ? best : undefined;
+}
+
+/** Other steps go on from a failed one's files, so those go back. A whole task's last try stays for a person to see. */
+function takesBack(step: StepState, failure: Failure, route: Route): boolean {
+  if (route !== "replan" && route !== "fail" && route !== "escalate") return true;
+  const isWrong = (failure.kind === "unmet" || failure.kind === "stuck") && mayTakeBack(step, failure);
+  return isWrong && (route === "escalate" || step.kind === "work");
+}
+
 export async function recover(run: Run, step: StepState, route: Route): Promise<void> {
   const { task, log } = run;
   const id = step.spec.id;
-  const { kind, findings } = lastFailure(step) ?? { kind: "limit", findings: "" };
+  const failure = lastFailure(step);
+  let findings = failure?.findings ?? "";
   if (route === "clarify") {
     const text = `Loa is not getting further. ${findings}\nWhat should it do?`;
     const answer = await ask(run, `${id} ${step.attempts.length} clarify`, { kind: "question", text }, id);
     return log.record({ type: "noted", step: id, text: answer.text ? "Loa asked the user about this." : DECIDE_ALONE });
   }
-  // Other steps go on from a failed one's files, so those go back. A whole task's last try stays for a person to see.
-  if (route === "rollback" || (step.kind === "work" && (kind === "unmet" || kind === "stuck"))) {
+  const best = failure && tryToKeep(step, failure, route);
+  const isInPlace = best && isSameWork(best.work, netChanges(step.sets));
+  if (failure && !isInPlace && (best || takesBack(step, failure, route))) {
     const kept = await run.exclusively(() => rollBack(run.project, log, step));
     const text = `The rollback of "${id}" kept ${someOf(kept, 10)}: a person may have saved that meanwhile.`;
     if (kept.length > 0) log.record({ type: "warned", text });
+    if (best) await run.exclusively(() => restore(run, step, best));
   }
-  if (route === "rollback") return log.record({ type: "attempt_dropped", step: id });
+  if (route !== "replan" && route !== "fail") return log.record({ type: "attempt_dropped", step: id });
+  if (best && step.restored) findings = best.findings;
 
   const planner = { id: freshId(task, "planning"), goal: replanIt(id), needs: [id] };
   const replan: TaskEvent[] = route === "replan" ? [{ type: "step_added", kind: "planning", spec: planner }] : [];

@@ -1,23 +1,33 @@
 import { assemble } from "../../context/assemble.ts";
-import { bytesOf } from "../../context/blocks.ts";
+import { type Block, bodyOf, bytesOf } from "../../context/blocks.ts";
 import { planCompaction } from "../../context/compaction.ts";
 import type { Scene } from "../../context/scene.ts";
+import type { WasteLimits } from "../../model/waste.ts";
 import type { Attempt, StepState } from "../../task/state.ts";
+import { MALFORMED_OPENING } from "../../tools/files/edit-script.ts";
 import { baselineNews } from "../baseline.ts";
 import { infer } from "../inference/infer.ts";
-import { modelOf, windowTooSmall } from "../inference/model.ts";
+import { type Model, modelOf, windowTooSmall } from "../inference/model.ts";
+import { askNarrowly } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
+import { faultOf } from "./fault.ts";
 import { imagesFor } from "./images.ts";
+import { VARIED_TEMPERATURE } from "./tries.ts";
+import { understand } from "./understand.ts";
+
+/** How long a model may talk before it acts, where a check waits for a change. */
+const PROSE_CHARS = { reliable: 4000, unknown: 400, slipping: 400 };
 
 /** Asks the model for the attempt's next turn, first dropping old turns if the request would not fit. */
 export async function think(run: Run, step: StepState, attempt: Attempt): Promise<void> {
   const id = step.spec.id;
   const model = await modelOf(run, step);
   const images = await imagesFor(run, model);
+  const scene: Scene = { task: run.task, step, attempt, budget: model.budget, textTools: model.textTools, images };
+  if (attempt.narrow) return askNarrowly(run, model, scene, attempt.narrow);
+
   const { text, told } = baselineNews(run, step, model.budget, attempt.told);
   if (text && attempt.turns.length > attempt.keepFrom) run.log.record({ type: "noted", step: id, text, told });
-
-  const scene: Scene = { task: run.task, step, attempt, budget: model.budget, textTools: model.textTools, images };
   let blocks = assemble(scene);
   if (bytesOf(blocks) > model.budget.bytes) {
     const compaction = planCompaction(scene);
@@ -25,5 +35,28 @@ export async function think(run: Run, step: StepState, attempt: Attempt): Promis
     blocks = assemble(scene);
     if (bytesOf(blocks) > model.budget.bytes) throw windowTooSmall(model, bytesOf(blocks));
   }
-  await infer(run, model, { step: id, blocks, heard: run.task.words.length });
+  await infer(run, model, {
+    step: id,
+    blocks,
+    heard: run.task.words.length,
+    offersTools: true,
+    reasoning: attempt.turns.at(-1)?.end === "thinking" ? "off" : undefined,
+    temperature: step.attempts.at(-2)?.failures.at(-1)?.route === "retry" ? VARIED_TEMPERATURE : undefined,
+    limits: await wasteLimits(run, step, model, blocks),
+    async understand(reply) {
+      const understood = await understand(run, step, attempt, reply);
+      model.slips.slipped(understood.slips ?? 0);
+      return understood;
+    },
+  });
+}
+
+async function wasteLimits(run: Run, step: StepState, model: Model, blocks: Block[]): Promise<WasteLimits> {
+  const prompt = bodyOf(blocks, { model: model.info.name }).messages.find(({ role }) => role === "user")?.content;
+  const awaitsChange = step.attempts.at(-1)?.edited.size === 0 && (await faultOf(run, step));
+  return {
+    prompt: typeof prompt === "string" ? prompt : undefined,
+    malformed: MALFORMED_OPENING,
+    proseChars: awaitsChange ? PROSE_CHARS[model.slips.toolUse] : undefined,
+  };
 }

@@ -50,7 +50,7 @@ export function parseQuery(whole: string): Query {
   const text = whole.slice(0, MAX_QUERY_CHARS).trim();
   const title = text.split("\n", 1)[0] ?? "";
   const kinds = new Set(title === text ? kindsAskedFor(text) : []);
-  const [terms, names, places] = [weigh(text, title), namesIn(text, title), placesIn(text)];
+  const [terms, names, places] = [weigh(text, title), namesIn(text, title), namedPlaces(text)];
   return { text, title, terms, pairs: pairsIn(title), quotes: quotesIn(text, title), names, places, kinds };
 }
 
@@ -116,7 +116,7 @@ function namesIn(text: string, title: string): Name[] {
   return [...names.values()];
 }
 
-function placesIn(text: string): Query["places"] {
+export function namedPlaces(text: string): Query["places"] {
   const places = new Map<string, Query["places"][number]>();
   for (const [all, word = "", line] of text.matchAll(FILE)) {
     const path = word.replaceAll("\\", "/").replace(/^@?(\.{0,2}\/)*|\.+$/g, "");

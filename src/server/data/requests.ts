@@ -20,12 +20,12 @@ type Pane = ContextProps["pane"];
 function barsOf({ requests }: Task): Bar[] {
   const last = new Map<string | undefined, number>();
   let rate = FIRST_GUESS;
-  return requests.map(({ seq, step, role, bytes, usage }, index) => {
+  return requests.map(({ seq, step, role, bytes, usage, estimatedCached }, index) => {
     if (usage?.prompt) rate = usage.prompt / bytes;
     const tokens = Math.round(bytes * rate);
     const before = (role !== "evaluating" && last.get(step)) || 0;
     if (role !== "evaluating") last.set(step, tokens);
-    const cached = Math.min(tokens, usage?.cached ?? (before <= tokens ? before : 0));
+    const cached = Math.min(tokens, usage?.cached ?? estimatedCached ?? (before <= tokens ? before : 0));
     return { seq, number: index + 1, step, tokens, cached };
   });
 }
@@ -53,7 +53,7 @@ export function contextOf(journal: Journal, shown: Shown, query: Query): Context
     bars,
     bar,
     window: request.window,
-    reserve: Number(request.params.max_tokens) || 0,
+    reserve: Number(request.params.max_tokens ?? request.params.max_completion_tokens) || 0,
     isCacheEstimated: typeof usage?.cached !== "number",
     isSizeEstimated: !usage?.prompt,
     firstTokenMs: aftermath[0]?.type === "reply" ? aftermath[0].reply.firstTokenMs : undefined,

@@ -18,6 +18,9 @@ const IS_HEADER = /^@@( |$)|^@@(\S+[ :])?(after )?(\d+(-\d+)?|end) *$/;
 const HEADER =
   /^@@ *(?:(?<path>.+?)[ :] *)??(?<after>after +)?(?<place>\d+ *[-–] *\d+|[^\s:/@+-](?:[^\s:/]|::)*?)(?: *@@)? *$/;
 
+/** The start of a call, as JSON, whose `edits` is no script, nor a diff or SEARCH/REPLACE blocks. */
+export const MALFORMED_OPENING = /["']edits["']: ?["'](?!\[|.{0,80}(@@|---|\*\*\*|<<<<|diff --git))(\\.|[^"\\]){90}/;
+
 const malformed = (cause: string) =>
   new UserError(
     `Nothing changed: ${cause}. Start each edit with a line such as "@@ src/a.py 12-14" or "@@ src/a.py after 30", then give only the new lines.`,
@@ -48,4 +51,5 @@ export function parseEdits(script: string, path: string | undefined, isFile: (na
   return edits;
 }
 
-export const headerOf = ({ path, place, inserts }: Edit): string => `@@ ${path} ${inserts ? "after " : ""}${place}`;
+export const headerOf = ({ path, place, inserts }: Omit<Edit, "isNamed">): string =>
+  `@@ ${path} ${inserts ? "after " : ""}${place}`;

@@ -11,6 +11,8 @@ export interface Edited extends Write {
   added: number;
   removed: number;
   notes: string[];
+  /** Whether it brings no new syntax error. */
+  parses: boolean;
 }
 
 /** What an edit would do to a file. One that drops code for a placeholder is refused. */
@@ -24,8 +26,9 @@ export async function editOf(path: string, before: Uint8Array | null, patched: P
     );
   }
   const places = patched.count > 1 ? [`It matched in ${patched.count} places.`] : [];
-  const notes = [...places, ...(await syntaxNotes(path, old, text))];
-  return { path, before, after: patched.bytes, ...countLines(old, text), notes };
+  const errors = await syntaxNotes(path, old, text);
+  const notes = [...places, ...errors];
+  return { path, before, after: patched.bytes, ...countLines(old, text), notes, parses: errors.length === 0 };
 }
 
 /** The result of a call that makes these edits. `refusals` says which others it could not make. */

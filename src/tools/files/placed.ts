@@ -1,6 +1,8 @@
 /** An edit as lines of the file as it is now, and many of them applied at once. */
 import { UserError } from "../../config/user-error.ts";
+import { newSyntaxErrors } from "../../syntax/errors.ts";
 import { languageOf } from "../../syntax/languages.ts";
+import { indentOf, movedTo } from "../../workspace/patch/indent.ts";
 import { insertAfterLine, type Patched, replaceLines } from "../../workspace/patch/patch.ts";
 import { splitLines } from "../../workspace/text.ts";
 import type { ToolContext } from "../tool.ts";
@@ -24,14 +26,32 @@ export async function place(edit: Edit, text: string, others: Placed[], context:
   if (!inserts && start > end) throw new UserError("the first line comes after the last.");
   const old = splitLines(text);
   const isListing = edit.lines.every((line) => !line || NUMBER.test(line)) && !old.some((line) => NUMBER.test(line));
-  const lines = edit.lines.map((line) => (isListing ? line.replace(NUMBER, "") : line));
-  if (isDiff(edit.path, lines, inserts ? [] : old.slice(start - 1, end)))
+  const sent = edit.lines.map((line) => (isListing ? line.replace(NUMBER, "") : line));
+  if (isDiff(edit.path, sent, inserts ? [] : old.slice(start - 1, end)))
     throw new UserError("this is a diff. Give only the new lines, with no + or - before them.");
+  const lines = inserts ? sent : await withIndentation(edit.path, old, start, end, sent);
   const gap = inserts && isSymbol && lines[0] ? gapBelow(old, end) : "";
   const placed = { start: inserts ? end + 1 : start, end, text: gap + lines.map((line) => `${line}\n`).join("") };
   if (others.some((other) => other.start <= placed.end && placed.start <= other.end))
     throw new UserError("it overlaps an earlier edit.");
   return placed;
+}
+
+/**
+ * A small model leaves out the indentation. It is put back for one changed line of code, and for several if only that
+ * makes them parse. A line that differs in nothing else is meant to move.
+ */
+async function withIndentation(path: string, old: string[], start: number, end: number, sent: string[]) {
+  const [replaced = "", first = ""] = [old[start - 1], sent[0]];
+  const isFlush = indentOf(replaced) && /^\S/.test(first) && languageOf(path);
+  if (!isFlush) return sent;
+  const moved = movedTo(indentOf(replaced), sent);
+  if (start === end && sent.length === 1) return first.trim() === replaced.trim() ? sent : moved;
+  const parses = async (lines: string[]) => {
+    const after = [...old.slice(0, start - 1), ...lines, ...old.slice(end)];
+    return (await newSyntaxErrors(path, old.join("\n"), after.join("\n"))).length === 0;
+  };
+  return !(await parses(sent)) && (await parses(moved)) ? moved : sent;
 }
 
 /** In a list of Markdown or YAML, lines do begin with `-`, but none is a replaced line with one more. */

@@ -10,11 +10,20 @@ const SHORT = 1200;
 /** Less than this says too little about a failure, so the later ones are only named. */
 const LEAST_PER_FAILURE = 500;
 
+interface DigestOptions {
+  passed: boolean;
+  maxChars: number;
+  root: string;
+  /** Of a check, only the failures matter. A model that runs the tests itself may want what they print. */
+  isCheck?: boolean;
+}
+
 /** What a model needs of a command's output, in at most `maxChars`. */
-export function digestOutput(output: string, options: { passed: boolean; maxChars: number; root: string }): string {
+export function digestOutput(output: string, options: DigestOptions): string {
   const { passed, maxChars, root } = options;
   const text = plainText(output);
-  if (text.length <= Math.min(SHORT, maxChars)) return text;
+  const isShort = text.length <= Math.min(SHORT, maxChars);
+  if (isShort && !options.isCheck) return text;
 
   const prefix = `${root.replace(/\/$/, "")}/`;
   const lines = splitLines(prefix === "/" ? text : text.replaceAll(`file://${prefix}`, "").replaceAll(prefix, ""));
@@ -25,7 +34,8 @@ export function digestOutput(output: string, options: { passed: boolean; maxChar
     const notPassing = summary.filter((line) => !/^(ok\s|test result: ok)/.test(line));
     return report(distinctFailures(run.failures), notPassing, maxChars);
   }
-  if (passed && summary.length > 0) return headAndTail([leftOut(lines.length - summary.length), ...summary], maxChars);
+  if (passed && summary.length > 0 && !isShort)
+    return headAndTail([leftOut(lines.length - summary.length), ...summary], maxChars);
   if (text.length <= maxChars) return text;
   if (passed) return headAndTail(splitLines(text), maxChars);
 

@@ -2,6 +2,12 @@ export function indentOf(line: string): string {
   return /^[ \t]*/.exec(line)?.[0] ?? "";
 }
 
+/** The lines, shifted so that the first that is not blank has this indentation. One that lies further left stays. */
+export function movedTo(indent: string, lines: string[]): string[] {
+  const margin = indentOf(lines.find((line) => line.trim()) ?? "");
+  return lines.map((line) => (line.trim() && line.startsWith(margin) ? indent + line.slice(margin.length) : line));
+}
+
 function widthOf(indent: string, tab: number): number {
   return indent.replaceAll("\t", " ".repeat(tab)).length;
 }

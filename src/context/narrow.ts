@@ -1,0 +1,56 @@
+/** The narrow way of asking: the code, the failure and one question, with no tools. Only the question differs between tries. */
+import { extname } from "node:path";
+import { languageOf } from "../syntax/languages.ts";
+import type { NarrowQuestion } from "../task/events.ts";
+import { type Block, messageBlocks, type Section, titled } from "./blocks.ts";
+import { taskLayer } from "./head.ts";
+import { folderRulesText } from "./prompts.ts";
+import type { Scene } from "./scene.ts";
+import { givenResults, thisStep } from "./step-layer.ts";
+
+export function narrowBlocks(scene: Scene, question: NarrowQuestion): Block[] {
+  const { task, attempt } = scene;
+  const step: Omit<Section, "layer">[] = [
+    ...(attempt.rules ?? []).map((rules) => ({ title: rules.path, text: folderRulesText(rules) })),
+    ...givenResults(scene),
+    { title: "Frames", reason: "project memory", text: titled("Notes on this project", attempt.frames.join("\n")) },
+    ...attempt.code.map(({ path, reason, text }) => ({
+      title: path,
+      reason: reason.replaceAll("\n", "; "),
+      text: `# ${path}\n\`\`\`${languageOf(path) ?? extname(path).slice(1)}\n${text}\n\`\`\``,
+    })),
+    { title: "This step", text: thisStep(scene) },
+    { title: "Briefing", text: titled("Failing check", attempt.briefing) },
+    { title: "Question", text: questionText(question) },
+  ];
+  return messageBlocks("user", [
+    { layer: "project", title: "Instructions", text: titled("Project instructions", task.instructions) },
+    ...taskLayer(scene, task.words.length),
+    ...step.map((section): Section => ({ layer: "step", ...section })),
+  ]);
+}
+
+function questionText(question: NarrowQuestion): string {
+  const bare = "in one code block. Write no docstring, comments or explanation.";
+  switch (question.form) {
+    case "fix":
+      return `Fix the fault. Reply with only the corrected function ${bare}`;
+    case "write":
+      return `Write the code for this. Reply with only the new or changed functions, whole, ${bare}`;
+    case "file":
+      return `Reply with only the content of ${question.path}, in one code block. Write no explanation.`;
+    case "line":
+      return `The bug is in this line: \`${question.text}\`\nWhat should it be instead? Reply in JSON: {"fixed_line": "..."}`;
+    case "replacement":
+      return 'Which text must change? Reply in JSON: {"old": the lines as they are, "new": the corrected lines}';
+  }
+}
+
+/** The schema of the reply. Code is asked for in a block instead: a model writes it worse inside JSON. */
+export function narrowFormat({ form }: NarrowQuestion) {
+  const fields = form === "line" ? ["fixed_line"] : form === "replacement" ? ["old", "new"] : undefined;
+  if (!fields) return undefined;
+  const properties = Object.fromEntries(fields.map((name) => [name, { type: "string" }]));
+  const schema = { type: "object", properties, required: fields, additionalProperties: false };
+  return { type: "json_schema", json_schema: { name: "edit", schema } };
+}

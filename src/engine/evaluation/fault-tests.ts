@@ -1,0 +1,71 @@
+/** Tells the failing tests that show the fault which a request is about from old failures elsewhere. */
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { kindOf, readText } from "../../memory/files.ts";
+import type { WordIndex } from "../../memory/index/word-index.ts";
+import { failingTests } from "../../memory/prompt/failing-tests.ts";
+import { moduleOf, namedFiles } from "../../memory/search/mentions.ts";
+import { parseQuery } from "../../memory/search/query.ts";
+import type { CommandResult } from "../../task/events.ts";
+import { parseTestRun, plainText } from "../../workspace/test-runs/output.ts";
+import type { Failure } from "../../workspace/test-runs/sections.ts";
+import { decode, splitLines } from "../../workspace/text.ts";
+import type { Run } from "../run.ts";
+
+export interface FaultTests {
+  names: string[];
+  /** The request quotes the test command, and these tests use a definition that it names. Otherwise they may show the fault. */
+  isCertain: boolean;
+}
+
+/** The code of this many failing tests is read. Of the rest, only the output is. */
+const MOST_READ = 200;
+
+const wordsIn = (text: string) => new Set(text.match(/[\p{L}\p{N}_$]+/gu));
+
+export function faultTestsOf(run: Run, baseline: CommandResult): Promise<FaultTests> {
+  const { project, task } = run;
+  return run.faultTests.getOrInsertComputed(baseline.output, () => {
+    const output = decode(readFileSync(project.outputFile(task.id, baseline.output)));
+    const failures = parseTestRun(splitLines(plainText(output)))?.failures ?? [];
+    return project.memory.withIndex((index) => tiedTo(index, task.request, baseline.command, failures));
+  });
+}
+
+async function tiedTo(index: WordIndex, request: string, command: string, failures: Failure[]): Promise<FaultTests> {
+  const paths = index.files.map(({ path }) => path);
+  const isQuoted = request.includes(command);
+  const query = parseQuery(request.replaceAll(command, ""));
+  const files = namedFiles(query, paths).map(({ path }) => path);
+  const modules = files.map((path) => basename(moduleOf(path)));
+  const names = query.names.filter(({ isCode, name }) => isCode && !modules.includes(name)).map(({ name }) => name);
+  const sources = files.filter((path) => kindOf(path) === "source");
+  await Promise.all(sources.map((path) => index.definitions(path, readText(index.root, path) ?? "")));
+  const symbols = names.filter((name) => index.definitionsNamed(name).length > 0);
+
+  const tests = [];
+  for (const [at, failure] of failures.entries())
+    tests.push({ name: failure.name, ...(await wordsOfTest(index, at < MOST_READ ? paths : [], failure)) });
+  const bySymbol = tests.filter(({ own }) => symbols.some((symbol) => own.has(symbol)));
+  if (isQuoted && bySymbol.length > 0) return { names: bySymbol.map(({ name }) => name), isCertain: true };
+
+  const likely = tests.filter((test) => {
+    const isNamed = names.some((name) => /^test./i.test(name) && wordsIn(test.name).has(name));
+    const usesFile = modules.some((module) => test.inFile.has(module) || test.own.has(module));
+    return bySymbol.includes(test) || isNamed || (isQuoted && (files.length === 0 || usesFile));
+  });
+  return { names: likely.map(({ name }) => name), isCertain: false };
+}
+
+/** `own` has the words of a failure, of its test and of the helpers that the test calls; `inFile` those of the test's file. */
+async function wordsOfTest(index: WordIndex, paths: string[], { name, body }: Failure) {
+  const output = [name, ...body].join("\n");
+  const [test] = await failingTests(index, namedFiles(parseQuery(output), paths), output);
+  const file = (test && readText(index.root, test.path)) ?? "";
+  const lines = splitLines(file);
+  const called = wordsIn(test?.text ?? "");
+  const helpers = (test ? await index.definitions(test.path, file) : [])
+    .filter(({ name, kind }) => called.has(name) && kind !== "class")
+    .flatMap(({ start, end }) => lines.slice(start - 1, end));
+  return { own: wordsIn([output, test?.text, ...helpers].join("\n")), inFile: wordsIn(file) };
+}

@@ -1,0 +1,44 @@
+/** The code of a narrow try: whole functions, with no line numbers, as the model is to write them back. */
+import { isFunction } from "../../memory/prompt/pieces.ts";
+import type { Lines } from "../../syntax/folds.ts";
+import { outline } from "../../syntax/outline.ts";
+import type { Snippet } from "../../task/events.ts";
+import { viewsIn } from "../../task/state.ts";
+import { isTestPath } from "../../workspace/test-runs/path.ts";
+import type { Run } from "../run.ts";
+import { versionOf } from "../step/views.ts";
+
+/** A longer function costs too much to have retyped. */
+export const MOST_RETYPED_LINES = 60;
+/** A shorter test says no more than its failure does. */
+const LEAST_TEST_LINES = 3;
+
+/** `chosen` is what a first prompt would show, and `failure` the check's digest. */
+export async function narrowCode(run: Run, chosen: Snippet[], failure: string): Promise<Snippet[]> {
+  const snippets: Snippet[] = [];
+  for (const snippet of chosen) {
+    const file = versionOf(run.project, snippet.path);
+    if (file?.hash !== snippet.hash) continue;
+    const shown: Lines[] = viewsIn(snippet);
+    const functions = (await outline(file.path, file.text))
+      .filter((one) => isFunction(one) && one.end - one.start < MOST_RETYPED_LINES)
+      .filter(({ start, end }) => shown.some((part) => part.start <= end && start <= part.end));
+    const failing =
+      isTestPath(file.path) && functions.find(({ name }) => /^test/i.test(name) && failure.includes(name));
+    if (failing && failing.end - failing.start + 1 < LEAST_TEST_LINES) continue;
+    const parts = merged(failing ? [failing] : [...shown, ...functions]);
+    const text = parts.map(({ start, end }) => file.lines.slice(start - 1, end).join("\n")).join("\n\n…\n\n");
+    if (parts.length > 0) snippets.push({ ...snippet, parts, text: run.mask(text) });
+  }
+  return snippets;
+}
+
+function merged(ranges: Lines[]): Lines[] {
+  const parts: Lines[] = [];
+  for (const { start, end } of ranges.toSorted((a, b) => a.start - b.start)) {
+    const last = parts.at(-1);
+    if (last && start <= last.end + 1) last.end = Math.max(last.end, end);
+    else parts.push({ start, end });
+  }
+  return parts;
+}

@@ -1,0 +1,139 @@
+/** A narrow try: one question with no tools, whose answer becomes an edit for the checks to judge. */
+import { readFileSync } from "node:fs";
+import { bytesOf } from "../../context/blocks.ts";
+import { type Budget, clip, shareOf } from "../../context/budget.ts";
+import { objectIn } from "../../context/evaluator.ts";
+import { narrowBlocks, narrowFormat } from "../../context/narrow.ts";
+import type { Scene } from "../../context/scene.ts";
+import { at } from "../../model/json.ts";
+import type { Reply } from "../../model/types.ts";
+import { endingOf } from "../../task/commands.ts";
+import { someOf } from "../../task/describe.ts";
+import type { NarrowQuestion, Snippet } from "../../task/events.ts";
+import { type StepState, triesOf } from "../../task/state.ts";
+import type { PlainCall } from "../../tools/aliases.ts";
+import { headerOf } from "../../tools/files/edit-script.ts";
+import { type Candidates, callsFor } from "../../tools/written/to-calls.ts";
+import { distinctFailures } from "../../workspace/digest/failures.ts";
+import { indentOf, movedTo } from "../../workspace/patch/indent.ts";
+import { parseTestRun, plainText } from "../../workspace/test-runs/output.ts";
+import { isTestPath } from "../../workspace/test-runs/path.ts";
+import { decode, splitLines } from "../../workspace/text.ts";
+import { infer } from "../inference/infer.ts";
+import { type Model, windowTooSmall } from "../inference/model.ts";
+import type { Run } from "../run.ts";
+import { type Fault, faultOf } from "../step/fault.ts";
+import { firstCode } from "../step/first-code.ts";
+import { mayTryAgain, VARIED_TEMPERATURE } from "../step/tries.ts";
+import { asCall, candidatesOf, type UnderstoodReply, writtenCalls } from "../step/understand.ts";
+import { versionOf } from "../step/views.ts";
+import { narrowCode } from "./code.ts";
+import { nextQuestion } from "./question.ts";
+
+const FAILURE_CHARS = 800;
+const PROSE_CHARS = 400;
+const REPLY_TOKENS = { line: 150, replacement: 600, fix: 1200, write: 2000, file: Infinity };
+
+export interface NarrowTry {
+  narrow: NarrowQuestion;
+  code: Snippet[];
+  briefing: string;
+}
+
+/** The step's next narrow try, if its model slips with tools, and Loa holds a failing check and the code. */
+export async function nextNarrowTry(run: Run, step: StepState, model: Model): Promise<NarrowTry | undefined> {
+  const tries = triesOf(step);
+  const earlier = tries.findLast(({ narrow }) => narrow);
+  const isOver = earlier && (earlier !== tries.at(-1) || earlier.failures.at(-1)?.route !== "retry");
+  const hasAttachment = run.task.artifacts.values().some((artifact) => !artifact.step);
+  if (model.slips.toolUse !== "slipping" || isOver || hasAttachment || !mayTryAgain(run, step, "narrow"))
+    return undefined;
+  const fault = await faultOf(run, step);
+  if (!fault) return undefined;
+  const briefing = firstFailure(run, fault, model.budget);
+  // The same code keeps the prompt in the server's cache.
+  const isCurrent = earlier?.code.every(({ path, hash }) => versionOf(run.project, path)?.hash === hash);
+  const code =
+    earlier && isCurrent
+      ? earlier.code
+      : await narrowCode(run, await firstCode(run, step, model.budget, fault.check.digest), briefing);
+  const narrow = await nextQuestion(run, step, fault, code);
+  return narrow && { narrow, code, briefing };
+}
+
+/** One failing test is enough to ask about, and the checks will tell of the rest. */
+function firstFailure({ project, task, mask }: Run, { check, tests }: Fault, budget: Budget): string {
+  const output = decode(readFileSync(project.outputFile(task.id, check.output))).replaceAll(`${project.root}/`, "");
+  const failure = parseTestRun(splitLines(plainText(output)))?.failures.find(
+    ({ name }) => tests?.includes(name) ?? true,
+  );
+  const text = failure
+    ? distinctFailures([failure]).flat().join("\n")
+    : `\`${check.command}\`: ${endingOf(check)}\n${check.digest}`;
+  return clip(mask(text.trim()), Math.min(FAILURE_CHARS, shareOf(budget, 0.1)));
+}
+
+export async function askNarrowly(run: Run, model: Model, scene: Scene, question: NarrowQuestion): Promise<void> {
+  const { step } = scene;
+  const blocks = narrowBlocks(scene, question);
+  if (bytesOf(blocks) > model.budget.bytes) throw windowTooSmall(model, bytesOf(blocks));
+  const format = narrowFormat(question);
+  await infer(run, model, {
+    step: step.spec.id,
+    blocks,
+    heard: run.task.words.length,
+    format,
+    maxTokens: REPLY_TOKENS[question.form],
+    reasoning: model.reasoning ?? "off",
+    temperature: triesOf(step).filter(({ narrow }) => narrow).length > 1 ? VARIED_TEMPERATURE : undefined,
+    limits: format ? {} : { proseChars: PROSE_CHARS, endsWithBlock: true },
+    understand: (reply) => asEdit(run, scene, question, reply),
+  });
+}
+
+/** The reply as the calls that a model with tools would have made. */
+async function asEdit(
+  run: Run,
+  { step, attempt }: Scene,
+  question: NarrowQuestion,
+  reply: Reply,
+): Promise<UnderstoodReply> {
+  const all = candidatesOf(run, step, attempt);
+  // A try is judged by the tests, so it must not change them.
+  const isEditable = (path: unknown) =>
+    !isTestPath(String(path)) || (question.form === "file" && path === question.path);
+  const candidates = { ...all, shown: all.shown.filter(({ path }) => isEditable(path)) };
+  const held = await heldToSchema(question, objectIn(reply.text), candidates);
+  const hasFence = /^\s*(```|~~~)/m.test(reply.text) || reply.end !== "complete" || narrowFormat(question);
+  const written = held
+    ? undefined
+    : await writtenCalls(run, hasFence ? reply.text : `\`\`\`\n${reply.text}\n\`\`\``, candidates);
+  const pathsOf = ({ input }: PlainCall) => input.path ?? /^@@ (.*) \S+$/m.exec(String(input.edits))?.[1];
+  const edits = (held ?? written?.calls ?? []).filter((call) => isEditable(pathsOf(call)));
+  const changed =
+    question.form === "line"
+      ? [`line ${question.line} of ${question.path}`]
+      : written?.retyped.map(({ symbol }) => symbol);
+  const summary = changed?.length ? `Changed ${someOf([...new Set(changed)], 5)}.` : "Wrote the change.";
+  const calls = edits.length > 0 ? [...edits, { name: "finish", input: { summary } }] : [];
+  return { reply: { ...reply, calls: calls.map(asCall) }, retyped: written?.retyped };
+}
+
+/** The edit in a reply that follows the question's schema. */
+async function heldToSchema(
+  question: NarrowQuestion,
+  answer: unknown,
+  candidates: Candidates,
+): Promise<PlainCall[] | undefined> {
+  const [line, old, text] = ["fixed_line", "old", "new"].map((field) => at(answer, field));
+  if (question.form === "line" && typeof line === "string") {
+    const { path } = question;
+    const indent = indentOf(candidates.open(path)?.lines[question.line - 1] ?? "");
+    const lines = movedTo(indent, splitLines(line));
+    if (!line.trim() || line.trim() === question.text) return [];
+    const header = headerOf({ path, place: `${question.line}`, inserts: false, lines });
+    return [{ name: "patch_file", input: { edits: [header, ...lines].join("\n") } }];
+  }
+  if (question.form !== "replacement" || typeof old !== "string" || typeof text !== "string") return undefined;
+  return (await callsFor([{ kind: "replacement", old, new: text }], candidates)).calls;
+}

@@ -1,0 +1,36 @@
+/** Whether a step is there to change files. The facts tell that, and never the wording of the request. */
+import type { CommandResult } from "../../task/events.ts";
+import type { StepState } from "../../task/state.ts";
+import { faultTestsOf } from "../evaluation/fault-tests.ts";
+import { hasFailed } from "../evaluation/proof.ts";
+import type { Run } from "../run.ts";
+
+export interface Fault {
+  /** The check as it failed before the work. */
+  check: CommandResult;
+  /** Those of its failing tests that matter, if not all do. */
+  tests?: string[];
+}
+
+/** A check that failed before the work and must pass after it, or else failing tests that the request points to. */
+export async function faultOf(run: Run, step: StepState): Promise<Fault | undefined> {
+  const { task } = run;
+  if (task.readOnly || step.kind === "planning") return undefined;
+  const baselinesOf = (commands: (string | undefined)[]) =>
+    commands.map((command) => task.baselines.get(command ?? "")).filter(hasFailed);
+  if (step.kind === "work") return hasFailed(step.baseline) ? { check: step.baseline } : undefined;
+  // A step that mends finished work starts from other files than the baseline saw.
+  if (task.planned || step.spec.goal !== task.request) return undefined;
+  const [check] = baselinesOf(task.plan.criteria.map(({ check }) => check));
+  if (check) return { check };
+  // A question may well be about a failing test. Once the model has tried an edit, the question was taken as an order.
+  if (isAsked(task.request) && step.sets.every(({ by }) => by !== "edit")) return undefined;
+  for (const check of baselinesOf(task.tests ?? [])) {
+    const { names } = await faultTestsOf(run, check);
+    if (names.length > 0) return { check, tests: names };
+  }
+  return undefined;
+}
+
+/** Whether a text holds a question mark, in any script. */
+const isAsked = (text: string): boolean => /[?？؟](\s|$)/.test(text.replace(/```.*?```|`[^`]*`/gs, ""));

@@ -1,0 +1,144 @@
+/** Makes the most of a reply: other agents' tools, and edits that are written as text. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isRecord, parseJson } from "../../config/kinds.ts";
+import { NOTHING_RAN, PARTLY_RAN } from "../../context/prompts.ts";
+import { namedPlaces } from "../../memory/search/query.ts";
+import { callsAmidProse } from "../../model/leaked-calls.ts";
+import { newCallId } from "../../model/reply.ts";
+import type { Call, Reply } from "../../model/types.ts";
+import { languageOf } from "../../syntax/languages.ts";
+import type { Understanding } from "../../task/events.ts";
+import type { Attempt, StepState } from "../../task/state.ts";
+import { inLoasTerms, type PlainCall } from "../../tools/aliases.ts";
+import { parseArguments } from "../../tools/arguments.ts";
+import { projectPath } from "../../tools/files/open.ts";
+import { isRefusal } from "../../tools/tool.ts";
+import { toolSpecsOf, toolsOf } from "../../tools/tools.ts";
+import { parsePatch, parseWrittenEdits } from "../../tools/written/parse.ts";
+import { type Candidates, callsFor } from "../../tools/written/to-calls.ts";
+import type { Run } from "../run.ts";
+import { faultOf } from "./fault.ts";
+import { versionOf } from "./views.ts";
+
+export type UnderstoodReply = Understanding & { reply: Reply };
+
+const SLIPS: Reply["end"][] = ["unparsed", "copying", "talking", "malformed", "repetition"];
+
+export const asCall = ({ name, input }: PlainCall): Call => ({
+  id: newCallId(),
+  name,
+  arguments: JSON.stringify(input),
+});
+
+export const isEdit = ({ name }: { name: string }) => ["patch_file", "write_file", "rewrite_code"].includes(name);
+
+/** The reply to a request that offered tools. */
+export async function understand(run: Run, step: StepState, attempt: Attempt, given: Reply): Promise<UnderstoodReply> {
+  const candidates = candidatesOf(run, step, attempt);
+  const calls = (await Promise.all(given.calls.map((call) => translated(call, candidates)))).flat();
+  const reply = { ...given, calls };
+  const isMalformed = given.end === "complete" && calls.some((call) => !isWellFormed(run, call));
+  const slips = Number(isMalformed || SLIPS.includes(given.end));
+  const asGiven = { reply, slips: slips || undefined };
+  // Beside a call that does something, text only explains.
+  if (run.task.readOnly || step.kind === "planning" || calls.some(({ name }) => name !== "finish")) return asGiven;
+
+  const written = await writtenCalls(run, given.text, candidates);
+  const isDue = !hasEditedLately(attempt) && (await faultOf(run, step)) !== undefined;
+  if (isDue && written.calls.length > 0) {
+    const note = written.isIncomplete ? PARTLY_RAN : undefined;
+    return { reply: { ...reply, calls: [...written.calls.map(asCall), ...calls] }, slips: slips + 1, note };
+  }
+  if (isDue && written.looksLikeWork) return { reply, slips: 1, objection: NOTHING_RAN };
+  // This may be an answer that suggests an edit. The model is asked once which it is.
+  const wasTold = attempt.turns.some(({ objection }) => objection);
+  return written.calls.length > 0 && !wasTold ? { ...asGiven, objection: NOTHING_RAN } : asGiven;
+}
+
+/** Whether files have changed since the checks last spoke. Code in a reply then tells of that change. */
+export const hasEditedLately = ({ turns, failures }: Attempt): boolean =>
+  turns.slice(failures.at(-1)?.turns ?? 0).some(({ calls }) => calls.some(({ changes }) => changes?.length));
+
+/** The edits in a text. A command in it is never among them. */
+export async function writtenCalls(run: Run, text: string, candidates: Candidates) {
+  const quoted = callsAmidProse(text, toolSpecsOf(run.task)).flatMap(({ name, arguments: json }) => {
+    const input = parseJson(json);
+    return isRecord(input) ? inLoasTerms({ name, input }) : [];
+  });
+  const edits = quoted.length > 0 ? [] : parseWrittenEdits(text);
+  const found = await callsFor(edits, candidates);
+  const calls = [...quoted.filter(isEdit), ...found.calls];
+  const isIncomplete = found.isIncomplete || quoted.some((call) => !isEdit(call) && call.name !== "finish");
+  const distinct = [...new Map(calls.map((call) => [JSON.stringify(call), call])).values()];
+  return { ...found, calls: distinct, isIncomplete, looksLikeWork: isIncomplete || edits.length > 0 };
+}
+
+/** A call in Loa's terms. One that already is keeps its text, so that the server's cache holds. */
+async function translated(call: Call, candidates: Candidates): Promise<Call[]> {
+  const input = parseJson(call.arguments);
+  if (!isRecord(input)) return [call];
+  const renamed = inLoasTerms({ name: call.name, input });
+  const calls = (await Promise.all(renamed.map((one) => withoutPatchText(one, candidates)))).flat();
+  if (Bun.deepEquals(calls, [{ name: call.name, input }])) return [call];
+  return calls.map((one, index) => ({ ...call, ...asCall(one), ...(index === 0 && { id: call.id }) }));
+}
+
+/** `edits` that are a diff or SEARCH/REPLACE blocks become a call for each hunk. */
+async function withoutPatchText(call: PlainCall, candidates: Candidates): Promise<PlainCall[]> {
+  const { edits, path, old } = call.input;
+  // In Loa's own script, such text is the content of a file.
+  if (call.name !== "patch_file" || typeof edits !== "string" || old || /^\s*@@ ?[^-\s]/.test(edits)) return [call];
+  const { calls, isIncomplete } = await callsFor(
+    parsePatch(edits, typeof path === "string" ? path : undefined),
+    candidates,
+  );
+  return calls.length > 0 && !isIncomplete ? calls : [call];
+}
+
+function isWellFormed({ task }: Run, call: Call): boolean {
+  const tool = toolsOf(task).find(({ name }) => name === call.name);
+  const input = tool && !call.fault ? unlessRefused(() => parseArguments(tool, call.arguments)) : undefined;
+  // A model that fills in every argument gives an edit in two ways at once.
+  return input !== undefined && !(input.edits && input.old);
+}
+
+function unlessRefused<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return undefined;
+  }
+}
+
+export function candidatesOf(run: Run, step: StepState, { views, briefing }: Attempt): Candidates {
+  const { project, task } = run;
+  const open = (named: string) => {
+    const path = unlessRefused(() => projectPath(project.root, named, "write"));
+    return path ? versionOf(project, path) : undefined;
+  };
+  let shown: Candidates["shown"] | undefined;
+  return {
+    get shown() {
+      shown ??= [...views.keys()].flatMap((path) => open(path) ?? []);
+      return shown;
+    },
+    open,
+    missing: missingFiles(run, step),
+    wanted: [step.spec.goal, briefing, ...task.words].join("\n"),
+  };
+}
+
+/** The source files that a step names and that do not exist. */
+export function missingFiles({ project, task }: Run, { spec }: StepState): string[] {
+  const named = [...(spec.scope ?? []), ...namedPlaces(spec.goal).map(({ path }) => path)];
+  const isElsewhere = (path: string) =>
+    task.steps
+      .get(spec.id)
+      ?.attempts.at(-1)
+      ?.code.some((one) => one.path.endsWith(`/${path}`));
+  return [...new Set(named)].filter(
+    (path) => languageOf(path) && !path.includes("*") && !existsSync(join(project.root, path)) && !isElsewhere(path),
+  );
+}

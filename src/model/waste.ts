@@ -1,0 +1,54 @@
+/** Notices, while a reply streams, that it is leading to no action. */
+import type { Progress } from "./types.ts";
+
+/** `complete`: the reply has given what was asked for, and goes on. */
+export type Waste = "thinking" | "talking" | "copying" | "malformed" | "complete";
+
+export interface WasteLimits {
+  /** The most reasoning, in characters. */
+  thinkingChars?: number;
+  /** The most text outside code blocks before the first call. */
+  proseChars?: number;
+  /** The message that the model answers. A reply that opens as this does is a copy of it. */
+  prompt?: string;
+  /** Nothing is wanted after the first code block. */
+  endsWithBlock?: boolean;
+  /** Matches the start of a call that cannot run, however it goes on. */
+  malformed?: RegExp;
+}
+
+const COPIED_CHARS = 80;
+const OPENING_CHARS = 600;
+
+export class WasteWatch {
+  found?: Waste;
+  private thought = 0;
+  private text = "";
+  private hasCalled = false;
+
+  constructor(private readonly limits: WasteLimits = {}) {}
+
+  /** Takes a call's arguments so far, or text that may hold a call. */
+  seeCall(text: string): void {
+    if (this.limits.malformed?.test(text.slice(0, OPENING_CHARS))) this.found = "malformed";
+  }
+
+  see(progress: Progress): void {
+    const { thinkingChars = Infinity, proseChars = Infinity, prompt, endsWithBlock } = this.limits;
+    this.hasCalled ||= progress.kind === "call";
+    if (this.hasCalled || !("text" in progress)) return;
+    if (progress.kind === "reasoning") {
+      this.thought += progress.text.length;
+      if (this.thought > thinkingChars) this.found = "thinking";
+      return;
+    }
+    this.text += progress.text;
+    if (this.text.length >= COPIED_CHARS && prompt?.startsWith(this.text.slice(0, COPIED_CHARS)))
+      this.found = "copying";
+    else if (endsWithBlock && /^```.*\n[\s\S]*?^```\s+\S/m.test(this.text)) this.found = "complete";
+    else if (this.text.length > proseChars && proseOf(this.text).length > proseChars) this.found = "talking";
+  }
+}
+
+/** The text without what may be an edit: code blocks, and all from the first mark of an edit that has no fence. */
+const proseOf = (text: string): string => text.replace(/```.*?(```|$)|(\n(<{5}|--- |@@ |<\w+>)|\{\s*").*/gs, "");
