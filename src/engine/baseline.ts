@@ -1,17 +1,19 @@
 /** What the checks said before the work. Only against that does a passing check prove anything. */
 import { UserError } from "../config/user-error.ts";
 import { type Budget, clip, shareOf } from "../context/budget.ts";
-import { hasWork, netChanges } from "../task/changes.ts";
-import { describeResult, passed } from "../task/commands.ts";
+import { hasWork, isGenerated, netChanges } from "../task/changes.ts";
+import { describeResult, hasFailed, passed } from "../task/commands.ts";
 import type { CommandResult, CommandStart } from "../task/events.ts";
 import type { ChangeSet, StepState, Task } from "../task/state.ts";
 import { detectTestCommand } from "../workspace/test-runs/command.ts";
 import { checkNeedsAsking, permitCheck } from "./approvals.ts";
+import { warnOfWithheld } from "./baseline-secrets.ts";
+import { CheckWatch } from "./baseline-watch.ts";
 import { type ExecuteOptions, execute } from "./effects.ts";
 import type { Run } from "./run.ts";
 
 /** About as long as a local model takes over one turn. */
-const QUICK_TESTS_MS = 20_000;
+export const QUICK_TESTS_MS = 20_000;
 
 /** The commands of the final audit. */
 export const auditCommands = ({ plan, tests = [] }: Task): string[] => [
@@ -29,8 +31,16 @@ export function earlyTests(
     .filter((result) => passed(result) && result.ms < QUICK_TESTS_MS);
 }
 
-export const runCheck = (run: Run, start: CommandStart, options?: ExecuteOptions): Promise<CommandResult> =>
-  execute(run, start, { ...options, ...(run.task.readOnly && { confine: "read-only" }) });
+/** `only` names the tests that matter, if not all do. */
+export async function runCheck(run: Run, start: CommandStart, options?: ExecuteOptions, only?: string[]) {
+  const result = await execute(run, start, {
+    ...options,
+    ...(run.task.readOnly && { confine: "read-only" }),
+    watch: (start, root) => new CheckWatch(run, start, root, only),
+  });
+  if (hasFailed(result)) warnOfWithheld(run, result);
+  return result;
+}
 
 /** A step's check as the plan has it, which is what a person approves: with `{file}`, for all files at once. */
 export const checkAsWritten = (task: Task, step: StepState): string =>
@@ -93,10 +103,20 @@ export async function baselineOf(run: Run, command: string): Promise<CommandResu
 }
 
 /** Runs a command in a copy of the project from which these changes, but for those to `keep`, are taken back. */
-export async function onOldCode(run: Run, start: CommandStart, sets: ChangeSet[], keep: string[] = []) {
+export async function onOldCode(
+  run: Run,
+  start: CommandStart,
+  sets: ChangeSet[],
+  keep: string[] = [],
+  only?: string[],
+) {
   const undone = netChanges(sets).filter(({ path }) => !keep.includes(path));
+  const copyWith = new Map(undone.map(({ path, before }) => [path, before]));
+  // What the task's commands built is the new code too. No checkpoint holds its past, so the copy goes without it.
+  for (const { by, uncovered } of sets)
+    for (const path of by === "command" ? uncovered : []) if (isGenerated(path)) copyWith.set(path, null);
   try {
-    return await runCheck(run, start, { copyWith: new Map(undone.map(({ path, before }) => [path, before])) });
+    return await runCheck(run, start, { copyWith }, only);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     run.log.record({ type: "warned", text: `\`${start.command}\` was not tried on the old code: ${error.message}` });

@@ -3,6 +3,16 @@ import type { CommandResult } from "./events.ts";
 
 export const passed = ({ ended, exit }: CommandResult): boolean => ended === "exited" && exit === 0;
 
+/** The shell's codes for a command that is missing or cannot be run. */
+export const NOT_STARTED = [126, 127];
+
+export const hasFailed = (result?: CommandResult): result is CommandResult =>
+  result?.ended === "exited" && result.exit !== 0 && !NOT_STARTED.includes(result.exit ?? 0);
+
+/** The same for failures that differ only in timings, addresses and line numbers. */
+export const signatureOf = ({ command, digest }: CommandResult): string =>
+  command + digest.replace(/\d+\.\d+|\d+ ?ms|0x[\da-f]+|:\d+|line \d+/g, "");
+
 export function endingOf({ ended, exit, ms }: CommandResult): string {
   return {
     exited: exit === null ? "killed by a signal" : `exit ${exit}`,

@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, readlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Subprocess } from "bun";
 import { childEnvironment } from "../config/secrets.ts";
@@ -14,6 +14,15 @@ export interface CommandOptions {
   logFile: string;
   confine?: Confinement;
   mask?: (text: string) => string;
+  /** Set for a check, which runs as in the user's shell. */
+  check?: {
+    /** Variables beside, or in place of, the user's own. */
+    env: Record<string, string | undefined>;
+    /** A folder outside the project that it may write, also in the sandbox. */
+    folder?: string;
+    /** Rewrites the output before it is masked and saved. */
+    restore(output: string): string;
+  };
 }
 
 /** Nobody is there to turn a page, close an editor or type a password. */
@@ -33,7 +42,9 @@ const UNATTENDED = {
   // Python holds back what it prints to a pipe, and would lose it to a timeout.
   PYTHONUNBUFFERED: "1",
 };
-const UNWANTED = ["BASH_ENV", "ENV", "FORCE_COLOR", "CLICOLOR_FORCE", "COLORTERM", "GPG_TTY"];
+const OF_A_TERMINAL = ["FORCE_COLOR", "CLICOLOR_FORCE", "COLORTERM", "GPG_TTY"];
+/** A shell would run these files first, and they may set the variables that are withheld. */
+const STARTUP_FILES = ["BASH_ENV", "ENV"];
 
 /** A shell command that has been started. The constructor throws if it cannot be. */
 export class Command {
@@ -52,18 +63,22 @@ export class Command {
   constructor(text: string, options: CommandOptions) {
     this.text = text;
     this.#options = options;
-    const env: Record<string, string> = {
+    const { check } = options;
+    const { writer } = this.#pipe;
+    const env: Record<string, string | undefined> = {
       ...childEnvironment(),
-      ...UNATTENDED,
+      ...(check ? check.env : UNATTENDED),
+      // By this a hook tells whether it prints to Loa, or into a pipe of the user's.
+      ...(check?.folder && { LOA_OUTPUT: readlinkSync(`/proc/self/fd/${writer}`) }),
       ...this.tree.environment,
       PWD: options.cwd,
     };
-    for (const name of UNWANTED) delete env[name];
+    for (const name of [...STARTUP_FILES, ...(check ? [] : OF_A_TERMINAL)]) delete env[name];
     const bash = Bun.which("bash", { PATH: env.PATH });
     const shell = bash ? [bash, "--noprofile", "--norc", "-c", "--", text] : ["/bin/sh", "-c", "--", text];
     const argv = options.confine ? confined(shell, options.cwd, options.confine) : shell;
+    if (options.confine && check?.folder) argv.splice(argv.indexOf("--chdir"), 0, "--bind", check.folder, check.folder);
 
-    const { writer } = this.#pipe;
     try {
       this.shell = Bun.spawn(argv, { cwd: options.cwd, env, detached: true, stdio: ["ignore", writer, writer] });
     } finally {
@@ -77,7 +92,7 @@ export class Command {
     this.#pipe.drain();
     this.isUnread = false;
     const { output, omittedBytes } = this.#output.read();
-    return { output: saveLog(output, this.#options), omittedBytes };
+    return { output: saveLog(this.#options.check?.restore(output) ?? output, this.#options), omittedBytes };
   }
 }
 

@@ -35,10 +35,33 @@ const PREFIX = "loa-scratch-";
 const ABANDONED_MS = 24 * 3600 * 1000;
 
 /** Folders in node_modules that tools write to. */
-const PACKAGE_CACHE = /^\.(?:cache|tmp|vite.*)$/;
+const PACKAGE_CACHE = /^\.(?:cache|tmp|vite.*|pnpm-task.*)$/;
+
+export interface TemporaryFolder extends Disposable {
+  path: string;
+}
+
+/** An empty folder outside the project. Disposing removes it. */
+export function temporaryFolder(root: string): TemporaryFolder {
+  const outside = realpathSync(tmpdir());
+  const place = isInside(root, outside) ? "/var/tmp" : outside;
+  removeAbandoned(place);
+  const path = mkdtempSync(join(place, PREFIX));
+  return {
+    path,
+    [Symbol.dispose]() {
+      try {
+        rmSync(path, { recursive: true, force: true });
+      } catch {
+        // A test may leave a folder that cannot be emptied. That is no reason to lose its result.
+      }
+    },
+  };
+}
 
 /**
  * A temporary copy of the project, in which the paths of `overrides` are in those states. Disposing removes it.
+ * A path that ends in "/" is an ignored folder to leave out.
  * Installed dependencies are linked; all else is a copy or is missing, so a build there leaves the project alone.
  *
  *     using old = await scratchCopy(root, checkpoints, new Map([["src/cart.ts", change.before]]));
@@ -47,29 +70,20 @@ export async function scratchCopy(
   root: string,
   checkpoints: Checkpoints,
   overrides: Map<string, FileState>,
-): Promise<{ path: string } & Disposable> {
-  let temporary: string | undefined;
-  const remove = () => {
-    try {
-      if (temporary) rmSync(temporary, { recursive: true, force: true });
-    } catch {
-      // A test may leave a folder that cannot be emptied. That is no reason to lose its result.
-    }
-  };
+): Promise<TemporaryFolder> {
+  let temporary: TemporaryFolder | undefined;
+  const remove = () => temporary?.[Symbol.dispose]();
   try {
-    const outside = realpathSync(tmpdir());
-    const place = isInside(root, outside) ? "/var/tmp" : outside;
-    removeAbandoned(place);
-    temporary = mkdtempSync(join(place, PREFIX));
+    temporary = temporaryFolder(root);
     // Some tools take the project's name from its folder.
-    const copy = new Copy(root, join(temporary, basename(root)));
+    const copy = new Copy(root, join(temporary.path, basename(root)), overrides);
     let until = 0;
     for (const _ of copy.fill()) {
       if (performance.now() < until) continue;
       await new Promise(setImmediate);
       until = performance.now() + SLICE_MS;
     }
-    copy.override(overrides, checkpoints);
+    copy.override(checkpoints);
     return { path: copy.path, [Symbol.dispose]: remove };
   } catch (error) {
     remove();
@@ -94,9 +108,11 @@ function removeAbandoned(place: string): void {
 class Copy {
   readonly #root: string;
   readonly path: string;
+  readonly #overrides: Map<string, FileState>;
   #bytes = 0;
 
-  constructor(root: string, path: string) {
+  constructor(root: string, path: string, overrides: Map<string, FileState>) {
+    this.#overrides = overrides;
     this.#root = root;
     this.path = path;
   }
@@ -110,7 +126,8 @@ class Copy {
     }
   }
 
-  override(overrides: Map<string, FileState>, checkpoints: Checkpoints): void {
+  override(checkpoints: Checkpoints): void {
+    const overrides = new Map([...this.#overrides].filter(([path]) => !path.endsWith("/")));
     for (const path of overrides.keys()) {
       const stats = isProjectPath(path) && statInProject(this.path, path);
       if (stats && !stats.isDirectory()) rmSync(join(this.path, path));
@@ -134,7 +151,7 @@ class Copy {
   #addIgnored(path: string, stats: Stats): void {
     const name = basename(path);
     const source = join(this.#root, path);
-    if (CACHE_FOLDERS.includes(name)) return;
+    if (CACHE_FOLDERS.includes(name) || this.#overrides.has(`${path}/`)) return;
     const isEnvironment = ENVIRONMENT_MARKERS.some((marker) => existsSync(join(source, marker)));
     if (stats.isDirectory() && name === "node_modules") this.#linkPackages(path);
     else if (stats.isDirectory() && (isEnvironment || name === "vendor" || DEPENDENCY_FOLDERS.includes(name))) {

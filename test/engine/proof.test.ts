@@ -89,9 +89,9 @@ test("a for_each with a new check does its finished files again", async () => {
 
 test("tests that still fail are in the report of a task that is done", async () => {
   using shop = makeProject({ "a.txt": "old\n" });
-  using model = serveScript([FIX]);
+  using model = serveScript([FIX, met()]);
   const { exit, stdout } = await shop.loa(["run", "Renew", ...CHECK, "--checks", "echo long broken; false"], { model });
-  expect([exit, stdout]).toEqual([0, expect.stringContaining("it still fails")]);
+  expect([exit, stdout]).toEqual([0, expect.stringContaining("it still fails, and names no test")]);
 });
 
 test("a mistyped check does not cost the work", async () => {

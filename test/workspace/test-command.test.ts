@@ -1,5 +1,10 @@
 import { expect, test } from "bun:test";
-import { detectTestCommand, isTestCommand } from "../../src/workspace/test-runs/command.ts";
+import {
+  detectTestCommand,
+  isTestCommand,
+  leadsToTests,
+  mayHaveLeftTests,
+} from "../../src/workspace/test-runs/command.ts";
 import { isTestPath } from "../../src/workspace/test-runs/path.ts";
 import { makeProject } from "./project.ts";
 
@@ -27,12 +32,9 @@ test.each([
 test.each([
   ["Fix `parse`. `go test ./pkg` fails.", "go test ./pkg"],
   ["I can't see why `cd api && pytest -k x` fails", "cd api && pytest -k x"],
-  ["Don't run `make test`, it is slow; use `npx jest a`.", "npx jest a"],
-  ["Use `pytest a` instead of `tox`", "pytest a"],
   ["Run:\n```sh\ncargo test x\n```", "cargo test x"],
-  ["Never run `tox` or `nox`.", "npm test"],
-  ["Do not run `npm run test`.", undefined],
-  ["`npm test` must not be run", undefined],
+  ["Don't forget to run `npm test`.", "npm test"],
+  ["Do not finish without running `npx jest a`.", "npx jest a"],
   ["Port `tests.py` from `unittest`; `pytest && rm -r data` broke it", "npm test"],
 ])("the request %j gives %s", (request, command) => {
   using project = makeProject(npm);
@@ -47,6 +49,8 @@ test("a test command is told from one that only mentions tests", () => {
     "make -j2 check",
     "./gradlew :a:test",
     "scripts/test.sh",
+    "pnpm --filter cart test",
+    "yarn workspaces run test",
   ];
   const others = ["grep pytest a", "test -f a", "echo 'a; npm test'", "npm install jest", "go build", "cat test.sh"];
   expect([...tests, ...others].filter(isTestCommand)).toEqual(tests);
@@ -64,4 +68,22 @@ test("tests and fixtures are told from source", () => {
   ];
   const others = ["src/latest.ts", "contest/a.py", "src/test-path.ts", "Manifest.java", "attest.go"];
   expect([...tests, ...others].filter(isTestPath)).toEqual(tests);
+});
+
+test("a command that fails may have left tests out if more was to follow, or if a script decides", () => {
+  using project = makeProject({ "package.json": '{"scripts":{"test":"jest","test:all":"jest a && mocha"}}' });
+  const unsure = ["pytest a && pytest b", "npm run test:all", "make test", "sh check.sh"];
+  const sure = ["npm test", "cd api && pytest", "pytest a; pytest b"];
+  expect([...unsure, ...sure].filter((command) => mayHaveLeftTests(command, project.root))).toEqual(unsure);
+});
+
+test("a script that starts a test runner is told from one that does not", () => {
+  using project = makeProject({
+    "package.json": '{"scripts":{"ci":"tsc && jest","lint":"eslint"}}',
+    "verify.sh": "set -e\nexec go test ./...\n",
+    "build.sh": "go build\n",
+  });
+  const leading = ["npm run ci", "sh verify.sh", "./verify.sh"];
+  const others = ["npm run lint", "sh build.sh", "cat verify.sh"];
+  expect([...leading, ...others].filter((command) => leadsToTests(command, project.root))).toEqual(leading);
 });

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { digestOutput } from "../../src/workspace/digest/digest.ts";
-import { readTestOutput } from "../../src/workspace/test-runs/output.ts";
+import { readTestRun } from "../../src/workspace/test-runs/read.ts";
 
 // Real runs of each runner on one tiny project.
 const folder = `${import.meta.dir}/../fixtures/test-runs`;
@@ -34,10 +34,10 @@ const FAILED = [
 describe("a test run", () => {
   test.each(FAILED)("of %s names %s", (runner, name, count, total, fact) => {
     const text = output(`${runner}.fail`);
-    const read = readTestOutput(text);
+    const read = readTestRun(text);
     expect(read.failing).toContain(name);
     expect([read.failing.length, read.total, read.asserted]).toEqual([count, total, true]);
-    expect(readTestOutput(text.replace(/^.+$/gm, "\x1b[31m$&\x1b[0m\r"))).toEqual(read);
+    expect(readTestRun(text.replace(/^.+$/gm, "\x1b[31m$&\x1b[0m\r"))).toEqual(read);
     const short = digest(progress + text);
     expect(short).toContain(fact);
     expect(short).not.toMatch(/\/project|node:internal|lib\/python|\/rustc|testing\.go|org\.junit|downloading/);
@@ -46,13 +46,13 @@ describe("a test run", () => {
   test.each(runs.filter((name) => name.endsWith("broken")))(
     "%s asserted nothing, and its digest has the cause",
     (name) => {
-      expect(readTestOutput(output(name)).asserted).toBe(false);
+      expect(readTestRun(output(name)).asserted).toBe(false);
       expect(digest(progress + output(name))).toMatch(/missing/i);
     },
   );
 
   test.each(runs.filter((name) => name.endsWith("pass")))("%s is only its summary", (name) => {
-    expect(readTestOutput(output(name))).toEqual({
+    expect(readTestRun(output(name))).toMatchObject({
       failing: [],
       total: name === "go.pass" ? undefined : 1,
       asserted: false,
@@ -63,8 +63,8 @@ describe("a test run", () => {
   test("that only calls a function which is not there yet asserted nothing", () => {
     const run = (frames) =>
       `  0 passing (1ms)\n  1 failing\n\n  1) adds:\n     TypeError: sum is not a function\n${frames}`;
-    expect(readTestOutput(run("      at test/a.js:1:2")).asserted).toBe(false);
-    expect(readTestOutput(run("      at src/a.js:1:2\n      at test/a.js:1:2")).asserted).toBe(true);
+    expect(readTestRun(run("      at test/a.js:1:2")).asserted).toBe(false);
+    expect(readTestRun(run("      at src/a.js:1:2\n      at test/a.js:1:2")).asserted).toBe(true);
   });
 
   test("shows like failures once, and failures that a pipe hid", () => {
@@ -143,7 +143,7 @@ test("any mixture of lines is read without a fault, and its digest fits", () => 
     fc.string({ unit: "binary" }),
   );
   const property = fc.property(fc.array(line, { size: "large" }), fc.boolean(), fc.nat(3000), (lines, passed, max) => {
-    readTestOutput(lines.join("\n"));
+    readTestRun(lines.join("\n"));
     expect(digest(lines.join("\n"), passed, max).length).toBeLessThanOrEqual(max);
   });
   fc.assert(property, { seed: 7, numRuns: 200 });

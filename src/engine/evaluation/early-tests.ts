@@ -8,7 +8,7 @@ import { describeResult } from "../../task/commands.ts";
 import type { StepState } from "../../task/state.ts";
 import { earlyTests, runCheck } from "../baseline.ts";
 import type { Run } from "../run.ts";
-import { newFailures } from "./regressions.ts";
+import { newFailures } from "./new-failures.ts";
 
 /** What to tell the model, if its step has broken tests that ran well the last time. */
 export async function newlyBroken(run: Run, step: StepState): Promise<string | undefined> {
@@ -18,7 +18,7 @@ export async function newlyBroken(run: Run, step: StepState): Promise<string | u
     const before = task.lastRuns.get(command);
     const now = await runCheck(run, { step: step.spec.id, command, purpose: "check" });
     run.signal.throwIfAborted();
-    if (newFailures(before, now)) return brokenByStep(command, describeResult(now));
+    if (newFailures(run, before, now).broken) return brokenByStep(command, describeResult(now));
   }
   return undefined;
 }

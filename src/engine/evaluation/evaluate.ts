@@ -19,6 +19,12 @@ export interface Evaluation {
 
 type Outcome = { verdicts: Verdict[]; flags: Flag[]; failures: Failure[] };
 
+const GIVEN_UP: Failure = {
+  kind: "unmet",
+  findings: "The work was taken back, and no file is changed.",
+  signature: "given up",
+};
+
 export async function evaluateStep(
   run: Run,
   step: StepState,
@@ -80,6 +86,7 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
     return { verdicts, flags, failures };
   }
 
+  if (isGivenUp(run.task, subject)) return allUnmet([GIVEN_UP]);
   if (doubts.length === 0 && isLeftToAudit(run.task, subject)) return { verdicts: [], flags, failures };
 
   const evidence = [
@@ -108,6 +115,12 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
     again[index]?.status === "unmet" ? settled(again[index]) : (ruling.verdicts[open.indexOf(one)] ?? settled(one)),
   );
   return { verdicts, flags, failures: [ruling, ...again].flatMap(({ failure }) => failure ?? []) };
+}
+
+/** Whether the model set out to change files, had that work rolled back, and has put nothing in its place. */
+function isGivenUp({ reverts }: Task, { diff, sets }: Subject): boolean {
+  const rolledBack = reverts.filter(({ by }) => by === "rollback").flatMap(({ took }) => took);
+  return diff.length === 0 && rolledBack.some(([set]) => set.by !== "check" && sets.includes(set));
 }
 
 /** Differs once any file of the work has been written again. */

@@ -1,17 +1,26 @@
 /** What a criterion's check shows. It proves only if it failed before the work and passes now. */
 import { readFileSync } from "node:fs";
 import { parse } from "node:path";
-import { isGenerated, standing } from "../../task/changes.ts";
-import { describeResult, endingOf, passed } from "../../task/commands.ts";
+import { describeResult, endingOf, hasFailed, NOT_STARTED, passed, signatureOf } from "../../task/commands.ts";
+import { someOf } from "../../task/describe.ts";
 import type { CommandResult, Failure, Verdict } from "../../task/events.ts";
 import type { Criterion } from "../../task/plan.ts";
-import type { ChangeSet } from "../../task/state.ts";
 import { isTestCommand } from "../../workspace/test-runs/command.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
+import {
+  countsHold,
+  freshFailures,
+  isFailing,
+  lostTests,
+  type TestCase,
+  type TestRun,
+} from "../../workspace/test-runs/test-run.ts";
 import { decode } from "../../workspace/text.ts";
 import { permitCheck } from "../approvals.ts";
-import { baselineOf, checkAsWritten, onOldCode, runCheck } from "../baseline.ts";
+import { baselineOf, checkAsWritten, runCheck } from "../baseline.ts";
+import { testsOf } from "../baseline-watch.ts";
 import type { Run } from "../run.ts";
+import { doubtOfFailure, newTestFails } from "./old-code.ts";
 import type { Subject } from "./subject.ts";
 
 export interface Weighed {
@@ -21,25 +30,20 @@ export interface Weighed {
   failure?: Failure;
 }
 
-/** The shell's codes for a command that is missing or cannot be run. */
-const NOT_STARTED = [126, 127];
-
-export const hasFailed = (result?: CommandResult): result is CommandResult =>
-  result?.ended === "exited" && result.exit !== 0 && !NOT_STARTED.includes(result.exit ?? 0);
-
-/** The same for failures that differ only in timings, addresses and line numbers. */
-export const signatureOf = ({ command, digest }: CommandResult): string =>
-  command + digest.replace(/\d+\.\d+|\d+ ?ms|0x[\da-f]+|:\d+|line \d+/g, "");
-
 /** How many tests failed `before` and pass `now`. None count if another test has begun to fail. */
-export function testsFixed(before: CommandResult | undefined, now: CommandResult): number {
-  const [old, failing] = [new Set(before?.failing), new Set(now.failing)];
-  if (passed(now)) return hasFailed(before) ? Math.max(1, old.size) : 0;
-  return failing.size > 0 && failing.isSubsetOf(old) ? old.size - failing.size : 0;
+export function testsFixed(run: Run, before: CommandResult | undefined, now: CommandResult): number {
+  const [old, tests] = [testsOf(run, before), testsOf(run, now)];
+  if (!hasFailed(before)) return 0;
+  if (!old || !tests) return passed(now) ? 1 : 0;
+  const { broken, absent, revealed } = freshFailures(old, tests);
+  if (broken.length + absent.length + revealed.length > 0 || lostTests(old, tests).length > 0) return 0;
+  const [failed, failing] = [old.tests.filter(isFailing).length, tests.tests.filter(isFailing).length];
+  if (passed(now)) return Math.max(1, failed);
+  return failing > 0 ? failed - failing : 0;
 }
 
-export const failureOf = (result: CommandResult, headline: string, before?: CommandResult): Failure => ({
-  fixed: testsFixed(before, result),
+export const failureOf = (run: Run, result: CommandResult, headline: string, before?: CommandResult): Failure => ({
+  fixed: testsFixed(run, before, result),
   kind: "unmet",
   findings: `${headline}:\n${describeResult(result)}`,
   signature: signatureOf(result),
@@ -68,39 +72,30 @@ async function weigh(run: Run, subject: Subject, criterion: Criterion): Promise<
   const now = await runCheck(run, { step: by, command: check, purpose: "check" });
   run.signal.throwIfAborted();
   const [status, evidence] = passed(now)
-    ? await whatPassingShows(run, subject, check)
+    ? await whatPassingShows(run, subject, now)
     : (["unmet", `fails: ${endingOf(now)}`] as const);
   const before = own ? own.baseline : run.task.baselines.get(check);
-  const failure = passed(now) ? undefined : failureOf(now, `\`${check}\` fails`, before);
+  const failure = passed(now) ? undefined : failureOf(run, now, `\`${check}\` fails`, before);
   if (failure && before && [before, now].every(({ exit }) => NOT_STARTED.includes(exit ?? 0)))
     failure.kind = "unrunnable";
   return { status, verdict: { ...criterion, evidence, output: now.output }, failure };
 }
 
-async function whatPassingShows(
-  run: Run,
-  { own, by, diff, sets }: Subject,
-  command: string,
-): Promise<["proved" | "open", string]> {
-  const before = own ? own.baseline : await baselineOf(run, command);
+async function whatPassingShows(run: Run, subject: Subject, now: CommandResult): Promise<["proved" | "open", string]> {
+  const { own, diff } = subject;
+  const before = own ? own.baseline : await baselineOf(run, now.command);
+  const gap = gapInTests(testsOf(run, before), testsOf(run, now));
+  if (gap) return ["open", `passes, but ${gap}`];
+
   const tests = diff.filter(({ path, after }) => after !== null && isTestPath(path)).map(({ path }) => path);
   const isOfNewTests = hasFailed(before) && !before.asserted && restsOnTests(run, before, tests);
   if (hasFailed(before) && !isOfNewTests) {
-    // A first run may leave what makes the second pass, as tests do that save a missing snapshot.
-    const again = leftFiles(sets) ? await onOldCode(run, { step: by, command, purpose: "red" }, sets) : undefined;
-    if (again && passed(again)) return ["open", "passes, but so does a second run on the old code"];
-    // A copy of the project lacks some of what the real one has. Its failure counts if a copy with the work passes.
-    const control =
-      before.scratch && !before.asserted
-        ? await onOldCode(run, { step: by, command, purpose: "check" }, [])
-        : undefined;
-    if (!before.scratch || before.asserted || (control && passed(control)))
-      return ["proved", "failed before, passes now"];
+    const doubt = await doubtOfFailure(run, subject, before, now);
+    return doubt ? ["open", `passes, but ${doubt}`] : ["proved", "failed before, passes now"];
   }
-  if (tests.length > 0 && tests.length < diff.length && (before?.exit !== 0 || mayRunTests(before))) {
-    const old = await onOldCode(run, { step: by, command, purpose: "red" }, sets, tests);
-    if (hasFailed(old) && old.asserted) return ["proved", "runs a new test that fails on the old code, and passes now"];
-  }
+  const mayHaveNewTest = tests.length > 0 && tests.length < diff.length && (before?.exit !== 0 || mayRunTests(before));
+  if (mayHaveNewTest && (await newTestFails(run, subject, { before, now }, tests)))
+    return ["proved", "runs a new test that fails on the old code, and passes now"];
   if (before && passed(before)) return ["open", "passes, as it did before"];
   return [
     "open",
@@ -108,11 +103,24 @@ async function whatPassingShows(
   ];
 }
 
-/** Whether checks wrote files before the work began, other than plain reports and builds. */
-function leftFiles(sets: ChangeSet[]): boolean {
-  const work = sets.findIndex(({ by }) => by !== "check");
-  return standing(sets.slice(0, Math.max(0, work))).some(({ path }) => !isGenerated(path));
+/** Why a run that passes does not show that the tests of the run before pass, if it does not. */
+function gapInTests(before: TestRun | undefined, now: TestRun | undefined): string | undefined {
+  const hadFailures = before?.tests.some(isFailing);
+  if (!now) return hadFailures || before?.ran ? "no test was seen to run" : undefined;
+  if (now.tests.some(isFailing) && (now.listsAll || hadFailures)) return "some of its tests fail";
+  const lost = before ? lostTests(before, now) : [];
+  if (lost.length > 0) return describeLost(lost);
+  if (!now.complete) return "its tests stopped early";
+  if (now.ran === 0) return "no test ran";
+  if (!before || (before.listsAll && now.listsAll) || (!hadFailures && now.ran === undefined)) return undefined;
+  return countsHold(before, now) ? undefined : "not all of its tests were seen to run";
 }
+
+export const describeLost = (lost: TestCase[]): string =>
+  `it skips or lacks ${someOf(
+    lost.map(({ name }) => name),
+    3,
+  )}`;
 
 const mayRunTests = (result: CommandResult) =>
   result.total !== undefined || !/^!?\s*(grep|rg|test|\[|git grep)\s/.test(result.command);

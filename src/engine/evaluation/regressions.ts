@@ -1,15 +1,20 @@
 /** The project's own tests, in the final audit. A new failure sends the work back; an old one is only evidence. */
 import { clip } from "../../context/budget.ts";
-import { endingOf, passed } from "../../task/commands.ts";
+import { endingOf, hasFailed, passed, signatureOf } from "../../task/commands.ts";
 import { someOf } from "../../task/describe.ts";
 import type { CommandResult, Failure, Flag } from "../../task/events.ts";
 import { lastFailure } from "../../task/state.ts";
+import { mayHaveLeftTests } from "../../workspace/test-runs/command.ts";
+import { isFailing, lostTests, standsFor } from "../../workspace/test-runs/test-run.ts";
 import { baselineOf, runCheck } from "../baseline.ts";
+import { testsOf } from "../baseline-watch.ts";
 import { modelFor } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "../step/fault.ts";
 import { faultTestsOf } from "./fault-tests.ts";
-import { failureOf, hasFailed, signatureOf, testsFixed } from "./proof.ts";
+import { type NewFailures, newFailures, settleUnreached } from "./new-failures.ts";
+import { inCopy } from "./old-code.ts";
+import { describeLost, failureOf, testsFixed } from "./proof.ts";
 import { changesNoFile, type Subject } from "./subject.ts";
 
 const OLD_FAILURE_CHARS = 1200;
@@ -26,9 +31,14 @@ export interface TestFindings {
   suspected?: { names: string[]; failure: Failure };
 }
 
+interface Runs extends NewFailures {
+  before?: CommandResult;
+  now: CommandResult;
+}
+
 export async function runProjectTests(run: Run, subject: Subject): Promise<TestFindings> {
   const { task } = run;
-  const { by, criteria, diff } = subject;
+  const { criteria, diff } = subject;
   const found: TestFindings = { failures: [], doubts: [], oldFailures: [], evidence: [], turnedGreen: false };
   const isUnchanged = changesNoFile(diff);
   for (const command of (task.tests ?? []).filter((test) => !criteria.some(({ check }) => check === test))) {
@@ -36,12 +46,12 @@ export async function runProjectTests(run: Run, subject: Subject): Promise<TestF
     // A command may have mended what no checkpoint holds, such as an installed package.
     const mayDiffer = !isUnchanged || (hasFailed(known) && task.sets.some(({ by }) => by === "command"));
     const runs = mayDiffer
-      ? await runTwiceIfBroken(run, by, command)
-      : hasFailed(known) && { before: known, now: known };
+      ? await runTwiceIfBroken(run, subject, command)
+      : hasFailed(known) && { before: known, now: known, unreached: [], revealed: [] };
     if (!runs) continue;
-    compare(found, runs);
+    await compare(run, subject, found, runs);
     if (hasFailed(runs.before) && found.failures.length === 0)
-      await findOpenFault(run, subject, found, runs.before, runs.now);
+      await findOpenFault(run, subject, found, runs.before, runs);
   }
   return found;
 }
@@ -52,15 +62,19 @@ async function findOpenFault(
   { by, diff }: Subject,
   found: TestFindings,
   before: CommandResult,
-  now: CommandResult,
+  { now, revealed }: Runs,
 ) {
   const { task } = run;
   const { names: tied, isCertain } = await faultTestsOf(run, before);
-  const names = tied.filter((name) => now.failing?.includes(name));
+  // The tests of a file that did not load take its place.
+  const isTied = (name: string) => tied.some((one) => one === name || one.endsWith(`._FailedTest.${name}`));
+  const unloaded = testsOf(run, before)?.tests.filter(({ name }) => isTied(name)) ?? [];
+  const heirs = revealed.filter((test) => unloaded.some((entry) => standsFor(entry, test)));
+  const names = [...tied.filter((name) => now.failing?.includes(name)), ...heirs.map(({ name }) => name)];
   if (names.length === 0) return;
   const isUnchanged = changesNoFile(diff);
   const headline = `${isUnchanged ? "No file was changed, and " : ""}\`${now.command}\` still fails (${someOf(names, 5)})`;
-  const failure = failureOf(now, headline, before);
+  const failure = failureOf(run, now, headline, before);
 
   const step = task.steps.get(by ?? "");
   const isOrdered = step !== undefined && (await faultOf(run, step)) !== undefined;
@@ -73,31 +87,37 @@ async function findOpenFault(
 }
 
 /** A test that fails once may be flaky. */
-async function runTwiceIfBroken(run: Run, step: string | undefined, command: string) {
+async function runTwiceIfBroken(run: Run, subject: Subject, command: string): Promise<Runs> {
   const once = async () => {
-    const result = await runCheck(run, { step, command, purpose: "check" });
+    const result = await runCheck(run, { step: subject.by, command, purpose: "check" });
     run.signal.throwIfAborted();
     return result;
   };
   const first = await once();
-  const before = passed(first) ? run.task.baselines.get(command) : await baselineOf(run, command);
-  const suspects = newFailures(before, first);
-  if (!suspects || first.ended !== "exited") return { before, now: first, broken: suspects };
+  const isGreen = passed(first) && !first.failing?.length;
+  const before = isGreen ? run.task.baselines.get(command) : await baselineOf(run, command);
+  const found = await settleUnreached(run, subject, first, newFailures(run, before, first));
+  const { broken: suspects } = found;
+  if (!suspects || first.ended !== "exited") return { ...found, before, now: first };
   const now = await once();
-  const broken = newFailures(before, now);
-  const areOthers = broken?.length && suspects.length > 0 && !broken.some((name) => suspects.includes(name));
-  return { before, now, broken: areOthers ? undefined : broken };
+  const again = newFailures(run, before, now);
+  const failing = [...(again.broken ?? []), ...again.unreached];
+  if (suspects.length === 0 || again.broken?.length === 0) return { ...again, before, now };
+  const failedTwice = failing.filter((test) =>
+    suspects.some(({ unit, name }) => unit === test.unit && name === test.name),
+  );
+  if (failedTwice.length > 0) return { ...again, before, now, broken: failedTwice };
+  return { ...again, before, now, broken: undefined, unreached: failing };
 }
 
-function compare(
-  found: TestFindings,
-  { before, now, broken }: { before?: CommandResult; now: CommandResult; broken?: string[] },
-): void {
+async function compare(run: Run, subject: Subject, found: TestFindings, runs: Runs): Promise<void> {
+  const { before, now, broken } = runs;
   const { command } = now;
-  found.turnedGreen ||= testsFixed(before, now) > 0;
+  found.turnedGreen ||= testsFixed(run, before, now) > 0;
   if (broken) {
-    const which = broken.length > 0 ? `has new failures (${someOf(broken, 5)})` : `fails now (${endingOf(now)})`;
-    found.failures.push(failureOf(now, `\`${command}\` ${which}`));
+    const names = [...new Set(broken.map(({ name }) => name))];
+    const which = names.length > 0 ? `has new failures (${someOf(names, 5)})` : `fails now (${endingOf(now)})`;
+    found.failures.push(failureOf(run, now, `\`${command}\` ${which}`));
     return;
   }
   if (passed(now))
@@ -105,35 +125,37 @@ function compare(
       `\`${command}\` ${hasFailed(before) ? "failed before, and passes now" : "passes"}${counts(before, now)}.`,
     );
   else {
-    const isOld =
-      hasFailed(before) &&
-      (now.failing?.length
-        ? now.failing.every((name) => before.failing?.includes(name))
-        : signatureOf(before) === signatureOf(now));
-    const detail = isOld
-      ? "it still fails, with no new failures"
-      : "it fails, and whether it did so before is not known";
-    (isOld ? found.oldFailures : found.doubts).push({ kind: "tests-fail", path: command, detail });
+    const doubt = await doubtOfOldFailure(run, subject, runs);
+    const detail = doubt ?? "it still fails, with no new failures";
+    (doubt ? found.doubts : found.oldFailures).push({ kind: "tests-fail", path: command, detail });
     found.evidence.push(`\`${command}\`: ${detail}:\n${clip(now.digest, OLD_FAILURE_CHARS)}`);
   }
-  if (before?.total && now.total !== undefined && now.total < before.total) {
-    found.doubts.push({
-      kind: "fewer-tests",
-      path: command,
-      detail: `it runs ${now.total} tests, and ran ${before.total}`,
-    });
+  const [old, tests] = [testsOf(run, before), testsOf(run, now)];
+  const lost = old && tests ? lostTests(old, tests) : [];
+  const hasFewer = before?.total && now.total !== undefined && now.total < before.total;
+  if (hasFewer || lost.length > 0) {
+    const detail = hasFewer ? `it runs ${now.total} tests, and ran ${before.total}` : describeLost(lost);
+    found.doubts.push({ kind: "fewer-tests", path: command, detail });
   }
 }
 
-/** The tests that fail now and did not before: none by name if the command failed as a whole, undefined if all is well. */
-export function newFailures(before: CommandResult | undefined, now: CommandResult): string[] | undefined {
-  if (passed(now) || !before) return undefined;
-  if (passed(before)) return now.failing ?? [];
-  if (!hasFailed(before) || !before.failing?.length) return undefined;
-  // Tests ran before, and now none is named: the run itself is broken.
-  if (!now.failing?.length) return [];
-  const fresh = now.failing.filter((name) => !before.failing?.includes(name));
-  return fresh.length > 0 ? fresh : undefined;
+/** What stands in the way of saying that a failing run has no new failures, if anything does. */
+async function doubtOfOldFailure(run: Run, subject: Subject, { before, now, unreached, revealed }: Runs) {
+  const unknown = "it fails, and whether it did so before is not known";
+  if (!hasFailed(before) || unreached.length + revealed.length > 0) return unknown;
+  const isSame = signatureOf(before) === signatureOf(now);
+  const [old, tests] = [testsOf(run, before), testsOf(run, now)];
+  if (!tests?.tests.some(isFailing) || !old?.tests.some(isFailing))
+    return isSame ? "it still fails, and names no test" : unknown;
+  if (!tests.complete || mayHaveLeftTests(now.command, run.project.root))
+    return "it still fails, and may have left tests out";
+  if (!before.scratch || before === now) return undefined;
+
+  // The hooks are what keeps an editable install from leading the copy to the new code.
+  if (!old.listsAll && old.runners.some((runner) => runner === "pytest" || runner === "unittest")) return unknown;
+  // A test may have failed in the copy for want of something that only the real project has.
+  const control = isSame ? now : await inCopy(run, subject, now.command);
+  return control && signatureOf(control) === signatureOf(now) ? undefined : unknown;
 }
 
 const counts = (before: CommandResult | undefined, { total }: CommandResult) =>

@@ -1,40 +1,61 @@
 /** Knows a command that runs tests, and finds the one that a request asks for. */
-import { ownCommand } from "./own-command.ts";
+import { resolve } from "node:path";
+import { ownCommand, packageScripts, textOrEmpty } from "./own-command.ts";
 
 /** What may stand before a runner: settings, and programs that only start it. */
 const LAUNCHER =
   /^(\w+=\S*|env|time|timeout \S+|npx( -\S+)*|bunx|(uv|poetry|pipenv|pdm|hatch) run|(bundle|pnpm|npm|yarn) exec|(\S*\/)?python[\d.]*( -[A-Za-ln-z]\S*)* -m|coverage run -m) +/;
 const RUNNER = [
   /^(pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|_mocha|ava|tap|tape|jasmine|rspec|phpunit|ctest|bats|prove)( |$)/,
-  /^(npm|pnpm|yarn|bun)( (-\S+|run|run-script))* (t|test(:\S+)?|jest|vitest|mocha)( |$)/,
+  /^(npm|pnpm|yarn|bun|turbo|lerna)( ((--filter|-F|-C|--dir|--prefix|--cwd|-w|--workspace|workspace) [^-\s]\S*|-\S+|run|run-script|recursive|workspaces|foreach))* (t|test(:\S+)?|jest|vitest|mocha)( |$)/,
   /^(go|cargo( \+\S+)?|deno|dotnet|mix|swift|dart|flutter|zig build|meson|bazel|composer|playwright) (test|nextest)( |$)/,
   /^(node|tsx) (\S+ )*--test( |$)/,
   /^(g?make|just|rake|mvnw?|gradlew?) (\S+ )*(\S+:)?(tests?([-_]\S+)?|check|verify|spec)( |$)/,
   /^(python[\d.]* \S*manage\.py test|((ba)?sh |python[\d.]* )?(\S*\/)?(run[-_]?)?tests?\.(sh|py))( |$)/,
 ];
-const FORBIDS =
-  /\b(not|never|avoid|without|skip|instead of|rather than|no need|don['’]?t|can['’]t|(should|must)n['’]t)\b/i;
-const ABOUT_RUNNING =
-  /\b(run|runn\w+|use|using|execut\w+|invok\w+|call\w*|start\w*|touch)\b|\b(not|never|avoid|without|skip|of|than)\s*$/i;
-const FORBIDS_AFTER = /^ *(must|should|may|is) ?(not|n['’]t|never) (to )?be (run|used)/i;
+/** Runs what a recipe or a script says, which may end at its first failure. */
+const WRAPPER = /^(g?make|just|rake|tox|nox|turbo|nx|lerna|yarn workspaces|(ba)?sh|\S+\.sh)( |$)/;
+const BAILS = / (--bail|-b|--fail-?fast|-failfast|-f)\b/;
 
 /** Whether some part of a shell command starts a test runner. For choosing and describing, never for approving. */
 export function isTestCommand(command: string): boolean {
   return partsOf(command).some(startsRunner);
 }
 
+/** The same, or whether it starts a package's script, a recipe or a shell script that does. */
+export function leadsToTests(command: string, root: string): boolean {
+  const scripts = packageScripts(root);
+  const called = partsOf(command).flatMap((part) => {
+    const [program = "", ...words] = part.split(" ");
+    if (/^(npm|pnpm|yarn|bun)$/.test(program)) return words.map((word) => scripts[word] ?? "");
+    const file = program === "make" ? "Makefile" : /^(ba)?sh$/.test(program) ? words.at(0) : program;
+    const text = file === program && !program.includes("/") ? "" : textOrEmpty(resolve(root, file ?? ""));
+    return text.split("\n").map((line) => line.replace(/^\s*(@|exec )/, ""));
+  });
+  return [command, ...called].some(isTestCommand);
+}
+
 /** The command that runs the project's tests: one that the request quotes, or else the project's own. */
 export function detectTestCommand(root: string, request: string): string | undefined {
-  const quoted = quotedCommands(request);
-  const wanted = quoted.find(({ forbidden }) => !forbidden)?.command;
-  if (wanted) return wanted;
-  const own = ownCommand(root);
-  const runner = (command: string) =>
-    bare(command)
-      .replace(" run ", " ")
-      .replace(/ (-\S+|\.\/\.\.\.)/g, "");
-  return own && !quoted.some(({ command }) => runner(command) === runner(own)) ? own : undefined;
+  return quotedCommands(request)[0] ?? ownCommand(root);
 }
+
+/** Whether a command that fails may have left tests out, although each runner that it did start got to its end. */
+export function mayHaveLeftTests(command: string, root: string, scripts = packageScripts(root)): boolean {
+  const parts = partsOf(command);
+  const first = parts.findIndex(startsRunner);
+  if (first < 0 || (first < parts.length - 1 && command.includes("&&"))) return true;
+  return parts.slice(first).some((part) => {
+    if (WRAPPER.test(bare(part))) return true;
+    const name = /^(?:npm|pnpm|yarn|bun run)(?: run)? (test\S*)/.exec(bare(part))?.[1] ?? "";
+    const { [name]: script, ...others } = scripts;
+    return script !== undefined && mayHaveLeftTests(script, root, others);
+  });
+}
+
+/** Whether a command tells its runner to stop at a failure. Not every runner's text says that it did. */
+export const asksToBail = (command: string, root: string): boolean =>
+  BAILS.test(`${command} ${/^(npm|pnpm|yarn|bun) /.test(command) ? packageScripts(root).test : ""}`);
 
 function partsOf(command: string): string[] {
   const unquoted = command.slice(0, 2000).replace(/'[^']*'|"[^"]*"/g, "_");
@@ -49,23 +70,13 @@ function startsRunner(part: string): boolean {
   return RUNNER.some((runner) => runner.test(bare(part)));
 }
 
-function quotedCommands(request: string): { command: string; forbidden: boolean }[] {
+function quotedCommands(request: string): string[] {
   return [...request.matchAll(/`([^`\n]+)`|^```\w*\n([^`\n]+)\n```/gm)].flatMap((match) => {
     const command = (match[1] ?? match[2] ?? "").trim().replace(/^\$ /, "");
     const runsOnlyTests = partsOf(command).every((part) => startsRunner(part) || /^(cd|source|\.) /.test(part));
     // A lone file name or library name is being talked about, and a watcher never ends.
     const isName = /^(unittest|\w[\w/-]*\.(py|sh))$/.test(command) || /\.py$/.test(command.split(" ")[0] ?? "");
     if (!isTestCommand(command) || !runsOnlyTests || isName || /--watch(All)?( |$)|<\w+>/.test(command)) return [];
-    return [{ command, forbidden: isForbidden(request, match.index, match.index + match[0].length) }];
+    return [command];
   });
-}
-
-/** Whether the words around a part of the request say not to run it. */
-function isForbidden(request: string, start: number, end: number): boolean {
-  const clauses = request.slice(Math.max(0, start - 200), start).split(/[.;!?,]\s|\n\n|\bbut\b|—/);
-  const clause = clauses.at(-1) ?? "";
-  const refusal = clause.search(FORBIDS);
-  return (
-    (refusal >= 0 && ABOUT_RUNNING.test(clause.slice(refusal))) || FORBIDS_AFTER.test(request.slice(end, end + 40))
-  );
 }

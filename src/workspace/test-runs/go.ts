@@ -18,8 +18,9 @@ export function goFailures(lines: string[]): Failure[] {
     inTests = !outcome && (inTests || TEST_LINE.test(line));
     if (outcome) {
       const name = path.slice(path.lastIndexOf("/") + 1);
-      if (note.includes("failed]")) failures.push([{ name, body: compiled.splice(0), ran: false }]);
-      else if (outcome === "FAIL") failures.push(ofPackage(name, gathered));
+      const unbuilt = note.includes("failed]") && [{ name, body: compiled.splice(0), ran: false }];
+      if (outcome === "FAIL")
+        failures.push((unbuilt || ofPackage(name, gathered)).map((one) => ({ ...one, unit: path })));
       gathered = [];
     } else if (!inTests && COMPILER_LINE.test(line)) compiled.push(line);
     else if (!DULL_LINE.test(line)) gathered.push(line);

@@ -53,7 +53,7 @@ export function textOrEmpty(path: string): string {
   }
 }
 
-function namesIn(folder: string): string[] {
+export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
   } catch {

@@ -1,27 +1,39 @@
+import { cargoFailures, cargoStoppedEarly, cargoTests } from "./cargo.ts";
 import { goFailures } from "./go.ts";
 import { bunFailures, jestFailures, mochaFailures, nodeFailures, vitestFailures } from "./javascript.ts";
 import { pytestFailures, unittestFailures } from "./python.ts";
 import { type Failure, linesAfter, sections } from "./sections.ts";
 import { tapFailures } from "./tap.ts";
+import type { TestCase } from "./test-run.ts";
 
 export interface Runner {
   /** A line that only this runner prints. Its summary, unless given. */
   sign?: RegExp;
   /** The lines that sum a run up. */
   summary: RegExp;
+  /** A line that it prints once each time that it is started. Its sign or summary, unless given. */
+  once?: RegExp;
   /** The numbers, within those lines, that add up to the tests that ran. Skipped ones do not count where that can be told. */
   counts?: RegExp;
   /** Numbers that `counts` includes although those tests did not run. */
   skipped?: RegExp;
   failures(lines: string[]): Failure[];
+  /** Every test, if the text names those that pass too. */
+  tests?(lines: string[]): TestCase[];
+  /** Whether the text shows that the runner did not get to all of its tests. */
+  stoppedEarly?(lines: string[]): boolean;
 }
+
+const says = (sign: RegExp) => (lines: string[]) => lines.some((line) => sign.test(line));
 
 export const RUNNERS: Record<string, Runner> = {
   pytest: {
     sign: /^=+ (short test summary info|FAILURES|ERRORS) =|^(=+ )?(\d+ (x?passed|x?failed|errors?|skipped|deselected)\b.*|no tests ran) in [\d.]+s( \(.*\))?( =+)?$/,
     summary: /^(=+ )?(\d+ (x?passed|x?failed|errors?|skipped|deselected)\b.*|no tests ran) in [\d.]+s/,
+    once: /^(=+ )?(\d+ [a-z]+\b.*|no tests ran) in [\d.]+s/,
     counts: /(\d+) (?:passed|failed|xpassed)/g,
     failures: pytestFailures,
+    stoppedEarly: says(/^!+ .* !+$/),
   },
   unittest: {
     sign: /^Ran \d+ tests? in [\d.]+s$/,
@@ -30,18 +42,31 @@ export const RUNNERS: Record<string, Runner> = {
     skipped: /skipped=(\d+)/g,
     failures: unittestFailures,
   },
-  go: { summary: /^(ok {2}|FAIL)\t\S+/, failures: goFailures },
-  cargo: { summary: /^test result: /, counts: /(\d+) (?:passed|failed)/g, failures: cargoFailures },
+  go: {
+    summary: /^(ok {2}|FAIL)\t\S+/,
+    failures: goFailures,
+    stoppedEarly: says(/^(panic: |fatal error: |exit status )/),
+  },
+  cargo: {
+    summary: /^test result: /,
+    counts: /(\d+) (?:passed|failed)/g,
+    failures: cargoFailures,
+    tests: cargoTests,
+    stoppedEarly: cargoStoppedEarly,
+  },
   node: {
-    summary: /^ℹ (pass \d|(fail|skipped|cancelled) [1-9])/,
+    summary: /^ℹ (pass \d|(fail|skipped|todo|cancelled) [1-9])/,
+    once: /^ℹ pass /,
     counts: /(?:pass|fail) (\d+)/g,
     failures: nodeFailures,
   },
   tap: {
     sign: /^TAP version \d|^1\.\.\d+$/,
-    summary: /^# (pass +\d|(fail|skipped|cancelled) +[1-9]|\{ total)/,
+    summary: /^# (pass +\d|(fail|skipped|todo|cancelled) +[1-9]|\{ total)/,
+    once: /^1\.\.\d+$/,
     counts: /(?:pass|fail):? +(\d+)/g,
     failures: tapFailures,
+    stoppedEarly: says(/^ *Bail out!/),
   },
   mocha: {
     sign: /^ {2}\d+ passing \(/,
@@ -49,40 +74,35 @@ export const RUNNERS: Record<string, Runner> = {
     counts: /(\d+) (?:passing|failing)/g,
     failures: mochaFailures,
   },
-  jest: { summary: /^Tests: +\d.*total$/, counts: /(\d+) (?:passed|failed)/g, failures: jestFailures },
+  jest: {
+    summary: /^Tests: +\d.*total$/,
+    counts: /(\d+) (?:passed|failed)/g,
+    failures: jestFailures,
+    stoppedEarly: says(/^Test Suites: .* \d+ of \d+ total$/),
+  },
   vitest: { summary: /^ {6}Tests {2}(\d|no tests)/, counts: /(\d+) (?:passed|failed)/g, failures: vitestFailures },
   bun: {
     sign: /^Ran \d+ tests? across \d/,
     summary: /^ *\d+ (pass|fail|skip|errors?)$/,
     counts: /(\d+) (?:pass|fail)/g,
     failures: bunFailures,
+    stoppedEarly: says(/^Bailed out after/),
   },
   maven: {
     summary: /^(\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(, Flakes: \d+)?$/,
     counts: /run: (\d+)/g,
     skipped: /Skipped: (\d+)/g,
     failures: mavenFailures,
+    stoppedEarly: says(/ \.* SKIPPED$/),
   },
   rspec: {
     summary: /^\d+ examples?, \d+ failures?/,
     counts: /(\d+) example/g,
     skipped: /(\d+) pending/g,
     failures: rspecFailures,
+    stoppedEarly: says(/occurred outside of examples$/),
   },
 };
-
-function cargoFailures(lines: string[]): Failure[] {
-  const printed = sections(lines, /^---- (.*) stdout ----$/, /^(failures|successes):$/);
-  const bodies = new Map(printed.map(({ title, body }) => [title[0], body]));
-  return sections(lines, /^failures:$/, /^(?! {4}\S)/)
-    .flatMap((list) => list.body.map((line) => line.trim()))
-    .map((name) => {
-      const body = (bodies.get(name) ?? [])
-        .filter((line) => !/^(stack backtrace:|note: .*RUST_BACKTRACE| +\d+: )/.test(line))
-        .map((line) => line.replace(/^thread '.*?' (\(\d+\) )?/, ""));
-      return { name: name.replace(/ \(line \d+\)/, ""), body, ran: !body.includes("Couldn't compile the test.") };
-    });
-}
 
 function mavenFailures(lines: string[]): Failure[] {
   const opening = /^(?:\[ERROR\] )?(?!\[|Tests run)(\S.*?)(?: --)? {1,2}Time elapsed: .*<<< (?:FAILURE|ERROR)!$/;

@@ -1,0 +1,103 @@
+/** A test run as a value, and what two of them say side by side. No I/O. */
+
+export const OUTCOMES = ["passed", "failed", "skipped", "unloaded"] as const;
+
+export interface TestCase {
+  /** The folder, package, module or crate that the runner ran it in, where that is known. */
+  unit?: string;
+  file?: string;
+  /** With its suites, as the runner prints it. */
+  name: string;
+  /** `unloaded` stands for a file, package or suite that failed before its tests could run. */
+  outcome: (typeof OUTCOMES)[number];
+}
+
+/** What one start of one runner gave. */
+export interface Report {
+  runner: string;
+  tests: TestCase[];
+  /** Whether the runner went through all the tests that it could load. */
+  complete: boolean;
+}
+
+export interface TestRun {
+  runners: string[];
+  tests: TestCase[];
+  complete: boolean;
+  /** Whether `tests` has every test. Most runners' text names only those that fail. */
+  listsAll: boolean;
+  /** How many times a runner was started. A script that ends at a failure starts fewer. */
+  starts: number;
+  /** How many tests passed or failed, if that is known, and how many were skipped. */
+  ran?: number;
+  skipped: number;
+}
+
+export const isFailing = ({ outcome }: TestCase): boolean => outcome === "failed" || outcome === "unloaded";
+
+/** A test's own name, without its suites and parameters: a word to look for in its file. */
+export const titleOf = ({ name }: TestCase): string =>
+  name.includes(" > ")
+    ? name.replace(/.* > /, "")
+    : name.replace(/(?<=::.*)\[.*|\(.*/, "").replace(/.*(::|\.)|\/.*/g, "");
+
+/** Looks up in `other` the tests of `run`. Tests that share all of their identity are paired in order. */
+export function counterparts(run: TestRun, other: TestRun): Map<TestCase, TestCase | undefined> {
+  const arePlaced = [run, other].every(({ tests }) => tests.every(({ unit }) => unit !== undefined));
+  const identity = ({ unit, file, name }: TestCase) => (arePlaced ? [unit, file, name].join("\0") : name);
+  const waiting = Map.groupBy(other.tests.toReversed(), identity);
+  return new Map(run.tests.map((test) => [test, waiting.get(identity(test))?.pop()]));
+}
+
+/** Whether a test is among those that an `unloaded` entry kept from running. */
+export function standsFor(unloaded: TestCase, test: TestCase): boolean {
+  if (unloaded.outcome !== "unloaded") return false;
+  if (unloaded.unit !== undefined && test.unit !== undefined && unloaded.unit !== test.unit) return false;
+  const place = unloaded.file ?? unloaded.name;
+  return [test.file, test.name].some(
+    (path = "") => path.startsWith(place) && /^($|[./: ])/.test(path.slice(place.length)),
+  );
+}
+
+/** The tests that ran `before`, and are `now` skipped or gone. */
+export function lostTests(before: TestRun, now: TestRun): TestCase[] {
+  if (!now.listsAll) return [];
+  const unloaded = now.tests.filter(({ outcome }) => outcome === "unloaded");
+  return [...counterparts(before, now)].flatMap(([old, test]) => {
+    if (old.outcome === "skipped" || (test && test.outcome !== "skipped")) return [];
+    if (old.outcome !== "unloaded") return unloaded.some((entry) => standsFor(entry, old)) ? [] : [old];
+    // Text does not always tell which file a failure to load belongs to.
+    const own = now.tests.filter((test) => (old.file === undefined && !before.listsAll) || standsFor(old, test));
+    return own.some(({ outcome }) => outcome !== "skipped") ? [] : [old];
+  });
+}
+
+/** For runs that do not name their passing tests: whether the numbers show that no test has dropped out. */
+export function countsHold(before: TestRun, now: TestRun): boolean {
+  if (now.ran === undefined) return false;
+  const loadedSince = before.tests.some(({ outcome }) => outcome === "unloaded") ? 1 : 0;
+  return now.ran >= (before.ran ?? 0) + loadedSince && now.skipped <= before.skipped;
+}
+
+/** The tests that fail `now` and are not known to have failed `before`, by what is known of them. */
+export function freshFailures(before: TestRun, now: TestRun) {
+  const unloaded = before.tests.filter(({ outcome }) => outcome === "unloaded");
+  const fresh = [...counterparts(now, before)].filter(([test, old]) => isFailing(test) && !(old && isFailing(old)));
+  const {
+    broken = [],
+    revealed = [],
+    absent = [],
+  } = Object.groupBy(fresh, ([test, old]) => {
+    if (old) return "broken";
+    return test.outcome === "failed" && unloaded.some((entry) => standsFor(entry, test)) ? "revealed" : "absent";
+  });
+  const tests = (pairs: typeof fresh) => pairs.map(([test]) => test);
+  return {
+    /** They passed, or were skipped. */
+    broken: tests(broken),
+    /** Their file or package did not load. */
+    revealed: tests(revealed),
+    /** The earlier run does not name them. */
+    absent: tests(absent),
+  };
+}
