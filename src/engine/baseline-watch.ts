@@ -1,6 +1,7 @@
 /** Sets a check up to run as in the user's shell, and reads the tests that it ran. */
 import { readFileSync, writeFileSync } from "node:fs";
 import { childEnvironment } from "../config/secrets.ts";
+import { messageOf, UserError } from "../config/user-error.ts";
 import type { CommandResult, CommandStart } from "../task/events.ts";
 import type { CommandOptions } from "../workspace/command.ts";
 import { type TemporaryFolder, temporaryFolder } from "../workspace/scratch.ts";
@@ -43,13 +44,22 @@ export class CheckWatch implements Disposable {
     const unchained = only ? command.replaceAll(" && ", "; ") : command;
     this.command = isCopy ? repointed(unchained, project.root, root) : command;
 
-    if (!readsOnly && (reports || from.length > 0)) this.#hooks = temporaryFolder(project.root);
-    const folder = this.#hooks?.path;
     // A criterion's check only has to pass. Of the project's tests, an old failure must not hide a new one.
     const keepGoing = isProjectTests && !task.plan.criteria.some(({ check }) => check === command);
     const wishes = { reports, keepGoing, only, moved: from.length > 0 ? { from, to: root } : undefined };
+    let hooked: Record<string, string> | undefined;
+    try {
+      if (!readsOnly && (reports || wishes.moved)) this.#hooks = temporaryFolder(project.root);
+      hooked = this.#hooks && installHooks(this.#hooks.path, { ...own, ...env }, wishes);
+    } catch (error) {
+      this.#hooks?.[Symbol.dispose]();
+      // Text can stand in for the reports, but nothing else leads imports to the right code.
+      if (wishes.moved)
+        throw new UserError(`Cannot set the check up: ${messageOf(error)}. Set TMPDIR to a folder with room.`);
+    }
+    const folder = hooked && this.#hooks?.path;
     this.options = {
-      env: { ...env, ...(folder && installHooks(folder, { ...own, ...env }, wishes)) },
+      env: { ...env, ...hooked },
       folder,
       restore: (printed) => {
         if (!folder) return printed;

@@ -112,8 +112,8 @@ export async function onOldCode(
 ) {
   const undone = netChanges(sets).filter(({ path }) => !keep.includes(path));
   const copyWith = new Map(undone.map(({ path, before }) => [path, before]));
-  // What the task's commands built is the new code too. No checkpoint holds its past, so the copy goes without it.
-  for (const { by, uncovered } of sets)
+  // What the task's commands built is the new code too. No checkpoint holds its past, so every copy goes without it.
+  for (const { by, uncovered } of run.task.sets)
     for (const path of by === "command" ? uncovered : []) if (isGenerated(path)) copyWith.set(path, null);
   try {
     return await runCheck(run, start, { copyWith }, only);

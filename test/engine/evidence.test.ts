@@ -97,6 +97,13 @@ sys.meta_path.append(Finder())`;
     expect(verdict.evidence).toContain("has new failures (test_a.T.test_total)");
   });
 
+  test("and a build of the new code is not taken for the old", async () => {
+    using shop = makeProject({ ...files, ".gitignore": "build\n" });
+    const named = call("finish", { summary: "Done.", tests: `cd build && ${UNITTEST} discover ..` });
+    const { flags } = await run(shop, [breaks, shell("cp -r src build"), named], []);
+    expect(flags).toEqual(["it fails, and whether it did so before is not known"]);
+  });
+
   test("and a worktree tests its own code, with an environment that imports the checkout", async () => {
     using shop = makeProject(files);
     const venv = `${dirname(shop.root)}/venv`;
@@ -138,6 +145,12 @@ describe("a check's environment", () => {
     const body = `assert [os.environ.get(n) for n in ("NO_COLOR", "TERM", "PYTHONPATH", "NODE_OPTIONS")] == [None, "xterm", "lib", None]; ${ADDS}`;
     using shop = makeProject({ "cart.py": cart("-"), "test_a.py": testFile(body) });
     const { verdict } = await run(shop, [FIX], ["--check", UNITTEST], { TERM: "xterm", PYTHONPATH: "lib" });
+    expect(verdict.status).toBe("proved");
+  });
+
+  test("needs no temporary folder", async () => {
+    using shop = makeProject({ "cart.py": cart("-"), "test_a.py": testFile(ADDS) });
+    const { verdict } = await run(shop, [FIX], ["--check", UNITTEST], { TMPDIR: `${shop.home}/missing` });
     expect(verdict.status).toBe("proved");
   });
 
