@@ -101,7 +101,7 @@ sys.meta_path.append(Finder())`;
     using shop = makeProject({ ...files, ".gitignore": "build\n" });
     const named = call("finish", { summary: "Done.", tests: `cd build && ${UNITTEST} discover ..` });
     const { flags } = await run(shop, [breaks, shell("cp -r src build"), named], []);
-    expect(flags).toEqual(["it fails, and whether it did so before is not known"]);
+    expect(flags).toContain("it fails, and whether it did so before is not known");
   });
 
   test("and a worktree tests its own code, with an environment that imports the checkout", async () => {

@@ -3,7 +3,7 @@
 tool=${0##*/} folder=${0%/bin/*}
 case $PATH in *"$folder/bin:"*) PATH=${PATH%%"$folder/bin:"*}${PATH#*"$folder/bin:"} ;; esac
 [ "$tool" = mvn ] && [ -e "$folder/keep-going" ] && exec mvn --fail-at-end "$@"
-[ "$1" = test ] && [ "$tool" != mvn ] && [ -z "$LOA_IN_TESTS" ] || exec "$tool" "$@"
+if [ "$1" != test ] || [ "$tool" = mvn ] || [ -n "$LOA_IN_TESTS" ]; then exec "$tool" "$@"; fi
 export LOA_IN_TESTS=1
 shift
 
@@ -14,7 +14,7 @@ fi
 
 for word; do
   shift
-  [ "$word" = -failfast ] && [ -e "$folder/keep-going" ] || set -- "$@" "$word"
+  if [ "$word" != -failfast ] || [ ! -e "$folder/keep-going" ]; then set -- "$@" "$word"; fi
 done
 [ -e "$folder/only" ] && set -- -run "$(cat "$folder/only")" "$@"
 # The JSON takes the place of the text, so it is asked for only if no pipe or file of the user's waits for that text.
