@@ -5,6 +5,7 @@ import { outline } from "../../syntax/outline.ts";
 import type { Snippet } from "../../task/events.ts";
 import { viewsIn } from "../../task/state.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
+import { filesBehindCheck } from "../evaluation/check-files.ts";
 import type { Run } from "../run.ts";
 import { versionOf } from "../step/views.ts";
 
@@ -13,10 +14,13 @@ export const MOST_RETYPED_LINES = 60;
 /** A shorter test says no more than its failure does. */
 const LEAST_TEST_LINES = 3;
 
-/** `chosen` is what a first prompt would show, and `failure` the check's digest. */
-export async function narrowCode(run: Run, chosen: Snippet[], failure: string): Promise<Snippet[]> {
+/** `chosen` is what a first prompt would show, and `failure` the digest of the check `command`. */
+export async function narrowCode(run: Run, chosen: Snippet[], command: string, failure: string): Promise<Snippet[]> {
   const snippets: Snippet[] = [];
-  for (const snippet of chosen) {
+  // A try edits only what it is shown, and must not edit the check's own scripts.
+  const sources = chosen.map(({ path }) => path).filter((path) => !isTestPath(path));
+  const scripts = await filesBehindCheck(run.project.root, command, sources);
+  for (const snippet of chosen.filter(({ path }) => !scripts.includes(path))) {
     const file = versionOf(run.project, snippet.path);
     if (file?.hash !== snippet.hash) continue;
     const shown: Lines[] = viewsIn(snippet);

@@ -50,13 +50,14 @@ export async function nextNarrowTry(run: Run, step: StepState, model: Model): Pr
     return undefined;
   const fault = await faultOf(run, step);
   if (!fault) return undefined;
+  const { command, digest } = fault.check;
   const briefing = firstFailure(run, fault, model.budget);
   // The same code keeps the prompt in the server's cache.
   const isCurrent = earlier?.code.every(({ path, hash }) => versionOf(run.project, path)?.hash === hash);
   const code =
     earlier && isCurrent
       ? earlier.code
-      : await narrowCode(run, await firstCode(run, step, model.budget, fault.check.digest), briefing);
+      : await narrowCode(run, await firstCode(run, step, model.budget, digest), command, briefing);
   const narrow = await nextQuestion(run, step, fault, code);
   return narrow && { narrow, code, briefing };
 }
@@ -99,9 +100,10 @@ async function asEdit(
   reply: Reply,
 ): Promise<UnderstoodReply> {
   const all = candidatesOf(run, step, attempt);
-  // A try is judged by the tests, so it must not change them.
+  // A try is judged by the tests, so it changes only the source that it was shown, or the file that it was asked for.
   const isEditable = (path: unknown) =>
-    !isTestPath(String(path)) || (question.form === "file" && path === question.path);
+    attempt.code.some((shown) => shown.path === path && !isTestPath(shown.path)) ||
+    (question.form === "file" && path === question.path);
   const candidates = { ...all, shown: all.shown.filter(({ path }) => isEditable(path)) };
   const held = await heldToSchema(question, objectIn(reply.text), candidates);
   const hasFence = /^\s*(```|~~~)/m.test(reply.text) || reply.end !== "complete" || narrowFormat(question);
