@@ -22,9 +22,10 @@ export async function nextQuestion(
   fault: Fault,
   code: Snippet[],
 ): Promise<NarrowQuestion | undefined> {
-  const [missing, second] = missingFiles(run, step);
-  if (missing) return second ? undefined : { form: "file", path: missing };
   const sources = code.filter(({ path }) => !isTestPath(path));
+  // If a test has reached the code, a name such as `Node.js`, or a library's file in a traceback, is no file to write.
+  const [missing, second] = fault.check.asserted && sources.length > 0 ? [] : missingFiles(run, step, code);
+  if (missing) return second ? undefined : { form: "file", path: missing };
   if (sources.length === 0) return undefined;
   if (!sources.some(({ path }) => languageOf(path))) return { form: "replacement" };
   // No test has reached the code under test, so that may be yet to write.

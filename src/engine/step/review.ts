@@ -4,6 +4,7 @@ import { NUDGES } from "../../context/prompts.ts";
 import { netChanges } from "../../task/changes.ts";
 import type { Failure } from "../../task/events.ts";
 import type { Attempt, StepState, Turn } from "../../task/state.ts";
+import { isTestPath } from "../../workspace/test-runs/path.ts";
 import { newlyBroken } from "../evaluation/early-tests.ts";
 import { evaluateStep } from "../evaluation/evaluate.ts";
 import { modelOf } from "../inference/model.ts";
@@ -50,6 +51,9 @@ export async function review(run: Run, step: StepState, attempt: Attempt, turn: 
 
 /** A narrow try has one turn. One that changed nothing, or did what an earlier one did, fails with no check run. */
 async function reviewNarrow(run: Run, step: StepState, attempt: Attempt, turn: Turn): Promise<void> {
+  const asked = attempt.narrow?.form === "file" ? attempt.narrow.path : undefined;
+  const test = attempt.edited.keys().find((path) => isTestPath(path) && path !== asked);
+  if (test) return fail(run, step, { kind: "unmet", findings: `The try changed the test ${test}.`, signature: test });
   const work = netChanges(step.sets);
   const twin = step.attempts
     .flatMap(({ failures }) => failures)
@@ -75,7 +79,8 @@ async function slippingOf(run: Run, step: StepState, attempt: Attempt, turn: Tur
   const model = await modelOf(run, step);
   // With the failing test and the code before it, a model should be able to place an edit.
   if (hasMisplacedEdit(turn) && (await faultOf(run, step))?.check.asserted) model.slips.slipped();
-  if (hasEditedLately(attempt) && turn.calls.every(({ result }) => result?.ok)) return undefined;
+  const isWorthKeeping = attempt.edited.size > 1 || turn.calls.every(({ result }) => result?.ok);
+  if (hasEditedLately(attempt) && isWorthKeeping) return undefined;
   const findings = "The model keeps slipping with tools, so it is asked without them.";
   const narrow = await nextNarrowTry(run, step, model);
   return narrow && { kind: "slipping", findings, signature: "slipping" };

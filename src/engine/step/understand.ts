@@ -8,7 +8,7 @@ import { callsAmidProse } from "../../model/leaked-calls.ts";
 import { newCallId } from "../../model/reply.ts";
 import type { Call, Reply } from "../../model/types.ts";
 import { languageOf } from "../../syntax/languages.ts";
-import type { Understanding } from "../../task/events.ts";
+import type { Snippet, Understanding } from "../../task/events.ts";
 import type { Attempt, StepState } from "../../task/state.ts";
 import { inLoasTerms, type PlainCall } from "../../tools/aliases.ts";
 import { parseArguments } from "../../tools/arguments.ts";
@@ -62,13 +62,17 @@ export const hasEditedLately = ({ turns, failures }: Attempt): boolean =>
 
 /** The edits in a text. A command in it is never among them. */
 export async function writtenCalls(run: Run, text: string, candidates: Candidates) {
-  const quoted = callsAmidProse(text, toolSpecsOf(run.task)).flatMap(({ name, arguments: json }) => {
+  const callsIn = (part: string) => callsAmidProse(part, toolSpecsOf(run.task));
+  const quoted = callsIn(text).flatMap(({ name, arguments: json }) => {
     const input = parseJson(json);
     return isRecord(input) ? inLoasTerms({ name, input }) : [];
   });
-  const edits = quoted.length > 0 ? [] : parseWrittenEdits(text);
+  const edits = quoted.some(isEdit)
+    ? []
+    : parseWrittenEdits(text).filter((edit) => edit.kind !== "code" || callsIn(edit.code).length === 0);
   const found = await callsFor(edits, candidates);
-  const calls = [...quoted.filter(isEdit), ...found.calls];
+  const quotedEdits = await Promise.all(quoted.filter(isEdit).map((call) => withoutPatchText(call, candidates)));
+  const calls = [...quotedEdits.flat(), ...found.calls];
   const isIncomplete = found.isIncomplete || quoted.some((call) => !isEdit(call) && call.name !== "finish");
   const distinct = [...new Map(calls.map((call) => [JSON.stringify(call), call])).values()];
   return { ...found, calls: distinct, isIncomplete, looksLikeWork: isIncomplete || edits.length > 0 };
@@ -112,7 +116,7 @@ function unlessRefused<T>(work: () => T): T | undefined {
   }
 }
 
-export function candidatesOf(run: Run, step: StepState, { views, briefing }: Attempt): Candidates {
+export function candidatesOf(run: Run, step: StepState, { views, briefing, code }: Attempt): Candidates {
   const { project, task } = run;
   const open = (named: string) => {
     const path = unlessRefused(() => projectPath(project.root, named, "write"));
@@ -125,19 +129,15 @@ export function candidatesOf(run: Run, step: StepState, { views, briefing }: Att
       return shown;
     },
     open,
-    missing: missingFiles(run, step),
+    missing: missingFiles(run, step, code),
     wanted: [step.spec.goal, briefing, ...task.words].join("\n"),
   };
 }
 
-/** The source files that a step names and that do not exist. */
-export function missingFiles({ project, task }: Run, { spec }: StepState): string[] {
+/** The source files that a step names and that do not exist. `code` shows which of them lie in a folder. */
+export function missingFiles({ project }: Run, { spec }: StepState, code: Snippet[]): string[] {
   const named = [...(spec.scope ?? []), ...namedPlaces(spec.goal).map(({ path }) => path)];
-  const isElsewhere = (path: string) =>
-    task.steps
-      .get(spec.id)
-      ?.attempts.at(-1)
-      ?.code.some((one) => one.path.endsWith(`/${path}`));
+  const isElsewhere = (path: string) => code.some((one) => one.path.endsWith(`/${path}`));
   return [...new Set(named)].filter(
     (path) => languageOf(path) && !path.includes("*") && !existsSync(join(project.root, path)) && !isElsewhere(path),
   );

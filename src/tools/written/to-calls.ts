@@ -28,6 +28,7 @@ export interface Understood {
   retyped: { path: string; symbol: string }[];
 }
 
+const UNKNOWN_TYPE = "application/octet-stream";
 const OUTPUT_OR_COMMAND = /^(sh|bash|shell|zsh|console|text|output|plaintext)$/;
 
 export async function callsFor(edits: WrittenEdit[], candidates: Candidates): Promise<Understood> {
@@ -38,7 +39,8 @@ export async function callsFor(edits: WrittenEdit[], candidates: Candidates): Pr
     if (edit.kind === "unclear") found.isIncomplete = true;
     else if (edit.kind === "replacement") {
       if (!isMade(edit, candidates)) add(found, replacementCall(edit, candidates));
-    } else if (edit.path || !OUTPUT_OR_COMMAND.test(edit.language ?? "")) {
+    } else if (!edit.code.trim()) continue;
+    else if (edit.path || !OUTPUT_OR_COMMAND.test(edit.language ?? "")) {
       for (const one of await placeCode(edit, candidates, found))
         script.set(`${headerOf(one)} ${one.inserts ? one.lines[0] : ""}`, one);
     }
@@ -77,11 +79,16 @@ function replacementCall(edit: WrittenEdit & { kind: "replacement" }, candidates
 
 /** Adds the call for a block that is a whole file. For one that holds definitions, returns their edits. */
 async function placeCode(
-  { path, code }: WrittenEdit & { kind: "code" },
+  { path: label, code }: WrittenEdit & { kind: "code" },
   candidates: Candidates,
   found: Understood,
 ): Promise<Omit<Edit, "isNamed">[]> {
-  const named = path === undefined ? undefined : fileNamed(path, candidates);
+  const named = label === undefined ? undefined : fileNamed(label, candidates);
+  // A heading such as `Cart.total` looks like a path, and is none.
+  const path =
+    label && (named || label.includes("/") || Bun.file(label).type !== UNKNOWN_TYPE || languageOf(label))
+      ? label
+      : undefined;
   const write = (path: string, content: string) => {
     add(found, { name: "write_file", input: { path, content } });
     return [];
