@@ -5,6 +5,7 @@ import {
   Client,
   SdkError,
   SdkErrorCode,
+  SdkHttpError,
   StreamableHTTPClientTransport,
   type Tool,
   type Transport,
@@ -42,20 +43,15 @@ const MAX_MESSAGE_BYTES = 16 * 2 ** 20;
 const FLOODED = "it sent a message of over 16 MiB";
 const COMPLAINT_CHARS = 2000;
 const TIDY_MS = 500;
-/** A local server that says nothing for this long to the newer protocol's greeting is greeted in the older way. */
-const PROBE_MS = 10_000;
+
+/** The server answered the older protocol's greeting with an error, so it may speak only the newer one. */
+export class GreetingRefused extends UserError {}
 
 export class Connection {
   tools: McpTool[] = [];
   isOpen = true;
   // The default validator compiles schemas to code, which the executable forbids.
-  readonly #client = new Client(
-    { name: "loa", version },
-    {
-      jsonSchemaValidator: new CfWorkerJsonSchemaValidator(),
-      versionNegotiation: { mode: "auto", probe: { timeoutMs: PROBE_MS } },
-    },
-  );
+  readonly #client = new Client({ name: "loa", version }, { jsonSchemaValidator: new CfWorkerJsonSchemaValidator() });
   readonly #flood = new AbortController();
   #knowsTools = false;
   #http?: StreamableHTTPClientTransport;
@@ -67,8 +63,12 @@ export class Connection {
     private readonly mask: (text: string) => string,
   ) {}
 
-  /** Starts or reaches the server, and lists its tools. Throws a `UserError` that holds only the cause. */
-  async open(server: McpServer, root: string, limits: Limits): Promise<void> {
+  /**
+   * Starts or reaches the server, and lists its tools. Throws a `UserError` that holds only the cause.
+   * With `negotiates`, the server is first asked which protocols it speaks.
+   */
+  async open(server: McpServer, root: string, limits: Limits, negotiates: boolean): Promise<void> {
+    if (negotiates) this.#client.setVersionNegotiation({ mode: "auto" });
     this.#client.onclose = () => {
       this.isOpen = false;
     };
@@ -86,8 +86,10 @@ export class Connection {
       await this.updateTools(limits);
     } catch (error) {
       const cause = this.#explain(error, limits);
+      const isRefusal = isAnswer(error) || (error instanceof SdkHttpError && error.status === 400);
+      const mayNegotiate = !negotiates && isRefusal && !this.#client.getServerCapabilities();
       await this.close();
-      throw new UserError(cause);
+      throw mayNegotiate ? new GreetingRefused(cause) : new UserError(cause);
     }
   }
 
@@ -110,8 +112,7 @@ export class Connection {
       const result = await this.#client.callTool({ name: tool.name, arguments: input }, options);
       return { ended: result.isError ? "refused" : "answered", text: textOf(result) };
     } catch (error) {
-      const isAnswer = !(error instanceof SdkError) && typeof Object(error).code === "number" && Object(error).code < 0;
-      if (isAnswer) return { ended: "refused", text: messageOf(error) };
+      if (isAnswer(error)) return { ended: "refused", text: messageOf(error) };
       const text = this.#explain(error, limits);
       await this.close();
       return { ended: isTimeout(error) && !this.#flood.signal.aborted ? "timeout" : "broken", text };
@@ -178,6 +179,10 @@ export class Connection {
     return `${line(cause).slice(0, 300)}${said && `; it last said: ${said}`}`.toWellFormed();
   }
 }
+
+/** Whether the server itself answered with this error. */
+const isAnswer = (error: unknown) =>
+  !(error instanceof SdkError) && typeof Object(error).code === "number" && Object(error).code < 0;
 
 const isTimeout = (error: unknown) => error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
 

@@ -48,15 +48,17 @@ export class McpServers {
     return { timeout: Math.min(START_MS, this.host.timeoutMs), signal: this.host.signal };
   }
 
-  async #start(name: string, server: McpServer): Promise<Connection> {
+  /** The older greeting comes first: negotiating starts a local server twice, and waits for one that ignores it. */
+  async #start(name: string, server: McpServer, negotiates = false): Promise<Connection> {
     const { root, signal, supervise, mask, warn } = this.host;
-    const { Connection } = await import("./connection.ts");
+    const { Connection, GreetingRefused } = await import("./connection.ts");
     const connection = new Connection(supervise(), mask);
     try {
-      await connection.open(server, root, this.#limits);
+      await connection.open(server, root, this.#limits, negotiates);
       return connection;
     } catch (error) {
       signal.throwIfAborted();
+      if (error instanceof GreetingRefused) return this.#start(name, server, true);
       const fault = `The MCP server ${name} did not start (${messageOf(error)}).`;
       warn(`${fault} Check its entry in mcpServers.`);
       throw new UserError(`${fault} Go on without it.`);
