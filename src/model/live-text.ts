@@ -80,7 +80,7 @@ export class LiveText {
 
 /** Where the first of `openings` starts, counting one that the text's end may have cut short. */
 function firstOpening(text: string, openings: string[]): number {
-  for (const { index } of text.matchAll(/[\n<[]/g)) {
+  for (const { index } of text.matchAll(/[\n<[◁]/g)) {
     if (openings.some((opening) => opening.startsWith(text.slice(index, index + opening.length)))) return index;
   }
   return text.length;

@@ -34,7 +34,8 @@ const OPTIONAL_FIELDS: Record<string, string[]> = {
 
 /** The optional field of a request that a server's refusal names. What the user put in `extra_body` is not optional. */
 export function fieldNamedIn(refusal: string, params: Params, settings: Settings): string | undefined {
-  const sent = Object.entries(OPTIONAL_FIELDS).filter(([field]) => field in params && !settings.extra_body?.[field]);
+  const own = settings.extra_body ?? {};
+  const sent = Object.entries(OPTIONAL_FIELDS).filter(([field]) => field in params && !(field in own));
   return sent.find(([field, names]) => [field, ...names].some((name) => refusal.includes(name)))?.[0];
 }
 

@@ -13,8 +13,8 @@ export interface WasteLimits {
   prompt?: string;
   /** Nothing is wanted after the first code block. */
   endsWithBlock?: boolean;
-  /** Matches the start of a call that cannot run, however it goes on. */
-  malformed?: RegExp;
+  /** A call of this tool that opens so cannot run, however it goes on. */
+  malformed?: { tool: string; opening: RegExp };
 }
 
 const COPIED_CHARS = 80;
@@ -28,9 +28,12 @@ export class WasteWatch {
 
   constructor(private readonly limits: WasteLimits = {}) {}
 
-  /** Takes a call's arguments so far, or text that may hold a call. */
-  seeCall(text: string): void {
-    if (this.limits.malformed?.test(text.slice(0, OPENING_CHARS))) this.found = "malformed";
+  /** Takes a call's arguments so far with its name, or text that may hold both. */
+  seeCall(text: string, name?: string): void {
+    const { malformed } = this.limits;
+    const opening = text.slice(0, OPENING_CHARS);
+    if (malformed && (name ?? opening).includes(malformed.tool) && malformed.opening.test(opening))
+      this.found = "malformed";
   }
 
   see(progress: Progress): void {

@@ -34,9 +34,11 @@ export async function infer(run: Run, model: Model, inference: Inference): Promi
   const bytes = bytesOf(blocks);
   const allowance = replyAllowance(budget, bytes, run.settings);
   const thinkingTokens = thinkingBound(reasoning, allowance);
-  const maxTokens = Math.min(allowance, (inference.maxTokens ?? Infinity) + thinkingTokens);
   // A model that was told not to think may be unable to stop, and then gets the usual bound.
-  const thinkingChars = CHARS_A_THOUGHT_TOKEN * (thinkingTokens || thinkingBound(undefined, allowance));
+  const mostThought = thinkingTokens || thinkingBound(undefined, allowance);
+  const thinkingChars = CHARS_A_THOUGHT_TOKEN * mostThought;
+  const roomToThink = hasOverthought(run, step) ? mostThought : thinkingTokens;
+  const maxTokens = Math.min(allowance, (inference.maxTokens ?? Infinity) + roomToThink);
   const params = run.endpoint.params(info, { maxTokens, reasoning, thinkingTokens, format, temperature });
   const body = bodyOf(blocks, params);
   const sent = { step, role, params, bytes, heard, window: budget.window, body: sha256(JSON.stringify(body)) };
@@ -80,6 +82,10 @@ export async function infer(run: Run, model: Model, inference: Inference): Promi
     throw error;
   }
 }
+
+/** Whether a reply of the step has been spent on thinking alone. */
+const hasOverthought = ({ task }: Run, step = ""): boolean =>
+  task.steps.get(step)?.attempts.some(({ turns }) => turns.some(({ end }) => end === "thinking")) ?? false;
 
 /** Where a server reports no cached tokens, it is taken to have kept the model's last prompt. */
 function estimateCached({ lastPrompts }: Run, { info }: Model, blocks: Block[], { usage }: Reply): number | undefined {

@@ -56,7 +56,7 @@ async function wasteLimits(run: Run, step: StepState, model: Model, blocks: Bloc
   const awaitsChange = step.attempts.at(-1)?.edited.size === 0 && (await faultOf(run, step));
   return {
     prompt: typeof prompt === "string" ? prompt : undefined,
-    malformed: MALFORMED_OPENING,
+    malformed: { tool: "patch_file", opening: MALFORMED_OPENING },
     proseChars: awaitsChange ? PROSE_CHARS[model.slips.toolUse] : undefined,
   };
 }
