@@ -78,7 +78,7 @@ test("a step that cannot get further asks, and another terminal can answer", asy
   using terminal = inTerminal(shop, model, ["Renew", ...CHECK]);
   await terminal.when("What should it do?");
   await shop.loa(["answer", "It is in a.txt"]);
-  expect([await terminal.exited, model.requests.length]).toEqual([0, 4]);
+  expect([await terminal.exited, model.requests.length]).toEqual([0, 6]);
 });
 
 test("a plan is edited in the person's editor, and runs as edited", async () => {

@@ -43,7 +43,7 @@ test("endless repetition stays out of the history, and is not asked for without 
   using model = serveScript((_, index) => ({ [index % 2 ? "text" : "reasoning"]: endless, breaks: "hang" }));
   expect((await shop.run(model, "Look", "--mode", "fast", ...CHECK)).exit).toBe(1);
   expect(model.requests.length).toBeLessThan(8);
-  expect(JSON.stringify(model.requests).split("the file again").length).toBeLessThan(40);
+  expect(JSON.stringify(model.requests).split("the file again").length).toBeLessThan(60);
 });
 
 test("the same failing edit with new prose each time gets a warning, and then ends the step", async () => {

@@ -49,8 +49,11 @@ function isOpenRoute(run: Run, step: StepState, failure: Failure, route: Route):
         (attempt?.failures.length ?? 0) < REPAIRS_AN_ATTEMPT &&
         !earlier.some((one) => one.signature === failure.signature)
       );
-    case "rollback":
-      return isUnused && !isNarrow && mayTakeBack(step, failure);
+    case "rollback": {
+      // A rollback leads to another try, so it too keeps within a `tries` that is set.
+      const isSpent = settings.tries !== undefined && failure.fixed !== undefined && !mayTryAgain(run, step, "full");
+      return isUnused && !isNarrow && !isSpent && mayTakeBack(step, failure);
+    }
     case "retry": {
       if (failure.kind === "slipping") return true;
       const turns = triesOf(step).find(({ narrow }) => !narrow)?.failures[0]?.turns ?? 0;

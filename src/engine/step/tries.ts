@@ -13,12 +13,17 @@ export const VARIED_TEMPERATURE = 1;
 
 /** Unless `tries` is set, the tries' checks may together take as long as one command may. */
 export function mayTryAgain({ settings, task }: Run, step: StepState, way: "narrow" | "full"): boolean {
+  if (way === "narrow" && hasSwitchedInVain(step)) return false;
   const { length } = triesOf(step).filter(({ narrow }) => (narrow ? "narrow" : "full") === way);
   if (settings.tries) return length < settings.tries;
   const baselines = step.baseline ? [step.baseline] : [...task.baselines.values()];
   const seconds = baselines.reduce((sum, { ms }) => sum + ms / 1000, 0);
   return length < DEFAULT_TRIES[way] && length * seconds < settings.command_timeout_seconds;
 }
+
+/** Whether a try was given up for a narrow one, and with its changes taken back there was no narrow question to ask. */
+const hasSwitchedInVain = (step: StepState): boolean =>
+  triesOf(step).some(({ narrow }, index, all) => !narrow && all[index - 1]?.failures.at(-1)?.kind === "slipping");
 
 export const isSameWork = (a: Change[], b: Change[]): boolean => {
   const hashes = (changes: Change[]) => new Map(changes.map(({ path, after }) => [path, after?.hash]));
