@@ -21,6 +21,8 @@ export interface ServerKind {
   parksPrompts?: true;
   /** It sends a call only once the model has written all of it. */
   sendsWholeCalls?: true;
+  /** Unless it was started with a reasoning parser, a thought arrives as text, and only its end may be marked. */
+  mayMixThought?: true;
   /** The fields that say whether and how long a model thinks, if not the standard `reasoning_effort`. */
   reasoningFields?(reasoning: Reasoning | undefined, mostTokens: number): Record<string, unknown>;
 }
@@ -88,6 +90,7 @@ export const SERVERS: ServerKind[] = [
     ports: [8000],
     howToWiden: "Start vLLM with --max-model-len 32768.",
     listsEveryName: true,
+    mayMixThought: true,
     // Without a reasoning parser it refuses a budget, so only one that the user set is sent.
     reasoningFields: (reasoning, mostTokens) => ({
       ...templateReasoning(reasoning),
@@ -99,6 +102,7 @@ export const SERVERS: ServerKind[] = [
     owner: "sglang",
     ports: [30000],
     howToWiden: "Start SGLang with --context-length 32768.",
+    mayMixThought: true,
     reasoningFields: templateReasoning,
   },
   { name: "LiteLLM", ask: askLiteLlm },

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { serverWith } from "../model/kinds.ts";
 import { call, calls, say, serveScript } from "../support/model-server.ts";
 import { finish, lastOf, met, patch } from "../support/replies.ts";
 import {
@@ -108,6 +109,7 @@ test.each([
 test.each([
   ["a question about a failing test", `Why does total() in cart.py fail \`${UNITTEST}\`?`, []],
   ["a request that points to no failing test", "Suggest better code for cart.py.", []],
+  ["a request that only names code whose tests fail", "Explain what total() in cart.py does.", []],
   ["a read-only task", REQUEST, ["--read-only"]],
 ])("code in the answer to %s changes no file, and stays in the answer", async (_, request, flags) => {
   using shop = makeCart();
@@ -165,4 +167,13 @@ test("an invented tool is answered with the real ones, and no evaluator is asked
   await shop.run(model, REQUEST);
   model.assertFinished();
   expect(model.requests[1].messages.at(-2).content).toContain("The tools are: read_file");
+});
+
+test("a thought that the template opened is not cut as talk, on a server that may have no reasoning parser", async () => {
+  using shop = makeCart();
+  const thought = Array.from({ length: 30 }, (_, price) => `A price of ${price} gives ${price - 2}.\n`).join("");
+  using model = serveScript([calls(say(`${thought}</think>`), returns("price + tax"))], serverWith("vllm"));
+  const { exit } = await shop.run(model, "Fix total() in cart.py", ...CHECK);
+  model.assertFinished();
+  expect([exit, shop.read("cart.py")]).toEqual([0, MENDED]);
 });

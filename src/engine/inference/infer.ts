@@ -4,6 +4,7 @@ import { replyAllowance } from "../../context/budget.ts";
 import { sha256 } from "../../journal/journal.ts";
 import { EndpointError, FieldRefused, Overflow, ToolsUnsupported } from "../../model/errors.ts";
 import { type ReplyOptions, thinkingBound } from "../../model/params.ts";
+import { serverNamed } from "../../model/servers.ts";
 import type { Reply } from "../../model/types.ts";
 import type { WasteLimits } from "../../model/waste.ts";
 import type { RequestSent, Understanding } from "../../task/events.ts";
@@ -40,6 +41,12 @@ export async function infer(run: Run, model: Model, inference: Inference): Promi
   const roomToThink = hasOverthought(run, step) ? mostThought : thinkingTokens;
   const maxTokens = Math.min(allowance, (inference.maxTokens ?? Infinity) + roomToThink);
   const params = run.endpoint.params(info, { maxTokens, reasoning, thinkingTokens, format, temperature });
+  const limits = { ...inference.limits, thinkingChars };
+  // Text that may be a thought gets a thought's room, and a code block in it is not the answer.
+  if (serverNamed(info.server)?.mayMixThought) {
+    limits.proseChars &&= limits.proseChars + thinkingChars;
+    limits.endsWithBlock = false;
+  }
   const body = bodyOf(blocks, params);
   const sent = { step, role, params, bytes, heard, window: budget.window, body: sha256(JSON.stringify(body)) };
   const request = recordRequest(run, blocks, sent);
@@ -47,7 +54,7 @@ export async function infer(run: Run, model: Model, inference: Inference): Promi
     const reply = await run.endpoint.ask(body, {
       signal: run.signal,
       offered: inference.offersTools ? toolSpecsOf(run.task) : [],
-      limits: { ...inference.limits, thinkingChars },
+      limits,
       conversation: sha256(`${run.task.startedAt} ${run.task.id}`).slice(0, 32),
       onProgress(progress) {
         run.face.onProgress?.(progress, step);

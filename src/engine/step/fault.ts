@@ -24,8 +24,12 @@ export async function faultOf(run: Run, step: StepState): Promise<Fault | undefi
   const [check] = baselinesOf(task.plan.criteria.map(({ check }) => check));
   if (check) return { check };
   // A question may well be about a failing test. Once the model has tried an edit, the question was taken as an order.
-  if (isAsked(task.request) && step.sets.every(({ by }) => by !== "edit")) return undefined;
-  for (const check of baselinesOf(task.tests ?? [])) {
+  const hasEdited = step.sets.some(({ by }) => by === "edit");
+  if (isAsked(task.request) && !hasEdited) return undefined;
+  // A request that only names code which has failing tests may be for an explanation, until the evaluator says otherwise.
+  const wasSentBack = step.attempts.some(({ failures }) => failures.some(({ fixed }) => fixed !== undefined));
+  const commands = (task.tests ?? []).filter((command) => hasEdited || wasSentBack || task.request.includes(command));
+  for (const check of baselinesOf(commands)) {
     const { names } = await faultTestsOf(run, check);
     if (names.length > 0) return { check, tests: names };
   }
