@@ -133,6 +133,11 @@ describe("the project's tests", () => {
     expect((await outcome(files, [FIX], "--checks", chain)).verdict.status).toBe(status);
   });
 
+  test("that ran no test before, and run none now, are not broken by the work", async () => {
+    const { exit } = await outcome({ "cart.py": cart("-") }, [FIX], "--checks", `${UNITTEST}; false`);
+    expect(exit).toBe(0);
+  });
+
   test("find a new failure that a pipe hides, and work that was rolled back is not done", async () => {
     const files = { "cart.py": cart("+"), "test_a.py": testFile(ADDS) };
     const { exit, verdict } = await outcome(files, [BREAK], "--checks", `${UNITTEST} 2>&1 | tail -1`);

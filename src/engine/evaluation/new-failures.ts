@@ -24,7 +24,7 @@ export function newFailures(run: Run, before: CommandResult | undefined, now: Co
   // A pipe or `|| true` hides the exit status, but not the runner's report.
   if (!before || (passed(now) && !(tests?.listsAll && failing.length > 0))) return none;
   if (passed(before) && !old?.tests.some(isFailing)) return { ...none, broken: failing };
-  if (!old || !(passed(before) || hasFailed(before))) return none;
+  if (!old || (!old.ran && old.tests.length === 0) || !(passed(before) || hasFailed(before))) return none;
   if (!tests || failing.length === 0) {
     // Tests ran before, and now they do not: the run itself is broken. If they all pass, something else fails.
     return tests?.complete && tests.ran && tests.ran >= (old.ran ?? 0) ? none : { ...none, broken: [] };
