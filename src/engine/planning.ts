@@ -1,16 +1,18 @@
 /** The validation that every change to a plan passes, whether the model or a person made it. */
 import { UserError } from "../config/user-error.ts";
-import { covers, type Plan, type PlanFault } from "../task/plan.ts";
+import type { Plan, PlanFault } from "../task/plan.ts";
 import { editPlan, type PlanEdit } from "../task/plan-edit.ts";
 import { isFinished, planSteps, type Task } from "../task/state.ts";
+import { pathFilter } from "../workspace/glob.ts";
 import { isOrdinaryFile, scanFiles } from "../workspace/scan.ts";
 
 const MAX_FILES = 20_000;
 
-/** The project's files that a `for_each` glob names. */
+/** The project's files that a `for_each` glob names. It starts from the root, even with no slash in it. */
 export function filesMatching(root: string, glob: string): string[] {
+  const matches = pathFilter(root, glob.includes("/") ? glob : `./${glob}`);
   return scanFiles(root)
-    .filter((file) => isOrdinaryFile(file) && covers(glob, file.path))
+    .filter((file) => isOrdinaryFile(file) && matches(file.path))
     .map(({ path }) => path)
     .toArray()
     .sort();

@@ -3,7 +3,7 @@ import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { type Folder, filesIn, isOrdinaryFile, scanFolders } from "../workspace/scan.ts";
 import { isTestPath } from "../workspace/test-runs/path.ts";
-import { decode, isBinary } from "../workspace/text.ts";
+import { decode, isBinary, wideEncodingOf } from "../workspace/text.ts";
 import type { Pace } from "./pace.ts";
 
 /** In the order of indexing. */
@@ -80,7 +80,7 @@ export function readText(root: string, path: string, maxBytes = MAX_INDEXED_BYTE
       if (size > maxBytes) return undefined;
       bytes = readInto(Buffer.allocUnsafe(size), fd);
     }
-    return isBinary(bytes) ? undefined : decode(bytes);
+    return isBinary(bytes) && !wideEncodingOf(bytes)?.startsWith("UTF-16") ? undefined : decode(bytes);
   } catch {
     return undefined;
   } finally {
@@ -90,10 +90,3 @@ export function readText(root: string, path: string, maxBytes = MAX_INDEXED_BYTE
 
 /** A path as the index spells it, from any way of writing it. The project itself is "". */
 export const inProject = (root: string, path: string): string => relative(root, resolve(root, path));
-
-/** Tests paths against a file, a folder or a glob. A glob with no folder, such as `*.py`, matches at any depth. */
-export function pathFilter(plain: string): (path: string) => boolean {
-  if (plain === "") return () => true;
-  const glob = /[*?[{]/.test(plain) ? new Bun.Glob(plain.includes("/") ? plain : `**/${plain}`) : undefined;
-  return (path) => path === plain || path.startsWith(`${plain}/`) || glob?.match(path) === true;
-}

@@ -1,3 +1,5 @@
+import { appliesAtAnyDepth } from "../workspace/glob.ts";
+
 export interface Criterion {
   text: string;
   check?: string;
@@ -83,7 +85,7 @@ function findCycle(steps: Step[]): string[] | undefined {
 /** Every command that a plan would run. Approving the plan approves these. */
 export const checksOf = (plan: Plan): string[] => [...plan.criteria, ...plan.steps].flatMap(({ check }) => check || []);
 
-/** Whether `pattern`, which is a file, a folder or a glob, covers `path`. */
+/** Whether a file, a folder or a glob covers `path`, as a shell would read it. For a scope, use `pathsFilter`. */
 export function covers(pattern: string, path: string): boolean {
   const plain = pattern.replace(/^\.(\/|$)/, "").replace(/\/$/, "");
   return plain === "" || path === plain || path.startsWith(`${plain}/`) || new Bun.Glob(plain).match(path);
@@ -91,7 +93,7 @@ export function covers(pattern: string, path: string): boolean {
 
 /** Whether two scopes could share a file. Globs are compared by their fixed beginnings, which errs towards yes. */
 export function scopesOverlap(one: string[] | undefined, other: string[] | undefined): boolean {
-  if (!one?.length || !other?.length) return true;
+  if (!one?.length || !other?.length || [...one, ...other].some(appliesAtAnyDepth)) return true;
   const stem = (pattern: string) => pattern.replace(/^\.(\/|$)/, "").split(/[*?[{!]/, 1)[0] ?? "";
   const reaches = (a: string, b: string) => (stem(a) === a ? covers(a, stem(b)) : stem(b).startsWith(stem(a)));
   return one.some((a) => other.some((b) => reaches(a, b) || reaches(b, a)));

@@ -2,12 +2,27 @@ const decoder = new TextDecoder();
 
 /** The text of a file, for showing: the BOM is dropped and bytes that are not UTF-8 become U+FFFD. Never write it back. */
 export function decode(bytes: Uint8Array): string {
-  return decoder.decode(bytes);
+  const wide = wideEncodingOf(bytes);
+  if (wide !== "UTF-16LE" && wide !== "UTF-16BE") return decoder.decode(bytes);
+  const units = Buffer.from(bytes.subarray(0, bytes.length - (bytes.length % 2)));
+  return (wide === "UTF-16BE" ? units.swap16() : units)
+    .toString("utf16le")
+    .replace(/^\uFEFF/, "")
+    .toWellFormed();
 }
 
-/** Git's rule: a NUL byte near the start. */
+/** Whether the bytes cannot be edited as UTF-8. Git's rule is a NUL near the start, which UTF-16 need not have. */
 export function isBinary(bytes: Uint8Array): boolean {
-  return bytes.subarray(0, 8000).includes(0);
+  return bytes.subarray(0, 8000).includes(0) || wideEncodingOf(bytes) !== undefined;
+}
+
+/** The encoding of text that is saved as UTF-16 or UTF-32. A BOM tells it, or a NUL beside each letter of its start. */
+export function wideEncodingOf(bytes: Uint8Array): "UTF-16LE" | "UTF-16BE" | "UTF-32" | undefined {
+  if (bytes[0] !== 0 && bytes[1] !== 0 && (bytes[0] ?? 0) < 0xfe) return undefined;
+  const head = String.fromCharCode(...bytes.subarray(0, 64));
+  if (/^(\xff\xfe\0\0|\0\0\xfe\xff)/.test(head)) return "UTF-32";
+  if (/^\xff\xfe|^([\t\r\n -~]\0){4,}$/.test(head)) return "UTF-16LE";
+  return /^\xfe\xff|^(\0[\t\r\n -~]){4,}$/.test(head) ? "UTF-16BE" : undefined;
 }
 
 /** Lines without their endings. A lone `\r` ends no line, so the numbers agree with tree-sitter's. */
@@ -16,6 +31,8 @@ export function splitLines(text: string): string[] {
   if (lines.at(-1) === "") lines.pop();
   return lines;
 }
+
+export const joinLines = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
 
 /** At most `max` characters: the start and the end of a longer line, with the amount left out between them. */
 export function capLine(line: string, max: number): string {

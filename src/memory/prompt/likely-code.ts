@@ -1,5 +1,6 @@
 /** Chooses the code for a step's first prompt, so that the model's first reply can be the edit. */
-import { inProject, type Kind, kindOf, pathFilter } from "../files.ts";
+import { pathsFilter } from "../../workspace/glob.ts";
+import { type Kind, kindOf } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { namedFiles } from "../search/mentions.ts";
 import { MAX_QUERY_CHARS, parseQuery, type Query } from "../search/query.ts";
@@ -53,8 +54,7 @@ export async function likelyCode(
   const background = splitSpared(itemsFor(wanted, request.background?.slice(0, MAX_QUERY_CHARS) ?? "")).wanted;
   const brief = `${withTitle(wanted)}\n${background}`;
   const paths = index.files.map(({ path }) => path);
-  const filters = (request.scope ?? []).map((pattern) => pathFilter(inProject(index.root, pattern)));
-  const scope = new Set(paths.filter((path) => filters.some((accepts) => accepts(path))));
+  const scope = new Set(request.scope?.length ? paths.filter(pathsFilter(index.root, request.scope)) : []);
   const listed = scope.size <= FEW_FILES ? [...scope] : [];
   const filesNamedIn = (text: string) =>
     namedFiles(parseQuery(text), paths)

@@ -1,6 +1,7 @@
 /** The one search behind the tool and the command: exact where the query occurs as written, ranked where it describes. */
 import { UserError } from "../../config/user-error.ts";
-import { inProject, type ProjectFile, pathFilter } from "../files.ts";
+import { pathFilter } from "../../workspace/glob.ts";
+import type { ProjectFile } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { within } from "../pace.ts";
 import { partsOf, termsOf } from "../terms.ts";
@@ -50,7 +51,7 @@ export async function search(
   const describes = !options.regex && (isProse(text) || text.includes("\n"));
   // Asked first, so that the embedding model loads while the disk is read.
   const nearness = describes ? meaning.ask(query) : undefined;
-  const accepts = pathFilter(inProject(index.root, options.path ?? ""));
+  const accepts = pathFilter(index.root, options.path ?? "");
   await index.scan();
   const files = index.files.filter(({ path }) => accepts(path));
   if (files.length === 0 && options.path) {
@@ -158,7 +159,7 @@ async function searchExactly(
 ): Promise<SearchResult> {
   const { pattern, files: matched, notes } = await grep(index, files, text, patternsOf(text, options.regex ?? false));
   const namesakes = /^\S{0,200}[./]\S{0,200}$/.test(text)
-    ? files.map(({ path }) => path).filter(pathFilter(`**/${text}`))
+    ? files.map(({ path }) => path).filter(pathFilter(index.root, `**/${text}`))
     : [];
   if (namesakes.length > 0)
     notes.push(`Files of this name: ${namesakes.slice(0, 20).join(" ")}${namesakes.length > 20 ? " …" : ""}`);
