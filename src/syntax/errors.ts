@@ -1,7 +1,7 @@
 /** Finds the syntax errors that an edit brought. Grammars reject some valid code, so old errors do not count. */
 import type { Node } from "web-tree-sitter";
+import { newDataFault } from "./data.ts";
 import { indentationError } from "./indentation.ts";
-import { jsonError } from "./json.ts";
 import { type LanguageName, languageOf } from "./languages.ts";
 import { withTree } from "./parser.ts";
 
@@ -19,12 +19,13 @@ export interface Fault {
 }
 
 const MAX_REPORTED = 10;
-const JSON_WITH_COMMENTS = /\.jsonc$|(^|\/)(\.vscode\/.*|[tj]sconfig.*|\.?devcontainer|\.eslintrc|deno)\.json$/;
 
 export async function newSyntaxErrors(path: string, before: string, after: string): Promise<SyntaxProblem[]> {
   if (before === after) return [];
   const language = languageOf(path);
-  const faults = language ? await newFaults(language, before, after) : newJsonFaults(path, before, after);
+  const faults = language
+    ? await newFaults(language, before, after)
+    : [(await newDataFault(path, before, after)) ?? []].flat();
   const edit = sharedPrefix(before, after);
   const problems = new Map<number, SyntaxProblem>();
   for (const { start, end, message } of faults.slice(0, MAX_REPORTED)) {
@@ -36,12 +37,10 @@ export async function newSyntaxErrors(path: string, before: string, after: strin
   return [...problems.values()];
 }
 
-function newJsonFaults(path: string, before: string, after: string): Fault[] {
-  if (!/\.jsonc?$/i.test(path)) return [];
-  const isNew = before.trim() === "";
-  const lenient = JSON_WITH_COMMENTS.test(path) || (!isNew && jsonError(before, false) !== undefined);
-  const fault = jsonError(after, lenient);
-  return fault && (isNew || !jsonError(before, lenient)) ? [fault] : [];
+/** Whether a source file has a syntax error, or code that its grammar does not know. */
+export async function hasSyntaxErrors(path: string, text: string): Promise<boolean> {
+  const language = languageOf(path);
+  return Boolean(language && (await faultsOf(language, text))?.length);
 }
 
 async function newFaults(language: LanguageName, before: string, after: string): Promise<Fault[]> {

@@ -63,9 +63,10 @@ function readMatches(matches: QueryMatch[], text: string): Definition[] {
   const leadsByEnd = new Map<number, Lead>();
   for (const match of matches) {
     for (const { name: role, node } of match.captures) {
-      if (role === "prefix" || role === "comment") {
-        leadsByEnd.set(skipSpaceBack(text, node.endIndex), { node, isComment: role === "comment" });
-      }
+      if (role !== "prefix" && role !== "comment") continue;
+      const end = skipSpaceBack(text, node.endIndex);
+      // In Python, a comment at the end of a decorator's line is part of the decorator.
+      if (role === "prefix" || !leadsByEnd.has(end)) leadsByEnd.set(end, { node, isComment: role === "comment" });
     }
     const found = match.captures.length > 1 ? definitionIn(match) : undefined;
     if (found && found.pattern < (byName.get(found.name.startIndex)?.pattern ?? Infinity)) {
@@ -134,6 +135,10 @@ function leadsOf(node: Node, leadsByEnd: Map<number, Lead>, text: string): { fir
     if (lead.isComment) {
       const { startIndex, startPosition } = lead.node;
       const trailsCode = skipSpaceBack(text, startIndex) > startIndex - startPosition.column;
+      if (trailsCode && leadsByEnd.get(skipSpaceBack(text, startIndex))?.isComment === false) {
+        at = lead.node;
+        continue;
+      }
       // Some styles leave a blank line below a /** comment */, but one that opens the file is a licence.
       const mayStandApart = at === first && startIndex > 0 && text.startsWith("/**", startIndex);
       if (trailsCode || (!mayStandApart && /\n\s*\n/.test(text.slice(end, at.startIndex)))) return { first, comment };

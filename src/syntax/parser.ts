@@ -7,7 +7,7 @@ import type { LanguageName } from "./languages.ts";
 type TreeSitter = typeof import("web-tree-sitter");
 
 /** A tree takes some twenty times its text, and WebAssembly never gives memory back. */
-const MAX_LENGTH = 2_000_000;
+export const MAX_LENGTH = 2_000_000;
 
 let library: Promise<TreeSitter> | undefined;
 let parser: Parser | undefined;

@@ -1,0 +1,18 @@
+import { languageOf } from "./languages.ts";
+import { withTree } from "./parser.ts";
+
+/** Whether an offset of a source file lies within a string, a comment or a here-document, where any text may stand. */
+export async function isInLiteral(path: string, text: string, offset: number): Promise<boolean> {
+  const language = languageOf(path);
+  if (!language) return false;
+  const found = await withTree(language, text, (root) => {
+    for (let node = root.descendantForIndex(offset, offset + 1); node; node = node.parent) {
+      if (/^(heredoc_body|nowdoc_body|jsx_text|uninterpreted)$/.test(node.type)) return true;
+      // In a shell, any apostrophe of a sentence would open a string.
+      if (node.type === "raw_string" && root.hasError) return false;
+      if (/string|comment/.test(node.type) && node.startIndex < offset) return true;
+    }
+    return false;
+  });
+  return found ?? false;
+}
