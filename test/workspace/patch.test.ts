@@ -39,7 +39,6 @@ describe("replacing text", () => {
     ],
     ["straightens quotes for a file that has none", 'say("a")\n', "say(“a”)", "say(“b”)", 'say("b")\n'],
     ["keeps the file's curly quotes", "it’s\nold\n", "it's\nold", "it's\nnew", "it’s\nnew\n"],
-    ["drops pasted line numbers", "a\n  b\n", "1|a\n2|  b", "1|a\n2|  c\n  d", "a\n  c\n  d\n"],
     ["keeps numbers that are data", "1|a\n", "1|a", "1|b", "1|b\n"],
   ])("%s", (_, file, old, text, expected) => expect(edit(file, old, text)).toBe(expected));
 
@@ -76,7 +75,7 @@ describe("replacing text", () => {
 test("lines are replaced, deleted and inserted with the file's endings", () => {
   const file = bytes("\uFEFFa\r\nb\r\nc");
   expect(shown(replaceLines(file, 2, 2, "x\ny"))).toBe("\uFEFFa\r\nx\r\ny\r\nc");
-  expect(shown(replaceLines(file, 3, 3, "3|x\n"))).toBe("\uFEFFa\r\nb\r\nx");
+  expect(shown(replaceLines(file, 3, 3, "x\n"))).toBe("\uFEFFa\r\nb\r\nx");
   expect(shown(replaceLines(file, 1, 2, ""))).toBe("\uFEFFc");
   expect(shown(insertAfterLine(file, 0, "x"))).toBe("\uFEFFx\r\na\r\nb\r\nc");
   expect(shown(insertAfterLine(file, 3, "x\n"))).toBe("\uFEFFa\r\nb\r\nc\r\nx");

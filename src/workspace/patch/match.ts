@@ -20,9 +20,10 @@ interface Span {
 
 /**
  * The matches of the strictest reading of `old` that has any. `old` and `replacement` have LF endings.
- * Matches do not overlap, except that a lone match is followed by one that overlaps it, if there is one.
+ * Empty text has none. Matches do not overlap, except that a lone match is followed by one that overlaps it, if there is one.
  */
 export function findMatches(text: string, old: string, replacement: string): Match[] {
+  if (old === "") return [];
   const lines = text.split(/\r?\n/);
   const starts = lineStarts(text);
   const offset = ({ row, column }: Point) => (starts[row] ?? text.length) + column;
@@ -121,16 +122,43 @@ function reindented(old: string, replacement: string, actual: string[], startsLa
   return merged(old, replacement, actual, (line, row) => (row > 0 ? rest(line) : line && lead + line));
 }
 
-/** The replacement, in which each line that the model only repeated is as the file has it. */
+/** The replacement, in which whatever the model only repeated is as the file has it. */
 function merged(old: string, replacement: string, actual: string[], indent = (line: string, _row: number) => line) {
   const hasCurly = (text: string) => straightQuotes(text) !== text;
   const requote = hasCurly(old) && !actual.some(hasCurly) ? straightQuotes : (line: string) => line;
+  const [sent, fresh] = [old.split("\n"), replacement.split("\n")];
   const lines: string[] = [];
   let row = 0;
-  for (const line of hunksOf(`${old}\n`, `${replacement}\n`, actual.length)[0]?.lines ?? []) {
-    if (line.startsWith("+")) lines.push(indent(requote(line.slice(1)), lines.length));
-    else if (line.startsWith(" ")) lines.push(actual[row++] ?? "");
-    else row++;
+  for (const { oldStart, oldLines, newStart, newLines } of hunksOf(`${old}\n`, `${replacement}\n`, 0)) {
+    for (; row < oldStart - 1; row++) lines.push(actual[row] ?? "");
+    const added = fresh.slice(newStart - 1, newStart - 1 + newLines);
+    const spelt = asTheFileSpells(sent.slice(row, row + oldLines), actual.slice(row, row + oldLines), added);
+    for (const [index, line] of added.entries()) {
+      const moved = line.trim() ? actual[sent.indexOf(line)] : undefined;
+      const written = moved === undefined ? (spelt[index] ?? "") : indentOf(line) + moved.trimStart();
+      lines.push(indent(requote(written), lines.length));
+    }
+    row += oldLines;
   }
-  return lines.join("\n");
+  return [...lines, ...actual.slice(row)].join("\n");
+}
+
+/** A line's words and signs, without its indentation. The last is the space at its end, with a line break. */
+const tokensOf = (line: string): string[] => [
+  ...(line.trim().match(/[\p{L}\p{N}]+|./gsu) ?? []),
+  `${line.slice(line.trimEnd().length)}\n`,
+];
+
+/** The lines `added` in place of `sent`, with the quotes and the trailing space of `actual` where they did not change. */
+function asTheFileSpells(sent: string[], actual: string[], added: string[]): string[] {
+  const [from, real, to] = [sent.flatMap(tokensOf), actual.flatMap(tokensOf), added.flatMap(tokensOf)];
+  if (from.length !== real.length || Bun.deepEquals(from, real)) return added;
+  const listed = (tokens: string[]) => tokens.map((token) => `${JSON.stringify(token)}\n`).join("");
+  let [text, at] = ["", 0];
+  for (const { oldStart, oldLines, newStart, newLines } of hunksOf(listed(from), listed(to), 0)) {
+    text += real.slice(at, oldStart - 1).join("") + to.slice(newStart - 1, newStart - 1 + newLines).join("");
+    at = oldStart - 1 + oldLines;
+  }
+  const bodies = (text + real.slice(at).join("")).split("\n");
+  return added.map((line, index) => (line.trim() ? line.slice(0, line.search(/\S/)) + bodies[index] : line));
 }

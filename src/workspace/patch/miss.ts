@@ -7,14 +7,14 @@ const SHOWN_LINES = 12;
 const COMMON = 20;
 
 /** Says that `old` is not in `text`, and quotes the lines that the model most likely meant. */
-export function explainMiss(text: string, old: string): string {
+export function explainMiss(text: string, old: string): { error: string; lines?: number[] } {
   const lines = splitLines(text);
   const sent = splitLines(old);
   const keys = lines.map(keyOf);
   const wanted = sent.map(keyOf);
   const top = alignByLines(keys, wanted) ?? alignByWords(keys, wanted);
   if (top === undefined)
-    return "the old text is not in it, nor anything like it. Read the file and copy the text from it.";
+    return { error: "the old text is not in it, nor anything like it. Read the file and copy the text from it." };
 
   const wrong = wanted.findIndex((key, i) => key !== keys[top + i]);
   const misindented = sent.findIndex((line, i) => line.trim() && indentOf(line) !== indentOf(lines[top + i] ?? ""));
@@ -26,7 +26,7 @@ export function explainMiss(text: string, old: string): string {
       ? `the old text is indented differently: line ${top + focus + 1} has ${describe(lines[top + focus])}, you sent ${describe(sent[focus])}`
       : "the old text is not in it";
   const listing = shown.map((line, i) => `${first + i + 1}|${capLine(line, 240)}`).join("\n");
-  return `${cause}. Copy it from the nearest lines:\n${listing}`;
+  return { error: `${cause}. Copy it from the nearest lines:\n${listing}`, lines: shown.map((_, i) => first + i + 1) };
 }
 
 function keyOf(line: string): string {

@@ -1,34 +1,46 @@
 import { decode, splitLines } from "../text.ts";
 import { findMatches, type Match } from "./match.ts";
 import { explainMiss } from "./miss.ts";
-import { applySplices, lineStarts, type Patched, withLf } from "./splice.ts";
+import { applySplices, lineStarts, type Patched, type Splice, withLf } from "./splice.ts";
 
 export { elision } from "./elision.ts";
 export { applySplices, type Patched, type Splice } from "./splice.ts";
 
-/** How a listing numbers its lines: `12|text`. */
-const LINE_NUMBER = /^ *\d+\|/;
-
 /** Replaces the one place where `old` is, or with `all` every place. Forgives formatting, never a different word. */
 export function replaceText(bytes: Uint8Array, old: string, replacement: string, { all = false } = {}): Patched {
   const text = decode(bytes);
-  let [from, to] = [asSent(old), asSent(replacement)];
+  const [from, to] = [asSent(old), asSent(replacement)];
   if (from === "") {
     if (text === "") return replaceWhole(bytes, to);
     return { error: "the old text is empty. Quote the text to replace, or a line next to the new text." };
   }
   if (from === to) return { error: "the old and the new text are the same. Send the changed text as the new one." };
 
-  let matches = findMatches(text, from, to);
-  if (matches.length === 0 && isListing(from) && withoutNumbers(from).trim()) {
-    [from, to] = [withoutNumbers(from), withoutNumbers(to)];
-    if (from === to) return replaceText(bytes, from, to);
-    matches = findMatches(text, from, to);
-  }
-  if (matches.length === 0) return { error: explainMiss(text, from) };
-  if (matches.length > 1 && !all) return { error: explainSeveral(matches) };
+  const matches = findMatches(text, from, to);
+  if (matches.length === 0) return explainMiss(text, from);
+  if (matches.length > 1 && !all) return explainSeveral(matches);
   const apart = matches.filter((match, i) => match.start >= (matches[i - 1]?.end ?? 0));
-  return applySplices(bytes, apart);
+  return applySplices(
+    bytes,
+    apart.map((match, i) => asWholeLines(text, match, apart[i - 1]?.end ?? 0)),
+  );
+}
+
+/** Whole lines that are deleted leave no empty one, and whole lines that are replaced do not run into the next. */
+function asWholeLines(text: string, match: Splice, taken: number): Splice {
+  const lineStart = text.slice(0, match.start).lastIndexOf("\n") + 1;
+  const old = text.slice(match.start, match.end);
+  if (lineStart < taken || text.slice(lineStart, match.start).trim() || !old.trim()) return match;
+  if (old.endsWith("\n")) {
+    if (match.text === "") return { ...match, start: lineStart };
+    const joinsOnPurpose = /\s$/.test(match.text) || match.text === withLf(old).trimEnd() || match.end === text.length;
+    return joinsOnPurpose ? match : { ...match, text: `${match.text}\n` };
+  }
+  const rest = /[ \t]*(\r?\n|$)/y;
+  rest.lastIndex = match.end;
+  return match.text === "" && !/^\r?\n/.test(old) && rest.test(text)
+    ? { start: lineStart, end: rest.lastIndex, text: "" }
+    : match;
 }
 
 /** Replaces lines `start` to `end` (1-based, inclusive). An empty replacement deletes them. */
@@ -39,8 +51,7 @@ export function replaceLines(bytes: Uint8Array, start: number, end: number, repl
     return { error: `it has ${lines.length} lines, so ${start}-${end} is no range of it. Name lines that exist.` };
   }
   const starts = lineStarts(text);
-  const pasted = replacement.trimStart().startsWith(`${start}|`) && !LINE_NUMBER.test(lines[start - 1] ?? "");
-  const body = asSent(pasted ? withoutNumbers(replacement) : replacement);
+  const body = asSent(replacement);
   const ending = body !== "" && end < starts.length ? "\n" : "";
   return applySplices(bytes, [
     { start: starts[start - 1] ?? 0, end: starts[end] ?? text.length, text: body.replace(/\n$/, "") + ending },
@@ -67,7 +78,7 @@ export function replaceWhole(bytes: Uint8Array | null, content: string): Patched
 }
 
 /** The model's text without what only the file decides: the BOM and the kind of line ending. */
-function asSent(text: string): string {
+export function asSent(text: string): string {
   return withLf(text.replace(/^\uFEFF/, ""));
 }
 
@@ -75,16 +86,11 @@ function isWithin(line: number, least: number, most: number): boolean {
   return Number.isInteger(line) && line >= least && line <= most;
 }
 
-function isListing(text: string): boolean {
-  return splitLines(text).every((line) => line === "" || LINE_NUMBER.test(line));
-}
-
-function withoutNumbers(text: string): string {
-  return text.replace(new RegExp(LINE_NUMBER, "gm"), "");
-}
-
-function explainSeveral(matches: Match[]): string {
+function explainSeveral(matches: Match[]): Patched {
   const lines = [...new Set(matches.map((match) => match.line))];
   const listed = `${lines.slice(0, 10).join(", ")}${lines.length > 10 ? ", …" : ""}`;
-  return `the old text occurs ${matches.length} times, at line${lines.length > 1 ? "s" : ""} ${listed}. Add neighbouring text to pick one.`;
+  return {
+    error: `the old text occurs ${matches.length} times, at line${lines.length > 1 ? "s" : ""} ${listed}. Add neighbouring text to pick one.`,
+    lines: lines.slice(0, 10),
+  };
 }

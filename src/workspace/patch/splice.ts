@@ -2,8 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { hunksOf } from "../diff.ts";
 import { decode, isBinary } from "../text.ts";
 
-/** The new bytes and how many places were edited, or a sentence for the model that names the next move. */
-export type Patched = { bytes: Uint8Array; count: number } | { error: string };
+/** The new bytes and how many places were edited, or a sentence for the model that names the next move, and the `lines` whose numbers it gives. */
+export type Patched = { bytes: Uint8Array; count: number } | { error: string; lines?: number[] };
 
 /** `start` and `end` are UTF-16 offsets into `decode(bytes)`. */
 export interface Splice {
