@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
-import { messageOf, UserError } from "../config/user-error.ts";
+import { UserError } from "../config/user-error.ts";
 import { indentOf } from "../workspace/patch/indent.ts";
-import { replaceText } from "../workspace/patch/patch.ts";
+import { findMatches } from "../workspace/patch/match.ts";
+import { asSent, replaceText } from "../workspace/patch/patch.ts";
 import { decode, splitLines } from "../workspace/text.ts";
-import { type Edit, headerOf, parseEdits } from "./files/edit-script.ts";
-import { type Edited, editOf, reportEdits } from "./files/edited.ts";
-import { parseLines } from "./files/listing.ts";
-import { artifactName, missing, projectPath, readProjectText } from "./files/open.ts";
-import { applyAll, type Placed, place } from "./files/placed.ts";
-import { defineTool, isRefusal, type ToolContext } from "./tool.ts";
+import { parseEdits } from "./files/edit-script.ts";
+import { checked, type Edited, editOf, reportEdits } from "./files/edited.ts";
+import { openToEdit, runEdits } from "./files/run-edits.ts";
+import { defineTool, failure } from "./tool.ts";
+import { unwrapBoth } from "./wrappers/unwrap.ts";
 
 export const patchFile = defineTool({
   name: "patch_file",
@@ -36,8 +36,16 @@ A place can also be a symbol or "end". Use line numbers as shown, even after oth
     if (edits && (text === undefined || (!old && !text))) return runEdits(parseEdits(edits, named, isFile), context);
     if (!named || text === undefined || (edits && !old))
       throw new UserError("Nothing changed. Give either edits, or path, old and new.");
-    const { path, before } = open(named, context);
-    const edited = await replace(path, before, old ?? "", text, all);
+    const { path, before } = openToEdit(named, context);
+    const [from, to] = await unwrapped(path, decode(before), asSent(old ?? ""), asSent(text));
+    const patched = replaceText(before, from, to, { all });
+    if ("error" in patched) {
+      const hash = context.checkpoints.put(before);
+      const mentions = patched.lines?.map((line) => ({ path, hash, start: line, end: line }));
+      return { ...failure("patch_file", `${path} is unchanged: ${patched.error}`), mentions };
+    }
+    const asGiven = await editOf(path, before, patched);
+    const edited = asGiven.parses ? asGiven : ((await indented(path, before, from, to, all)) ?? asGiven);
     // A small model fills in every argument. Of the two, only the old text can be checked against the file.
     const saysMore = edits && splitLines(edits).some((line) => !restates(line, `${old}\n${text}`));
     return reportEdits([edited], saysMore ? ["edits, which cannot stand beside old."] : []);
@@ -47,59 +55,26 @@ A place can also be a symbol or "end". Use line numbers as shown, even after oth
 const restates = (line: string, said: string) =>
   line.startsWith("@@") || said.includes(line.replace(/^[-+]/, "").trim());
 
+/** The old and the new text, without what was wrapped around them. */
+async function unwrapped(path: string, file: string, old: string, text: string): Promise<[string, string]> {
+  const [from, to] = unwrapBoth(file, old, text);
+  const [match] = findMatches(file, from, from);
+  if (file && !match) return [from, to];
+  const { start = 0, end = 0 } = match ?? {};
+  const spot = { path, above: file.slice(0, start), replaced: file.slice(start, end), below: file.slice(end) };
+  return [from, await checked(to, spot)];
+}
+
 /** New lines that come with no indentation get that of the line which they follow, if only then the file parses. */
-async function replace(path: string, before: Uint8Array, old: string, text: string, all?: boolean): Promise<Edited> {
-  const attempt = (replacement: string) => editOf(path, before, replaceText(before, old, replacement, { all }));
-  const asSent = await attempt(text);
+async function indented(
+  path: string,
+  before: Uint8Array,
+  old: string,
+  text: string,
+  all?: boolean,
+): Promise<Edited | undefined> {
   const indent = indentOf(splitLines(decode(before)).find((line) => line.includes(old.split("\n", 1)[0] ?? "")) ?? "");
-  if (asSent.parses || !indent || indentOf(old)) return asSent;
-  const indented = await attempt(text.replace(/\n(?=.)/g, `\n${indent}`));
-  return indented.parses ? indented : asSent;
-}
-
-function open(named: string, { root }: ToolContext): { path: string; before: Uint8Array } {
-  if (artifactName(named) !== undefined) throw new UserError("An artifact is written whole. Use write_file.");
-  const path = projectPath(root, named, "write");
-  const before = readProjectText(root, path);
-  if (!before) throw missing(root, path, "Use write_file to create it.");
-  return { path, before };
-}
-
-/** Each edit that can land does, since typing them all again would cost the most. */
-async function runEdits(edits: Edit[], context: ToolContext) {
-  const refusals: string[] = [];
-  const succeeds = async (lead: string, work: () => Promise<unknown>): Promise<boolean> => {
-    try {
-      await work();
-      return true;
-    } catch (error) {
-      if (!isRefusal(error)) throw error;
-      refusals.push(lead + messageOf(error));
-      return false;
-    }
-  };
-
-  const files = new Map<string, { before: Uint8Array; placed: Placed[] }>();
-  let isAstray = false;
-  for (const edit of edits) {
-    isAstray &&= !edit.isNamed;
-    const isPlaced = await succeeds(`${headerOf(edit)}: `, async () => {
-      if (isAstray) throw new UserError("its file is in doubt. Name it.");
-      const { path, before } = open(edit.path, context);
-      const { placed } = files.getOrInsert(path, { before, placed: [] });
-      placed.push(await place({ ...edit, path }, decode(before), placed, context));
-    });
-    // What was taken for a symbol may be a misspelt file, which the edits below it were meant for.
-    isAstray ||= !isPlaced && !edit.isNamed && !parseLines(edit.place) && edit.place !== "end";
-  }
-
-  const done: Edited[] = [];
-  for (const [path, { before, placed }] of files) {
-    await succeeds("", async () => {
-      const edited = await editOf(path, before, applyAll(before, placed));
-      if (placed.length > 0) context.refuseUnfit(edited);
-      done.push(edited);
-    });
-  }
-  return reportEdits(done, refusals);
+  if (!indent || indentOf(old)) return undefined;
+  const edited = await editOf(path, before, replaceText(before, old, text.replace(/\n(?=.)/g, `\n${indent}`), { all }));
+  return edited.parses ? edited : undefined;
 }

@@ -7,7 +7,8 @@ import { isNumbered } from "../task/state.ts";
 import { hashOf } from "../workspace/store.ts";
 import { decode, splitLines } from "../workspace/text.ts";
 import { listParts, outlineOf, partsToList, spellLines, WHOLE_FILE_CHARS } from "./files/listing.ts";
-import { artifactName, findSymbol, missing, projectPath, readText } from "./files/open.ts";
+import { missing } from "./files/names.ts";
+import { artifactName, findSymbol, projectPath, readText } from "./files/open.ts";
 import { type Target, targetsIn } from "./files/read-targets.ts";
 import { skillFile } from "./files/skills.ts";
 import { defineTool, isRefusal, type ToolContext, type ToolResult } from "./tool.ts";
@@ -52,6 +53,7 @@ async function readEach(targets: Target[], context: ToolContext): Promise<ToolRe
     text: results.map(({ text }) => text).join("\n\n"),
     brief: `read${briefs.join("") || " nothing"}`,
     shown: results.flatMap(({ shown = [] }) => shown),
+    mentions: results.flatMap(({ mentions = [] }) => mentions),
   };
 }
 
@@ -89,6 +91,7 @@ async function read({ named, places }: Target, context: ToolContext): Promise<To
       ok: true,
       text: `${path} has ${lines.length} lines. Its outline:\n${outlined}`,
       brief: `outlined ${path}`,
+      mentions: isProjects ? [{ path, hash: context.checkpoints.put(bytes), start: 1, end: lines.length }] : undefined,
     };
   const where = skill && !path.includes("/") ? `\n[Its files are in ${skill.folder}. Read one as ${path}/PATH.]` : "";
   return {

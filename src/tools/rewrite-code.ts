@@ -1,17 +1,19 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { cutLine } from "../config/secrets.ts";
 import { UserError } from "../config/user-error.ts";
+import { hasSyntaxErrors, newSyntaxErrors } from "../syntax/errors.ts";
 import { languageOf } from "../syntax/languages.ts";
 import { headline } from "../task/describe.ts";
-import { covers } from "../task/plan.ts";
 import { hunksOf } from "../workspace/diff.ts";
+import { isGlob, pathsFilter } from "../workspace/glob.ts";
 import { applySplices, type Splice } from "../workspace/patch/patch.ts";
 import { isOrdinaryFile, scanFiles } from "../workspace/scan.ts";
-import { decode, isBinary } from "../workspace/text.ts";
-import { syntaxNotes } from "./files/edited.ts";
-import { MAX_FILE_BYTES, projectPath } from "./files/open.ts";
+import { decode, isBinary, wideEncodingOf } from "../workspace/text.ts";
+import { type Edited, syntaxNotes } from "./files/edited.ts";
+import { missing } from "./files/names.ts";
+import { MAX_FILE_BYTES, projectPath, wideTextAdvice } from "./files/open.ts";
 import { byRegex, GaveUp } from "./files/regex.ts";
 import { defineTool, type Write } from "./tool.ts";
 
@@ -33,23 +35,23 @@ export const rewriteCode = defineTool({
   async run({ pattern, replacement, paths = [], regex }, { root }) {
     const find = regex ? byRegex(pattern, replacement) : await bySyntax(pattern, replacement);
     const writes: Write[] = [];
-    const notes: string[] = [];
     const refusals: string[] = [];
     let count = 0;
     // Most files lack some word of a syntax pattern, and need not even be decoded.
     const words = regex ? [] : (await import("../syntax/rewrite.ts")).wordsOf(pattern);
     for (const path of filesIn(root, paths).filter((path) => regex || languageOf(path))) {
       const before = readFileSync(join(root, path));
-      if (!words.every((word) => before.includes(word))) continue;
+      const wide = wideEncodingOf(before);
+      if (!wide && !words.every((word) => before.includes(word))) continue;
       try {
-        const splices = isBinary(before) ? [] : await find(path, decode(before));
+        const splices = isBinary(before) && !wide ? [] : await find(path, decode(before));
         if (splices.length === 0) continue;
+        if (wide) throw new UserError(`it is ${wideTextAdvice(wide)}`);
         const patched = applySplices(before, splices);
         if ("error" in patched) throw new UserError(patched.error);
         if (before.equals(patched.bytes)) continue;
         count += splices.length;
         writes.push({ path: projectPath(root, path, "write"), before, after: patched.bytes });
-        if (notes.length < 3) notes.push(...(await syntaxNotes(path, decode(before), decode(patched.bytes))));
       } catch (error) {
         if (!(error instanceof UserError) || error instanceof GaveUp) throw error;
         refusals.push(`${path} is unchanged: ${error.message}`);
@@ -57,27 +59,45 @@ export const rewriteCode = defineTool({
     }
     if (writes.length === 0)
       throw new UserError(refusals[0] ?? "Nothing matched. Search to see how the code is written.");
+    const told = await refuseIfBreaking(writes);
+    const [notes, mentions] = [told.flatMap((one) => one.notes), told.flatMap((one) => one.mentions)];
     const brief = `rewrote ${count} matches of ${headline(pattern, 60)} in ${writes.length} files`;
     const names = writes.slice(0, 4).map(({ path }) => path);
     const listed = `${brief}: ${names.join(", ")}${writes.length > names.length ? ", …" : ""}`;
     const unchanged = refusals.length > 0 ? [`${refusals[0]} (${refusals.length} such files)`] : [];
-    return { ok: true, text: [listed, ...sample(writes), ...notes, ...unchanged].join("\n"), brief, writes };
+    return { ok: true, text: [listed, ...sample(writes), ...notes, ...unchanged].join("\n"), brief, writes, mentions };
   },
 });
 
-function filesIn(root: string, given: string[]): string[] {
-  const patterns = given.map((pattern) => pattern.replace(`${root}/`, ""));
-  const wanted = patterns.filter((pattern) => !pattern.startsWith("!"));
-  const unwanted = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
-  // As in .gitignore, a glob with no folder in it applies at any depth.
-  const has = (path: string) => (glob: string) =>
-    covers(glob, path) || (/^[^/]*\*[^/]*$/.test(glob) && covers(`**/${glob}`, path));
-  return scanFiles(root)
+function filesIn(root: string, patterns: string[]): string[] {
+  const found = scanFiles(root)
     .filter((file) => isOrdinaryFile(file) && file.size <= MAX_FILE_BYTES)
     .map(({ path }) => path)
-    .filter((path) => (wanted.length === 0 || wanted.some(has(path))) && !unwanted.some(has(path)))
+    .filter(pathsFilter(root, patterns))
     .toArray()
     .sort();
+  const absent = patterns.find(
+    (pattern) => !isGlob(pattern) && !pattern.startsWith("!") && !existsSync(resolve(root, pattern)),
+  );
+  if (found.length === 0 && absent)
+    throw missing(root, projectPath(root, absent, "read"), "Give paths from the project's root.");
+  return found;
+}
+
+/** One call may change a thousand files, which is too many to mend by hand if it breaks them. */
+async function refuseIfBreaking(writes: Write[]): Promise<Pick<Edited, "notes" | "mentions">[]> {
+  const told = [];
+  for (const write of writes) {
+    const [path, before] = [write.path, write.before ? decode(write.before) : ""];
+    const errors = await newSyntaxErrors(path, before, decode(write.after));
+    if (!errors[0]) continue;
+    if (!(await hasSyntaxErrors(path, before)))
+      throw new UserError(
+        `Nothing changed: it would break the syntax of ${path}: ${errors[0].text}\nMend the pattern or the replacement, or leave that file out.`,
+      );
+    if (told.length < 3) told.push(syntaxNotes(write, errors.slice(0, 1)));
+  }
+  return told;
 }
 
 async function bySyntax(pattern: string, replacement: string): Promise<Finder> {

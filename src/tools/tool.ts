@@ -7,6 +7,7 @@ import type { Proposal } from "../task/plan-edit.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
 import type { Jobs } from "../workspace/jobs.ts";
 import { StoreFault } from "../workspace/store.ts";
+import type { Showing } from "./files/readings.ts";
 import type { Skills } from "./files/skills.ts";
 
 /** What a tool is given. Whatever needs approval or a journal entry goes through the engine's functions here. */
@@ -34,8 +35,8 @@ export interface ToolContext {
   known(path: string): string[];
   /** The hash of a file as the attempt found it, unless an earlier reply has edited it. */
   original(path: string): string | undefined;
-  /** The output of commands, as far as the model has it before it. */
-  printed(): string[];
+  /** Whatever may have given the model line numbers of a file, oldest first. */
+  showings(path: string): Showing[];
   /** Throws if the step may not make this write. */
   refuseUnfit(write: Write): void;
   artifactFile(name: string): string;
@@ -77,6 +78,13 @@ export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
  *     });
  */
 export const defineTool = <Input extends z.ZodMiniObject>(tool: Tool<Input>): Tool<Input> => tool;
+
+/** The result of a call that was refused. */
+export const failure = (tool: string, text: string): ToolResult => ({
+  ok: false,
+  text,
+  brief: `${tool} failed: ${text.split("\n", 1)[0]?.slice(0, 120)}`,
+});
 
 /** Whether a fault is the model's to work around, as a file that cannot be read is, and a full disk is not. */
 export const isRefusal = (error: unknown): boolean =>

@@ -2,7 +2,9 @@ import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
 import { sawWhole } from "../task/state.ts";
 import { replaceWhole } from "../workspace/patch/patch.ts";
-import { editOf, reportEdits } from "./files/edited.ts";
+import { decode } from "../workspace/text.ts";
+import { checked, editOf, reportEdits } from "./files/edited.ts";
+import { refuseOddPath } from "./files/names.ts";
 import { artifactName, projectPath, readProjectText } from "./files/open.ts";
 import { defineTool } from "./tool.ts";
 
@@ -20,11 +22,13 @@ export const writeFile = defineTool({
     }
     const path = projectPath(root, named, "write");
     const before = readProjectText(root, path);
+    if (!before) refuseOddPath(root, path, named);
     if (before?.length && !sawWhole(views(path), checkpoints.put(before))) {
       throw new UserError(
         `${path} is unchanged: it holds text that you have not seen. Use patch_file, or first read what is missing.`,
       );
     }
-    return reportEdits([await editOf(path, before, replaceWhole(before, content))]);
+    const text = await checked(content, { path, above: "", replaced: before ? decode(before) : "", below: "" });
+    return reportEdits([await editOf(path, before, replaceWhole(before, text))]);
   },
 });

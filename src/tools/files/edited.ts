@@ -1,16 +1,22 @@
 /** What an edit would do to a file, and how the model is told. */
 import { UserError } from "../../config/user-error.ts";
-import { newSyntaxErrors } from "../../syntax/errors.ts";
+import { newSyntaxErrors, type SyntaxProblem } from "../../syntax/errors.ts";
 import { someOf } from "../../task/describe.ts";
+import type { Mention } from "../../task/events.ts";
 import { countLines } from "../../workspace/diff.ts";
 import { elision, type Patched } from "../../workspace/patch/patch.ts";
+import { hashOf } from "../../workspace/store.ts";
 import { decode } from "../../workspace/text.ts";
-import type { ToolResult, Write } from "../tool.ts";
+import { failure, type ToolResult, type Write } from "../tool.ts";
+import type { Spot } from "../wrappers/spot.ts";
+import { unwrap } from "../wrappers/unwrap.ts";
 
 export interface Edited extends Write {
   added: number;
   removed: number;
   notes: string[];
+  /** The lines that the notes name. */
+  mentions: Mention[];
   /** Whether it brings no new syntax error. */
   parses: boolean;
 }
@@ -26,27 +32,32 @@ export async function editOf(path: string, before: Uint8Array | null, patched: P
     );
   }
   const places = patched.count > 1 ? [`It matched in ${patched.count} places.`] : [];
-  const errors = await syntaxNotes(path, old, text);
-  const notes = [...places, ...errors];
-  return { path, before, after: patched.bytes, ...countLines(old, text), notes, parses: errors.length === 0 };
+  const write = { path, before, after: patched.bytes };
+  const { notes, mentions } = syntaxNotes(write, await newSyntaxErrors(path, old, text));
+  return { ...write, ...countLines(old, text), notes: [...places, ...notes], mentions, parses: notes.length === 0 };
 }
 
 /** The result of a call that makes these edits. `refusals` says which others it could not make. */
 export function reportEdits(edits: Edited[], refusals: string[] = []): ToolResult {
   const writes = edits.filter(({ before, added, removed }) => !before || added + removed > 0);
-  if (writes.length === 0 && refusals.length > 0) throw new UserError(`Nothing changed. ${refusals.join("\n")}`);
+  if (writes.length === 0 && refusals.length > 0)
+    return failure("patch_file", `Nothing changed. ${refusals.join("\n")}`);
   const names = (files: Edited[]) =>
     someOf(
       files.map(({ path }) => path),
       8,
     );
-  if (writes.length === 0)
-    return { ok: true, text: `${names(edits)} already reads so.`, brief: `left ${names(edits)} as it was` };
+  if (writes.length === 0) {
+    const text = [`${names(edits)} already reads so.`, ...edits.flatMap(({ notes }) => notes)].join("\n");
+    return { ok: true, text, brief: `left ${names(edits)} as it was` };
+  }
   const total = (key: "added" | "removed") => writes.reduce((sum, edit) => sum + edit[key], 0);
   const brief = `${writes[0]?.before ? "edited" : "created"} ${names(writes)} +${total("added")} -${total("removed")}`;
   const failed = refusals.length > 0 ? ["These were not made; send only them again:", ...refusals] : [];
   const text = [brief, ...writes.flatMap(({ notes }) => notes), ...failed].join("\n");
+  const mentions = writes.flatMap((write) => write.mentions);
   return {
+    ...(mentions.length > 0 && { mentions }),
     ok: refusals.length === 0,
     text,
     brief: refusals.length > 0 ? `${brief}, but ${refusals.length} failed` : brief,
@@ -54,7 +65,17 @@ export function reportEdits(edits: Edited[], refusals: string[] = []): ToolResul
   };
 }
 
-export async function syntaxNotes(path: string, before: string, after: string): Promise<string[]> {
-  const errors = await newSyntaxErrors(path, before, after);
-  return errors.slice(0, 3).map(({ line, text }) => `New syntax error at ${path}:${line}: ${text}`);
+export function syntaxNotes({ path, after }: Write, errors: SyntaxProblem[]): Pick<Edited, "notes" | "mentions"> {
+  const told = errors.slice(0, 3);
+  return {
+    notes: told.map(({ line, text }) => `New syntax error at ${path}:${line}: ${text}`),
+    mentions: told.map(({ line }) => ({ path, hash: hashOf(after), start: line, end: line })),
+  };
+}
+
+/** The new text of a file, once it has passed the check for wrappers. */
+export async function checked(sent: string, spot: Spot): Promise<string> {
+  return unwrap(sent, spot).catch((error) => {
+    throw error instanceof UserError ? new UserError(`${spot.path} is unchanged: ${error.message}`) : error;
+  });
 }

@@ -1,25 +1,30 @@
 /** Opens a path or finds a symbol that the model named. */
-import { readFileSync, statSync } from "node:fs";
-import { basename, join, relative, resolve } from "node:path";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { isSecretPath } from "../../config/secrets.ts";
 import { UserError } from "../../config/user-error.ts";
 import type { Definition } from "../../syntax/outline.ts";
 import { resolveInProject } from "../../workspace/paths.ts";
-import { isPrivate, scanFiles } from "../../workspace/scan.ts";
-import { isBinary } from "../../workspace/text.ts";
+import { isPrivate } from "../../workspace/scan.ts";
+import { isBinary, wideEncodingOf } from "../../workspace/text.ts";
 
 export const MAX_FILE_BYTES = 64 * 2 ** 20;
 
 /** Reports and attachments live outside the project's files, under names like `artifact:notes.md`. */
 export const artifactName = (path: string): string | undefined => path.match(/^artifact:\/*(.*)/s)?.[1];
 
-export function projectPath(root: string, path: string, access: "read" | "write"): string {
+/** Space around a path is dropped, unless a file has that very name. */
+export function projectPath(root: string, given: string, access: "read" | "write"): string {
+  const path = existsSync(resolve(root, given)) ? given : given.trim();
   const resolved = resolveInProject(root, path, access);
   // The name counts as well as the place: `.env` is often a link to a file with a plain name.
   if (![resolved, relative(root, resolve(root, path))].some(isSecretPath) && !resolved.split("/").some(isPrivate))
     return resolved;
   throw new UserError(`${path} may hold secrets, so the file tools leave it alone. Ask the user for what you need.`);
 }
+
+export const wideTextAdvice = (encoding: string): string =>
+  `${encoding} text, and the file tools need UTF-8. Use a command, such as iconv -f ${encoding} -t UTF-8, and keep the file's encoding.`;
 
 /** A text file's bytes, or null if there is no such file. */
 export function readText(file: string, name: string): Uint8Array | null {
@@ -28,6 +33,8 @@ export function readText(file: string, name: string): Uint8Array | null {
   if (!stats.isFile()) throw new UserError(`${name} is ${stats.isDirectory() ? "a folder" : "no regular file"}.`);
   if (stats.size > MAX_FILE_BYTES) throw new UserError(`${name} is over 64 MiB. Use a command such as head or grep.`);
   const bytes = readFileSync(file);
+  const wide = wideEncodingOf(bytes);
+  if (wide) throw new UserError(`${name} is ${wideTextAdvice(wide)}`);
   if (isBinary(bytes)) throw new UserError(`${name} is a binary file of ${stats.size} bytes.`);
   return bytes;
 }
@@ -46,17 +53,4 @@ export function findSymbol(path: string, definitions: Definition[], name: string
   const known = definitions.slice(0, 40).map(({ qualified }) => qualified);
   const next = known.length > 0 ? `It has: ${known.join(", ")}.` : "Use line numbers.";
   throw new UserError(`${path} has no symbol "${name}". ${next}`);
-}
-
-/** Says that a file does not exist, and names its namesakes or else the `next` move. */
-export function missing(root: string, path: string, next: string): UserError {
-  const namesakes = scanFiles(root).filter(
-    (file) => basename(file.path).toLowerCase() === basename(path).toLowerCase(),
-  );
-  const found = namesakes
-    .take(5)
-    .toArray()
-    .map((file) => file.path);
-  const advice = found.length > 0 ? `Did you mean ${found.join(" or ")}?` : next;
-  return new UserError(`${path} does not exist. ${advice}`);
 }

@@ -1,40 +1,56 @@
 /** An edit as lines of the file as it is now, and many of them applied at once. */
+import { cutLine } from "../../config/secrets.ts";
 import { UserError } from "../../config/user-error.ts";
+import { droppedAttributes, withAttributes } from "../../syntax/attributes.ts";
 import { newSyntaxErrors } from "../../syntax/errors.ts";
+import type { Lines } from "../../syntax/folds.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import { indentOf, movedTo } from "../../workspace/patch/indent.ts";
 import { insertAfterLine, type Patched, replaceLines } from "../../workspace/patch/patch.ts";
-import { splitLines } from "../../workspace/text.ts";
+import { decode, joinLines, splitLines } from "../../workspace/text.ts";
 import type { ToolContext } from "../tool.ts";
+import { unwrap } from "../wrappers/unwrap.ts";
+import { gapBelow, type Placed, spaced } from "./blank-lines.ts";
 import type { Edit } from "./edit-script.ts";
-import { locate } from "./places.ts";
+import { locate, wasShown } from "./places.ts";
+import { NeedsALook } from "./readings.ts";
 
-/** An insertion is the empty range before line `start`. */
-export interface Placed {
-  start: number;
-  end: number;
-  text: string;
+/** `others` are the edits of this file that are placed already. `notes` tell the model what was done beyond its words. */
+export async function place(
+  edit: Edit,
+  text: string,
+  others: Placed[],
+  context: ToolContext,
+): Promise<Placed & { notes: string[] }> {
+  const { path, inserts } = edit;
+  if (inserts && edit.lines.length === 0) throw new UserError("no lines follow it.");
+  const { end, isSymbol, ...found } = await locate(edit, text, context);
+  const start = inserts ? end + 1 : found.start;
+  if (!inserts && start > end) throw new UserError("the first line comes after the last.");
+  if (others.some((other) => other.start <= end && start <= other.end))
+    throw new UserError("it overlaps an earlier edit.");
+  const old = splitLines(text);
+  const part = (from: number, to?: number) => joinLines(old.slice(from, to));
+  const spot = { path, above: part(0, start - 1), replaced: part(start - 1, end), below: part(end) };
+  const sent = splitLines(await unwrap(joinLines(edit.lines), spot));
+  if (inserts) return { start, end, lines: isSymbol && sent[0] ? [...gapBelow(old, end), ...sent] : sent, notes: [] };
+  const lines = await withIndentation(path, old, start, end, sent);
+  const isRetyped = isSymbol && lines.some((line) => line.trim());
+  const kept = isRetyped ? await unseenAttributes(path, old, { start, end }, lines, context) : [];
+  const notes = kept.map(({ text, owner }) => `Kept ${cutLine(text.replace(/\s+/g, " "), 60)} on ${owner}.`);
+  return { start, end, lines: withAttributes(lines, kept), isSymbol, notes };
 }
 
-const NUMBER = /^\d+\|/;
-
-/** `others` are the edits of this file that are placed already. */
-export async function place(edit: Edit, text: string, others: Placed[], context: ToolContext): Promise<Placed> {
-  const { inserts } = edit;
-  if (inserts && edit.lines.length === 0) throw new UserError("no lines follow it.");
-  const { start, end, isSymbol } = await locate(edit, text, context);
-  if (!inserts && start > end) throw new UserError("the first line comes after the last.");
-  const old = splitLines(text);
-  const isListing = edit.lines.every((line) => !line || NUMBER.test(line)) && !old.some((line) => NUMBER.test(line));
-  const sent = edit.lines.map((line) => (isListing ? line.replace(NUMBER, "") : line));
-  if (isDiff(edit.path, sent, inserts ? [] : old.slice(start - 1, end)))
-    throw new UserError("this is a diff. Give only the new lines, with no + or - before them.");
-  const lines = inserts ? sent : await withIndentation(edit.path, old, start, end, sent);
-  const gap = inserts && isSymbol && lines[0] ? gapBelow(old, end) : "";
-  const placed = { start: inserts ? end + 1 : start, end, text: gap + lines.map((line) => `${line}\n`).join("") };
-  if (others.some((other) => other.start <= placed.end && placed.start <= other.end))
-    throw new UserError("it overlaps an earlier edit.");
-  return placed;
+/** The attributes that the new lines leave out and that the model cannot have known of. */
+async function unseenAttributes(path: string, old: string[], range: Lines, lines: string[], context: ToolContext) {
+  const dropped = await droppedAttributes(path, old, range, lines);
+  const unseen = dropped.filter((one) => !wasShown(path, old, one, context));
+  const unsure = unseen.find(({ row, name, rivals }) => row === undefined || rivals.some((one) => one.name === name));
+  if (!unsure) return unseen;
+  throw new NeedsALook(
+    `${unsure.owner} has a decorator or attribute that you were not shown. Retype it, if it stays.`,
+    [range],
+  );
 }
 
 /**
@@ -54,23 +70,13 @@ async function withIndentation(path: string, old: string[], start: number, end: 
   return !(await parses(sent)) && (await parses(moved)) ? moved : sent;
 }
 
-/** In a list of Markdown or YAML, lines do begin with `-`, but none is a replaced line with one more. */
-function isDiff(path: string, lines: string[], replaced: string[]): boolean {
-  if (!lines.every((line) => /^([-+ ]|$)/.test(line))) return false;
-  if (languageOf(path)) return lines.some((line) => /^[-+]/.test(line));
-  return lines.some((line) => /^-.*\w/.test(line) && replaced.includes(line.slice(1)));
-}
-
-/** The blank lines that this file keeps after the definition that ends at line `end`. */
-function gapBelow(lines: string[], end: number): string {
-  const blanks = lines.slice(end).findIndex((line) => line.trim() !== "");
-  return "\n".repeat(Math.min(2, Math.max(1, blanks)));
-}
-
 /** From the bottom up, so that each leaves the places of the rest as they are. */
-export function applyAll(before: Uint8Array, placed: Placed[]): Patched {
+export async function applyAll(path: string, before: Uint8Array, placed: Placed[]): Promise<Patched> {
   let bytes = before;
-  for (const { start, end, text } of placed.toSorted((a, b) => a.start - b.start || a.end - b.end).reverse()) {
+  const sorted = placed.toSorted((a, b) => a.start - b.start || a.end - b.end);
+  for (const [index, edit] of [...sorted.entries()].reverse()) {
+    const { start, end, lines } = await spaced(path, splitLines(decode(bytes)), edit, sorted[index - 1]?.end ?? 0);
+    const text = joinLines(lines);
     const patched = start > end ? insertAfterLine(bytes, end, text) : replaceLines(bytes, start, end, text);
     if ("error" in patched) return patched;
     bytes = patched.bytes;

@@ -4,28 +4,25 @@ import type { Lines } from "../../syntax/folds.ts";
 import { outline } from "../../syntax/outline.ts";
 import { isNumbered } from "../../task/state.ts";
 import { followLines } from "../../workspace/diff.ts";
-import { decode, splitLines } from "../../workspace/text.ts";
+import { decode, joinLines, splitLines } from "../../workspace/text.ts";
 import type { ToolContext } from "../tool.ts";
 import type { Edit } from "./edit-script.ts";
-import { parseLines, spellLines } from "./listing.ts";
+import { IMPORTS, importsEnd } from "./imports.ts";
+import { parseLines } from "./listing.ts";
 import { findSymbol } from "./open.ts";
+import { agreedPlace, NeedsALook, readingOf, spell } from "./readings.ts";
 
-const spell = (lines: Lines) => `${lines.start === lines.end ? "line" : "lines"} ${spellLines(lines)}`;
 const changed = (what: string) => new UserError(`${what} changed after you saw that. Read there again, or use old.`);
 
 /** The lines to replace; for an insertion, `end` is the line that it follows. */
 export async function locate(edit: Edit, text: string, context: ToolContext): Promise<Lines & { isSymbol?: true }> {
   if (edit.place === "end") return { start: 0, end: splitLines(text).length };
+  if (edit.place === IMPORTS) return { start: 0, end: importsEnd(splitLines(text), await outline(edit.path, text)) };
   const numbered = parseLines(edit.place);
   if (!numbered) return { ...(await bySymbol(edit, text, context)), isSymbol: true };
   const lines = edit.inserts ? { start: numbered.end, end: numbered.end } : numbered;
-  if (lines.end === 0) return lines;
-  const hash = versionNumbered(edit, lines, context);
-  if (!hash) throw new UserError(`you were not shown ${spell(lines)}. Read there first, or use old.`);
-  refuseIfHidden(edit, hash, lines, context);
-  const now = followLines(decode(context.checkpoints.get(hash)), text, lines.start, lines.end);
-  if (!now) throw changed(spell(lines));
-  return now;
+  if (lines.end === 0 || lines.start > lines.end) return lines;
+  return byNumber(edit, lines, text, context);
 }
 
 async function bySymbol(edit: Edit, text: string, context: ToolContext): Promise<Lines> {
@@ -34,8 +31,9 @@ async function bySymbol(edit: Edit, text: string, context: ToolContext): Promise
   const all = findSymbol(path, definitions, place);
   const [found] = all;
   if (!found || all.length > 1) {
-    const places = all.map(({ qualified, start, end }) => `${qualified} (${start}-${end})`);
-    throw new UserError(`"${place}" could be ${places.join(" or ")}. Name one, or its lines.`);
+    const names = [...new Set(all.map(({ qualified }) => qualified))];
+    if (names.length === all.length) throw new UserError(`"${place}" could be ${names.join(" or ")}. Name one.`);
+    throw new NeedsALook(`"${place}" is defined ${all.length} times. Name its lines.`, all);
   }
   if (edit.inserts) return found;
   const neighbour = definitions.find(
@@ -70,23 +68,33 @@ async function bySymbol(edit: Edit, text: string, context: ToolContext): Promise
   return found;
 }
 
-/** The version of the file that the model's numbers are of. */
-function versionNumbered({ path, inserts }: Edit, { start, end }: Lines, context: ToolContext): string | undefined {
-  const seen = context.views(path).filter(isNumbered);
-  const shows = (hash: string, line: number) => seen.some((v) => v.hash === hash && v.start <= line && line <= v.end);
-  const viewed = seen.findLast(({ hash }) => shows(hash, start) && shows(hash, end))?.hash;
-  if (viewed) return viewed;
-  // The numbers may also come from a command such as `grep -n`, or for an insertion, which destroys nothing, an outline.
-  const original = context.original(path);
-  if (inserts && original && seen.every(({ hash }) => hash === original)) return original;
-  const wasPrinted = (hash: string) => {
-    const lines = splitLines(decode(context.checkpoints.get(hash)));
-    return [start, end].every((line) => {
-      const numbered = new RegExp(`(^|\\D)${line}[:|\\t-]${RegExp.escape(lines[line - 1] ?? "\0")}\\r?$`, "m");
-      return context.printed().some((output) => numbered.test(output));
-    });
-  };
-  return [original, context.checkpoints.stateOf(path)?.hash].find((hash) => hash && wasPrinted(hash));
+function byNumber(edit: Edit, lines: Lines, text: string, context: ToolContext): Lines {
+  const { path, inserts } = edit;
+  const load = (hash: string) => context.checkpoints.get(hash);
+  const { hashes, isSeen } = readingOf(path, lines, context.showings(path), load);
+  // An insertion destroys nothing, so it may also go by the first prompt's outline, while nothing has moved the lines.
+  const original = inserts && hashes.length === 0 ? context.original(path) : undefined;
+  if (original && context.views(path).every((view) => !isNumbered(view) || view.hash === original))
+    hashes.push(original);
+  if (inserts ? hashes.length === 0 : !isSeen)
+    throw new UserError(`you were not shown ${spell(lines)}. Read there first, or use old.`);
+  const versions = hashes.map((hash) => decode(load(hash)));
+  const now = agreedPlace(versions, text, lines);
+  if (!now) throw changed(spell(lines));
+  hashes.some((hash) => refuseIfHidden(edit, hash, lines, context));
+  return now;
+}
+
+/** Whether the prompt that the model answered holds an attribute, in a listing or in what a command printed. */
+export function wasShown(path: string, lines: string[], { start, end }: Lines, context: ToolContext): boolean {
+  const withNextLine = lines.slice(start - 1, end + 1).join("\n");
+  if (context.showings(path).some((one) => one.kind === "output" && one.text.includes(withNextLine))) return true;
+  const held = context.inPrompt(path);
+  const views = context.views(path).filter((view) => held.some((one) => Bun.deepEquals(one, view)));
+  return [...Map.groupBy(views, ({ hash }) => hash)].some(([hash, parts]) => {
+    const then = followLines(joinLines(lines), decode(context.checkpoints.get(hash)), start, end);
+    return then && parts.some((part) => part.start <= then.start && then.end <= part.end);
+  });
 }
 
 /**

@@ -1,14 +1,18 @@
 /** Works out what a block of code changes in a source file: the definitions that it replaces, and those that it adds. */
+
+import { droppedAttributes, withAttributes } from "../../syntax/attributes.ts";
 import { newSyntaxErrors } from "../../syntax/errors.ts";
+import type { Lines } from "../../syntax/folds.ts";
 import { type Definition, holdsValue, isType, outline } from "../../syntax/outline.ts";
 import { hunksOf } from "../../workspace/diff.ts";
 import { indentOf, movedTo } from "../../workspace/patch/indent.ts";
 import { splitLines } from "../../workspace/text.ts";
-import type { Edit } from "../files/edit-script.ts";
+import type { PlainEdit } from "../files/edit-script.ts";
+import { IMPORT, IMPORTS, REMARK } from "../files/imports.ts";
 import type { Text } from "../files/listing.ts";
 
 export interface Placement {
-  edits: Omit<Edit, "isNamed">[];
+  edits: PlainEdit[];
   /** The file's definitions that the block gives, changed or not. */
   retyped: string[];
   /** Whether the block gives all of the file's definitions. */
@@ -17,11 +21,9 @@ export interface Placement {
   leftOver: string[];
 }
 
-const IMPORT = /^(import|from \S+ import|use|using|require(_relative)?|#\s*include)\b|^(const|let|var) .*= require\(/;
-const REMARK = /^\s*(#(?!\s*(include|define|if|else|endif))|\/\/|\/\*|\*[ /]|\*$|@\w)/;
 const WRAPPER = "LoaWrapper";
 
-const linesOf = (lines: string[], { start, end }: Definition) => lines.slice(start - 1, end);
+const linesOf = (lines: string[], { start, end }: Lines) => lines.slice(start - 1, end);
 const wordsIn = (text: string) => new Set(text.match(/[\p{L}\p{N}_$]+/gu));
 
 /**
@@ -55,8 +57,8 @@ export async function placeBlock(
 
   const replaced = new Map<Definition, string[]>();
   for (const { given, old } of units) {
-    const before = old && linesOf(file.lines, old);
-    if (before) replaced.set(old, withRemarks(before, movedTo(indentOf(before[0] ?? ""), linesOf(lines, given))));
+    const indent = indentOf(file.lines[(old?.start ?? 0) - 1] ?? "");
+    if (old) replaced.set(old, await withWhatWasLeftOut(file, old, movedTo(indent, linesOf(lines, given))));
   }
   const changed = [...replaced].filter(
     ([old, fresh]) => !Bun.deepEquals(codeOf(linesOf(file.lines, old)), codeOf(fresh)),
@@ -86,7 +88,7 @@ export async function placeBlock(
   const imports = rest.filter((line) => IMPORT.test(line) && importedNames(line).some((name) => used.has(name)));
   const [anchor] = replaced.keys();
   const edits = [
-    ...(imports.length > 0 ? [{ path, place: `${importsEnd(file, existing)}`, inserts: true, lines: imports }] : []),
+    ...(imports.length > 0 ? [{ path, place: IMPORTS, inserts: true, lines: imports }] : []),
     ...changed.map(([old, lines]) => ({ path, place: old.qualified, inserts: false, lines })),
     ...[...added].map(({ given, owner }) => {
       const members = existing.filter(
@@ -138,8 +140,17 @@ function codeOf(lines: string[]): string[] {
   return lines.filter((line, index) => !remarks[index] || /^\s*(@|#\[)/.test(line)).map((line) => line.trimEnd());
 }
 
-/** A model that retypes code leaves out its comments, docstrings and decorators. They are put back where they stood. */
-export function withRemarks(old: string[], fresh: string[]): string[] {
+/**
+ * A model that retypes code leaves out its comments, docstrings and decorators. They are put back where they stood,
+ * but for the decorators of a definition that has been given others.
+ */
+export async function withWhatWasLeftOut({ path, lines }: Text, range: Lines, fresh: string[]): Promise<string[]> {
+  const dropped = await droppedAttributes(path, lines, range, fresh);
+  const forgotten = dropped.filter(({ rivals }) => rivals.length === 0);
+  return withRemarks(linesOf(lines, range), withAttributes(fresh, forgotten));
+}
+
+function withRemarks(old: string[], fresh: string[]): string[] {
   const [wasRemark, isRemark] = [remarksIn(old), remarksIn(fresh)];
   const result = [...fresh];
   for (const hunk of hunksOf(`${old.join("\n")}\n`, `${fresh.join("\n")}\n`, 0).reverse()) {
@@ -157,12 +168,3 @@ const importedNames = (line: string): string[] =>
   [...wordsIn(line.replace(/^from \S+/, ""))].filter(
     (word) => !/^(import|from|as|const|let|var|require|use)$/.test(word),
   );
-
-/** The line after which an import goes: the last one-line import, or else what precedes the first definition. */
-function importsEnd({ lines }: Text, definitions: Definition[]): number {
-  const head = lines.slice(0, (definitions[0]?.start ?? 1) - 1);
-  const last = head.findLastIndex((line) => IMPORT.test(line) && !/[({,\\]\s*$/.test(line));
-  return (
-    (last >= 0 ? last : head.findLastIndex((line) => line.startsWith("#!") || (line.trim() && !REMARK.test(line)))) + 1
-  );
-}

@@ -1,5 +1,5 @@
 /** Reads the edits that a model writes as text: SEARCH/REPLACE blocks, diffs, and code in fences. */
-import { splitLines } from "../../workspace/text.ts";
+import { joinLines, splitLines } from "../../workspace/text.ts";
 
 /** `path` is set if the text names the file. */
 export type WrittenEdit =
@@ -13,8 +13,6 @@ const DIVIDER = /^\s*={5,9}\s*$/;
 const REPLACE = /^\s*[>+]{5,9} REPLACE\b/;
 const DIFF_HEADER = /^(?:\+\+\+ (?:b\/)?|\*\*\* (?:Update|Add) File: )(.+?)(?:\t.*)?$/;
 const LABEL = /^[\s#/*`'"-]*(?:(?:file|path|filename|title)\s*[:=]\s*)?[*`'"]*([^\s*`'":]+\.\w+)[\s*`'":/]*$/i;
-
-const joined = (lines: string[]) => lines.map((line) => `${line}\n`).join("");
 
 /** The file that a line names, if the line says nothing else. */
 const labelIn = (line = ""): string | undefined => (line.length < 300 ? LABEL.exec(line)?.[1] : undefined);
@@ -32,25 +30,23 @@ export function parseWrittenEdits(text: string): WrittenEdit[] {
     }
     const closing = lines.findIndex((line, index) => index > at && line.trim() === fence);
     // A block that never closes was cut off.
-    if (closing < 0) return [...edits, ...parsePatch(joined(outside)), { kind: "unclear" }];
+    if (closing < 0) return [...edits, ...parsePatch(joinLines(outside)), { kind: "unclear" }];
     const body = lines
       .slice(at + 1, closing)
       .map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line));
     const path = labelIn(title) ?? labelIn(outside.findLast((line) => line.trim()));
-    edits.push(...parsePatch(joined(outside)), ...parseBlock(body, language, path));
+    edits.push(...parsePatch(joinLines(outside)), ...parseBlock(body, language, path));
     [outside, at] = [[], closing];
   }
-  return [...edits, ...parsePatch(joined(outside))];
+  return [...edits, ...parsePatch(joinLines(outside))];
 }
 
 function parseBlock(lines: string[], language: string | undefined, path: string | undefined): WrittenEdit[] {
-  const patch = parsePatch(joined(lines), path, language === "diff");
+  const patch = parsePatch(joinLines(lines), path, language === "diff");
   if (patch.length > 0) return patch;
   const inComment = /^\s*(#|\/\/|\/\*)/.test(lines[0] ?? "") ? labelIn(lines[0]) : undefined;
   const code = lines.slice(inComment ? 1 : 0);
-  const isListing = code.every((line) => !line || /^\d+\|/.test(line));
-  const plain = isListing ? code.map((line) => line.replace(/^\d+\|/, "")) : code;
-  return [{ kind: "code", path: inComment ?? path, language, code: joined(plain) }];
+  return [{ kind: "code", path: inComment ?? path, language, code: joinLines(code) }];
 }
 
 const isSearch = (line: string) => SEARCH.test(line);
@@ -77,8 +73,8 @@ function parseReplacements(lines: string[], given: string | undefined): WrittenE
     edits.push({
       kind: "replacement",
       path,
-      old: joined(body.slice(0, divider)),
-      new: joined(body.slice(divider + 1)),
+      old: joinLines(body.slice(0, divider)),
+      new: joinLines(body.slice(divider + 1)),
     });
     at = end;
   }
@@ -108,7 +104,7 @@ function parseDiff(lines: string[], given: string | undefined, startsInHunk: boo
     .filter((hunk) => hunk.lines.some((line) => /^[-+]/.test(line)))
     .map(({ path, lines }) => {
       const used = lines.slice(0, lines.findLastIndex(Boolean) + 1);
-      const side = (other: string) => joined(used.filter((line) => line[0] !== other).map((line) => line.slice(1)));
+      const side = (other: string) => joinLines(used.filter((line) => line[0] !== other).map((line) => line.slice(1)));
       return { kind: "replacement", path, old: side("+"), new: side("-") };
     });
 }

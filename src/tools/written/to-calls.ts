@@ -2,11 +2,12 @@
 import { languageOf } from "../../syntax/languages.ts";
 import { findMatches } from "../../workspace/patch/match.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
-import { splitLines } from "../../workspace/text.ts";
+import { joinLines, splitLines } from "../../workspace/text.ts";
 import type { PlainCall } from "../aliases.ts";
-import { type Edit, headerOf } from "../files/edit-script.ts";
+import { headerOf, type PlainEdit } from "../files/edit-script.ts";
 import type { Text } from "../files/listing.ts";
-import { placeBlock, withRemarks } from "./code-block.ts";
+import { holdsRows, isListing, stripNumbers } from "../wrappers/numbers.ts";
+import { placeBlock, withWhatWasLeftOut } from "./code-block.ts";
 import type { WrittenEdit } from "./parse.ts";
 
 export interface Candidates {
@@ -33,12 +34,12 @@ const OUTPUT_OR_COMMAND = /^(sh|bash|shell|zsh|console|text|output|plaintext)$/;
 export async function callsFor(edits: WrittenEdit[], candidates: Candidates): Promise<Understood> {
   const found: Understood = { calls: [], isIncomplete: false, retyped: [] };
   // A reply often gives a function twice, and means the later one.
-  const script = new Map<string, Omit<Edit, "isNamed">>();
+  const script = new Map<string, PlainEdit>();
   for (const edit of edits) {
     if (edit.kind === "unclear") found.isIncomplete = true;
     else if (edit.kind === "replacement") {
       if (!isMade(edit, candidates)) add(found, replacementCall(edit, candidates));
-    } else if (edit.path || !OUTPUT_OR_COMMAND.test(edit.language ?? "")) {
+    } else if (edit.path || (edit.code.trim() && !OUTPUT_OR_COMMAND.test(edit.language ?? ""))) {
       for (const one of await placeCode(edit, candidates, found))
         script.set(`${headerOf(one)} ${one.inserts ? one.lines[0] : ""}`, one);
     }
@@ -77,16 +78,18 @@ function replacementCall(edit: WrittenEdit & { kind: "replacement" }, candidates
 
 /** Adds the call for a block that is a whole file. For one that holds definitions, returns their edits. */
 async function placeCode(
-  { path, code }: WrittenEdit & { kind: "code" },
+  { path, code: given }: WrittenEdit & { kind: "code" },
   candidates: Candidates,
   found: Understood,
-): Promise<Omit<Edit, "isNamed">[]> {
+): Promise<PlainEdit[]> {
   const named = path === undefined ? undefined : fileNamed(path, candidates);
   const write = (path: string, content: string) => {
     add(found, { name: "write_file", input: { path, content } });
     return [];
   };
-  if (path && !named) return write(path, code);
+  if (path && !named) return write(path, given);
+  const isRows = named && holdsRows({ path: named.path, above: "", replaced: named.text, below: "" });
+  const code = isListing(given) && !isRows ? stripNumbers(given) : given;
   // A test is changed only by a block that names it: a model often retypes the failing test to explain it.
   const files = named ? [named] : candidates.shown.filter((file) => !isTestPath(file.path));
   const isQuotation = [...candidates.shown, ...files].some(
@@ -115,7 +118,10 @@ async function placeCode(
     const { file, retyped, hasAll, leftOver, edits } = only;
     found.retyped.push(...retyped.map((symbol) => ({ path: file.path, symbol })));
     if (named && hasAll && leftOver.length > 0)
-      return write(file.path, `${withRemarks(file.lines, splitLines(code)).join("\n")}\n`);
+      return write(
+        file.path,
+        joinLines(await withWhatWasLeftOut(file, { start: 1, end: file.lines.length }, splitLines(code))),
+      );
     found.isIncomplete ||= leftOver.length > 0;
     return edits;
   }
