@@ -13,6 +13,7 @@ test.each([
   ["nearest lines", [patch("a.py", "e = 5;", "e = 50")]],
   ["grep -n", [shell("grep -n 'e = ' a.py")]],
   ["cat -n", [shell("cat -n a.py")]],
+  ["awk", [shell(`awk '/e = / { print NR, $0 }' a.py`)]],
   ["a trace", [shell(`echo '  File "/src/a.py", line' $((3 + 4))`)]],
   ["a compiler's note on the next line", [shell("echo a.py\\($((4 + 4)),1\\): error")]],
   ["a saved output", [shell("seq 9000; grep -Hn 'e = ' a.py; seq 9000"), call("read_output", { id: 1, find: "e = " })]],
@@ -82,4 +83,11 @@ test("a line that a trace quotes can be edited, but not by numbers that a person
   };
   await results(shop, calls(shell("python3 -B a.py"), shell("cat -n b.py")), meanwhile);
   expect(shop.tree()).toEqual({ "a.py": "a = 1\nb = a\n", "b.py": GROWN });
+});
+
+test("a command that also changes the file gives the numbers of the version that it printed", async () => {
+  using shop = makeProject({ "a.py": EIGHT, "b.py": EIGHT });
+  const commands = calls(shell("grep -n 'e = ' a.py; sed -i 1d a.py"), shell("sed -i 1d b.py; grep -n 'e = ' b.py"));
+  await results(shop, commands, edits("@@ a.py 5", "e = 50", "@@ b.py 4", "e = 50"));
+  expect(Object.values(shop.tree())).toEqual(Array(2).fill(EIGHT.slice(6).replace("5", "50")));
 });

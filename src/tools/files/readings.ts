@@ -51,7 +51,7 @@ export function readingOf(
     if (one.kind === "listing") return lists(one, line);
     const text = one.text.includes(`${line}`) ? textAt(one.hash, line) : undefined;
     if (text === undefined) return false;
-    const numbered = new RegExp(`(^|\\D)${line} ?[:|\\t-][ \\t]*${RegExp.escape(text)}[ \\t\\r]*$`, "m");
+    const numbered = new RegExp(`(^|\\D)${line} ?[:|\\t${text && " )"}-][ \\t]*${RegExp.escape(text)}[ \\t\\r]*$`, "m");
     if (one.kind === "mention") return text !== "" && names(one, path, line, line) && one.text.includes(text);
     // A trace gives the line's text after its place, in that row or the next.
     const isTraced = (place: Place) => place.line === line && place.rows.some((row) => row.trim().endsWith(text));
@@ -61,9 +61,13 @@ export function readingOf(
     ends.every((line) => showings.some((one) => one.hash === hash && shows(one, line)));
 
   const listed = showings.findLastIndex((one) => ends.some((line) => lists(one, line)) && has(one.hash, lists));
-  const since = showings
-    .slice(Math.max(0, listed))
-    .filter((one) => names(one, path, lines.start - 1, lines.end + 1) || ends.some((line) => quotes(one, line)));
+  const quotesAnEnd = (one: Showing) => ends.some((line) => quotes(one, line));
+  const later = showings.slice(Math.max(0, listed));
+  // An output may be of several versions. If it quotes the line as one of them has it, it is of that one.
+  const settled = new Set(later.flatMap((one) => (one.kind === "output" && quotesAnEnd(one) ? one.text : [])));
+  const isNear = (one: Showing) =>
+    !(one.kind === "output" && settled.has(one.text)) && names(one, path, lines.start - 1, lines.end + 1);
+  const since = later.filter((one) => isNear(one) || quotesAnEnd(one));
   const hashes = [...new Set(since.map(({ hash }) => hash).reverse())].filter(
     (hash) => textAt(hash, lines.end) !== undefined,
   );
