@@ -31,6 +31,9 @@ export interface View {
   of: number;
 }
 
+/** Lines of one version of a file whose numbers a result gives outside a listing, as a syntax note does. */
+export type Mention = Omit<View, "of">;
+
 /** Code in an attempt's first prompt. If `text` leaves out some of its lines, `parts` has those that it shows. */
 export type Snippet = View & { reason: string; text: string; parts?: { start: number; end: number }[] };
 
@@ -47,6 +50,7 @@ export interface CallResult {
   /** One line, for a person and for the model once `text` is dropped. */
   brief: string;
   views?: View[];
+  mentions?: Mention[];
   /** The files of folder instructions that `text` ends with. */
   rules?: string[];
   fact?: string;

@@ -6,7 +6,7 @@ import { headline } from "../../task/describe.ts";
 import type { CallResult } from "../../task/events.ts";
 import type { Turn } from "../../task/state.ts";
 import { parseArguments } from "../../tools/arguments.ts";
-import { isRefusal, type ToolResult } from "../../tools/tool.ts";
+import { failure, isRefusal, type ToolResult } from "../../tools/tool.ts";
 import { toolsOf } from "../../tools/tools.ts";
 import { asksFor, permitCall } from "../approvals.ts";
 import { modelOf } from "../inference/model.ts";
@@ -84,7 +84,6 @@ async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolR
   } catch (error) {
     // A write that is left in doubt is not the model's to work around.
     if (!isRefusal(error) || run.ended || (call.landed && run.task.inDoubt)) throw error;
-    const text = messageOf(error);
-    return { ok: false, text, brief: `${call.name} failed: ${text.split("\n", 1)[0]?.slice(0, 120)}` };
+    return failure(call.name, messageOf(error));
   }
 }

@@ -1,10 +1,10 @@
 import { constants } from "node:fs";
 import { UserError } from "../../config/user-error.ts";
-import { covers } from "../../task/plan.ts";
 import type { StepState } from "../../task/state.ts";
 import type { Tool, ToolResult, Write } from "../../tools/tool.ts";
 import { unifiedDiff } from "../../workspace/diff.ts";
 import { foldersMadeFor } from "../../workspace/folders.ts";
+import { pathsFilter } from "../../workspace/glob.ts";
 import { statIfThere } from "../../workspace/paths.ts";
 import { scanFiles } from "../../workspace/scan.ts";
 import { decode } from "../../workspace/text.ts";
@@ -59,11 +59,11 @@ export async function applyEdit(
 }
 
 export function refuseUnfit(
-  { task, mask }: Run,
+  { project, task, mask }: Run,
   { spec, parent, file }: StepState,
   { path, before, after }: Write,
 ): void {
-  if (spec.scope && !spec.scope.some((pattern) => covers(pattern, path))) {
+  if (spec.scope && !(spec.scope.length > 0 && pathsFilter(project.root, spec.scope)(path))) {
     throw new UserError(
       `${path} is unchanged: it is outside this step's scope (${spec.scope.join(", ")}). If it must change, add a step with update_plan.`,
     );

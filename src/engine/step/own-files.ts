@@ -1,9 +1,9 @@
 /** The files that a step is about: those that its goal names, and those of a small scope. */
 import { splitSpared } from "../../memory/prompt/spared.ts";
 import type { Lines } from "../../syntax/folds.ts";
-import { covers } from "../../task/plan.ts";
 import type { StepState } from "../../task/state.ts";
 import { parseLines } from "../../tools/files/listing.ts";
+import { pathsFilter } from "../../workspace/glob.ts";
 import type { Run } from "../run.ts";
 
 /** More files than this are a place to search, not a list to read. */
@@ -21,7 +21,7 @@ export async function ownFiles({ project }: Run, { kind, file, spec }: StepState
     if (path) own.getOrInsert(path, []).push(...ranges.split(",").flatMap((range) => parseLines(range) ?? []));
     if (own.size > MOST.named) return new Map();
   }
-  const inScope = paths.filter((path) => spec.scope?.some((pattern) => covers(pattern, path)));
+  const inScope = spec.scope?.length ? paths.filter(pathsFilter(project.root, spec.scope)) : [];
   if (inScope.length <= MOST.inScope) for (const path of inScope) own.getOrInsert(path, []);
   return own;
 }

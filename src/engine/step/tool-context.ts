@@ -17,6 +17,7 @@ import { skippingSecrets } from "../risk/search.ts";
 import type { Run } from "../run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { refuseUnfit } from "./edits.ts";
+import { showingsOf } from "./showings.ts";
 import { updatePlan } from "./update-plan.ts";
 
 const COMMAND_CHARS = 8000;
@@ -41,10 +42,7 @@ export function toolContext(run: Run, site: CallSite, { maxChars, replyChars }: 
     inPrompt: (path) => viewsInPrompt(site.attempt).filter((view) => view.path === path),
     known: (path) => knownVersions(site, path),
     original: (path) => originalOf(run, site, path),
-    printed: () =>
-      site.attempt.turns
-        .slice(site.attempt.keepFrom, -1)
-        .flatMap(({ calls }) => calls.flatMap(({ command }) => command?.digest ?? [])),
+    showings: (path) => showingsOf(site.attempt, path, project.checkpoints.stateOf(path)?.hash),
     artifactFile: (name) => project.artifactFile(task.id, name),
     outputFile: (output) => project.outputFile(task.id, output),
     saveArtifact(name, content) {
