@@ -7,25 +7,26 @@ import { narrowBlocks, narrowFormat } from "../../context/narrow.ts";
 import type { Scene } from "../../context/scene.ts";
 import { at } from "../../model/json.ts";
 import type { Reply } from "../../model/types.ts";
+import { newSyntaxErrors } from "../../syntax/errors.ts";
 import { endingOf } from "../../task/commands.ts";
 import { someOf } from "../../task/describe.ts";
 import type { NarrowQuestion, Snippet } from "../../task/events.ts";
 import { type StepState, triesOf } from "../../task/state.ts";
 import type { PlainCall } from "../../tools/aliases.ts";
-import { headerOf } from "../../tools/files/edit-script.ts";
+import { headerOf, parseEdits } from "../../tools/files/edit-script.ts";
 import { type Candidates, callsFor } from "../../tools/written/to-calls.ts";
 import { distinctFailures } from "../../workspace/digest/failures.ts";
 import { indentOf, movedTo } from "../../workspace/patch/indent.ts";
 import { parseTestRun, plainText } from "../../workspace/test-runs/output.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
-import { decode, splitLines } from "../../workspace/text.ts";
+import { decode, joinLines, splitLines } from "../../workspace/text.ts";
 import { infer } from "../inference/infer.ts";
 import { type Model, windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { type Fault, faultOf } from "../step/fault.ts";
 import { firstCode } from "../step/first-code.ts";
 import { mayTryAgain, VARIED_TEMPERATURE } from "../step/tries.ts";
-import { asCall, candidatesOf, type UnderstoodReply, writtenCalls } from "../step/understand.ts";
+import { asCall, candidatesOf, type UnderstoodReply, unlessRefused, writtenCalls } from "../step/understand.ts";
 import { versionOf } from "../step/views.ts";
 import { narrowCode } from "./code.ts";
 import { nextQuestion } from "./question.ts";
@@ -110,8 +111,7 @@ async function asEdit(
   const written = held
     ? undefined
     : await writtenCalls(run, hasFence ? reply.text : `\`\`\`\n${reply.text}\n\`\`\``, candidates);
-  const pathsOf = ({ input }: PlainCall) => input.path ?? /^@@ (.*) \S+$/m.exec(String(input.edits))?.[1];
-  const edits = (held ?? written?.calls ?? []).filter((call) => isEditable(pathsOf(call)));
+  const edits = (held ?? written?.calls ?? []).filter((call) => pathsOf(call)?.every(isEditable));
   const changed =
     question.form === "line"
       ? [`line ${question.line} of ${question.path}`]
@@ -119,6 +119,13 @@ async function asEdit(
   const summary = changed?.length ? `Changed ${someOf([...new Set(changed)], 5)}.` : "Wrote the change.";
   const calls = edits.length > 0 ? [...edits, { name: "finish", input: { summary } }] : [];
   return { reply: { ...reply, calls: calls.map(asCall) }, retyped: written?.retyped };
+}
+
+/** The files that an edit call would change. Undefined if its script cannot be read. */
+function pathsOf({ input: { path, edits } }: PlainCall): unknown[] | undefined {
+  if (typeof edits !== "string") return [path];
+  const given = typeof path === "string" ? path : undefined;
+  return unlessRefused(() => parseEdits(edits, given, () => false).map((edit) => edit.path));
 }
 
 /** The edit in a reply that follows the question's schema. */
@@ -130,9 +137,12 @@ async function heldToSchema(
   const [line, old, text] = ["fixed_line", "old", "new"].map((field) => at(answer, field));
   if (question.form === "line" && typeof line === "string") {
     const { path } = question;
-    const indent = indentOf(candidates.open(path)?.lines[question.line - 1] ?? "");
-    const lines = movedTo(indent, splitLines(line));
-    if (!line.trim() || line.trim() === question.text) return [];
+    const file = candidates.open(path);
+    if (!file || !line.trim() || line.trim() === question.text) return [];
+    const lines = movedTo(indentOf(file.lines[question.line - 1] ?? ""), splitLines(line));
+    // A model often answers with prose or half a line, which needs no check to reject.
+    const changed = joinLines(file.lines.toSpliced(question.line - 1, 1, ...lines));
+    if ((await newSyntaxErrors(path, file.text, changed)).length > 0) return [];
     const header = headerOf({ path, place: `${question.line}`, inserts: false, lines });
     return [{ name: "patch_file", input: { edits: [header, ...lines].join("\n") } }];
   }

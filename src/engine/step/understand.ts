@@ -107,7 +107,7 @@ function isWellFormed({ task }: Run, call: Call): boolean {
   return input !== undefined && !(input.edits && input.old);
 }
 
-function unlessRefused<T>(work: () => T): T | undefined {
+export function unlessRefused<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {

@@ -56,9 +56,9 @@ function add(found: Understood, call: PlainCall | undefined): void {
   else found.isIncomplete = true;
 }
 
-/** The file that a path means: itself, or the only shown one that ends so. */
+/** The file that a path means: itself, or the only shown one that ends so, in any case. */
 function fileNamed(path: string, { open, shown }: Candidates): Text | undefined {
-  const namesakes = shown.filter((file) => file.path.endsWith(`/${path}`));
+  const namesakes = shown.filter((file) => `/${file.path.toLowerCase()}`.endsWith(`/${path.toLowerCase()}`));
   return open(path) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
 }
 
