@@ -1,6 +1,6 @@
 /** What a patch or a commit may hold too much or too little of. */
 
-import { unsurePaths } from "../git/own-changes.ts";
+import { unsurePaths } from "../engine/own-changes.ts";
 import { someOf } from "../task/describe.ts";
 import type { Task } from "../task/state.ts";
 import { warn } from "./terminal/output.ts";

@@ -11,6 +11,7 @@ import { editedPlan } from "./planning.ts";
 import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";
 import { liveStatus } from "./tasks.ts";
+import { refuseIfUndoDropped } from "./upkeep.ts";
 
 const MAX_MEMO_CHARS = 2000;
 
@@ -96,6 +97,7 @@ export function changePlan(project: Project, log: TaskLog, edit: PlanEdit | ((pl
 
 /** Readies a task for another run: failed and undone steps, or only the one named, start afresh. */
 export function retry(project: Project, log: TaskLog, only?: string): void {
+  refuseIfUndoDropped(project, log.task.id);
   log.decide((task) => {
     if (liveStatus(project, task) === "running")
       throw new UserError(`Task ${task.id} is running. \`loa stop\` stops it.`);

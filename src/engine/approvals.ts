@@ -5,6 +5,8 @@ import { UserError } from "../config/user-error.ts";
 import { sha256 } from "../journal/journal.ts";
 import type { Answer, Question } from "../task/events.ts";
 import type { Tool } from "../tools/tool.ts";
+import { isPrivate } from "../workspace/paths.ts";
+import { holdingsOf } from "./last-copies.ts";
 import { ask } from "./person.ts";
 import { assessCommand } from "./risk/assess.ts";
 import { matchesRules } from "./risk/rules.ts";
@@ -18,7 +20,7 @@ export function asksFor({ settings: { permissions } }: Run, { name, effect }: Pi
 /** What to ask before a command runs, if anything. One that destroys or shows secrets is asked for in every mode. */
 async function questionFor(run: Run, command: string, why?: string): Promise<Question | undefined> {
   const { root } = run.project;
-  const { destructive, secret, rules } = await assessCommand(command, root);
+  const { destructive, secret, rules } = await assessCommand(command, root, holdingsOf(run.project, run.task));
   const warning =
     destructive ?? (secret && `It reads ${secret}, which may hold secrets; the search tool leaves such files out.`);
   const routine = run.settings.sandbox || !asksFor(run, { name: "execute_shell", effect: "command" });
@@ -42,7 +44,7 @@ export async function permitMcpCall(
   // No plain shell command has this form, so the two kinds of rule cannot allow each other's calls.
   const rule = `mcp(${server}: ${tool})`;
   const guarded = words.find(
-    (word) => !word.includes("\n") && (isSecretPath(word) || /(^|\/)\.(git|loa)\//.test(word)),
+    (word) => !word.includes("\n") && (isSecretPath(word) || word.split("/").slice(0, -1).some(isPrivate)),
   );
   const warning = guarded && `It names ${guarded}, which the file tools leave alone.`;
   const asks = ["mcp", "execute_shell"].some((name) => asksFor(run, { name, effect: "command" }));

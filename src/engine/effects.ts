@@ -1,9 +1,9 @@
 /** Every change to the project goes through here: the intent is recorded, then it happens, then its result is. */
 import { mkdirSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import { parsePlain } from "../syntax/command.ts";
 import type { CommandResult, CommandStart, TaskEvent } from "../task/events.ts";
-import { checksOf, covers } from "../task/plan.ts";
+import { checksOf } from "../task/plan.ts";
 import { dropBytecode } from "../workspace/bytecode.ts";
 import type { Found } from "../workspace/checkpoints.ts";
 import type { Confinement } from "../workspace/confine.ts";
@@ -13,8 +13,10 @@ import { runCommand } from "../workspace/process.ts";
 import { scratchCopy } from "../workspace/scratch.ts";
 import { readTestOutput } from "../workspace/test-runs/output.ts";
 import type { Change, FileState } from "../workspace/types.ts";
+import { attributorOf, type Outset, outsetOf } from "./attribution.ts";
 import type { Project } from "./project.ts";
 import { assessCommand } from "./risk/assess.ts";
+import { namedBy } from "./risk/touches.ts";
 import type { Run } from "./run.ts";
 import type { TaskLog } from "./task-log.ts";
 
@@ -40,7 +42,7 @@ export function execute(run: Run, given: CommandStart, options: ExecuteOptions =
     // A command that is sure to change nothing needs no checkpoint, and whatever changes meanwhile is not its doing.
     const readsOnly = await surelyOnlyReads(given.command, project.root);
     const start = { ...given, ...(copyWith && { scratch: true }), ...(readsOnly && { readsOnly }) };
-    if (!readsOnly) await checkpoint(run);
+    const outset = readsOnly ? undefined : await beforeCommand(run, start);
     using copy = copyWith && (await scratchCopy(project.root, project.checkpoints, copyWith));
     const root = copy?.path ?? project.root;
     log.intend({ type: "command_started", ...start });
@@ -70,7 +72,7 @@ export function execute(run: Run, given: CommandStart, options: ExecuteOptions =
     const tests = start.purpose === "call" ? undefined : readTestOutput(output);
     const result = { ...start, exit, ended, ms, job, output: task.commands, digest, partial, ...tests };
     run.hadJobs ||= job !== undefined;
-    await endCommand(project, log, result);
+    await endCommand(project, log, result, outset);
     return result;
   });
 }
@@ -96,47 +98,31 @@ export async function checkpoint(run: Run): Promise<void> {
   });
 }
 
-/** Records a command's end with the changes that `attribute` lays to it. */
+/** Takes a checkpoint, and notes what else `endCommand` needs to tell what a command did. */
+export const beforeCommand = (run: Run, start: CommandStart): Promise<Outset> =>
+  outsetOf(run.project, run.task, start, () => checkpoint(run));
+
+/** Records a command's end with the changes that are its own. `narrow` can leave out more. */
 export async function endCommand(
   project: Project,
   log: TaskLog,
   result: CommandResult,
-  attribute = (found: Found) => found,
+  outset: Outset | undefined,
+  narrow = (found: Found) => found,
 ): Promise<void> {
+  const attribute = await attributorOf(project, result, outset);
   const record = (found: Found) => {
-    const { changes, uncovered, folders } = attribute(found);
-    const paths = changes.map(({ path }) => path);
-    outdateCaches(project, changes);
-    const isNamed = namedBy(result.command);
+    const own = attribute(narrow(found));
+    const { changes } = own;
+    outdateCaches(project, found.changes);
     const { plan, tests = [] } = log.task;
     // When the model runs a check itself, only new files pass as by-products: a change to an old one must be seen.
     const isCheck =
       [...checksOf(plan), ...tests].includes(result.command.trim()) && changes.every(({ before }) => !before);
     const byProduct = result.purpose !== "call" || isCheck;
-    log.record({
-      type: "command_ended",
-      result,
-      changes,
-      loose: paths.filter((path) => !isNamed(path)),
-      uncovered,
-      byProduct,
-      folders,
-    });
+    log.record({ type: "command_ended", result, ...own, byProduct });
   };
   return result.readsOnly ? record({ changes: [], uncovered: [] }) : project.checkpoints.scan(record);
-}
-
-/** Whether a command names a path. That is all that ties a change to it, rather than to a person who saved meanwhile. */
-function namedBy(command: string): (path: string) => boolean {
-  const words = command.split(/[\s"'`;|&<>()=:,]+/).filter((word) => /\w/.test(word));
-  const names = new Set(words.map((word) => basename(word)));
-  const places = [...new Set(words)]
-    .filter((word) => word.includes("*") || /\b(rm|mv|cp|mkdir)\b/.test(command))
-    .slice(0, 50);
-  return (path) =>
-    names.has(basename(path)) ||
-    (/\s/.test(path) && command.includes(path)) ||
-    places.some((place) => covers(place, path));
 }
 
 /** Records the intent of these changes and makes them. Returns the paths that someone else had changed first. */
@@ -179,7 +165,7 @@ export async function settleEffect(project: Project, log: TaskLog): Promise<void
   // work, and undo leaves it.
   const deadline = updatedAt + project.settings.command_timeout_seconds * 1000;
   const isOwn = (path: string) => isNamed(path) && (lastChangeOf(project.root, path) ?? 0) <= deadline;
-  await endCommand(project, log, result, ({ changes, uncovered, folders }) => ({
+  await endCommand(project, log, result, undefined, ({ changes, uncovered, folders }) => ({
     folders: folders?.filter(({ path }) => isNamed(path)),
     changes: changes.filter(({ path }) => isOwn(path)),
     uncovered: [...uncovered, ...changes.map(({ path }) => path).filter((path) => !isOwn(path))],

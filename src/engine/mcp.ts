@@ -11,7 +11,7 @@ import { saveLog } from "../workspace/command.ts";
 import { ProcessTree } from "../workspace/process-tree.ts";
 import { permitMcpCall } from "./approvals.ts";
 import { startBaselines } from "./baseline.ts";
-import { checkpoint, endCommand } from "./effects.ts";
+import { beforeCommand, endCommand } from "./effects.ts";
 import type { Run } from "./run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./step/call-site.ts";
 
@@ -81,7 +81,7 @@ async function perform(
   // The server may have ended while the call waited for its approval.
   const connection = await serversOf(run).connect(start.mcp);
   refuseIfOvertaken(run, site);
-  await checkpoint(run);
+  const outset = await beforeCommand(run, start);
   log.intend({ type: "command_started", ...start });
   const began = performance.now();
   const outcome = await connection.call(tool, input, { timeout: settings.command_timeout_seconds * 1000, signal });
@@ -95,7 +95,7 @@ async function perform(
   const ending = endingOf(outcome, signal.aborted);
   const result = { ...start, ...ending, ms, output: task.commands, digest, partial: digest !== output };
 
-  await endCommand(project, log, result);
+  await endCommand(project, log, result, outset);
   if (isLost) log.record({ type: "warned", text: fault });
   return result;
 }

@@ -13,7 +13,7 @@ import { type Face, Halt, Run } from "./run.ts";
 import { carryOut } from "./scheduler.ts";
 import type { TaskLog } from "./task-log.ts";
 import { holderName } from "./tasks.ts";
-import { keepUnderCap } from "./upkeep.ts";
+import { keepUnderCap, refuseIfUndoDropped } from "./upkeep.ts";
 
 const POLL_MS = 100;
 const TICKS_A_JOB_CHECK = 5;
@@ -25,6 +25,7 @@ const TICKS_TO_START = 4;
  * a fault is thrown as well.
  */
 export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint, face: Face): Promise<void> {
+  refuseIfUndoDropped(project, log.task.id);
   const run = new Run(project, log, endpoint, face);
   const { notify } = project.settings;
   await using _notices = notify ? (await import("./notify.ts")).notifyOf(run, notify) : undefined;
@@ -60,9 +61,8 @@ export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint
 }
 
 function tidy({ project, log }: Run): void {
-  const deleted = keepUnderCap(project);
-  const text = `.loa/ was over ${project.settings.max_store_mb} MiB (max_store_mb), so the oldest finished tasks were deleted: ${deleted.join(", ")}.`;
-  if (deleted.length > 0) log.record({ type: "warned", text });
+  const text = keepUnderCap(project);
+  if (text) log.record({ type: "warned", text });
 }
 
 /** Stops the jobs that a person has asked to, and records those that have ended. */

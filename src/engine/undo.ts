@@ -1,29 +1,37 @@
 /** Taking Loa's changes back: a step's rollback, a person's undo, and redo. */
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { UserError } from "../config/user-error.ts";
-import { isGenerated, setsOf, standing } from "../task/changes.ts";
-import { headline } from "../task/describe.ts";
+import { isGenerated, netOf, setsOf, standing } from "../task/changes.ts";
+import { headline, someOf } from "../task/describe.ts";
 import type { TaskEvent } from "../task/events.ts";
 import type { ChangeSet, Revert, StepState, Task } from "../task/state.ts";
 import { planFolders } from "../workspace/folders.ts";
-import { statIfThere } from "../workspace/paths.ts";
+import { foldersAbove, isInside, isPrivate, statIfThere } from "../workspace/paths.ts";
 import { planRevert, type RevertPlan } from "../workspace/revert.ts";
 import type { Change, FolderChange } from "../workspace/types.ts";
 import { applyChanges } from "./effects.ts";
+import { lastCopies } from "./last-copies.ts";
 import { takeLease } from "./lease.ts";
 import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";
+import { refuseIfUndoDropped } from "./upkeep.ts";
 
 /** What an undo or a redo would do. With any conflict, it does nothing. */
 export interface Preview extends RevertPlan {
   folders: FolderChange[];
   /** Changed while a check ran, and left, since a person may have saved them. */
   kept: string[];
+  /** Left at the person's wish. */
+  spared: string[];
+  /** Left, since each may be the last copy of the file that it is paired with. */
+  lastCopies: [copy: string, original: string][];
+  /** Replaced by git while a command ran, as in a branch switch, and left. */
+  checkedOut: string[];
   /** Changed by a command, and held by no checkpoint. */
   uncovered: string[];
   /** Commands that a person allowed despite a warning, such as one that wrote outside the project. */
   beyondReach: string[];
-  /** Taken back though no command named them, so one may have been a person's save. */
+  /** Taken back though no command was seen to write them, so one may have been a person's save. */
   unsure: string[];
   /** Changed by someone else at the last moment, or not permitted, and left. */
   skipped: string[];
@@ -51,6 +59,25 @@ const without = (taken: Taken[], paths: string[]) => {
 
 const pathsOf = (taken: Taken[]) => [...new Set(taken.map(({ change }) => change.path))];
 
+/** Plans to take these back, but for the files that may be the last copy of something. */
+function planSafely(project: Project, task: Task, wanted: Taken[]) {
+  const whole = planFor(project, task, wanted);
+  const restored = whole.changes.flatMap(({ path, after }) => (after ? path : []));
+  const copies = lastCopies(project, task, restored);
+  // A file that stays removed is held by a checkpoint alone, so one with its content stays too.
+  const going = new Set(without(wanted, whole.conflicts).map(({ change }) => change));
+  const removed = netOf(standing(task.sets)).filter(({ after }) => !after);
+  const staying = new Set(standing(task.sets).flatMap((change) => (going.has(change) ? [] : change.path)));
+  const stayRemoved = new Map(removed.flatMap(({ path, before }) => (staying.has(path) ? [[before?.hash, path]] : [])));
+  const held = new Map<string, string>();
+  for (const { path, before } of whole.changes) {
+    const original = before && (copies.get(path) ?? stayRemoved.get(before.hash));
+    if (original) held.set(path, original);
+  }
+  const taken = without(wanted, [...held.keys()]);
+  return { plan: held.size > 0 ? planFor(project, task, taken) : whole, taken, lastCopies: [...held] };
+}
+
 function reverting(
   by: Revert["by"],
   step: string | undefined,
@@ -64,13 +91,26 @@ function reverting(
   return { type: "reverting", by, step, takes, kept, changes, folders } satisfies TaskEvent;
 }
 
-/** Takes back what can be tied to a step. Returns the paths that it kept. The caller holds the lease. */
+/** Takes back what can be tied to a step. Returns the paths that it kept as perhaps a person's. The caller holds the lease. */
 export function rollBack(project: Project, log: TaskLog, step: StepState): string[] {
   const work = standingIn(step.sets.filter(({ by }) => by !== "check"));
-  const tied = work.filter(({ isLoose }) => !isLoose);
-  const { changes, conflicts } = planFor(project, log.task, tied);
-  const kept = [...new Set([...pathsOf(work.filter(({ isLoose }) => isLoose)), ...conflicts])];
-  const taken = without(tied, conflicts);
+  // If a file that a command wrote goes, so does every removal: that file may be what the removed one was turned into.
+  const takesOutput = work.some(({ set, change, isLoose }) => set.by === "command" && change.after && !isLoose);
+  const isTied = ({ change, isLoose }: Taken) => !isLoose || (takesOutput && !change.after);
+  const safe = planSafely(project, log.task, work.filter(isTied));
+  const { changes, conflicts } = safe.plan;
+  const kept = [...new Set([...pathsOf(work.filter((one) => !isTied(one))), ...conflicts])];
+  const taken = without(safe.taken, conflicts);
+  for (const [original, copies] of Map.groupBy(safe.lastCopies, ([, original]) => original)) {
+    const paths = someOf(
+      copies.map(([copy]) => copy),
+      10,
+    );
+    log.record({
+      type: "warned",
+      text: `The rollback of "${step.spec.id}" kept ${paths}: it may be the last copy of ${original}.`,
+    });
+  }
   const own = step.sets.filter(({ by, loose }) => by !== "check" && loose.length === 0);
   const folders = planFolders(project.root, foldersSinceUndo(log.task, own), changes);
   if (taken.length + folders.length > 0)
@@ -94,7 +134,24 @@ function warnedCommands({ asked }: Task, of?: StepState): string[] {
   });
 }
 
-function planUndo(project: Project, task: Task, stepId?: string): { preview: Preview; taken: Taken[] } {
+/** The changed paths that a person's `keep` names, each by itself or by a folder above it. */
+function pathsToSpare(root: string, task: Task, changed: string[], keep: string[]): string[] {
+  return keep.flatMap((given) => {
+    const place = resolve(root, given);
+    const paths = changed.filter((path) => isInside(place, join(root, path)));
+    if (paths.length > 0) return paths;
+    const known = changed.length > 0 ? ` It can leave out: ${someOf(changed, 10)}.` : "";
+    throw new UserError(`Nothing is undone: this undo of task ${task.id} would not change ${given}.${known}`);
+  });
+}
+
+function planUndo(
+  project: Project,
+  task: Task,
+  stepId: string | undefined,
+  keep: string[],
+): { preview: Preview; taken: Taken[] } {
+  refuseIfUndoDropped(project, task.id);
   const step = stepId === undefined ? undefined : task.steps.get(stepId);
   if (stepId !== undefined && !step) {
     throw new UserError(
@@ -102,7 +159,10 @@ function planUndo(project: Project, task: Task, stepId?: string): { preview: Pre
     );
   }
   const sets = step ? setsOf(task, step) : task.sets;
-  const all = standingIn(sets);
+  // An older record may hold changes in a folder that is private now.
+  const changed = standingIn(sets).filter(({ change }) => !change.path.split("/").some(isPrivate));
+  const spared = [...new Set(pathsToSpare(project.root, task, pathsOf(changed), keep))];
+  const all = without(changed, spared);
   const byPath = Map.groupBy(all, ({ change }) => change.path);
   const byChecks = (path: string) => byPath.get(path)?.filter(({ set }) => set.by === "check") ?? [];
   // People save files while tests run. A check is blamed for a file that it names, keeps writing, or plainly generated.
@@ -112,8 +172,19 @@ function planUndo(project: Project, task: Task, stepId?: string): { preview: Pre
       byPath.get(path)?.length === 1 && (statIfThere(join(project.root, path))?.mtimeMs ?? 0) > set.time + 1;
     return !isRewritten && !(before === null && isGenerated(path));
   };
-  const blamed = all.filter((one) => !isDoubtful(one));
-  const plan = planFor(project, task, blamed);
+  const {
+    plan,
+    taken: blamed,
+    lastCopies,
+  } = planSafely(
+    project,
+    task,
+    all.filter((one) => !isDoubtful(one)),
+  );
+  const uncovered = new Set(sets.flatMap((set) => set.uncovered));
+  const isListed = (path: string) =>
+    [path, `${path}/`, ...foldersAbove(path).map((up) => `${up}/`)].some((one) => uncovered.has(one));
+  const lost = sets.flatMap(({ lost = [] }) => lost.map(({ path }) => path)).filter((path) => !isListed(path));
   // A by-product that has changed again, as when a person ran the tests, is no reason to refuse.
   const isByProduct = (path: string) => byChecks(path).length === byPath.get(path)?.length;
   const changedAgain = plan.conflicts.filter(isByProduct);
@@ -122,7 +193,10 @@ function planUndo(project: Project, task: Task, stepId?: string): { preview: Pre
     folders: planFolders(project.root, foldersSinceUndo(task, sets), plan.changes),
     conflicts: plan.conflicts.filter((path) => !isByProduct(path)),
     kept: [...new Set([...pathsOf(all.filter(isDoubtful)), ...changedAgain])],
-    uncovered: [...new Set(sets.flatMap((set) => set.uncovered))],
+    spared,
+    lastCopies,
+    checkedOut: [...new Set(sets.flatMap(({ checkedOut = [] }) => checkedOut))].filter((path) => !byPath.has(path)),
+    uncovered: [...new Set([...uncovered, ...lost])],
     beyondReach: warnedCommands(task, step),
     unsure: pathsOf(blamed.filter(({ isLoose }) => isLoose)),
     skipped: [],
@@ -130,8 +204,8 @@ function planUndo(project: Project, task: Task, stepId?: string): { preview: Pre
   return { preview, taken: without(blamed, changedAgain) };
 }
 
-export const previewUndo = (project: Project, task: Task, step?: string): Preview =>
-  planUndo(project, task, step).preview;
+export const previewUndo = (project: Project, task: Task, step?: string, keep: string[] = []): Preview =>
+  planUndo(project, task, step, keep).preview;
 
 /** For a path in conflict: from the way that the task left it to the way that it is now. */
 export const changeSince = ({ checkpoints }: Project, task: Task, path: string): Change => ({
@@ -140,11 +214,11 @@ export const changeSince = ({ checkpoints }: Project, task: Task, path: string):
   after: checkpoints.stateOf(path),
 });
 
-/** Takes back a task's changes, or one step's. */
-export async function undo(project: Project, log: TaskLog, step?: string): Promise<Preview> {
+/** Takes back a task's changes, or one step's, but for those to the files and folders in `keep`. */
+export async function undo(project: Project, log: TaskLog, step?: string, keep: string[] = []): Promise<Preview> {
   using _lease = await takeLease(project, "an undo");
   log.syncWhole();
-  const { preview, taken } = planUndo(project, log.task, step);
+  const { preview, taken } = planUndo(project, log.task, step, keep);
   if (taken.length + preview.folders.length === 0 || preview.conflicts.length > 0) return preview;
   return { ...preview, skipped: applyChanges(project, log, reverting("undo", step, taken, preview)) };
 }
@@ -167,12 +241,24 @@ export function lastUndone({ journal }: Project): string | undefined {
 export function previewRedo({ root, checkpoints }: Project, revert: Revert): Preview {
   const plan = planRevert(checkpoints, revert.changes);
   const folders = planFolders(root, revert.folders ?? [], plan.changes);
-  return { ...plan, folders, kept: [], uncovered: [], beyondReach: [], unsure: [], skipped: [] };
+  return {
+    ...plan,
+    folders,
+    kept: [],
+    spared: [],
+    lastCopies: [],
+    checkedOut: [],
+    uncovered: [],
+    beyondReach: [],
+    unsure: [],
+    skipped: [],
+  };
 }
 
 export async function redo(project: Project, log: TaskLog, step?: string): Promise<Preview> {
   using _lease = await takeLease(project, "a redo");
   log.syncWhole();
+  refuseIfUndoDropped(project, log.task.id);
   const revert = lastRevert(log.task, step);
   if (!revert)
     throw new UserError(

@@ -2,16 +2,19 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../config/user-error.ts";
+import { heldFiles } from "./held-files.ts";
 import { takeLease } from "./lease.ts";
 import type { Project } from "./project.ts";
-import { listTasks, type TaskDeleted, UPKEEP } from "./tasks.ts";
+import { TaskLog } from "./task-log.ts";
+import { listTasks, type TaskDeleted, type TaskRow, UPKEEP } from "./tasks.ts";
 
 const MIB = 2 ** 20;
 const TASK_FOLDERS = ["output", "artifacts"];
 const DATABASES = ["journal.db", "checkpoints.db"];
-/** The cap never takes one of the latest tasks. */
+/** The cap never takes the undo data of one of the latest tasks. */
 const ALWAYS_KEPT = 20;
 
+type UndoDropped = { type: "undo_dropped"; tasks: string[] };
 type Swept = { type: "swept"; bytes: number };
 
 /** What the tasks take up. The index is left out, since it follows the project's size and not its history. */
@@ -36,27 +39,57 @@ export async function deleteTasks(project: Project, ids: string[]): Promise<numb
   return Math.max(0, before - discard(project, ids));
 }
 
+const droppedIds = ({ journal }: Project): Set<string> =>
+  new Set(journal.ofType<UndoDropped>("undo_dropped", UPKEEP).flatMap(({ tasks }) => tasks));
+
+/** For all that needs the old and new contents of a task's files. */
+export function refuseIfUndoDropped(project: Project, id: string): void {
+  if (!droppedIds(project).has(id)) return;
+  throw new UserError(
+    `The undo data of task ${id} was dropped to keep .loa/ under max_store_mb, so its changes cannot be undone, shown or resumed. \`loa log ${id}\` shows its record.`,
+  );
+}
+
 /**
- * Sweeps once the store has grown by a sixteenth of its cap, and then deletes the oldest finished tasks until it is
- * well under the cap. Returns those. The caller holds the lease.
+ * Sweeps once the store has grown by a sixteenth of its cap, and then drops the undo data of the oldest finished tasks
+ * until it is well under the cap. No record is deleted. Returns what to tell the person. The caller holds the lease.
  */
-export function keepUnderCap(project: Project): string[] {
-  const cap = project.settings.max_store_mb * MIB;
-  const { journal } = project;
+export function keepUnderCap(project: Project): string | undefined {
+  const { journal, settings } = project;
+  const cap = settings.max_store_mb * MIB;
   const last = journal.at<Swept>(UPKEEP, journal.lastSeqs("swept").get(UPKEEP) ?? 0)?.bytes ?? 0;
-  if (storedBytes(project) < last + cap / 16) return [];
+  if (storedBytes(project) < last + cap / 16) return undefined;
   let bytes = discard(project, []);
-  if (bytes <= cap) return [];
+  if (bytes <= cap) return undefined;
 
   const old = listTasks(project).slice(ALWAYS_KEPT).reverse();
-  const spare = old.flatMap(({ id, status }) => (["done", "not_done", "undone"].includes(status) ? id : []));
-  const deleted: string[] = [];
-  while (bytes > cap * 0.75 && spare.length > 0) {
-    const batch = spare.splice(0, Math.ceil(old.length / 8));
-    bytes = discard(project, batch);
-    deleted.push(...batch);
+  const spare = withSpareUndoData(project, old);
+  const dropped: string[] = [];
+  while (bytes > cap * 0.75) {
+    const tasks = Array.from({ length: Math.ceil(old.length / 8) }).flatMap(() => spare.next().value ?? []);
+    if (tasks.length === 0) break;
+    journal.append<UndoDropped>(UPKEEP, { type: "undo_dropped", tasks });
+    bytes = discard(project, []);
+    dropped.push(...tasks);
   }
-  return deleted;
+  return [
+    `.loa/ ${bytes > cap ? "is" : "was"} over ${settings.max_store_mb} MiB (max_store_mb).`,
+    dropped.length > 0 && `Loa dropped the undo data of these tasks, and kept their records: ${dropped.join(", ")}.`,
+    "To delete old records, run `loa delete --keep N` or `loa delete --older-than DAYS`.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** Those of the tasks that are finished and have undo data, unless that is all that is left of a file. */
+function* withSpareUndoData(project: Project, tasks: TaskRow[]): Generator<string, undefined> {
+  const [dropped, heldBy] = [droppedIds(project), heldFiles(project)];
+  for (const { id, status } of tasks) {
+    if (dropped.has(id) || !["done", "not_done", "undone"].includes(status)) continue;
+    const { task, damage } = new TaskLog(project.journal, id);
+    const hasUndoData = task.sets.some(({ changes }) => changes.length > 0);
+    if (hasUndoData && !damage && heldBy(task).every(({ how }) => how === "replaced")) yield id;
+  }
 }
 
 /** Returns the bytes that are left. If it is cut short, the next call finishes the sweep. */
@@ -72,7 +105,7 @@ function discard(project: Project, ids: string[]): number {
       journal.dropStream(task);
     }
   });
-  checkpoints.keepOnly(journal.dropUnnamedBlocks());
+  checkpoints.keepOnly(journal.dropUnnamedBlocks(droppedIds(project)));
   const bytes = storedBytes(project);
   journal.append<Swept>(UPKEEP, { type: "swept", bytes });
   return bytes;

@@ -6,17 +6,17 @@ import { cpSync, existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isSecretPath, redactor } from "../config/secrets.ts";
 import { messageOf, UserError } from "../config/user-error.ts";
+import { ownChanges } from "../engine/own-changes.ts";
 import type { Project } from "../engine/project.ts";
 import { someOf } from "../task/describe.ts";
 import type { ChangeSet } from "../task/state.ts";
+import { carry } from "../workspace/carry.ts";
 import { sameState } from "../workspace/file-state.ts";
 import { foldersAbove } from "../workspace/paths.ts";
 import type { Change, FileState } from "../workspace/types.ts";
-import { carry } from "./carry.ts";
 import { type Entries, headOf, readCommit, readIndex, writeIndex } from "./entries.ts";
 import { type Git, repositoryOf, temporaryFolder } from "./git.ts";
 import { Objects } from "./objects.ts";
-import { ownChanges } from "./own-changes.ts";
 import type { Part } from "./parts.ts";
 
 /** The entries that change in the next commit and in the user's index, and the files for which that cannot be told. */

@@ -1,5 +1,15 @@
 /** Installed dependencies for a new worktree, which git leaves without them. */
-import { existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../config/user-error.ts";
 import { DEPENDENCY_FOLDERS } from "../workspace/ignore-rules.ts";
@@ -12,33 +22,47 @@ const KNOW_THEIR_PLACE = ["bin/*", "lib/*/site-packages/{*.pth,*.egg-link,__edit
 const MAX_SCRIPT_BYTES = 2 ** 20;
 
 export function shareDependencies(from: string, to: string): void {
+  const inWorktree = (path: string) => (isInside(from, path) ? to + path.slice(from.length) : path);
   for (const entry of ignoredEntries(from)) {
     const [source, target] = [resolve(from, entry), resolve(to, entry)];
     const isEnvironment = existsSync(join(source, "pyvenv.cfg"));
     const isWanted = isEnvironment || [...DEPENDENCY_FOLDERS, "vendor"].includes(basename(source));
     if (!isWanted || statIfThere(target) || !existsSync(dirname(target))) continue;
+    if (!statSync(source, { throwIfNoEntry: false })?.isDirectory()) continue;
     copyFolder(source, target);
-    if (isEnvironment && entry.endsWith("/")) repoint(target, from, to);
+    relink(target, inWorktree);
+    if (isEnvironment) repoint(target, from, to);
   }
   // An environment that the user has activated would otherwise test the code in their own checkout.
-  const moved = (path: string) => {
-    const there = to + path.slice(from.length);
-    return isInside(from, path) && existsSync(there) ? there : path;
-  };
+  const moved = (path: string) => (existsSync(inWorktree(path)) ? inWorktree(path) : path);
   process.env.PATH = process.env.PATH?.split(":").map(moved).join(":");
   if (process.env.VIRTUAL_ENV) process.env.VIRTUAL_ENV = moved(process.env.VIRTUAL_ENV);
 }
 
 /**
- * By hard links where the disk allows, which take no room. Unlike a link to the folder, the copy matches the ignore
- * rules, takes an install without passing it on, and leads a workspace's own packages into the worktree.
+ * A real copy, which shares its blocks where the disk allows. Through a hard link, or a link to the folder, a write
+ * would reach the user's own files.
  */
 function copyFolder(source: string, target: string): void {
-  if (Bun.spawnSync(["cp", "-al", source, target]).success) return;
+  const copy = (...options: string[]) => Bun.spawnSync(["cp", "-a", ...options, `${source}/.`, target]);
+  if (copy("--reflink=auto").success) return;
+  // BusyBox does not know that option.
   rmSync(target, { recursive: true, force: true });
-  const { success, stderr } = Bun.spawnSync(["cp", "-a", source, target]);
+  const { success, stderr } = copy();
   if (!success)
     throw new UserError(`Cannot copy ${source} to the worktree: ${String(stderr).trim()}. Mend that first.`);
+}
+
+/** A link that names the checkout by its full path, as `npm link` makes it, must lead into the worktree instead. */
+function relink(folder: string, moved: (path: string) => string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) relink(path, moved);
+    const target = entry.isSymbolicLink() ? readlinkSync(path) : "";
+    if (moved(target) === target) continue;
+    rmSync(path);
+    symlinkSync(moved(target), path);
+  }
 }
 
 function repoint(environment: string, from: string, to: string): void {
@@ -49,7 +73,7 @@ function repoint(environment: string, from: string, to: string): void {
       const stats = lstatSync(file);
       const bytes = stats.isFile() && stats.size < MAX_SCRIPT_BYTES && readFileSync(file);
       if (!bytes || isBinary(bytes) || !bytes.includes(from)) continue;
-      rmSync(file); // Writing through the hard link would change the user's own.
+      rmSync(file); // It may be read-only.
       const text = bytes.toString("latin1").replace(place, () => latin1(to));
       writeFileSync(file, text, { encoding: "latin1", mode: stats.mode });
     }

@@ -158,18 +158,21 @@ export class Journal {
   }
 
   /**
-   * Drops the blocks that no event names, and shrinks the file. Returns every hash that an event does name. They are
-   * found in the text, so that a damaged event, or one of a kind added later, keeps what it needs.
+   * Drops the blocks that no event names, and shrinks the file. Returns every hash that an event names outside the
+   * streams in `except`. They are found in the text, so that a damaged event, or one of a kind added later, keeps what
+   * it needs.
    */
-  dropUnnamedBlocks(): Set<string> {
-    const named = new Set<string>();
+  dropUnnamedBlocks(except = new Set<string>()): Set<string> {
+    const [named, namedByExcepted] = [new Set<string>(), new Set<string>()];
     this.transaction(() => {
-      for (const { body } of this.#db.query<{ body: string }, []>("select body from events").iterate()) {
-        for (const [hash] of String(body).matchAll(SHA256)) named.add(Buffer.from(hash).toString());
+      for (const { stream, body } of this.#db.query<Row, []>("select stream, body from events").iterate()) {
+        const hashes = except.has(stream) ? namedByExcepted : named;
+        for (const [hash] of String(body).matchAll(SHA256)) hashes.add(Buffer.from(hash).toString());
       }
       const blocks = this.#db.query<{ hash: string }, []>("select hash from blocks").all();
       for (const { hash } of blocks)
-        if (!named.has(hash)) this.#db.query("delete from blocks where hash = ?").run(hash);
+        if (!named.has(hash) && !namedByExcepted.has(hash))
+          this.#db.query("delete from blocks where hash = ?").run(hash);
     });
     shrink(this.#db);
     return named;

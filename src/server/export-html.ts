@@ -25,7 +25,7 @@ export function exportHtml(project: Project, id: string, verification = verify(p
   const results = journal
     .ofType<TaskEvent & { type: "command_ended" }>("command_ended", id)
     .map(({ result }) => result);
-  const steps = changesByStep(task).map(({ step, changes }) => ({
+  const steps = changesByStep(project, task).map(({ step, changes }) => ({
     name: nameOf(task, step),
     files: changes
       .toSorted((a, b) => Number(concerns.has(b.path)) - Number(concerns.has(a.path)))

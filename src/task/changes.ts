@@ -1,11 +1,8 @@
+import { isGenerated } from "../workspace/rebuildable.ts";
 import type { Change } from "../workspace/types.ts";
 import { type ChangeSet, childrenOf, type StepState, type Task } from "./state.ts";
 
-const GENERATED =
-  /(^|\/)(dist|build|out|target|coverage|htmlcov|\.[\w-]*(cache|output))\/|\.(log|out|lcov|o|a|so|class|map|tmp|tsbuildinfo)$|(^|\/)\.?(coverage|junit)[^/]*$/;
-
-/** Whether a path is plainly a build, a cache or a report. */
-export const isGenerated = (path: string): boolean => GENERATED.test(path);
+export { isGenerated };
 
 /** The changes of these sets that still stand, in the order that they happened. */
 export const standing = (sets: ChangeSet[]): Change[] =>

@@ -142,8 +142,11 @@ export function describeEvent(event: TaskEvent): string {
     case "editing":
       if (event.restores) return `Putting back try ${event.restores}, the best so far`;
       return `Writing ${headline(event.changes.map(({ path }) => path).join(", "))}`;
-    case "reverting":
-      return `${event.by === "undo" ? "Undoing" : "Rolling back"} ${count(event.changes.length, "file")}`;
+    case "reverting": {
+      const paths = event.changes.map(({ path }) => path);
+      const what = `${event.by === "undo" ? "Undoing" : "Rolling back"} ${count(paths.length, "file")}`;
+      return paths.length > 0 ? `${what}: ${paths.join(", ")}` : what;
+    }
     case "redoing":
       return `Redoing ${count(event.changes.length, "file")}`;
     case "applied":

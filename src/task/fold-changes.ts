@@ -25,11 +25,11 @@ export function foldChanges(task: Task, event: TaskEntry): void {
       break;
     }
     case "command_ended": {
-      const { seq, result, changes, folders, loose, uncovered } = event;
+      const { seq, result, changes, folders, loose, uncovered, lost, sources, checkedOut } = event;
       task.inDoubt = undefined;
       if (result.job) task.jobs.set(result.job, { command: result.command, output: result.output, status: "running" });
       const by = event.byProduct ? "check" : "command";
-      addSet(task, { seq, step: result.step, by, changes, folders, loose, uncovered });
+      addSet(task, { seq, step: result.step, by, changes, folders, loose, uncovered, lost, sources, checkedOut });
       if (result.purpose !== "call" && !result.scratch && task.tests?.includes(result.command))
         task.lastRuns.set(result.command, result);
       if (result.purpose !== "baseline" || result.ended === "stopped" || result.ended === "interrupted") break;
@@ -65,7 +65,8 @@ export function foldChanges(task: Task, event: TaskEntry): void {
 }
 
 function addSet(task: Task, found: Omit<ChangeSet, "reverted" | "time">): void {
-  if (found.changes.length + found.uncovered.length === 0 && !found.folders?.length) return;
+  const { changes, uncovered, folders, lost, checkedOut } = found;
+  if (![changes, uncovered, folders, lost, checkedOut].some((list) => list?.length)) return;
   const set = { ...found, time: task.updatedAt, reverted: new Set<string>() };
   task.sets.push(set);
   if (set.step !== undefined) task.steps.get(set.step)?.sets.push(set);

@@ -2,6 +2,7 @@
 import type { Call, Reply, Usage } from "../model/types.ts";
 import type { Change, FolderChange } from "../workspace/types.ts";
 import type * as Event from "./events.ts";
+import type { Aftermath } from "./losses.ts";
 import type { Plan, Step } from "./plan.ts";
 
 /** `superseded`: a plan took the step's place, and its changes stay. `undone`: a person took its changes back. */
@@ -98,7 +99,7 @@ export interface StepState {
 }
 
 /** The files that one edit, command or check changed. */
-export interface ChangeSet {
+export interface ChangeSet extends Aftermath {
   seq: number;
   time: number;
   step?: string;

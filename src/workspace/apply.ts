@@ -2,16 +2,17 @@ import { mkdirSync, readdirSync, rmdirSync, type Stats, unlinkSync } from "node:
 import { dirname } from "node:path";
 import { messageOf, UserError } from "../config/user-error.ts";
 import { contentOf, isFileOrLink, sameState, statInProject } from "./file-state.ts";
-import { codeOf, foldersAbove, statIfThere } from "./paths.ts";
+import { DEPENDENCY_FOLDERS } from "./ignore-rules.ts";
+import { codeOf, foldersAbove, isPrivate, statIfThere } from "./paths.ts";
 import { removeLeftovers, replaceFile, wasInterrupted } from "./replace-file.ts";
-import { isPrivate, isTooDeep } from "./scan.ts";
+import { isTooDeep } from "./scan.ts";
 import { hashOf, type Store } from "./store.ts";
 import type { Change, FileState } from "./types.ts";
 
 /** No state is ever taken of a larger file, so it need not be read to know that it matches none. */
 export const MAX_STATE_BYTES = 64 * 1024 * 1024;
 
-/** Whether a path is written as a scan would write it: inside the project, and not in `.git` or `.loa`. */
+/** Whether a path is written as a scan would write it: inside the project, and not in a private folder. */
 export const isProjectPath = (path: string): boolean =>
   !path.includes("\0") && path.split("/").every((name) => !/^\.{0,2}$/.test(name) && !isPrivate(name.toLowerCase()));
 
@@ -96,9 +97,17 @@ function write(root: string, store: Store, path: string, { hash, mode }: NonNull
   const stats = statIfThere(file);
   if (stats?.isDirectory()) removeEmptyTree(file);
   const old: Stats | undefined = stats?.isFile() ? stats : undefined;
+  // An installed package's other names are in a package store or another checkout, which must not change with it.
+  const isInstalled = path.split("/").some((name) => [...DEPENDENCY_FOLDERS, "site-packages"].includes(name));
   try {
     mkdirSync(dirname(file), { recursive: true });
-    replaceFile(file, store.get(hash), mode, old, !(old && store.isMadeLink(path, old.ino)));
+    replaceFile(
+      file,
+      store.get(hash),
+      mode,
+      old,
+      !(old && ((isInstalled && old.nlink > 1) || store.isMadeLink(path, old.ino))),
+    );
   } catch (error) {
     removeEmptiedFolders(root, store, path);
     throw error;

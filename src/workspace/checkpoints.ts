@@ -3,7 +3,7 @@ import { applyChanges, MAX_STATE_BYTES } from "./apply.ts";
 import { contentOf, isFileOrLink, statInProject } from "./file-state.ts";
 import type { Found } from "./findings.ts";
 import { withFolders } from "./folders.ts";
-import { type Limits, Rescan } from "./rescan.ts";
+import { type Limits, maxFileBytes, Rescan } from "./rescan.ts";
 import { rememberScans } from "./scan.ts";
 import { Store } from "./store.ts";
 import type { Change, FileState, FolderChange } from "./types.ts";
@@ -11,6 +11,7 @@ import type { Change, FileState, FolderChange } from "./types.ts";
 export type { Found };
 
 const MIB = 1024 * 1024;
+export const MAX_FILE_BYTES = 8 * MIB;
 
 /** A file of which no copy can be taken: it is too large, not permitted, or a pipe or device. */
 export class UnreadableFile extends UserError {}
@@ -25,6 +26,8 @@ export class UnreadableFile extends UserError {}
  */
 export class Checkpoints {
   readonly root: string;
+  /** The top-most paths that the latest scan found ignored, too large or a repository. */
+  leftOut: string[] = [];
   readonly #store: Store;
   readonly #limits: Limits;
   #lastScan: Promise<unknown> = Promise.resolve();
@@ -33,7 +36,11 @@ export class Checkpoints {
   constructor(
     root: string,
     storeFolder: string,
-    { readonly = false, fileBytes = 8 * MIB, totalBytes = 1024 * MIB }: { readonly?: boolean } & Partial<Limits> = {},
+    {
+      readonly = false,
+      fileBytes = MAX_FILE_BYTES,
+      totalBytes = 1024 * MIB,
+    }: { readonly?: boolean } & Partial<Limits> = {},
   ) {
     this.root = root;
     this.#store = new Store(storeFolder, readonly);
@@ -47,6 +54,18 @@ export class Checkpoints {
 
   get(hash: string): Uint8Array {
     return this.#store.get(hash);
+  }
+
+  has(hash: string): boolean {
+    return this.#store.has(hash);
+  }
+
+  /** The largest file that a scan would store now. */
+  get maxFileBytes(): number {
+    return maxFileBytes(
+      this.#limits,
+      this.#store.guarded(() => this.#store.size()),
+    );
   }
 
   /** Reads a path from the disk now, ignored or not, and stores its content. A folder counts as no file. */
@@ -80,6 +99,7 @@ export class Checkpoints {
       if (found.changes.length > 0) this.#store.flush();
       record?.(found);
       rescan.commit();
+      this.leftOut = rescan.leftOut;
     });
     this.#lastScan = scan.catch(() => {});
     return scan;

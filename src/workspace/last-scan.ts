@@ -3,7 +3,7 @@ import type { Stats } from "node:fs";
 import { basename, dirname } from "node:path";
 import { numberFrom } from "../config/sqlite.ts";
 import { foldersAbove } from "./paths.ts";
-import type { Folder } from "./scan.ts";
+import { type Folder, repositoryInodes } from "./scan.ts";
 import { hashOfStats } from "./stamps.ts";
 import type { Store } from "./store.ts";
 
@@ -23,9 +23,10 @@ export const identityOf = ({ stamp }: Seen): string => stamp.split(" ").toSplice
 const signatures = new WeakMap<Folder, string>();
 
 /** The folder's own mode, and a hash that changes if anything in it does. */
-function signatureOf({ stats, files, leftOut, repository, isEmpty }: Folder): string {
+function signatureOf(folder: Folder): string {
+  const { stats, files, leftOut, isEmpty } = folder;
   const entries = files.concat(leftOut);
-  const head = `${isEmpty} ${files.length}${repository ? ` ${repository.ino}` : ""}`;
+  const head = `${isEmpty} ${files.length}${repositoryInodes(folder)}`;
   const names = Bun.hash([head, ...entries.map(({ name }) => name)].join("/"));
   const hash = hashOfStats(
     entries.map((entry) => entry.stats),

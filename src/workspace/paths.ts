@@ -3,8 +3,14 @@ import { dirname, isAbsolute, join, relative } from "node:path";
 import { messageOf, UserError } from "../config/user-error.ts";
 
 const MAX_LINKS = 40;
+/** Where git, Subversion, Mercurial and Jujutsu keep their history. */
+export const REPOSITORY_FOLDERS = [".git", ".svn", ".hg", ".jj"];
+export const PRIVATE_FOLDERS = [...REPOSITORY_FOLDERS, ".loa"];
 // In any case of letters, since some filesystems ignore it.
-const PROTECTED = /(?:^|\/)(\.git|\.loa|\.loa\.json)(?:\/|$)/i;
+const PROTECTED = new RegExp(`(?:^|/)(${[...PRIVATE_FOLDERS, ".loa.json"].map(RegExp.escape).join("|")})(?:/|$)`, "i");
+
+/** The user's repository and Loa's own state, which no rule can let in. */
+export const isPrivate = (name: string): boolean => PRIVATE_FOLDERS.includes(name);
 
 /**
  * The real path of a file, relative to the project: "" for the project itself. The file need not exist.

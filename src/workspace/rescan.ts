@@ -16,8 +16,14 @@ export interface Limits {
 const SMALL_FILE_BYTES = 64 * 1024;
 const SLICE_MS = 15;
 
+/** The largest file that a store of this size takes. */
+export const maxFileBytes = ({ fileBytes, totalBytes }: Limits, storeBytes: number): number =>
+  Math.min(fileBytes, Math.max(totalBytes / 2 - storeBytes, Math.min(SMALL_FILE_BYTES, totalBytes - storeBytes)));
+
 /** One comparison of the project with the last scan. Until `commit`, the last scan stays as it was. */
 export class Rescan {
+  /** The top-most paths that are ignored, too large or a repository. */
+  readonly leftOut: string[] = [];
   readonly #root: string;
   readonly #store: Store;
   readonly #limits: Limits;
@@ -64,6 +70,10 @@ export class Rescan {
     for (const folder of scanFolders(this.#root)) {
       if (!last.matches(folder)) yield* this.#compare(folder);
       last.markMet(folder.path);
+      const most = maxFileBytes(this.#limits, this.#storeBytes);
+      const large = folder.files.filter(({ stats }) => stats.size > most);
+      for (const { name } of large.concat(folder.leftOut, folder.repositories))
+        this.leftOut.push(pathIn(folder.path, name));
       yield;
     }
     if (!this.#findings) return;
@@ -94,10 +104,10 @@ export class Rescan {
       if (old?.hash) this.#noteGone(path, old);
       else if (old ? old.stamp !== seen.stamp : stats.ctimeMs >= last.started) findings?.uncovered(path, seen);
     }
-    if (folder.repository) {
-      const seen = { ...seenOf(folder.repository), stamp: "" };
-      after.set(".git", seen);
-      if (!hiddenBefore && before.get(".git")?.ino !== seen.ino) findings?.uncovered(pathIn(folder.path, ".git"), seen);
+    for (const { name, stats } of folder.repositories) {
+      const seen = { ...seenOf(stats), stamp: "" };
+      after.set(name, seen);
+      if (!hiddenBefore && before.get(name)?.ino !== seen.ino) findings?.uncovered(pathIn(folder.path, name), seen);
     }
     for (const [name, old] of before) if (!after.has(name)) yield this.#noteGone(pathIn(folder.path, name), old);
 
@@ -109,9 +119,7 @@ export class Rescan {
   #cover(path: string, stats: Stats, old?: Seen): Seen {
     const seen = seenOf(stats);
     if (old?.hash && old.stamp === seen.stamp && !old.fresh) return old;
-    const { fileBytes, totalBytes } = this.#limits;
-    const room = (stats.size > SMALL_FILE_BYTES ? totalBytes / 2 : totalBytes) - this.#storeBytes;
-    if (stats.size > Math.min(fileBytes, room)) return seen;
+    if (stats.size > maxFileBytes(this.#limits, this.#storeBytes)) return seen;
     let content: Uint8Array;
     try {
       content = contentOf(`${this.#root}/${path}`, stats.mode);

@@ -3,7 +3,7 @@ import { constants, readdirSync, type Stats, statSync } from "node:fs";
 import { isSecretPath } from "../config/secrets.ts";
 import { IgnoreRules, MARKERS } from "./ignore-rules.ts";
 import { type Listing, list } from "./listing.ts";
-import { codeOf, pathIn } from "./paths.ts";
+import { codeOf, isPrivate, pathIn, REPOSITORY_FOLDERS } from "./paths.ts";
 import { lookAgain } from "./second-look.ts";
 import { sameStats, tryStat } from "./stamps.ts";
 
@@ -30,8 +30,8 @@ export interface Folder {
   files: Entry[];
   /** Ignored files and folders, and those that cannot be listed or named. Nothing in them is looked at. */
   leftOut: Entry[];
-  /** The `.git` in this folder. Only its coming and going is of interest. */
-  repository?: Stats;
+  /** The `.git` and its like in this folder. Only their coming and going is of interest. */
+  repositories: Entry[];
   isEmpty: boolean;
 }
 
@@ -60,8 +60,7 @@ export function rememberScans(): void {
   isRemembering = true;
 }
 
-/** The user's repository and Loa's own state, which no rule can let in. */
-export const isPrivate = (name: string): boolean => name === ".git" || name === ".loa";
+export { isPrivate };
 
 /** Work on a path grows with the square of its depth, so what a runaway command nests deeper is left out. */
 export const isTooDeep = (folder: string): boolean => folder.split("/").length > 64;
@@ -110,14 +109,14 @@ export function* scanFolders(root: string): Generator<Folder> {
     const rules = outer.within(root, path, listing.names);
     const isKnown = before?.listing === listing && before.rules === rules;
     const ignored = isKnown ? before.ignored : rules.ignoredIn(path, listing.names);
-    let folder: Folder = { path, stats: own, files: [], leftOut: [], isEmpty: listing.isEmpty };
+    let folder: Folder = { path, stats: own, files: [], leftOut: [], repositories: [], isEmpty: listing.isEmpty };
     const prefix = path ? `${root}/${path}/` : `${root}/`;
     const confirmed = before && isConfirmed(before.folder) ? before.folder.files : [];
     let hasUnspellable = false;
     for (const [name, isFolder] of listing.names) {
       const next = confirmed[folder.files.length];
       const stats = next?.name === name ? next.stats : tryStat(prefix + name);
-      if (name === ".git") folder.repository = stats;
+      if (stats && REPOSITORY_FOLDERS.includes(name)) folder.repositories.push({ name, stats });
       if (!stats) hasUnspellable ||= name.includes("\ufffd");
       if (!stats || isPrivate(name)) continue;
       if (ignored.has(name)) folder.leftOut.push({ name, stats });
@@ -143,10 +142,13 @@ export function* scanFolders(root: string): Generator<Folder> {
 const sameEntries = (a: Entry[], b: Entry[]): boolean =>
   a.length === b.length && a.every(({ name, stats }, i) => name === b[i]?.name && sameStats(stats, b[i].stats));
 
+export const repositoryInodes = ({ repositories }: Folder): string =>
+  repositories.map(({ stats }) => ` ${stats.ino}`).join("");
+
 const sameFolder = (a: Folder, b: Folder): boolean =>
   sameStats(a.stats, b.stats) &&
   a.isEmpty === b.isEmpty &&
-  a.repository?.ino === b.repository?.ino &&
+  repositoryInodes(a) === repositoryInodes(b) &&
   sameEntries(a.files, b.files) &&
   sameEntries(a.leftOut, b.leftOut);
 

@@ -105,8 +105,13 @@ export class Store {
   }
 
   #save(hash: string, bytes: Uint8Array): void {
-    if (this.db.query("select 1 from blobs where hash = ?").get(hash)) return;
+    if (this.has(hash)) return;
     this.db.query("insert or ignore into blobs values (?, ?)").run(hash, Bun.zstdCompressSync(bytes, { level: 1 }));
+  }
+
+  has(hash: string): boolean {
+    if (this.#unsaved?.has(hash)) return true;
+    return this.guarded(() => this.db.query("select 1 from blobs where hash = ?").get(hash)) !== null;
   }
 
   get(hash: string): Uint8Array {

@@ -53,7 +53,7 @@ test("a real conflict refuses the whole undo", async () => {
 
 test("undo says what it cannot restore", async () => {
   using shop = makeProject(FILES);
-  await work(shop, shell("echo changed > local.cfg; echo x >> a.txt"));
+  await work(shop, shell("echo changed >> local.cfg; echo x >> a.txt"));
   expect((await shop.loa(["undo"])).stdout).toMatch(/Not restored.*\n {2}local.cfg/);
 });
 

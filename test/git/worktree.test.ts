@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { calls } from "../support/model-server.ts";
-import { create, finish, promptOf } from "../support/replies.ts";
+import { create, finish, patch, promptOf, shell } from "../support/replies.ts";
 import { makeRepository, work, worker } from "./repository.ts";
 
 test("two tasks run side by side, each on its branch, and leave the user's checkout alone", async () => {
@@ -62,4 +62,15 @@ test("a request that is refused, or a hook that fails, leaves no branch behind",
   shop.sh("printf '#!/bin/sh\\necho no lfs; exit 1' > .git/hooks/post-checkout; chmod +x .git/hooks/post-checkout");
   expect((await work(shop, [], "--worktree")).stderr).toContain("no lfs");
   expect(shop.sh("git branch --format='%(refname:short)'; git worktree list | wc -l")).toBe("main\n1\n");
+});
+
+test("no write to a worktree's dependencies reaches the checkout", async () => {
+  using shop = makeRepository({ ".gitignore": "node_modules\n", "lib/own.js": "1\n" });
+  for (const name of ["edited", "appended"]) shop.write(`node_modules/dep/${name}.js`, "1\n");
+  shop.sh('ln -s "$PWD/lib" node_modules/own');
+  const before = shop.tree();
+  const append = shell("echo 2 | tee -a node_modules/dep/appended.js node_modules/own/own.js");
+  const { events } = await work(shop, [patch("node_modules/dep/edited.js", "1", "2"), append], "--worktree");
+  expect(shop.tree()).toEqual(before);
+  expect(shop.sh(`cd ${events[0].path}; cat node_modules/dep/* lib/own.js`)).toBe("1\n2\n2\n1\n2\n");
 });

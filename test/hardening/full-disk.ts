@@ -59,7 +59,7 @@ async function play(fullAtTurn: number, spare: number) {
   expect((await shop.loa(["replay"])).exit).toBe(0);
 
   fill(spare);
-  expect(await shop.loa(["delete", "1"])).toMatchObject({ exit: 0, stderr: "" });
+  expect(await shop.loa(["delete", "1"])).toMatchObject({ exit: 0, stdout: expect.stringContaining("Deleted 1") });
   fs.rmSync(filler);
   return first.exit;
 }

@@ -4,6 +4,7 @@ import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { Journal } from "../../src/journal/journal.ts";
+import { makeRepository, work } from "../git/repository.ts";
 import { call, calls, serveScript } from "../support/model-server.ts";
 import { makeProject, until } from "../support/project.ts";
 import { create, finish, lastOf, patch, shell } from "../support/replies.ts";
@@ -74,25 +75,41 @@ test("nothing is deleted under a running task, which writes next to nothing whil
   expect([stamps(), child.exitCode]).toEqual([before, null]);
 });
 
-test("past its cap the store drops its oldest finished tasks, and says so", async () => {
-  using shop = makeProject();
-  using model = serveScript((_, index) =>
-    index === 0 ? { status: 401 } : calls(shell(`seq ${index < 3 ? 300_000 : 1}; touch ${index}`), finish()),
-  );
+test("past its cap the store drops old undo data, but no record and no last copy, and says so", async () => {
+  using shop = makeProject({ "data.bin": randomBytes(2 * MIB), "notes.md": "mine\n" });
+  const commands = ["rm notes.md", "echo small > data.bin", "seq 400000"];
+  using model = serveScript((_, index) => calls(shell(`${commands[index] ?? "true"}; touch ${index}`), finish()));
   const touch = (index: number, ...flags: string[]) =>
     shop.run(model, "Touch", "--check", `test -e ${index}`, ...flags);
-  for (const index of [0, 1, 2]) await touch(index);
+  for (const index of [0, 1]) await touch(index);
   {
     using journal = new Journal(join(shop.root, ".loa/journal.db"));
-    for (let id = 4; id < 24; id++) {
+    for (let id = 3; id < 22; id++) {
       journal.append(String(id), { type: "task_started", request: "Filler" });
       journal.append(String(id), { type: "run_ended", status: "done" });
     }
   }
-  const { events } = await touch(3, "--max-store-mb", "2");
-  expect(events.find(({ type }) => type === "warned").text).toEndWith("deleted: 2, 3.");
-  expect((await idsOf(shop)).slice(-2)).toEqual(["4", "1"]);
-  expect(bytesIn(join(shop.root, ".loa"))).toBeLessThan(2 * MIB);
+  const { events } = await touch(2, "--max-store-mb", "1");
+  expect(events.find(({ type }) => type === "warned").text).toMatch(/kept their records: 2\. .*`loa delete --keep N`/);
+  expect(await idsOf(shop)).toHaveLength(22);
+  expect(fs.statSync(join(shop.root, ".loa/checkpoints.db")).size).toBeLessThan(MIB);
+  for (const args of [["replay"], ["resume"], ["export", "--format", "html"], ["export", "--format", "markdown"]])
+    expect((await shop.loa([...args, "2"])).exit).toBe(0);
+  for (const name of ["undo", "diff"])
+    expect(await shop.loa([name, "2"])).toMatchObject({ exit: 2, stderr: expect.stringContaining("was dropped") });
+  await shop.loa(["undo", "1"]);
+  expect(shop.read("notes.md")).toBe("mine\n");
+});
+
+test("deleting a task warns of each file that only it holds", async () => {
+  using shop = makeRepository({ "committed.txt": "in git\n", "a.txt": "one\nold\n" });
+  for (const name of ["gone", "moved", "replaced"]) shop.write(`${name}.txt`, `${name}\n`);
+  const tidy = shell("rm committed.txt gone.txt; mv moved.txt new.txt; echo other > replaced.txt");
+  await work(shop, [tidy, patch("a.txt", "old", "new"), create("made.txt", "made\n")]);
+  const warnings = async (...flags) => (await shop.loa(["delete", "1", ...flags])).stderr;
+  expect(await warnings("--dry-run")).toMatch(/only copy of: gone.txt, replaced.txt\. .*`loa undo 1`/);
+  await shop.loa(["undo"]);
+  expect(await warnings()).toMatch(/^loa: Task 1 holds the only copy of: made.txt\. .*`loa redo 1`.*\n$/);
 });
 
 test.each(["journal.db", "checkpoints.db"])("a %s from a newer Loa is refused, and left as it is", async (name) => {

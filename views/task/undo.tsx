@@ -7,7 +7,7 @@ import { Diff, type DiffProps } from "../code/diff.tsx";
 import type { Params } from "../links.ts";
 import { Action, Empty, FileLink, Heading, Pane } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
-import { bareFolders } from "../words/undo.ts";
+import { bareFolders, describeLastCopies } from "../words/undo.ts";
 import { linkIn, nameOf, type Shown } from "./shown.ts";
 
 const LISTED = 100;
@@ -16,13 +16,17 @@ interface Props {
   shown: Shown;
   kind: "undo" | "redo";
   step?: string;
+  /** The files that the person leaves out. */
+  keep: string[];
   preview: Preview;
   diff?: DiffProps;
 }
 
-export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
+export function UndoPreview({ shown, kind, step, keep, preview, diff }: Props) {
   const { changes, folders, merged, conflicts, kept, uncovered, unsure, beyondReach } = preview;
-  const to = (params: Params = {}) => linkIn(shown, kind, { step, ...params });
+  const to = (params: Params = {}) => linkIn(shown, kind, { step, keep: keep.join("\0"), ...params });
+  const toggled = (path: string) => (keep.includes(path) ? keep.filter((one) => one !== path) : [...keep, path]);
+  const toggle = (path: string) => to({ keep: toggled(path).join("\0") });
   const verb = kind === "undo" ? "Undo" : "Redo";
   const own = shown.task.steps.get(step ?? "");
   const isPossible = conflicts.length === 0 && changes.length + folders.length > 0 && !shown.frozen;
@@ -50,6 +54,11 @@ export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
               {verb} {changes.length > 0 ? count(changes.length, "file") : count(bare.length, "folder")}
             </Action>
           )}
+          {kind === "undo" && diff && (
+            <a class="button" href={toggle(diff.diff.path)}>
+              Leave out {diff.diff.path.split("/").at(-1)}
+            </a>
+          )}
           <a class="button" href={linkIn(shown, "report")}>
             Cancel
           </a>
@@ -66,11 +75,22 @@ export function UndoPreview({ shown, kind, step, preview, diff }: Props) {
         <div class="file-list">
           <List title="In conflict" items={conflicts} row={kind === "undo" ? (path) => linkOf({ path }) : unlinked} />
           <List
-            title="Changed while a command ran: if you saved one yourself, Redo brings it back"
+            title="Changed while a command ran: if you saved one yourself, leave it out"
             items={doubtful}
             row={linkOf}
           />
           <List title="Would change" items={sure} row={linkOf} />
+          <List
+            title="Left out by you"
+            items={preview.spared}
+            row={(path) => (
+              <FileLink path={path} href={toggle(path)} isChosen={false}>
+                <small>undo it too</small>
+              </FileLink>
+            )}
+          />
+          <List title="Left alone: each may be a last copy" items={describeLastCopies(preview)} row={unlinked} />
+          <List title="Left alone: git checked them out" items={preview.checkedOut} row={unlinked} />
           <List title="Empty folders" items={bare} row={unlinked} />
           <List title="Left alone: you may have saved them while a check ran" items={kept} row={unlinked} />
           <List title="Not restored: no checkpoint holds them" items={uncovered} row={unlinked} />

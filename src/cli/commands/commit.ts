@@ -1,6 +1,7 @@
 import { UserError } from "../../config/user-error.ts";
 import { takeLease } from "../../engine/lease.ts";
 import { openTask } from "../../engine/tasks.ts";
+import { refuseIfUndoDropped } from "../../engine/upkeep.ts";
 import { Committer } from "../../git/commit.ts";
 import { eachStep, wholeTask } from "../../git/parts.ts";
 import { statusOf } from "../../task/report.ts";
@@ -29,6 +30,7 @@ Examples:
     // A running task would take what a hook writes for its own command's doing.
     using _lease = await takeLease(project, "a commit");
     const { task } = openTask(project, invocation.args[0]);
+    refuseIfUndoDropped(project, task.id);
     const committer = new Committer(project);
     const parts = steps ? eachStep(task) : [{ ...wholeTask(task), ...(message !== undefined && { message }) }];
     // Ctrl-C ends git and its hooks. Loa stays, since the index must follow a commit that was made.

@@ -1,12 +1,15 @@
 import { storeIsTrusted } from "../../config/trust.ts";
 import { UserError } from "../../config/user-error.ts";
 import { releaseReserve } from "../../engine/full-disk.ts";
-import { findTask, listTasks } from "../../engine/tasks.ts";
+import { heldFiles } from "../../engine/held-files.ts";
+import type { Project } from "../../engine/project.ts";
+import { findTask, listTasks, openTask } from "../../engine/tasks.ts";
 import { deleteTasks } from "../../engine/upkeep.ts";
-import { count, headline } from "../../task/describe.ts";
-import { defineCommand, wholeNumber } from "../command.ts";
+import { isInHistory } from "../../git/history.ts";
+import { count, headline, someOf } from "../../task/describe.ts";
+import { defineCommand, EXIT, wholeNumber } from "../command.ts";
 import { projectToChange } from "../open.ts";
-import { print } from "../terminal/output.ts";
+import { isTerminal, print, warn } from "../terminal/output.ts";
 
 const DAY_MS = 24 * 3600 * 1000;
 
@@ -20,6 +23,7 @@ export const command = defineCommand({
   },
   help: `A deleted task's record, output and artifacts are gone, and it cannot be undone or resumed.
 Your files, other tasks and Loa's memory stay as they are.
+If a task holds the only copy of a file, Loa names the file and, on a terminal, asks first.
 
 Examples:
   loa delete 3 4
@@ -41,8 +45,40 @@ Examples:
       ids.includes(id) ? `${id.padStart(4)}  ${headline(request, 70)}` : [],
     );
     const what = count(ids.length, "task");
+    const warnings = onlyCopyWarnings(project, ids);
+    for (const text of warnings) warn(text);
     if (flags["dry-run"]) return print([...rows, `This would delete ${what}.`].join("\n"));
+    if (warnings.length > 0 && isTerminal(0) && isTerminal(1) && !confirm(`Delete ${what} all the same?`)) {
+      print("Nothing was deleted.");
+      return EXIT.notDone;
+    }
     const freed = await deleteTasks(project, ids);
     return print([...rows, `Deleted ${what}, and freed ${(freed / 2 ** 20).toFixed(1)} MiB.`].join("\n"));
   },
 });
+
+function onlyCopyWarnings(project: Project, ids: string[]): string[] {
+  const heldBy = heldFiles(project);
+  return ids.flatMap((id) => {
+    const held = heldBy(openTask(project, id).task);
+    const inGit = isInHistory(
+      project.root,
+      held.map(
+        ({ hash }) =>
+          () =>
+            project.checkpoints.get(hash),
+      ),
+    );
+    const byCommand = Map.groupBy(
+      held.filter((_, index) => !inGit[index]),
+      ({ how }) => (how === "undone" ? "redo" : "undo"),
+    );
+    return [...byCommand].map(([command, files]) => {
+      const paths = someOf(
+        files.map(({ path }) => path),
+        20,
+      );
+      return `Task ${id} holds the only copy of: ${paths}. Until it is deleted, \`loa ${command} ${id}\` brings that back.`;
+    });
+  });
+}

@@ -1,6 +1,7 @@
 import { isSecretPath } from "../../config/secrets.ts";
+import { ownChanges } from "../../engine/own-changes.ts";
 import { openTask } from "../../engine/tasks.ts";
-import { ownChanges } from "../../git/own-changes.ts";
+import { refuseIfUndoDropped } from "../../engine/upkeep.ts";
 import { patchOf } from "../../git/patch.ts";
 import { decode } from "../../workspace/text.ts";
 import { defineCommand, EXIT } from "../command.ts";
@@ -21,6 +22,7 @@ Examples:
   run(invocation) {
     using project = projectToShow(invocation);
     const { task } = openTask(project, invocation.args[0]);
+    refuseIfUndoDropped(project, task.id);
     const { changes, tangled } = ownChanges(project.checkpoints, task.sets);
     const shareable = changes.filter(({ path }) => !isSecretPath(path));
     const patch = patchOf(project.root, project.checkpoints, shareable);

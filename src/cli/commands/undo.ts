@@ -14,21 +14,24 @@ export const command = defineCommand({
   maxArgs: 1,
   flags: {
     step: { value: "ID", description: "Take back only this step" },
+    keep: { value: "PATH", multiple: true, description: "Leave this file or folder as it is" },
     "dry-run": { description: "Show what would change" },
   },
   help: `Your own edits since then are kept. \`loa redo\` takes an undo back.
 
 Examples:
   loa undo --dry-run
+  loa undo --keep notes.md
   loa undo 7 --step callers`,
   async run(invocation) {
-    const { step, "dry-run": dryRun } = invocation.flags;
+    const { step, keep, "dry-run": dryRun } = invocation.flags;
     using project = projectToChange(invocation);
     const log = openTask(project, invocation.args[0]);
-    const preview = dryRun ? previewUndo(project, log.task, step) : await undo(project, log, step);
+    const preview = dryRun ? previewUndo(project, log.task, step, keep) : await undo(project, log, step, keep);
     print(describeUndo(preview, `undo of ${step ? `step ${step} of ` : ""}task ${log.task.id}`, dryRun));
     for (const path of preview.conflicts.slice(0, 5)) print(`\n${changedSince(project, log.task, path)}`);
-    if (preview.changes.length + preview.folders.length + preview.conflicts.length === 0)
+    const { changes, folders, conflicts, spared, lastCopies } = preview;
+    if ([changes, folders, conflicts, spared, lastCopies].every(({ length }) => length === 0))
       print("It changed none, or is undone already. `loa undo TASK` undoes another task; `loa tasks` lists them.");
     return wentThrough(preview) ? EXIT.done : EXIT.notDone;
   },

@@ -1,5 +1,6 @@
 import { cacheShare } from "../../../views/words/figures.ts";
 import { fileDiffs } from "../../engine/file-diffs.ts";
+import { MIXED, shownChanges } from "../../engine/own-changes.ts";
 import type { Project } from "../../engine/project.ts";
 import { hasWork, netChanges } from "../../task/changes.ts";
 import { count, duration, headline, someOf } from "../../task/describe.ts";
@@ -75,11 +76,11 @@ function steps(task: Task): string[] {
 }
 
 function changes(project: Project, task: Task, paint: Paint): string[] {
-  const net = netChanges(task.sets);
-  const files = fileDiffs(project, net.slice(0, FILES_LISTED)).map(({ path, before, after, binary }) => {
+  const net = shownChanges(project.checkpoints, task.sets);
+  const files = fileDiffs(project, net.slice(0, FILES_LISTED)).map(({ path, before, after, binary }, index) => {
     const { added, removed } = countLines(before ?? "", after ?? "");
     const how = after === null ? "deleted" : binary ? "" : `+${added} −${removed}`;
-    return `  ${paint("plain", path)} ${paint("dim", how)}`;
+    return `  ${paint("plain", path)} ${paint("dim", net[index]?.isMixed ? MIXED : how)}`;
   });
   const artifacts = [...task.artifacts]
     .filter(([, { step }]) => step)
@@ -101,10 +102,16 @@ function modelWork(task: Task): string {
 }
 
 function rolledBack({ status, reverts, steps }: Task): string {
-  const last = reverts.findLast(({ by, redone }) => by === "rollback" && !redone);
-  return last && status !== "done" && !steps.get(last.step ?? "")?.restored
-    ? `\`loa redo --step ${last.step}\` brings back the try that was rolled back.`
-    : "";
+  const rollbacks = reverts.filter(({ by, redone }) => by === "rollback" && !redone);
+  const last = rollbacks.at(-1);
+  const paths = new Set(rollbacks.flatMap(({ changes }) => changes.map(({ path }) => path)));
+  const canRedo = last && status !== "done" && !steps.get(last.step ?? "")?.restored;
+  return [
+    paths.size > 0 && `Rolled back on the way: ${[...paths].join(", ")}`,
+    canRedo && `\`loa redo --step ${last.step}\` brings back the try that was rolled back.`,
+  ]
+    .filter(Boolean)
+    .join("\n");
 }
 
 function nextMove(task: Task): string {

@@ -1,6 +1,7 @@
 /** Judges a shell command before it runs, from its text and the files that it names. */
 import { dirname, join } from "node:path";
 import { parsePlain } from "../../syntax/command.ts";
+import { MAX_FILE_BYTES } from "../../workspace/checkpoints.ts";
 import { isInside } from "../../workspace/paths.ts";
 import { lossOf } from "./destructive.ts";
 import { realPath, statOf, UNKNOWN } from "./paths.ts";
@@ -8,6 +9,7 @@ import { readingOf } from "./readers.ts";
 import { rulesFor } from "./rules.ts";
 import { type ProgramRun, runsOf } from "./runs.ts";
 import { filesBelow, secretsOf } from "./secrets.ts";
+import { type Holdings, unsavedLoss } from "./unsaved-loss.ts";
 
 export interface CommandRisk {
   /** It is sure to do nothing but read files of the project that are not secret. */
@@ -20,13 +22,18 @@ export interface CommandRisk {
   rules: string[];
 }
 
-export async function assessCommand(command: string, projectRoot: string): Promise<CommandRisk> {
+export async function assessCommand(
+  command: string,
+  projectRoot: string,
+  holdings: Holdings = { maxBytes: MAX_FILE_BYTES },
+): Promise<CommandRisk> {
   const root = realPath(process.cwd(), projectRoot);
   const runs = await runsOf(command, root);
-  const destructive = runs
-    .values()
-    .map((run) => lossOf(run, runs, root))
-    .find(Boolean);
+  const destructive =
+    runs
+      .values()
+      .map((run) => lossOf(run, runs, root))
+      .find(Boolean) ?? unsavedLoss(runs, root, holdings);
   const secret = runs
     .values()
     .map((run) => secretsOf(run, root)[0])

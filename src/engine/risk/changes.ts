@@ -18,23 +18,39 @@ const VALUED = new Map(
     curl: "-o --output",
     wget: "-O --output-document",
     sort: "-o --output",
+    rsync: "-e --exclude --include",
   }),
 );
+
+/** The options with which `cp` and `mv` keep a file that is in the way. */
+const SPARING = "-n --no-clobber -b --backup";
+const DISCARDING_SQL = /\b(drop\s+(table|column|schema)|delete\s+from|truncate|update\s+\S+\s+set)\b/i;
 
 interface Changes {
   removes?: string[];
   writes?: string[];
+  /** Those of `writes` whose old content is lost, but for the ends of `transfers`. */
+  overwrites?: string[];
+  /** What it copies, moves or links. With `replaces`, that takes the place of a file which is at `to`. */
+  transfers?: { from: string; to: string; replaces: boolean }[];
   recursive?: boolean;
 }
 
-export function changesOf({ program, args, cwd, emptied }: ProgramRun): Changes {
+export function changesOf({ program, args, cwd, emptied, input }: ProgramRun): Changes {
   const given = parseOptions(args, VALUED.get(program));
   const { operands } = given;
   const folder = given.values("-t --target-directory")[0];
   const sources = folder ? operands : operands.slice(0, -1);
   const destination = folder ?? operands.at(-1) ?? ".";
   const intoFolder = statOf(realPath(cwd, destination))?.isDirectory();
-  const landing = intoFolder ? sources.map((source) => `${destination}/${basename(source)}`) : [destination];
+  const landingOf = (source: string) => {
+    const isContent = given.has("-T --no-target-directory") || (program === "rsync" && source.endsWith("/"));
+    return intoFolder && !isContent ? `${destination}/${basename(source)}` : destination;
+  };
+  const landing = sources.map(landingOf);
+  const replaces = program === "ln" ? given.has("-f --force") : !given.has(SPARING);
+  const transfers = sources.map((from) => ({ from, to: landingOf(from), replaces }));
+  const overwriting = (writes: string[]) => ({ writes, overwrites: writes });
   switch (program) {
     case "rm":
     case "rimraf": {
@@ -45,33 +61,37 @@ export function changesOf({ program, args, cwd, emptied }: ProgramRun): Changes 
     case "rmdir":
       return { removes: operands };
     case "mv":
-      return { removes: sources, writes: landing };
+      return { removes: sources, writes: landing, transfers };
     case "cp":
     case "install":
     case "ln":
-      return { writes: sources.length > 0 ? landing : [] };
+      return { writes: landing, transfers };
     case "rsync":
       return given.options.some(({ name }) => name.startsWith("--del"))
         ? { removes: [destination], recursive: true }
-        : { writes: landing };
+        : { writes: landing, transfers: transfers.map((one) => ({ ...one, replaces: true })) };
     case "tee":
+      return given.has("-a --append") ? { writes: operands } : overwriting(operands);
     case "truncate":
     case "shred":
-      return { writes: operands };
+      return overwriting(operands);
+    case "sqlite3":
+    case "duckdb":
+      return DISCARDING_SQL.test([...operands.slice(1), input].join(" ")) ? overwriting(operands.slice(0, 1)) : {};
     case "chmod":
     case "chown":
       return { writes: operands.slice(1) };
     case "sed":
     case "perl":
-      return { writes: given.has("-i --in-place") ? operands.slice(given.has("-e -f --expression") ? 0 : 1) : [] };
+      return overwriting(given.has("-i --in-place") ? operands.slice(given.has("-e -f --expression") ? 0 : 1) : []);
     case "dd":
-      return {
-        writes: args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3).replace(/^~/, homedir())),
-      };
+      return overwriting(
+        args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3).replace(/^~/, homedir())),
+      );
     case "curl":
     case "wget":
     case "sort":
-      return { writes: given.values(VALUED.get(program) ?? "") };
+      return overwriting(given.values(VALUED.get(program) ?? ""));
     default:
       return {};
   }

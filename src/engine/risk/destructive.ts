@@ -1,7 +1,7 @@
 /** Says what a run would lose that undo cannot bring back. It guards against accidents; it is not a sandbox. */
 
 import { isAbsolute, relative } from "node:path";
-import { isInside } from "../../workspace/paths.ts";
+import { isInside, REPOSITORY_FOLDERS } from "../../workspace/paths.ts";
 import { changesOf } from "./changes.ts";
 import { gitLoss } from "./git.ts";
 import { parseOptions } from "./options.ts";
@@ -17,8 +17,17 @@ const ALWAYS: [program: RegExp, loss: string][] = [
   [/^(shutdown|reboot|poweroff|halt)$/, "It stops the machine, and all unsaved work with it."],
 ];
 const FINDS_PROCESSES = /^(pgrep|pidof|ps|lsof|fuser|ss|netstat)$/;
-const NOT_CHECKPOINTED = /(^|\/)\.git(\/|$)|^\.loa(\/|$|\.json$)/;
 const HARMLESS_DEVICE = /^\/dev\/(null|zero|stdout|stderr|tty|fd\/\d+)$/;
+
+/** Subcommands of other version control that discard what is not committed, or history itself. */
+const DISCARDING = new Map([
+  ["svn", /^revert\b|^cleanup .*--remove-/],
+  ["hg", /^(revert|purge|clean|strip|rollback)\b|^(up|update|co|checkout) (.* )?(-C|--clean)\b/],
+  ["jj", /^(restore|abandon|op(eration)? abandon)\b/],
+]);
+
+const isGuarded = (path: string) =>
+  /^\.loa(\/|$|\.json$)/.test(path) || path.split("/").some((name) => REPOSITORY_FOLDERS.includes(name));
 
 /** `all` are the runs of the whole command, this one among them. */
 export function lossOf(run: ProgramRun, all: ProgramRun[], root: string): string | undefined {
@@ -31,6 +40,7 @@ export function lossOf(run: ProgramRun, all: ProgramRun[], root: string): string
     (program === "fuser" && parseOptions(args).has("-k --kill"));
   if (killsByName) return BY_NAME;
   if (program === "kill" && args.slice(1).includes("-1")) return "It kills every process of this user.";
+  if (DISCARDING.get(program)?.test(args.join(" "))) return `${program} ${args[0]} discards work, yours included.`;
   const always = ALWAYS.find(([pattern]) => pattern.test(program))?.[1];
   return always ?? (program === "git" ? gitLoss(run, root) : undefined) ?? fileLoss(run, root);
 }
@@ -43,8 +53,7 @@ function fileLoss(run: ProgramRun, root: string): string | undefined {
 
   function beyondUndo(verb: string, word: string, path: string): string | undefined {
     const shown = (isInside(root, path) ? relative(root, path) : path).replaceAll(UNKNOWN, "…").replace(FOUND, "…");
-    if (isInside(root, path))
-      return NOT_CHECKPOINTED.test(shown) ? `It ${verb} ${shown}, which undo cannot restore.` : undefined;
+    if (isInside(root, path)) return isGuarded(shown) ? `It ${verb} ${shown}, which undo cannot restore.` : undefined;
     // From a project that itself lives in /tmp, `../other` is a neighbour, not a scratch file.
     const climbsOut = run.cwd === root && /^(\.\/)?\.\./.test(word);
     if (HARMLESS_DEVICE.test(path) || (isScratch(path, root) && !climbsOut)) return undefined;

@@ -1,14 +1,12 @@
 /** Names the work that a git command could lose. Nobody has approved anything yet, so git must run no other program. */
 import { dirname, join } from "node:path";
-import { childEnvironment } from "../../config/secrets.ts";
 import { someOf } from "../../task/describe.ts";
-import { systemProgram } from "../../workspace/confine-toolchains.ts";
+import { gitLines } from "../../workspace/git-query.ts";
 import { isInside } from "../../workspace/paths.ts";
 import { statOf } from "./paths.ts";
 
 const MAX_SHOWN = 10;
 const MAX_LENGTH = 100;
-const TIMEOUT_MS = 3000;
 
 /** Each gives a sentence, or nothing. Only the project's own repository is asked: a command can make a nested one. */
 export function stakesIn(folder: string, root: string) {
@@ -45,16 +43,4 @@ function statusLines(root: string, paths: string[], options: string[]): string[]
   const off = filters.flatMap((key) => ["-c", `${key}=`]);
   const status = ["status", "--porcelain", "--no-renames", "--ignore-submodules=all", ...options];
   return gitLines(root, [...off, "-c", "core.quotePath=false", "--literal-pathspecs", ...status, "--", ...paths]);
-}
-
-/** No file monitor, no write to the index with the hook that follows it, and no fetch of a missing object. */
-function gitLines(root: string, args: string[]): string[] | undefined {
-  const git = systemProgram("git", root);
-  if (!git || args.some((arg) => arg.includes("\0"))) return undefined;
-  const { success, stdout } = Bun.spawnSync([git, "--no-optional-locks", "-c", "core.fsmonitor=", ...args], {
-    cwd: root,
-    env: { ...childEnvironment(), GIT_ALLOW_PROTOCOL: "none" },
-    timeout: TIMEOUT_MS,
-  });
-  return success ? String(stdout).split("\n").filter(Boolean) : undefined;
 }

@@ -17,6 +17,8 @@ export interface ProgramRun {
   /** Files that its redirections read and write. */
   reads: string[];
   writes: string[];
+  /** Those of `writes` that it does not append to. */
+  overwrites: string[];
   /** Text that a here-document feeds it. */
   input: string;
   /** The paths that its globs matched, each beginning with `/` or `./`. */
@@ -53,6 +55,7 @@ const bareRun = (program: string, cwd: string): ProgramRun => ({
   cwd,
   reads: [],
   writes: [],
+  overwrites: [],
   input: "",
   matched: [],
   emptied: [],
@@ -129,7 +132,11 @@ function start({ words, redirections }: SimpleCommand, variables: Variables, cwd
   for (const { operator, target } of redirections) {
     const copiesDescriptor = operator.endsWith("&") && /^(\d+|-)$/.test(target.text);
     if (operator.startsWith("<<")) run.input += target.text;
-    else if (!copiesDescriptor) (operator === "<" ? run.reads : run.writes).push(...expand(target));
+    else if (!copiesDescriptor) {
+      const paths = expand(target);
+      (operator === "<" ? run.reads : run.writes).push(...paths);
+      if (!/<|>>/.test(operator)) run.overwrites.push(...paths);
+    }
   }
   return { ...run, program: basename(program), args };
 }
@@ -153,7 +160,7 @@ async function follow(
     } else {
       const [program = "", ...args] = inner.words;
       const cwd = inner.folder ? realPath(run.cwd, inner.folder) : run.cwd;
-      const started = { ...run, program: basename(program), args, cwd, reads: [], writes: [] };
+      const started = { ...run, program: basename(program), args, cwd, reads: [], writes: [], overwrites: [] };
       await follow(started, upstream, shell, runs, nesting + 1);
     }
   }

@@ -1,17 +1,17 @@
 /** Lets a search of whole folders go ahead where it would only pass secret files on its way. */
-import { basename } from "node:path";
+import { basename, join } from "node:path";
+import { PRIVATE_FOLDERS } from "../../workspace/paths.ts";
 import { assessCommand } from "./assess.ts";
-import { realPath } from "./paths.ts";
+import { realPath, statOf } from "./paths.ts";
 import { runsOf } from "./runs.ts";
 import { secretsOf } from "./secrets.ts";
 
 const LEADING_SEARCH = /^\s*(?:cd [\w./-]+ *&& *)?([ef]?grep|rg)(?= )/;
 const PLAIN_NAME = /^[\w.-]+$/;
-/** Checkpoints hold copies of the secret files, and a remote's address can hold a password. */
-const PRIVATE = [".git", ".loa"];
 
 /**
- * The command with options that leave out those files, `.git/` and `.loa/`.
+ * The command with options that leave out those files and the private folders: checkpoints hold copies of the secret
+ * files, and a remote's address can hold a password.
  * The new command is judged like any other. Unless it is then sure only to read, the given one is returned.
  */
 export async function skippingSecrets(command: string, projectRoot: string): Promise<string> {
@@ -21,10 +21,11 @@ export async function skippingSecrets(command: string, projectRoot: string): Pro
   const search = (await runsOf(command, root)).find((run) => run.program === program);
   const names = [...new Set((search ? secretsOf(search, root) : []).map((path) => basename(path)))].sort();
   if (names.length === 0 || !names.every((name) => PLAIN_NAME.test(name))) return command;
+  const folders = PRIVATE_FOLDERS.filter((name) => name === ".git" || name === ".loa" || statOf(join(root, name)));
   const options =
     program === "rg"
-      ? [...names, ...PRIVATE].map((name) => `-g '!${name}'`)
-      : [...names.map((name) => `--exclude=${name}`), ...PRIVATE.map((name) => `--exclude-dir=${name}`)];
+      ? [...names, ...folders].map((name) => `-g '!${name}'`)
+      : [...names.map((name) => `--exclude=${name}`), ...folders.map((name) => `--exclude-dir=${name}`)];
   const narrowed = `${head} ${options.join(" ")}${command.slice(head.length)}`;
   return (await assessCommand(narrowed, root)).readOnly ? narrowed : command;
 }

@@ -1,4 +1,5 @@
 /** The programs that start other programs, and what they would start. */
+import { basename } from "node:path";
 import { orHere, parseFind, parseOptions } from "./options.ts";
 import { UNKNOWN } from "./paths.ts";
 
@@ -10,7 +11,7 @@ interface Call {
 
 type Started = { words: string[]; folder?: string | undefined } | { script: string; args?: string[] };
 
-/** A last name that stands for whichever files `find` picks below the folder before it. */
+/** Begins a last name that stands for the files which `find` picks below the folder. A glob for their names follows. */
 export const FOUND = "{found}";
 export const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
 
@@ -96,12 +97,19 @@ function outputOf(call: Call | undefined): string[] {
 
 function foundBy(find: Call): string[] {
   const { starts, expression } = parseFind(find.args);
-  const names = expression.filter(
-    (_, index) =>
-      /^-i?(name|path|regex)$/.test(expression[index - 1] ?? "") && !/^(!|-not)$/.test(expression[index - 2] ?? ""),
-  );
+  const tests = expression.flatMap((value, index) => {
+    const test = /^-i?(name|path|regex)$/.exec(expression[index - 1] ?? "")?.[1];
+    return test && !/^(!|-not)$/.test(expression[index - 2] ?? "")
+      ? [{ test, value, next: expression[index + 1] }]
+      : [];
+  });
+  const names = tests.map(({ value }) => value);
   const picks = names.some((name) => name !== "*") || expression.includes("-empty");
   if (!picks) return starts;
   const literal = expression.includes("-prune") ? [] : names.filter((name) => !/[*?[]/.test(name));
-  return starts.flatMap((folder) => [FOUND, ...literal].map((name) => `${folder}/${name}`));
+  const globs = tests
+    .filter(({ next }) => next !== "-prune" && !expression.includes("-empty"))
+    .map(({ test, value }) => (test === "regex" ? "*" : basename(value.replace(/(\/\*)+$/, ""))));
+  const found = (globs.length > 0 ? globs : [""]).map((glob) => FOUND + glob);
+  return starts.flatMap((folder) => [...found, ...literal].map((name) => `${folder}/${name}`));
 }

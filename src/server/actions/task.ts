@@ -9,7 +9,7 @@ import { redo, undo } from "../../engine/undo.ts";
 import { someOf } from "../../task/describe.ts";
 import { type Answer, MODES } from "../../task/events.ts";
 import type { Desk } from "../desk.ts";
-import type { Query } from "../query.ts";
+import { pathsIn, type Query } from "../query.ts";
 import type { Action } from "./form.ts";
 
 export const logOf = (desk: Desk, query: Query): TaskLog => desk.log(query.task ?? "");
@@ -73,7 +73,7 @@ const reverting =
   (revert: typeof undo): Action =>
   async (desk, query) => {
     const log = logOf(desk, query);
-    const { conflicts, skipped } = await revert(desk.project, log, query.step);
+    const { conflicts, skipped } = await revert(desk.project, log, query.step, pathsIn(query.keep));
     if (conflicts.length > 0) {
       throw new UserError(`${someOf(conflicts, 5)} changed meanwhile, and stayed as it is. Look at the preview again.`);
     }

@@ -2,8 +2,9 @@
 import type { LineCount } from "../../../views/parts.tsx";
 import { topSteps } from "../../../views/task/shown.ts";
 import { fileDiffs } from "../../engine/file-diffs.ts";
+import { shownChanges } from "../../engine/own-changes.ts";
 import type { Project } from "../../engine/project.ts";
-import { netChanges, setsOf, standing } from "../../task/changes.ts";
+import { setsOf, standing } from "../../task/changes.ts";
 import type { StepState, Task } from "../../task/state.ts";
 import { countLines } from "../../workspace/diff.ts";
 import type { Change } from "../../workspace/types.ts";
@@ -30,9 +31,9 @@ function countIn(project: Project, change: Change): LineCount {
   return countLines(diff?.before ?? "", diff?.after ?? "");
 }
 
-export const changesByStep = (task: Task): { step: StepState; changes: Change[] }[] =>
+export const changesByStep = ({ checkpoints }: Project, task: Task): { step: StepState; changes: Change[] }[] =>
   topSteps(task)
-    .map((step) => ({ step, changes: netChanges(setsOf(task, step)) }))
+    .map((step) => ({ step, changes: shownChanges(checkpoints, setsOf(task, step)) }))
     .filter(({ changes }) => changes.length > 0);
 
 type Concern = { flagged: boolean; note: string };

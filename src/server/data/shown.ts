@@ -1,7 +1,7 @@
 import type { Shown } from "../../../views/task/shown.ts";
+import { shownChanges } from "../../engine/own-changes.ts";
 import type { Project } from "../../engine/project.ts";
 import type { LiveStatus } from "../../engine/tasks.ts";
-import { netChanges } from "../../task/changes.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { type Task, unanswered } from "../../task/state.ts";
 import { linesOf } from "./changes.ts";
@@ -12,7 +12,7 @@ export const stateOf = (task: Task, status: LiveStatus): LiveStatus =>
 
 /** A task as it stands, with nothing of the server's own added. */
 export function shownOf(project: Project, task: Task, status: LiveStatus): Shown {
-  const changes = netChanges(task.sets);
+  const changes = shownChanges(project.checkpoints, task.sets);
   const isLive = status === "running" || status === "queued";
   const ended = project.journal.ofType<TaskEvent>("run_ended", task.id).findLast(({ seq }) => seq <= task.seq);
   return {

@@ -3,8 +3,9 @@ import { PlanTab, stepAtHand } from "../../../views/task/plan.tsx";
 import { EditPlan, EditStep } from "../../../views/task/plan-edit.tsx";
 import type { StepDetails } from "../../../views/task/step.tsx";
 import { planAtHand, proposedPlan, stepIn } from "../../engine/actions.ts";
+import { shownChanges } from "../../engine/own-changes.ts";
 import { lastRevert } from "../../engine/undo.ts";
-import { netChanges, setsOf } from "../../task/changes.ts";
+import { setsOf } from "../../task/changes.ts";
 import { planToYaml } from "../../task/plan-file.ts";
 import type { StepState, Task } from "../../task/state.ts";
 import { linesOf } from "../data/changes.ts";
@@ -28,7 +29,7 @@ export function planScreen(desk: Desk, query: Query): Screen {
 }
 
 function detailsOf(desk: Desk, task: Task, step: StepState, query: Query): StepDetails {
-  const changes = netChanges(setsOf(task, step));
+  const changes = shownChanges(desk.project.checkpoints, setsOf(task, step));
   const files = changes.slice(0, FILES_LISTED).map((change) => ({ ...change, lines: linesOf(desk.project, [change]) }));
   return {
     step,

@@ -1,6 +1,7 @@
 import type { Screen } from "../../../views/frame.tsx";
 import { type FileGroup, groupName, type ReportProps, ReportTab } from "../../../views/task/report.tsx";
-import { netChanges, setsOf } from "../../task/changes.ts";
+import { shownChanges } from "../../engine/own-changes.ts";
+import { setsOf } from "../../task/changes.ts";
 import type { StepState, Task } from "../../task/state.ts";
 import type { Change } from "../../workspace/types.ts";
 import { changesByStep, concernsOf, linesOf } from "../data/changes.ts";
@@ -20,9 +21,9 @@ export function reportScreen(desk: Desk, query: Query): Screen {
   const shown = taskIn(desk, query);
   const { task } = shown;
   const concerns = concernsOf(task);
-  const net = new Map(netChanges(task.sets).map((change) => [change.path, change]));
+  const net = new Map(shownChanges(project.checkpoints, task.sets).map((change) => [change.path, change]));
   const first = [...concerns.keys()].flatMap((path) => net.get(path) ?? []);
-  const all: Group[] = [...(first.length > 0 ? [{ changes: first }] : []), ...changesByStep(task)];
+  const all: Group[] = [...(first.length > 0 ? [{ changes: first }] : []), ...changesByStep(project, task)];
 
   function listOf({ step, changes }: Group): FileGroup {
     const isUnfolded = query.group === groupName(step);

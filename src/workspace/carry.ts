@@ -1,7 +1,7 @@
 /** Making a change to another version of its file, as a cherry-pick does. */
-import { isLinkMode, sameState } from "../workspace/file-state.ts";
-import { isBinary } from "../workspace/text.ts";
-import type { Change, FileState } from "../workspace/types.ts";
+import { isLinkMode, sameState } from "./file-state.ts";
+import { isBinary } from "./text.ts";
+import type { Change, FileState } from "./types.ts";
 
 /** Contents by their hash: Loa's checkpoints, or git's objects. */
 export interface Blobs {
