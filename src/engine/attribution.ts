@@ -42,9 +42,10 @@ export async function outsetOf(
   const watched = (paths: string[]) => unsavedAt(root, paths, checkpoints.maxFileBytes).take(MAX_WATCHED);
   const { leftOut } = checkpoints;
   const leftOutSet = new Set(leftOut);
-  // What the command mentions is watched even where the rest is too much.
+  // Single files, and what the command mentions, are watched even where a folder holds too much.
+  const single = leftOut.filter((path) => !tryStat(`${root}/${path}`)?.isDirectory());
   const mentioned = touches.mentioned.tops.filter((path) => foldersAbove(`${path}/`).some((up) => leftOutSet.has(up)));
-  const unsaved = new Map([...watched(mentioned), ...watched(leftOut)].map((one) => [one.path, one]));
+  const unsaved = new Map([...watched([...single, ...mentioned]), ...watched(leftOut)].map((one) => [one.path, one]));
   const copied = touches.copied.filter(
     (path) => (tryStat(`${root}/${path}`)?.birthtimeMs ?? Infinity) < task.startedAt,
   );

@@ -30,3 +30,9 @@ export const changedPaths = (sets: ChangeSet[]): string[] =>
 /** A step's own change sets, and those of its children. */
 export const setsOf = (task: Task, step: StepState): ChangeSet[] =>
   [step, ...childrenOf(task, step)].flatMap(({ sets }) => sets).sort((a, b) => a.seq - b.seq);
+
+/** Every path that a rollback took back, unless that was redone. */
+export function rolledBackPaths({ reverts }: Task): string[] {
+  const changes = reverts.flatMap(({ by, redone, changes }) => (by === "rollback" && !redone ? changes : []));
+  return [...new Set(changes.map(({ path }) => path))];
+}

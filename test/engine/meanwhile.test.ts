@@ -30,6 +30,7 @@ test("a rollback keeps a save to a file that a command only read, and names what
   expect(stderr).toContain("Rolling back 2 files: a.txt, b.txt");
   expect(stderr).toContain("kept tests/new.py, tests/old.py");
   expect(stdout).toContain("Rolled back on the way: a.txt, b.txt");
+  expect((await shop.loa(["export", "--format", "markdown"])).stdout).toContain("on the way\n\n- `a.txt`\n- `b.txt`");
 });
 
 test("undo leaves out the files and folders that it is asked to keep, even one in conflict", async () => {

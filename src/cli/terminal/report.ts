@@ -2,7 +2,7 @@ import { cacheShare } from "../../../views/words/figures.ts";
 import { fileDiffs } from "../../engine/file-diffs.ts";
 import { MIXED, shownChanges } from "../../engine/own-changes.ts";
 import type { Project } from "../../engine/project.ts";
-import { hasWork, netChanges } from "../../task/changes.ts";
+import { hasWork, netChanges, rolledBackPaths } from "../../task/changes.ts";
 import { count, duration, headline, someOf } from "../../task/describe.ts";
 import { describeTries, statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
 import { isBlocked } from "../../task/schedule.ts";
@@ -101,13 +101,13 @@ function modelWork(task: Task): string {
   return `${count(usage.calls, "model call")}, ${count(usage.prompt_tokens, "token")} in${cached}, ${usage.completion_tokens} out, ${time} in the model`;
 }
 
-function rolledBack({ status, reverts, steps }: Task): string {
-  const rollbacks = reverts.filter(({ by, redone }) => by === "rollback" && !redone);
-  const last = rollbacks.at(-1);
-  const paths = new Set(rollbacks.flatMap(({ changes }) => changes.map(({ path }) => path)));
+function rolledBack(task: Task): string {
+  const { status, reverts, steps } = task;
+  const last = reverts.findLast(({ by, redone }) => by === "rollback" && !redone);
+  const paths = rolledBackPaths(task);
   const canRedo = last && status !== "done" && !steps.get(last.step ?? "")?.restored;
   return [
-    paths.size > 0 && `Rolled back on the way: ${[...paths].join(", ")}`,
+    paths.length > 0 && `Rolled back on the way: ${paths.join(", ")}`,
     canRedo && `\`loa redo --step ${last.step}\` brings back the try that was rolled back.`,
   ]
     .filter(Boolean)

@@ -1,5 +1,6 @@
 /** A task's report in Markdown, for a pull request or an editor. */
 import { redactor } from "../../config/secrets.ts";
+import { rolledBackPaths } from "../../task/changes.ts";
 import { count, headline } from "../../task/describe.ts";
 import { describeTries, summaryOf, verdictsOf } from "../../task/report.ts";
 import { planSteps, type Task } from "../../task/state.ts";
@@ -78,6 +79,7 @@ export function markdownReport(project: Project, task: Task, { brief = false } =
     ),
     !brief && task.planned && section("Steps", steps),
     section(`Changed ${count(changes.length, "file")}`, files, changes.length),
+    section("Rolled back on the way", rolledBackPaths(task).map(code)),
     !brief &&
       `${count(calls, "model call")}, ${count(prompt_tokens, "token")} in, ${completion_tokens} out. A proved criterion's check failed before the work and passes now; a judged one is a model's opinion.`,
   ]
