@@ -1,6 +1,7 @@
 /** What the journal holds. These shapes are the stored format: add to them, and never change what one means. */
 import type { Reply } from "../model/types.ts";
 import type { Change, FolderChange } from "../workspace/types.ts";
+import type { Aftermath } from "./losses.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
 
 export const MODES = ["auto", "fast", "planned"] as const;
@@ -227,7 +228,7 @@ export type TaskEvent =
   | { type: "call_finished"; step: string; call: string; result: CallResult }
   | { type: "noted"; step: string; text: string; told?: string[] }
   | ({ type: "command_started" } & CommandStart)
-  | {
+  | ({
       type: "command_ended";
       result: CommandResult;
       changes: Change[];
@@ -237,7 +238,7 @@ export type TaskEvent =
       uncovered: string[];
       byProduct: boolean;
       folders?: FolderChange[];
-    }
+    } & Aftermath)
   | { type: "job_stop_asked"; job: string }
   | { type: "job_ended"; job: string }
   | { type: "changed_meanwhile"; paths: string[] }

@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { messageOf, UserError } from "../config/user-error.ts";
 import { outline } from "../syntax/outline.ts";
 import { isNumbered } from "../task/state.ts";
+import { isPrivate } from "../workspace/paths.ts";
 import { hashOf } from "../workspace/store.ts";
 import { decode, splitLines } from "../workspace/text.ts";
 import { listParts, outlineOf, partsToList, spellLines, WHOLE_FILE_CHARS } from "./files/listing.ts";
@@ -104,7 +105,7 @@ async function read({ named, places }: Target, context: ToolContext): Promise<To
 
 function listFolder(folder: string, path: string, maxChars: number): ToolResult {
   const names = readdirSync(folder, { withFileTypes: true })
-    .filter(({ name }) => name !== ".git" && name !== ".loa")
+    .filter(({ name }) => !isPrivate(name))
     .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name))
     .sort();
   let room = maxChars;

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { isSecretPath } from "../config/secrets.ts";
 import { CACHE_FOLDERS, DEPENDENCY_FOLDERS, ENVIRONMENT_MARKERS, MARKERS } from "./ignore-rules.ts";
 import { showsEveryChange } from "./listing.ts";
-import { pathIn } from "./paths.ts";
+import { pathIn, REPOSITORY_FOLDERS } from "./paths.ts";
 import { sameStats, tryStat } from "./stamps.ts";
 import { isTestPath } from "./test-runs/path.ts";
 
@@ -56,7 +56,7 @@ function list(root: string, folder: string, stats: Stats): Listing {
       const found = orNothing(() => find(realpathSync(join(root, path))));
       if (found) listing.places.push({ kind, path: found });
     };
-    if (name === ".git") {
+    if (REPOSITORY_FOLDERS.includes(name)) {
       add("git");
       if (entry.isFile()) add("needed", repositoryOf);
     } else if (entry.isDirectory()) {
