@@ -19,13 +19,16 @@ interface Props {
   rules: string[];
   warnings: string[];
   saved: boolean;
+  /** Whether saving another server's address removed the old one's key or headers. */
+  droppedKey: boolean;
 }
 
-export const SettingsList = ({ rows, file, rules, warnings, saved }: Props) => (
+export const SettingsList = ({ rows, file, rules, warnings, saved, droppedKey }: Props) => (
   <div id="settings" class="stack alone-step">
     {saved && (
       <p class="notice" role="status">
         Saved. A task that is running keeps the settings that it began with.
+        {droppedKey && " The old server's key and headers were removed. Enter the new server's, if it needs any."}
       </p>
     )}
     {warnings.map((text) => (

@@ -15,13 +15,32 @@ function xdgFolder(variable: string, fallback: string): string {
 export const userSettingsPath = () => join(xdgFolder("XDG_CONFIG_HOME", ".config"), "config.json");
 export const stateFolder = () => xdgFolder("XDG_STATE_HOME", ".local/state");
 
+/** Tells UTF-16 by its byte order mark or, with none, by the NUL that goes with each of its first two characters. */
+export function utf16Encoding([a, b, c, d]: Uint8Array): "utf-16le" | "utf-16be" | undefined {
+  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "utf-16le";
+  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return "utf-16be";
+  return undefined;
+}
+
 /** Returns undefined if there is no such file. */
 export function readSmallFile(path: string): string | undefined {
+  const bytes = readSmallBytes(path);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+/** The same for a file of settings, which Windows PowerShell and Notepad may have saved as UTF-16. */
+export function readSettingsFile(path: string): string | undefined {
+  const bytes = readSmallBytes(path);
+  if (bytes && utf16Encoding(bytes)) throw new UserError(`${path} is UTF-16 text. Save it as UTF-8.`);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+function readSmallBytes(path: string): Uint8Array | undefined {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) return undefined;
     if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error("it is not a plain file of at most 1 MiB");
-    return new TextDecoder().decode(readFileSync(path));
+    return readFileSync(path);
   } catch (error) {
     throw new UserError(`Cannot read ${path}: ${messageOf(error)}. Mend or remove it.`);
   }

@@ -1,9 +1,11 @@
 /** Changing the user's settings file in place, so that its comments and its order stay. */
 import { existsSync, realpathSync } from "node:fs";
 import * as jsonc from "jsonc-parser";
-import { readSmallFile, userSettingsPath, writePrivateFile } from "./files.ts";
+import { CREDENTIALS, originOf, serverIn, valueIn } from "./credentials.ts";
+import { readSettingsFile, userSettingsPath, writePrivateFile } from "./files.ts";
 import { type KeyName, keyNamed } from "./keys.ts";
 import { checkedValues } from "./settings.ts";
+import { entriesOf } from "./sources.ts";
 import { UserError } from "./user-error.ts";
 
 const LAYOUT: jsonc.ModificationOptions = {
@@ -12,15 +14,32 @@ const LAYOUT: jsonc.ModificationOptions = {
   getInsertionIndex: () => 0,
 };
 
-/** Merges `values` into the user's file, and says whether that changed it. An empty value removes its key. */
-export function saveUserSettings(values: Record<string, unknown>): boolean {
+export interface Saved {
+  isChanged: boolean;
+  /** The credentials that were removed, since `base_url` now names another server than they were saved for. */
+  dropped: KeyName[];
+}
+
+/** Merges `values` into the user's file. An empty value removes its key. */
+export function saveUserSettings(values: Record<string, unknown>): Saved {
   const path = userSettingsPath();
-  const given = readSmallFile(path);
+  const given = readSettingsFile(path);
   const old = given?.trim() ? given : "{}\n";
-  const text = checkedValues(values).reduce((text, [key, value]) => withSetting(text, key, value), old);
+  const changes = new Map(checkedValues(values));
+  const dropped = changes.has("base_url") ? leftBehind(old, changes) : [];
+  for (const key of dropped) changes.set(key, undefined);
+  const text = changes.entries().reduce((text, [key, value]) => withSetting(text, key, value), old);
   // The file may be a link into a repository of dotfiles, which must stay a link.
   if (text !== old) writePrivateFile(existsSync(path) ? realpathSync(path) : path, text);
-  return text !== old;
+  return { isChanged: text !== old, dropped };
+}
+
+/** The file's credentials that a new address must not inherit. */
+function leftBehind(text: string, changes: Map<KeyName, unknown>): KeyName[] {
+  const saved = entriesOf(jsonc.getNodeValue(treeOf(text)), userSettingsPath(), ".");
+  const server = serverIn(saved);
+  if (!server || server === originOf(changes.get("base_url"))) return [];
+  return CREDENTIALS.filter((key) => !changes.has(key) && valueIn(saved, key) !== undefined);
 }
 
 function withSetting(text: string, key: KeyName, value: unknown): string {

@@ -1,10 +1,11 @@
 /** Checks each value that was given, and lays the stronger over the weaker. */
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { withoutStrayCredentials } from "./credentials.ts";
 import { KEY_NAMES, KEYS, type Key, type KeyName, keyNamed, type Settings } from "./keys.ts";
 import { describeMcpServer, mcpServers } from "./mcp-servers.ts";
 import { didYouMean } from "./nearest.ts";
-import { defaults, type Entry, entriesOf, givenEntries, shown } from "./sources.ts";
+import { defaults, type Entry, entriesOf, givenLayers, isBlank, shown } from "./sources.ts";
 import { UserError } from "./user-error.ts";
 
 export { userSettingsPath } from "./files.ts";
@@ -19,12 +20,10 @@ export interface LoadedSettings {
   untrusted: string[];
 }
 
-const isBlank = (value: unknown) => value == null || (typeof value === "string" && value.trim() === "");
-
 /** `flags` is keyed by setting, as in `loadSettings(".", { base_url: "localhost:8080" })`. */
 export function loadSettings(root: string, flags: Record<string, string> = {}): LoadedSettings {
   const warnings: string[] = [];
-  return overDefaults(givenEntries(root, flags, warnings), warnings);
+  return overDefaults(withoutStrayCredentials(givenLayers(root, flags, warnings), warnings), warnings);
 }
 
 export const defaultSettings = (): LoadedSettings => overDefaults([], []);

@@ -1,6 +1,6 @@
 /** Reads the places where settings are given. */
 import { dirname, join } from "node:path";
-import { readSmallFile, userSettingsPath } from "./files.ts";
+import { readSettingsFile, userSettingsPath } from "./files.ts";
 import { ALIASES, flagOf, KEY_NAMES, KEYS, type Key, variableOf } from "./keys.ts";
 import { isRecord } from "./kinds.ts";
 import { type McpServer, mcpServers, readMcpServer } from "./mcp-servers.ts";
@@ -17,9 +17,11 @@ export interface Entry {
   untrusted?: boolean;
 }
 
-/** Weakest first. */
-export function givenEntries(root: string, flags: Record<string, string>, warnings: string[]): Entry[] {
-  return [...userFile(), ...mcpFile(root, warnings), ...projectFile(root), ...variables(), ...flagEntries(flags)];
+export const isBlank = (value: unknown) => value == null || (typeof value === "string" && value.trim() === "");
+
+/** The entries of each layer, weakest first. */
+export function givenLayers(root: string, flags: Record<string, string>, warnings: string[]): Entry[][] {
+  return [userFile(), mcpFile(root, warnings), projectFile(root), variables(), flagEntries(flags)];
 }
 
 export function defaults(): Entry[] {
@@ -27,13 +29,13 @@ export function defaults(): Entry[] {
   return keys.map(([name, key]) => ({ name, value: key.default, origin: "default", folder: "." }));
 }
 
-function userFile(): Entry[] {
+export function userFile(): Entry[] {
   const path = userSettingsPath();
-  return entriesOf(parseFile(readSmallFile(path) ?? "", path), path, dirname(path));
+  return entriesOf(parseFile(readSettingsFile(path) ?? "", path), path, dirname(path));
 }
 
 function projectFile(root: string): Entry[] {
-  const content = readSmallFile(join(root, PROJECT_FILE));
+  const content = readSettingsFile(join(root, PROJECT_FILE));
   if (content === undefined) return [];
   const untrusted = !settingsAreTrusted(root, content);
   return entriesOf(parseFile(content, PROJECT_FILE), PROJECT_FILE, root).map((entry) => ({ ...entry, untrusted }));
@@ -42,7 +44,7 @@ function projectFile(root: string): Entry[] {
 /** This file is other agents' too, so what Loa cannot use in it is a warning, and does not stop it. */
 function mcpFile(root: string, warnings: string[]): Entry[] {
   try {
-    const content = readSmallFile(join(root, MCP_FILE));
+    const content = readSettingsFile(join(root, MCP_FILE));
     if (content === undefined) return [];
     const servers: [string, McpServer][] = [];
     const file = parseFile(content, MCP_FILE);

@@ -108,3 +108,19 @@ test("the plan's schema and Loa agree", async () => {
     expect(isValid(parse(plan))).toBe(false);
   }
 });
+
+test("a settings file in UTF-16 is named as such, and is left as it is", async () => {
+  const text = '{"model": "m"}';
+  const forms = [`\uFEFF${text}`, text].map((one) => Buffer.from(one, "utf16le"));
+  const said = expect.stringContaining("is UTF-16 text. Save it as UTF-8.");
+  for (const bytes of [...forms, ...forms.map((one) => Buffer.from(one).swap16())]) {
+    using shop = makeProject({ ".loa.json": bytes });
+    expect(await shop.loa(["config"])).toMatchObject({ exit: 2, stderr: said });
+  }
+  using shop = makeProject({ ".mcp.json": forms[0] });
+  expect(await shop.loa(["config"])).toMatchObject({ exit: 0, stderr: said });
+  const file = "../home/.config/loa/config.json";
+  shop.write(file, forms[0]);
+  expect(await shop.loa(["config", "set", "model", "n"])).toMatchObject({ exit: 2, stderr: said });
+  expect(shop.read(file)).toBe(forms[0].toString());
+});

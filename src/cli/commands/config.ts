@@ -69,15 +69,24 @@ function list({ settings, origins }: LoadedSettings, json = false): undefined {
 function set(root: string, key: KeyName, value: string): undefined {
   // An unset variable or a failed command in a pipe must not wipe a key.
   if (!value.trim()) throw new UserError(`The value is empty. To remove it, run: loa config unset ${key}`);
-  saveUserSettings({ [key]: value });
+  const { dropped } = saveUserSettings({ [key]: value });
   print(`Set ${key} in ${userSettingsPath()}.`);
+  warnOfDropped(dropped);
   return warnIfOverruled(root, key);
 }
 
 function unset(root: string, key: KeyName): undefined {
   const path = userSettingsPath();
-  print(saveUserSettings({ [key]: undefined }) ? `Removed ${key} from ${path}.` : `${path} does not set ${key}.`);
+  const { isChanged, dropped } = saveUserSettings({ [key]: undefined });
+  print(isChanged ? `Removed ${key} from ${path}.` : `${path} does not set ${key}.`);
+  warnOfDropped(dropped);
   return warnIfOverruled(root, key);
+}
+
+function warnOfDropped(keys: KeyName[]): void {
+  for (const key of keys) {
+    warn(`Removed ${key}, which was for the old server. If the new one needs it, run: loa config set ${key} -`);
+  }
 }
 
 /** Another setting may still be bad, which is no fault of the change that was just saved. */

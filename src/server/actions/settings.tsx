@@ -1,9 +1,11 @@
 /** Choosing a model server, saving settings, and trust. */
 import { link } from "../../../views/links.ts";
 import { Found, Tested } from "../../../views/setup.tsx";
-import { KEYS } from "../../config/keys.ts";
-import { saveUserSettings } from "../../config/save.ts";
-import { loadSettings, type Settings } from "../../config/settings.ts";
+import { CREDENTIALS, originOf, serverIn } from "../../config/credentials.ts";
+import { KEYS, type KeyName } from "../../config/keys.ts";
+import { type Saved, saveUserSettings } from "../../config/save.ts";
+import { loadSettings, type Settings, userSettingsPath } from "../../config/settings.ts";
+import { userFile } from "../../config/sources.ts";
 import { removeStandingRule, trustProject } from "../../config/trust.ts";
 import { UserError } from "../../config/user-error.ts";
 import { diagnose } from "../../model/diagnose.ts";
@@ -53,9 +55,7 @@ export const setUp: Action = (desk, _, form) => {
   const isSame = base_url === desk.loaded.settings.base_url;
   const overridden = settingRows(desk.loaded).find(({ name, kind }) => name === "base_url" && kind === "stronger");
   if (overridden && !isSame) throw new UserError(`${overridden.origin} sets another address. Change it there.`);
-  saveUserSettings(
-    isSame ? { model, ...(api_key && { api_key }) } : { base_url, api_key, headers: "", model, ...NO_ROLES },
-  );
+  save(desk, isSame ? { model, ...(api_key && { api_key }) } : { base_url, api_key, headers: "", model, ...NO_ROLES });
   desk.reload();
   desk.connect();
   return "new";
@@ -66,10 +66,31 @@ export const saveSettings: Action = (desk, _, form) => {
     .filter(({ name, kind }) => kind !== "stronger" && form.has(name))
     .filter(({ name, secret }) => !secret || form.text(name) || form.all("remove").includes(name))
     .map(({ name }) => [name, form.text(name)]);
-  saveUserSettings(Object.fromEntries(values));
+  const { dropped } = save(desk, Object.fromEntries(values));
   desk.reload();
-  return link("settings", { saved: "yes" });
+  return link("settings", { saved: dropped.length > 0 ? "moved" : "yes" });
 };
+
+/** Saves in the user's file, unless a key would then reach another server than it was given for. */
+function save(desk: Desk, values: Record<string, string | undefined>): Saved {
+  const { settings, origins } = loadSettings(desk.root, desk.overrides);
+  const inUse = originOf(settings.base_url);
+  const isElsewhere = (key: KeyName) => ![undefined, "default", userSettingsPath()].includes(origins[key]);
+  const fixed = CREDENTIALS.find(isElsewhere);
+  const isMoving = inUse && "base_url" in values && originOf(values.base_url) !== inUse;
+  if (fixed && isMoving) {
+    throw new UserError(
+      `Not saved: ${origins[fixed]} sets ${fixed} for ${inUse}, and the new server would get it. Remove it there first.`,
+    );
+  }
+  const savedFor = serverIn(userFile());
+  if (isElsewhere("base_url") && savedFor && savedFor !== inUse && CREDENTIALS.some((key) => values[key])) {
+    throw new UserError(
+      `Not saved: your settings are for ${savedFor}, and ${origins.base_url} sets another server. Give its key there, or in LOA_API_KEY.`,
+    );
+  }
+  return saveUserSettings(values);
+}
 
 export const trust: Action = (desk, { digest }) => {
   if (digest !== trustDigest(desk.root)) {

@@ -18,6 +18,7 @@ export function settingsScreen(desk: Desk, query: Query): Screen {
       rules={standingRules(desk.root)}
       warnings={desk.loaded.warnings.filter((text) => !text.includes("is not trusted"))}
       saved={query.saved !== undefined}
+      droppedKey={query.saved === "moved"}
     />
   );
   return { ...plainScreen("Settings", list, card), place: "settings" };
