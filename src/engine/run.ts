@@ -1,5 +1,4 @@
 import type { Settings } from "../config/keys.ts";
-import { redactor } from "../config/secrets.ts";
 import type { Picture } from "../context/blocks.ts";
 import type { McpServers } from "../mcp/servers.ts";
 import type { Endpoint } from "../model/endpoint.ts";
@@ -8,6 +7,7 @@ import type { CommandResult, Ending } from "../task/events.ts";
 import type { Asked, Task } from "../task/state.ts";
 import type { Skills } from "../tools/files/skills.ts";
 import { Jobs } from "../workspace/jobs.ts";
+import { Secrets } from "../workspace/mask.ts";
 import type { FaultTests } from "./evaluation/fault-tests.ts";
 import type { SlipRecord } from "./inference/slips.ts";
 import type { Project } from "./project.ts";
@@ -67,6 +67,7 @@ export class Run {
   /** Attached images as they are sent, by size and name, and the models whose server has refused images. */
   readonly pictures = new Map<string, Promise<Picture | undefined>>();
   readonly blind = new Set<string>();
+  readonly #secrets: Secrets;
   readonly #stop = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -79,7 +80,8 @@ export class Run {
     this.task = log.task;
     this.settings = project.settings;
     this.signal = this.#stop.signal;
-    this.mask = redactor(project.root, project.settings);
+    this.#secrets = new Secrets(project.root, project.settings);
+    this.mask = this.#secrets.mask;
     this.usageAtStart = { ...log.task.usage };
   }
 
@@ -106,7 +108,8 @@ export class Run {
 
   /** Runs effects and checks one at a time, in the order asked, so that each change has one owner. */
   exclusively<T>(effect: () => Promise<T> | T): Promise<T> {
-    const result = this.#queue.then(effect);
+    // A command may print a secret file and then remove it.
+    const result = this.#queue.then(() => this.#secrets.refresh()).then(effect);
     this.#queue = result.catch(() => {});
     return result;
   }

@@ -2,7 +2,6 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { version } from "../../package.json";
-import { redactor } from "../config/secrets.ts";
 import { messageOf } from "../config/user-error.ts";
 import type { Project } from "../engine/project.ts";
 import { inProject } from "../memory/files.ts";
@@ -10,6 +9,7 @@ import type { Frame } from "../memory/frames/frames.ts";
 import { renderResult } from "../memory/search/results.ts";
 import { remember } from "../tools/remember.ts";
 import { search } from "../tools/search.ts";
+import { redactor } from "../workspace/mask.ts";
 
 const MAX_CHARS = 16_000;
 const READS = { readOnlyHint: true, openWorldHint: false };

@@ -1,16 +1,19 @@
-/** Finds the places in a project that a sandbox treats specially. Ignore rules do not count: secrets are ignored. */
+/** Finds the places in a project that the sandbox and the mask treat specially. Ignore rules do not count. */
 import { existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { isSecretPath } from "../config/secrets.ts";
+import { isSecretPath, isSecretTemplate } from "../config/secrets.ts";
 import { CACHE_FOLDERS, DEPENDENCY_FOLDERS, ENVIRONMENT_MARKERS, MARKERS } from "./ignore-rules.ts";
 import { showsEveryChange } from "./listing.ts";
 import { pathIn } from "./paths.ts";
 import { sameStats, tryStat } from "./stamps.ts";
 import { isTestPath } from "./test-runs/path.ts";
 
-/** `path` is real. `needed` is what the project links to and cannot work without. */
+/**
+ * `path` is real. `needed` is what the project links to and cannot work without. A `closed` folder cannot be looked
+ * into, so it may hold anything. A `template` is a file such as `.env.example`.
+ */
 export interface Place {
-  kind: "git" | "store" | "secret" | "needed";
+  kind: "git" | "store" | "secret" | "needed" | "closed" | "template";
   path: string;
 }
 
@@ -20,10 +23,10 @@ interface Listing {
   folders: string[];
 }
 
-const KEY_FILE = /\.(pem|key|p12|pfx|jks|keystore)$/i;
+const KEY_FILE = /\.(pem|key|p8|p12|pkcs12|pfx|jks|keystore)$/i;
 
-/** The last survey, so that the next command pays one `stat` for each unchanged folder. */
-let last = new Map<string, Listing>();
+/** Each project's last survey, so that the next pays one `stat` for each unchanged folder. */
+const surveys = new Map<string, Map<string, Listing>>();
 
 export function survey(root: string): Place[] {
   const listings = new Map<string, Listing>();
@@ -32,19 +35,22 @@ export function survey(root: string): Place[] {
     const path = `${root}/${folder}`;
     const stats = tryStat(path);
     if (!stats) continue;
-    const known = last.get(path);
+    const known = surveys.get(root)?.get(path);
     const listing = known && sameStats(known.stats, stats) ? known : list(root, folder, stats);
     listings.set(path, listing);
     for (const inner of listing.folders) folders.push(inner);
   }
-  last = listings;
+  for (const other of surveys.keys()) if (!existsSync(other)) surveys.delete(other);
+  surveys.set(root, listings);
   return [...listings.values()].flatMap(({ places }) => places);
 }
 
 function list(root: string, folder: string, stats: Stats): Listing {
   const isSettled = orNothing(() => showsEveryChange(join(root, folder), stats));
   const listing: Listing = { stats: isSettled ? stats : undefined, places: [], folders: [] };
-  const entries = orNothing(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
+  // The "/." makes a folder that can be listed but not entered fail too.
+  const entries = orNothing(() => readdirSync(`${root}/${folder}/.`, { withFileTypes: true }));
+  if (!entries) return { stats: undefined, places: [{ kind: "closed", path: join(root, folder) }], folders: [] };
   // Its own files still count: `python -m venv .` makes an environment of a folder that has a .env.
   const isEnvironment = folder !== "" && entries.some(({ name }) => MARKERS.includes(name));
   // Among installed packages only the links matter.
@@ -63,11 +69,15 @@ function list(root: string, folder: string, stats: Stats): Listing {
       if (name === ".loa") add("store");
       else if (!isEnvironment && (holdsPackages ? name.startsWith("@") : isOwn(name))) listing.folders.push(path);
     } else if (!holdsPackages && isSecretPath(path) && !(isTestPath(path) && KEY_FILE.test(name))) {
-      add("secret", (real) => (statSync(real).isFile() ? real : undefined));
+      add("secret", ifFile);
+    } else if (!holdsPackages && isSecretTemplate(name)) {
+      add("template", ifFile);
     } else if (entry.isSymbolicLink()) add("needed", dependenciesAt);
   }
   return listing;
 }
+
+const ifFile = (real: string) => (statSync(real).isFile() ? real : undefined);
 
 const isOwn = (name: string) =>
   name === "node_modules" || !(DEPENDENCY_FOLDERS.includes(name) || CACHE_FOLDERS.includes(name));
@@ -90,7 +100,7 @@ function repositoryOf(gitFile: string): string | undefined {
 }
 
 /** A folder may go, or be closed to this user, while it is looked at. */
-function orNothing<T>(read: () => T): T | undefined {
+export function orNothing<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch {

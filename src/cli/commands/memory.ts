@@ -1,4 +1,3 @@
-import { redactor } from "../../config/secrets.ts";
 import { UserError } from "../../config/user-error.ts";
 import { Project } from "../../engine/project.ts";
 import { openTask, taskIds } from "../../engine/tasks.ts";
@@ -7,6 +6,7 @@ import type { Frame } from "../../memory/frames/frames.ts";
 import { structuralFrame } from "../../memory/frames/structure.ts";
 import { headline } from "../../task/describe.ts";
 import type { Task } from "../../task/state.ts";
+import { redactor } from "../../workspace/mask.ts";
 import { decode } from "../../workspace/text.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { readGiven, readInput } from "../input.ts";

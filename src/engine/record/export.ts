@@ -1,6 +1,9 @@
-import { redactor } from "../../config/secrets.ts";
+import { parseJson } from "../../config/kinds.ts";
 import type { RequestSent } from "../../task/events.ts";
+import { redactor } from "../../workspace/mask.ts";
 import type { Project } from "../project.ts";
+
+const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 
 /**
  * A task's record as JSON lines: each event with its place in the chain, and each block before the first request
@@ -8,8 +11,14 @@ import type { Project } from "../project.ts";
  */
 export function* exportLines(project: Project, task: string): Generator<string> {
   const mask = redactor(project.root, project.settings);
+  // Each string is masked as the text that it stands for, since escaping changes how a secret is spelt.
+  const maskString = (quoted: string) => {
+    const text = String(parseJson(quoted) ?? quoted);
+    const masked = mask(text);
+    return masked === text ? quoted : JSON.stringify(masked);
+  };
   const line = (head: object, key: string, json: string) => {
-    const masked = mask(json);
+    const masked = json.replace(JSON_STRING, maskString);
     const fields = JSON.stringify(masked === json ? head : { ...head, masked: true }).slice(1, -1);
     // The stored text goes in as it is, because the hash is of those bytes.
     return `{${fields},"${key}":${masked}}\n`;

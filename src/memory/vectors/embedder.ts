@@ -6,6 +6,7 @@ import { nativeFiles } from "../../../wasm/native-files.ts";
 import type { Settings } from "../../config/settings.ts";
 import { messageOf, UserError } from "../../config/user-error.ts";
 import { send } from "../../model/http.ts";
+import { redactor } from "../../workspace/mask.ts";
 import { LocalEmbedder } from "./local-embedder.ts";
 
 export interface Embedder {
@@ -22,7 +23,7 @@ const REQUEST_TIMEOUT_MS = 120_000;
 export function embedderFor(settings: Settings, root: string): Embedder {
   const name = settings.embedding_model;
   if (name === "builtin") return new LocalEmbedder(nativeFiles());
-  if (settings.embedding_base_url) return endpointEmbedder(settings.embedding_base_url, settings);
+  if (settings.embedding_base_url) return endpointEmbedder(settings.embedding_base_url, settings, root);
   const folder = resolve(root, name.replace(/^~(?=\/)/, homedir()));
   const model = ONNX_FILES.map((file) => join(folder, file)).find(existsSync);
   const tokenizer = join(folder, "tokenizer.json");
@@ -32,17 +33,18 @@ export function embedderFor(settings: Settings, root: string): Embedder {
   );
 }
 
-function endpointEmbedder(baseUrl: string, settings: Settings): Embedder {
+function endpointEmbedder(baseUrl: string, settings: Settings, root: string): Embedder {
   const url = `${baseUrl}/embeddings`;
   // The chat server's key and headers go to no other server.
   const isChatServer = URL.parse(settings.base_url ?? "")?.origin === new URL(url).origin;
   const access = isChatServer ? settings : { ca_file: settings.ca_file };
+  const mask = redactor(root, settings);
   const stop = new AbortController();
   return {
     isWarm: true,
     close: () => stop.abort(),
     async embed(input) {
-      const body = JSON.stringify({ model: settings.embedding_model, input });
+      const body = JSON.stringify({ model: settings.embedding_model, input: input.map(mask) });
       const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]);
       const answer = await send(url, access, { body, signal })
         .then((response) => response.json())
