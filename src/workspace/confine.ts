@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { stateFolder, userSettingsPath, writePrivateFile } from "../config/files.ts";
 import { messageOf } from "../config/user-error.ts";
-import { survey } from "./confine-survey.ts";
+import { placesOfCopy, placesToProtect } from "./confine-record.ts";
 import { systemProgram, toolchains } from "./confine-toolchains.ts";
 import { isInside, statIfThere } from "./paths.ts";
 
@@ -22,9 +22,6 @@ const ISOLATED = "--unshare-all --die-with-parent --cap-drop ALL --ro-bind / / -
 const GO_CACHE = "/tmp/.go-build";
 /** Gradle writes to its own cache of dependencies, but can also read a second one. */
 const GRADLE_CACHE = "/tmp/.gradle-cache";
-const VARIABLES = Object.entries({ TMPDIR: "/tmp", GOCACHE: GO_CACHE, GRADLE_RO_DEP_CACHE: GRADLE_CACHE }).flatMap(
-  (variable) => ["--setenv", ...variable],
-);
 
 /**
  * Runs a command, then removes the files and folders that $1 names if they are still empty.
@@ -48,7 +45,8 @@ export function confined(argv: string[], root: string, confinement: Confinement)
   const sealed = (path: string) => mounts.set(path, ["--tmpfs", path, "--remount-ro", path]);
 
   const hidden = [...SHARED, homedir()].flatMap(realIfThere).filter((folder) => folder !== "/");
-  const places = survey(root);
+  const isCopy = !existsSync(join(root, ".loa"));
+  const places = isCopy ? placesOfCopy(root) : placesToProtect(root);
   const needed = places.filter(({ kind }) => kind === "needed").map(({ path }) => path);
   for (const folder of hidden) mounts.set(folder, ["--tmpfs", folder]);
   for (const path of toReveal([...toolchains(), ...needed], hidden, root)) readOnly(path);
@@ -58,7 +56,7 @@ export function confined(argv: string[], root: string, confinement: Confinement)
   for (const { kind, path } of places) {
     if (kind === "git" && isInside(root, path)) readOnly(path);
     // The checkpoints in it hold copies of the secret files.
-    if (kind === "store") sealed(path);
+    if (kind === "store" || kind === "closed") sealed(path);
     if (kind === "secret") readOnly(path, emptyFile());
   }
   const absent = (confinement === "project" ? [".git", ".loa", ".loa.json"] : []).filter(
@@ -69,11 +67,19 @@ export function confined(argv: string[], root: string, confinement: Confinement)
     else sealed(join(root, name));
   }
   // A scratch copy has no store, and is gone before a cache of its own could help.
-  if (existsSync(join(root, ".loa"))) mounts.set(GO_CACHE, ["--bind", goCacheOf(root), GO_CACHE]);
-  mounts.set(GRADLE_CACHE, ["--ro-bind-try", join(homedir(), ".gradle/caches/modules-2"), `${GRADLE_CACHE}/modules-2`]);
+  if (!isCopy) mounts.set(GO_CACHE, ["--bind", goCacheOf(root), GO_CACHE]);
+  const variables: Record<string, string> = { TMPDIR: "/tmp", GOCACHE: GO_CACHE };
+  for (const cache of realIfThere(join(homedir(), ".gradle/caches/modules-2"))) {
+    readOnly(`${GRADLE_CACHE}/modules-2`, cache);
+    variables.GRADLE_RO_DEP_CACHE = GRADLE_CACHE;
+  }
 
-  const outermostFirst = [...mounts].sort(([a], [b]) => a.length - b.length).flatMap(([, mount]) => mount);
-  const line = [bwrap, ...ISOLATED, ...outermostFirst, ...VARIABLES, "--chdir", root, "--", ...argv];
+  // Nothing can be mounted in a sealed folder, and nothing there is left to cover.
+  const closed = places.filter(({ kind }) => kind === "closed").map(({ path }) => path);
+  const reachable = [...mounts].filter(([path]) => !closed.some((folder) => isInside(folder, dirname(path))));
+  const outermostFirst = reachable.sort(([a], [b]) => a.length - b.length).flatMap(([, mount]) => mount);
+  const environment = Object.entries(variables).flatMap((variable) => ["--setenv", ...variable]);
+  const line = [bwrap, ...ISOLATED, ...outermostFirst, ...environment, "--chdir", root, "--", ...argv];
   return absent.length > 0 ? ["/bin/sh", "-c", THEN_TIDY, "loa-sandbox", absent.join(" "), ...line] : line;
 }
 

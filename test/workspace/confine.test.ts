@@ -95,6 +95,60 @@ describe.skipIf(Boolean(fault))("--sandbox", () => {
     expect(shop.read(".env")).toBe("A=hidden one\n");
   });
 
+  test("no new name, place or mode of its folder uncovers a secret file or a repository, in a later task either", async () => {
+    const folders = ["renamed", "marked/in", "deploy", ".ssh", "closed", "decoyed", "unnamed"];
+    using shop = makeProject({ "a.txt": "old\n", "lib/.git/config": "kept\n" });
+    for (const folder of folders) shop.write(`${folder}/tls.key`, "hidden\n");
+    shop.write(".ssh/work", "hidden\n");
+    const disguise = viaScript(
+      shop,
+      "t.sh",
+      `mkdir -p node_modules/a; mv renamed .venv; touch marked/pyvenv.cfg; mv deploy tests; mv .ssh plain
+       mv closed decoyed unnamed lib node_modules/a; mkdir decoyed; touch decoyed/tls.key; cd node_modules/a
+       chmod 0 closed; mkdir b; mv unnamed "b/$(printf '\\377')"`,
+    );
+    const look = viaScript(
+      shop,
+      "u.sh",
+      "exec 2>&-; chmod -R u+rwX .; grep -rla 'hidde[n]' .; echo x > node_modules/a/lib/.git/config; ls tests",
+    );
+    expect((await sandboxed(shop, [disguise, look]))[1]).toBe("tls.key\n[exit 0]");
+    shop.write("a.txt", "old\n");
+    expect(await sandboxed(shop, [look])).toEqual(["tls.key\n[exit 0]"]);
+    expect(shop.sh("chmod -R u+rwX .; cat node_modules/a/lib/.git/config .venv/tls.key")).toBe("kept\nhidden\n");
+  });
+
+  test("Maven's and Gradle's wrappers and caches are there, read-only, and their credentials are not", async () => {
+    const gradle = ".gradle/wrapper/dists/gradle-9-bin/abc";
+    const shown = [
+      `${gradle}/gradle-9-bin.zip.ok`,
+      `${gradle}/gradle-9/bin/gradle`,
+      ".gradle/jdks/21/release",
+      ".m2/repository/org/lib.jar",
+      ".m2/wrapper/dists/maven-3/abc/bin/mvn",
+    ];
+    const hidden = [
+      ".m2/settings.xml",
+      ".m2/settings-security.xml",
+      ".gradle/gradle.properties",
+      ".gradle/init.gradle",
+    ];
+    hidden.push(".gradle/init.d/login.gradle", ".gradle/daemon/9/daemon.log", ".gradle/caches/9/cc-keystore/key");
+    using shop = makeProject({ "a.txt": "old\n", "../home/.gradle/caches/modules-2/files/lib.jar": "jar\n" });
+    for (const path of [...shown, ...hidden, `${gradle}/gradle-9-bin.zip.lck`]) shop.write(`../home/${path}`, "");
+    const write = `cd; exec 2>&-; for f in ${shown.join(" ")} ${gradle}/gradle-9-bin.zip.lck $GRADLE_RO_DEP_CACHE/modules-2/x
+      do echo x > $f && echo $f; done; cat $GRADLE_RO_DEP_CACHE/modules-2/files/lib.jar; ls -A $GRADLE_RO_DEP_CACHE`;
+    const list = viaScript(shop, "t.sh", "cd; find .m2 .gradle -type f | LC_ALL=C sort");
+    const [files, written] = await sandboxed(shop, [list, viaScript(shop, "u.sh", write)]);
+    expect(files).toBe(`${shown.toSorted().join("\n")}\n[exit 0]`);
+    expect(written).toBe(`${gradle}/gradle-9-bin.zip.lck\njar\nmodules-2\n[exit 0]`);
+  });
+
+  test("Gradle is pointed at no cache that is missing", async () => {
+    using shop = makeProject({ "a.txt": "old\n" });
+    expect(await sandboxed(shop, ["printenv GRADLE_RO_DEP_CACHE"])).toEqual(["[exit 1]"]);
+  });
+
   test("toolchains under the home folder work and cannot be changed, and the rest of it is not there", async () => {
     using shop = makeProject({
       "a.txt": "old\n",
@@ -154,6 +208,16 @@ describe.skipIf(Boolean(fault))("--sandbox", () => {
     const { exit, events } = await shop.run(model, "Renew", "--sandbox", "--check", "sh test_a.sh");
     const inCopy = events.find(({ result }) => result?.scratch)?.result;
     expect([exit, inCopy?.digest]).toEqual([0, "AssertionError: no new"]);
+  });
+
+  test("a scratch copy does not uncover a secret file that was moved among the packages or the tests", async () => {
+    using shop = makeProject({ "a.txt": "old\n", "api/.env": "hidden\n", "deploy/tls.key": "hidden\n" });
+    const move = shell(viaScript(shop, "t.sh", "mkdir node_modules; mv api node_modules; mv deploy tests"));
+    const check =
+      'grep -q new a.txt || { echo "AssertionError: $(cat node_modules/api/.env tests/tls.key | wc -c)"; exit 1; }';
+    using model = serveScript((body) => (body.tools ? calls(move, create("test_a.sh", check), FIX) : met()));
+    const { events } = await shop.run(model, "Renew", "--sandbox", "--check", "sh test_a.sh");
+    expect(events.find(({ result }) => result?.scratch)?.result.digest).toBe("AssertionError: 0");
   });
 
   test("a read-only task writes nothing, and sees no more than any other", async () => {
