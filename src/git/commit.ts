@@ -4,7 +4,7 @@
  */
 import { cpSync, existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { isSecretPath, redactor } from "../config/secrets.ts";
+import { isSecretPath } from "../config/secrets.ts";
 import { messageOf, UserError } from "../config/user-error.ts";
 import { ownChanges } from "../engine/own-changes.ts";
 import type { Project } from "../engine/project.ts";
@@ -12,6 +12,7 @@ import { someOf } from "../task/describe.ts";
 import type { ChangeSet } from "../task/state.ts";
 import { carry } from "../workspace/carry.ts";
 import { sameState } from "../workspace/file-state.ts";
+import { redactor } from "../workspace/mask.ts";
 import { foldersAbove } from "../workspace/paths.ts";
 import type { Change, FileState } from "../workspace/types.ts";
 import { type Entries, headOf, readCommit, readIndex, writeIndex } from "./entries.ts";

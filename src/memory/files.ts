@@ -1,9 +1,11 @@
 /** The files that memory may look at, and what kind each is. */
+
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { relative, resolve } from "node:path";
+import { wideEncodingOf } from "../config/encoding.ts";
 import { type Folder, filesIn, isOrdinaryFile, scanFolders } from "../workspace/scan.ts";
 import { isTestPath } from "../workspace/test-runs/path.ts";
-import { decode, isBinary, wideEncodingOf } from "../workspace/text.ts";
+import { decode, isBinary } from "../workspace/text.ts";
 import type { Pace } from "./pace.ts";
 
 /** In the order of indexing. */

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
+import { wideEncodingOf } from "../config/encoding.ts";
 import { cutLine } from "../config/secrets.ts";
 import { UserError } from "../config/user-error.ts";
 import { hasSyntaxErrors, newSyntaxErrors } from "../syntax/errors.ts";
@@ -10,7 +11,7 @@ import { hunksOf } from "../workspace/diff.ts";
 import { isGlob, pathsFilter } from "../workspace/glob.ts";
 import { applySplices, type Splice } from "../workspace/patch/patch.ts";
 import { isOrdinaryFile, scanFiles } from "../workspace/scan.ts";
-import { decode, isBinary, wideEncodingOf } from "../workspace/text.ts";
+import { decode, isBinary } from "../workspace/text.ts";
 import { type Edited, syntaxNotes } from "./files/edited.ts";
 import { missing } from "./files/names.ts";
 import { MAX_FILE_BYTES, projectPath, wideTextAdvice } from "./files/open.ts";

@@ -1,3 +1,6 @@
+import { wideEncodingOf } from "../config/encoding.ts";
+import { cutLine, endOfLine } from "../config/secrets.ts";
+
 const decoder = new TextDecoder();
 
 /** The text of a file, for showing: the BOM is dropped and bytes that are not UTF-8 become U+FFFD. Never write it back. */
@@ -16,15 +19,6 @@ export function isBinary(bytes: Uint8Array): boolean {
   return bytes.subarray(0, 8000).includes(0) || wideEncodingOf(bytes) !== undefined;
 }
 
-/** The encoding of text that is saved as UTF-16 or UTF-32. A BOM tells it, or a NUL beside each letter of its start. */
-export function wideEncodingOf(bytes: Uint8Array): "UTF-16LE" | "UTF-16BE" | "UTF-32" | undefined {
-  if (bytes[0] !== 0 && bytes[1] !== 0 && (bytes[0] ?? 0) < 0xfe) return undefined;
-  const head = String.fromCharCode(...bytes.subarray(0, 64));
-  if (/^(\xff\xfe\0\0|\0\0\xfe\xff)/.test(head)) return "UTF-32";
-  if (/^\xff\xfe|^([\t\r\n -~]\0){4,}$/.test(head)) return "UTF-16LE";
-  return /^\xfe\xff|^(\0[\t\r\n -~]){4,}$/.test(head) ? "UTF-16BE" : undefined;
-}
-
 /** Lines without their endings. A lone `\r` ends no line, so the numbers agree with tree-sitter's. */
 export function splitLines(text: string): string[] {
   const lines = text.split(/\r?\n/);
@@ -39,5 +33,6 @@ export function capLine(line: string, max: number): string {
   if (line.length <= max) return line;
   const half = Math.floor((max - `[… ${line.length} characters …]`.length) / 2);
   if (half < 1) return line.slice(0, Math.max(0, max)).toWellFormed();
-  return `${line.slice(0, half)}[… ${line.length - 2 * half} characters …]${line.slice(-half)}`.toWellFormed();
+  const [start, end] = [cutLine(line, half), endOfLine(line, half)];
+  return `${start}[… ${line.length - start.length - end.length} characters …]${end}`;
 }

@@ -155,7 +155,7 @@ test("file tools stay inside the project, and out of .git, .loa and .loa.json", 
 
 test("a masked secret is not written back over the real one", async () => {
   using shop = makeProject({ ".env": "TOKEN=s3cr3t-m4rk3r-77\n", "a.py": 'KEY = "s3cr3t-m4rk3r-77"\nN = 1\n' });
-  const said = await results(shop, read("a.py"), create("a.py", 'KEY = "[redacted]"\nN = 2\n'));
+  const said = await results(shop, read("a.py"), create("a.py", 'NAME = "[redacted]"\nN = 2\n'));
   expect(said).toEqual(['1|KEY = "[redacted]"\n2|N = 1', expect.stringContaining("stands for a secret")]);
 });
 

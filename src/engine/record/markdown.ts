@@ -1,10 +1,10 @@
 /** A task's report in Markdown, for a pull request or an editor. */
-import { redactor } from "../../config/secrets.ts";
 import { rolledBackPaths } from "../../task/changes.ts";
 import { count, headline } from "../../task/describe.ts";
 import { describeTries, summaryOf, verdictsOf } from "../../task/report.ts";
 import { planSteps, type Task } from "../../task/state.ts";
 import { countLines } from "../../workspace/diff.ts";
+import { redactor } from "../../workspace/mask.ts";
 import { fileDiffs } from "../file-diffs.ts";
 import { MIXED, shownChanges } from "../own-changes.ts";
 import type { Project } from "../project.ts";

@@ -15,6 +15,7 @@ import type { Run } from "../run.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
 import { applyEdit } from "./edits.ts";
 import { type Room, toolContext } from "./tool-context.ts";
+import { unmasked } from "./unmask.ts";
 import { viewsOf } from "./views.ts";
 
 const RESULT_CHARS = 16_000;
@@ -78,7 +79,7 @@ async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolR
     if (tool.effect === "read" && room.maxChars === LEAST_CHARS) throw new UserError(NO_ROOM);
     if (tool.effect === "read" && asksFor(run, tool))
       await permitCall(run, step.spec.id, questionKey(site), tool.name, call.arguments);
-    const result = await tool.run(input, toolContext(run, site, room));
+    const result = await tool.run(tool.effect === "edit" ? unmasked(run, input) : input, toolContext(run, site, room));
     if (result.writes) await applyEdit(run, site, tool, result);
     return result;
   } catch (error) {

@@ -1,12 +1,14 @@
 /** Opens a path or finds a symbol that the model named. */
+
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { wideEncodingOf } from "../../config/encoding.ts";
 import { isSecretPath } from "../../config/secrets.ts";
 import { UserError } from "../../config/user-error.ts";
 import type { Definition } from "../../syntax/outline.ts";
 import { resolveInProject } from "../../workspace/paths.ts";
 import { isPrivate } from "../../workspace/scan.ts";
-import { isBinary, wideEncodingOf } from "../../workspace/text.ts";
+import { isBinary } from "../../workspace/text.ts";
 
 export const MAX_FILE_BYTES = 64 * 2 ** 20;
 
