@@ -1,7 +1,9 @@
 /** Where the user's own files are, and how small private files are read and written. */
+
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
+import { wideEncodingOf } from "./encoding.ts";
 import { messageOf, UserError } from "./user-error.ts";
 
 const MAX_BYTES = 1024 * 1024;
@@ -17,11 +19,24 @@ export const stateFolder = () => xdgFolder("XDG_STATE_HOME", ".local/state");
 
 /** Returns undefined if there is no such file. */
 export function readSmallFile(path: string): string | undefined {
+  const bytes = readSmallBytes(path);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+/** The same for a file of settings, which Windows PowerShell and Notepad may have saved as UTF-16. */
+export function readSettingsFile(path: string): string | undefined {
+  const bytes = readSmallBytes(path);
+  const encoding = bytes && wideEncodingOf(bytes);
+  if (encoding) throw new UserError(`${path} is ${encoding.slice(0, 6)} text. Save it as UTF-8.`);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+function readSmallBytes(path: string): Uint8Array | undefined {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) return undefined;
     if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error("it is not a plain file of at most 1 MiB");
-    return new TextDecoder().decode(readFileSync(path));
+    return readFileSync(path);
   } catch (error) {
     throw new UserError(`Cannot read ${path}: ${messageOf(error)}. Mend or remove it.`);
   }

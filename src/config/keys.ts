@@ -77,7 +77,7 @@ export const KEYS = {
     kind: kind.whole(1),
     default: 2048,
     needsTrust: true,
-    description: "The size of `.loa/` past which the oldest finished tasks are deleted",
+    description: "The size of `.loa/` past which the undo data of the oldest finished tasks is dropped",
   },
   checks: {
     kind: kind.listOf(kind.text, 'a list of commands, such as ["npm test"]', (command) => [command]),

@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import { exportedReport } from "../../views/exported.tsx";
 import { nameOf } from "../../views/task/shown.ts";
-import { redactor } from "../config/secrets.ts";
 import { fileDiffs } from "../engine/file-diffs.ts";
 import type { Project } from "../engine/project.ts";
 import { verify } from "../engine/record/replay.ts";
 import { liveStatus } from "../engine/tasks.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { foldAll } from "../task/fold.ts";
+import { redactor } from "../workspace/mask.ts";
 import { changesByStep, concernsOf, linesOf } from "./data/changes.ts";
 import { artifactText } from "./data/kept-files.ts";
 import { shownOf } from "./data/shown.ts";
@@ -25,7 +25,7 @@ export function exportHtml(project: Project, id: string, verification = verify(p
   const results = journal
     .ofType<TaskEvent & { type: "command_ended" }>("command_ended", id)
     .map(({ result }) => result);
-  const steps = changesByStep(task).map(({ step, changes }) => ({
+  const steps = changesByStep(project, task).map(({ step, changes }) => ({
     name: nameOf(task, step),
     files: changes
       .toSorted((a, b) => Number(concerns.has(b.path)) - Number(concerns.has(a.path)))

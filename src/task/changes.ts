@@ -1,11 +1,8 @@
+import { isGenerated } from "../workspace/rebuildable.ts";
 import type { Change } from "../workspace/types.ts";
 import { type ChangeSet, childrenOf, type StepState, type Task } from "./state.ts";
 
-const GENERATED =
-  /(^|\/)(dist|build|out|target|coverage|htmlcov|\.[\w-]*(cache|output))\/|\.(log|out|lcov|o|a|so|class|map|tmp|tsbuildinfo)$|(^|\/)\.?(coverage|junit)[^/]*$/;
-
-/** Whether a path is plainly a build, a cache or a report. */
-export const isGenerated = (path: string): boolean => GENERATED.test(path);
+export { isGenerated };
 
 /** The changes of these sets that still stand, in the order that they happened. */
 export const standing = (sets: ChangeSet[]): Change[] =>
@@ -33,3 +30,9 @@ export const changedPaths = (sets: ChangeSet[]): string[] =>
 /** A step's own change sets, and those of its children. */
 export const setsOf = (task: Task, step: StepState): ChangeSet[] =>
   [step, ...childrenOf(task, step)].flatMap(({ sets }) => sets).sort((a, b) => a.seq - b.seq);
+
+/** Every path that a rollback took back, unless that was redone. */
+export function rolledBackPaths({ reverts }: Task): string[] {
+  const changes = reverts.flatMap(({ by, redone, changes }) => (by === "rollback" && !redone ? changes : []));
+  return [...new Set(changes.map(({ path }) => path))];
+}

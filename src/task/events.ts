@@ -1,6 +1,7 @@
 /** What the journal holds. These shapes are the stored format: add to them, and never change what one means. */
 import type { Reply } from "../model/types.ts";
 import type { Change, FolderChange } from "../workspace/types.ts";
+import type { Aftermath } from "./losses.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
 
 export const MODES = ["auto", "fast", "planned"] as const;
@@ -31,6 +32,9 @@ export interface View {
   of: number;
 }
 
+/** Lines of one version of a file whose numbers a result gives outside a listing, as a syntax note does. */
+export type Mention = Omit<View, "of">;
+
 /** Code in an attempt's first prompt. If `text` leaves out some of its lines, `parts` has those that it shows. */
 export type Snippet = View & { reason: string; text: string; parts?: { start: number; end: number }[] };
 
@@ -47,6 +51,7 @@ export interface CallResult {
   /** One line, for a person and for the model once `text` is dropped. */
   brief: string;
   views?: View[];
+  mentions?: Mention[];
   /** The files of folder instructions that `text` ends with. */
   rules?: string[];
   fact?: string;
@@ -223,7 +228,7 @@ export type TaskEvent =
   | { type: "call_finished"; step: string; call: string; result: CallResult }
   | { type: "noted"; step: string; text: string; told?: string[] }
   | ({ type: "command_started" } & CommandStart)
-  | {
+  | ({
       type: "command_ended";
       result: CommandResult;
       changes: Change[];
@@ -233,7 +238,7 @@ export type TaskEvent =
       uncovered: string[];
       byProduct: boolean;
       folders?: FolderChange[];
-    }
+    } & Aftermath)
   | { type: "job_stop_asked"; job: string }
   | { type: "job_ended"; job: string }
   | { type: "changed_meanwhile"; paths: string[] }

@@ -4,10 +4,12 @@ import * as z from "zod/mini";
 import { messageOf, UserError } from "../config/user-error.ts";
 import { outline } from "../syntax/outline.ts";
 import { isNumbered } from "../task/state.ts";
+import { isPrivate } from "../workspace/paths.ts";
 import { hashOf } from "../workspace/store.ts";
 import { decode, splitLines } from "../workspace/text.ts";
 import { listParts, outlineOf, partsToList, spellLines, WHOLE_FILE_CHARS } from "./files/listing.ts";
-import { artifactName, findSymbol, missing, projectPath, readText } from "./files/open.ts";
+import { missing } from "./files/names.ts";
+import { artifactName, findSymbol, projectPath, readText } from "./files/open.ts";
 import { type Target, targetsIn } from "./files/read-targets.ts";
 import { skillFile } from "./files/skills.ts";
 import { defineTool, isRefusal, type ToolContext, type ToolResult } from "./tool.ts";
@@ -52,6 +54,7 @@ async function readEach(targets: Target[], context: ToolContext): Promise<ToolRe
     text: results.map(({ text }) => text).join("\n\n"),
     brief: `read${briefs.join("") || " nothing"}`,
     shown: results.flatMap(({ shown = [] }) => shown),
+    mentions: results.flatMap(({ mentions = [] }) => mentions),
   };
 }
 
@@ -89,6 +92,7 @@ async function read({ named, places }: Target, context: ToolContext): Promise<To
       ok: true,
       text: `${path} has ${lines.length} lines. Its outline:\n${outlined}`,
       brief: `outlined ${path}`,
+      mentions: isProjects ? [{ path, hash: context.checkpoints.put(bytes), start: 1, end: lines.length }] : undefined,
     };
   const where = skill && !path.includes("/") ? `\n[Its files are in ${skill.folder}. Read one as ${path}/PATH.]` : "";
   return {
@@ -101,7 +105,7 @@ async function read({ named, places }: Target, context: ToolContext): Promise<To
 
 function listFolder(folder: string, path: string, maxChars: number): ToolResult {
   const names = readdirSync(folder, { withFileTypes: true })
-    .filter(({ name }) => name !== ".git" && name !== ".loa")
+    .filter(({ name }) => !isPrivate(name))
     .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name))
     .sort();
   let room = maxChars;

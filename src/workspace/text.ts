@@ -1,13 +1,22 @@
+import { wideEncodingOf } from "../config/encoding.ts";
+import { cutLine, endOfLine } from "../config/secrets.ts";
+
 const decoder = new TextDecoder();
 
 /** The text of a file, for showing: the BOM is dropped and bytes that are not UTF-8 become U+FFFD. Never write it back. */
 export function decode(bytes: Uint8Array): string {
-  return decoder.decode(bytes);
+  const wide = wideEncodingOf(bytes);
+  if (wide !== "UTF-16LE" && wide !== "UTF-16BE") return decoder.decode(bytes);
+  const units = Buffer.from(bytes.subarray(0, bytes.length - (bytes.length % 2)));
+  return (wide === "UTF-16BE" ? units.swap16() : units)
+    .toString("utf16le")
+    .replace(/^\uFEFF/, "")
+    .toWellFormed();
 }
 
-/** Git's rule: a NUL byte near the start. */
+/** Whether the bytes cannot be edited as UTF-8. Git's rule is a NUL near the start, which UTF-16 need not have. */
 export function isBinary(bytes: Uint8Array): boolean {
-  return bytes.subarray(0, 8000).includes(0);
+  return bytes.subarray(0, 8000).includes(0) || wideEncodingOf(bytes) !== undefined;
 }
 
 /** Lines without their endings. A lone `\r` ends no line, so the numbers agree with tree-sitter's. */
@@ -17,10 +26,13 @@ export function splitLines(text: string): string[] {
   return lines;
 }
 
+export const joinLines = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
+
 /** At most `max` characters: the start and the end of a longer line, with the amount left out between them. */
 export function capLine(line: string, max: number): string {
   if (line.length <= max) return line;
   const half = Math.floor((max - `[… ${line.length} characters …]`.length) / 2);
   if (half < 1) return line.slice(0, Math.max(0, max)).toWellFormed();
-  return `${line.slice(0, half)}[… ${line.length - 2 * half} characters …]${line.slice(-half)}`.toWellFormed();
+  const [start, end] = [cutLine(line, half), endOfLine(line, half)];
+  return `${start}[… ${line.length - start.length - end.length} characters …]${end}`;
 }

@@ -1,7 +1,8 @@
 import { cacheShare } from "../../../views/words/figures.ts";
 import { fileDiffs } from "../../engine/file-diffs.ts";
+import { MIXED, shownChanges } from "../../engine/own-changes.ts";
 import type { Project } from "../../engine/project.ts";
-import { hasWork, netChanges } from "../../task/changes.ts";
+import { hasWork, netChanges, rolledBackPaths } from "../../task/changes.ts";
 import { count, duration, headline, someOf } from "../../task/describe.ts";
 import { describeTries, statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
 import { isBlocked } from "../../task/schedule.ts";
@@ -75,11 +76,11 @@ function steps(task: Task): string[] {
 }
 
 function changes(project: Project, task: Task, paint: Paint): string[] {
-  const net = netChanges(task.sets);
-  const files = fileDiffs(project, net.slice(0, FILES_LISTED)).map(({ path, before, after, binary }) => {
+  const net = shownChanges(project.checkpoints, task.sets);
+  const files = fileDiffs(project, net.slice(0, FILES_LISTED)).map(({ path, before, after, binary }, index) => {
     const { added, removed } = countLines(before ?? "", after ?? "");
     const how = after === null ? "deleted" : binary ? "" : `+${added} −${removed}`;
-    return `  ${paint("plain", path)} ${paint("dim", how)}`;
+    return `  ${paint("plain", path)} ${paint("dim", net[index]?.isMixed ? MIXED : how)}`;
   });
   const artifacts = [...task.artifacts]
     .filter(([, { step }]) => step)
@@ -100,11 +101,17 @@ function modelWork(task: Task): string {
   return `${count(usage.calls, "model call")}, ${count(usage.prompt_tokens, "token")} in${cached}, ${usage.completion_tokens} out, ${time} in the model`;
 }
 
-function rolledBack({ status, reverts, steps }: Task): string {
+function rolledBack(task: Task): string {
+  const { status, reverts, steps } = task;
   const last = reverts.findLast(({ by, redone }) => by === "rollback" && !redone);
-  return last && status !== "done" && !steps.get(last.step ?? "")?.restored
-    ? `\`loa redo --step ${last.step}\` brings back the try that was rolled back.`
-    : "";
+  const paths = rolledBackPaths(task);
+  const canRedo = last && status !== "done" && !steps.get(last.step ?? "")?.restored;
+  return [
+    paths.length > 0 && `Rolled back on the way: ${paths.join(", ")}`,
+    canRedo && `\`loa redo --step ${last.step}\` brings back the try that was rolled back.`,
+  ]
+    .filter(Boolean)
+    .join("\n");
 }
 
 function nextMove(task: Task): string {

@@ -6,7 +6,7 @@ import { headline } from "../../task/describe.ts";
 import type { CallResult } from "../../task/events.ts";
 import type { Turn } from "../../task/state.ts";
 import { parseArguments } from "../../tools/arguments.ts";
-import { isRefusal, type ToolResult } from "../../tools/tool.ts";
+import { failure, isRefusal, type ToolResult } from "../../tools/tool.ts";
 import { toolsOf } from "../../tools/tools.ts";
 import { asksFor, permitCall } from "../approvals.ts";
 import { modelOf } from "../inference/model.ts";
@@ -15,6 +15,7 @@ import type { Run } from "../run.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
 import { applyEdit } from "./edits.ts";
 import { type Room, toolContext } from "./tool-context.ts";
+import { unmasked } from "./unmask.ts";
 import { viewsOf } from "./views.ts";
 
 const RESULT_CHARS = 16_000;
@@ -78,13 +79,12 @@ async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolR
     if (tool.effect === "read" && room.maxChars === LEAST_CHARS) throw new UserError(NO_ROOM);
     if (tool.effect === "read" && asksFor(run, tool))
       await permitCall(run, step.spec.id, questionKey(site), tool.name, call.arguments);
-    const result = await tool.run(input, toolContext(run, site, room));
+    const result = await tool.run(tool.effect === "edit" ? unmasked(run, input) : input, toolContext(run, site, room));
     if (result.writes) await applyEdit(run, site, tool, result);
     return result;
   } catch (error) {
     // A write that is left in doubt is not the model's to work around.
     if (!isRefusal(error) || run.ended || (call.landed && run.task.inDoubt)) throw error;
-    const text = messageOf(error);
-    return { ok: false, text, brief: `${call.name} failed: ${text.split("\n", 1)[0]?.slice(0, 120)}` };
+    return failure(call.name, messageOf(error));
   }
 }

@@ -2,11 +2,12 @@
 import { languageOf } from "../../syntax/languages.ts";
 import { findMatches } from "../../workspace/patch/match.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
-import { splitLines } from "../../workspace/text.ts";
+import { joinLines, splitLines } from "../../workspace/text.ts";
 import type { PlainCall } from "../aliases.ts";
-import { type Edit, headerOf } from "../files/edit-script.ts";
+import { headerOf, type PlainEdit } from "../files/edit-script.ts";
 import type { Text } from "../files/listing.ts";
-import { placeBlock, withRemarks } from "./code-block.ts";
+import { holdsRows, isListing, stripNumbers } from "../wrappers/numbers.ts";
+import { placeBlock, withWhatWasLeftOut } from "./code-block.ts";
 import type { WrittenEdit } from "./parse.ts";
 
 export interface Candidates {
@@ -34,7 +35,7 @@ const OUTPUT_OR_COMMAND = /^(sh|bash|shell|zsh|console|text|output|plaintext)$/;
 export async function callsFor(edits: WrittenEdit[], candidates: Candidates): Promise<Understood> {
   const found: Understood = { calls: [], isIncomplete: false, retyped: [] };
   // A reply often gives a function twice, and means the later one.
-  const script = new Map<string, Omit<Edit, "isNamed">>();
+  const script = new Map<string, PlainEdit>();
   for (const edit of edits) {
     if (edit.kind === "unclear") found.isIncomplete = true;
     else if (edit.kind === "replacement") {
@@ -55,9 +56,9 @@ function add(found: Understood, call: PlainCall | undefined): void {
   else found.isIncomplete = true;
 }
 
-/** The file that a path means: itself, or the only shown one that ends so. */
+/** The file that a path means: itself, or the only shown one that ends so, in any case. */
 function fileNamed(path: string, { open, shown }: Candidates): Text | undefined {
-  const namesakes = shown.filter((file) => file.path.endsWith(`/${path}`));
+  const namesakes = shown.filter((file) => `/${file.path.toLowerCase()}`.endsWith(`/${path.toLowerCase()}`));
   return open(path) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
 }
 
@@ -79,10 +80,10 @@ function replacementCall(edit: WrittenEdit & { kind: "replacement" }, candidates
 
 /** Adds the call for a block that is a whole file. For one that holds definitions, returns their edits. */
 async function placeCode(
-  { path: label, code }: WrittenEdit & { kind: "code" },
+  { path: label, code: given }: WrittenEdit & { kind: "code" },
   candidates: Candidates,
   found: Understood,
-): Promise<Omit<Edit, "isNamed">[]> {
+): Promise<PlainEdit[]> {
   const named = label === undefined ? undefined : fileNamed(label, candidates);
   // A heading such as `Cart.total` looks like a path, and is none.
   const path =
@@ -93,7 +94,9 @@ async function placeCode(
     add(found, { name: "write_file", input: { path, content } });
     return [];
   };
-  if (path && !named) return write(path, code);
+  if (path && !named) return write(path, given);
+  const isRows = named && holdsRows({ path: named.path, above: "", replaced: named.text, below: "" });
+  const code = isListing(given) && !isRows ? stripNumbers(given) : given;
   // A test is changed only by a block that names it: a model often retypes the failing test to explain it.
   const files = named ? [named] : candidates.shown.filter((file) => !isTestPath(file.path));
   const isQuotation = [...candidates.shown, ...files].some(
@@ -122,7 +125,10 @@ async function placeCode(
     const { file, retyped, hasAll, leftOver, edits } = only;
     found.retyped.push(...retyped.map((symbol) => ({ path: file.path, symbol })));
     if (named && hasAll && leftOver.length > 0)
-      return write(file.path, `${withRemarks(file.lines, splitLines(code)).join("\n")}\n`);
+      return write(
+        file.path,
+        joinLines(await withWhatWasLeftOut(file, { start: 1, end: file.lines.length }, splitLines(code))),
+      );
     found.isIncomplete ||= leftOver.length > 0;
     return edits;
   }
