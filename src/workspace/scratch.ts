@@ -51,7 +51,8 @@ export function temporaryFolder(root: string): TemporaryFolder {
     path,
     [Symbol.dispose]() {
       try {
-        rmSync(path, { recursive: true, force: true });
+        // On folders nested a thousand deep, `rmSync` takes most of a minute.
+        Bun.spawnSync(["rm", "-rf", "--", path], { cwd: "/", env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
       } catch {
         // A test may leave a folder that cannot be emptied. That is no reason to lose its result.
       }

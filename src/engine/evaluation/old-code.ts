@@ -2,6 +2,7 @@
  * Runs on the old code, for a check that passes now. They take place in a copy of the project, which lacks some of
  * what the real one has. So a failure there counts only if a copy with the work in it passes.
  */
+import { parsePlain } from "../../syntax/command.ts";
 import { isGenerated, standing } from "../../task/changes.ts";
 import { hasFailed, passed, signatureOf } from "../../task/commands.ts";
 import type { CommandResult } from "../../task/events.ts";
@@ -35,7 +36,9 @@ export async function doubtOfFailure(run: Run, subject: Subject, before: Command
   const isDear = before.ms > QUICK_TESTS_MS || tests?.runners.some((runner) => BUILDERS.includes(runner));
   const left = leftovers(run.task.sets);
   const matters = (path: string) => !(isDear && isGenerated(path));
-  const mayHaveLeftState = tests ? [...left.held, ...left.ignored].some(matters) : !before.readsOnly;
+  const mayHaveLeftState = tests
+    ? [...left.held, ...left.ignored].some(matters)
+    : !(before.readsOnly || onlyLooks(command));
   if (!mayHaveLeftState) return undefined;
   const again = await onOldCode(run, { step: subject.by, command, purpose: "red" }, subject.sets);
   if (again && passed(again)) return "so does a second run on the old code";
@@ -44,6 +47,12 @@ export async function doubtOfFailure(run: Run, subject: Subject, before: Command
   const isFaithful = before.scratch || (signatureOf(again) === signatureOf(before) && !left.ignored.some(matters));
   return isFaithful || (await passesInCopy(run, subject, command)) ? undefined : unknown;
 }
+
+/** Whether a command only asks what is in files, as `test -f a && grep -q b a` does. */
+const onlyLooks = (command: string): boolean =>
+  parsePlain(command.replace(/^\s*! /, ""))?.every(
+    ({ words, redirections }) => ["test", "[", "grep"].includes(words[0]?.text ?? "") && redirections.length === 0,
+  ) ?? false;
 
 /** The paths that checks wrote: those that a checkpoint holds, and ignored ones. */
 function leftovers(sets: ChangeSet[]): { held: string[]; ignored: string[] } {
