@@ -85,6 +85,12 @@ export const KEYS = {
     needsTrust: true,
     description: "The project's tests, run before a task counts as done",
   },
+  check_variables: {
+    kind: kind.listOf(kind.text, 'a list of variable names, such as ["SECRET_KEY"]', (names) => names.split(",")),
+    default: [],
+    needsTrust: true,
+    description: "Secret variables that checks get, and the model's commands do not",
+  },
   project_instructions: { kind: kind.text, description: "Instructions for the model, beside AGENTS.md" },
   "permissions.mode": {
     kind: kind.oneOf("ask_all", "ask_selected", "allow_all"),

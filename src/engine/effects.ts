@@ -11,9 +11,9 @@ import { digestOutput } from "../workspace/digest/digest.ts";
 import { lastChangeOf } from "../workspace/file-state.ts";
 import { runCommand } from "../workspace/process.ts";
 import { scratchCopy } from "../workspace/scratch.ts";
-import { readTestOutput } from "../workspace/test-runs/output.ts";
 import type { Change, FileState } from "../workspace/types.ts";
 import { attributorOf, type Outset, outsetOf } from "./attribution.ts";
+import type { CheckWatch } from "./baseline-watch.ts";
 import type { Project } from "./project.ts";
 import { assessCommand } from "./risk/assess.ts";
 import { namedBy } from "./risk/touches.ts";
@@ -28,6 +28,8 @@ export interface ExecuteOptions {
   confine?: Confinement;
   /** Run in a copy of the project, in which these paths are in these states. */
   copyWith?: Map<string, FileState>;
+  /** Set for a check. `root` is the folder in which it runs. */
+  watch?(start: CommandStart, root: string): CheckWatch;
   /** Called when the command's turn has come. It may throw to withdraw the command. */
   onTurn?(): void;
 }
@@ -45,12 +47,14 @@ export function execute(run: Run, given: CommandStart, options: ExecuteOptions =
     const outset = readsOnly ? undefined : await beforeCommand(run, start);
     using copy = copyWith && (await scratchCopy(project.root, project.checkpoints, copyWith));
     const root = copy?.path ?? project.root;
+    using watch = options.watch?.(start, root);
     log.intend({ type: "command_started", ...start });
     const logFile = project.outputFile(task.id, task.commands);
     mkdirSync(dirname(logFile), { recursive: true });
     const confine = options.confine ?? (settings.sandbox ? "project" : undefined);
     const jobs = start.purpose === "call" ? run.jobs : undefined;
-    const ran = await runCommand(start.command, {
+    const ran = await runCommand(watch?.command ?? start.command, {
+      check: watch?.options,
       cwd: root,
       timeoutSeconds,
       signal,
@@ -69,7 +73,7 @@ export function execute(run: Run, given: CommandStart, options: ExecuteOptions =
         : digestOutput(output, { passed: exit === 0, maxChars, root, isCheck: start.purpose !== "call" })
     ).trimEnd();
     const partial = digest.length < output.trimEnd().length * 0.9;
-    const tests = start.purpose === "call" ? undefined : readTestOutput(output);
+    const tests = watch?.read(output, task.commands);
     const result = { ...start, exit, ended, ms, job, output: task.commands, digest, partial, ...tests };
     run.hadJobs ||= job !== undefined;
     await endCommand(project, log, result, outset);

@@ -1,8 +1,9 @@
 /** Whether a step is there to change files. The facts tell that, and never the wording of the request. */
+
+import { hasFailed } from "../../task/commands.ts";
 import type { CommandResult } from "../../task/events.ts";
 import type { StepState } from "../../task/state.ts";
 import { faultTestsOf } from "../evaluation/fault-tests.ts";
-import { hasFailed } from "../evaluation/proof.ts";
 import type { Run } from "../run.ts";
 
 export interface Fault {
