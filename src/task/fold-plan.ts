@@ -1,7 +1,7 @@
 import { stepOf } from "./describe.ts";
 import { childStep } from "./fan-out.ts";
 import type { TaskEntry } from "./fold.ts";
-import { checksOf, type Plan } from "./plan.ts";
+import { checksOf, criterionOfCheck, type Plan } from "./plan.ts";
 import { childrenOf, isFinished, newStep, openAttempt, type StepState, type StepStatus, type Task } from "./state.ts";
 
 /** Folds the graph: its steps, their statuses and their verdicts. */
@@ -9,7 +9,7 @@ export function foldPlan(task: Task, event: TaskEntry): void {
   const step = task.steps.get(stepOf(event) ?? "");
   switch (event.type) {
     case "task_started": {
-      const checked = event.checks.map((check) => ({ text: `\`${check}\` passes`, check }));
+      const checked = event.checks.map(criterionOfCheck);
       task.plan = {
         goal: event.request,
         criteria: checked.length > 0 ? checked : [{ text: event.request }],

@@ -98,3 +98,5 @@ export function scopesOverlap(one: string[] | undefined, other: string[] | undef
   const reaches = (a: string, b: string) => (stem(a) === a ? covers(a, stem(b)) : stem(b).startsWith(stem(a)));
   return one.some((a) => other.some((b) => reaches(a, b) || reaches(b, a)));
 }
+
+export const criterionOfCheck = (check: string): Criterion => ({ text: `\`${check}\` passes`, check });

@@ -77,8 +77,16 @@ test("green work that the model spoils to please the evaluator is put back", asy
   expect([exit, shop.read("cart.py")]).toEqual([1, MENDED]);
 });
 
-test("a narrow try that turned the tests green is kept too", async () => {
+test("a model that slips with tools is not asked to judge what the quoted tests prove", async () => {
   using shop = makeCart();
+  using model = serveWays({ narrow: (body) => narrowly("price + tax", body), judge: () => unmet("I dislike it.") });
+  const { exit, result } = await run(shop, model, REQUEST);
+  expect([exit, shop.read("cart.py"), model.asked("judge")]).toEqual([0, MENDED, []]);
+  expect(result.criteria).toMatchObject([{ text: `\`${UNITTEST}\` passes`, status: "proved" }]);
+});
+
+test("where an old failure leaves no proof, a narrow try that turned its tests green is kept against that judge", async () => {
+  using shop = makeCart(OLD_FAILURE);
   using model = serveWays({ narrow: (body) => narrowly("price + tax", body), judge: () => unmet("I dislike it.") });
   const { exit } = await run(shop, model, REQUEST);
   expect([exit, shop.read("cart.py"), model.asked("narrow").length]).toEqual([1, MENDED, 1]);

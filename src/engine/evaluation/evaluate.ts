@@ -11,6 +11,7 @@ import { judge } from "./judge.ts";
 import { type Weighed, weighCriteria } from "./proof.ts";
 import { runProjectTests, type TestFindings } from "./regressions.ts";
 import { diffOf, type Subject } from "./subject.ts";
+import { provedByQuotedTests } from "./weak-judge.ts";
 
 export interface Evaluation {
   event: TaskEvent & { type: "evaluated" };
@@ -88,6 +89,9 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
 
   if (isGivenUp(run.task, subject)) return allUnmet([GIVEN_UP]);
   if (doubts.length === 0 && isLeftToAudit(run.task, subject)) return { verdicts: [], flags, failures };
+
+  const proof = tests?.turnedGreen && flags.length === 0 && (await provedByQuotedTests(run, subject));
+  if (proof && lastChanges(run, subject) === checked) return { verdicts: [proof], flags, failures };
 
   const evidence = [
     ...weighed.flatMap(({ verdict }) => (verdict.check ? [`\`${verdict.check}\` ${verdict.evidence}.`] : [])),

@@ -8,7 +8,6 @@ import { mayHaveLeftTests } from "../../workspace/test-runs/command.ts";
 import { isFailing, lostTests, standsFor } from "../../workspace/test-runs/test-run.ts";
 import { baselineOf, runCheck } from "../baseline.ts";
 import { testsOf } from "../baseline-watch.ts";
-import { modelFor } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "../step/fault.ts";
 import { faultTestsOf } from "./fault-tests.ts";
@@ -16,6 +15,7 @@ import { type NewFailures, newFailures, settleUnreached } from "./new-failures.t
 import { inCopy } from "./old-code.ts";
 import { describeLost, failureOf, testsFixed } from "./proof.ts";
 import { changesNoFile, type Subject } from "./subject.ts";
+import { isJudgeWeak } from "./weak-judge.ts";
 
 const OLD_FAILURE_CHARS = 1200;
 
@@ -59,12 +59,13 @@ export async function runProjectTests(run: Run, subject: Subject): Promise<TestF
 /** A task is not done while a test that shows its fault still fails. */
 async function findOpenFault(
   run: Run,
-  { by, diff }: Subject,
+  subject: Subject,
   found: TestFindings,
   before: CommandResult,
   { now, revealed }: Runs,
 ) {
   const { task } = run;
+  const { by, diff } = subject;
   const { names: tied, isCertain } = await faultTestsOf(run, before);
   // The tests of a file that did not load take its place.
   const isTied = (name: string) => tied.some((one) => one === name || one.endsWith(`._FailedTest.${name}`));
@@ -81,8 +82,7 @@ async function findOpenFault(
   // A model that finishes twice with no change may be answering a question, and a person may have said to leave a test.
   const isInsistent = isUnchanged && (!isOrdered || lastFailure(step) !== undefined);
   const isSettled = isCertain && !isInsistent && task.words.length === 0;
-  const isJudgeWeak = (await modelFor(run, "evaluating", step)).slips.toolUse === "slipping";
-  if (isSettled || (isJudgeWeak && (isOrdered || !isUnchanged))) found.failures.push(failure);
+  if (isSettled || ((isOrdered || !isUnchanged) && (await isJudgeWeak(run, subject)))) found.failures.push(failure);
   else found.suspected ??= { names, failure };
 }
 
