@@ -15,7 +15,7 @@ test("the user's staged and unstaged work stays as it was, in the same file and 
   );
   const edits = [
     patch("a.txt", "line 3", "loa"),
-    create("new *.txt", "fresh\n"),
+    shell("echo fresh > 'new *.txt'"),
     create("x.log", "x"),
     shell("unlink gone.txt"),
   ];

@@ -46,9 +46,9 @@ test.each([
 
 test("a 20 GB file and a flood of output cost a task little, and undo names what it could not hold", async () => {
   using shop = makeProject();
-  shop.sh("truncate -s 20G data.bin");
+  shop.sh(`truncate -s 20G data.bin; echo 'python3 -c "import os; os.remove(\\"data.bin\\")"' > tidy.sh`);
   using model = serveScript([
-    calls(call("read_file", { path: "data.bin" }), shell("yes | head -c 100M; echo THE END; rm data.bin")),
+    calls(call("read_file", { path: "data.bin" }), shell("yes | head -c 100M; echo THE END; sh tidy.sh")),
     calls(create("done", ""), finish()),
   ]);
   expect((await capped(shop, model, "loa run --yes Go --check 'test -e done'")).exit).toBe(0);

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { calls, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
-import { create, finish, patch } from "../support/replies.ts";
+import { finish, patch, shell } from "../support/replies.ts";
 
 const SECRET = "k3y&<9f8a7b6c5d4e3f2a1b0c";
 
@@ -10,7 +10,7 @@ test("the HTML export is one inert file with the verdicts, the diff and no secre
   using model = serveScript([
     calls(
       patch("a.py", "x = 1\nkey = 'none'", `x = 2\nkey = '${SECRET}'`),
-      create("<img src=x>.txt", "<script>alert(1)</script>\n"),
+      shell("echo '<script>alert(1)</script>' > '<img src=x>.txt'"),
       finish(`Set **x**. <script>alert(2)</script> ![](http://example.invalid/p.png) ${SECRET}`),
     ),
   ]);

@@ -80,7 +80,7 @@ test("a failing check is Not done, whatever the model says", async () => {
 test("markup from a person, the model, a file or a name stays text, and an artifact is only a download", async () => {
   const markup = '<img src=x onerror="alert(1)"><script>alert(1)</script>';
   const name = '"><img src=x>.html';
-  using shop = makeProject();
+  using shop = makeProject({ [name]: "" });
   using model = serveScript([
     calls(
       { text: markup },
