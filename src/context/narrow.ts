@@ -38,7 +38,7 @@ function questionText(question: NarrowQuestion): string {
     case "write":
       return `Write the code for this. Reply with only the new or changed functions, whole, ${bare}`;
     case "file":
-      return `Reply with only the content of ${question.path}, in one code block. Write no explanation.`;
+      return `Reply with only the content of ${question.path}, with its imports, in one code block. Write no explanation.`;
     case "line":
       return `The bug is in this line: \`${question.text}\`\nWhat should it be instead? Reply in JSON: {"fixed_line": "..."}`;
     case "replacement":
