@@ -23,7 +23,7 @@ export interface Outset {
   touches: Touches;
   /** What no checkpoint holds, less what the task made itself. */
   unsaved: Unsaved[];
-  /** The files and folders that it copies, less what the task made itself. */
+  /** The files and folders that it copies or packs, less what the task made itself. */
   copied: string[];
 }
 
@@ -46,7 +46,11 @@ export async function outsetOf(
   const single = leftOut.filter((path) => !tryStat(`${root}/${path}`)?.isDirectory());
   const mentioned = touches.mentioned.tops.filter((path) => foldersAbove(`${path}/`).some((up) => leftOutSet.has(up)));
   const unsaved = new Map([...watched([...single, ...mentioned]), ...watched(leftOut)].map((one) => [one.path, one]));
-  const copied = touches.copied.filter(
+  // A log looks as if a run made it again. One that is worth packing does not come back.
+  const packed = unsavedAt(root, touches.packed.tops, checkpoints.maxFileBytes, { all: true })
+    .flatMap(({ path }) => (touches.packed.has(path) && !unsaved.has(path) ? [path] : []))
+    .take(MAX_RECORDED);
+  const copied = [...touches.copied, ...packed].filter(
     (path) => (tryStat(`${root}/${path}`)?.birthtimeMs ?? Infinity) < task.startedAt,
   );
   return { head, touches, copied, unsaved: [...unsaved.values()].filter((one) => !isMade(one)) };

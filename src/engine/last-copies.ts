@@ -17,6 +17,8 @@ import type { Holdings } from "./risk/unsaved-loss.ts";
 const EMPTY = hashOf(new Uint8Array());
 /** An edit is recorded just before its file is written. */
 const WRITE_MS = 1000;
+/** SQLite removes these whenever it closes a database, which then holds what they held. */
+const SQLITE_SIDE_FILE = /\.(db|sqlite3?)-(wal|shm|journal)$/;
 
 export function isAsItWas(root: string, { path, size, mtimeMs }: Original): boolean {
   const now = tryStat(`${root}/${path}`);
@@ -37,7 +39,7 @@ export function lastCopies({ root, checkpoints }: Project, task: Task, restored:
   /** What this set and later ones removed. */
   let goneSince: Original[] = [];
   for (const set of task.sets.toReversed()) {
-    const lost = lossesOf(root, set).filter(({ path }) => !comingBack.has(path));
+    const lost = lossesOf(root, set).filter(({ path }) => !comingBack.has(path) && !SQLITE_SIDE_FILE.test(path));
     const sources = (set.sources ?? []).filter((one) => !comingBack.has(one.path) && !isAsItWas(root, one));
     const gone = [...lost, ...sources].filter((one) => isGone(root, one));
     goneSince = lost.filter((one) => gone.includes(one)).concat(goneSince);

@@ -3,7 +3,7 @@ import { closeSync, constants, openSync, readSync, type Stats } from "node:fs";
 import { IgnoreRules, MARKERS } from "./ignore-rules.ts";
 import { type Listing, list } from "./listing.ts";
 import { codeOf, foldersAbove, isPrivate, pathIn } from "./paths.ts";
-import { isRebuildable } from "./rebuildable.ts";
+import { isCompiled, isRebuildable } from "./rebuildable.ts";
 import { isTooDeep } from "./scan.ts";
 import { tryStat } from "./stamps.ts";
 
@@ -13,8 +13,11 @@ export interface Unsaved {
   why: "ignored" | "large" | "repository";
 }
 
-/** The unsaved things at and below these paths of the project. A checkpoint takes no file of over `maxBytes`. */
-export function* unsavedAt(root: string, paths: string[], maxBytes: number): Generator<Unsaved> {
+/**
+ * The unsaved things at and below these paths of the project. A checkpoint takes no file of over `maxBytes`.
+ * With `all`, what looks rebuildable counts too.
+ */
+export function* unsavedAt(root: string, paths: string[], maxBytes: number, { all = false } = {}): Generator<Unsaved> {
   const wanted = new Set(paths);
   const onTheWay = new Set(paths.flatMap(foldersAbove));
 
@@ -30,14 +33,17 @@ export function* unsavedAt(root: string, paths: string[], maxBytes: number): Gen
       const isIgnored = !rules || rules.ignores(folder, name, isFolder);
       if (isFolder && !isPrivate(name)) {
         // A `vendor` that is not ignored is the project's own, and may hold a repository.
-        if (!(isIgnored && isRebuildable(`${path}/`))) yield* walk(path, isIgnored ? undefined : rules, isWanted);
+        if (all || !(isIgnored && isRebuildable(`${path}/`)))
+          yield* walk(path, isIgnored ? undefined : rules, isWanted);
         continue;
       }
       const stats = isWanted && tryStat(`${root}/${path}`);
       if (!stats) continue;
       if (isPrivate(name)) yield { path, stats, why: "repository" };
-      else if ((isIgnored || stats.size > maxBytes) && !isRebuildable(path) && holdsData(`${root}/${path}`, stats))
-        yield { path, stats, why: isIgnored ? "ignored" : "large" };
+      else if (isIgnored || stats.size > maxBytes) {
+        const counts = all || !(isRebuildable(path) || isCompiled(name, names));
+        if (counts && holdsData(`${root}/${path}`, stats)) yield { path, stats, why: isIgnored ? "ignored" : "large" };
+      }
     }
   }
 

@@ -5,6 +5,7 @@ import { isInside, REPOSITORY_FOLDERS } from "../../workspace/paths.ts";
 import { changesOf } from "./changes.ts";
 import { gitLoss } from "./git.ts";
 import { parseOptions } from "./options.ts";
+import { otherVcsLoss } from "./other-vcs.ts";
 import { isScratch, ownPath, realPath, UNKNOWN } from "./paths.ts";
 import { type ProgramRun, UNREADABLE } from "./runs.ts";
 import { FOUND } from "./wrappers.ts";
@@ -18,13 +19,6 @@ const ALWAYS: [program: RegExp, loss: string][] = [
 ];
 const FINDS_PROCESSES = /^(pgrep|pidof|ps|lsof|fuser|ss|netstat)$/;
 const HARMLESS_DEVICE = /^\/dev\/(null|zero|stdout|stderr|tty|fd\/\d+)$/;
-
-/** Subcommands of other version control that discard what is not committed, or history itself. */
-const DISCARDING = new Map([
-  ["svn", /^revert\b|^cleanup .*--remove-/],
-  ["hg", /^(revert|purge|clean|strip|rollback)\b|^(up|update|co|checkout) (.* )?(-C|--clean)\b/],
-  ["jj", /^(restore|abandon|op(eration)? abandon)\b/],
-]);
 
 const isGuarded = (path: string) =>
   /^\.loa(\/|$|\.json$)/.test(path) || path.split("/").some((name) => REPOSITORY_FOLDERS.includes(name));
@@ -40,9 +34,8 @@ export function lossOf(run: ProgramRun, all: ProgramRun[], root: string): string
     (program === "fuser" && parseOptions(args).has("-k --kill"));
   if (killsByName) return BY_NAME;
   if (program === "kill" && args.slice(1).includes("-1")) return "It kills every process of this user.";
-  if (DISCARDING.get(program)?.test(args.join(" "))) return `${program} ${args[0]} discards work, yours included.`;
   const always = ALWAYS.find(([pattern]) => pattern.test(program))?.[1];
-  return always ?? (program === "git" ? gitLoss(run, root) : undefined) ?? fileLoss(run, root);
+  return always ?? (program === "git" ? gitLoss(run, root) : otherVcsLoss(run)) ?? fileLoss(run, root);
 }
 
 function fileLoss(run: ProgramRun, root: string): string | undefined {

@@ -8,6 +8,7 @@ import { runsOf } from "./runs.ts";
 import { FOUND } from "./wrappers.ts";
 
 const MAX_PATTERNS = 50;
+const PACKER = /^(gzip|gunzip|pigz|bzip2|xz|zstd|lz4|brotli|tar|zip|7z[az]?|split|cat)$/;
 
 /** Paths of the project, as some words of a command stand for them. */
 export class Places {
@@ -47,6 +48,8 @@ export interface Touches {
   mentioned: Places;
   /** What it copies, or moves in from outside the project. */
   copied: string[];
+  /** What it packs, splits or joins, so that its output holds all of that. */
+  packed: Places;
   runsGit: boolean;
 }
 
@@ -57,13 +60,16 @@ const wordsOf = (command: string) => [
 /** Ask before the command runs: afterwards, its globs and folders may lead elsewhere. */
 export async function touchesOf(command: string, root: string): Promise<Touches> {
   const runs = await runsOf(command, root);
-  const [changed, copied, mentioned]: [string[], string[], string[]] = [[], [], []];
+  const [changed, copied, mentioned, packed]: [string[], string[], string[], string[]] = [[], [], [], []];
   for (const run of runs) {
     const { removes = [], writes = [], transfers = [] } = changesOf(run);
     const place = (word: string) => ownPath(run.cwd, word);
     for (const word of [...removes, ...writes, ...run.writes].filter(Boolean))
       changed.push(place(word), realPath(run.cwd, word));
-    for (const word of [...run.args, ...run.reads].filter(Boolean)) mentioned.push(place(word));
+    for (const word of [...run.args, ...run.reads].filter(Boolean)) {
+      mentioned.push(place(word));
+      if (PACKER.test(run.program) && place(word) !== root) packed.push(place(word));
+    }
     // The scan follows a move inside the project by itself.
     const sources = transfers.map(({ from }) => place(from));
     copied.push(...sources.filter((path) => run.program !== "mv" || !isInside(root, path)));
@@ -79,6 +85,7 @@ export async function touchesOf(command: string, root: string): Promise<Touches>
       mentioned.filter((path) => path !== root),
     ),
     copied: copied.filter((path) => path !== root && !path.includes(UNKNOWN)).map((path) => relative(root, path)),
+    packed: new Places(root, packed),
     runsGit: runs.some(({ program }) => program === "git"),
   };
 }
