@@ -5,8 +5,12 @@ import { namesCredential } from "./secrets.ts";
 export type Span = [start: number, end: number];
 
 /** Whether a value holds a long run of mixed letters and digits, as generated keys do and names do not. */
-export const looksGenerated = (value: string): boolean =>
-  (value.match(/[a-z\d]{12,}/gi) ?? []).some((run) => /\d[a-z]+\d|[a-z]\d+[a-z]/i.test(run));
+export const looksGenerated = (value: string): boolean => generatedRunsIn(value).length > 0;
+
+export const SHORTEST_RUN = 12;
+export const LONG_RUN = new RegExp(`[a-z\\d]{${SHORTEST_RUN},}`, "gi");
+export const generatedRunsIn = (value: string): string[] =>
+  (value.match(LONG_RUN) ?? []).filter((run) => /\d[a-z]+\d|[a-z]\d+[a-z]/i.test(run));
 
 /** `$NAME`, `${name}`, `#{name}`, `{{ name }}`, `<name>`, `[name]`, `%s`, `%(name)s` and `%NAME%`. */
 const REFERENCE = /^(\$[a-z_]+\d?|\$\d|[$#]?\{[^"]*\}|\$\(.*\)|<.*>|\[[^"]*\]|%(\(\w+\))?[a-z]|%\w+%)$/i;
@@ -63,9 +67,10 @@ function privateKeyLines(text: string): Span[] {
   });
 }
 
-/** Shapes that Secretlint leaves out: AWS key ids, Google's keys, JSON web tokens, `sk-` keys and HTTP credentials. */
+/** Shapes that Secretlint leaves out: AWS key ids, Azure's and Google's keys, JSON web tokens, `sk-` keys and HTTP credentials. */
 const OTHER_TOKENS = [
   /\b(A[KS]IA[A-Z\d]{16})\b(?<!EXAMPLE)/dg,
+  /\b(?:Account|SharedAccess)Key=([A-Za-z\d+/]{40,}=*)/dg,
   /\b(AIza[\w-]{35})/dg,
   /(?<![\w-])(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,})/dg,
   /(?<![\w-])(sk-(?=[\w-]{0,200}?[A-Za-z\d]{16})[\w-]{32,})/dg,

@@ -18,23 +18,34 @@ const WORD_NUMBER_OR_PATH =
 export const isOrdinary = (value: string): boolean =>
   value.length < SHORTEST_SECRET || WORD_NUMBER_OR_PATH.test(value) || isStandIn(value);
 
-/** Names such as `TOKEN_URL`, `secretName` and `SORT_KEY`, whose values are about a credential or no credential at all. */
+/** Names such as `SMTP_PW` and `STRIPE_KEY_LIVE`, which mean a credential in a secret file, though not in any variable. */
+const LOOSE_NAME = /(^|[_.-])(pw|pwd|salt|pepper|(key|pass)[_-]?(\d+|live|test|dev|staging|prod|production))$/i;
+/** Names such as `TOKEN_URL` and `secretName`, whose values are about a credential. */
 const DESCRIBING_NAME =
-  /(ur[il]|endpoint|host|name|header|field|type|method|algorithm|prefix|issuer|audience|provider)$|(^|(sort|partition|primary|cache|routing)[_-]?)key$/i;
-const isPlainText = (value: string) => /^(https?:\/\/\S+|[a-z_.:/ -]+)$/i.test(value);
+  /(ur[il]|link|route|endpoint|host|region|name|header|field|type|method|algorithm|hasher|scheme|encoding|storage|prefix|issuer|audience|provider|ttl|expiry|lifetime)$/i;
+/** Names such as `SORT_KEY` and `TOKEN_KEY`, whose values are mostly the name under which something is stored. */
+const LOOKUP_NAME = /(^|(sort|partition|primary|cache|routing|storage|token|user)[_-]?)key$/i;
+const PLAIN_TEXT = /^(https?:\/\/\S+|[\w.:/ -]+)$/;
+const FILE_PATH = /^[\w./-]+\.(json|pem|key|p8|p12|pfx|ya?ml)$/;
 
 function holdsSecret(name: string, value: string): boolean {
   if (looksGenerated(value)) return true;
+  if (!namesCredential(name) && !LOOSE_NAME.test(name)) return false;
   const isOwnName = name.toLowerCase().includes(value.toLowerCase());
-  return namesCredential(name) && !isOwnName && !(DESCRIBING_NAME.test(name) && isPlainText(value));
+  const describes = DESCRIBING_NAME.test(name) || (LOOKUP_NAME.test(name) && !/\d/.test(value));
+  return !isOwnName && !FILE_PATH.test(value) && !(describes && PLAIN_TEXT.test(value));
 }
 
 /** A name and its value in JSON, YAML, TOML, XML, a `.netrc` or a comment. */
 const ASSIGNMENT =
   /(?<![\w.-])([\w.-]+)["']?(?:[ \t]*[=:]|(?<=password)[ \t]|>(?=([^<\n]+)<\/))[ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'(.*?)'|([^\s"']\S*))/g;
+/** A part of a connection string, as in `Server=db;Password=…`. */
+const CONNECTION_PART = /; ?(\w+)=([^;"'<\r\n]+)/g;
+/** In YAML, a value may start on the line after its name. */
+const BLOCK_START = /: +[|>][-+]?\r?\n +/g;
 const PUBLIC_BLOCK = /-----BEGIN (?:CERTIFICATE|PUBLIC KEY)-----[^-]*/g;
 const UNCLOSED_QUOTE = /=["'`](?=[^"'`]*$)/;
-const KEY_LINE = /^[A-Za-z\d+/=]{32,}$/;
+const KEY_LINE = /^[A-Za-z\d+/]{30,}=*$/;
 const PGPASS_LINE = /^[^:]+:(?:\d+|\*):[^:]+:[^:]+:(.+)$/;
 
 function assignmentsIn(text: string, lines: string[]): [name: string, value: string][] {
@@ -45,12 +56,13 @@ function assignmentsIn(text: string, lines: string[]): [name: string, value: str
     const values = double === undefined ? [element ?? single ?? bare] : [double, parseJson(`"${double}"`) ?? ""];
     return values.map((value): [string, string] => [name, String(value)]);
   });
-  return [...dotenv.map(([name, value = ""]): [string, string] => [name, value]), ...others];
+  const parts = text.matchAll(CONNECTION_PART).map((match) => match.slice(1));
+  return [...dotenv, ...parts, ...others].map(([name = "", value = ""]) => [name, value]);
 }
 
 /** The values to mask of a secret file's text. Some may be ordinary. */
 export function secretsIn(file: string): string[] {
-  const text = file.replace(PUBLIC_BLOCK, "");
+  const text = file.replace(PUBLIC_BLOCK, "").replace(BLOCK_START, ": ");
   const lines = text.split("\n").flatMap((line) => line.trim() || []);
   const assigned = assignmentsIn(text, lines).flatMap(([name, value]) => (holdsSecret(name, value) ? value : []));
   // A key's lines, or a file that is nothing but one password.
@@ -62,7 +74,7 @@ export function secretsIn(file: string): string[] {
 
 /** A diff of a secret file also shows the values that it no longer holds. */
 export function secretsInDiffs(text: string): string[] {
-  const files = text.matchAll(/^diff -\S+ (?:.* )?"?(\S+?)"?\n((?:(?!diff |commit ).+\n?)*)/gm);
+  const files = text.matchAll(/^(?:diff -\S+|Index:) (?:.* )?"?(\S+?)"?\n((?:(?!diff |commit |Index: ).+\n?)*)/gm);
   return [...files].flatMap(([, path = "", hunks = ""]) => {
     const lines = isSecretPath(path) ? hunks.match(/^(?!--- |\+\+\+ )[-+ ].*/gm) : undefined;
     return lines ? secretsIn(lines.map((line) => line.slice(1)).join("\n")) : [];

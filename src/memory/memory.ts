@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Settings } from "../config/settings.ts";
 import { messageOf } from "../config/user-error.ts";
 import type { Journal } from "../journal/journal.ts";
+import { redactor } from "../workspace/mask.ts";
 import { rememberScans } from "../workspace/scan.ts";
 import { type Frame, Frames } from "./frames/frames.ts";
 import { type FrameRequest, recall } from "./frames/recall.ts";
@@ -171,7 +172,8 @@ export class Memory {
     const db = openIndex(this.#file);
     const stop = new AbortController();
     const meaning = new Meaning(db, this.#settings, this.#root, stop.signal);
-    this.#open = { index: new WordIndex(this.#root, db, stop.signal), meaning, stop };
+    const index = new WordIndex(this.#root, db, stop.signal, redactor(this.#root, this.#settings));
+    this.#open = { index, meaning, stop };
     return this.#open;
   }
 

@@ -10,7 +10,7 @@ export interface Head {
   branch: string;
 }
 
-const isInRepository = (folder: string): boolean =>
+export const isInRepository = (folder: string): boolean =>
   existsSync(join(folder, ".git")) || (folder !== "/" && isInRepository(dirname(folder)));
 
 /** What is checked out now, if the project is in a git repository that has a commit. */

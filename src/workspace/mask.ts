@@ -1,7 +1,8 @@
 /** Masks secrets in text that is bound for the model, the journal or an export. */
 import { readFileSync, type Stats } from "node:fs";
+import { relative } from "node:path";
 import { wideEncodingOf } from "../config/encoding.ts";
-import { type Span, secretsByShape } from "../config/secret-shapes.ts";
+import { generatedRunsIn, LONG_RUN, SHORTEST_RUN, type Span, secretsByShape } from "../config/secret-shapes.ts";
 import {
   isOrdinary,
   type SecretSettings,
@@ -10,28 +11,39 @@ import {
   secretsInDiffs,
   secretsOfUser,
 } from "../config/secret-values.ts";
+import { contentInCommit, isInRepository } from "./checkouts.ts";
 import { orNothing, survey } from "./confine-survey.ts";
+import { gitLines } from "./git-query.ts";
 import { showsEveryChange } from "./listing.ts";
+import { isInside } from "./paths.ts";
+import { mainCheckoutOf } from "./scratch-paths.ts";
 import { sameStats, tryStat } from "./stamps.ts";
 import { decode, isBinary } from "./text.ts";
 
 export const MASK = "[redacted]";
 const MAX_FILE_BYTES = 16 * 2 ** 20;
+const MAX_COMMITTED_FILES = 50;
 
 /** The secrets of a project and its user. A value stays secret after its file has changed or gone. */
 export class Secrets {
   /** Filed under a hash of their first characters, so that a search takes no longer for thousands of values than for one. */
   readonly #values = new Map<number, Set<string>>();
+  /** How generated values start and end, since a test runner or an excerpt may cut one short. */
+  readonly #ends = new Set<string>();
   /** The values of templates such as `.env.example`, which are no secret even where a secret file repeats them. */
   readonly #published = new Set<string>();
   /** Each file as it was when it was read. */
   readonly #read = new Map<string, Stats>();
+  /** A worktree lacks the ignored secret files of its main checkout, whose values may stand in its code all the same. */
+  readonly #checkouts: string[];
   #isCurrent = false;
+  #knowsCommitted = false;
 
   constructor(
     private readonly root: string,
     settings: SecretSettings,
   ) {
+    this.#checkouts = [root, mainCheckoutOf(root) ?? []].flat();
     for (const value of secretsOfUser(settings)) this.#add(value);
   }
 
@@ -42,9 +54,17 @@ export class Secrets {
     queueMicrotask(() => {
       this.#isCurrent = false;
     });
-    const { template = [], secret = [] } = Object.groupBy(survey(this.root), ({ kind }) => kind);
+    const { template = [], secret = [] } = Object.groupBy(this.#checkouts.flatMap(survey), ({ kind }) => kind);
     for (const { path } of template) for (const value of this.#newValuesIn(path)) this.#published.add(value);
     for (const { path } of secret) this.#learn(this.#newValuesIn(path));
+    if (!this.#knowsCommitted)
+      this.#learn(
+        committedValues(
+          this.root,
+          secret.map(({ path }) => path),
+        ),
+      );
+    this.#knowsCommitted = true;
   }
 
   /** The text with a mark in place of each secret. Its lines keep their numbers. */
@@ -52,7 +72,7 @@ export class Secrets {
     if (text.length < SHORTEST_SECRET) return text;
     this.refresh();
     this.#learn(secretsInDiffs(text));
-    const spans = [...this.#knownIn(text), ...secretsByShape(text)].sort(([a], [b]) => a - b);
+    const spans = [...this.#knownIn(text), ...this.#cutIn(text), ...secretsByShape(text)].sort(([a], [b]) => a - b);
     let [masked, done] = ["", 0];
     for (const [start, end] of spans) {
       if (start >= done) masked += text.slice(done, start) + MASK;
@@ -65,8 +85,7 @@ export class Secrets {
     const stats = tryStat(path);
     if (!stats?.isFile() || stats.size > MAX_FILE_BYTES || sameStats(stats, this.#read.get(path))) return [];
     if (orNothing(() => showsEveryChange(path, stats))) this.#read.set(path, stats);
-    const bytes = orNothing(() => readFileSync(path));
-    return bytes && (wideEncodingOf(bytes) || !isBinary(bytes)) ? secretsIn(decode(bytes)) : [];
+    return valuesIn(orNothing(() => readFileSync(path)));
   }
 
   #learn(values: string[]): void {
@@ -75,9 +94,16 @@ export class Secrets {
 
   #add(value: string): void {
     if (isOrdinary(value)) return;
+    for (const end of generatedRunsIn(value).flatMap(endsOf)) if (isDistinctive(end)) this.#ends.add(end);
     for (const spelling of spellingsOf(value)) {
       if (!isOrdinary(spelling)) this.#values.getOrInsert(hashAt(spelling, 0), new Set()).add(spelling);
     }
+  }
+
+  #cutIn(text: string): Span[] {
+    if (this.#ends.size === 0) return [];
+    const runs = text.matchAll(LONG_RUN).filter(([run]) => endsOf(run).some((end) => this.#ends.has(end)));
+    return Array.from(runs, ({ 0: run, index }) => [index, index + run.length]);
   }
 
   #knownIn(text: string): Span[] {
@@ -98,6 +124,22 @@ export class Secrets {
 /** A function that masks the secrets of a project, as they are whenever it is called. */
 export const redactor = (root: string, settings: SecretSettings): ((text: string) => string) =>
   new Secrets(root, settings).mask;
+
+const valuesIn = (bytes: Uint8Array | undefined): string[] =>
+  bytes && (wideEncodingOf(bytes) || !isBinary(bytes)) ? secretsIn(decode(bytes)) : [];
+
+/** The values that the last commit holds in these secret files. Git has many ways to print them. */
+function committedValues(root: string, files: string[]): string[] {
+  const paths = files.flatMap((file) => (isInside(root, file) ? relative(root, file) : []));
+  if (paths.length === 0 || !isInRepository(root)) return [];
+  const list = ["ls-tree", "--name-only", "-z", "HEAD", "--", ...paths.slice(0, MAX_COMMITTED_FILES)];
+  return (gitLines(root, list, "\0") ?? []).flatMap((path) => valuesIn(contentInCommit(root, "HEAD", path)));
+}
+
+const endsOf = (run: string): string[] => [run.slice(0, SHORTEST_RUN), run.slice(-SHORTEST_RUN)];
+
+/** A word, a number or a row of zeros may be part of a key, and of much else. */
+const isDistinctive = (end: string): boolean => new Set(end).size > 5 && !/^(\d+|([A-Z]?[a-z]{3,})+)$/.test(end);
 
 function hashAt(text: string, start: number): number {
   let hash = 0;

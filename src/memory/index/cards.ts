@@ -8,6 +8,7 @@ export interface Card {
   text: string;
 }
 
+const OPENING_CHARS = 3000;
 const COMMENT = /^\s*(\/\/[/!]?|\/\*+!?|\*|#(?!\S)|--|;+|r?"""|r?''')\s*/;
 const BOILERPLATE = /copyright|licen[cs]e|spdx|coding[:=]|eslint|@ts-|noqa|pylint|warrant/i;
 const SMALL_WORDS = new Set(
@@ -19,7 +20,7 @@ const NOISE = new Set(
 
 /** The first sentence or so of the comment that opens a file, unless that is a licence. */
 export function openingComment(text: string): string {
-  for (const block of text.slice(0, 3000).split(/\r?\n\s*\n/, 3)) {
+  for (const block of text.slice(0, OPENING_CHARS).split(/\r?\n\s*\n/, 3)) {
     const lines = block.split("\n").filter((line) => !line.startsWith("#!"));
     if (!COMMENT.test(lines[0] ?? "") || BOILERPLATE.test(block)) continue;
     const isString = /"""|'''/.test(lines[0] ?? "");
@@ -51,8 +52,17 @@ const gistOf = (doc: string) =>
 export const isMinor = ({ kind }: { kind: string }): boolean =>
   /^(field|variable|constant|property|variant)$/.test(kind);
 
-/** A definition of three lines or fewer gets a card only if it is documented. */
-export function cardsOf(path: string, text: string, definitions: Definition[]): Card[] {
+/**
+ * A definition of three lines or fewer gets a card only if it is documented. Cards may go to a server, and a secret
+ * cannot be found once it is split into words, so `mask` comes first.
+ */
+export function cardsOf(
+  path: string,
+  whole: string,
+  definitions: Definition[],
+  mask: (text: string) => string,
+): Card[] {
+  const text = mask(whole.slice(0, OPENING_CHARS));
   const place = path
     .replace(/\.\w+$/, "")
     .split("/")
@@ -64,7 +74,7 @@ export function cardsOf(path: string, text: string, definitions: Definition[]): 
     .filter((definition) => !isMinor(definition) && (definition.doc || definition.end - definition.start > 2))
     .map(({ start, qualified, signature, doc }) => ({
       start,
-      text: `${plainWords(`${place} ${qualified} ${signature}`, 12)}${doc && `: ${gistOf(doc)}`}`,
+      text: `${plainWords(`${place} ${qualified} ${mask(signature)}`, 12)}${doc && `: ${gistOf(mask(doc))}`}`,
     }));
   return about ? [{ start: 0, text: `${plainWords(place, 8)}: ${about}` }, ...cards] : cards;
 }

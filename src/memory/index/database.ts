@@ -5,8 +5,8 @@ import { createIfNew, formatOf } from "../../config/sqlite.ts";
 import type { Definition } from "../../syntax/outline.ts";
 import type { Kind } from "../files.ts";
 
-/** Raise this when the tables, the terms or the outlines change. An index of another format is rebuilt. */
-const FORMAT = 1;
+/** Raise this when the tables, the terms, the outlines or the cards change. An index of another format is rebuilt. */
+const FORMAT = 2;
 
 const SCHEMA = `
   create table files (

@@ -36,6 +36,7 @@ export class IndexTables {
     readonly root: string,
     readonly db: Database,
     readonly signal: AbortSignal,
+    private readonly mask: (text: string) => string,
   ) {}
 
   /** By path, the stamp that each file had when it was read. */
@@ -85,7 +86,7 @@ export class IndexTables {
       );
     if (definitions) this.#storeDefinitions(id, definitions);
     const addCard = this.db.query("insert into cards values (?, ?, ?, ?)");
-    for (const card of kind === "source" ? cardsOf(path, text, named) : []) {
+    for (const card of kind === "source" ? cardsOf(path, text, named, this.mask) : []) {
       addCard.run(id, card.start, hashOf(card.text), card.text);
     }
   }

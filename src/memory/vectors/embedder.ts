@@ -12,6 +12,8 @@ import { LocalEmbedder } from "./local-embedder.ts";
 export interface Embedder {
   /** One vector for each text, in order. */
   embed(texts: string[]): Promise<Float32Array[]>;
+  /** Set for a server. A text must pass through it before it is split into words. */
+  readonly mask?: (text: string) => string;
   /** Whether it can answer without first loading a model. */
   readonly isWarm: boolean;
   close(): void;
@@ -41,6 +43,7 @@ function endpointEmbedder(baseUrl: string, settings: Settings, root: string): Em
   const mask = redactor(root, settings);
   const stop = new AbortController();
   return {
+    mask,
     isWarm: true,
     close: () => stop.abort(),
     async embed(input) {

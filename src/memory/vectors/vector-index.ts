@@ -125,7 +125,7 @@ export class VectorIndex {
   /** The query's vector: that of its first line and that of the whole, in equal parts. With no query, only checks the model. */
   async embedQuery(query?: Query): Promise<Int8Array> {
     const texts = [...new Set(query ? [query.title, query.text] : [])].map(
-      (text) => partsOf(text.slice(0, 700)).join(" ") || "?",
+      (text) => partsOf((this.embedder.mask?.(text) ?? text).slice(0, 700)).join(" ") || "?",
     );
     const [probe = new Float32Array(), ...vectors] = await this.embedder.embed([PROBE, ...texts]);
     this.signal.throwIfAborted();
