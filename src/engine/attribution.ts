@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import type { CommandStart } from "../task/events.ts";
 import type { Aftermath, Original } from "../task/losses.ts";
 import type { Task } from "../task/state.ts";
-import { checkedOutSince, contentInCommit, type Head, readHead } from "../workspace/checkouts.ts";
+import { checkedOutSince, contentInCommit, type Head, readHead, stashesBefore } from "../workspace/checkouts.ts";
 import type { Found } from "../workspace/checkpoints.ts";
 import { foldersAbove } from "../workspace/paths.ts";
 import { tryStat } from "../workspace/stamps.ts";
@@ -25,6 +25,8 @@ export interface Outset {
   unsaved: Unsaved[];
   /** The files and folders that it copies or packs, less what the task made itself. */
   copied: string[];
+  /** The person's stashes, if it may pop one. */
+  stashes: string[];
 }
 
 /** `checkpoint` takes the project as it is. HEAD is read first, so that a switch during that is not missed. */
@@ -53,7 +55,9 @@ export async function outsetOf(
   const copied = [...touches.copied, ...packed].filter(
     (path) => (tryStat(`${root}/${path}`)?.birthtimeMs ?? Infinity) < task.startedAt,
   );
-  return { head, touches, copied, unsaved: [...unsaved.values()].filter((one) => !isMade(one)) };
+  // Git counts whole seconds, and a stash of the task's first second may be the task's own.
+  const stashes = touches.runsGit && command.includes("stash") ? stashesBefore(root, task.startedAt - 1000) : [];
+  return { head, touches, copied, stashes, unsaved: [...unsaved.values()].filter((one) => !isMade(one)) };
 }
 
 /** With no `outset`, as after a crash, only the command's text is known. */
@@ -102,7 +106,11 @@ function withoutCheckouts(
   };
 }
 
-function originalsOf({ root, checkpoints }: Project, found: Found, { unsaved, copied, touches }: Outset): Aftermath {
+function originalsOf(
+  { root, checkpoints }: Project,
+  found: Found,
+  { unsaved, copied, stashes, touches }: Outset,
+): Aftermath {
   const originalOf = ({ path, stats, why }: Unsaved): Original =>
     why === "repository" ? { path, size: 0 } : { path, size: stats.size, mtimeMs: stats.mtimeMs };
   const restorable = new Set(found.changes.flatMap(({ path, before }) => (before ? path : [])));
@@ -120,7 +128,13 @@ function originalsOf({ root, checkpoints }: Project, found: Found, { unsaved, co
 
   const lost = altered.filter((one) => !moved.has(one));
   const read = unsaved.filter((one) => touches.mentioned.has(one.path) && !moved.has(one) && !restorable.has(one.path));
-  const sources = [...copied.map((path) => ({ path, size: 0 })), ...read.map(originalOf)].slice(0, MAX_RECORDED);
+  const left = stashes.length > 0 ? stashesBefore(root, Infinity) : [];
+  // No file has such a name, so a stash that was popped counts as gone for good.
+  const popped = stashes.filter((commit) => !left.includes(commit)).map((commit) => `the stash ${commit}`);
+  const sources = [...[...popped, ...copied].map((path) => ({ path, size: 0 })), ...read.map(originalOf)].slice(
+    0,
+    MAX_RECORDED,
+  );
   return {
     lost: lost.slice(0, MAX_RECORDED).map(originalOf),
     ...(found.changes.length + found.uncovered.length > 0 && sources.length > 0 && { sources }),

@@ -91,10 +91,15 @@ export function madeBy({ sets, startedAt }: Task): (unsaved: Unsaved) => boolean
   for (const { uncovered, changes, time } of sets) {
     for (const path of [...uncovered, ...changes.map(({ path }) => path)]) touched.set(path.replace(/\/$/, ""), time);
   }
+  // Writing a file can replace it, so a late birth alone does not show that it is new.
+  const replaced = netOf(sets.flatMap(({ changes }) => changes)).filter(({ before }) => before);
+  const wasThere = new Set([...replaced, ...sets.flatMap(({ lost = [] }) => lost)].map(({ path }) => path));
   const inDoubt = new Set(
     firstLoss ? sets.flatMap((set) => (set.sources || set.lost?.length ? set.uncovered : [])) : [],
   );
-  return ({ path, stats: { birthtimeMs } }) => {
+  return ({ path, stats: { birthtimeMs, mtimeMs }, why }) => {
+    const isSavedSince = why !== "repository" && mtimeMs > (touched.get(path) ?? Infinity) + WRITE_MS;
+    if (wasThere.has(path) || isSavedSince) return false;
     const upwards = [...foldersAbove(path), path];
     return (
       birthtimeMs >= startedAt &&

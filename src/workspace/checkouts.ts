@@ -49,5 +49,20 @@ function movesSince(root: string, start: Head): { from: string; to: string; acti
     .reverse();
 }
 
+/** The commits of the stash that were made before a time. */
+export function stashesBefore(root: string, timeMs: number): string[] {
+  const entries = gitLines(root, [
+    "log",
+    "--walk-reflogs",
+    "--no-show-signature",
+    "--format=%h %ct",
+    "refs/stash",
+    "--",
+  ]);
+  return (entries ?? [])
+    .map((entry) => entry.split(" "))
+    .flatMap(([commit = "", seconds]) => (Number(seconds) * 1000 < timeMs ? commit : []));
+}
+
 export const contentInCommit = (root: string, commit: string, path: string): Uint8Array | undefined =>
   queryGit(root, ["cat-file", "blob", `${commit}:./${path}`]);

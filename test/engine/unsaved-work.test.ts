@@ -1,9 +1,9 @@
-/** What looks rebuildable may be removed, but an archive of it is a last copy. */
+/** Logs, stashes and ignored files are told from what a build or the task made. */
 import { expect, test } from "bun:test";
 import { assessCommand } from "../../src/engine/risk/assess.ts";
-import { work } from "../git/repository.ts";
+import { makeRepository, work, worker } from "../git/repository.ts";
 import { makeProject } from "../support/project.ts";
-import { shell } from "../support/replies.ts";
+import { create, finish, patch, shell } from "../support/replies.ts";
 
 test("undo keeps the archives of logs that are gone, and removes one whose log is there", async () => {
   using shop = makeProject({ ".gitignore": "*.log\n", "a.log": "a\n", "b.log": "b\n", "logs/c.log": "c\n" });
@@ -28,4 +28,24 @@ test("build output is told from data, and other version control is read whatever
   for (const command of [...harmless, ...destructive])
     if ((await assessCommand(command, shop.root)).destructive) found.push(command);
   expect(found).toEqual(destructive);
+});
+
+test("undo keeps what came out of a person's stash, and takes back what came out of the task's own", async () => {
+  using shop = makeRepository({ "a.txt": "a\n", "b.txt": "b\n" });
+  shop.sh("echo mine > a.txt; GIT_COMMITTER_DATE='2020-01-01 12:00' git stash");
+  await work(shop, [patch("b.txt", "b", "c"), ...["git stash", "git stash pop", "git stash pop"].map(shell)]);
+  expect((await shop.loa(["undo"])).stdout).toContain("a.txt (of the stash ");
+  expect(["a.txt", "b.txt"].map(shop.read)).toEqual(["mine\n", "b\n"]);
+});
+
+test("--yes denies removing an ignored file that the task only edited, or that a person has saved since", async () => {
+  using shop = makeProject({ ".gitignore": "*.cfg\n", "old.cfg": "mine\n" });
+  const saveThenRemove = () => {
+    shop.sh("echo mine >> new.cfg; touch -d '1 minute' new.cfg");
+    return shell("rm new.cfg");
+  };
+  const made = [patch("old.cfg", "mine", "ours"), create("new.cfg", "x\n"), create("own.cfg", "x\n")];
+  using model = worker(...made, shell("rm old.cfg"), saveThenRemove, shell("rm own.cfg"), finish(), finish());
+  await shop.run(model, "Tidy up");
+  expect(["old.cfg", "new.cfg", "own.cfg"].map(shop.has)).toEqual([true, true, false]);
 });
