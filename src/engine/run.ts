@@ -44,6 +44,7 @@ export class Run {
   readonly signal: AbortSignal;
   /** Masks secrets in text bound for the model. */
   mask: (text: string) => string;
+  readonly copiedMarks: Secrets["copiedMarks"];
   /** What ended the run. Steps that are still going stop at their next safe point. */
   ended?: { by: unknown };
   /** Baselines under way, by step and command. */
@@ -82,6 +83,7 @@ export class Run {
     this.signal = this.#stop.signal;
     this.#secrets = new Secrets(project.root, project.settings);
     this.mask = this.#secrets.mask;
+    this.copiedMarks = this.#secrets.copiedMarks;
     this.usageAtStart = { ...log.task.usage };
   }
 

@@ -21,6 +21,7 @@ import { sameStats, tryStat } from "./stamps.ts";
 import { decode, isBinary } from "./text.ts";
 
 export const MASK = "[redacted]";
+const MARKS = new RegExp(RegExp.escape(MASK), "g");
 const MAX_FILE_BYTES = 16 * 2 ** 20;
 const MAX_COMMITTED_FILES = 50;
 
@@ -32,6 +33,8 @@ export class Secrets {
   readonly #ends = new Set<string>();
   /** The values of templates such as `.env.example`, which are no secret even where a secret file repeats them. */
   readonly #published = new Set<string>();
+  /** The words after which a mark has been put. */
+  readonly #leads = new Set<string>();
   /** Each file as it was when it was read. */
   readonly #read = new Map<string, Stats>();
   /** A worktree lacks the ignored secret files of its main checkout, whose values may stand in its code all the same. */
@@ -75,10 +78,19 @@ export class Secrets {
     const spans = [...this.#knownIn(text), ...this.#cutIn(text), ...secretsByShape(text)].sort(([a], [b]) => a - b);
     let [masked, done] = ["", 0];
     for (const [start, end] of spans) {
-      if (start >= done) masked += text.slice(done, start) + MASK;
+      if (start >= done) {
+        masked += text.slice(done, start) + MASK;
+        this.#leads.add(leadOf(text, start));
+      }
       done = Math.max(done, end);
     }
     return masked + text.slice(done);
+  };
+
+  /** How many marks in a text are copies of one that hid a secret, and not a word that someone chose. */
+  readonly copiedMarks = (text: string): number => {
+    const leads = Array.from(text.matchAll(MARKS), ({ index }) => leadOf(text, index));
+    return leads.filter((lead) => lead && this.#leads.has(lead)).length;
   };
 
   #newValuesIn(path: string): string[] {
@@ -135,6 +147,10 @@ function committedValues(root: string, files: string[]): string[] {
   const list = ["ls-tree", "--name-only", "-z", "HEAD", "--", ...paths.slice(0, MAX_COMMITTED_FILES)];
   return (gitLines(root, list, "\0") ?? []).flatMap((path) => valuesIn(contentInCommit(root, "HEAD", path)));
 }
+
+/** The last word before a place on its line, with the signs after it, such as `API_KEY = "`. */
+const leadOf = (text: string, at: number): string =>
+  /[A-Za-z]\w*[^\w\n]*$/.exec(text.slice(Math.max(0, at - 40), at))?.[0] ?? "";
 
 const endsOf = (run: string): string[] => [run.slice(0, SHORTEST_RUN), run.slice(-SHORTEST_RUN)];
 

@@ -2,9 +2,9 @@
 import { expect, test } from "bun:test";
 import { redactor } from "../../src/workspace/mask.ts";
 import { makeRepository, worker } from "../git/repository.ts";
-import { call } from "../support/model-server.ts";
+import { call, calls } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
-import { finish, lastOf, shell } from "../support/replies.ts";
+import { create, finish, lastOf, shell } from "../support/replies.ts";
 
 const KEY = "q7Hd2Lx9Vb4Nm8Kp3Rt1zW5yU6iO0aS";
 
@@ -73,4 +73,18 @@ test("a server for embeddings gets no word of a secret in a signature, a comment
   await shop.loa(["search", "where do we log in with zebra-quartz-77"], { env });
   expect(inputs.join()).toMatch(/pay word redacted.*log in with redacted/);
   expect(inputs.join()).not.toMatch(/zebra|quartz/);
+});
+
+test("the mark is not copied in place of a secret, though code may use the word", async () => {
+  const source = (password) => `URL = "postgres://app:${password}@db/shop"\n`;
+  using shop = makeProject({ "a.py": source(KEY) });
+  using model = worker(
+    call("read_file", { path: "a.py" }),
+    create("moved.py", source("[redacted]")),
+    shell(`cat > a.py <<'END'\n${source("[redacted]")}END`),
+    calls(create("log.py", 'HIDDEN = "[redacted]"\n'), finish()),
+  );
+  await shop.run(model, "Move the address");
+  expect([shop.read("a.py"), shop.has("moved.py"), shop.has("log.py")]).toEqual([source(KEY), false, true]);
+  expect(lastOf(model.requests[2])).toContain("cannot copy");
 });

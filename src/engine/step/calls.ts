@@ -1,4 +1,5 @@
 /** Runs one of the model's calls, and records its result. */
+import { isRecord } from "../../config/kinds.ts";
 import { messageOf, UserError } from "../../config/user-error.ts";
 import { clip, shareOf } from "../../context/budget.ts";
 import { folderRulesText, NO_ROOM, NOT_FINISHED, RULES_UNREAD } from "../../context/prompts.ts";
@@ -15,7 +16,7 @@ import type { Run } from "../run.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
 import { applyEdit } from "./edits.ts";
 import { type Room, toolContext } from "./tool-context.ts";
-import { unmasked } from "./unmask.ts";
+import { UNCOPYABLE, unmasked } from "./unmask.ts";
 import { viewsOf } from "./views.ts";
 
 const RESULT_CHARS = 16_000;
@@ -76,6 +77,7 @@ async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolR
       throw new UserError(`There is no such tool. The tools are: ${tools.map(({ name }) => name).join(", ")}.`);
     if (call.fault) throw new UserError(call.fault);
     const input = parseArguments(tool, call.arguments);
+    if (isRecord(input) && run.copiedMarks(String(input.command)) > 0) throw new UserError(`Not run: ${UNCOPYABLE}`);
     if (tool.effect === "read" && room.maxChars === LEAST_CHARS) throw new UserError(NO_ROOM);
     if (tool.effect === "read" && asksFor(run, tool))
       await permitCall(run, step.spec.id, questionKey(site), tool.name, call.arguments);

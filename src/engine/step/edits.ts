@@ -5,6 +5,7 @@ import type { Tool, ToolResult, Write } from "../../tools/tool.ts";
 import { unifiedDiff } from "../../workspace/diff.ts";
 import { foldersMadeFor } from "../../workspace/folders.ts";
 import { pathsFilter } from "../../workspace/glob.ts";
+import { MASK } from "../../workspace/mask.ts";
 import { statIfThere } from "../../workspace/paths.ts";
 import { scanFiles } from "../../workspace/scan.ts";
 import { decode } from "../../workspace/text.ts";
@@ -14,6 +15,7 @@ import { startBaselines } from "../baseline.ts";
 import { applyChanges } from "../effects.ts";
 import type { Run } from "../run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
+import { UNCOPYABLE } from "./unmask.ts";
 
 /** Applies what an edit tool proposes. A refusal is thrown for the model to read. */
 export async function applyEdit(
@@ -59,7 +61,7 @@ export async function applyEdit(
 }
 
 export function refuseUnfit(
-  { project, task, mask }: Run,
+  { project, task, mask, copiedMarks }: Run,
   { spec, parent, file }: StepState,
   { path, before, after }: Write,
 ): void {
@@ -71,13 +73,14 @@ export function refuseUnfit(
   if (parent !== undefined && path !== file && task.steps.has(`${parent}:${path}`)) {
     throw new UserError(`${path} is unchanged: another step takes care of it. Yours is ${file}.`);
   }
-  const marks = (text: string) => text.split("[redacted]").length;
+  const marks = (text: string) => text.split(MASK).length;
   const old = before ? decode(before) : "";
   if (marks(decode(after)) > marks(old) && mask(old) !== old) {
     throw new UserError(
       `${path} is unchanged: [redacted] stands for a secret, which this would erase. Edit around it.`,
     );
   }
+  if (copiedMarks(decode(after)) > copiedMarks(old)) throw new UserError(`${path} is unchanged: ${UNCOPYABLE}`);
 }
 
 /** A file's other names change with it. Undo must know, since a command may part them later. */

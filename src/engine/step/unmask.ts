@@ -6,6 +6,8 @@ import { MASK } from "../../workspace/mask.ts";
 import { decode, splitLines } from "../../workspace/text.ts";
 import type { Run } from "../run.ts";
 
+export const UNCOPYABLE = `${MASK} stands for a secret, which you cannot copy. Leave its line where it is.`;
+
 /** A secret of a file, and what the model was shown before it on its line. */
 interface Hidden {
   lead: string;
