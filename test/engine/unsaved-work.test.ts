@@ -49,3 +49,18 @@ test("--yes denies removing an ignored file that the task only edited, or that a
   await shop.run(model, "Tidy up");
   expect(["old.cfg", "new.cfg", "own.cfg"].map(shop.has)).toEqual([true, true, false]);
 });
+
+test("a worktree's command may not write to a checkout that lies in a temporary folder", async () => {
+  using shop = makeRepository({ "a.txt": "a\n" });
+  const worktree = `${shop.home}/apart/shop`;
+  shop.sh(`git worktree add -q ${worktree}`);
+  expect((await assessCommand(`echo x >> ${shop.root}/a.txt`, worktree)).destructive).toContain("outside the project");
+});
+
+test.skipIf(!Bun.which("hg"))("undo keeps what came off a person's shelf", async () => {
+  using shop = makeProject({ "a.txt": "a\n" });
+  shop.sh("export HGUSER=t; hg init; hg commit -Am start; echo mine > a.txt; hg shelve");
+  await work(shop, [shell("hg unshelve")]);
+  await shop.loa(["undo"]);
+  expect(shop.read("a.txt")).toBe("mine\n");
+});

@@ -3,6 +3,7 @@ import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { isInside } from "../../workspace/paths.ts";
+import { mainCheckoutOf } from "../../workspace/scratch-paths.ts";
 
 /** Stands for a part of a word that only running the command would tell. No real argument can hold it. */
 export const UNKNOWN = "\0";
@@ -35,12 +36,12 @@ export function realPath(cwd: string, path: string): string {
 export const ownPath = (cwd: string, path: string) =>
   path.endsWith("/") ? realPath(cwd, path) : join(realPath(cwd, dirname(path)), basename(path));
 
-/** Below a temporary folder, and neither the project, its neighbours nor a home that happen to live there. */
+/** Below a temporary folder, and neither the project, its neighbours, a worktree's checkout nor a home that happen to live there. */
 export function isScratch(path: string, root: string): boolean {
   // HOME and TMPDIR are as the user spelled them, and `isInside` compares text.
   const normalised = (folder: string) => join(folder, ".");
   const temporary = ["/tmp", "/var/tmp", "/dev/shm", normalised(tmpdir())];
-  const kept = [root, dirname(root), normalised(homedir())].filter(
+  const kept = [root, dirname(root), mainCheckoutOf(root) ?? root, normalised(homedir())].filter(
     (folder) => folder !== "/" && !temporary.includes(folder),
   );
   return (

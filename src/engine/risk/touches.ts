@@ -1,13 +1,15 @@
 /** Which paths a command is seen to change, and which it only mentions. */
-import { basename, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import { covers } from "../../task/plan.ts";
 import { foldersAbove, isInside } from "../../workspace/paths.ts";
 import { changesOf } from "./changes.ts";
-import { ownPath, realPath, UNKNOWN } from "./paths.ts";
+import { entriesOf, ownPath, realPath, UNKNOWN } from "./paths.ts";
 import { runsOf } from "./runs.ts";
 import { FOUND } from "./wrappers.ts";
 
 const MAX_PATTERNS = 50;
+/** Mercurial deletes a shelf from here once it has put its changes back. */
+const SHELVES = ".hg/shelved";
 const PACKER = /^(gzip|gunzip|pigz|bzip2|xz|zstd|lz4|brotli|tar|zip|7z[az]?|split|cat)$/;
 
 /** Paths of the project, as some words of a command stand for them. */
@@ -73,6 +75,8 @@ export async function touchesOf(command: string, root: string): Promise<Touches>
     // The scan follows a move inside the project by itself.
     const sources = transfers.map(({ from }) => place(from));
     copied.push(...sources.filter((path) => run.program !== "mv" || !isInside(root, path)));
+    if (run.program === "hg" && run.args.includes("unshelve"))
+      copied.push(...entriesOf(join(root, SHELVES)).map(({ name }) => join(root, SHELVES, name)));
   }
   // A path may also stand inside a word, such as the text of a script.
   for (const cwd of new Set(runs.map(({ cwd }) => cwd)))
