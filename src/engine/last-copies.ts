@@ -17,6 +17,8 @@ import type { Holdings } from "./risk/unsaved-loss.ts";
 const EMPTY = hashOf(new Uint8Array());
 /** An edit is recorded just before its file is written. */
 const WRITE_MS = 1000;
+/** SQLite removes these whenever it closes a database, which then holds what they held. */
+const SQLITE_SIDE_FILE = /\.(db|sqlite3?)-(wal|shm|journal)$/;
 
 export function isAsItWas(root: string, { path, size, mtimeMs }: Original): boolean {
   const now = tryStat(`${root}/${path}`);
@@ -37,7 +39,7 @@ export function lastCopies({ root, checkpoints }: Project, task: Task, restored:
   /** What this set and later ones removed. */
   let goneSince: Original[] = [];
   for (const set of task.sets.toReversed()) {
-    const lost = lossesOf(root, set).filter(({ path }) => !comingBack.has(path));
+    const lost = lossesOf(root, set).filter(({ path }) => !comingBack.has(path) && !SQLITE_SIDE_FILE.test(path));
     const sources = (set.sources ?? []).filter((one) => !comingBack.has(one.path) && !isAsItWas(root, one));
     const gone = [...lost, ...sources].filter((one) => isGone(root, one));
     goneSince = lost.filter((one) => gone.includes(one)).concat(goneSince);
@@ -89,10 +91,15 @@ export function madeBy({ sets, startedAt }: Task): (unsaved: Unsaved) => boolean
   for (const { uncovered, changes, time } of sets) {
     for (const path of [...uncovered, ...changes.map(({ path }) => path)]) touched.set(path.replace(/\/$/, ""), time);
   }
+  // Writing a file can replace it, so a late birth alone does not show that it is new.
+  const replaced = netOf(sets.flatMap(({ changes }) => changes)).filter(({ before }) => before);
+  const wasThere = new Set([...replaced, ...sets.flatMap(({ lost = [] }) => lost)].map(({ path }) => path));
   const inDoubt = new Set(
     firstLoss ? sets.flatMap((set) => (set.sources || set.lost?.length ? set.uncovered : [])) : [],
   );
-  return ({ path, stats: { birthtimeMs } }) => {
+  return ({ path, stats: { birthtimeMs, mtimeMs }, why }) => {
+    const isSavedSince = why !== "repository" && mtimeMs > (touched.get(path) ?? Infinity) + WRITE_MS;
+    if (wasThere.has(path) || isSavedSince) return false;
     const upwards = [...foldersAbove(path), path];
     return (
       birthtimeMs >= startedAt &&

@@ -10,7 +10,7 @@ export interface Head {
   branch: string;
 }
 
-const isInRepository = (folder: string): boolean =>
+export const isInRepository = (folder: string): boolean =>
   existsSync(join(folder, ".git")) || (folder !== "/" && isInRepository(dirname(folder)));
 
 /** What is checked out now, if the project is in a git repository that has a commit. */
@@ -47,6 +47,21 @@ function movesSince(root: string, start: Head): { from: string; to: string; acti
     .slice(0, count)
     .map(([to = "", action = ""], index) => ({ from: entries[index + 1]?.[0] ?? "", to, action }))
     .reverse();
+}
+
+/** The commits of the stash that were made before a time. */
+export function stashesBefore(root: string, timeMs: number): string[] {
+  const entries = gitLines(root, [
+    "log",
+    "--walk-reflogs",
+    "--no-show-signature",
+    "--format=%h %ct",
+    "refs/stash",
+    "--",
+  ]);
+  return (entries ?? [])
+    .map((entry) => entry.split(" "))
+    .flatMap(([commit = "", seconds]) => (Number(seconds) * 1000 < timeMs ? commit : []));
 }
 
 export const contentInCommit = (root: string, commit: string, path: string): Uint8Array | undefined =>
