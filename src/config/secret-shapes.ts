@@ -67,6 +67,22 @@ function privateKeyLines(text: string): Span[] {
   });
 }
 
+/** A line of a key's body, alone but for a line number, quotes or a joining sign. */
+const KEY_BODY_LINE =
+  /^(?:[^\n"'`]{0,200}?[|:-])?[ \t+"'`]*([A-Za-z\d+/]{70}|[A-Za-z\d+/]{64})(?:\\n)?[ \t+,;\\"'`]*\r?$/dgm;
+const HEADED_BLOCK = /-----BEGIN (?![A-Z ]*PRIVATE)[A-Z ]+-----(?:[^-]|-(?!----))*/g;
+
+/** An excerpt may start after a key's header. A block whose header shows it to be public is left alone. */
+function headlessKeyLines(text: string): Span[] {
+  if (!/[A-Za-z\d+/]{64}/.test(text)) return [];
+  const unheaded = text.replace(HEADED_BLOCK, (block) => " ".repeat(block.length));
+  return [...unheaded.matchAll(KEY_BODY_LINE)]
+    .filter(
+      ([line = "", run = ""]) => !/sha\d+-/.test(line) && /[G-Z]/.test(run) && /[g-z]/.test(run) && looksGenerated(run),
+    )
+    .map((match) => spanOf(match, 1));
+}
+
 /** Shapes that Secretlint leaves out: AWS key ids, Azure's and Google's keys, JSON web tokens, `sk-` keys and HTTP credentials. */
 const OTHER_TOKENS = [
   /\b(A[KS]IA[A-Z\d]{16})\b(?<!EXAMPLE)/dg,
@@ -121,5 +137,6 @@ function tokens(text: string): Span[] {
 export const secretsByShape = (text: string): Span[] => [
   ...urlSecrets(text),
   ...privateKeyLines(text),
+  ...headlessKeyLines(text),
   ...tokens(text),
 ];

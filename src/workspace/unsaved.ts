@@ -1,6 +1,6 @@
 /** Finds what no checkpoint holds and no build makes again: ignored files, large files and repositories. */
 import { closeSync, constants, openSync, readSync, type Stats } from "node:fs";
-import { IgnoreRules, MARKERS } from "./ignore-rules.ts";
+import { CACHE_FOLDERS, IgnoreRules, MARKERS } from "./ignore-rules.ts";
 import { type Listing, list } from "./listing.ts";
 import { codeOf, foldersAbove, isPrivate, pathIn } from "./paths.ts";
 import { isCompiled, isRebuildable } from "./rebuildable.ts";
@@ -35,6 +35,7 @@ export function* unsavedAt(root: string, paths: string[], maxBytes: number, { al
         // A `vendor` that is not ignored is the project's own, and may hold a repository.
         if (all || !(isIgnored && isRebuildable(`${path}/`)))
           yield* walk(path, isIgnored ? undefined : rules, isWanted);
+        else if (isWanted && !CACHE_FOLDERS.includes(name)) yield* keptAtTopOf(root, path);
         continue;
       }
       const stats = isWanted && tryStat(`${root}/${path}`);
@@ -48,6 +49,15 @@ export function* unsavedAt(root: string, paths: string[], maxBytes: number, { al
   }
 
   if (paths.length > 0) yield* walk("", IgnoreRules.defaults(), wanted.has(""));
+}
+
+/** A folder such as `out` or `bin` is not only a build if it is a repository, or a database lies at its top. */
+function* keptAtTopOf(root: string, folder: string): Generator<Unsaved> {
+  for (const name of namesIn(`${root}/${folder}`).keys()) {
+    const why = isPrivate(name) ? "repository" : /\.(db|sqlite3?|duckdb)$/.test(name) && "ignored";
+    const stats = why && tryStat(`${root}/${folder}/${name}`);
+    if (stats) yield { path: `${folder}/${name}`, stats, why };
+  }
 }
 
 function namesIn(folder: string): Listing["names"] {

@@ -88,3 +88,14 @@ test("the mark is not copied in place of a secret, though code may use the word"
   expect([shop.read("a.py"), shop.has("moved.py"), shop.has("log.py")]).toEqual([source(KEY), false, true]);
   expect(lastOf(model.requests[2])).toContain("cannot copy");
 });
+
+test("the middle of a private key is masked, and a certificate and checksums are not", () => {
+  using shop = makeProject();
+  const mask = redactor(shop.root, {});
+  const line = `${KEY}+/${KEY}`;
+  expect(mask(`3|${line}\n4|  "${line}\\n" +\nkeys.py:5:${line}`)).toBe(
+    '3|[redacted]\n4|  "[redacted]\\n" +\nkeys.py:5:[redacted]',
+  );
+  const harmless = `-----BEGIN CERTIFICATE-----\n${line}\n-----END CERTIFICATE-----\nsha384-${line}\n${"a1f0".repeat(16)}`;
+  expect(mask(harmless)).toBe(harmless);
+});

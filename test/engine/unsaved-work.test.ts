@@ -64,3 +64,12 @@ test.skipIf(!Bun.which("hg"))("undo keeps what came off a person's shelf", async
   await shop.loa(["undo"]);
   expect(shop.read("a.txt")).toBe("mine\n");
 });
+
+test("a folder with a build's name is no build if it is a repository or holds a database", async () => {
+  const paths = ["out/survey.db", "vendor/.git/HEAD", "dist/a.js", "build/_deps/x/.git/HEAD"];
+  using shop = makeProject({ ".gitignore": "*\n", ...Object.fromEntries(paths.map((path) => [path, "x\n"])) });
+  const found = [];
+  for (const folder of ["out", "vendor", "dist", "build"])
+    if ((await assessCommand(`rm -rf ${folder}`, shop.root)).destructive) found.push(folder);
+  expect(found).toEqual(["out", "vendor"]);
+});
