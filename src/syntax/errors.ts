@@ -63,10 +63,20 @@ async function newFaults(language: LanguageName, before: string, after: string):
 
 function faultsOf(language: LanguageName, text: string): Promise<Fault[] | undefined> {
   return withTree(language, text, (root) => {
+    if (language !== "python") return treeFaults(root);
     // The Python grammar lets most wrong indentation pass.
-    const indentation = language === "python" ? indentationError(text) : undefined;
-    return indentation ? [indentation] : treeFaults(root);
+    const indentation = indentationError(text);
+    return indentation ? [indentation] : root.hasError ? treeFaults(root) : strayReturns(root);
   });
+}
+
+function strayReturns(root: Node): Fault[] {
+  const isInFunction = ({ parent }: Node): boolean =>
+    parent !== null && (parent.type === "function_definition" || isInFunction(parent));
+  return root
+    .descendantsOfType("return_statement")
+    .filter((node) => !isInFunction(node))
+    .map(({ startIndex, endIndex }) => ({ start: startIndex, end: endIndex, message: "return outside a function" }));
 }
 
 function treeFaults(root: Node): Fault[] {

@@ -2,16 +2,15 @@
 import { cutLine } from "../../config/secrets.ts";
 import { UserError } from "../../config/user-error.ts";
 import { droppedAttributes, withAttributes } from "../../syntax/attributes.ts";
-import { newSyntaxErrors } from "../../syntax/errors.ts";
 import type { Lines } from "../../syntax/folds.ts";
-import { languageOf } from "../../syntax/languages.ts";
-import { indentOf, movedTo } from "../../workspace/patch/indent.ts";
 import { insertAfterLine, type Patched, replaceLines } from "../../workspace/patch/patch.ts";
 import { decode, joinLines, splitLines } from "../../workspace/text.ts";
 import type { ToolContext } from "../tool.ts";
 import { unwrap } from "../wrappers/unwrap.ts";
 import { gapBelow, type Placed, spaced } from "./blank-lines.ts";
+import { startWithComment } from "./comments.ts";
 import type { Edit } from "./edit-script.ts";
+import { indentedAsLines, indentedAsSibling, indentedAsSymbol } from "./indentation.ts";
 import { locate, wasShown } from "./places.ts";
 import { NeedsALook } from "./readings.ts";
 
@@ -27,18 +26,25 @@ export async function place(
   const { end, isSymbol, ...found } = await locate(edit, text, context);
   const start = inserts ? end + 1 : found.start;
   if (!inserts && start > end) throw new UserError("the first line comes after the last.");
-  if (others.some((other) => other.start <= end && start <= other.end))
-    throw new UserError("it overlaps an earlier edit.");
+  const isTaken = (lines: Lines) => others.some((other) => other.start <= lines.end && lines.start <= other.end);
+  if (isTaken({ start, end })) throw new UserError("it overlaps an earlier edit.");
   const old = splitLines(text);
   const part = (from: number, to?: number) => joinLines(old.slice(from, to));
   const spot = { path, above: part(0, start - 1), replaced: part(start - 1, end), below: part(end) };
   const sent = splitLines(await unwrap(joinLines(edit.lines), spot));
-  if (inserts) return { start, end, lines: isSymbol && sent[0] ? [...gapBelow(old, end), ...sent] : sent, notes: [] };
-  const lines = await withIndentation(path, old, start, end, sent);
-  const isRetyped = isSymbol && lines.some((line) => line.trim());
+  if (!isSymbol) return { start, end, lines: inserts ? sent : await indentedAsLines(spot, sent), notes: [] };
+  if (inserts) {
+    const lines = await indentedAsSibling(spot, sent, old[found.start - 1] ?? "");
+    return { start, end, lines: lines[0] ? [...gapBelow(old, end), ...lines] : lines, notes: [] };
+  }
+  const lines = await indentedAsSymbol(spot, sent);
+  const isRetyped = lines.some((line) => line.trim());
   const kept = isRetyped ? await unseenAttributes(path, old, { start, end }, lines, context) : [];
   const notes = kept.map(({ text, owner }) => `Kept ${cutLine(text.replace(/\s+/g, " "), 60)} on ${owner}.`);
-  return { start, end, lines: withAttributes(lines, kept), isSymbol, notes };
+  const name = edit.place.split(/[.:#]/).at(-1) ?? "";
+  const comment = { start: startWithComment(path, old, start, name, lines), end: start - 1 };
+  const takesComment = comment.start < start && !isTaken(comment) && wasShown(path, old, comment, context);
+  return { start: takesComment ? comment.start : start, end, lines: withAttributes(lines, kept), isSymbol, notes };
 }
 
 /** The attributes that the new lines leave out and that the model cannot have known of. */
@@ -51,23 +57,6 @@ async function unseenAttributes(path: string, old: string[], range: Lines, lines
     `${unsure.owner} has a decorator or attribute that you were not shown. Retype it, if it stays.`,
     [range],
   );
-}
-
-/**
- * A small model leaves out the indentation. It is put back for one changed line of code, and for several if only that
- * makes them parse. A line that differs in nothing else is meant to move.
- */
-async function withIndentation(path: string, old: string[], start: number, end: number, sent: string[]) {
-  const [replaced = "", first = ""] = [old[start - 1], sent[0]];
-  const isFlush = indentOf(replaced) && /^\S/.test(first) && languageOf(path);
-  if (!isFlush) return sent;
-  const moved = movedTo(indentOf(replaced), sent);
-  if (start === end && sent.length === 1) return first.trim() === replaced.trim() ? sent : moved;
-  const parses = async (lines: string[]) => {
-    const after = [...old.slice(0, start - 1), ...lines, ...old.slice(end)];
-    return (await newSyntaxErrors(path, old.join("\n"), after.join("\n"))).length === 0;
-  };
-  return !(await parses(sent)) && (await parses(moved)) ? moved : sent;
 }
 
 /** From the bottom up, so that each leaves the places of the rest as they are. */
