@@ -16,3 +16,11 @@ export async function isInLiteral(path: string, text: string, offset: number): P
   });
   return found ?? false;
 }
+
+/** The text of a source file without its regular expressions, if its language has literals for them. */
+export async function withoutRegexes(path: string, text: string): Promise<string> {
+  const language = languageOf(path);
+  const regexes =
+    language && (await withTree(language, text, (root) => root.descendantsOfType("regex").map((node) => node.text)));
+  return (regexes ?? []).reduce((rest, regex) => rest.replace(regex, ""), text);
+}

@@ -1,6 +1,6 @@
 /** Line breaks that were escaped once too often, so that several lines arrive as one. */
 import { parseJson } from "../../config/kinds.ts";
-import { isInLiteral } from "../../syntax/literal.ts";
+import { isInLiteral, withoutRegexes } from "../../syntax/literal.ts";
 import { splitLines } from "../../workspace/text.ts";
 import { hasKnownSyntax, inDoubt, isWholeFile, leadOf, parsesWith, type Spot, textOf } from "./spot.ts";
 
@@ -42,7 +42,12 @@ export async function withRealBreaks(sent: string, spot: Spot): Promise<string> 
     if (looksEscaped || (isBroken && (await parsesWith(spot, plain)))) return plain;
   }
   const mayBeLines = isUnended ? isCode || breaks > 1 || replaced.length > 1 : replaced.length > 1 && breaks > 1;
-  if (looksEscaped || isBroken || (mayBeLines && (plain !== undefined || isCode)))
-    throw inDoubt("\\n in place of line breaks");
+  const isDoubtful = mayBeLines && (isCode ? await escapesOutsideRegexes(spot, sent) : plain !== undefined);
+  if (looksEscaped || isBroken || isDoubtful) throw inDoubt("\\n in place of line breaks");
   return sent;
+}
+
+async function escapesOutsideRegexes(spot: Spot, sent: string): Promise<boolean> {
+  const count = async (text: string) => unquotedBreaks(await withoutRegexes(spot.path, spot.above + text + spot.below));
+  return (await count(sent)) > (await count(spot.replaced));
 }
