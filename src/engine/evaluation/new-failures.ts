@@ -13,16 +13,21 @@ export interface NewFailures {
   broken?: TestCase[];
   /** Failing tests that the earlier run may not have got to. */
   unreached: TestCase[];
-  /** Failing tests of a file or package that did not load before. */
+  /** Failing tests of a file or package that did not load before, and those that failed in other subtests. */
   revealed: TestCase[];
+}
+
+/** A pipe or `|| true` hides the exit status, but not the runner's report. */
+export function isGreen(run: Run, result: CommandResult): boolean {
+  const tests = testsOf(run, result);
+  return passed(result) && !(tests?.listsAll && tests.tests.some(isFailing));
 }
 
 export function newFailures(run: Run, before: CommandResult | undefined, now: CommandResult): NewFailures {
   const none = { unreached: [], revealed: [] };
   const [old, tests] = [testsOf(run, before), testsOf(run, now)];
   const failing = tests?.tests.filter(isFailing) ?? [];
-  // A pipe or `|| true` hides the exit status, but not the runner's report.
-  if (!before || (passed(now) && !(tests?.listsAll && failing.length > 0))) return none;
+  if (!before || isGreen(run, now)) return none;
   if (passed(before) && !old?.tests.some(isFailing)) return { ...none, broken: failing };
   if (!old || (!old.ran && old.tests.length === 0) || !(passed(before) || hasFailed(before))) return none;
   if (!tests || failing.length === 0) {

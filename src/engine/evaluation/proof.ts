@@ -12,6 +12,7 @@ import {
   freshFailures,
   isFailing,
   lostTests,
+  standsFor,
   type TestCase,
   type TestRun,
 } from "../../workspace/test-runs/test-run.ts";
@@ -88,7 +89,11 @@ async function whatPassingShows(run: Run, subject: Subject, now: CommandResult):
   if (gap) return ["open", `passes, but ${gap}`];
 
   const tests = diff.filter(({ path, after }) => after !== null && isTestPath(path)).map(({ path }) => path);
-  const isOfNewTests = hasFailed(before) && !before.asserted && restsOnTests(run, before, tests);
+  const isOfNewTests =
+    hasFailed(before) &&
+    !before.asserted &&
+    restsOnTests(run, before, tests) &&
+    !loadsOldTests(testsOf(run, before), testsOf(run, now), tests);
   if (hasFailed(before) && !isOfNewTests) {
     const doubt = await doubtOfFailure(run, subject, before, now);
     return doubt ? ["open", `passes, but ${doubt}`] : ["proved", "failed before, passes now"];
@@ -131,4 +136,13 @@ function restsOnTests({ project, task }: Run, before: CommandResult, tests: stri
   if (isTestCommand(before.command)) return true;
   const text = `${before.command}\n${decode(readFileSync(project.outputFile(task.id, before.output)))}`;
   return /\bno tests\b|\b0 tests\b/i.test(text) || tests.some((path) => text.includes(parse(path).name));
+}
+
+/** Whether a file of tests that could not be loaded passes now, and is none of the `changed` ones. */
+function loadsOldTests(before: TestRun | undefined, now: TestRun | undefined, changed: string[]): boolean {
+  // unittest gives a module, such as `tests.test_cart`, for a file.
+  const isChanged = (file: string) =>
+    changed.some((path) => file.split(/[./]/).includes(parse(path).name.split(".")[0] ?? ""));
+  const isOld = ({ file, outcome }: TestCase) => outcome === "passed" && file !== undefined && !isChanged(file);
+  return now?.tests.some((test) => isOld(test) && before?.tests.some((entry) => standsFor(entry, test))) ?? false;
 }

@@ -11,7 +11,7 @@ import { testsOf } from "../baseline-watch.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "../step/fault.ts";
 import { faultTestsOf } from "./fault-tests.ts";
-import { type NewFailures, newFailures, settleUnreached } from "./new-failures.ts";
+import { isGreen, type NewFailures, newFailures, settleUnreached } from "./new-failures.ts";
 import { inCopy } from "./old-code.ts";
 import { describeLost, failureOf, testsFixed } from "./proof.ts";
 import { changesNoFile, type Subject } from "./subject.ts";
@@ -94,8 +94,8 @@ async function runTwiceIfBroken(run: Run, subject: Subject, command: string): Pr
     return result;
   };
   const first = await once();
-  const isGreen = passed(first) && !first.failing?.length;
-  const before = isGreen ? run.task.baselines.get(command) : await baselineOf(run, command);
+  const needsNoPast = passed(first) && !first.failing?.length;
+  const before = needsNoPast ? run.task.baselines.get(command) : await baselineOf(run, command);
   const found = await settleUnreached(run, subject, first, newFailures(run, before, first));
   const { broken: suspects } = found;
   if (!suspects || first.ended !== "exited") return { ...found, before, now: first };
@@ -120,7 +120,7 @@ async function compare(run: Run, subject: Subject, found: TestFindings, runs: Ru
     found.failures.push(failureOf(run, now, `\`${command}\` ${which}`));
     return;
   }
-  if (passed(now))
+  if (isGreen(run, now))
     found.evidence.push(
       `\`${command}\` ${hasFailed(before) ? "failed before, and passes now" : "passes"}${counts(before, now)}.`,
     );
@@ -142,7 +142,8 @@ async function compare(run: Run, subject: Subject, found: TestFindings, runs: Ru
 /** What stands in the way of saying that a failing run has no new failures, if anything does. */
 async function doubtOfOldFailure(run: Run, subject: Subject, { before, now, unreached, revealed }: Runs) {
   const unknown = "it fails, and whether it did so before is not known";
-  if (!hasFailed(before) || unreached.length + revealed.length > 0) return unknown;
+  const failedBefore = before && (passed(before) ? !isGreen(run, before) : hasFailed(before));
+  if (!before || !failedBefore || unreached.length + revealed.length > 0) return unknown;
   const isSame = signatureOf(before) === signatureOf(now);
   const [old, tests] = [testsOf(run, before), testsOf(run, now)];
   if (!tests?.tests.some(isFailing) || !old?.tests.some(isFailing))

@@ -1,5 +1,6 @@
 /** Knows a command that runs tests, and finds the one that a request asks for. */
-import { resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
+import { scanFiles } from "../scan.ts";
 import { ownCommand, packageScripts, textOrEmpty } from "./own-command.ts";
 
 /** What may stand before a runner: settings, and programs that only start it. */
@@ -15,6 +16,7 @@ const RUNNER = [
 ];
 /** Runs what a recipe or a script says, which may end at its first failure. */
 const WRAPPER = /^(g?make|just|rake|tox|nox|turbo|nx|lerna|yarn workspaces|(ba)?sh|\S+\.sh)( |$)/;
+const SCRIPT_CALL = /^(?:npm|pnpm|yarn|bun run)(?: \S+)*? (test\S*)/;
 const BAILS = / (--bail|-b|--fail-?fast|-failfast|-f)\b/;
 
 /** Whether some part of a shell command starts a test runner. For choosing and describing, never for approving. */
@@ -41,17 +43,28 @@ export function detectTestCommand(root: string, request: string): string | undef
 }
 
 /** Whether a command that fails may have left tests out, although each runner that it did start got to its end. */
-export function mayHaveLeftTests(command: string, root: string, scripts = packageScripts(root)): boolean {
+export function mayHaveLeftTests(command: string, root: string, entered: string[] = []): boolean {
   const parts = partsOf(command);
   const first = parts.findIndex(startsRunner);
   if (first < 0 || (first < parts.length - 1 && command.includes("&&"))) return true;
   return parts.slice(first).some((part) => {
     if (WRAPPER.test(bare(part))) return true;
-    const name = /^(?:npm|pnpm|yarn|bun run)(?: run)? (test\S*)/.exec(bare(part))?.[1] ?? "";
-    const { [name]: script, ...others } = scripts;
-    return script !== undefined && mayHaveLeftTests(script, root, others);
+    const [, name] = SCRIPT_CALL.exec(bare(part)) ?? [];
+    if (!name || entered.includes(part)) return false;
+    const isElsewhere = parts.some((one) => one.startsWith("cd ")) || /\s-|workspace|recursive/.test(part);
+    return (isElsewhere ? packagesIn(root) : [root]).some((folder) => {
+      const { [name]: script, [`post${name}`]: later } = packageScripts(folder);
+      // Many packages of a workspace have a script that only says that there are no tests.
+      if (script === undefined || (isElsewhere && /^echo [^&;|]*$/.test(script))) return false;
+      return later !== undefined || mayHaveLeftTests(script, folder, [...entered, part]);
+    });
   });
 }
+
+const packagesIn = (root: string): string[] =>
+  Array.from(scanFiles(root), ({ path }) => resolve(root, path))
+    .filter((path) => basename(path) === "package.json")
+    .map((path) => dirname(path));
 
 /** Whether a command tells its runner to stop at a failure. Not every runner's text says that it did. */
 export const asksToBail = (command: string, root: string): boolean =>

@@ -10,6 +10,8 @@ export interface TestCase {
   name: string;
   /** `unloaded` stands for a file, package or suite that failed before its tests could run. */
   outcome: (typeof OUTCOMES)[number];
+  /** Its subtests that failed, where the runner does not count them as tests of their own. */
+  failedSubtests?: string[];
 }
 
 /** What one start of one runner gave. */
@@ -79,23 +81,31 @@ export function countsHold(before: TestRun, now: TestRun): boolean {
   return now.ran >= (before.ran ?? 0) + loadedSince && now.skipped <= before.skipped;
 }
 
+/** Whether a test failed before in each subtest in which it fails now. */
+const failsAs = (old: TestCase, { failedSubtests = [] }: TestCase): boolean =>
+  isFailing(old) && failedSubtests.every((one) => old.failedSubtests?.includes(one));
+
+/** Other names alone are not enough, since a subtest's name may hold what differs in every run. */
+const failsInMoreSubtests = (old: TestCase, { failedSubtests = [] }: TestCase): boolean =>
+  failedSubtests.length > (old.failedSubtests?.length ?? Infinity);
+
 /** The tests that fail `now` and are not known to have failed `before`, by what is known of them. */
 export function freshFailures(before: TestRun, now: TestRun) {
   const unloaded = before.tests.filter(({ outcome }) => outcome === "unloaded");
-  const fresh = [...counterparts(now, before)].filter(([test, old]) => isFailing(test) && !(old && isFailing(old)));
+  const fresh = [...counterparts(now, before)].filter(([test, old]) => isFailing(test) && !(old && failsAs(old, test)));
   const {
     broken = [],
     revealed = [],
     absent = [],
   } = Object.groupBy(fresh, ([test, old]) => {
-    if (old) return "broken";
+    if (old) return !isFailing(old) || failsInMoreSubtests(old, test) ? "broken" : "revealed";
     return test.outcome === "failed" && unloaded.some((entry) => standsFor(entry, test)) ? "revealed" : "absent";
   });
   const tests = (pairs: typeof fresh) => pairs.map(([test]) => test);
   return {
-    /** They passed, or were skipped. */
+    /** They passed, were skipped, or failed in fewer subtests. */
     broken: tests(broken),
-    /** Their file or package did not load. */
+    /** Their file or package did not load, or they failed in other subtests. */
     revealed: tests(revealed),
     /** The earlier run does not name them. */
     absent: tests(absent),

@@ -1,6 +1,7 @@
 """Writes each test's outcome for Loa: as a pytest plugin, or by watching unittest."""
 import json
 import os
+import re
 
 FOLDER = os.path.dirname(os.path.dirname(__file__))
 KEEPS_GOING = os.path.exists(os.path.join(FOLDER, "keep-going"))
@@ -20,12 +21,18 @@ class Report:
         os.environ["LOA_IN_TESTS"] = "1"
 
     def add(self, file, name, outcome):
-        self.tests[name] = {"file": file, "name": name, "outcome": outcome}
+        self.tests.setdefault(name, {"file": file, "name": name})["outcome"] = outcome
+        return self.tests[name]
 
     def save(self, complete):
         report = {"runner": self.runner, "cwd": self.cwd, "complete": complete, "tests": list(self.tests.values())}
         with open(self.path, "w", encoding="utf-8") as file:
             json.dump(report, file)
+
+
+def add_failed_subtest(test, description):
+    # An object's address differs from run to run.
+    test.setdefault("failedSubtests", []).append(re.sub(r"0x[0-9a-f]{6,}", "", description))
 
 
 def pytest_configure(config):
@@ -46,6 +53,8 @@ class PytestWatcher:
         # A test has a result for each phase and subtest, and the worst one counts.
         if self.report.tests.get(name, {}).get("outcome") != "failed":
             self.report.add(name.split("::")[0], name, outcome)
+        if outcome == "failed" and hasattr(result, "context"):
+            add_failed_subtest(self.report.tests[name], result.head_line)
 
     def pytest_collectreport(self, report):
         if not report.passed:
@@ -80,7 +89,7 @@ def watch_unittest():
             if module in ("unittest.loader", "unittest.suite"):
                 name = getattr(test, "_testMethodName", None) or name.partition("(")[2].rstrip(")")
                 module, outcome = name, "unloaded" if outcome == "failed" else outcome
-            report.add(module, name, outcome)
+            return report.add(module, name, outcome)
 
         def reported_start(result, test):
             if result.stream is runner.stream:
@@ -92,7 +101,9 @@ def watch_unittest():
         for test, _ in result.skipped + result.expectedFailures:
             add(test, "skipped")
         for test in [test for test, _ in result.failures + result.errors] + result.unexpectedSuccesses:
-            add(test, "failed")
+            entry = add(test, "failed")
+            if hasattr(test, "test_case"):
+                add_failed_subtest(entry, test.id())
         report.save(complete=not result.shouldStop)
         # A project's own kind of result may have kept its tests out of sight. Then its text is read instead.
         if len(report.tests) < result.testsRun:

@@ -9,7 +9,14 @@ const Hooked = z.object({
   runner: z.string(),
   cwd: z.string(),
   complete: z.boolean(),
-  tests: z.array(z.object({ file: z.string(), name: z.string(), outcome: z.enum(OUTCOMES) })),
+  tests: z.array(
+    z.object({
+      file: z.string(),
+      name: z.string(),
+      outcome: z.enum(OUTCOMES),
+      failedSubtests: z.array(z.string()).optional(),
+    }),
+  ),
 });
 
 const Vitest = z.object({
