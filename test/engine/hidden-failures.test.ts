@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { mayHaveLeftTests } from "../../src/workspace/test-runs/command.ts";
 import { calls, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
-import { create, finish, met, patch } from "../support/replies.ts";
+import { create, finish, met, patch, shell } from "../support/replies.ts";
 
 const UNITTEST = "python3 -m unittest";
 const CART = "def total(a, b):\n    return a + b\n";
@@ -58,4 +58,10 @@ test.each([
   const manifest = (scripts) => JSON.stringify({ scripts });
   using shop = makeProject({ "package.json": manifest(root), "web/package.json": manifest(web) });
   expect(mayHaveLeftTests(command, shop.root)).toBe(expected);
+});
+
+test("an old failure is not new for having moved to another file", async () => {
+  const files = { "cart.py": CART, "test_a.py": testFile("assert False") };
+  const said = await outcome(files, [shell("mv test_a.py test_b.py")], "--checks", UNITTEST);
+  expect([said[0], said.includes("it fails, and whether it did so before is not known")]).toEqual(["judged", true]);
 });

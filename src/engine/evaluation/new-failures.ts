@@ -2,7 +2,7 @@
 import { hasFailed, passed } from "../../task/commands.ts";
 import type { CommandResult } from "../../task/events.ts";
 import { mayHaveLeftTests } from "../../workspace/test-runs/command.ts";
-import { freshFailures, isFailing, type TestCase, titleOf } from "../../workspace/test-runs/test-run.ts";
+import { freshFailures, isFailing, lostTests, type TestCase, titleOf } from "../../workspace/test-runs/test-run.ts";
 import { onOldCode } from "../baseline.ts";
 import { testsOf } from "../baseline-watch.ts";
 import type { Run } from "../run.ts";
@@ -13,7 +13,7 @@ export interface NewFailures {
   broken?: TestCase[];
   /** Failing tests that the earlier run may not have got to. */
   unreached: TestCase[];
-  /** Failing tests of a file or package that did not load before, and those that failed in other subtests. */
+  /** Failing tests of a file or package that did not load before, and those that moved or failed in other subtests. */
   revealed: TestCase[];
 }
 
@@ -35,7 +35,13 @@ export function newFailures(run: Run, before: CommandResult | undefined, now: Co
     return tests?.complete && tests.ran && tests.ran >= (old.ran ?? 0) ? none : { ...none, broken: [] };
   }
 
-  const { broken, absent, revealed } = freshFailures(old, tests);
+  const { broken, ...fresh } = freshFailures(old, tests);
+  // A test that moved to another file or suite takes its old failure along.
+  const gone = new Set(lostTests(old, tests).filter(isFailing).map(titleOf));
+  const { absent = [], moved = [] } = Object.groupBy(fresh.absent, (test) =>
+    gone.has(titleOf(test)) ? "moved" : "absent",
+  );
+  const revealed = [...fresh.revealed, ...moved];
   const wasReached =
     old.complete && (old.starts >= tests.starts || !mayHaveLeftTests(before.command, run.project.root));
   const known = [...broken, ...(wasReached ? absent : [])];
