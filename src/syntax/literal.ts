@@ -1,3 +1,4 @@
+import type { Node } from "web-tree-sitter";
 import { languageOf } from "./languages.ts";
 import { withTree } from "./parser.ts";
 
@@ -23,4 +24,19 @@ export async function withoutRegexes(path: string, text: string): Promise<string
   const regexes =
     language && (await withTree(language, text, (root) => root.descendantsOfType("regex").map((node) => node.text)));
   return (regexes ?? []).reduce((rest, regex) => rest.replace(regex, ""), text);
+}
+
+const STRINGS = ["string", "template_string", "string_literal", "raw_string_literal", "heredoc_body"];
+
+/** The rows, from 0, whose indentation is part of a string's value. A docstring stands alone, and has no such rows. */
+export async function rowsInStrings(path: string, text: string): Promise<number[]> {
+  const language = languageOf(path);
+  const rowsIn = (root: Node) =>
+    root
+      .descendantsOfType(STRINGS)
+      .filter(({ parent }) => !/^(expression_statement|block|module)$/.test(parent?.type ?? ""))
+      .flatMap(({ startPosition: { row }, endPosition }) =>
+        Array.from({ length: endPosition.row - row }, (_, index) => row + 1 + index),
+      );
+  return (language && (await withTree(language, text, rowsIn))) ?? [];
 }

@@ -1,10 +1,13 @@
-import { test } from "bun:test";
+import { expect, test } from "bun:test";
+import { placeBlock } from "../../src/tools/written/code-block.ts";
 import { at, expectOutcomes, swap, whole } from "./outcomes.ts";
 
 const method = (name, value = 1) => `    def ${name}(self):\n        return ${value}\n`;
 const cart = (...methods) => `class A:\n${methods.join("\n")}`;
 const [F, G, H] = ["f", "g", "h"].map((name) => method(name));
 const FLUSH = "def g(self):\n    return 2\n";
+const quoted = (text) => `"""\n${text}\n"""`;
+const deep = (depth, text) => quoted(text).replaceAll("\n", `\n${" ".repeat(depth)}`);
 const TWO = "def f():\n    return 1\n\n\ndef g():\n    return 1\n";
 
 test("new lines stay in the block of what they replace, unless they are meant to move", () =>
@@ -16,6 +19,13 @@ test("new lines stay in the block of what they replace, unless they are meant to
     ["between.py", cart(F, H), at("after A.f", FLUSH), cart(F, method("g", 2), H)],
     ["beyond.py", cart(F), at("after A.f", FLUSH), `${cart(F)}\n${FLUSH}`],
     ["moved.py", cart(F, G), at("5-6", "def g(self):\n    return 1\n"), `${cart(F)}\ndef g(self):\n    return 1\n`],
+    ["member.py", cart(F), at("after A", G), cart(F, G)],
+    [
+      "string.py",
+      cart(method("g", quoted("a"))),
+      at("A.g", FLUSH.replace("2", quoted("b"))),
+      cart(method("g", quoted("b"))),
+    ],
     ["deeper.py", TWO, at("g", "    def g():\n        return 2\n"), TWO.replace(/1\n$/, "2\n")],
     ["body.py", TWO, at("g", "    print(2)\n"), /body alone/],
     ["return.py", cart(F), swap("return 1", "go()\nreturn 1"), cart(F.replace("return", "go()\n        return"))],
@@ -58,3 +68,21 @@ test("an escaped line break in a regular expression is written as sent", () => {
     ["lines.js", "a();\nb();\n", at("1-2", `${line}\n`), `${line}\n`],
   ]);
 });
+
+test.each([
+  ["flush", quoted("a"), FLUSH.replace("2", quoted("b")), quoted("b")],
+  ["indented", quoted("a"), method("g", quoted("b")), quoted("b")],
+  ["shifted with its string", deep(8, "a"), FLUSH.replace("2", deep(4, "b")), deep(8, "b")],
+])("a method in a code block that is %s keeps the value of its string", async (_, old, block, value) => {
+  const text = cart(method("g", old));
+  const { edits } = await placeBlock({ path: "a.py", text, lines: text.split("\n") }, block, "");
+  expect(edits.map(({ lines }) => `${lines.join("\n")}\n`)).toEqual([method("g", value)]);
+});
+
+test("old text of several words does not match a part of a word", () =>
+  expectOutcomes([
+    ["start.py", "max = 1\n", swap("x = 1", "x = 2"), /part of a word, at line 1: max = 1/],
+    ["end.py", "x = 10\n", swap("x = 1", "x = 2"), /part of a word/],
+    ["typo.py", "recieved = 1\n", swap("recieve", "receive"), "received = 1\n"],
+    ["escape.py", 'x = "a\\nb c"\n', swap("b c", "b d"), 'x = "a\\nb d"\n'],
+  ]));

@@ -2,6 +2,7 @@
 import { UserError } from "../../config/user-error.ts";
 import { isDataFile } from "../../syntax/data.ts";
 import { languageOf } from "../../syntax/languages.ts";
+import { rowsInStrings } from "../../syntax/literal.ts";
 import { outline } from "../../syntax/outline.ts";
 import { indentOf, movedTo } from "../../workspace/patch/indent.ts";
 import { joinLines, splitLines } from "../../workspace/text.ts";
@@ -44,16 +45,27 @@ export async function indentedAsSymbol(spot: Spot, sent: string[]): Promise<stri
 export async function indentedAsSibling(spot: Spot, sent: string[], member: string): Promise<string[]> {
   const indent = indentOf(member);
   const isBetween = indentOf(firstOf(splitLines(spot.below))) === indent;
-  return isBetween && languageOf(spot.path) && indentOf(firstOf(sent)) !== indent ? aligned(spot, sent, indent) : sent;
+  const isShort = indentOf(firstOf(sent)).length < indent.length;
+  return isBetween && isShort && languageOf(spot.path) ? aligned(spot, sent, indent) : sent;
 }
 
 /** The lines at this indentation, if they parse there. It may be missing from all of them, or from the first alone. */
 async function aligned(spot: Spot, sent: string[], indent: string): Promise<string[]> {
   const [first = "", ...rest] = sent;
   const isRestInPlace = /^\S/.test(first) && rest.every((line) => !line.trim() || line.startsWith(indent));
-  for (const lines of [...(isRestInPlace ? [[indent + first, ...rest]] : []), movedTo(indent, sent)])
+  const moved = await codeMovedTo(spot.path, indent, sent, splitLines(spot.replaced));
+  for (const lines of [...(isRestInPlace ? [[indent + first, ...rest]] : []), moved])
     if (await parsesWith(spot, joinLines(lines))) return lines;
   return sent;
+}
+
+/** Code at another indentation. The lines of its strings stay, unless only moving them gives lines of the `old` code. */
+export async function codeMovedTo(path: string, indent: string, code: string[], old: string[] = []): Promise<string[]> {
+  const moved = movedTo(indent, code);
+  const rows = await rowsInStrings(path, joinLines(code));
+  const repeated = (lines: string[]) => rows.filter((row) => old.includes(lines[row] ?? "")).length;
+  if (repeated(moved) > repeated(code)) return moved;
+  return code.map((line, row) => (rows.includes(row) ? line : (moved[row] ?? line)));
 }
 
 /** Whether a definition of the file's `text` begins within so many lines from the spot. */

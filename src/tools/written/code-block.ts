@@ -5,10 +5,11 @@ import { newSyntaxErrors } from "../../syntax/errors.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import { type Definition, holdsValue, isType, outline } from "../../syntax/outline.ts";
 import { hunksOf } from "../../workspace/diff.ts";
-import { indentOf, movedTo } from "../../workspace/patch/indent.ts";
+import { indentOf } from "../../workspace/patch/indent.ts";
 import { splitLines } from "../../workspace/text.ts";
 import type { PlainEdit } from "../files/edit-script.ts";
 import { IMPORT, IMPORTS, REMARK } from "../files/imports.ts";
+import { codeMovedTo } from "../files/indentation.ts";
 import type { Text } from "../files/listing.ts";
 
 export interface Placement {
@@ -56,10 +57,15 @@ export async function placeBlock(
     });
 
   const replaced = new Map<Definition, string[]>();
-  for (const { given, old } of units) {
-    const indent = indentOf(file.lines[(old?.start ?? 0) - 1] ?? "");
-    if (old) replaced.set(old, await withWhatWasLeftOut(file, old, movedTo(indent, linesOf(lines, given))));
-  }
+  const indentedAs = (model: Definition | undefined, given: Definition) =>
+    codeMovedTo(
+      path,
+      indentOf(file.lines[(model?.start ?? 0) - 1] ?? ""),
+      linesOf(lines, given),
+      model && linesOf(file.lines, model),
+    );
+  for (const { given, old } of units)
+    if (old) replaced.set(old, await withWhatWasLeftOut(file, old, await indentedAs(old, given)));
   const changed = [...replaced].filter(
     ([old, fresh]) => !Bun.deepEquals(codeOf(linesOf(file.lines, old)), codeOf(fresh)),
   );
@@ -90,15 +96,14 @@ export async function placeBlock(
   const edits = [
     ...(imports.length > 0 ? [{ path, place: IMPORTS, inserts: true, lines: imports }] : []),
     ...changed.map(([old, lines]) => ({ path, place: old.qualified, inserts: false, lines })),
-    ...[...added].map(({ given, owner }) => {
+    ...(await Array.fromAsync(added, async ({ given, owner }) => {
       const members = existing.filter(
         ({ depth, start }) => owner && depth === 1 && owner.start < start && start <= owner.end,
       );
       const isMember = anchor && anchor.depth > 0 && definitions.every((one) => !isType(one)) && !holdsValue(given);
       const after = members.at(-1) ?? (isMember ? anchor : existing.findLast(({ depth }) => depth === 0));
-      const indent = indentOf(file.lines[(after?.start ?? 0) - 1] ?? "");
-      return { path, place: after?.qualified ?? "end", inserts: true, lines: movedTo(indent, linesOf(lines, given)) };
-    }),
+      return { path, place: after?.qualified ?? "end", inserts: true, lines: await indentedAs(after, given) };
+    })),
   ];
   return {
     edits,
@@ -112,7 +117,7 @@ export async function placeBlock(
 
 /** In many languages a method parses only inside a class, so a block that does not parse is tried inside one. */
 async function parseBlock(path: string, code: string): Promise<{ lines: string[]; definitions: Definition[] }> {
-  const lines = movedTo("", splitLines(code));
+  const lines = await codeMovedTo(path, "", splitLines(code));
   const text = `${lines.join("\n")}\n`;
   const definitions = await outline(path, text);
   if (definitions.length > 0 && (await newSyntaxErrors(path, "", text)).length === 0) return { lines, definitions };

@@ -1,4 +1,4 @@
-import { decode, splitLines } from "../text.ts";
+import { capLine, decode, splitLines } from "../text.ts";
 import { findMatches, type Match } from "./match.ts";
 import { explainMiss } from "./miss.ts";
 import { applySplices, lineStarts, type Patched, type Splice, withLf } from "./splice.ts";
@@ -19,12 +19,23 @@ export function replaceText(bytes: Uint8Array, old: string, replacement: string,
   const matches = findMatches(text, from, to);
   if (matches.length === 0) return explainMiss(text, from);
   if (matches.length > 1 && !all) return explainSeveral(matches);
+  const [{ start = 0, end = 0, line = 0 } = {}] = matches;
+  if (!all && /\S\s+\S/.test(from) && [start, end].some((at) => isWithinWord(text, at))) {
+    return {
+      error: `the old text matches only part of a word, at line ${line}: ${capLine(splitLines(text)[line - 1]?.trim() ?? "", 200)}\nQuote whole words.`,
+      lines: [line],
+    };
+  }
   const apart = matches.filter((match, i) => match.start >= (matches[i - 1]?.end ?? 0));
   return applySplices(
     bytes,
     apart.map((match, i) => asWholeLines(text, match, apart[i - 1]?.end ?? 0)),
   );
 }
+
+/** `x = 1` is also found in `max = 10`. The letter of an escape such as `\n` belongs to no word. */
+const isWithinWord = (text: string, at: number): boolean =>
+  at > 0 && text[at - 2] !== "\\" && /^[A-Za-z\d]{2}$/.test(text.slice(at - 1, at + 1));
 
 /** Whole lines that are deleted leave no empty one, and whole lines that are replaced do not run into the next. */
 function asWholeLines(text: string, match: Splice, taken: number): Splice {
