@@ -2,7 +2,7 @@
 import { hasFailed, passed } from "../../task/commands.ts";
 import type { CommandResult } from "../../task/events.ts";
 import { mayHaveLeftTests } from "../../workspace/test-runs/command.ts";
-import { freshFailures, isFailing, type TestCase, titleOf } from "../../workspace/test-runs/test-run.ts";
+import { freshFailures, isFailing, lostTests, type TestCase, titleOf } from "../../workspace/test-runs/test-run.ts";
 import { onOldCode } from "../baseline.ts";
 import { testsOf } from "../baseline-watch.ts";
 import type { Run } from "../run.ts";
@@ -13,16 +13,21 @@ export interface NewFailures {
   broken?: TestCase[];
   /** Failing tests that the earlier run may not have got to. */
   unreached: TestCase[];
-  /** Failing tests of a file or package that did not load before. */
+  /** Failing tests of a file or package that did not load before, and those that moved or failed in other subtests. */
   revealed: TestCase[];
+}
+
+/** A pipe or `|| true` hides the exit status, but not the runner's report. */
+export function isGreen(run: Run, result: CommandResult): boolean {
+  const tests = testsOf(run, result);
+  return passed(result) && !(tests?.listsAll && tests.tests.some(isFailing));
 }
 
 export function newFailures(run: Run, before: CommandResult | undefined, now: CommandResult): NewFailures {
   const none = { unreached: [], revealed: [] };
   const [old, tests] = [testsOf(run, before), testsOf(run, now)];
   const failing = tests?.tests.filter(isFailing) ?? [];
-  // A pipe or `|| true` hides the exit status, but not the runner's report.
-  if (!before || (passed(now) && !(tests?.listsAll && failing.length > 0))) return none;
+  if (!before || isGreen(run, now)) return none;
   if (passed(before) && !old?.tests.some(isFailing)) return { ...none, broken: failing };
   if (!old || (!old.ran && old.tests.length === 0) || !(passed(before) || hasFailed(before))) return none;
   if (!tests || failing.length === 0) {
@@ -30,7 +35,13 @@ export function newFailures(run: Run, before: CommandResult | undefined, now: Co
     return tests?.complete && tests.ran && tests.ran >= (old.ran ?? 0) ? none : { ...none, broken: [] };
   }
 
-  const { broken, absent, revealed } = freshFailures(old, tests);
+  const { broken, ...fresh } = freshFailures(old, tests);
+  // A test that moved to another file or suite takes its old failure along.
+  const gone = new Set(lostTests(old, tests).filter(isFailing).map(titleOf));
+  const { absent = [], moved = [] } = Object.groupBy(fresh.absent, (test) =>
+    gone.has(titleOf(test)) ? "moved" : "absent",
+  );
+  const revealed = [...fresh.revealed, ...moved];
   const wasReached =
     old.complete && (old.starts >= tests.starts || !mayHaveLeftTests(before.command, run.project.root));
   const known = [...broken, ...(wasReached ? absent : [])];
