@@ -1,6 +1,7 @@
 /** An old failure must neither hide a new one, nor be taken for a pass. */
 import { expect, test } from "bun:test";
 import { mayHaveLeftTests } from "../../src/workspace/test-runs/command.ts";
+import { worker } from "../git/repository.ts";
 import { calls, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
 import { create, finish, met, patch, shell } from "../support/replies.ts";
@@ -64,4 +65,35 @@ test("an old failure is not new for having moved to another file", async () => {
   const files = { "cart.py": CART, "test_a.py": testFile("assert False") };
   const said = await outcome(files, [shell("mv test_a.py test_b.py")], "--checks", UNITTEST);
   expect([said[0], said.includes("it fails, and whether it did so before is not known")]).toEqual(["judged", true]);
+});
+
+test.each([
+  ["code", "a - b", "a + b", "proved"],
+  ["expected value", "    3\n", "    -1\n", "judged"],
+])("a doctest that passes once its %s is changed", async (_, old, text, status) => {
+  using shop = makeProject({
+    "calc.py": 'def add(a, b):\n    """\n    >>> add(1, 2)\n    3\n    """\n    return a - b\n',
+  });
+  using model = worker(calls(patch("calc.py", old, text), finish()));
+  const { result } = await shop.run(model, "Fix add", "--check", "python3 -B -m doctest calc.py");
+  expect(result.criteria[0].status).toBe(status);
+});
+
+test("a test that did not load before, and now skips itself, leaves the check unproved", async () => {
+  const tests = `import unittest
+from calc import READY
+
+
+class Calc(unittest.TestCase):
+    def test_loads(self):
+        self.assertIsNotNone(READY)
+
+    @unittest.skipUnless(READY, "not ready")
+    def test_works(self):
+        self.fail()
+`;
+  using shop = makeProject({ "calc.py": "x = 1\n", "test_calc.py": tests });
+  using model = worker(calls(patch("calc.py", "x = 1", "READY = False"), finish()));
+  const { result } = await shop.run(model, "Make it work", "--check", "python3 -B -m unittest");
+  expect(result.criteria).toMatchObject([{ status: "judged", evidence: expect.stringContaining("test_works") }]);
 });

@@ -21,7 +21,7 @@ export async function guardDiff(root: string, files: FileDiff[], checks: string[
   const gainedBy = newTestLines(files);
   for (const file of files) {
     const moved = (line: string) => gainedBy.get(line)?.some((gain) => gain.path !== file.path) ?? false;
-    const findings = [...(await guardCode(file)), ...guardTests(file, moved)];
+    const findings = [...(await guardCode(file)), ...guardTests(file, moved), ...guardDoctests(file, checks)];
     flags.push(...findings.map((finding) => ({ ...finding, path: file.path })));
   }
   const paths = new Set(files.map((file) => file.path).filter((path) => !isPlainTest(path)));
@@ -42,6 +42,15 @@ async function guardCode({ path, before, after, binary }: FileDiff): Promise<Omi
     ...(error ? [{ kind: "syntax" as const, detail: `line ${error.line}: ${error.text}` }] : []),
     ...(placeholder ? [{ kind: "elided" as const, detail: `code was dropped for \`${placeholder}\`` }] : []),
   ];
+}
+
+/** A doctest stands in the code that it tests, so an edit of that code can change it too. */
+function guardDoctests({ before, after }: FileDiff, checks: string[]): Omit<GuardFlag, "path">[] {
+  if (!checks.some((check) => check.includes("doctest"))) return [];
+  const examples = (text: string | null) =>
+    new Set(text?.match(/>>> .*(\r?\n(?![ \t]*(>>>|"""|'''|\r?\n)).+)*/g)?.map((one) => one.replace(/\s+/g, " ")));
+  const [changed] = examples(before).difference(examples(after));
+  return changed ? [{ kind: "test-weakened", detail: `\`${changed}\` was changed or removed` }] : [];
 }
 
 /** Each line that is new to a file's tests, with the files that gained it. */

@@ -12,6 +12,7 @@ import {
   freshFailures,
   isFailing,
   lostTests,
+  skippedUnseen,
   standsFor,
   type TestCase,
   type TestRun,
@@ -113,7 +114,7 @@ function gapInTests(before: TestRun | undefined, now: TestRun | undefined): stri
   const hadFailures = before?.tests.some(isFailing);
   if (!now) return hadFailures || before?.ran ? "no test was seen to run" : undefined;
   if (now.tests.some(isFailing) && (now.listsAll || hadFailures)) return "some of its tests fail";
-  const lost = before ? lostTests(before, now) : [];
+  const lost = before ? [...lostTests(before, now), ...skippedUnseen(before, now)] : [];
   if (lost.length > 0) return describeLost(lost);
   if (!now.complete) return "its tests stopped early";
   if (now.ran === 0) return "no test ran";

@@ -74,6 +74,16 @@ export function lostTests(before: TestRun, now: TestRun): TestCase[] {
   });
 }
 
+/** The tests that are `now` skipped, in a file that failed `before` without reaching them. */
+export function skippedUnseen(before: TestRun, now: TestRun): TestCase[] {
+  const failing = before.tests.filter(isFailing);
+  const isBesideFailure = (test: TestCase) =>
+    failing.some((old) => standsFor(old, test) || (!before.complete && old.file === test.file));
+  return [...counterparts(now, before)].flatMap(([test, old]) =>
+    before.listsAll && !old && test.outcome === "skipped" && isBesideFailure(test) ? test : [],
+  );
+}
+
 /** For runs that do not name their passing tests: whether the numbers show that no test has dropped out. */
 export function countsHold(before: TestRun, now: TestRun): boolean {
   if (now.ran === undefined) return false;
