@@ -46,6 +46,32 @@ export function clip(text: string, maxBytes: number): string {
   return "";
 }
 
-/** Sizes of optional parts follow the window alone: a rate that shifts between requests would break the prefix. */
-export const shareOf = ({ window, reserve }: Budget, share: number): number =>
-  Math.floor((window - reserve) * 3.4 * share);
+/** What each part of a prompt may take: a share of the window less the reserve, and perhaps at most so many bytes. */
+const SHARES = {
+  instructions: [0.2],
+  skills: [0.08],
+  projectMap: [0.03, 600],
+  earlierTasks: [0.1],
+  images: [0.3],
+  planOutline: [0.08],
+  stepGoal: [0.15],
+  fixGoal: [0.2],
+  stepResults: [0.15],
+  lesson: [0.1],
+  earlierWork: [0.05],
+  baselineFailures: [0.12],
+  narrowFailure: [0.1, 800],
+  frames: [0.05],
+  folderRules: [0.1],
+  // A step is sure to need its own files, so they get more room than a guess does.
+  ownCode: [0.36, 16_000],
+  likelyCode: [0.25, 7000],
+  oneResult: [0.3, 16_000],
+  allResults: [0.55],
+} satisfies Record<string, [share: number, most?: number]>;
+
+/** These sizes follow the window alone: a rate that shifts between requests would break the prefix. */
+export function shareOf({ window, reserve }: Budget, part: keyof typeof SHARES): number {
+  const [share, most = Infinity] = SHARES[part];
+  return Math.min(most, Math.floor((window - reserve) * 3.4 * share));
+}

@@ -13,7 +13,7 @@ const ROOMY_WINDOW = 24_000;
 export function headBlocks(scene: Scene, heard: number): Block[] {
   const { task, textTools, budget } = scene;
   const tools = toolSpecsOf(task);
-  const linesHeld = Math.round(shareOf(budget, 0.55) / 2000) * 50;
+  const linesHeld = Math.round(shareOf(budget, "allResults") / 2000) * 50;
   const system = messageBlocks("system", [
     { layer: "fixed", title: "Rules", text: RULES },
     { layer: "fixed", title: "Tools", text: textTools ? toolsAsText(tools) : "" },
@@ -40,7 +40,7 @@ export function taskLayer({ task, budget, images = new Map() }: Scene, heard: nu
     .filter(([name, { step }]) => !step && !images.has(name))
     .map(([name]) => `artifact:${name}`);
   const unseen = [...images].flatMap(([name, picture]) => (picture ? [] : name));
-  const earlier = clip(task.earlier.map(describeOutcome).join("\n"), shareOf(budget, 0.1));
+  const earlier = clip(task.earlier.map(describeOutcome).join("\n"), shareOf(budget, "earlierTasks"));
   const sections: [string, string][] = [
     ["Session", titled("Earlier in this session (finished; do not redo)", earlier)],
     ["Task", titled("Task", task.request + goal)],

@@ -14,7 +14,7 @@ export function stepLayer(scene: Scene): Section[] {
   const failed = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
   // A fresh try has the first prompt again, which the server has cached, and is not led to the same mistake.
   const earlier = failed?.narrow || failed?.failures.at(-1)?.route === "retry" ? undefined : failed;
-  const findings = clip(earlier?.failures.at(-1)?.findings ?? "", shareOf(budget, 0.1));
+  const findings = clip(earlier?.failures.at(-1)?.findings ?? "", shareOf(budget, "lesson"));
   const sections: Omit<Section, "layer">[] = [
     { title: "Plan", text: titled("Plan", planOutline(scene)) },
     { title: "Steps", text: step.kind === "work" ? ONE_STEP : "" },
@@ -54,7 +54,7 @@ function planOutline(scene: Scene): string {
   const steps = stepsNear(scene);
   const rows = steps.map(({ spec }) => `- ${spec.id}: ${headline(spec.goal, 300)}`);
   const rest = task.plan.steps.length > rows.length ? `\n(${task.plan.steps.length} steps in all)` : "";
-  return task.planned ? clip(rows.join("\n") + rest, shareOf(budget, 0.08)) : "";
+  return task.planned ? clip(rows.join("\n") + rest, shareOf(budget, "planOutline")) : "";
 }
 
 function stepsNear({ task, step }: Scene): StepState[] {
@@ -81,7 +81,7 @@ export function givenResults({ task, step, budget }: Scene): Omit<Section, "laye
   return given.map(({ id, result }) => ({
     title: `Result of ${id}`,
     reason: "a dependency",
-    text: clip(titled(`Result of ${id}`, describeStepResult(result)), shareOf(budget, 0.15) / given.length),
+    text: clip(titled(`Result of ${id}`, describeStepResult(result)), shareOf(budget, "stepResults") / given.length),
   }));
 }
 
@@ -103,7 +103,7 @@ export function thisStep({ task, step: { spec, kind }, budget }: Scene): string 
   if (spec.goal === task.request && kind === "whole") return "";
   return [
     kind === "work" ? `# Your step: ${spec.id}` : "# Now",
-    kind === "whole" ? clip(spec.goal, shareOf(budget, 0.2)) : spec.goal,
+    kind === "whole" ? clip(spec.goal, shareOf(budget, "fixGoal")) : spec.goal,
     spec.hypothesis && `Afterwards: ${spec.hypothesis}`,
     spec.scope && `Edit only: ${spec.scope.join(", ")}`,
   ]

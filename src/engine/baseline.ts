@@ -137,7 +137,7 @@ export function baselineNews({ task }: Run, step: StepState, budget: Budget, tol
     if (step.kind === "work" && result !== step.baseline) return `${runs}, and shows you any new failure.`;
     const intro = `${runs}. Before ${step.kind === "work" ? "this step" : "any change"} it`;
     if (passed(result)) return `${intro} passed.`;
-    return `${intro} failed:\n${clip(describeResult(result), shareOf(budget, 0.12) / failures.length)}`;
+    return `${intro} failed:\n${clip(describeResult(result), shareOf(budget, "baselineFailures") / failures.length)}`;
   });
   const failure = failures.map(({ digest }) => digest).join("\n") || undefined;
   return { text: lines.join("\n"), told: results.map(({ command }) => command), failure };

@@ -14,7 +14,6 @@ import { modelFor } from "./inference/model.ts";
 import { mcpLayer } from "./mcp.ts";
 import type { Run } from "./run.ts";
 
-const MAP_CHARS = 600;
 const NAMES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"];
 /** What a dependency tells its own contributors is nothing to this project. */
 const THIRD_PARTY = /(^|\/)(node_modules|vendor|site-packages)(\/|$)/;
@@ -25,7 +24,7 @@ export async function projectLayer(run: Run): Promise<Omit<TaskEvent & { type: "
   const ownFile = join(dirname(userSettingsPath()), "AGENTS.md");
   const own = readOrWarn(run, ownFile, () => readSmallFile(ownFile));
   const whole = run.mask([own, run.settings.project_instructions, rulesOf(run, "")?.text].filter(Boolean).join("\n\n"));
-  const instructions = clip(whole, shareOf(budget, 0.2));
+  const instructions = clip(whole, shareOf(budget, "instructions"));
   if (instructions !== whole) {
     run.warnOnce(
       "The project's instructions take over a fifth of the window, so their middle is left out. Shorten AGENTS.md.",
@@ -33,9 +32,9 @@ export async function projectLayer(run: Run): Promise<Omit<TaskEvent & { type: "
   }
   return {
     instructions,
-    skills: skillsLayer(run, shareOf(budget, 0.08)),
+    skills: skillsLayer(run, shareOf(budget, "skills")),
     mcp: mcpLayer(run),
-    map: await run.project.memory.projectMap(Math.min(MAP_CHARS, shareOf(budget, 0.03))),
+    map: await run.project.memory.projectMap(shareOf(budget, "projectMap")),
   };
 }
 

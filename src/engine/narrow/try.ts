@@ -31,7 +31,6 @@ import { versionOf } from "../step/views.ts";
 import { narrowCode } from "./code.ts";
 import { nextQuestion } from "./question.ts";
 
-const FAILURE_CHARS = 800;
 const PROSE_CHARS = 400;
 const REPLY_TOKENS = { line: 150, replacement: 600, fix: 1200, write: 2000, file: Infinity };
 
@@ -72,7 +71,7 @@ function firstFailure({ project, task, mask }: Run, { check, tests }: Fault, bud
   const text = failure
     ? distinctFailures([failure]).flat().join("\n")
     : `\`${check.command}\`: ${endingOf(check)}\n${check.digest}`;
-  return clip(mask(text.trim()), Math.min(FAILURE_CHARS, shareOf(budget, 0.1)));
+  return clip(mask(text.trim()), shareOf(budget, "narrowFailure"));
 }
 
 export async function askNarrowly(run: Run, model: Model, scene: Scene, question: NarrowQuestion): Promise<void> {

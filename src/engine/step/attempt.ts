@@ -32,10 +32,10 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const frames = await memory.framesFor({
     query,
     paths: code.map(({ path }) => path),
-    maxChars: shareOf(budget, 0.05),
+    maxChars: shareOf(budget, "frames"),
   });
   const places = [...(scope ?? []).map((pattern) => `${pattern}/`), ...code.map(({ path }) => path)];
-  const rules = folderRules(run, places, [], shareOf(budget, 0.1));
+  const rules = folderRules(run, places, [], shareOf(budget, "folderRules"));
   run.safePoint();
   if (!isOpen(step)) return;
   run.log.record({
@@ -45,7 +45,7 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
     frames: frames.map(
       ({ path, text, stale }) => `- ${path ? `${path}: ` : ""}${text}${stale ? " (may be out of date)" : ""}`,
     ),
-    briefing: [clip(workSoFar(run, step), shareOf(budget, 0.05)), news.text].filter(Boolean).join("\n"),
+    briefing: [clip(workSoFar(run, step), shareOf(budget, "earlierWork")), news.text].filter(Boolean).join("\n"),
     told: news.told,
     ...(rules.length > 0 && { rules }),
     ...narrow,

@@ -19,7 +19,7 @@ import { type Room, toolContext } from "./tool-context.ts";
 import { UNCOPYABLE, unmasked } from "./unmask.ts";
 import { viewsOf } from "./views.ts";
 
-const RESULT_CHARS = 16_000;
+const REPLY_CHARS = 48_000;
 const LEAST_CHARS = 600;
 
 export async function runCall(run: Run, site: CallSite): Promise<void> {
@@ -48,7 +48,7 @@ async function addFolderRules(run: Run, { step, attempt, call }: CallSite, resul
     ...(attempt.rules ?? []).map(({ path }) => path),
     ...attempt.turns.slice(attempt.keepFrom).flatMap(({ calls }) => calls.flatMap(({ result }) => result?.rules ?? [])),
   ];
-  const rules = folderRules(run, paths, known, shareOf((await modelOf(run, step)).budget, 0.1));
+  const rules = folderRules(run, paths, known, shareOf((await modelOf(run, step)).budget, "folderRules"));
   if (rules.length === 0) return;
   result.text = [result.text, ...rules.map(folderRulesText)].join("\n\n");
   result.rules = rules.map(({ path }) => path);
@@ -58,8 +58,8 @@ async function addFolderRules(run: Run, { step, attempt, call }: CallSite, resul
 async function roomFor(run: Run, { step, turn }: CallSite): Promise<Room> {
   const { budget } = await modelOf(run, step);
   const used = turn.calls.reduce((sum, call) => sum + (call.result?.text.length ?? 0), 0);
-  const replyChars = Math.max(LEAST_CHARS, Math.min(3 * RESULT_CHARS, shareOf(budget, 0.55) - used));
-  return { replyChars, maxChars: Math.max(LEAST_CHARS, Math.min(RESULT_CHARS, shareOf(budget, 0.3), replyChars)) };
+  const replyChars = Math.max(LEAST_CHARS, Math.min(REPLY_CHARS, shareOf(budget, "allResults") - used));
+  return { replyChars, maxChars: Math.max(LEAST_CHARS, Math.min(shareOf(budget, "oneResult"), replyChars)) };
 }
 
 async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolResult> {

@@ -9,9 +9,6 @@ import type { Run } from "../run.ts";
 import { ownFiles } from "./own-files.ts";
 import { type Version, versionOf } from "./views.ts";
 
-/** A step is sure to need its own files, so they get more room than a guess does. */
-const OWN_CHARS = 16_000;
-const LIKELY_CHARS = 7000;
 const OUTLINE_CHARS = 2400;
 const LEAST_OUTLINE_CHARS = 400;
 const OWN = "this step's file";
@@ -25,7 +22,7 @@ export async function firstCode(run: Run, step: StepState, budget: Budget, failu
   own.sort((a, b) => Math.sign(b.ranges.length) - Math.sign(a.ranges.length));
   const snippets: Snippet[] = [];
   const large: string[] = [];
-  let room = Math.min(OWN_CHARS, shareOf(budget, 0.36));
+  let room = shareOf(budget, "ownCode");
   for (const [index, { file, ranges }] of own.entries()) {
     const left = own.length - index;
     const most = room - (left - 1) * LEAST_OUTLINE_CHARS;
@@ -39,7 +36,7 @@ export async function firstCode(run: Run, step: StepState, budget: Budget, failu
     room -= snippet?.text.length ?? 0;
   }
   if (own.length > 0 && large.length === 0) return snippets;
-  const maxChars = Math.min(LIKELY_CHARS, shareOf(budget, 0.25), room);
+  const maxChars = Math.min(shareOf(budget, "likelyCode"), room);
   return [...snippets, ...(await retrieved(run, step, { maxChars, failure }, large))];
 }
 

@@ -22,7 +22,7 @@ export async function imagesFor(run: Run, { info, budget }: Model): Promise<Map<
     return images;
   }
   const side = budget.window >= 24_000 ? 1280 : budget.window >= 12_000 ? 896 : 560;
-  let room = shareOf(budget, 0.3);
+  let room = shareOf(budget, "images");
   for (const name of names.toReversed()) {
     const picture = await run.pictures.getOrInsertComputed(`${side} ${name}`, () => prepare(run, name, side));
     if (!picture) continue;

@@ -22,7 +22,7 @@ export async function updatePlan(run: Run, site: CallSite, proposal: Proposal): 
   if (task.mode === "fast") throw new UserError("This task runs without a plan. Do the work yourself.");
   if (++run.planEdits > EDITS_A_RUN)
     throw new Halt("not_done", `The model changed the plan ${EDITS_A_RUN} times without finishing.`);
-  refuseOversized(edit, shareOf((await modelOf(run, step)).budget, 0.15));
+  refuseOversized(edit, shareOf((await modelOf(run, step)).budget, "stepGoal"));
 
   const draft = () =>
     step.kind === "work" ? amended(run, edit) : editedPlan(project.root, task, ...proposalOf(task, step, edit));
