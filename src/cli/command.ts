@@ -31,8 +31,10 @@ export interface Command<Flags extends Record<string, Flag> = Record<string, Fla
   usage: string;
   maxArgs: number;
   flags: Flags;
-  /** More help: the forms that it takes, and examples. A shell offers the words that follow `loa NAME` in it. */
+  /** More help: the forms that it takes, and examples. */
   help?: string;
+  /** The words that a shell offers after its name. */
+  verbs?: string[];
   /** It is given the defaults, so that a bad setting cannot block it. */
   ignoresSettings?: true;
   run(invocation: Invocation<Flags>): Exit | Promise<Exit>;

@@ -43,13 +43,8 @@ async function candidates(before: string[], wantsFlag: boolean, tasks: () => Sug
   const [verb, key] = rest.slice(firstWord(rest, flags) ?? rest.length);
   if (name === "config" && verb) return key ? valuesOf(key) : KEY_NAMES.map((key) => [key, KEYS[key].description]);
   if (verb) return [];
-  return [...verbsIn(name, command.help), ...(command.usage.includes("[TASK]") ? tasks() : [])];
-}
-
-/** The words that follow `loa NAME` in a command's help. */
-function verbsIn(name: string, help = ""): Suggestion[] {
-  const verbs = help.match(new RegExp(`(?<=  loa ${name} )[a-z]+(?= |$)`, "gm"));
-  return [...new Set(verbs)].map((verb) => [verb]);
+  const verbs = (command.verbs ?? []).map((word): Suggestion => [word]);
+  return [...verbs, ...(command.usage.includes("[TASK]") ? tasks() : [])];
 }
 
 function valuesOf(setting = ""): Suggestion[] {

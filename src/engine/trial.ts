@@ -5,7 +5,8 @@ import type { Settings } from "../config/keys.ts";
 import { UserError } from "../config/user-error.ts";
 import { Endpoint } from "../model/endpoint.ts";
 import { count, duration, headline } from "../task/describe.ts";
-import type { Task } from "../task/state.ts";
+import { headlineOf } from "../task/older-records.ts";
+import { lastFailure, type Task } from "../task/state.ts";
 import { answer } from "./actions.ts";
 import { SlipRecord, type ToolUse } from "./inference/slips.ts";
 import { Project } from "./project.ts";
@@ -63,10 +64,9 @@ export async function tryTinyTask(given: Settings): Promise<Trial> {
     const way = `${describeSlips(log.task)} ${WAYS[new SlipRecord(settings, name).toolUse]}`;
     if (log.task.status === "done")
       return { ok: true, detail: `The model mended a one-line fault (${work}). It can drive Loa.`, way };
-    const why =
-      log.task.status === "stopped"
-        ? ""
-        : ` ${headline(log.task.reason?.split(":\n", 1)[0] ?? "", 200).replace(/[^.…]$/, "$&.")}`;
+    const [failure] = log.task.steps.values().map(lastFailure);
+    const reason = log.task.status === "not_done" && failure ? headlineOf(failure) : (log.task.reason ?? "");
+    const why = log.task.status === "stopped" ? "" : ` ${headline(reason, 200).replace(/[^.…]$/, "$&.")}`;
     return {
       ok: false,
       detail: `The model did not mend a one-line fault (${work}).${why} Try a larger model that is trained to call tools.`,

@@ -1,4 +1,5 @@
 import type { NarrowQuestion, Question, TaskEvent } from "./events.ts";
+import { headlineOf } from "./older-records.ts";
 
 /** The first line of a text, cut to a length that suits a list. */
 export function headline(text: string, most = 100): string {
@@ -153,8 +154,10 @@ export function describeEvent(event: TaskEvent): string {
       return event.skipped.length > 0 ? `Written, except for ${event.skipped.join(", ")}` : "Written";
     case "evaluated":
       return `${event.audit ? "Final audit" : "Evaluated"}: ${event.verdicts.map(({ status }) => status).join(", ")}`;
-    case "step_failed":
-      return `${headline(event.failure.findings.replace(/:\n[\s\S]*/, "."), 200)} ${NEXT[event.route]}`;
+    case "step_failed": {
+      const lead = headlineOf(event.failure);
+      return `${headline(lead === event.failure.findings ? lead : `${lead}.`, 200)} ${NEXT[event.route]}`;
+    }
     case "attempt_dropped":
       return "Starting afresh";
     case "step_ended":

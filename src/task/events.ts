@@ -50,6 +50,10 @@ export interface CallResult {
   text: string;
   /** One line, for a person and for the model once `text` is dropped. */
   brief: string;
+  /** For a face that names the tool itself: what the call was about, or why it failed. */
+  subject?: string;
+  /** What an edit did to the files in `subject`. */
+  lines?: { added: number; removed: number };
   views?: View[];
   mentions?: Mention[];
   /** The files of folder instructions that `text` ends with. */
@@ -124,6 +128,8 @@ export interface Failure {
    */
   kind: "unmet" | "unrunnable" | "unjudged" | "stuck" | "slipping" | "limit";
   findings: string;
+  /** The sentence with which `findings` begins, if it goes on to quote a command's output. */
+  headline?: string;
   /** Equal for failures that are the same but for timings and the like. */
   signature: string;
   /** Set if a check fails: how many of the tests that failed before the work pass now. It is 0 if any other fails. */

@@ -1,9 +1,11 @@
 import type { Change } from "../workspace/types.ts";
 import { netChanges } from "./changes.ts";
+import { endingOf } from "./commands.ts";
 import { stepOf } from "./describe.ts";
 import type { CallResult, View } from "./events.ts";
 import type { TaskEntry } from "./fold.ts";
-import { type Attempt, type CallState, isNumbered, sawWhole, type Task, type Turn, viewsIn } from "./state.ts";
+import { withSubject } from "./older-records.ts";
+import { type Attempt, type CallState, knowsWhole, type Task, type Turn, viewsIn } from "./state.ts";
 
 const VIEWS_A_FILE = 200;
 
@@ -66,7 +68,7 @@ export function foldTurns(task: Task, event: TaskEntry): void {
     case "call_finished": {
       const call = turn?.calls.find(({ id }) => id === event.call);
       if (!turn || !call) break;
-      call.result = { ...event.result };
+      call.result = withSubject(call.name, event.result);
       if (event.result.fact) step.facts.push(event.result.fact);
       countRepeat(attempt, turn, call, event.result);
       break;
@@ -98,12 +100,13 @@ export function foldTurns(task: Task, event: TaskEntry): void {
         code: [],
       });
       // Reading again what was dropped is no loop.
-      for (const key of attempt.seenResults.keys()) if (key.startsWith("true")) attempt.seenResults.delete(key);
+      for (const [key, { ok }] of attempt.seenResults) if (ok) attempt.seenResults.delete(key);
       break;
     case "step_ended":
       attempt.turns.slice(attempt.keepFrom).forEach(forgetTexts);
       attempt.code = [];
       attempt.views.clear();
+      attempt.knownWhole.clear();
       break;
   }
 }
@@ -124,6 +127,7 @@ function newAttempt(event: TaskEntry & { type: "attempt_started" }, heard: numbe
     heard,
     heardLast: heard,
     views: new Map(),
+    knownWhole: new Map(),
     edited: new Map(),
     seenResults: new Map(),
     seenContents: new Map(),
@@ -135,14 +139,19 @@ function newAttempt(event: TaskEntry & { type: "attempt_started" }, heard: numbe
 }
 
 function addView(attempt: Attempt, view: View): void {
-  attempt.views.set(view.path, [...(attempt.views.get(view.path) ?? []).slice(-VIEWS_A_FILE), view]);
+  // An empty file has no line numbers to show.
+  if (view.of === 0) knowWhole(attempt, view.path, view.hash);
+  else attempt.views.set(view.path, [...(attempt.views.get(view.path) ?? []).slice(-VIEWS_A_FILE), view]);
 }
 
 /** A model that knew a whole file still knows it after its own edit, though not its new line numbers. */
 function keepKnowing(attempt: Attempt, { path, before, after }: Change): void {
-  if (!after || (before && !sawWhole(attempt.views.get(path), before.hash))) return;
-  const numbered = (attempt.views.get(path) ?? []).filter(isNumbered);
-  attempt.views.set(path, [...numbered, { path, hash: after.hash, start: 0, end: 0, of: 0 }]);
+  if (after && (!before || knowsWhole(attempt, path, before.hash))) knowWhole(attempt, path, after.hash);
+}
+
+function knowWhole({ views, knownWhole }: Attempt, path: string, hash: string): void {
+  views.getOrInsert(path, []);
+  knownWhole.set(path, hash);
 }
 
 function noteChanges(attempt: Attempt, changes: Change[]): void {
@@ -162,11 +171,14 @@ function countRevisit({ seenContents }: Attempt, turn: Turn, changes: Change[]):
 
 function countRepeat(attempt: Attempt, turn: Turn, call: CallState, result: CallResult): void {
   if (result.finish) return;
-  // A command's timings and output number differ from run to run.
-  const text = call.command ? result.text.replace(/\d+\.\d+|\d+ ?ms|read_output \d+/g, "") : result.text;
+  const { command } = call;
+  // A command's timings differ from run to run, and so does the number of its output in `text`.
+  const text = command
+    ? [command.digest.replace(/\d+\.\d+|\d+ ?ms/g, ""), endingOf(command), command.job, result.rules].join()
+    : result.text;
   const key = `${result.ok} ${Bun.hash(call.name + call.arguments + text)}`;
-  const count = (attempt.seenResults.get(key) ?? 0) + 1;
-  attempt.seenResults.set(key, count);
+  const count = (attempt.seenResults.get(key)?.count ?? 0) + 1;
+  attempt.seenResults.set(key, { ok: result.ok, count });
   turn.repeats = Math.min(turn.repeats || count, count);
 }
 
@@ -176,7 +188,9 @@ function forgetTexts(turn: Turn): void {
   Object.assign(turn, { text: shorten(turn.text), reasoning: undefined, notes: [] });
   for (const call of turn.calls) {
     call.arguments = "{}";
-    if (call.result) call.result = { ok: call.result.ok, brief: call.result.brief, text: "" };
+    const { result } = call;
+    if (result)
+      call.result = { ok: result.ok, brief: result.brief, subject: result.subject, lines: result.lines, text: "" };
     if (call.command) call.command = { ...call.command, digest: shorten(call.command.digest.slice(-300)) };
   }
 }

@@ -62,10 +62,13 @@ export interface Attempt {
   heard: number;
   /** How many of them its latest request held in all. */
   heardLast: number;
+  /** Each file that the model knows, with the numbered lines that it was shown. */
   views: Map<string, Event.View[]>;
+  /** By path, the hash of a version that the model knows whole, though not its line numbers. */
+  knownWhole: Map<string, string>;
   /** The files that it changed, each with the turn that first did. */
   edited: Map<string, number>;
-  seenResults: Map<string, number>;
+  seenResults: Map<string, { ok: boolean; count: number }>;
   /** How often each file has been left with each content. */
   seenContents: Map<string, number>;
   failures: RecordedFailure[];
@@ -274,17 +277,9 @@ export const lastFailure = (step: StepState): RecordedFailure | undefined =>
 export const viewsIn = ({ path, hash, start, end, of, parts = [{ start, end }] }: Event.Snippet): Event.View[] =>
   parts.map((part) => ({ path, hash, of, ...part }));
 
-export const viewsInPrompt = ({ code, turns, keepFrom }: Attempt): Event.View[] => [
-  ...code.flatMap(viewsIn),
-  ...turns.slice(keepFrom).flatMap(({ calls }) => calls.flatMap(({ result }) => result?.views ?? [])),
-];
-
-/** A file that the model knows whole from its own edits has a view too, but not one with line numbers. */
-export const isNumbered = ({ of }: Event.View): boolean => of > 0;
-
-/** Whether the views together show all of the version `hash`. */
-export function sawWhole(views: Event.View[] = [], hash: string): boolean {
-  const parts = views.filter((view) => view.hash === hash).sort((a, b) => a.start - b.start);
+/** Whether the model knows all of a file's version `hash`, from its views together or from its own edits. */
+export function knowsWhole({ views, knownWhole }: Attempt, path: string, hash: string): boolean {
+  const parts = (views.get(path) ?? []).filter((view) => view.hash === hash).sort((a, b) => a.start - b.start);
   const reach = parts.reduce((line, { start, end }) => (start <= line + 1 ? Math.max(line, end) : line), 0);
-  return parts.some(({ of }) => reach >= of);
+  return knownWhole.get(path) === hash || parts.some(({ of }) => reach >= of);
 }

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { defineTool } from "./tool.ts";
+import { briefly, defineTool } from "./tool.ts";
 
 export const askUser = defineTool({
   name: "ask_user",
@@ -9,6 +9,6 @@ export const askUser = defineTool({
   run: async ({ question }, { askPerson }) => ({
     ok: true,
     text: await askPerson(question),
-    brief: `asked: ${question.slice(0, 100)}`,
+    ...briefly("asked:", question.slice(0, 100)),
   }),
 });

@@ -4,7 +4,7 @@ import { UserError } from "../config/user-error.ts";
 import type { McpTool } from "../mcp/connection.ts";
 import { endingOf, passed } from "../task/commands.ts";
 import type { CommandResult } from "../task/events.ts";
-import { defineTool, type ToolResult } from "./tool.ts";
+import { briefly, defineTool, type ToolResult } from "./tool.ts";
 
 /** One tool stands for those of every server, so the prompt neither grows with them nor changes when one is used. */
 export const mcp = defineTool({
@@ -27,7 +27,7 @@ export const mcp = defineTool({
     }
     const tool = findTool(server, tools, name);
     const text = `Not called: add arguments for that.\n${tool.description ?? ""}\n${schemaOf(tool)}`;
-    return { ok: true, text, brief: `read the schema of ${server} ${name}` };
+    return { ok: true, text, ...briefly("read", `the schema of ${server} ${name}`) };
   },
 });
 

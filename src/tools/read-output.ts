@@ -3,7 +3,7 @@ import { UserError } from "../config/user-error.ts";
 import { decode, splitLines } from "../workspace/text.ts";
 import { listParts } from "./files/listing.ts";
 import { readText } from "./files/open.ts";
-import { defineTool } from "./tool.ts";
+import { briefly, defineTool } from "./tool.ts";
 
 const CONTEXT_LINES = 3;
 
@@ -24,7 +24,7 @@ export const readOutput = defineTool({
     return {
       ok: true,
       text: listParts(lines, ranges.slice(0, 20), maxChars).text || "It is empty.",
-      brief: `read ${name}`,
+      ...briefly("read", name),
     };
   },
 });

@@ -11,6 +11,7 @@ export const remember = defineTool({
     // A path that cannot be an anchor is not worth another turn.
     const { replaced } = await add(fact, path).catch(() => add(path && fact.trim() ? `${path}: ${fact}` : fact));
     const text = replaced.length > 0 ? `Remembered, in place of: ${replaced.join(" ")}` : "Remembered.";
-    return { ok: true, text, brief: `remember ${JSON.stringify(fact.slice(0, 80))}`, fact };
+    const subject = fact.slice(0, 80);
+    return { ok: true, text, brief: `remember ${JSON.stringify(subject)}`, subject, fact };
   },
 });

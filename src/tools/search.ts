@@ -5,7 +5,7 @@ import { renderResult } from "../memory/search/results.ts";
 import { isGlob } from "../workspace/glob.ts";
 import { missing } from "./files/names.ts";
 import { projectPath } from "./files/open.ts";
-import { defineTool } from "./tool.ts";
+import { briefly, defineTool } from "./tool.ts";
 
 export const search = defineTool({
   name: "search",
@@ -13,20 +13,23 @@ export const search = defineTool({
     "Search the project. A name or exact text gives every matching line; a description gives the likeliest code. path: folder, file or glob.",
   input: z.object({ query: z.string(), path: z.optional(z.string()), regex: z.optional(z.boolean()) }),
   effect: "read",
-  async run({ query, path, regex }, { root, memory, checkpoints, views, maxChars }) {
+  async run({ query, path, regex }, { root, memory, checkpoints, seen, maxChars }) {
     const result = await memory.search(query, { path, regex });
     const files = result.total?.files ?? result.files.length;
-    const brief = `search ${JSON.stringify(query.slice(0, 80))}: ${files} ${files === 1 ? "file" : "files"}`;
+    const about = briefly(
+      "search",
+      `${JSON.stringify(query.slice(0, 80))}: ${files} ${files === 1 ? "file" : "files"}`,
+    );
     const isAbsent = path && files === 0 && !isGlob(path) && !existsSync(resolve(root, path));
     if (isAbsent)
-      return { ok: true, brief, text: missing(root, projectPath(root, path, "read"), "Search without it.").message };
+      return { ok: true, ...about, text: missing(root, projectPath(root, path, "read"), "Search without it.").message };
     const { text, shown } = renderResult(result, maxChars);
     // A hit's heading gives the ends of the definition around it, whose numbers may differ from those of a listing.
     const mentions = result.files.flatMap(({ path, hits }) => {
-      const hash = views(path).length > 0 && checkpoints.stateOf(path)?.hash;
+      const hash = seen(path).isAny && checkpoints.stateOf(path)?.hash;
       const ends = new Set(hits.flatMap(({ symbol, start, end }) => (symbol ? [start, end] : [])));
       return hash ? [...ends].map((line) => ({ path, hash, start: line, end: line })) : [];
     });
-    return { ok: true, brief, text, shown, mentions };
+    return { ok: true, ...about, text, shown, mentions };
   },
 });

@@ -2,12 +2,12 @@ import type * as z from "zod/mini";
 import { isDiskFull, UserError } from "../config/user-error.ts";
 import type { McpTool } from "../mcp/connection.ts";
 import type { Memory } from "../memory/memory.ts";
-import type { CallResult, CommandResult, View } from "../task/events.ts";
+import type { CallResult, CommandResult } from "../task/events.ts";
 import type { Proposal } from "../task/plan-edit.ts";
 import type { Checkpoints } from "../workspace/checkpoints.ts";
 import type { Jobs } from "../workspace/jobs.ts";
 import { StoreFault } from "../workspace/store.ts";
-import type { Showing } from "./files/readings.ts";
+import type { Seen } from "./files/seen.ts";
 import type { Skills } from "./files/skills.ts";
 
 /** What a tool is given. Whatever needs approval or a journal entry goes through the engine's functions here. */
@@ -27,16 +27,7 @@ export interface ToolContext {
   maxChars: number;
   /** How much more the results of this reply may hold, for a call that does the work of several. */
   replyChars: number;
-  /** What the model has been shown of a file in this attempt, oldest first. */
-  views(path: string): View[];
-  /** Those of the views that the prompt still holds. */
-  inPrompt(path: string): View[];
-  /** The hashes of a file as it was shown, and as the step's own changes have left it since. */
-  known(path: string): string[];
-  /** The hash of a file as the attempt found it, unless an earlier reply has edited it. */
-  original(path: string): string | undefined;
-  /** Whatever may have given the model line numbers of a file, oldest first. */
-  showings(path: string): Showing[];
+  seen(path: string): Seen;
   /** Throws if the step may not make this write. */
   refuseUnfit(write: Write): void;
   artifactFile(name: string): string;
@@ -79,11 +70,14 @@ export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
  */
 export const defineTool = <Input extends z.ZodMiniObject>(tool: Tool<Input>): Tool<Input> => tool;
 
+/** The `brief` and the `subject` of a result: `briefly("read", "a.py")`. */
+export const briefly = (verb: string, subject: string) => ({ brief: `${verb} ${subject}`, subject });
+
 /** The result of a call that was refused. */
 export const failure = (tool: string, text: string): ToolResult => ({
   ok: false,
   text,
-  brief: `${tool} failed: ${text.split("\n", 1)[0]?.slice(0, 120)}`,
+  ...briefly(`${tool} failed:`, text.split("\n", 1)[0]?.slice(0, 120) ?? ""),
 });
 
 /** Whether a fault is the model's to work around, as a file that cannot be read is, and a full disk is not. */

@@ -1,12 +1,11 @@
 import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
-import { sawWhole } from "../task/state.ts";
 import { replaceWhole } from "../workspace/patch/patch.ts";
 import { decode } from "../workspace/text.ts";
 import { checked, editOf, reportEdits } from "./files/edited.ts";
 import { refuseOddPath } from "./files/names.ts";
 import { artifactName, projectPath, readProjectText } from "./files/open.ts";
-import { defineTool } from "./tool.ts";
+import { briefly, defineTool } from "./tool.ts";
 
 export const writeFile = defineTool({
   name: "write_file",
@@ -14,16 +13,16 @@ export const writeFile = defineTool({
     'Create a file, or replace one that you have read. Path "artifact:NAME" saves a report outside the project.',
   input: z.object({ path: z.string(), content: z.string() }),
   effect: "edit",
-  async run({ path: named, content }, { root, views, checkpoints, saveArtifact }) {
+  async run({ path: named, content }, { root, seen, checkpoints, saveArtifact }) {
     const artifact = artifactName(named);
     if (artifact !== undefined) {
       saveArtifact(artifact, content);
-      return { ok: true, text: `saved ${named}`, brief: `saved ${named}` };
+      return { ok: true, text: `saved ${named}`, ...briefly("saved", named) };
     }
     const path = projectPath(root, named, "write");
     const before = readProjectText(root, path);
     if (!before) refuseOddPath(root, path, named);
-    if (before?.length && !sawWhole(views(path), checkpoints.put(before))) {
+    if (before?.length && !seen(path).isWhole(checkpoints.put(before))) {
       throw new UserError(
         `${path} is unchanged: it holds text that you have not seen. Use patch_file, or first read what is missing.`,
       );

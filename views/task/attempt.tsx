@@ -1,6 +1,8 @@
 /** One attempt at a step. Folded, it shows only its lesson. */
+
 import { questionKey } from "../../src/engine/step/call-site.ts";
 import { count, describeNarrow, describeQuestion, headline } from "../../src/task/describe.ts";
+import { headlineOf } from "../../src/task/older-records.ts";
 import type { Attempt as AttemptState, StepState } from "../../src/task/state.ts";
 import { Icon } from "../icons.tsx";
 import type { Params } from "../links.ts";
@@ -46,7 +48,7 @@ export function Attempt(props: Props) {
       </a>
       {!isOpen && failure && (
         <p class="quiet">
-          <Ticked text={headline(failure.findings, 200).replace(/:…$/, "")} />
+          <Ticked text={headline(headlineOf(failure), 200)} />
         </p>
       )}
       {isOpen && <Turns {...props} />}

@@ -1,5 +1,4 @@
 /** An attempt's turns as quiet lines: one for each call, with reads merged. */
-import { parseJson } from "../../src/config/kinds.ts";
 import { questionKey } from "../../src/engine/step/call-site.ts";
 import { count, describeEvent, describeQuestion, headline } from "../../src/task/describe.ts";
 import type { Asked, Attempt, CallState, Turn } from "../../src/task/state.ts";
@@ -126,16 +125,14 @@ function rowOf(call: CallState, turn: Turn, asked: Asked | undefined, isLive: bo
     const tone = asked && !asked.answer ? "accent" : "quiet";
     return { ...row, text, isCode: Boolean(command ?? path), outcome: { text: state, tone } };
   }
+  const { subject: text = "", lines } = result;
   if (!result.ok) {
     const { question, answer } = asked ?? {};
     const isRefused = answer?.allow === false;
     const denied = isRefused && question?.kind === "command" && headline(question.command, 200);
-    const text = denied || result.brief.replace(`${name} failed: `, "");
-    return { ...row, text, isCode: !!denied, outcome: { text: isRefused ? "Denied" : "Failed", tone: "bad" } };
+    const outcome = { text: isRefused ? "Denied" : "Failed", tone: "bad" as const };
+    return { ...row, text: denied || text, isCode: !!denied, outcome };
   }
-  const [, path, added, removed] = result.brief.match(/^(?:edited|created) (.*) \+(\d+) -(\d+)$/s) ?? [];
-  if (path) return { ...row, text: path, isCode: true, lines: { added: Number(added), removed: Number(removed) } };
-  const subject = result.brief.replace(/^(read|search|remember|saved|asked:) /, "");
-  const text = name === "remember" ? String(parseJson(subject) ?? subject) : subject;
+  if (lines) return { ...row, text, isCode: true, lines };
   return { ...row, text, isCode: READS.includes(name), reads: READS.includes(name) && !asked ? [call] : undefined };
 }

@@ -10,6 +10,7 @@ export const command = defineCommand({
   usage: "answer [yes | always | no | TEXT]",
   maxArgs: Infinity,
   flags: TASK_FLAG,
+  verbs: ["yes", "always", "no"],
   help: `With no answer, it shows what waits. TEXT answers a question, or refuses a command or a plan and says why.
 
 Examples:

@@ -40,6 +40,7 @@ export const command = defineCommand({
   maxArgs: Infinity,
   flags: { suggest: { description: "Print what may follow the words after --, as the scripts ask" } },
   ignoresSettings: true,
+  verbs: ["bash", "zsh", "fish"],
   help: `Make the folder first, if it does not exist.
 
 Examples:

@@ -19,6 +19,7 @@ export const command = defineCommand({
   maxArgs: 3,
   flags: { json: { description: "Print the values and their origins as JSON" } },
   ignoresSettings: true,
+  verbs: ["get", "set", "unset"],
   help: `set and unset change your own file. Secrets are never shown.
 
 Examples:

@@ -32,6 +32,7 @@ export const command = defineCommand({
     symbol: { value: "NAME", description: "With add: the definition in that file" },
     json: { description: "Print the list as JSON" },
   },
+  verbs: ["show", "add", "edit", "confirm", "forget", "export", "import"],
   help: `Actions:
   loa memory                  list project, session and working memory
   loa memory show PATH        what Loa knows of a file or folder

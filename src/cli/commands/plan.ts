@@ -51,6 +51,7 @@ export const command = defineCommand({
     scope: { value: "PATH", multiple: true, description: "A path or glob that it may edit" },
     "for-each": { value: "GLOB", description: "Run it once for each file" },
   },
+  verbs: ["edit", "add", "change", "remove", "rewire", "split", "merge", "reorder"],
   help: `Examples:
   loa plan > plan.yaml          write the plan as a file for \`loa run --plan\`
   loa plan edit                 edit it in $EDITOR; this approves a proposed plan

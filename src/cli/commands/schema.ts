@@ -8,6 +8,7 @@ export const command = defineCommand({
   maxArgs: 1,
   flags: {},
   ignoresSettings: true,
+  verbs: ["settings", "plan"],
   help: `Examples:
   loa schema settings > loa.schema.json    then, in .loa.json: "$schema": "./loa.schema.json"
   loa schema plan > plan.schema.json       then, in a plan: # yaml-language-server: $schema=plan.schema.json`,

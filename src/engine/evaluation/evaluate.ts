@@ -71,7 +71,7 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
   const unmet = ({ verdict }: Weighed, evidence: string): Verdict => ({ ...verdict, status: "unmet", evidence });
 
   const allUnmet = (failures: Failure[]): Outcome => {
-    const evidence = failures[0]?.findings.replace(/:\n.*/s, "") ?? "";
+    const evidence = failures[0]?.headline ?? failures[0]?.findings ?? "";
     return { verdicts: weighed.map((one) => unmet(one, evidence)), flags, failures };
   };
   if (tests?.failures.length) return allUnmet(tests.failures);
@@ -169,6 +169,7 @@ function evaluationOf({ by, own }: Subject, { verdicts, flags, failures }: Outco
   const failure: Failure = {
     kind: shared && !other ? shared : "unmet",
     findings,
+    ...(failures[0]?.headline && { headline: `Not done. ${failures[0].headline}` }),
     signature,
     ...(counts.length > 0 && { fixed: Math.min(...counts) }),
     ...(failures.every(({ keepsWork }) => keepsWork) && { keepsWork: true }),

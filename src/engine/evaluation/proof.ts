@@ -47,6 +47,7 @@ export function testsFixed(run: Run, before: CommandResult | undefined, now: Com
 export const failureOf = (run: Run, result: CommandResult, headline: string, before?: CommandResult): Failure => ({
   fixed: testsFixed(run, before, result),
   kind: "unmet",
+  headline,
   findings: `${headline}:\n${describeResult(result)}`,
   signature: signatureOf(result),
 });

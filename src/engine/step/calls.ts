@@ -29,6 +29,7 @@ export async function runCall(run: Run, site: CallSite): Promise<void> {
   const result: CallResult = { ...outcome, text, brief: run.mask(outcome.brief).toWellFormed() };
   if (shown.length > 0) result.views = viewsOf(run.project, shown);
   if (result.finish) Object.assign(result, whyNotFinished(site.turn));
+  result.subject = run.mask(outcome.subject ?? result.brief).toWellFormed();
   await addFolderRules(run, site, result);
   run.log.record({ type: "call_finished", step: site.step.spec.id, call: site.call.id, result });
 }

@@ -1,10 +1,10 @@
 /** What the engine lends a tool for one call. */
+
 import { UserError } from "../../config/user-error.ts";
 import { ANSWERED, DECIDE_ALONE } from "../../context/prompts.ts";
-import { standing } from "../../task/changes.ts";
 import { headline } from "../../task/describe.ts";
 import type { CommandResult } from "../../task/events.ts";
-import { viewsInPrompt } from "../../task/state.ts";
+import { Seen } from "../../tools/files/seen.ts";
 import type { ToolContext } from "../../tools/tool.ts";
 import { confinementFault } from "../../workspace/confine.ts";
 import { permitCommand } from "../approvals.ts";
@@ -17,7 +17,6 @@ import { skippingSecrets } from "../risk/search.ts";
 import type { Run } from "../run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { refuseUnfit } from "./edits.ts";
-import { showingsOf } from "./showings.ts";
 import { updatePlan } from "./update-plan.ts";
 
 const COMMAND_CHARS = 8000;
@@ -38,11 +37,7 @@ export function toolContext(run: Run, site: CallSite, { maxChars, replyChars }: 
     maxChars,
     replyChars,
     refuseUnfit: (write) => refuseUnfit(run, site.step, write),
-    views: (path) => site.attempt.views.get(path) ?? [],
-    inPrompt: (path) => viewsInPrompt(site.attempt).filter((view) => view.path === path),
-    known: (path) => knownVersions(site, path),
-    original: (path) => originalOf(run, site, path),
-    showings: (path) => showingsOf(site.attempt, path, project.checkpoints.stateOf(path)?.hash),
+    seen: (path) => new Seen(path, site.step, site.attempt, project.checkpoints),
     artifactFile: (name) => project.artifactFile(task.id, name),
     outputFile: (output) => project.outputFile(task.id, output),
     saveArtifact(name, content) {
@@ -59,19 +54,6 @@ export function toolContext(run: Run, site: CallSite, { maxChars, replyChars }: 
       return answer.text ? ANSWERED : DECIDE_ALONE;
     },
   };
-}
-
-function knownVersions({ step, attempt }: CallSite, path: string): string[] {
-  const known = new Set(attempt.views.get(path)?.map(({ hash }) => hash));
-  for (const { before, after } of standing(step.sets).filter((change) => change.path === path))
-    if (before && after && known.has(before.hash)) known.add(after.hash);
-  return [...known];
-}
-
-function originalOf({ project }: Run, { attempt, turn }: CallSite, path: string): string | undefined {
-  if (!attempt.edited.has(path)) return project.checkpoints.stateOf(path)?.hash;
-  if (attempt.turns[attempt.edited.get(path) ?? 0] !== turn) return undefined;
-  return turn.calls.flatMap(({ changes = [] }) => changes).find((change) => change.path === path)?.before?.hash;
 }
 
 const isReadOnly = ({ task }: Run, { step }: CallSite) => task.readOnly || step.kind === "planning";

@@ -52,7 +52,8 @@ export function reportEdits(edits: Edited[], refusals: string[] = []): ToolResul
     return { ok: true, text, brief: `left ${names(edits)} as it was` };
   }
   const total = (key: "added" | "removed") => writes.reduce((sum, edit) => sum + edit[key], 0);
-  const brief = `${writes[0]?.before ? "edited" : "created"} ${names(writes)} +${total("added")} -${total("removed")}`;
+  const [subject, lines] = [names(writes), { added: total("added"), removed: total("removed") }];
+  const brief = `${writes[0]?.before ? "edited" : "created"} ${subject} +${lines.added} -${lines.removed}`;
   const failed = refusals.length > 0 ? ["These were not made; send only them again:", ...refusals] : [];
   const text = [brief, ...writes.flatMap(({ notes }) => notes), ...failed].join("\n");
   const mentions = writes.flatMap((write) => write.mentions);
@@ -60,7 +61,7 @@ export function reportEdits(edits: Edited[], refusals: string[] = []): ToolResul
     ...(mentions.length > 0 && { mentions }),
     ok: refusals.length === 0,
     text,
-    brief: refusals.length > 0 ? `${brief}, but ${refusals.length} failed` : brief,
+    ...(refusals.length > 0 ? { brief: `${brief}, but ${refusals.length} failed` } : { brief, subject, lines }),
     writes,
   };
 }

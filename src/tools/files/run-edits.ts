@@ -4,14 +4,14 @@ import type { Lines } from "../../syntax/folds.ts";
 import { outline } from "../../syntax/outline.ts";
 import { decode, joinLines, splitLines } from "../../workspace/text.ts";
 import { isRefusal, type ToolContext, type ToolResult } from "../tool.ts";
-import type { Placed } from "./blank-lines.ts";
 import { type Edit, headerOf, looksLikeHeader } from "./edit-script.ts";
 import { type Edited, editOf, reportEdits } from "./edited.ts";
+import type { Placed } from "./layout.ts";
 import { listParts, parseLines } from "./listing.ts";
 import { missing } from "./names.ts";
 import { artifactName, projectPath, readProjectText } from "./open.ts";
 import { applyAll, place } from "./placed.ts";
-import { NeedsALook, whatBecameOf } from "./readings.ts";
+import { NeedsALook, whatBecameOf } from "./seen.ts";
 
 const CONTEXT_LINES = 2;
 
@@ -61,7 +61,7 @@ export async function runEdits(edits: Edit[], context: ToolContext): Promise<Too
           `"${next.header}" could be a line of it or a header. Use old and new, or a call for each edit.`,
         );
       }
-      file.placed.push(await place({ ...edit, path }, text, file.placed, context));
+      file.placed.push(await place({ ...edit, path }, text, file.placed, context.seen(path)));
     });
     if (refusal instanceof NeedsALook) file?.looks.push(...refusal.ranges);
     // What was taken for a symbol may be a misspelt file, which the edits below it were meant for.

@@ -9,7 +9,7 @@ import { indentOf } from "../../workspace/patch/indent.ts";
 import { splitLines } from "../../workspace/text.ts";
 import type { PlainEdit } from "../files/edit-script.ts";
 import { IMPORT, IMPORTS, REMARK } from "../files/imports.ts";
-import { codeMovedTo } from "../files/indentation.ts";
+import { codeMovedTo } from "../files/layout.ts";
 import type { Text } from "../files/listing.ts";
 
 export interface Placement {

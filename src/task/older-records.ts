@@ -1,0 +1,15 @@
+/** Earlier releases stored some facts only as sentences. Nothing else reads a sentence that Loa wrote. */
+import { parseJson } from "../config/kinds.ts";
+import type { CallResult, Failure } from "./events.ts";
+
+export const headlineOf = ({ headline, findings }: Failure): string => headline ?? findings.replace(/:\n.*/s, "");
+
+export function withSubject(tool: string, result: CallResult): CallResult {
+  const { ok, brief } = result;
+  if (result.subject !== undefined) return { ...result };
+  if (!ok) return { ...result, subject: brief.replace(`${tool} failed: `, "") };
+  const [, paths, added, removed] = brief.match(/^(?:edited|created) (.*) \+(\d+) -(\d+)$/s) ?? [];
+  if (paths) return { ...result, subject: paths, lines: { added: Number(added), removed: Number(removed) } };
+  const subject = brief.replace(/^(read|search|remember|saved|asked:) /, "");
+  return { ...result, subject: tool === "remember" ? String(parseJson(subject) ?? subject) : subject };
+}
