@@ -1,21 +1,25 @@
+/** The engine's part of an edit: the secrets in its arguments, the step's limits, the approval and the write. */
 import { constants } from "node:fs";
+import { isRecord } from "../../config/kinds.ts";
 import { UserError } from "../../config/user-error.ts";
 import type { StepState } from "../../task/state.ts";
-import type { Tool, ToolResult, Write } from "../../tools/tool.ts";
+import { projectPath, readProjectText } from "../../tools/files/open.ts";
+import { isRefusal, type Tool, type ToolResult, type Write } from "../../tools/tool.ts";
 import { unifiedDiff } from "../../workspace/diff.ts";
 import { foldersMadeFor } from "../../workspace/folders.ts";
 import { pathsFilter } from "../../workspace/glob.ts";
 import { MASK } from "../../workspace/mask.ts";
 import { statIfThere } from "../../workspace/paths.ts";
 import { scanFiles } from "../../workspace/scan.ts";
-import { decode } from "../../workspace/text.ts";
+import { decode, splitLines } from "../../workspace/text.ts";
 import type { Change } from "../../workspace/types.ts";
 import { asksFor, permitCall } from "../approvals.ts";
 import { startBaselines } from "../baseline.ts";
 import { applyChanges } from "../effects.ts";
 import type { Run } from "../run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
-import { UNCOPYABLE } from "./unmask.ts";
+
+export const UNCOPYABLE = `${MASK} stands for a secret, which you cannot copy. Leave its line where it is.`;
 
 /** Applies what an edit tool proposes. A refusal is thrown for the model to read. */
 export async function applyEdit(
@@ -106,4 +110,55 @@ function changeFor({ project: { checkpoints } }: Run, { path, before, after }: W
   }
   const mode = now?.mode ?? constants.S_IFREG | (0o666 & ~process.umask());
   return { path, before: now, after: { hash: checkpoints.put(after), mode } };
+}
+
+/** A secret of a file, and what the model was shown before it on its line. */
+interface Hidden {
+  lead: string;
+  secret: string;
+}
+
+/**
+ * Lets the model edit a line that has a secret in it, by typing the mark that it was shown.
+ * The file's own secret takes the place of each mark in the arguments that follows the same text as it does there.
+ * A mark that fits no secret, or two, stays, and the edit is then refused if it would erase one.
+ */
+export function unmasked<Input>(run: Run, input: Input): Input {
+  if (!isRecord(input) || !JSON.stringify(input).includes(MASK)) return input;
+  const headers = Array.from(String(input.edits).matchAll(/^@@ (\S*[./]\S*)/gm), ([, path]) => path);
+  const [path, another] = new Set([input.path, ...headers].filter((path) => typeof path === "string"));
+  // A secret is never carried from one file to another.
+  const hidden = path && !another ? hiddenIn(run, path) : [];
+  const restored = (line: string) =>
+    line.replaceAll(MASK, (mark, at: number) => {
+      const lead = line.slice(0, at).trimStart();
+      const [secret, other] = new Set(hidden.flatMap((one) => (lead && one.lead.endsWith(lead) ? one.secret : [])));
+      return secret && !other ? secret : mark;
+    });
+  const entries = Object.entries(input).map(([name, value]) => [
+    name,
+    typeof value === "string" ? value.split("\n").map(restored).join("\n") : value,
+  ]);
+  return Object.fromEntries(entries);
+}
+
+function hiddenIn({ project: { root }, mask }: Run, path: string): Hidden[] {
+  const text = textOf(root, path);
+  const lines = splitLines(text);
+  return splitLines(mask(text)).flatMap((shown, index) => {
+    if (!shown.includes(MASK)) return [];
+    const parts = shown.split(MASK);
+    const pattern = new RegExp(`^${parts.map((part) => RegExp.escape(part)).join("(.+?)")}$`, "s");
+    const [, ...secrets] = pattern.exec(lines[index] ?? "") ?? [];
+    return secrets.map((secret, at) => ({ lead: parts.slice(0, at + 1).join(MASK), secret }));
+  });
+}
+
+function textOf(root: string, path: string): string {
+  try {
+    return decode(readProjectText(root, projectPath(root, path, "write")) ?? new Uint8Array());
+  } catch (error) {
+    if (isRefusal(error)) return ""; // The tool says what is wrong with the path.
+    throw error;
+  }
 }

@@ -1,8 +1,7 @@
 /** The text of `patch_file`'s `edits`. A header costs the model a few tokens, where a call of its own costs over twenty. */
 import { UserError } from "../../config/user-error.ts";
 import { splitLines } from "../../workspace/text.ts";
-import { unescaped } from "../wrappers/escapes.ts";
-import { insideFence } from "../wrappers/fence.ts";
+import { insideFence, unescaped } from "../wrappers/unwrap.ts";
 
 export interface Edit {
   /** The line that began it, as written. */

@@ -8,8 +8,7 @@ import { elision, type Patched } from "../../workspace/patch/patch.ts";
 import { hashOf } from "../../workspace/store.ts";
 import { decode } from "../../workspace/text.ts";
 import { failure, type ToolResult, type Write } from "../tool.ts";
-import type { Spot } from "../wrappers/spot.ts";
-import { unwrap } from "../wrappers/unwrap.ts";
+import { type Spot, unwrap } from "../wrappers/unwrap.ts";
 
 export interface Edited extends Write {
   added: number;

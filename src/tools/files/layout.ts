@@ -10,7 +10,7 @@ import { rowsInStrings } from "../../syntax/literal.ts";
 import { holdsValue, outline } from "../../syntax/outline.ts";
 import { indentOf, movedTo } from "../../workspace/patch/indent.ts";
 import { joinLines, splitLines } from "../../workspace/text.ts";
-import { parsesWith, type Spot, textOf } from "../wrappers/spot.ts";
+import { parsesWith, type Spot, textOf } from "../wrappers/unwrap.ts";
 
 const firstOf = (lines: string[]) => lines.find((line) => line.trim()) ?? "";
 const keyOf = (line: string) => /^\s*([^\s:]+):/.exec(line)?.[1];

@@ -6,7 +6,7 @@ import { joinLines, splitLines } from "../../workspace/text.ts";
 import type { PlainCall } from "../aliases.ts";
 import { headerOf, type PlainEdit } from "../files/edit-script.ts";
 import type { Text } from "../files/listing.ts";
-import { holdsRows, isListing, stripNumbers } from "../wrappers/numbers.ts";
+import { holdsRows, isListing, stripNumbers } from "../wrappers/unwrap.ts";
 import { placeBlock, withWhatWasLeftOut } from "./code-block.ts";
 import type { WrittenEdit } from "./parse.ts";
 
