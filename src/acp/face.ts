@@ -4,7 +4,7 @@ import { messageOf } from "../config/user-error.ts";
 import { answer, halt } from "../engine/actions.ts";
 import type { Project } from "../engine/project.ts";
 import { fenced, plain } from "../engine/record/markdown.ts";
-import { type Face, Halt } from "../engine/run.ts";
+import { type Face, Halt } from "../engine/run-context.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { describeQuestion, describeRetry } from "../task/describe.ts";
 import type { Question } from "../task/events.ts";

@@ -1,6 +1,6 @@
 /** Runs a task from the command line, for a person or for a program, and turns its ending into an exit status. */
 import type { Project } from "../engine/project.ts";
-import type { Face } from "../engine/run.ts";
+import type { Face } from "../engine/run-context.ts";
 import { runTask } from "../engine/run-task.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import type { Endpoint } from "../model/endpoint.ts";

@@ -1,4 +1,5 @@
 /** Which actions wait for a person. */
+
 import { isSecretPath } from "../config/secrets.ts";
 import { standingRules } from "../config/trust.ts";
 import { UserError } from "../config/user-error.ts";
@@ -10,15 +11,18 @@ import { holdingsOf } from "./last-copies.ts";
 import { ask } from "./person.ts";
 import { assessCommand } from "./risk/assess.ts";
 import { matchesRules } from "./risk/rules.ts";
-import type { Run } from "./run.ts";
+import type { RunContext } from "./run-context.ts";
 
-export function asksFor({ settings: { permissions } }: Run, { name, effect }: Pick<Tool, "name" | "effect">): boolean {
+export function asksFor(
+  { settings: { permissions } }: RunContext,
+  { name, effect }: Pick<Tool, "name" | "effect">,
+): boolean {
   if (effect === "none" || permissions.mode === "allow_all") return false;
   return permissions.mode === "ask_all" || permissions.ask_for.includes(name);
 }
 
 /** What to ask before a command runs, if anything. One that destroys or shows secrets is asked for in every mode. */
-async function questionFor(run: Run, command: string, why?: string): Promise<Question | undefined> {
+async function questionFor(run: RunContext, command: string, why?: string): Promise<Question | undefined> {
   const { root } = run.project;
   const { destructive, secret, rules } = await assessCommand(command, root, holdingsOf(run.project, run.task));
   const warning =
@@ -29,14 +33,20 @@ async function questionFor(run: Run, command: string, why?: string): Promise<Que
 }
 
 /** Throws, for the model to read, unless the command may run. */
-export async function permitCommand(run: Run, step: string, key: string, command: string, why?: string): Promise<void> {
+export async function permitCommand(
+  run: RunContext,
+  step: string,
+  key: string,
+  command: string,
+  why?: string,
+): Promise<void> {
   const question = await questionFor(run, command, why);
   if (question) refuseIfDenied(await ask(run, key, question, step));
 }
 
 /** The same for a call of an MCP server's tool, whose arguments hold the texts `words`. */
 export async function permitMcpCall(
-  run: Run,
+  run: RunContext,
   step: string,
   key: string,
   { server, tool, command, words }: { server: string; tool: string; command: string; words: string[] },
@@ -54,7 +64,13 @@ export async function permitMcpCall(
 }
 
 /** The same for a call of another tool. The id holds `detail`, so an answer covers only what was shown. */
-export async function permitCall(run: Run, step: string, key: string, tool: string, detail: string): Promise<void> {
+export async function permitCall(
+  run: RunContext,
+  step: string,
+  key: string,
+  tool: string,
+  detail: string,
+): Promise<void> {
   refuseIfDenied(await ask(run, `${key} ${sha256(detail).slice(0, 12)}`, { kind: "call", tool, detail }, step));
 }
 
@@ -67,19 +83,19 @@ function refuseIfDenied({ allow, text, by }: Answer): void {
 
 const checkId = (command: string) => `check ${sha256(command).slice(0, 12)}`;
 
-async function checkQuestion(run: Run, command: string): Promise<Question | undefined> {
+async function checkQuestion(run: RunContext, command: string): Promise<Question | undefined> {
   const { task, settings } = run;
   if (task.approved.has(command) || settings.checks.includes(command)) return undefined;
   return questionFor(run, command, "to check the work");
 }
 
-export async function checkNeedsAsking(run: Run, command: string): Promise<boolean> {
+export async function checkNeedsAsking(run: RunContext, command: string): Promise<boolean> {
   if (run.face.person === "yes" || run.task.asked.get(checkId(command))?.answer) return false;
   return (await checkQuestion(run, command)) !== undefined;
 }
 
 /** Whether a check may run. It is asked for once in a task. */
-export async function permitCheck(run: Run, command: string): Promise<boolean> {
+export async function permitCheck(run: RunContext, command: string): Promise<boolean> {
   if (run.task.asked.get(checkId(command))?.answer?.allow === false) return false;
   const question = await checkQuestion(run, command);
   return !question || (await ask(run, checkId(command), question)).allow;

@@ -1,13 +1,14 @@
 /** Tells a person when a check may fail only because Loa withholds a secret variable from it. */
+
 import { resolve } from "node:path";
 import { childEnvironment } from "../config/secrets.ts";
 import type { CommandResult } from "../task/events.ts";
 import { packageScripts, textOrEmpty } from "../workspace/test-runs/own-command.ts";
-import type { Run } from "./run.ts";
+import type { RunContext } from "./run-context.ts";
 
 const FILES_READ = 20;
 
-export function warnOfWithheld(run: Run, { command, output, digest }: CommandResult): void {
+export function warnOfWithheld(run: RunContext, { command, output, digest }: CommandResult): void {
   const { project, task, settings } = run;
   const given = { ...childEnvironment(), ...Object.fromEntries(settings.check_variables.map((name) => [name, ""])) };
   const withheld = Object.keys(process.env).filter((name) => !(name in given) && !name.startsWith("LOA_"));

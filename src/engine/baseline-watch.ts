@@ -1,4 +1,5 @@
 /** Sets a check up to run as in the user's shell, and reads the tests that it ran. */
+
 import { readFileSync, writeFileSync } from "node:fs";
 import { childEnvironment } from "../config/secrets.ts";
 import { messageOf, UserError } from "../config/user-error.ts";
@@ -11,7 +12,7 @@ import { readTestRun } from "../workspace/test-runs/read.ts";
 import { collectReports, installHooks } from "../workspace/test-runs/reports/hooks.ts";
 import { junitReports } from "../workspace/test-runs/reports/junit.ts";
 import type { Report, TestRun } from "../workspace/test-runs/test-run.ts";
-import type { Run } from "./run.ts";
+import type { RunContext } from "./run-context.ts";
 
 const JVM_BUILD = /\b(mvnw?|gradlew?)\b|BUILD (SUCCESS|FAIL)/;
 /** A file's time comes from a clock that may lag by a tick. */
@@ -27,7 +28,7 @@ export class CheckWatch implements Disposable {
 
   /** `root` is where it runs: the project, or a copy. `only` names the tests that matter, if not all do. */
   constructor(
-    readonly run: Run,
+    readonly run: RunContext,
     { command, readsOnly }: CommandStart,
     readonly root: string,
     only?: string[],
@@ -93,11 +94,11 @@ export class CheckWatch implements Disposable {
   }
 }
 
-const testsFile = ({ project, task }: Run, output: number) =>
+const testsFile = ({ project, task }: RunContext, output: number) =>
   project.outputFile(task.id, output).replace(/\.log$/, ".tests.json");
 
 /** The tests that a check ran. Undefined if it started no runner that Loa can read. */
-export function testsOf(run: Run, result: CommandResult | undefined): TestRun | undefined {
+export function testsOf(run: RunContext, result: CommandResult | undefined): TestRun | undefined {
   if (!result) return undefined;
   let tests: TestRun;
   try {

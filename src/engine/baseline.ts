@@ -1,4 +1,5 @@
 /** What the checks said before the work. Only against that does a passing check prove anything. */
+
 import { UserError } from "../config/user-error.ts";
 import { type Budget, clip, shareOf } from "../context/budget.ts";
 import { hasWork, isGenerated, netChanges } from "../task/changes.ts";
@@ -9,8 +10,9 @@ import { detectTestCommand } from "../workspace/test-runs/command.ts";
 import { checkNeedsAsking, permitCheck } from "./approvals.ts";
 import { warnOfWithheld } from "./baseline-secrets.ts";
 import { CheckWatch } from "./baseline-watch.ts";
-import { type ExecuteOptions, execute } from "./effects.ts";
-import type { Run } from "./run.ts";
+import type { Effects, ExecuteOptions } from "./effects.ts";
+import { type FaultTests, faultTestsOf } from "./evaluation/fault-tests.ts";
+import type { RunContext } from "./run-context.ts";
 
 /** About as long as a local model takes over one turn. */
 export const QUICK_TESTS_MS = 20_000;
@@ -31,57 +33,99 @@ export function earlyTests(
     .filter((result) => passed(result) && result.ms < QUICK_TESTS_MS);
 }
 
-/** `only` names the tests that matter, if not all do. */
-export async function runCheck(run: Run, start: CommandStart, options?: ExecuteOptions, only?: string[]) {
-  const result = await execute(run, start, {
-    ...options,
-    ...(run.task.readOnly && { confine: "read-only" }),
-    watch: (start, root) => new CheckWatch(run, start, root, only),
-  });
-  if (hasFailed(result)) warnOfWithheld(run, result);
-  return result;
-}
-
 /** A step's check as the plan has it, which is what a person approves: with `{file}`, for all files at once. */
 export const checkAsWritten = (task: Task, step: StepState): string =>
   (step.parent === undefined ? step : task.steps.get(step.parent))?.spec.check ?? "";
 
 const keyOf = ({ step, command }: Pick<CommandStart, "step" | "command">) => `${step ?? ""}\n${command}`;
 
-/**
- * Queues the baselines that are still missing, and returns them. Effects queue behind, so none lands first.
- * Whatever needs approval waits for `mayAsk`, which comes with the first effect: a question needs no tests.
- */
-export async function startBaselines(run: Run, step: StepState, { mayAsk }: { mayAsk: boolean }) {
-  const { task } = run;
-  await chooseTests(run, mayAsk);
-  const { id, check } = step.spec;
-  const own = check && !step.baseline && !hasWork(step.sets) ? [{ step: id, command: check }] : [];
-  const missing = hasWork(task.sets) ? [] : auditCommands(task).filter((command) => !task.baselines.has(command));
-  const wanted: Pick<CommandStart, "step" | "command">[] = [
-    ...missing.filter((command) => command !== own[0]?.command).map((command) => ({ command })),
-    ...own,
-  ];
+/** Runs the checks, and owns the baselines until they are on the record. */
+export class Checks {
+  /** Baselines under way, by step and command. */
+  readonly #baselines = new Map<string, Promise<CommandResult>>();
+  /** By the number of the baseline's output. */
+  readonly #faultTests = new Map<number, Promise<FaultTests>>();
 
-  const started: Promise<CommandResult>[] = [];
-  for (const start of wanted) {
-    const written = start.step ? checkAsWritten(task, step) : start.command;
-    if (!mayAsk && (await checkNeedsAsking(run, written))) continue;
-    if (!(await permitCheck(run, written))) continue;
-    const key = keyOf(start);
-    const result = run.baselines.get(key) ?? runCheck(run, { ...start, purpose: "baseline" });
-    run.baselines.set(key, result);
-    result.then(
-      () => run.baselines.delete(key),
-      (error) => run.endWith(error),
-    );
-    started.push(result);
+  constructor(
+    private readonly run: RunContext,
+    private readonly effects: Effects,
+  ) {}
+
+  /** `only` names the tests that matter, if not all do. */
+  async execute(start: CommandStart, options?: ExecuteOptions, only?: string[]) {
+    const result = await this.effects.execute(start, {
+      ...options,
+      ...(this.run.task.readOnly && { confine: "read-only" }),
+      watch: (start, root) => new CheckWatch(this.run, start, root, only),
+    });
+    if (hasFailed(result)) warnOfWithheld(this.run, result);
+    return result;
   }
-  return started;
+
+  /**
+   * Queues the baselines that are still missing, and returns them. Effects queue behind, so none lands first.
+   * Whatever needs approval waits for `mayAsk`, which comes with the first effect: a question needs no tests.
+   */
+  async startBaselines(step: StepState, { mayAsk }: { mayAsk: boolean }) {
+    const { task } = this.run;
+    await chooseTests(this.run, mayAsk);
+    const { id, check } = step.spec;
+    const own = check && !step.baseline && !hasWork(step.sets) ? [{ step: id, command: check }] : [];
+    const missing = hasWork(task.sets) ? [] : auditCommands(task).filter((command) => !task.baselines.has(command));
+    const wanted: Pick<CommandStart, "step" | "command">[] = [
+      ...missing.filter((command) => command !== own[0]?.command).map((command) => ({ command })),
+      ...own,
+    ];
+
+    const started: Promise<CommandResult>[] = [];
+    for (const start of wanted) {
+      const written = start.step ? checkAsWritten(task, step) : start.command;
+      if (!mayAsk && (await checkNeedsAsking(this.run, written))) continue;
+      if (!(await permitCheck(this.run, written))) continue;
+      const key = keyOf(start);
+      const result = this.#baselines.get(key) ?? this.execute({ ...start, purpose: "baseline" });
+      this.#baselines.set(key, result);
+      result.then(
+        () => this.#baselines.delete(key),
+        (error) => this.run.endWith(error),
+      );
+      started.push(result);
+    }
+    return started;
+  }
+
+  /** A command's result on the code as the task found it. One that was named late runs in a copy of that code. */
+  async baselineOf(command: string): Promise<CommandResult | undefined> {
+    const known = this.run.task.baselines.get(command) ?? this.#baselines.get(keyOf({ command }));
+    return known ?? this.onOldCode({ command, purpose: "baseline" }, this.run.task.sets);
+  }
+
+  /** Runs a command in a copy of the project from which these changes, but for those to `keep`, are taken back. */
+  async onOldCode(start: CommandStart, sets: ChangeSet[], keep: string[] = [], only?: string[]) {
+    const undone = netChanges(sets).filter(({ path }) => !keep.includes(path));
+    const copyWith = new Map(undone.map(({ path, before }) => [path, before]));
+    // What the task's commands built is the new code too. No checkpoint holds its past, so every copy goes without it.
+    for (const { by, uncovered } of this.run.task.sets)
+      for (const path of by === "command" ? uncovered : []) if (isGenerated(path)) copyWith.set(path, null);
+    try {
+      return await this.execute(start, { copyWith }, only);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.run.log.record({
+        type: "warned",
+        text: `\`${start.command}\` was not tried on the old code: ${error.message}`,
+      });
+      return undefined;
+    }
+  }
+
+  faultTestsOf(baseline: CommandResult): Promise<FaultTests> {
+    return this.#faultTests.getOrInsertComputed(baseline.output, () => faultTestsOf(this.run, baseline));
+  }
 }
 
 /** The project's tests: those in the settings or, with no `--check`, the ones that Loa finds. */
-async function chooseTests(run: Run, mayAsk: boolean): Promise<void> {
+async function chooseTests(run: RunContext, mayAsk: boolean): Promise<void> {
   const { task, settings, project } = run;
   if (task.tests) return;
   let commands = task.readOnly ? [] : settings.checks;
@@ -96,36 +140,8 @@ async function chooseTests(run: Run, mayAsk: boolean): Promise<void> {
   run.log.decide(({ tests }) => (tests ? [] : [{ type: "tests_chosen", commands }]));
 }
 
-/** A command's result on the code as the task found it. One that was named late runs in a copy of that code. */
-export async function baselineOf(run: Run, command: string): Promise<CommandResult | undefined> {
-  const known = run.task.baselines.get(command) ?? run.baselines.get(keyOf({ command }));
-  return known ?? onOldCode(run, { command, purpose: "baseline" }, run.task.sets);
-}
-
-/** Runs a command in a copy of the project from which these changes, but for those to `keep`, are taken back. */
-export async function onOldCode(
-  run: Run,
-  start: CommandStart,
-  sets: ChangeSet[],
-  keep: string[] = [],
-  only?: string[],
-) {
-  const undone = netChanges(sets).filter(({ path }) => !keep.includes(path));
-  const copyWith = new Map(undone.map(({ path, before }) => [path, before]));
-  // What the task's commands built is the new code too. No checkpoint holds its past, so every copy goes without it.
-  for (const { by, uncovered } of run.task.sets)
-    for (const path of by === "command" ? uncovered : []) if (isGenerated(path)) copyWith.set(path, null);
-  try {
-    return await runCheck(run, start, { copyWith }, only);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    run.log.record({ type: "warned", text: `\`${start.command}\` was not tried on the old code: ${error.message}` });
-    return undefined;
-  }
-}
-
 /** What the baselines that matter to a step have said, less those that the model was `told` before. */
-export function baselineNews({ task }: Run, step: StepState, budget: Budget, told: Set<string>) {
+export function baselineNews({ task }: RunContext, step: StepState, budget: Budget, told: Set<string>) {
   const own =
     step.kind === "work"
       ? [step.baseline, ...earlyTests(task, step)]

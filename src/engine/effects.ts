@@ -1,6 +1,8 @@
 /** Every change to the project goes through here: the intent is recorded, then it happens, then its result is. */
+
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { McpServers } from "../mcp/servers.ts";
 import { parsePlain } from "../syntax/command.ts";
 import type { CommandResult, CommandStart, TaskEvent } from "../task/events.ts";
 import { checksOf } from "../task/plan.ts";
@@ -9,7 +11,9 @@ import type { Found } from "../workspace/checkpoints.ts";
 import type { Confinement } from "../workspace/confine.ts";
 import { digestOutput } from "../workspace/digest/digest.ts";
 import { lastChangeOf } from "../workspace/file-state.ts";
+import { Jobs } from "../workspace/jobs.ts";
 import { runCommand } from "../workspace/process.ts";
+import { ProcessTree } from "../workspace/process-tree.ts";
 import { scratchCopy } from "../workspace/scratch.ts";
 import type { Change, FileState } from "../workspace/types.ts";
 import { attributorOf, type Outset, outsetOf } from "./attribution.ts";
@@ -17,7 +21,7 @@ import type { CheckWatch } from "./baseline-watch.ts";
 import type { Project } from "./project.ts";
 import { assessCommand } from "./risk/assess.ts";
 import { namedBy } from "./risk/touches.ts";
-import type { Run } from "./run.ts";
+import type { RunContext } from "./run-context.ts";
 import type { TaskLog } from "./task-log.ts";
 
 const DIGEST_CHARS = 3000;
@@ -34,77 +38,123 @@ export interface ExecuteOptions {
   onTurn?(): void;
 }
 
-/** Runs a command that is approved already, and records what it changed. */
-export function execute(run: Run, given: CommandStart, options: ExecuteOptions = {}): Promise<CommandResult> {
-  const { project, log, task, settings, signal } = run;
-  const { maxChars = DIGEST_CHARS, timeoutSeconds = settings.command_timeout_seconds, copyWith } = options;
-  return run.exclusively(async () => {
-    signal.throwIfAborted();
-    options.onTurn?.();
-    // A command that is sure to change nothing needs no checkpoint, and whatever changes meanwhile is not its doing.
-    const readsOnly = await surelyOnlyReads(given.command, project.root);
-    const start = { ...given, ...(copyWith && { scratch: true }), ...(readsOnly && { readsOnly }) };
-    const outset = readsOnly ? undefined : await beforeCommand(run, start);
-    using copy = copyWith && (await scratchCopy(project.root, project.checkpoints, copyWith));
-    const root = copy?.path ?? project.root;
-    using watch = options.watch?.(start, root);
-    log.intend({ type: "command_started", ...start });
-    const logFile = project.outputFile(task.id, task.commands);
-    mkdirSync(dirname(logFile), { recursive: true });
-    const confine = options.confine ?? (settings.sandbox ? "project" : undefined);
-    const jobs = start.purpose === "call" ? run.jobs : undefined;
-    const ran = await runCommand(watch?.command ?? start.command, {
-      check: watch?.options,
-      cwd: root,
-      timeoutSeconds,
-      signal,
-      logFile,
-      confine,
-      jobs,
-      mask: run.mask,
-    });
+export const enabledServers = ({ settings }: RunContext) =>
+  Object.entries(settings.mcpServers ?? {}).filter(([, { disabled }]) => !disabled);
 
-    const { exit, ended, ms, job, output } = ran;
-    // A digest of the tests would drop what the rest of a chain printed.
-    const isChain = start.purpose === "call" && /;|&&|\n/.test(start.command.trim().replace(/^cd \S+ *(&&|;)/, ""));
-    const digest = (
-      isChain && output.length <= maxChars
-        ? output
-        : digestOutput(output, { passed: exit === 0, maxChars, root, isCheck: start.purpose !== "call" })
-    ).trimEnd();
-    const partial = digest.length < output.trimEnd().length * 0.9;
-    const tests = watch?.read(output, task.commands);
-    const result = { ...start, exit, ended, ms, job, output: task.commands, digest, partial, ...tests };
-    run.hadJobs ||= job !== undefined;
-    await endCommand(project, log, result, outset);
+/** Owns the queue in which effects wait, and the background jobs and MCP servers that they start. */
+export class Effects {
+  readonly jobs = new Jobs();
+  #servers?: McpServers;
+  #queue: Promise<unknown> = Promise.resolve();
+  /** Whether a background job has run since the last checkpoint. */
+  hadJobs = false;
+
+  constructor(private readonly run: RunContext) {}
+
+  /** Runs effects and checks one at a time, in the order asked, so that each change has one owner. */
+  exclusively<T>(effect: () => Promise<T> | T): Promise<T> {
+    // A command may print a secret file and then remove it.
+    const result = this.#queue.then(() => this.run.secrets.refresh()).then(effect);
+    this.#queue = result.catch(() => {});
     return result;
-  });
+  }
+
+  /** Runs a command that is approved already, and records what it changed. */
+  execute(given: CommandStart, options: ExecuteOptions = {}): Promise<CommandResult> {
+    const { project, log, task, settings, signal } = this.run;
+    const { maxChars = DIGEST_CHARS, timeoutSeconds = settings.command_timeout_seconds, copyWith } = options;
+    return this.exclusively(async () => {
+      signal.throwIfAborted();
+      options.onTurn?.();
+      // A command that is sure to change nothing needs no checkpoint, and whatever changes meanwhile is not its doing.
+      const readsOnly = await surelyOnlyReads(given.command, project.root);
+      const start = { ...given, ...(copyWith && { scratch: true }), ...(readsOnly && { readsOnly }) };
+      const outset = readsOnly ? undefined : await this.beforeCommand(start);
+      using copy = copyWith && (await scratchCopy(project.root, project.checkpoints, copyWith));
+      const root = copy?.path ?? project.root;
+      using watch = options.watch?.(start, root);
+      log.intend({ type: "command_started", ...start });
+      const logFile = project.outputFile(task.id, task.commands);
+      mkdirSync(dirname(logFile), { recursive: true });
+      const confine = options.confine ?? (settings.sandbox ? "project" : undefined);
+      const jobs = start.purpose === "call" ? this.jobs : undefined;
+      const ran = await runCommand(watch?.command ?? start.command, {
+        check: watch?.options,
+        cwd: root,
+        timeoutSeconds,
+        signal,
+        logFile,
+        confine,
+        jobs,
+        mask: this.run.mask,
+      });
+
+      const { exit, ended, ms, job, output } = ran;
+      // A digest of the tests would drop what the rest of a chain printed.
+      const isChain = start.purpose === "call" && /;|&&|\n/.test(start.command.trim().replace(/^cd \S+ *(&&|;)/, ""));
+      const digest = (
+        isChain && output.length <= maxChars
+          ? output
+          : digestOutput(output, { passed: exit === 0, maxChars, root, isCheck: start.purpose !== "call" })
+      ).trimEnd();
+      const partial = digest.length < output.trimEnd().length * 0.9;
+      const tests = watch?.read(output, task.commands);
+      const result = { ...start, exit, ended, ms, job, output: task.commands, digest, partial, ...tests };
+      this.hadJobs ||= job !== undefined;
+      await endCommand(project, log, result, outset);
+      return result;
+    });
+  }
+
+  /** Takes the project as it is. Changes since the last time are a person's, unless a background job may have made them. */
+  async checkpoint(): Promise<void> {
+    const { project, task, log } = this.run;
+    const hadJobs = this.hadJobs;
+    this.hadJobs = this.jobs.list().some(({ running }) => running);
+    if (!hadJobs) return project.checkpoints.scan();
+    await project.checkpoints.scan(({ changes, uncovered }) => {
+      // Loa's own edits and rollbacks since the last scan are among the changes.
+      const own = [...task.sets, ...task.reverts].sort((a, b) => a.seq - b.seq).flatMap((each) => each.changes);
+      const left = new Map(own.map(({ path, after }) => [path, after]));
+      const others = changes.filter(({ path, after }) => !left.has(path) || left.get(path)?.hash !== after?.hash);
+      const paths = [...others.map(({ path }) => path), ...uncovered];
+      if (paths.length > 0) log.record({ type: "changed_meanwhile", paths });
+    });
+  }
+
+  /** Takes a checkpoint, and notes what else `endCommand` needs to tell what a command did. */
+  beforeCommand(start: CommandStart): Promise<Outset> {
+    return outsetOf(this.run.project, this.run.task, start, () => this.checkpoint());
+  }
+
+  get servers(): McpServers {
+    this.#servers ??= new McpServers(new Map(enabledServers(this.run)), {
+      root: this.run.project.root,
+      timeoutMs: this.run.settings.command_timeout_seconds * 1000,
+      signal: this.run.signal,
+      supervise: () => new ProcessTree(),
+      mask: this.run.mask,
+      warn: (text) => this.run.log.record({ type: "warned", text }),
+    });
+    return this.#servers;
+  }
+
+  /** Ends the jobs and the servers, and records what the jobs changed. */
+  close(): Promise<void> {
+    return this.exclusively(async () => {
+      this.jobs[Symbol.dispose]();
+      await this.#servers?.close();
+      if (this.hadJobs) await this.checkpoint();
+    });
+  }
 }
+
+export const checkpoint = ({ effects }: { effects: Effects }) => effects.checkpoint();
 
 async function surelyOnlyReads(command: string, root: string): Promise<boolean> {
   const plain = command.replace(/^\s*! /, "");
   return parsePlain(plain) !== undefined && (await assessCommand(plain, root)).readOnly;
 }
-
-/** Takes the project as it is. Changes since the last time are a person's, unless a background job may have made them. */
-export async function checkpoint(run: Run): Promise<void> {
-  const { project, task, log } = run;
-  const hadJobs = run.hadJobs;
-  run.hadJobs = run.jobs.list().some(({ running }) => running);
-  if (!hadJobs) return project.checkpoints.scan();
-  await project.checkpoints.scan(({ changes, uncovered }) => {
-    // Loa's own edits and rollbacks since the last scan are among the changes.
-    const own = [...task.sets, ...task.reverts].sort((a, b) => a.seq - b.seq).flatMap((each) => each.changes);
-    const left = new Map(own.map(({ path, after }) => [path, after]));
-    const others = changes.filter(({ path, after }) => !left.has(path) || left.get(path)?.hash !== after?.hash);
-    const paths = [...others.map(({ path }) => path), ...uncovered];
-    if (paths.length > 0) log.record({ type: "changed_meanwhile", paths });
-  });
-}
-
-/** Takes a checkpoint, and notes what else `endCommand` needs to tell what a command did. */
-export const beforeCommand = (run: Run, start: CommandStart): Promise<Outset> =>
-  outsetOf(run.project, run.task, start, () => checkpoint(run));
 
 /** Records a command's end with the changes that are its own. `narrow` can leave out more. */
 export async function endCommand(

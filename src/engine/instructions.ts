@@ -7,10 +7,8 @@ import { clip, shareOf } from "../context/budget.ts";
 import { someOf } from "../task/describe.ts";
 import type { FolderRules, TaskEvent } from "../task/events.ts";
 import { projectPath, readProjectText } from "../tools/files/open.ts";
-import { findSkills } from "../tools/files/skills.ts";
 import { foldersAbove, pathIn } from "../workspace/paths.ts";
 import { decode } from "../workspace/text.ts";
-import { modelFor } from "./inference/model.ts";
 import { mcpLayer } from "./mcp.ts";
 import type { Run } from "./run.ts";
 
@@ -20,7 +18,7 @@ const THIRD_PARTY = /(^|\/)(node_modules|vendor|site-packages)(\/|$)/;
 
 /** The project layer of every prompt in this run: its instructions, skills, MCP servers and map. */
 export async function projectLayer(run: Run): Promise<Omit<TaskEvent & { type: "run_started" }, "type">> {
-  const { budget } = await modelFor(run, "executing");
+  const { budget } = await run.inference.modelFor("executing");
   const ownFile = join(dirname(userSettingsPath()), "AGENTS.md");
   const own = readOrWarn(run, ownFile, () => readSmallFile(ownFile));
   const whole = run.mask([own, run.settings.project_instructions, rulesOf(run, "")?.text].filter(Boolean).join("\n\n"));
@@ -40,8 +38,7 @@ export async function projectLayer(run: Run): Promise<Omit<TaskEvent & { type: "
 
 /** A line for each skill. The more there are, the shorter the descriptions, down to the names alone. */
 function skillsLayer(run: Run, maxBytes: number): string | undefined {
-  const { skills, faults } = findSkills(run.project.root);
-  run.skills = skills;
+  const { skills, faults } = run.findSkills();
   for (const fault of faults.slice(0, 10)) run.warnOnce(run.mask(fault));
   const listed = [...skills].filter(([, { unlisted }]) => !unlisted);
   if (listed.length === 0) return undefined;

@@ -1,26 +1,21 @@
 /** MCP calls as effects. Each is on the record as a command, so it is checkpointed, undone and settled like one. */
+
 import { UserError } from "../config/user-error.ts";
 import { clip } from "../context/budget.ts";
 import type { McpOutcome, McpTool } from "../mcp/connection.ts";
-import { McpServers } from "../mcp/servers.ts";
 import { someOf } from "../task/describe.ts";
 import type { CommandResult, CommandStart } from "../task/events.ts";
 import { findTool, schemaOf } from "../tools/mcp.ts";
 import type { ToolContext } from "../tools/tool.ts";
 import { saveLog } from "../workspace/command.ts";
-import { ProcessTree } from "../workspace/process-tree.ts";
 import { permitMcpCall } from "./approvals.ts";
-import { startBaselines } from "./baseline.ts";
-import { beforeCommand, endCommand } from "./effects.ts";
+import { enabledServers, endCommand } from "./effects.ts";
 import type { Run } from "./run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./step/call-site.ts";
 
 const LIST_BYTES = 600;
 
 type Input = Record<string, unknown>;
-
-const enabledServers = ({ settings }: Run) =>
-  Object.entries(settings.mcpServers ?? {}).filter(([, { disabled }]) => !disabled);
 
 /** The servers as the prompt names them, or undefined if there are none to offer. None is started for it. */
 export function mcpLayer(run: Run): string | undefined {
@@ -35,26 +30,14 @@ export function mcpLayer(run: Run): string | undefined {
   return run.mask(Buffer.byteLength(lines) <= LIST_BYTES ? lines : someOf(names, 40));
 }
 
-function serversOf(run: Run): McpServers {
-  run.mcp ??= new McpServers(new Map(enabledServers(run)), {
-    root: run.project.root,
-    timeoutMs: run.settings.command_timeout_seconds * 1000,
-    signal: run.signal,
-    supervise: () => new ProcessTree(),
-    mask: (text) => run.mask(text),
-    warn: (text) => run.log.record({ type: "warned", text }),
-  });
-  return run.mcp;
-}
-
 export const mcpFor = (run: Run, site: CallSite, maxChars: number): ToolContext["mcp"] => ({
-  describe: (server) => serversOf(run).connect(server),
+  describe: (server) => run.effects.servers.connect(server),
   call: async (server, tool, input) => site.call.command ?? callTool(run, site, server, tool, input, maxChars),
 });
 
 async function callTool(run: Run, site: CallSite, server: string, name: string, input: Input, maxChars: number) {
   const { step, call } = site;
-  const tool = findTool(server, (await serversOf(run).connect(server)).tools, name);
+  const tool = findTool(server, (await run.effects.servers.connect(server)).tools, name);
   const readOnly = run.task.readOnly || step.kind === "planning";
   if (readOnly && !tool.annotations?.readOnlyHint) {
     throw new UserError(`Nothing may change now, and ${server} does not mark ${name} as read-only.`);
@@ -64,9 +47,9 @@ async function callTool(run: Run, site: CallSite, server: string, name: string, 
 
   const command = `mcp ${server} ${name} ${JSON.stringify(input)}`;
   await permitMcpCall(run, step.spec.id, questionKey(site), { server, tool: name, command, words: textsIn(input) });
-  if (!readOnly) await startBaselines(run, step, { mayAsk: true });
+  if (!readOnly) await run.checks.startBaselines(step, { mayAsk: true });
   const start = { step: step.spec.id, call: call.id, command, purpose: "call", mcp: server } as const;
-  return run.exclusively(() => perform(run, site, start, tool, input, maxChars));
+  return run.effects.exclusively(() => perform(run, site, start, tool, input, maxChars));
 }
 
 async function perform(
@@ -79,9 +62,9 @@ async function perform(
 ): Promise<CommandResult> {
   const { project, log, task, settings, signal, mask } = run;
   // The server may have ended while the call waited for its approval.
-  const connection = await serversOf(run).connect(start.mcp);
+  const connection = await run.effects.servers.connect(start.mcp);
   refuseIfOvertaken(run, site);
-  const outset = await beforeCommand(run, start);
+  const outset = await run.effects.beforeCommand(start);
   log.intend({ type: "command_started", ...start });
   const began = performance.now();
   const outcome = await connection.call(tool, input, { timeout: settings.command_timeout_seconds * 1000, signal });

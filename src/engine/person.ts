@@ -1,5 +1,5 @@
 import type { Answer, Question } from "../task/events.ts";
-import { Halt, type Run } from "./run.ts";
+import { Halt, type RunContext } from "./run-context.ts";
 
 const POLL_MS = 50;
 
@@ -7,7 +7,7 @@ const POLL_MS = 50;
  * Asks a question on the record, and waits for its answer there, from whichever terminal or page gives it first.
  * The same `id` finds the same answer after a resume.
  */
-export async function ask(run: Run, id: string, question: Question, step?: string): Promise<Answer> {
+export async function ask(run: RunContext, id: string, question: Question, step?: string): Promise<Answer> {
   const { log, task, face } = run;
   log.decide(({ asked }) => (asked.has(id) ? [] : [{ type: "asked", id, step, question }]));
   const asked = task.asked.get(id);

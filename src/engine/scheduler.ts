@@ -57,7 +57,7 @@ async function runReadySteps(run: Run): Promise<void> {
   const active = new Map<StepState, Promise<void>>();
   for (;;) {
     run.log.sync();
-    const step = !run.ended && active.size < run.settings.concurrency && nextStep(run.task, [...active.keys()]);
+    const step = !run.hasEnded && active.size < run.settings.concurrency && nextStep(run.task, [...active.keys()]);
     if (step) {
       const work = step.spec.for_each ? fanOut(run, step, step.spec.for_each) : runStep(run, step);
       const settled = work.catch((error) => run.endWith(error));

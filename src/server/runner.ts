@@ -1,5 +1,5 @@
 import { messageOf } from "../config/user-error.ts";
-import type { Face } from "../engine/run.ts";
+import type { Face } from "../engine/run-context.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { Activity } from "../task/activity.ts";
 import { describeRetry } from "../task/describe.ts";

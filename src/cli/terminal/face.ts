@@ -2,7 +2,7 @@
 import { UserError } from "../../config/user-error.ts";
 import { answer, steer } from "../../engine/actions.ts";
 import type { Project } from "../../engine/project.ts";
-import type { Face } from "../../engine/run.ts";
+import type { Face } from "../../engine/run-context.ts";
 import type { TaskLog } from "../../engine/task-log.ts";
 import type { Asked } from "../../task/state.ts";
 import type { PlanDraft } from "./editor.ts";

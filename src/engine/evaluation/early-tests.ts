@@ -6,7 +6,7 @@ import { brokenByStep } from "../../context/prompts.ts";
 import { hasWork } from "../../task/changes.ts";
 import { describeResult } from "../../task/commands.ts";
 import type { StepState } from "../../task/state.ts";
-import { earlyTests, runCheck } from "../baseline.ts";
+import { earlyTests } from "../baseline.ts";
 import type { Run } from "../run.ts";
 import { newFailures } from "./new-failures.ts";
 
@@ -16,7 +16,7 @@ export async function newlyBroken(run: Run, step: StepState): Promise<string | u
   const isAlone = task.steps.values().every((other) => other === step || other.status !== "running");
   for (const { command } of isAlone && hasWork(step.sets) ? earlyTests(task, step) : []) {
     const before = task.lastRuns.get(command);
-    const now = await runCheck(run, { step: step.spec.id, command, purpose: "check" });
+    const now = await run.checks.execute({ step: step.spec.id, command, purpose: "check" });
     run.signal.throwIfAborted();
     if (newFailures(run, before, now).broken) return brokenByStep(command, describeResult(now));
   }

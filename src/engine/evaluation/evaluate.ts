@@ -4,7 +4,7 @@ import { summaryOf } from "../../task/report.ts";
 import type { StepState, Task } from "../../task/state.ts";
 import { lastChangeOf } from "../../workspace/file-state.ts";
 import { permitCheck } from "../approvals.ts";
-import { auditCommands, startBaselines } from "../baseline.ts";
+import { auditCommands } from "../baseline.ts";
 import type { Run } from "../run.ts";
 import { describeFlags, flagsOf } from "./flags.ts";
 import { judge } from "./judge.ts";
@@ -56,7 +56,7 @@ export async function audit(run: Run, { mayJudge, by, answer }: { mayJudge: bool
 async function addTests(run: Run, step: StepState, command: string): Promise<void> {
   const { task } = run;
   if (task.readOnly || auditCommands(task).includes(command) || !(await permitCheck(run, command))) return;
-  await startBaselines(run, step, { mayAsk: true });
+  await run.checks.startBaselines(step, { mayAsk: true });
   run.log.record({ type: "tests_chosen", commands: [...(task.tests ?? []), command] });
 }
 

@@ -1,4 +1,5 @@
 /** Tells the failing tests that show the fault which a request is about from old failures elsewhere. */
+
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { kindOf, readText } from "../../memory/files.ts";
@@ -10,7 +11,7 @@ import type { CommandResult } from "../../task/events.ts";
 import { parseTestRun, plainText } from "../../workspace/test-runs/output.ts";
 import type { Failure } from "../../workspace/test-runs/sections.ts";
 import { decode, splitLines } from "../../workspace/text.ts";
-import type { Run } from "../run.ts";
+import type { RunContext } from "../run-context.ts";
 
 export interface FaultTests {
   names: string[];
@@ -23,13 +24,10 @@ const MOST_READ = 200;
 
 const wordsIn = (text: string) => new Set(text.match(/[\p{L}\p{N}_$]+/gu));
 
-export function faultTestsOf(run: Run, baseline: CommandResult): Promise<FaultTests> {
-  const { project, task } = run;
-  return run.faultTests.getOrInsertComputed(baseline.output, () => {
-    const output = decode(readFileSync(project.outputFile(task.id, baseline.output)));
-    const failures = parseTestRun(splitLines(plainText(output)))?.failures ?? [];
-    return project.memory.withIndex((index) => tiedTo(index, task.request, baseline.command, failures));
-  });
+export function faultTestsOf({ project, task }: RunContext, baseline: CommandResult): Promise<FaultTests> {
+  const output = decode(readFileSync(project.outputFile(task.id, baseline.output)));
+  const failures = parseTestRun(splitLines(plainText(output)))?.failures ?? [];
+  return project.memory.withIndex((index) => tiedTo(index, task.request, baseline.command, failures));
 }
 
 async function tiedTo(index: WordIndex, request: string, command: string, failures: Failure[]): Promise<FaultTests> {

@@ -7,8 +7,7 @@ import { someOf } from "../../task/describe.ts";
 import type { Failure, Verdict } from "../../task/events.ts";
 import type { Criterion } from "../../task/plan.ts";
 import type { Task } from "../../task/state.ts";
-import { infer } from "../inference/infer.ts";
-import { modelFor, windowTooSmall } from "../inference/model.ts";
+import { windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { changesNoFile, diffOf, type Subject } from "./subject.ts";
 
@@ -101,7 +100,7 @@ function withEarlierWork(run: Run, { own, diff }: Subject, one: Case): Case | un
 
 /** Undefined if the server's window turned out smaller, so that the parts must be cut anew. */
 async function judgeInParts(run: Run, step: string | undefined, own: Case, wider?: Case): Promise<Ruling | undefined> {
-  const model = await modelFor(run, "evaluating", run.task.steps.get(step ?? ""));
+  const model = await run.inference.modelFor("evaluating", run.task.steps.get(step ?? ""));
   const { bytes } = model.budget;
   const roomIn = (one: Case) =>
     bytes - bytesOf(evaluatorBlocks(one, { text: ".", number: 1, of: 2, notes: [] }, bytes));
@@ -120,7 +119,7 @@ async function judgeInParts(run: Run, step: string | undefined, own: Case, wider
       run.safePoint();
       // A reply with no verdict has most often spent itself on thinking.
       const reasoning = tries > 0 ? "off" : undefined;
-      const reply = await infer(run, model, { step, blocks, format: verdictFormat(one), reasoning });
+      const reply = await run.inference.ask(model, { step, blocks, format: verdictFormat(one), reasoning });
       if (!reply) return undefined;
       ruling = readVerdict(reply.text);
     }

@@ -8,7 +8,7 @@ import { hasFailed, passed, signatureOf } from "../../task/commands.ts";
 import type { CommandResult } from "../../task/events.ts";
 import type { ChangeSet } from "../../task/state.ts";
 import { counterparts, isFailing, type TestCase, type TestRun, titleOf } from "../../workspace/test-runs/test-run.ts";
-import { onOldCode, QUICK_TESTS_MS } from "../baseline.ts";
+import { QUICK_TESTS_MS } from "../baseline.ts";
 import { testsOf } from "../baseline-watch.ts";
 import type { Run } from "../run.ts";
 import type { Subject } from "./subject.ts";
@@ -18,7 +18,7 @@ const BUILDERS = ["cargo", "maven", "gradle"];
 
 /** Runs a command in a copy that has the work in it. */
 export const inCopy = (run: Run, { by }: Subject, command: string) =>
-  onOldCode(run, { step: by, command, purpose: "check" }, []);
+  run.checks.onOldCode({ step: by, command, purpose: "check" }, []);
 
 async function passesInCopy(run: Run, subject: Subject, command: string): Promise<boolean> {
   const control = await inCopy(run, subject, command);
@@ -40,7 +40,7 @@ export async function doubtOfFailure(run: Run, subject: Subject, before: Command
     ? [...left.held, ...left.ignored].some(matters)
     : !(before.readsOnly || onlyLooks(command));
   if (!mayHaveLeftState) return undefined;
-  const again = await onOldCode(run, { step: subject.by, command, purpose: "red" }, subject.sets);
+  const again = await run.checks.onOldCode({ step: subject.by, command, purpose: "red" }, subject.sets);
   if (again && passed(again)) return "so does a second run on the old code";
   if (!hasFailed(again)) return unknown;
   // What is ignored may be too large for the copy.
@@ -69,7 +69,7 @@ export async function newTestFails(
   testFiles: string[],
 ): Promise<boolean> {
   const { command } = now;
-  const old = await onOldCode(run, { step: subject.by, command, purpose: "red" }, subject.sets, testFiles);
+  const old = await run.checks.onOldCode({ step: subject.by, command, purpose: "red" }, subject.sets, testFiles);
   const [baseline, red, green] = [before, old, now].map((result) => testsOf(run, result));
   if (!hasFailed(old) || !old.asserted || !red || !green) return false;
 

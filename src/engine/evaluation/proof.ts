@@ -19,7 +19,7 @@ import {
 } from "../../workspace/test-runs/test-run.ts";
 import { decode } from "../../workspace/text.ts";
 import { permitCheck } from "../approvals.ts";
-import { baselineOf, checkAsWritten, runCheck } from "../baseline.ts";
+import { checkAsWritten } from "../baseline.ts";
 import { testsOf } from "../baseline-watch.ts";
 import type { Run } from "../run.ts";
 import { doubtOfFailure, newTestFails } from "./old-code.ts";
@@ -72,7 +72,7 @@ async function weigh(run: Run, subject: Subject, criterion: Criterion): Promise<
   if (!check || !(await permitCheck(run, own ? checkAsWritten(run.task, own) : check))) {
     return { status: "open", verdict: { ...criterion, evidence: check ? "was not allowed to run" : "" } };
   }
-  const now = await runCheck(run, { step: by, command: check, purpose: "check" });
+  const now = await run.checks.execute({ step: by, command: check, purpose: "check" });
   run.signal.throwIfAborted();
   const [status, evidence] = passed(now)
     ? await whatPassingShows(run, subject, now)
@@ -86,7 +86,7 @@ async function weigh(run: Run, subject: Subject, criterion: Criterion): Promise<
 
 async function whatPassingShows(run: Run, subject: Subject, now: CommandResult): Promise<["proved" | "open", string]> {
   const { own, diff } = subject;
-  const before = own ? own.baseline : await baselineOf(run, now.command);
+  const before = own ? own.baseline : await run.checks.baselineOf(now.command);
   const gap = gapInTests(testsOf(run, before), testsOf(run, now));
   if (gap) return ["open", `passes, but ${gap}`];
 

@@ -6,11 +6,9 @@ import type { CommandResult, Failure, Flag } from "../../task/events.ts";
 import { lastFailure } from "../../task/state.ts";
 import { mayHaveLeftTests } from "../../workspace/test-runs/command.ts";
 import { isFailing, lostTests, standsFor } from "../../workspace/test-runs/test-run.ts";
-import { baselineOf, runCheck } from "../baseline.ts";
 import { testsOf } from "../baseline-watch.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "../step/fault.ts";
-import { faultTestsOf } from "./fault-tests.ts";
 import { isGreen, type NewFailures, newFailures, settleUnreached } from "./new-failures.ts";
 import { inCopy } from "./old-code.ts";
 import { describeLost, failureOf, testsFixed } from "./proof.ts";
@@ -66,7 +64,7 @@ async function findOpenFault(
 ) {
   const { task } = run;
   const { by, diff } = subject;
-  const { names: tied, isCertain } = await faultTestsOf(run, before);
+  const { names: tied, isCertain } = await run.checks.faultTestsOf(before);
   // The tests of a file that did not load take its place.
   const isTied = (name: string) => tied.some((one) => one === name || one.endsWith(`._FailedTest.${name}`));
   const unloaded = testsOf(run, before)?.tests.filter(({ name }) => isTied(name)) ?? [];
@@ -89,13 +87,13 @@ async function findOpenFault(
 /** A test that fails once may be flaky. */
 async function runTwiceIfBroken(run: Run, subject: Subject, command: string): Promise<Runs> {
   const once = async () => {
-    const result = await runCheck(run, { step: subject.by, command, purpose: "check" });
+    const result = await run.checks.execute({ step: subject.by, command, purpose: "check" });
     run.signal.throwIfAborted();
     return result;
   };
   const first = await once();
   const needsNoPast = passed(first) && !first.failing?.length;
-  const before = needsNoPast ? run.task.baselines.get(command) : await baselineOf(run, command);
+  const before = needsNoPast ? run.task.baselines.get(command) : await run.checks.baselineOf(command);
   const found = await settleUnreached(run, subject, first, newFailures(run, before, first));
   const { broken: suspects } = found;
   if (!suspects || first.ended !== "exited") return { ...found, before, now: first };

@@ -1,14 +1,13 @@
 /** A model that slips with tools also judges little better than chance, so tests decide where they can. */
 import type { Verdict } from "../../task/events.ts";
 import { criterionOfCheck } from "../../task/plan.ts";
-import { modelFor } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "../step/fault.ts";
 import { weighCriteria } from "./proof.ts";
 import type { Subject } from "./subject.ts";
 
 export async function isJudgeWeak(run: Run, { by = "" }: Subject): Promise<boolean> {
-  return (await modelFor(run, "evaluating", run.task.steps.get(by))).slips.toolUse === "slipping";
+  return (await run.inference.modelFor("evaluating", run.task.steps.get(by))).slips.toolUse === "slipping";
 }
 
 /**

@@ -1,19 +1,25 @@
 /** One inference, on the record: the request as blocks, and the reply. */
+
+import { UserError } from "../../config/user-error.ts";
 import { type Block, bodyOf, bytesOf, textOf } from "../../context/blocks.ts";
-import { replyAllowance } from "../../context/budget.ts";
+import { budgetFor, replyAllowance } from "../../context/budget.ts";
 import { sha256 } from "../../journal/journal.ts";
+import type { Endpoint } from "../../model/endpoint.ts";
 import { EndpointError, FieldRefused, Overflow, ToolsUnsupported } from "../../model/errors.ts";
 import { type ReplyOptions, thinkingBound } from "../../model/params.ts";
 import { serverNamed } from "../../model/servers.ts";
-import type { Reply } from "../../model/types.ts";
+import type { Progress, Reply } from "../../model/types.ts";
 import type { WasteLimits } from "../../model/waste.ts";
-import type { RequestSent, Understanding } from "../../task/events.ts";
+import type { RequestSent, Role, Understanding } from "../../task/events.ts";
+import type { ModelFacts, StepState, Task } from "../../task/state.ts";
 import { toolSpecsOf } from "../../tools/tools.ts";
-import { Halt, type Run } from "../run.ts";
-import { learn, lessonOf, tokensSeenIfCut } from "./misfit.ts";
+import { Halt, type RunContext } from "../run-context.ts";
+import { Images } from "../step/images.ts";
+import { lessonOf, tokensSeenIfCut } from "./misfit.ts";
 import type { Model } from "./model.ts";
+import { SlipRecord } from "./slips.ts";
 
-export interface Inference extends Partial<Omit<ReplyOptions, "thinkingTokens">> {
+export interface ModelRequest extends Partial<Omit<ReplyOptions, "thinkingTokens">> {
   step?: string;
   blocks: Block[];
   /** How many of the person's messages the blocks hold. */
@@ -26,103 +32,162 @@ export interface Inference extends Partial<Omit<ReplyOptions, "thinkingTokens">>
 
 /** Well above the average, so that a server which bounds the thinking itself does so first. */
 const CHARS_A_THOUGHT_TOKEN = 6;
+const MAX_MISFITS = 8;
 
-/** Asks the model. Undefined if the request did not suit the server: the caller then builds it anew. */
-export async function infer(run: Run, model: Model, inference: Inference): Promise<Reply | undefined> {
-  refuseOverLimit(run);
-  const { step, blocks, heard, format, temperature, reasoning = model.reasoning } = inference;
-  const { info, role, budget } = model;
-  const bytes = bytesOf(blocks);
-  const allowance = replyAllowance(budget, bytes, run.settings);
-  const thinkingTokens = thinkingBound(reasoning, allowance);
-  // A model that was told not to think may be unable to stop, and then gets the usual bound.
-  const mostThought = thinkingTokens || thinkingBound(undefined, allowance);
-  const thinkingChars = CHARS_A_THOUGHT_TOKEN * mostThought;
-  const roomToThink = hasOverthought(run, step) ? mostThought : thinkingTokens;
-  const maxTokens = Math.min(allowance, (inference.maxTokens ?? Infinity) + roomToThink);
-  const params = run.endpoint.params(info, { maxTokens, reasoning, thinkingTokens, format, temperature });
-  const limits = { ...inference.limits, thinkingChars };
-  // Text that may be a thought gets a thought's room, and a code block in it is not the answer.
-  if (serverNamed(info.server)?.mayMixThought) {
-    limits.proseChars &&= limits.proseChars + thinkingChars;
-    limits.endsWithBlock = false;
+/** Owns what a run learns of its models, and its last requests. */
+export class Inference {
+  readonly images: Images;
+  readonly #usageAtStart: Task["usage"];
+  /** By model. */
+  readonly #slips = new Map<string, SlipRecord>();
+  /** Each step's last request, which the next one extends. */
+  readonly #lastRequests = new Map<string | undefined, { seq: number; blocks: string[] }>();
+  /** The blocks of each model's latest request, as a server is likely to have them cached. */
+  readonly #lastPrompts = new Map<string, string[]>();
+  /** Requests in a row that the server could not take as they were. */
+  #misfits = 0;
+
+  constructor(
+    private readonly run: RunContext,
+    private readonly endpoint: Endpoint,
+  ) {
+    this.images = new Images(run);
+    this.#usageAtStart = { ...run.task.usage };
   }
-  const body = bodyOf(blocks, params);
-  const sent = { step, role, params, bytes, heard, window: budget.window, body: sha256(JSON.stringify(body)) };
-  const request = recordRequest(run, blocks, sent);
-  try {
-    const reply = await run.endpoint.ask(body, {
-      signal: run.signal,
-      offered: inference.offersTools ? toolSpecsOf(run.task) : [],
-      limits,
-      conversation: sha256(`${run.task.startedAt} ${run.task.id}`).slice(0, 32),
-      onProgress(progress) {
-        run.face.onProgress?.(progress, step);
-        // No reply is in hand, so a pause has nothing to wait for.
-        if (progress.kind === "retry" && run.task.halt === "pause") run.stop("Paused.", "paused");
-      },
+
+  /** Once `model_escalating` has taken a `step` over, it also judges it and plans after it, unless those roles have a model. */
+  async modelFor(role: Role, step?: StepState): Promise<Model> {
+    const { settings, signal, face, task } = this.run;
+    const onProgress = (progress: Progress) => face.onProgress?.(progress, undefined);
+    const failed = step?.kind === "planning" ? task.steps.get(step.spec.needs[0] ?? "") : undefined;
+    const isInherited = (step?.isEscalated || failed?.isEscalated) && !settings[`model_${role}`];
+    const isEscalated = isInherited || (step?.isEscalated && role !== "evaluating");
+    const key = isEscalated && settings.model_escalating ? "escalating" : role;
+    const info = await this.endpoint.describe(settings[`model_${key}`] ?? settings.model, { signal, onProgress });
+    const facts = task.models.get(info.name);
+    return {
+      info,
+      role,
+      budget: budgetFor(info.window, facts, settings),
+      textTools: facts?.textTools ?? info.tools === "text",
+      reasoning: settings[`reasoning_${key}`] ?? settings.reasoning,
+      slips: this.#slips.getOrInsertComputed(info.name, () => new SlipRecord(settings, info.name)),
+    };
+  }
+
+  modelOf(step: StepState): Promise<Model> {
+    return this.modelFor(step.kind === "planning" ? "planning" : "executing", step);
+  }
+
+  /** Asks the model. Undefined if the request did not suit the server: the caller then builds it anew. */
+  async ask(model: Model, asked: ModelRequest): Promise<Reply | undefined> {
+    this.#refuseOverLimit();
+    const { step, blocks, heard, format, temperature, reasoning = model.reasoning } = asked;
+    const { info, role, budget } = model;
+    const bytes = bytesOf(blocks);
+    const allowance = replyAllowance(budget, bytes, this.run.settings);
+    const thinkingTokens = thinkingBound(reasoning, allowance);
+    // A model that was told not to think may be unable to stop, and then gets the usual bound.
+    const mostThought = thinkingTokens || thinkingBound(undefined, allowance);
+    const thinkingChars = CHARS_A_THOUGHT_TOKEN * mostThought;
+    const roomToThink = hasOverthought(this.run, step) ? mostThought : thinkingTokens;
+    const maxTokens = Math.min(allowance, (asked.maxTokens ?? Infinity) + roomToThink);
+    const params = this.endpoint.params(info, { maxTokens, reasoning, thinkingTokens, format, temperature });
+    const limits = { ...asked.limits, thinkingChars };
+    // Text that may be a thought gets a thought's room, and a code block in it is not the answer.
+    if (serverNamed(info.server)?.mayMixThought) {
+      limits.proseChars &&= limits.proseChars + thinkingChars;
+      limits.endsWithBlock = false;
+    }
+    const body = bodyOf(blocks, params);
+    const sent = { step, role, params, bytes, heard, window: budget.window, body: sha256(JSON.stringify(body)) };
+    const request = this.#recordRequest(blocks, sent);
+    try {
+      const reply = await this.endpoint.ask(body, {
+        signal: this.run.signal,
+        offered: asked.offersTools ? toolSpecsOf(this.run.task) : [],
+        limits,
+        conversation: sha256(`${this.run.task.startedAt} ${this.run.task.id}`).slice(0, 32),
+        onProgress: (progress) => {
+          this.run.face.onProgress?.(progress, step);
+          // No reply is in hand, so a pause has nothing to wait for.
+          if (progress.kind === "retry" && this.run.task.halt === "pause") this.run.stop("Paused.", "paused");
+        },
+      });
+      const seen = tokensSeenIfCut(reply, blocks);
+      const understood = seen ? { discarded: true } : await asked.understand?.(reply);
+      const estimatedCached = this.#estimateCached(model, blocks, reply);
+      this.run.log.record({ type: "reply", step, role, request, reply, estimatedCached, ...understood });
+      if (seen) {
+        const text = `The server cut the prompt to ${seen} tokens without saying so. Loa now keeps within that; raise the server's window (OLLAMA_CONTEXT_LENGTH, or the context length in LM Studio).`;
+        this.run.log.record({ type: "warned", text });
+        return this.#learn(model, { window: Math.min(seen, Math.floor(budget.window * 0.9)) }, text);
+      }
+      this.#misfits = 0;
+      return reply;
+    } catch (error) {
+      if (error instanceof FieldRefused)
+        return void this.run.warnOnce(`The server refuses ${error.field}, so Loa asks without it.`);
+      if (error instanceof ToolsUnsupported) return this.#learn(model, { textTools: true }, error.message);
+      if (error instanceof Overflow)
+        return this.#learn(model, lessonOf(error, budget, bytes, maxTokens), error.message);
+      // Servers word their refusal of images in many ways. If the fault is another, the next request shows it.
+      if (error instanceof EndpointError && error.kind === "request" && blocks.some((block) => "image" in block)) {
+        return void this.images.refusedBy(info.name, error.message);
+      }
+      throw error;
+    }
+  }
+
+  /** Lets go of the last request of a step that has ended. */
+  forget(step: string): void {
+    this.#lastRequests.delete(step);
+  }
+
+  #learn({ info }: Model, facts: ModelFacts, cause: string): undefined {
+    this.run.log.record({ type: "model_learned", model: info.name, ...facts });
+    if (++this.#misfits < MAX_MISFITS) return undefined;
+    throw new UserError(
+      `The server refuses every request (${cause}). Set context_window to its real window, or run \`loa doctor\`.`,
+    );
+  }
+
+  /** Where a server reports no cached tokens, it is taken to have kept the model's last prompt. */
+  #estimateCached({ info }: Model, blocks: Block[], { usage }: Reply): number | undefined {
+    if (usage.cached !== null || !usage.prompt) return undefined;
+    const [last = [], texts] = [this.#lastPrompts.get(info.name), blocks.map(textOf)];
+    this.#lastPrompts.set(info.name, texts);
+    const firstNew = texts.findIndex((text, index) => text !== last[index]);
+    return Math.floor((usage.prompt * bytesOf(firstNew < 0 ? blocks : blocks.slice(0, firstNew))) / bytesOf(blocks));
+  }
+
+  #refuseOverLimit(): void {
+    const { task, settings } = this.run;
+    const { max_calls, max_tokens } = settings;
+    const spent = (usage: typeof task.usage) => usage.prompt_tokens - usage.cached_tokens + usage.completion_tokens;
+    if (max_calls && task.usage.calls - this.#usageAtStart.calls >= max_calls) {
+      throw new Halt("stopped", `Stopped at the limit of ${max_calls} model calls (max_calls).`);
+    }
+    if (max_tokens && spent(task.usage) - spent(this.#usageAtStart) >= max_tokens) {
+      throw new Halt("stopped", `Stopped at the limit of ${max_tokens} tokens (max_tokens).`);
+    }
+  }
+
+  /** Stores only the blocks that the step's last request lacked, so the journal grows with what is new. */
+  #recordRequest(blocks: Block[], sent: Omit<RequestSent, "type" | "blocks">): number {
+    const texts = blocks.map((block) => JSON.stringify(block));
+    const last = this.#lastRequests.get(sent.step);
+    const base = last?.blocks.every((text, index) => text === texts[index]) ? last : undefined;
+    this.run.log.decide(() => {
+      const added = texts.slice(base?.blocks.length).map((text) => this.run.project.journal.putBlock(text));
+      return [{ type: "request", ...sent, extends: base?.seq, blocks: added }];
     });
-    const seen = tokensSeenIfCut(reply, blocks);
-    const understood = seen ? { discarded: true } : await inference.understand?.(reply);
-    const estimatedCached = estimateCached(run, model, blocks, reply);
-    run.log.record({ type: "reply", step, role, request, reply, estimatedCached, ...understood });
-    if (seen) {
-      const text = `The server cut the prompt to ${seen} tokens without saying so. Loa now keeps within that; raise the server's window (OLLAMA_CONTEXT_LENGTH, or the context length in LM Studio).`;
-      run.log.record({ type: "warned", text });
-      return learn(run, model, { window: Math.min(seen, Math.floor(budget.window * 0.9)) }, text);
-    }
-    run.misfits = 0;
-    return reply;
-  } catch (error) {
-    if (error instanceof FieldRefused)
-      return void run.warnOnce(`The server refuses ${error.field}, so Loa asks without it.`);
-    if (error instanceof ToolsUnsupported) return learn(run, model, { textTools: true }, error.message);
-    if (error instanceof Overflow) return learn(run, model, lessonOf(error, budget, bytes, maxTokens), error.message);
-    // Servers word their refusal of images in many ways. If the fault is another, the next request shows it.
-    if (error instanceof EndpointError && error.kind === "request" && blocks.some((block) => "image" in block)) {
-      run.blind.add(info.name);
-      run.warnOnce(
-        `${info.name} is told only the names of the images, since a request with them failed: ${error.message}`,
-      );
-      return undefined;
-    }
-    throw error;
+    const seq = this.run.task.requests.at(-1)?.seq ?? 0;
+    if (sent.role !== "evaluating") this.#lastRequests.set(sent.step, { seq, blocks: texts });
+    return seq;
   }
 }
 
 /** Whether a reply of the step has been spent on thinking alone. */
-const hasOverthought = ({ task }: Run, step = ""): boolean =>
+const hasOverthought = ({ task }: RunContext, step = ""): boolean =>
   task.steps.get(step)?.attempts.some(({ turns }) => turns.some(({ end }) => end === "thinking")) ?? false;
-
-/** Where a server reports no cached tokens, it is taken to have kept the model's last prompt. */
-function estimateCached({ lastPrompts }: Run, { info }: Model, blocks: Block[], { usage }: Reply): number | undefined {
-  if (usage.cached !== null || !usage.prompt) return undefined;
-  const [last = [], texts] = [lastPrompts.get(info.name), blocks.map(textOf)];
-  lastPrompts.set(info.name, texts);
-  const firstNew = texts.findIndex((text, index) => text !== last[index]);
-  return Math.floor((usage.prompt * bytesOf(firstNew < 0 ? blocks : blocks.slice(0, firstNew))) / bytesOf(blocks));
-}
-
-function refuseOverLimit({ settings: { max_calls, max_tokens }, task, usageAtStart }: Run): void {
-  const spent = (usage: typeof task.usage) => usage.prompt_tokens - usage.cached_tokens + usage.completion_tokens;
-  if (max_calls && task.usage.calls - usageAtStart.calls >= max_calls) {
-    throw new Halt("stopped", `Stopped at the limit of ${max_calls} model calls (max_calls).`);
-  }
-  if (max_tokens && spent(task.usage) - spent(usageAtStart) >= max_tokens) {
-    throw new Halt("stopped", `Stopped at the limit of ${max_tokens} tokens (max_tokens).`);
-  }
-}
-
-/** Stores only the blocks that the step's last request lacked, so the journal grows with what is new. */
-function recordRequest(run: Run, blocks: Block[], sent: Omit<RequestSent, "type" | "blocks">): number {
-  const texts = blocks.map((block) => JSON.stringify(block));
-  const last = run.lastRequests.get(sent.step);
-  const base = last?.blocks.every((text, index) => text === texts[index]) ? last : undefined;
-  run.log.decide(() => {
-    const added = texts.slice(base?.blocks.length).map((text) => run.project.journal.putBlock(text));
-    return [{ type: "request", ...sent, extends: base?.seq, blocks: added }];
-  });
-  const seq = run.task.requests.at(-1)?.seq ?? 0;
-  if (sent.role !== "evaluating") run.lastRequests.set(sent.step, { seq, blocks: texts });
-  return seq;
-}

@@ -1,14 +1,10 @@
 /** What a request that did not suit the server teaches, so that the next one does. */
-import { UserError } from "../../config/user-error.ts";
 import { type Block, bytesOf } from "../../context/blocks.ts";
 import type { Budget } from "../../context/budget.ts";
 import type { Overflow } from "../../model/errors.ts";
 import type { Reply } from "../../model/types.ts";
 import type { ModelFacts } from "../../task/state.ts";
-import type { Run } from "../run.ts";
-import type { Model } from "./model.ts";
 
-const MAX_MISFITS = 8;
 /** No tokenizer packs prose and code tighter than this; a count that says so is of a prompt that the server cut. */
 const MOST_BYTES_A_TOKEN = 7;
 const SMALLEST_WINDOW = 1900;
@@ -37,12 +33,4 @@ export function lessonOf(
   return isDenser && window
     ? facts
     : { ...facts, window: Math.floor(Math.min(budget.window, estimate + allowance) * 0.8) };
-}
-
-export function learn(run: Run, { info }: Model, facts: ModelFacts, cause: string): undefined {
-  run.log.record({ type: "model_learned", model: info.name, ...facts });
-  if (++run.misfits < MAX_MISFITS) return undefined;
-  throw new UserError(
-    `The server refuses every request (${cause}). Set context_window to its real window, or run \`loa doctor\`.`,
-  );
 }

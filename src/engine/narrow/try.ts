@@ -20,7 +20,6 @@ import { indentOf, movedTo } from "../../workspace/patch/indent.ts";
 import { parseTestRun, plainText } from "../../workspace/test-runs/output.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
 import { decode, joinLines, splitLines } from "../../workspace/text.ts";
-import { infer } from "../inference/infer.ts";
 import { type Model, windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { type Fault, faultOf } from "../step/fault.ts";
@@ -79,7 +78,7 @@ export async function askNarrowly(run: Run, model: Model, scene: Scene, question
   const blocks = narrowBlocks(scene, question);
   if (bytesOf(blocks) > model.budget.bytes) throw windowTooSmall(model, bytesOf(blocks));
   const format = narrowFormat(question);
-  await infer(run, model, {
+  await run.inference.ask(model, {
     step: step.spec.id,
     blocks,
     heard: run.task.words.length,

@@ -4,8 +4,7 @@ import { within } from "../../memory/pace.ts";
 import { changedPaths } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import { isOpen, type StepState } from "../../task/state.ts";
-import { baselineNews, startBaselines } from "../baseline.ts";
-import { modelOf } from "../inference/model.ts";
+import { baselineNews } from "../baseline.ts";
 import { folderRules } from "../instructions.ts";
 import { nextNarrowTry } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
@@ -16,11 +15,11 @@ const BASELINE_PATIENCE_MS = 8000;
 
 export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const { memory } = run.project;
-  const model = await modelOf(run, step);
+  const model = await run.inference.modelOf(step);
   const { budget } = model;
   // Whoever has just approved a plan is still there to approve its tests.
   const mayAsk = step.kind === "work";
-  const baselines = Promise.all(await startBaselines(run, step, { mayAsk }));
+  const baselines = Promise.all(await run.checks.startBaselines(step, { mayAsk }));
   // A model that slips with tools can be asked narrowly only once the failure is known.
   await (model.slips.toolUse === "slipping" ? baselines : within(BASELINE_PATIENCE_MS, baselines));
   const narrow = await nextNarrowTry(run, step, model);

@@ -12,9 +12,6 @@ import { failure, isRefusal, type ToolContext, type ToolResult } from "../../too
 import { toolsOf } from "../../tools/tools.ts";
 import { confinementFault } from "../../workspace/confine.ts";
 import { asksFor, permitCall, permitCommand } from "../approvals.ts";
-import { startBaselines } from "../baseline.ts";
-import { execute } from "../effects.ts";
-import { modelOf } from "../inference/model.ts";
 import { folderRules } from "../instructions.ts";
 import { mcpFor } from "../mcp.ts";
 import { ask } from "../person.ts";
@@ -59,7 +56,7 @@ async function addFolderRules(run: Run, { step, attempt, call }: CallSite, resul
     ...(attempt.rules ?? []).map(({ path }) => path),
     ...attempt.turns.slice(attempt.keepFrom).flatMap(({ calls }) => calls.flatMap(({ result }) => result?.rules ?? [])),
   ];
-  const rules = folderRules(run, paths, known, shareOf((await modelOf(run, step)).budget, "folderRules"));
+  const rules = folderRules(run, paths, known, shareOf((await run.inference.modelOf(step)).budget, "folderRules"));
   if (rules.length === 0) return;
   result.text = [result.text, ...rules.map(folderRulesText)].join("\n\n");
   result.rules = rules.map(({ path }) => path);
@@ -67,7 +64,7 @@ async function addFolderRules(run: Run, { step, attempt, call }: CallSite, resul
 
 /** A result's size: a part of the window, and less once the reply's earlier results have filled half of it. */
 async function roomFor(run: Run, { step, turn }: CallSite): Promise<Room> {
-  const { budget } = await modelOf(run, step);
+  const { budget } = await run.inference.modelOf(step);
   const used = turn.calls.reduce((sum, call) => sum + (call.result?.text.length ?? 0), 0);
   const replyChars = Math.max(LEAST_CHARS, Math.min(REPLY_CHARS, shareOf(budget, "allResults") - used));
   return { replyChars, maxChars: Math.max(LEAST_CHARS, Math.min(shareOf(budget, "oneResult"), replyChars)) };
@@ -88,7 +85,8 @@ async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolR
       throw new UserError(`There is no such tool. The tools are: ${tools.map(({ name }) => name).join(", ")}.`);
     if (call.fault) throw new UserError(call.fault);
     const input = parseArguments(tool, call.arguments);
-    if (isRecord(input) && run.copiedMarks(String(input.command)) > 0) throw new UserError(`Not run: ${UNCOPYABLE}`);
+    if (isRecord(input) && run.secrets.copiedMarks(String(input.command)) > 0)
+      throw new UserError(`Not run: ${UNCOPYABLE}`);
     if (tool.effect === "read" && room.maxChars === LEAST_CHARS) throw new UserError(NO_ROOM);
     if (tool.effect === "read" && asksFor(run, tool))
       await permitCall(run, step.spec.id, questionKey(site), tool.name, call.arguments);
@@ -97,22 +95,22 @@ async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolR
     return result;
   } catch (error) {
     // A write that is left in doubt is not the model's to work around.
-    if (!isRefusal(error) || run.ended || (call.landed && run.task.inDoubt)) throw error;
+    if (!isRefusal(error) || run.hasEnded || (call.landed && run.task.inDoubt)) throw error;
     return failure(call.name, messageOf(error));
   }
 }
 
 /** What the engine lends a tool for one call. */
 function toolContext(run: Run, site: CallSite, { maxChars, replyChars }: Room): ToolContext {
-  const { project, task, jobs } = run;
+  const { project, task } = run;
   const step = site.step.spec.id;
   return {
     root: project.root,
     memory: project.memory,
     checkpoints: project.checkpoints,
-    jobs,
+    jobs: run.effects.jobs,
     confined: run.settings.sandbox || isReadOnly(run, site),
-    skills: run.skills,
+    skills: run.findSkills().skills,
     mcp: mcpFor(run, site, Math.min(maxChars, COMMAND_CHARS)),
     maxChars,
     replyChars,
@@ -155,9 +153,8 @@ async function runForModel(
   }
   if (!onlyReads)
     await permitCommand(run, step.spec.id, questionKey(site), command, headline(turn.text, 120) || undefined);
-  if (!readOnly) await startBaselines(run, step, { mayAsk: true });
-  return execute(
-    run,
+  if (!readOnly) await run.checks.startBaselines(step, { mayAsk: true });
+  return run.effects.execute(
     { step: step.spec.id, call: call.id, command, purpose: "call" },
     {
       maxChars,

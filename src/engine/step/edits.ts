@@ -14,7 +14,6 @@ import { scanFiles } from "../../workspace/scan.ts";
 import { decode, splitLines } from "../../workspace/text.ts";
 import type { Change } from "../../workspace/types.ts";
 import { asksFor, permitCall } from "../approvals.ts";
-import { startBaselines } from "../baseline.ts";
 import { applyChanges } from "../effects.ts";
 import type { Run } from "../run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
@@ -37,8 +36,8 @@ export async function applyEdit(
     const diff = writes.map(({ path, before, after }) => unifiedDiff(path, before && decode(before), decode(after)));
     await permitCall(run, step.spec.id, questionKey(site), tool.name, run.mask(diff.join("")));
   }
-  await startBaselines(run, step, { mayAsk: true });
-  await run.exclusively(() => {
+  await run.checks.startBaselines(step, { mayAsk: true });
+  await run.effects.exclusively(() => {
     refuseIfOvertaken(run, site);
     const { project, log } = run;
     const named = writes.map((write) => changeFor(run, write));
@@ -65,7 +64,7 @@ export async function applyEdit(
 }
 
 export function refuseUnfit(
-  { project, task, mask, copiedMarks }: Run,
+  { project, task, mask, secrets }: Run,
   { spec, parent, file }: StepState,
   { path, before, after }: Write,
 ): void {
@@ -84,7 +83,8 @@ export function refuseUnfit(
       `${path} is unchanged: [redacted] stands for a secret, which this would erase. Edit around it.`,
     );
   }
-  if (copiedMarks(decode(after)) > copiedMarks(old)) throw new UserError(`${path} is unchanged: ${UNCOPYABLE}`);
+  if (secrets.copiedMarks(decode(after)) > secrets.copiedMarks(old))
+    throw new UserError(`${path} is unchanged: ${UNCOPYABLE}`);
 }
 
 /** A file's other names change with it. Undo must know, since a command may part them later. */

@@ -3,7 +3,6 @@
 import { hasFailed } from "../../task/commands.ts";
 import type { CommandResult } from "../../task/events.ts";
 import type { StepState } from "../../task/state.ts";
-import { faultTestsOf } from "../evaluation/fault-tests.ts";
 import type { Run } from "../run.ts";
 
 export interface Fault {
@@ -31,7 +30,7 @@ export async function faultOf(run: Run, step: StepState): Promise<Fault | undefi
   const wasSentBack = step.attempts.some(({ failures }) => failures.some(({ fixed }) => fixed !== undefined));
   const commands = (task.tests ?? []).filter((command) => hasEdited || wasSentBack || task.request.includes(command));
   for (const check of baselinesOf(commands)) {
-    const { names } = await faultTestsOf(run, check);
+    const { names } = await run.checks.faultTestsOf(check);
     if (names.length > 0) return { check, tests: names };
   }
   return undefined;

@@ -1,40 +1,57 @@
 /** The user's attached images, made ready for a model that can see. */
+
 import { messageOf } from "../../config/user-error.ts";
 import type { Picture } from "../../context/blocks.ts";
 import { shareOf } from "../../context/budget.ts";
 import type { Model } from "../inference/model.ts";
-import type { Run } from "../run.ts";
+import type { RunContext } from "../run-context.ts";
 
 const IMAGE_NAME = /\.(png|jpe?g|webp|gif|bmp)$/i;
 const MAX_PIXELS = 64e6;
 /** Qwen's vision models, the costliest in common use, spend a token on each square of 28 pixels. */
 const BYTES_A_PIXEL = 3.4 / 28 ** 2;
 
-/** Each attached image by name: the picture, or undefined if this model is not shown it. The latest come first for room. */
-export async function imagesFor(run: Run, { info, budget }: Model): Promise<Map<string, Picture | undefined>> {
-  const names = [...run.task.artifacts].flatMap(([name, { step }]) => (!step && IMAGE_NAME.test(name) ? name : []));
-  const images = new Map<string, Picture | undefined>(names.map((name) => [name, undefined]));
-  if (names.length === 0 || run.blind.has(info.name)) return images;
-  if ((run.settings.vision ?? info.sees) === false) {
-    run.warnOnce(
-      `${info.name} cannot see images, so it is told only their names. Describe them, or use a vision model.`,
+export class Images {
+  /** The images as they are sent, by size and name. */
+  readonly #pictures = new Map<string, Promise<Picture | undefined>>();
+  /** The models whose server has refused images. */
+  readonly #blind = new Set<string>();
+
+  constructor(private readonly run: RunContext) {}
+
+  /** Each attached image by name: the picture, or undefined if this model is not shown it. The latest come first for room. */
+  async shownTo({ info, budget }: Model): Promise<Map<string, Picture | undefined>> {
+    const names = [...this.run.task.artifacts].flatMap(([name, { step }]) =>
+      !step && IMAGE_NAME.test(name) ? name : [],
     );
+    const images = new Map<string, Picture | undefined>(names.map((name) => [name, undefined]));
+    if (names.length === 0 || this.#blind.has(info.name)) return images;
+    if ((this.run.settings.vision ?? info.sees) === false) {
+      this.run.warnOnce(
+        `${info.name} cannot see images, so it is told only their names. Describe them, or use a vision model.`,
+      );
+      return images;
+    }
+    const side = budget.window >= 24_000 ? 1280 : budget.window >= 12_000 ? 896 : 560;
+    let room = shareOf(budget, "images");
+    for (const name of names.toReversed()) {
+      const picture = await this.#pictures.getOrInsertComputed(`${side} ${name}`, () => prepare(this.run, name, side));
+      if (!picture) continue;
+      room -= picture.bytes;
+      if (room >= 0) images.set(name, picture);
+      else this.run.warnOnce(`The window has no room for the image ${name}, so it is left out. Attach fewer images.`);
+    }
     return images;
   }
-  const side = budget.window >= 24_000 ? 1280 : budget.window >= 12_000 ? 896 : 560;
-  let room = shareOf(budget, "images");
-  for (const name of names.toReversed()) {
-    const picture = await run.pictures.getOrInsertComputed(`${side} ${name}`, () => prepare(run, name, side));
-    if (!picture) continue;
-    room -= picture.bytes;
-    if (room >= 0) images.set(name, picture);
-    else run.warnOnce(`The window has no room for the image ${name}, so it is left out. Attach fewer images.`);
+
+  refusedBy(model: string, cause: string): void {
+    this.#blind.add(model);
+    this.run.warnOnce(`${model} is told only the names of the images, since a request with them failed: ${cause}`);
   }
-  return images;
 }
 
 /** Scales an image down, and encodes it as PNG or JPEG, which every server reads. That also drops its metadata. */
-async function prepare(run: Run, name: string, side: number): Promise<Picture | undefined> {
+async function prepare(run: RunContext, name: string, side: number): Promise<Picture | undefined> {
   try {
     const image = Bun.file(run.project.artifactFile(run.task.id, name)).image({ maxPixels: MAX_PIXELS });
     const { format } = await image.metadata();

@@ -115,10 +115,10 @@ export async function recover(run: Run, step: StepState, route: Route): Promise<
   const best = failure && tryToKeep(step, failure, route);
   const isInPlace = best && isSameWork(best.work, netChanges(step.sets));
   if (failure && !isInPlace && (best || takesBack(step, failure, route))) {
-    const kept = await run.exclusively(() => rollBack(run.project, log, step));
+    const kept = await run.effects.exclusively(() => rollBack(run.project, log, step));
     const text = `The rollback of "${id}" kept ${someOf(kept, 10)}: a person may have saved that meanwhile.`;
     if (kept.length > 0) log.record({ type: "warned", text });
-    if (best) await run.exclusively(() => restore(run, step, best));
+    if (best) await run.effects.exclusively(() => restore(run, step, best));
   }
   if (route !== "replan" && route !== "fail") return log.record({ type: "attempt_dropped", step: id });
   if (best && step.restored) findings = best.findings;

@@ -7,7 +7,6 @@ import type { Attempt, StepState, Turn } from "../../task/state.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
 import { newlyBroken } from "../evaluation/early-tests.ts";
 import { evaluateStep } from "../evaluation/evaluate.ts";
-import { modelOf } from "../inference/model.ts";
 import { nextNarrowTry } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "./fault.ts";
@@ -76,7 +75,7 @@ const hasSlipped = (turn: Turn) => Boolean(turn.slips) || hasMisplacedEdit(turn)
 /** A model that keeps slipping is asked narrowly instead, unless its edits have yet to be checked or were many. */
 async function slippingOf(run: Run, step: StepState, attempt: Attempt, turn: Turn): Promise<Failure | undefined> {
   if (!hasSlipped(turn) || attempt.keepFrom > 0 || bestTry(step)?.keepsWork) return undefined;
-  const model = await modelOf(run, step);
+  const model = await run.inference.modelOf(step);
   // With the failing test and the code before it, a model should be able to place an edit.
   if (hasMisplacedEdit(turn) && (await faultOf(run, step))?.check.asserted) model.slips.slipped();
   const isWorthKeeping = attempt.edited.size > 1 || turn.calls.every(({ result }) => result?.ok);
@@ -144,7 +143,7 @@ async function conclude(run: Run, step: StepState, attempt: Attempt, finish: { s
   if (broken) return log.decide(() => (attempt.open ? [{ type: "noted", step: id, text: broken }] : []));
   const evaluation = hasUnheardWords() ? undefined : await evaluateStep(run, step, finish);
   if (!attempt.open) return;
-  const model = await modelOf(run, step);
+  const model = await run.inference.modelOf(step);
   const isClean = !attempt.narrow && !attempt.turns.some(hasSlipped);
   if (evaluation?.failure) {
     const { failure, event } = evaluation;

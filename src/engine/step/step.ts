@@ -18,5 +18,5 @@ export async function runStep(run: Run, step: StepState): Promise<void> {
     else if (turn && call) await runCall(run, { step, attempt, turn, call });
     else if (!turn || !(await review(run, step, attempt, turn))) await think(run, step, attempt);
   }
-  run.lastRequests.delete(step.spec.id);
+  run.inference.forget(step.spec.id);
 }

@@ -6,12 +6,10 @@ import type { WasteLimits } from "../../model/waste.ts";
 import type { Attempt, StepState } from "../../task/state.ts";
 import { MALFORMED_OPENING } from "../../tools/files/edit-script.ts";
 import { baselineNews } from "../baseline.ts";
-import { infer } from "../inference/infer.ts";
-import { type Model, modelOf, windowTooSmall } from "../inference/model.ts";
+import { type Model, windowTooSmall } from "../inference/model.ts";
 import { askNarrowly } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "./fault.ts";
-import { imagesFor } from "./images.ts";
 import { VARIED_TEMPERATURE } from "./tries.ts";
 import { understand } from "./understand.ts";
 
@@ -21,8 +19,8 @@ const PROSE_CHARS = { reliable: 4000, unknown: 400, slipping: 400 };
 /** Asks the model for the attempt's next turn, first dropping old turns if the request would not fit. */
 export async function think(run: Run, step: StepState, attempt: Attempt): Promise<void> {
   const id = step.spec.id;
-  const model = await modelOf(run, step);
-  const images = await imagesFor(run, model);
+  const model = await run.inference.modelOf(step);
+  const images = await run.inference.images.shownTo(model);
   const scene: Scene = { task: run.task, step, attempt, budget: model.budget, textTools: model.textTools, images };
   if (attempt.narrow) return askNarrowly(run, model, scene, attempt.narrow);
 
@@ -35,7 +33,7 @@ export async function think(run: Run, step: StepState, attempt: Attempt): Promis
     blocks = assemble(scene);
     if (bytesOf(blocks) > model.budget.bytes) throw windowTooSmall(model, bytesOf(blocks));
   }
-  await infer(run, model, {
+  await run.inference.ask(model, {
     step: id,
     blocks,
     heard: run.task.words.length,

@@ -5,14 +5,11 @@ import { someOf } from "../../task/describe.ts";
 import { checksOf, type Plan } from "../../task/plan.ts";
 import { numbered, type PlanEdit, type Proposal, type StepEdit } from "../../task/plan-edit.ts";
 import type { StepState, Task } from "../../task/state.ts";
-import { modelOf } from "../inference/model.ts";
 import { ask } from "../person.ts";
 import { editedPlan } from "../planning.ts";
 import { assessCommand } from "../risk/assess.ts";
-import { Halt, type Run } from "../run.ts";
+import type { Run } from "../run.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
-
-const EDITS_A_RUN = 40;
 
 export async function updatePlan(run: Run, site: CallSite, proposal: Proposal): Promise<string> {
   const { task, log, project } = run;
@@ -20,9 +17,8 @@ export async function updatePlan(run: Run, site: CallSite, proposal: Proposal): 
   const { step, call } = site;
   const source = { by: "model" as const, step: step.spec.id, call: call.id };
   if (task.mode === "fast") throw new UserError("This task runs without a plan. Do the work yourself.");
-  if (++run.planEdits > EDITS_A_RUN)
-    throw new Halt("not_done", `The model changed the plan ${EDITS_A_RUN} times without finishing.`);
-  refuseOversized(edit, shareOf((await modelOf(run, step)).budget, "stepGoal"));
+  run.countPlanEdit();
+  refuseOversized(edit, shareOf((await run.inference.modelOf(step)).budget, "stepGoal"));
 
   const draft = () =>
     step.kind === "work" ? amended(run, edit) : editedPlan(project.root, task, ...proposalOf(task, step, edit));
