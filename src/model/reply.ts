@@ -98,7 +98,9 @@ export class ReplyBuilder {
 
     const token = thought + text;
     this.lastChunk = token || fragments.length > 0 ? "token" : "empty";
-    if (this.lastChunk === "empty") return false;
+    // llama-server sends the line break that ends a template before it has read the prompt.
+    const isLead = this.firstTokenMs === undefined && fragments.length === 0 && !token.trim();
+    if (this.lastChunk === "empty" || isLead) return false;
     this.tokenChunks += 1;
     this.lastToken = { text: token, times: token && token === this.lastToken.text ? this.lastToken.times + 1 : 1 };
     this.firstTokenMs ??= this.elapsedMs();

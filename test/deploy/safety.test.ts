@@ -10,7 +10,7 @@ const questionIn = ({ events }) => events.findLast(({ type }) => type === "asked
 test("an approval for always covers chains of that command, and nothing that only begins like it", async () => {
   using shop = makeProject(FILES);
   async function tryCommand(command) {
-    using model = serveScript([shell(command), FIX]);
+    using model = serveScript([shell(command), FIX], { mayLeaveReplies: true });
     shop.write("prices.py", FILES["prices.py"]);
     return (await shop.loa(["run", ...TASK], { model })).exit;
   }

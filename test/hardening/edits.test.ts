@@ -32,7 +32,7 @@ const CASES = [
   ["bom by regex", `${BOM}a\nb\n`, byRegex("^a", "A"), `${BOM}A\nb\n`],
   ["bom whole", `${BOM}a\n`, rewrite("\ufeffb\n"), `${BOM}b\n`],
   ["no bom", "a\n", rewrite("\ufeffb\n"), "b\n"],
-  ["latin-1", "a\ncaf\xe9\n", swap("a\nc", "A\nc"), "A\ncaf\xe9\n"],
+  ["latin-1", "a\ncaf\xe9\n", swap("a\ncaf", "A\ncaf"), "A\ncaf\xe9\n"],
   ["latin-1 by regex", "x\ncaf\xe9\n", byRegex("x", "y"), "y\ncaf\xe9\n"],
   ["latin-1 echoed", "a\ncaf\xe9\n", rewrite("A\ncaf\ufffd\n"), "A\ncaf\xe9\n"],
   ["gbk", "a\n\xb6\xa9\xb5\xa5\n", byLine("1", "A"), "A\n\xb6\xa9\xb5\xa5\n"],

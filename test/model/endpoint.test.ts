@@ -59,6 +59,12 @@ test("retries have a limit", async () => {
   expect(busy.requests).toHaveLength(1);
 });
 
+test("a line break that comes before the prompt has been read is not the first token", async () => {
+  const chunks = ["\n", "Slow."].map((content) => ({ choices: [{ index: 0, delta: { content } }] }));
+  using model = serveScript([{ chunks, chunkDelayMs: 150 }]);
+  expect((await clientOf(model.url).ask()).firstTokenMs).toBeGreaterThan(140);
+});
+
 test("the wait for the first token and the wait between tokens have separate limits", async () => {
   using model = serveScript([{ text: "Ha", breaks: "hang" }, { text: "Slow.", delayMs: 600 }, { delayMs: 60_000 }]);
   const client = clientOf(model.url, { model_idle_timeout_seconds: 0.2 });

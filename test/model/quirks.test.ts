@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { call, calls, say, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
-import { create, finish, lastOf, met, promptOf } from "../support/replies.ts";
+import { create, finish, lastOf, promptOf } from "../support/replies.ts";
 import { clientOf, offered, replyTo } from "./client.ts";
 import { llamaCpp, OLLAMA, serverWith } from "./kinds.ts";
 
@@ -91,7 +91,7 @@ test("fields that a server refuses by name are left out from then on, and the us
 
 test("a refused field that the user put in extra_body is an error, whatever its value", async () => {
   using shop = makeProject();
-  using model = serveScript([refusal("Unsupported value: 'temperature' does not support 0"), WRITE, met()]);
+  using model = serveScript([refusal("Unsupported value: 'temperature' does not support 0")]);
   const { exit, result } = await shop.loa(TASK, { model, env: { LOA_EXTRA_BODY: '{"temperature":0}' } });
   expect([exit, result.reason]).toEqual([2, expect.stringContaining("'temperature' does not support 0")]);
 });

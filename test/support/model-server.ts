@@ -3,7 +3,8 @@
  *
  *   using model = serveScript([call("read_file", { path: "a.ts" }), say("Two exports.")]);
  *   // ...run Loa against model.url...
- *   model.assertFinished();
+ *
+ * A list of replies must be used up by the end of the test, unless `mayLeaveReplies` is set.
  */
 import type { ChatBody, Message } from "../../src/model/types.ts";
 
@@ -46,6 +47,7 @@ export interface ServerOptions {
   apiKey?: string;
   strict?: boolean;
   keepRequests?: boolean;
+  mayLeaveReplies?: boolean;
   port?: number;
   tls?: { cert: string; key: string };
   /** Answers any request before the script does; undefined passes it on. */
@@ -174,6 +176,11 @@ export function serveScript(script: Script, options: ServerOptions = {}) {
     },
   });
 
+  function assertUsedUp(): void {
+    if (Array.isArray(script) && next < script.length)
+      throw new Error(`Only ${next} of the script's ${script.length} replies were asked for.`);
+  }
+
   const stop = () => void server.stop(true);
   return {
     url: `${server.url.origin}/v1`,
@@ -185,12 +192,13 @@ export function serveScript(script: Script, options: ServerOptions = {}) {
     /** Fails on a refused request, a request past the end, or an unused reply. */
     assertFinished(): void {
       if (faults.length > 0) throw new Error(faults.join("\n"));
-      if (Array.isArray(script) && next < script.length) {
-        throw new Error(`Only ${next} of the script's ${script.length} replies were asked for.`);
-      }
+      assertUsedUp();
     },
     stop,
-    [Symbol.dispose]: stop,
+    [Symbol.dispose](): void {
+      stop();
+      if (!options.mayLeaveReplies) assertUsedUp();
+    },
   };
 }
 

@@ -39,9 +39,7 @@ test("for_each takes a bracketed folder by its name, and starts from the root", 
   using shop = makeProject(Object.fromEntries(ROUTES.map((path) => [path, "one\n"])));
   const steps = ["app/[id]/*", "*.txt"].map((glob, id) => ({ id: `s${id}`, goal: "Zzz", for_each: glob }));
   shop.write("../plan.yaml", JSON.stringify({ goal: "Zzz", steps: steps.map((step) => ({ ...step, check: "true" })) }));
-  using model = serveScript(
-    Array(12).fill((body) => (body.tools ? finish() : { text: '{"reason":"a","verdict":"met"}' })),
-  );
+  using model = serveScript((body) => (body.tools ? finish() : { text: '{"reason":"a","verdict":"met"}' }));
   const { events } = await shop.run(model, "--plan", "../plan.yaml");
   const started = events.filter(({ type }) => type === "attempt_started").map(({ step }) => step);
   expect([...new Set(started)].filter((id) => id.includes(":")).sort()).toEqual(["s0:app/[id]/a.txt", "s1:b.txt"]);
