@@ -12,7 +12,7 @@ const judgings = (model) => model.requests.filter((body) => body.response_format
 test("steps need no ids, and each starts with the files that its goal names: whole, or a large one as an outline", async () => {
   using shop = makeProject({ "a.py": "A = 1\n", "lib/b.py": "B = 1\n", "big.py": functions(400), "c.py": "C = 1\n" });
   using model = serveScript([
-    plan({ goal: "big.py a.py, but leave c.py alone" }, { goal: "b.py" }),
+    plan({ goal: "big.py a.py" }, { goal: "b.py" }),
     calls(edits("@@ a.py 1", "A = 2"), finish()),
     calls(edits("@@ lib/b.py 1", "B = 2"), finish()),
     met(),

@@ -58,7 +58,7 @@ describe("the likely code", () => {
     expect(excerpts).not.toContain("a.py:1-3");
   });
 
-  test("is each place of the flag that a new one is to be like, however it is spelt there", async () => {
+  test("is each place of a flag that is named, however it is spelt there", async () => {
     using shop = makeMemory({
       "options.py": `${padding(60)}def declare(parser):\n    parser.flag("--dry-run")\n`,
       "run.py": `${padding(60)}def go(options):\n    return options.dry_run\n`,
@@ -67,11 +67,17 @@ describe("the likely code", () => {
     expect(excerpts).toContainAllValues(["options.py:361-362", "run.py:361-362"]);
   });
 
-  test("is nothing for a long list of things to do, until a step takes one of them", async () => {
+  test("is the place where a named page speaks of a named flag", async () => {
+    const other = "Add a pretend option to the list of options.\n\n".repeat(200);
+    using shop = makeMemory({ "guide.md": `${other}Try --dry-run first.\n` });
+    const excerpts = await chosen(shop, { query: "Add --pretend beside --dry-run, also in guide.md" });
+    expect(excerpts[0]).toMatch(/^guide.md:\d+-401$/);
+  });
+
+  test("is chosen by the request when a step's goal only names a file", async () => {
     using shop = makeMemory(LARGE);
     const item = "Round the value added tax down to whole cents, whatever the amount and whoever may be paying for it.";
     const query = Array.from({ length: 7 }, (_, i) => `${i + 1}. ${item}`).join("\n");
-    expect(await chosen(shop, { query })).toEqual([]);
     const step = { query: "shop/tax.py", background: query, scope: ["shop/tax.py"] };
     expect(await chosen(shop, step)).toEqual(["shop/tax.py:607-609"]);
   });
@@ -90,15 +96,18 @@ describe("the likely code", () => {
     }
   });
 
-  test("holds each use of what is to be renamed", async () => {
-    using shop = makeMemory(LARGE);
-    const excerpts = await chosen(shop, { query: "Rename tax_for to vat_on" });
-    expect(excerpts.map((excerpt) => excerpt.split(":")[0])).toContainValues([
-      "shop/cart.py",
-      "tests/test_cart.py",
-      "README.md",
-    ]);
-  });
+  test.each(["Rename tax_for to vat_on", "Benenne `tax_for` in `vat_on` um", "把tax_for改名为vat_on"])(
+    "holds each use of a name that stands beside a new one: %s",
+    async (query) => {
+      using shop = makeMemory(LARGE);
+      const excerpts = await chosen(shop, { query });
+      expect(excerpts.map((excerpt) => excerpt.split(":")[0])).toContainValues([
+        "shop/cart.py",
+        "tests/test_cart.py",
+        "README.md",
+      ]);
+    },
+  );
 
   test("holds the uses in files that rank low, and none when they are too many to show", async () => {
     const users = (count) =>
@@ -132,7 +141,7 @@ describe("the likely code", () => {
     expect(excerpts.at(-1)).toMatchObject({ path: "b.py", reason: "uses tax_for" });
   });
 
-  test("is not every use when a report only speaks of renaming", async () => {
+  test("is not every use when the request brings no new name", async () => {
     using shop = makeMemory(LARGE);
     const excerpts = await shop.memory.likelyCode({ query: "tax_for crashes after renaming a shop", maxChars: 8000 });
     expect(excerpts.map(({ path }) => path)).not.toContain("README.md");
@@ -164,20 +173,10 @@ describe("the likely code", () => {
     expect((await chosen(shop, { query: "Tidy tax.py lines 143-1100" }))[0]).toMatch(/^shop\/tax.py:143-[56]\d\d$/);
   });
 
-  test.each([
-    "Do not touch login.py.",
-    "Leave `hash_password` and shop/mail.py alone.",
-    "Don't change hash_password or send_receipt",
-    "shop/login.py must stay unchanged.",
-  ])("is not what the request spares: %s", async (order) => {
-    using shop = makeMemory();
-    expect(await chosen(shop, { query: `Round down in tax_for. ${order}` })).toEqual(["shop/tax.py:1-6"]);
-  });
-
-  test("is a definition whose behaviour is to be kept", async () => {
-    using shop = makeMemory();
-    const query = "Make it faster, without changing the behaviour of hash_password";
-    expect(await chosen(shop, { query })).toEqual(["shop/login.py:1-6"]);
+  test("is a file that is named, whatever is said of it", async () => {
+    using shop = makeMemory({ ...SHOP, "server.py": "def serve():\n    listen(8080)\n" });
+    const query = "Users cannot change the port without modifying server.py";
+    expect(await chosen(shop, { query })).toEqual(["server.py:1-2"]);
   });
 
   test("is the named method, and not its namesakes", async () => {
@@ -213,7 +212,7 @@ describe("the likely code", () => {
     expect(await chosen(shop, { query: "Make the tests pass", failure })).toEqual(["a.test.js:1-2", "money.js:1-1"]);
   });
 
-  test.each(["leave ", "a.py, ", "do not touch ", "rename ", "`x y` ", "add ", "like ", "- a\n", "a", "lines 1 "])(
+  test.each(["a.py, ", "a.", "a_b ", "--a ", "`x y` ", " \n", "- a\n", "a", "lines 1 "])(
     "is chosen soon for a huge request made of %j",
     async (piece) => {
       using shop = makeMemory();
@@ -231,14 +230,6 @@ describe("the likely code", () => {
     });
     expect(await chosen(shop, { query: "Upgrade lodash, also in package-lock.json" })).toEqual([]);
     expect(await chosen(shop, { query: "Reword teapot brewing" })).toEqual(["codes.py:25-48"]);
-  });
-
-  test("has a test only if one is to be written, and it is about the same code", async () => {
-    using shop = makeMemory({ ...SHOP, "tests/test_form.py": "def test_form():\n    reject(empty, password, salt)\n" });
-    const paths = async (query) => (await chosen(shop, { query })).map((each) => each.split(":")[0]);
-    expect(await paths("Reject an empty salt in hash_password, and add a test")).toEqual(["shop/login.py"]);
-    expect(await paths("Fix rounding in tax_for. The tests must pass")).toEqual(["shop/tax.py"]);
-    expect(await paths("Fix rounding in tax_for, and add a test")).toContain("tests/test_cart.py");
   });
 
   test("keeps to the step's scope", async () => {

@@ -1,5 +1,4 @@
 /** The files that a step is about: those that its goal names, and those of a small scope. */
-import { splitSpared } from "../../memory/prompt/spared.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import type { StepState } from "../../task/state.ts";
 import { parseLines } from "../../tools/files/listing.ts";
@@ -16,7 +15,7 @@ export async function ownFiles({ project }: Run, { kind, file, spec }: StepState
   if (file !== undefined || kind !== "work") return new Map(file === undefined ? [] : [[file, []]]);
   const paths = await project.memory.withIndex(async ({ files }) => files.map(({ path }) => path));
   const own = new Map<string, Lines[]>();
-  for (const [, word = "", ranges = ""] of splitSpared(spec.goal).wanted.matchAll(MENTION)) {
+  for (const [, word = "", ranges = ""] of spec.goal.matchAll(MENTION)) {
     const path = pathMeant(word.replace(/^@?(\.\/)?|\.+$/g, ""), paths);
     if (path) own.getOrInsert(path, []).push(...ranges.split(",").flatMap((range) => parseLines(range) ?? []));
     if (own.size > MOST.named) return new Map();

@@ -1,6 +1,5 @@
 /** The ways in which code earns a place in a prompt, and how much of it each way gets. */
 import { withFolds } from "../../syntax/folds.ts";
-import type { Kind } from "../files.ts";
 import type { NamedDefinition } from "../search/mentions.ts";
 import { headOf } from "../search/qualified.ts";
 import type { Candidate } from "../search/rank.ts";
@@ -16,11 +15,11 @@ const COST = { turn: 3600, excerpt: 200 };
 /** How many pieces a request needs, on average. */
 const NEEDS = 1.4;
 /** Up to these sizes, a definition is shown whole for the sake of one line, and a file for the sake of one piece. */
-const WHOLE_CHARS = { sibling: 2500, test: 800, example: 1500, namedFile: 2000, file: 600 };
+const WHOLE_CHARS = { flag: 2500, test: 800, namedFile: 2000, file: 600 };
 const AROUND = 4;
 const MOST_NAMED = 6;
-/** A name in more places than this is no pattern to follow. */
-const MOST_SIBLINGS = 12;
+/** A flag in more places than this is a common word. */
+const MOST_FLAG_PLACES = 12;
 
 /** What is new goes at the top of these. */
 const CHANGELOG = /(^|\/)(change(s|log)|news|history)(\.(md|rst|txt))?$/i;
@@ -38,13 +37,9 @@ export class Chooser {
     readonly files: Candidate[],
     readonly evidence: Evidence,
     readonly budget: number,
-    isSpared: (qualified: string) => boolean,
   ) {
     this.#selection = new Selection(budget);
-    this.#pieces = files
-      .filter(({ kind }) => kind !== "generated")
-      .flatMap(piecesOf)
-      .filter(({ owner }) => !isSpared(owner?.qualified ?? ""));
+    this.#pieces = files.filter(({ kind }) => kind !== "generated").flatMap(piecesOf);
   }
 
   #find(path: string): Listing | undefined {
@@ -54,10 +49,6 @@ export class Chooser {
   /** The piece that holds a line, or else the next one. */
   #pieceAt(path: string, line: number): Piece | undefined {
     return this.#pieces.find(({ file, end }) => file.path === path && end >= line);
-  }
-
-  #ofKind(kind: Kind): Piece[] {
-    return this.#pieces.filter(({ file }) => file.kind === kind && !CHANGELOG.test(file.path));
   }
 
   /** A part of a function comes with the line that says which function it is. */
@@ -146,15 +137,21 @@ export class Chooser {
     return isAdded;
   }
 
-  /** Whatever is to be like `model` belongs in each place that has it: in any source file, or else in the likeliest. */
-  siblings(model: string, kind: Kind): void {
-    const spelt = kind === "source" ? spellingsOf(model) : wholly(model);
-    const all = this.#ofKind(kind)
-      .filter(({ text }) => spelt.test(text))
+  /** Each place that declares or reads a flag: in any source file, or if those are too many, in the likeliest. */
+  flag(flag: string): void {
+    const spelt = spellingsOf(flag);
+    const all = this.#pieces
+      .filter(({ file, text }) => file.kind === "source" && spelt.test(text))
       .flatMap((piece) => codeOf(piece).flatMap(({ line, text }) => (spelt.test(text) ? { piece, line } : [])));
     const nearest = all.filter(({ piece }) => piece.file === all[0]?.piece.file);
-    const places = kind === "source" ? [all, nearest].find(({ length }) => length <= MOST_SIBLINGS) : all.slice(0, 1);
-    for (const { piece, line } of places ?? []) this.#around(piece, line, `has ${model}`, WHOLE_CHARS.sibling);
+    const places = [all, nearest].find(({ length }) => length <= MOST_FLAG_PLACES);
+    for (const { piece, line } of places ?? []) this.#around(piece, line, `has ${flag}`, WHOLE_CHARS.flag);
+  }
+
+  /** The first place where a page speaks of a flag. */
+  flagInPage(flag: string, path: string): void {
+    const line = (this.#find(path)?.lines.findIndex((text) => wholly(flag).test(text)) ?? -1) + 1;
+    if (line > 0) this.line(path, line, `has ${flag}`);
   }
 
   /** Each piece that is likely to save more than it costs. Without it, the model takes a turn and reads twice as much. */
@@ -167,18 +164,6 @@ export class Chooser {
       const size = sizeOf(piece.file, piece.start, piece.end) + COST.excerpt;
       if (NEEDS * chance * (COST.turn + 2 * size) > size) this.#add(piece, "matches the request");
     }
-  }
-
-  /** The nearest test or page, for a request that asks for one: the place to add to, and the manner to follow. */
-  example(kind: Kind): void {
-    if (this.files.some((file) => file.kind === kind && this.#selection.has(file.path))) return;
-    const chosen = this.#pieces.filter(({ file, start }) => this.#selection.holds(file.path, start));
-    const names = new Set(chosen.flatMap(({ owner }) => owner?.qualified.split(".") ?? []));
-    const related = this.#ofKind(kind).filter(
-      ({ text }) => names.size === 0 || text.match(/[\w$]+/g)?.some((word) => names.has(word)),
-    );
-    const [best] = oddsOf(related, this.evidence);
-    if (best) this.#add(best.piece, `the nearest ${kind}`, WHOLE_CHARS.example);
   }
 
   /** A file of which little is left is shown whole: that tells the model that it has missed nothing. */

@@ -9,9 +9,8 @@ import { termsOf } from "../terms.ts";
 import type { Meaning } from "../vectors/meaning.ts";
 import { Chooser } from "./chooser.ts";
 import { failingTests, importedBy, subjectsOf } from "./failing-tests.ts";
-import { itemsFor, kindsToWrite, modelsIn, needsPlan, rangesIn, soughtIn } from "./request.ts";
+import { codeInTitle, flagsIn, itemsFor, rangesIn } from "./request.ts";
 import type { Excerpt } from "./selection.ts";
-import { sparedBy, splitSpared } from "./spared.ts";
 import { usesOf } from "./uses.ts";
 
 export interface CodeRequest {
@@ -49,9 +48,8 @@ export async function likelyCode(
   topK: number,
 ): Promise<Excerpt[]> {
   const { failure = "" } = request;
-  if (!request.scope?.length && needsPlan(request.query)) return [];
-  const { wanted, spared } = splitSpared(request.query.slice(0, MAX_QUERY_CHARS));
-  const background = splitSpared(itemsFor(wanted, request.background?.slice(0, MAX_QUERY_CHARS) ?? "")).wanted;
+  const wanted = request.query.slice(0, MAX_QUERY_CHARS);
+  const background = itemsFor(wanted, request.background?.slice(0, MAX_QUERY_CHARS) ?? "");
   const brief = `${withTitle(wanted)}\n${background}`;
   const paths = index.files.map(({ path }) => path);
   const scope = new Set(request.scope?.length ? paths.filter(pathsFilter(index.root, request.scope)) : []);
@@ -64,8 +62,7 @@ export async function likelyCode(
   const ranges = rangesIn(wanted).flatMap(({ file, ...span }) =>
     filesNamedIn(file).map(({ path }) => ({ path, ...span })),
   );
-  const isSpared = sparedBy(spared, wanted, paths);
-  const accepts = (path: string) => (scope.size === 0 || scope.has(path)) && !isSpared.file(path);
+  const accepts = (path: string) => scope.size === 0 || scope.has(path);
 
   const tests = await failingTests(index, failing, failure);
   const testCode = tests.map(({ text }) => text).join("\n");
@@ -73,17 +70,15 @@ export async function likelyCode(
   const imported = failingFile ? importedBy(index, failingFile).filter(accepts) : [];
   const tested = imported.length <= FEW_IMPORTS ? imported : [];
 
-  const examples = failure ? [] : kindsToWrite(wanted);
   const query = aboutCode(parseQuery([brief, failure, testCode].join("\n")));
   const { files, ...evidence } = await rank(index, query, {
     count: topK,
     accepts,
     include: [...listed, ...tested, ...[...named, ...failing].map(({ path }) => path)],
-    includeBest: examples,
     nearness: meaning.isWorthLoading ? meaning.ask(query) : undefined,
   });
 
-  const chooser = new Chooser(files, evidence, request.maxChars, isSpared.definition);
+  const chooser = new Chooser(files, evidence, request.maxChars);
   for (const { path, start, end } of ranges) if (end) chooser.range(path, start, end, NAMED, ranges.length);
   const located = [...ranges.filter(({ end }) => !end).map(({ path, start }) => ({ path, line: start })), ...named];
   for (const { path, line } of located) {
@@ -94,13 +89,16 @@ export async function likelyCode(
 
   chooser.definitions(tests.slice(0, 1).flatMap(subjectsOf).join(" "), "tested by the failing test");
 
-  const sought = soughtIn(wanted).map((code) => ({ code, uses: usesOf(index, code, accepts) }));
-  // A few hits that hold what is to change everywhere would pass for all of them.
-  const isSwept = sought.some(({ uses }) => uses?.length !== 0);
   const isTiny = paths.filter((path) => kindOf(path) === "source").length <= TINY_PROJECT;
-  chooser.definitions(isSwept ? sought.map(({ code }) => code).join(" ") : brief, NAMED, {
-    plainWords: isSwept || (isTiny && brief.length <= SHORT_REQUEST),
-  });
+  chooser.definitions(brief, NAMED, { plainWords: isTiny && brief.length <= SHORT_REQUEST });
+
+  const { names, quotes } = codeInTitle(wanted);
+  const withUses = (code: string) => ({ code, uses: usesOf(index, code, accepts) });
+  const quoted = quotes.map(withUses).filter(({ uses }) => uses?.some(({ file }) => kindOf(file.path) === "source"));
+  // A name that the project lacks is to replace or to join the one beside it, so the places of that one matter.
+  const isNew = (name: string) => usesOf(index, name, () => true)?.length === 0;
+  const known = names.filter((name) => !isNew(name));
+  const sought = [...quoted, ...(known.length < names.length ? known.slice(0, 1).map(withUses) : [])];
   // "holds" and "mentions" promise the prompt that no such line is left out, in a file of any kind.
   const [all, odd] = request.scope ? ["uses", "uses"] : ["holds", "mentions"];
   for (const { code, uses = [] } of sought) {
@@ -108,20 +106,21 @@ export async function likelyCode(
     const mentions = uses.filter(({ isPlain }) => !isPlain);
     if (mentions.length <= FEW_USES) chooser.uses(mentions, `${odd} ${code}`);
   }
-  for (const model of modelsIn(brief)) {
-    chooser.siblings(model, "source");
-    if (examples.includes("doc")) chooser.siblings(model, "doc");
+  for (const flag of flagsIn(wanted)) {
+    chooser.flag(flag);
+    for (const { path } of named) if (kindOf(path) === "doc") chooser.flagInPage(flag, path);
   }
   // A file that imports others may only pass their names on.
   const leaves = tested.every((path) => importedBy(index, path).length === 0) ? tested : [];
   // If the request says only to make a test pass, the fault is in the code that the test can reach.
   const isCornered = leaves.length > 0 && aboutCode(parseQuery(wanted)).terms.size === 0;
-  if (!isSwept && !isCornered && !ranges.some(({ end }) => end)) chooser.likely(topK);
+  // Of code that is all over the project, a few places would pass for all of them.
+  const isEverywhere = quoted.some(({ uses = [] }) => uses.length > FEW_USES);
+  if (!isEverywhere && !isCornered && !ranges.some(({ end }) => end)) chooser.likely(topK);
 
   const whole = [...new Set([...listed, ...named.flatMap(({ path, line }) => (line ? [] : path))])];
   for (const path of whole) if (!ranges.some((range) => range.path === path)) chooser.file(path, NAMED, whole.length);
   for (const path of leaves) chooser.file(path, "imported by the failing test", leaves.length);
-  if (!isSwept) for (const kind of examples) chooser.example(kind);
   return chooser.finish();
 }
 

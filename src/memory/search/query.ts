@@ -54,8 +54,7 @@ export function parseQuery(whole: string): Query {
   return { text, title, terms, pairs: pairsIn(title), quotes: quotesIn(text, title), names, places, kinds };
 }
 
-export const kindsAskedFor = (text: string): Kind[] =>
-  ASKS_FOR.filter(([, words]) => words.test(text)).map(([kind]) => kind);
+const kindsAskedFor = (text: string): Kind[] => ASKS_FOR.filter(([, words]) => words.test(text)).map(([kind]) => kind);
 
 const isTelling = (term: string) => !isStopWord(term) && !/^[a-z\d]$/.test(term);
 

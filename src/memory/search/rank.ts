@@ -39,8 +39,6 @@ export interface RankOptions {
   accepts?(path: string): boolean;
   /** Files to score whatever the index says of them, and to cut into definitions whatever their kind. */
   include?: string[];
-  /** The best files of these kinds are included too. */
-  includeBest?: Kind[];
   nearness?(): Promise<Nearness | undefined>;
 }
 
@@ -76,12 +74,7 @@ export async function rank(
     namedDefinitions: namedDefinitions(query, index),
   };
   const accepted = rough.filter(({ path }) => accepts(path));
-  const bestOf = (kind: Kind) =>
-    best(
-      accepted.map((file) => [file.path, file.kind === kind ? file.score : 0]),
-      2,
-    );
-  const included = [...(options.include ?? []), ...(options.includeBest ?? []).flatMap(bestOf)];
+  const included = options.include ?? [];
   const files = new Map<string, Candidate>();
   const consider = async (paths: string[]) => {
     for (const path of paths) {
