@@ -28,8 +28,6 @@ await fetchModel(checkout).catch((error) => {
 });
 const compile = {
   outfile: draft,
-  // The optimising compilers cost a short run more memory and time than they save; build/entry.ts lets them in.
-  jitPolicy: 1000,
   target: values.arch === "arm64" ? "bun-linux-arm64" : "bun-linux-x64",
   executablePath: values.runtime,
   // Leaves out the parts of Bun that no code names, which is nearly half of it.

@@ -3,7 +3,6 @@ import { DISK_FULL, isDiskFull, messageOf, UserError } from "../config/user-erro
 import type { Endpoint } from "../model/endpoint.ts";
 import type { Ending } from "../task/events.ts";
 import { confinementFault } from "../workspace/confine.ts";
-import { collectIfGrown } from "./collector.ts";
 import { checkpoint } from "./effects.ts";
 import { holdReserve, releaseReserve } from "./full-disk.ts";
 import { projectLayer } from "./instructions.ts";
@@ -17,8 +16,6 @@ import { keepUnderCap, refuseIfUndoDropped } from "./upkeep.ts";
 
 const POLL_MS = 100;
 const TICKS_A_JOB_CHECK = 5;
-/** A collection this early would only hold up the first request. */
-const TICKS_TO_START = 4;
 
 /**
  * Runs a task from wherever its journal leaves it, so starting and resuming are the same. The ending is recorded;
@@ -87,7 +84,6 @@ function watch(run: Run): Disposable {
     } catch (error) {
       run.endWith(error);
     }
-    if (ticks > TICKS_TO_START) collectIfGrown();
     if (log.task.halt === "stop") stop();
     if (Date.now() > deadline) run.stop(`Stopped at the limit of ${settings.max_minutes} minutes (max_minutes).`);
   }, POLL_MS);

@@ -70,8 +70,6 @@ export class Runner {
       this.#queue.shift();
       this.onChange();
     }
-    // An idle process collects no garbage by itself, and would keep a long task's for good.
-    Bun.gc(true);
   }
 
   #follow(event: TaskEntry): void {

@@ -30,7 +30,6 @@ export class Verifier {
     const work = verifying(journal, id);
     for (let restAt = requests.length > QUICK_REQUESTS ? 0 : Infinity; ; ) {
       if (performance.now() > restAt) {
-        Bun.gc(false); // Each rebuilt request is garbage at once.
         await Bun.sleep(1);
         restAt = performance.now() + SLICE_MS;
       }

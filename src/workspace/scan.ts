@@ -4,7 +4,6 @@ import { isSecretPath } from "../config/secrets.ts";
 import { IgnoreRules, MARKERS } from "./ignore-rules.ts";
 import { type Listing, list } from "./listing.ts";
 import { codeOf, isPrivate, pathIn, REPOSITORY_FOLDERS } from "./paths.ts";
-import { lookAgain } from "./second-look.ts";
 import { sameStats, tryStat } from "./stamps.ts";
 
 export interface FileStat {
@@ -48,8 +47,6 @@ interface Scan {
   defaults: IgnoreRules;
   visits: Map<string, Visit>;
 }
-
-const MANY_NAMES = 1000;
 
 /** The latest whole scan, whoever asked for it. It spares the next one work, but never a `stat`. */
 let latest: Scan | undefined;
@@ -95,27 +92,17 @@ export function* ignoredEntries(root: string): Generator<string> {
 export function* scanFolders(root: string): Generator<Folder> {
   const last: Scan = latest?.root === root ? latest : { root, defaults: IgnoreRules.defaults(), visits: new Map() };
   const visits = new Map<string, Visit>();
-  const isConfirmed = lookAgain(
-    root,
-    Array.from(last.visits.values(), ({ folder }) => folder),
-  );
-  let names = 0;
 
   function* walk(path: string, own: Stats, listing: Listing, outer: IgnoreRules): Generator<Folder> {
-    names += listing.names.size;
-    // The executable starts with its JIT held back, which pays only in a small project.
-    if (names > MANY_NAMES && names - listing.names.size <= MANY_NAMES) Bun.unsafe.setJITPolicy(1);
     const before = last.visits.get(path);
     const rules = outer.within(root, path, listing.names);
     const isKnown = before?.listing === listing && before.rules === rules;
     const ignored = isKnown ? before.ignored : rules.ignoredIn(path, listing.names);
     let folder: Folder = { path, stats: own, files: [], leftOut: [], repositories: [], isEmpty: listing.isEmpty };
     const prefix = path ? `${root}/${path}/` : `${root}/`;
-    const confirmed = before && isConfirmed(before.folder) ? before.folder.files : [];
     let hasUnspellable = false;
     for (const [name, isFolder] of listing.names) {
-      const next = confirmed[folder.files.length];
-      const stats = next?.name === name ? next.stats : tryStat(prefix + name);
+      const stats = tryStat(prefix + name);
       if (stats && REPOSITORY_FOLDERS.includes(name)) folder.repositories.push({ name, stats });
       if (!stats) hasUnspellable ||= name.includes("\ufffd");
       if (!stats || isPrivate(name)) continue;

@@ -88,21 +88,3 @@ test("a scan that builds on the last one sees all that a first one does", async 
     expect(after).toEqual(scan());
   }
 });
-
-test("in a project large enough for a second thread, every change is seen, whichever thread comes first", async () => {
-  using p = makeProject();
-  p.sh("for i in $(seq 6); do mkdir $i; (cd $i; seq 1000 | xargs touch); done");
-  const sizes = async () => {
-    const scan = scanFiles(p.root);
-    const first = scan.next().value;
-    // The other thread gets far ahead.
-    await Bun.sleep(300);
-    return [first, ...scan].reduce((sum, { size }) => sum + size, 0);
-  };
-  pathsIn(p.root);
-  expect(await sizes()).toBe(0);
-  p.sh("for i in $(seq 6); do printf x >> $i/500; done");
-  expect(await sizes()).toBe(6);
-  p.sh("for i in $(seq 6); do rm $i/500; printf xy > $i/new; done");
-  expect(await sizes()).toBe(12);
-}, 30_000);

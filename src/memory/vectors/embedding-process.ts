@@ -51,8 +51,6 @@ process.on("message", async ({ id, files, texts }: Job) => {
     const vectors: Float32Array[] = [];
     for (const text of texts) vectors.push(await embed(await loaded, text));
     process.send?.({ id, vectors } satisfies Answer);
-    // The collector does not see the size of native tensors, and would let them pile up.
-    if (isBulk) Bun.gc(true);
   } catch (error) {
     process.send?.({ id, fault: messageOf(error) } satisfies Answer);
   }
