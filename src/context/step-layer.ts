@@ -1,6 +1,8 @@
 /** What one attempt is told of its step: the plan around it, the results that it needs, and its first code. */
+
 import { headline, someOf } from "../task/describe.ts";
 import type { StepResult } from "../task/events.ts";
+import { allUsesOf } from "../task/older-records.ts";
 import { type Attempt, isOpen, planSteps, type StepState } from "../task/state.ts";
 import { type Section, titled } from "./blocks.ts";
 import { clip, shareOf } from "./budget.ts";
@@ -42,10 +44,7 @@ export function stepLayer(scene: Scene): Section[] {
 
 /** Retrieval shows all the lines that hold or mention a name, or none. Saying so spares the model a search. */
 function usesShown({ code }: Attempt): string {
-  const promises = new Set(code.flatMap(({ reason }) => reason.match(/^(holds|mentions) .*/gm) ?? []));
-  return [...promises]
-    .map((promise) => allShown(promise.replace(/^\w+ /, ""), promise.startsWith("mentions")))
-    .join("\n");
+  return [...new Set(code.flatMap(allUsesOf).map(({ name, butCalls }) => allShown(name, butCalls)))].join("\n");
 }
 
 /** The steps near this one. It is the same text for each of them, so that it stays in the server's cache. */

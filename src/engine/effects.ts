@@ -47,7 +47,7 @@ export class Effects {
   #servers?: McpServers;
   #queue: Promise<unknown> = Promise.resolve();
   /** Whether a background job has run since the last checkpoint. */
-  hadJobs = false;
+  #hadJobs = false;
 
   constructor(private readonly run: RunContext) {}
 
@@ -100,17 +100,17 @@ export class Effects {
       const partial = digest.length < output.trimEnd().length * 0.9;
       const tests = watch?.read(output, task.commands);
       const result = { ...start, exit, ended, ms, job, output: task.commands, digest, partial, ...tests };
-      this.hadJobs ||= job !== undefined;
+      this.#hadJobs ||= job !== undefined;
       await endCommand(project, log, result, outset);
       return result;
     });
   }
 
   /** Takes the project as it is. Changes since the last time are a person's, unless a background job may have made them. */
-  async checkpoint(): Promise<void> {
+  async #checkpoint(): Promise<void> {
     const { project, task, log } = this.run;
-    const hadJobs = this.hadJobs;
-    this.hadJobs = this.jobs.list().some(({ running }) => running);
+    const hadJobs = this.#hadJobs;
+    this.#hadJobs = this.jobs.list().some(({ running }) => running);
     if (!hadJobs) return project.checkpoints.scan();
     await project.checkpoints.scan(({ changes, uncovered }) => {
       // Loa's own edits and rollbacks since the last scan are among the changes.
@@ -124,7 +124,7 @@ export class Effects {
 
   /** Takes a checkpoint, and notes what else `endCommand` needs to tell what a command did. */
   beforeCommand(start: CommandStart): Promise<Outset> {
-    return outsetOf(this.run.project, this.run.task, start, () => this.checkpoint());
+    return outsetOf(this.run.project, this.run.task, start, () => this.#checkpoint());
   }
 
   get servers(): McpServers {
@@ -144,12 +144,10 @@ export class Effects {
     return this.exclusively(async () => {
       this.jobs[Symbol.dispose]();
       await this.#servers?.close();
-      if (this.hadJobs) await this.checkpoint();
+      if (this.#hadJobs) await this.#checkpoint();
     });
   }
 }
-
-export const checkpoint = ({ effects }: { effects: Effects }) => effects.checkpoint();
 
 async function surelyOnlyReads(command: string, root: string): Promise<boolean> {
   const plain = command.replace(/^\s*! /, "");

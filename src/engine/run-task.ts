@@ -3,12 +3,12 @@ import { DISK_FULL, isDiskFull, messageOf, UserError } from "../config/user-erro
 import type { Endpoint } from "../model/endpoint.ts";
 import type { Ending } from "../task/events.ts";
 import { confinementFault } from "../workspace/confine.ts";
-import { checkpoint } from "./effects.ts";
 import { holdReserve, releaseReserve } from "./full-disk.ts";
 import { projectLayer } from "./instructions.ts";
 import { waitForLease } from "./lease.ts";
 import type { Project } from "./project.ts";
-import { type Face, Halt, Run } from "./run.ts";
+import { Run } from "./run.ts";
+import { type Face, Halt } from "./run-context.ts";
 import { carryOut } from "./scheduler.ts";
 import type { TaskLog } from "./task-log.ts";
 import { holderName } from "./tasks.ts";
@@ -30,11 +30,7 @@ export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint
   using held = new DisposableStack();
   const end = async (status: Ending, reason?: string) => {
     run.stop("The run has ended.");
-    await run.exclusively(async () => {
-      run.jobs[Symbol.dispose]();
-      await run.mcp?.close();
-      if (run.hadJobs) await checkpoint(run);
-    });
+    await run.effects.close();
     log.record({ type: "run_ended", status, reason });
   };
   try {
@@ -46,7 +42,7 @@ export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint
     project.memory.start();
     log.record({ type: "run_started", ...(await projectLayer(run)) });
     const { status, reason } = await carryOut(run);
-    await run.exclusively(() => tidy(run));
+    await run.effects.exclusively(() => tidy(run));
     await end(status, reason);
   } catch (thrown) {
     const cause = run.signal.aborted ? run.signal.reason : thrown;
@@ -63,7 +59,7 @@ function tidy({ project, log }: Run): void {
 }
 
 /** Stops the jobs that a person has asked to, and records those that have ended. */
-function tendJobs({ jobs, log }: Run): void {
+function tendJobs({ effects: { jobs }, log }: Run): void {
   for (const { id, running } of jobs.list()) {
     const status = log.task.jobs.get(id)?.status;
     if (status === "stopping") jobs.stop(id);

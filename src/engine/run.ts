@@ -7,8 +7,6 @@ import type { Project } from "./project.ts";
 import { type Face, Halt, RunContext } from "./run-context.ts";
 import type { TaskLog } from "./task-log.ts";
 
-export { type Face, Halt };
-
 const MAX_PLAN_EDITS = 40;
 
 /** One stretch of work on a task, in one process. Nothing here outlives it: what must is in the journal. */
@@ -16,22 +14,12 @@ export class Run extends RunContext {
   readonly inference: Inference;
   readonly effects = new Effects(this);
   readonly checks = new Checks(this, this.effects);
-  readonly jobs = this.effects.jobs;
-  readonly exclusively = this.effects.exclusively.bind(this.effects);
   #skills?: ReturnType<typeof findSkills>;
   #planEdits = 0;
 
   constructor(project: Project, log: TaskLog, endpoint: Endpoint, face: Face) {
     super(project, log, face);
     this.inference = new Inference(this, endpoint);
-  }
-
-  get mcp() {
-    return this.effects.servers;
-  }
-
-  get hadJobs() {
-    return this.effects.hadJobs;
   }
 
   /** They are read once, so that the model can open just those that its prompt lists. */

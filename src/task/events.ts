@@ -35,8 +35,19 @@ export interface View {
 /** Lines of one version of a file whose numbers a result gives outside a listing, as a syntax note does. */
 export type Mention = Omit<View, "of">;
 
+/** A promise that the first prompt shows every line which holds `name`, perhaps but for plain calls and imports. */
+export interface AllUses {
+  name: string;
+  butCalls: boolean;
+}
+
 /** Code in an attempt's first prompt. If `text` leaves out some of its lines, `parts` has those that it shows. */
-export type Snippet = View & { reason: string; text: string; parts?: { start: number; end: number }[] };
+export type Snippet = View & {
+  reason: string;
+  text: string;
+  parts?: { start: number; end: number }[];
+  allUses?: AllUses[];
+};
 
 /** The instructions for one folder of the project, and the file that holds them. */
 export interface FolderRules {

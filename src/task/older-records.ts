@@ -1,8 +1,16 @@
 /** Earlier releases stored some facts only as sentences. Nothing else reads a sentence that Loa wrote. */
+
 import { parseJson } from "../config/kinds.ts";
-import type { CallResult, Failure } from "./events.ts";
+import type { AllUses, CallResult, Failure, Snippet } from "./events.ts";
 
 export const headlineOf = ({ headline, findings }: Failure): string => headline ?? findings.replace(/:\n.*/s, "");
+
+export const allUsesOf = ({ allUses, reason }: Snippet): AllUses[] =>
+  allUses ??
+  Array.from(reason.matchAll(/^(holds|mentions) (.*)/gm), ([, how, name = ""]) => ({
+    name,
+    butCalls: how === "mentions",
+  }));
 
 export function withSubject(tool: string, result: CallResult): CallResult {
   const { ok, brief } = result;

@@ -105,3 +105,10 @@ test("of more lines than fit, a step is shown the first and told where to read o
   await shop.run(model, "Go through it");
   expect(promptOf(model.requests[1])).toMatch(/in all\)\n1\|def rule_0[^#]{11000,}no room; read on from \d+\n\nReply/);
 });
+
+test("a first prompt that has every use of a name says so, which spares a search", async () => {
+  using shop = makeProject({ "a.py": "def tax_for(x):\n    return x\n", "b.py": "tax_for(1)\n" });
+  using model = serveScript([finish(), met()]);
+  await shop.run(model, "Rename tax_for to vat_on");
+  expect(promptOf(model.requests[0])).toContain("every line that holds `tax_for` is shown below.");
+});

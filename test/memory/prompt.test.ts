@@ -126,9 +126,10 @@ describe("the likely code", () => {
     const excerpts = await shop.memory.likelyCode({ query, maxChars: 8000 });
     expect(excerpts.map(({ path, start, reason }) => `${path}:${start} ${reason}`)).toEqual([
       "shop/tax.py:607 named in the request",
-      "many.py:41 mentions tax_for",
-      "README.md:3 mentions tax_for",
+      "many.py:41 uses tax_for",
+      "README.md:3 uses tax_for",
     ]);
+    expect(excerpts.at(-1)?.allUses).toEqual({ name: "tax_for", butCalls: true });
   });
 
   test("does not promise every use when a fold hides one", async () => {
@@ -139,6 +140,7 @@ describe("the likely code", () => {
     });
     const excerpts = await shop.memory.likelyCode({ query: "Rename tax_for to vat_on", maxChars: 8000 });
     expect(excerpts.at(-1)).toMatchObject({ path: "b.py", reason: "uses tax_for" });
+    expect(excerpts.filter(({ allUses }) => allUses)).toEqual([]);
   });
 
   test("is not every use when the request brings no new name", async () => {

@@ -1,6 +1,8 @@
 /** The code in an attempt's first prompt: the files that its step names, or else what retrieval finds likely. */
+
 import { type Budget, shareOf } from "../../context/budget.ts";
 import type { CodeRequest } from "../../memory/prompt/likely-code.ts";
+import type { Excerpt } from "../../memory/prompt/selection.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import type { Snippet } from "../../task/events.ts";
 import type { StepState } from "../../task/state.ts";
@@ -60,18 +62,21 @@ async function retrieved(
     found.filter(({ path }) => among.length === 0 || among.includes(path)),
     ({ path }) => path,
   );
-  const snippets: Snippet[] = [];
+  const fitting: [Snippet, Excerpt[]][] = [];
   for (const [path, excerpts] of byFile) {
     const file = versionOf(project, path);
-    const reason = [...new Set(excerpts.map(({ reason }) => reason))].join("\n");
-    const listed = file && (await snippetOf(run, file, excerpts, reason, 2 * request.maxChars));
-    if (listed?.isComplete && listed.snippet.text) snippets.push(listed.snippet);
+    const listed = file && (await snippetOf(run, file, excerpts, "", 2 * request.maxChars));
+    if (listed?.isComplete && listed.snippet.text) fitting.push([listed.snippet, excerpts]);
   }
-  // The prompt promises that it has every line which "holds" a name.
-  const isComplete = among.length === 0 && snippets.length === byFile.size;
-  return isComplete
-    ? snippets
-    : snippets.map((one) => ({ ...one, reason: one.reason.replace(/^(holds|mentions)/gm, "uses") }));
+  // The prompt can promise every use of a name only if nothing that was found is left out.
+  const isComplete = among.length === 0 && fitting.length === byFile.size;
+  const labelOf = ({ reason, allUses }: Excerpt) =>
+    isComplete && allUses ? `${allUses.butCalls ? "mentions" : "holds"} ${allUses.name}` : reason;
+  return fitting.map(([snippet, excerpts]) => ({
+    ...snippet,
+    reason: [...new Set(excerpts.map(labelOf))].join("\n"),
+    allUses: isComplete ? [...new Set(excerpts.flatMap(({ allUses }) => allUses ?? []))] : [],
+  }));
 }
 
 /** As much of the lines as fits. `isComplete` says that none is missing but for folds. */

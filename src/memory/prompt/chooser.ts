@@ -1,5 +1,7 @@
 /** The ways in which code earns a place in a prompt, and how much of it each way gets. */
+
 import { withFolds } from "../../syntax/folds.ts";
+import type { AllUses } from "../../task/events.ts";
 import type { NamedDefinition } from "../search/mentions.ts";
 import { headOf } from "../search/qualified.ts";
 import type { Candidate } from "../search/rank.ts";
@@ -130,11 +132,14 @@ export class Chooser {
     return namesakes.filter(({ definition }) => bases.has(definition.qualified.split(".").at(-2) ?? ""));
   }
 
-  /** All the uses or none, since a part would pass for the whole. */
-  uses(uses: Use[], reason: string): boolean {
+  /** All the uses or none, since a part would pass for the whole. `isAll` says that no file was left unsearched. */
+  uses(uses: Use[], allUses: AllUses, isAll: boolean): boolean {
+    const reason = `uses ${allUses.name}`;
     const isAdded = this.#selection.addLines(uses, reason);
-    if (isAdded) this.#promised.push(...uses);
-    return isAdded;
+    if (!isAdded || !isAll) return isAdded;
+    this.#promised.push(...uses);
+    for (const excerpt of this.#selection.excerpts) if (excerpt.reason === reason) excerpt.allUses ??= allUses;
+    return true;
   }
 
   /** Each place that declares or reads a flag: in any source file, or if those are too many, in the likeliest. */
@@ -174,7 +179,7 @@ export class Chooser {
     }
     const { excerpts } = this.#selection;
     if (!this.#promised.some((use) => this.#isFolded(use))) return excerpts;
-    return excerpts.map((each) => ({ ...each, reason: each.reason.replace(/^(holds|mentions)/, "uses") }));
+    return excerpts.map(({ allUses, ...excerpt }) => excerpt);
   }
 
   #isFolded({ file: { path }, line }: Use): boolean {

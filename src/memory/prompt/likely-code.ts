@@ -99,12 +99,10 @@ export async function likelyCode(
   const isNew = (name: string) => usesOf(index, name, () => true)?.length === 0;
   const known = names.filter((name) => !isNew(name));
   const sought = [...quoted, ...(known.length < names.length ? known.slice(0, 1).map(withUses) : [])];
-  // "holds" and "mentions" promise the prompt that no such line is left out, in a file of any kind.
-  const [all, odd] = request.scope ? ["uses", "uses"] : ["holds", "mentions"];
   for (const { code, uses = [] } of sought) {
-    if (uses.length <= FEW_USES && chooser.uses(uses, `${all} ${code}`)) continue;
+    if (uses.length <= FEW_USES && chooser.uses(uses, { name: code, butCalls: false }, !request.scope)) continue;
     const mentions = uses.filter(({ isPlain }) => !isPlain);
-    if (mentions.length <= FEW_USES) chooser.uses(mentions, `${odd} ${code}`);
+    if (mentions.length <= FEW_USES) chooser.uses(mentions, { name: code, butCalls: true }, !request.scope);
   }
   for (const flag of flagsIn(wanted)) {
     chooser.flag(flag);

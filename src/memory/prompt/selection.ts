@@ -1,5 +1,7 @@
 /** Lines chosen for a prompt, within a budget. */
+
 import { type Fold, foldsOf, withFolds } from "../../syntax/folds.ts";
+import type { AllUses } from "../../task/events.ts";
 import type { Candidate } from "../search/rank.ts";
 
 export interface Excerpt {
@@ -7,6 +9,7 @@ export interface Excerpt {
   start: number;
   end: number;
   reason: string;
+  allUses?: AllUses;
 }
 
 export interface Listing {
