@@ -1,4 +1,5 @@
 /** `patch_file`: a script of edits by line or symbol, or one replacement of exact text. */
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
@@ -12,7 +13,7 @@ import { decode, joinLines, splitLines } from "../workspace/text.ts";
 import { type Edit, headerOf, looksLikeHeader, parseEdits } from "./files/edit-script.ts";
 import { checked, type Edited, editOf, reportEdits } from "./files/edited.ts";
 import type { Placed } from "./files/layout.ts";
-import { listParts, parseLines } from "./files/listing.ts";
+import { listParts, mergeRanges, parseLines } from "./files/listing.ts";
 import { missing } from "./files/names.ts";
 import { artifactName, projectPath, readProjectText } from "./files/open.ts";
 import { applyAll, place } from "./files/placed.ts";
@@ -180,12 +181,11 @@ async function mayBeText(edit: Edit, next: Edit | undefined, above: { path: stri
 /** The lines that refused edits need, with the numbers that they have once the other edits have landed. */
 function listLooks({ before, looks }: OpenFile, after: string, maxChars: number) {
   const lines = splitLines(after);
-  const ranges: Lines[] = [];
-  for (const look of looks.map((one) => whatBecameOf(decode(before), after, one)).sort((a, b) => a.start - b.start)) {
-    const [start, end] = [Math.max(1, look.start - CONTEXT_LINES), Math.min(lines.length, look.end + CONTEXT_LINES)];
-    const last = ranges.at(-1);
-    if (last && start <= last.end + 1) last.end = Math.max(last.end, end);
-    else ranges.push({ start, end });
-  }
-  return listParts(lines, ranges, maxChars);
+  const ranges = looks
+    .map((look) => whatBecameOf(decode(before), after, look))
+    .map(({ start, end }) => ({
+      start: Math.max(1, start - CONTEXT_LINES),
+      end: Math.min(lines.length, end + CONTEXT_LINES),
+    }));
+  return listParts(lines, mergeRanges(ranges), maxChars);
 }

@@ -1,7 +1,8 @@
 import * as z from "zod/mini";
 import { UserError } from "../config/user-error.ts";
+import type { Lines } from "../syntax/folds.ts";
 import { decode, splitLines } from "../workspace/text.ts";
-import { listParts } from "./files/listing.ts";
+import { listParts, mergeRanges } from "./files/listing.ts";
 import { readText } from "./files/open.ts";
 import { briefly, defineTool } from "./tool.ts";
 
@@ -29,13 +30,9 @@ export const readOutput = defineTool({
   },
 });
 
-function around(lines: string[], text: string, from: number): { start: number; end: number }[] {
-  const ranges: { start: number; end: number }[] = [];
-  for (let number = from; number <= lines.length; number++) {
-    if (!lines[number - 1]?.includes(text)) continue;
-    const [last, end] = [ranges.at(-1), Math.min(lines.length, number + CONTEXT_LINES)];
-    if (last && number - CONTEXT_LINES <= last.end + 1) last.end = end;
-    else ranges.push({ start: Math.max(1, number - CONTEXT_LINES), end });
-  }
-  return ranges;
+function around(lines: string[], text: string, from: number): Lines[] {
+  const found = lines.flatMap((line, index) => (index + 1 >= from && line.includes(text) ? index + 1 : []));
+  return mergeRanges(
+    found.map((at) => ({ start: Math.max(1, at - CONTEXT_LINES), end: Math.min(lines.length, at + CONTEXT_LINES) })),
+  );
 }

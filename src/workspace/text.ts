@@ -36,3 +36,14 @@ export function capLine(line: string, max: number): string {
   const [start, end] = [cutLine(line, half), endOfLine(line, half)];
   return `${start}[… ${line.length - start.length - end.length} characters …]${end}`;
 }
+
+export function withLf(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
+/** The offset of each line, and after a final line ending the length of the text. */
+export function lineStarts(text: string): number[] {
+  const starts = [0];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
+  return starts;
+}

@@ -13,3 +13,10 @@ export interface FolderChange {
   before: number | null;
   after: number | null;
 }
+
+/** `start` and `end` are UTF-16 offsets into `decode(bytes)`. */
+export interface Splice {
+  start: number;
+  end: number;
+  text: string;
+}

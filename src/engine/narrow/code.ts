@@ -1,9 +1,11 @@
 /** The code of a narrow try: whole functions, with no line numbers, as the model is to write them back. */
+
 import { isFunction } from "../../memory/prompt/pieces.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import { outline } from "../../syntax/outline.ts";
 import type { Snippet } from "../../task/events.ts";
 import { viewsIn } from "../../task/state.ts";
+import { mergeRanges } from "../../tools/files/listing.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
 import { filesBehindCheck } from "../evaluation/check-files.ts";
 import type { Run } from "../run.ts";
@@ -30,19 +32,9 @@ export async function narrowCode(run: Run, chosen: Snippet[], command: string, f
     const failing =
       isTestPath(file.path) && functions.find(({ name }) => /^test/i.test(name) && failure.includes(name));
     if (failing && failing.end - failing.start + 1 < LEAST_TEST_LINES) continue;
-    const parts = merged(failing ? [failing] : [...shown, ...functions]);
+    const parts = mergeRanges(failing ? [failing] : [...shown, ...functions]);
     const text = parts.map(({ start, end }) => file.lines.slice(start - 1, end).join("\n")).join("\n\n…\n\n");
     if (parts.length > 0) snippets.push({ ...snippet, parts, text: run.mask(text) });
   }
   return snippets;
-}
-
-function merged(ranges: Lines[]): Lines[] {
-  const parts: Lines[] = [];
-  for (const { start, end } of ranges.toSorted((a, b) => a.start - b.start)) {
-    const last = parts.at(-1);
-    if (last && start <= last.end + 1) last.end = Math.max(last.end, end);
-    else parts.push({ start, end });
-  }
-  return parts;
 }

@@ -6,10 +6,9 @@ import { ANSWERED, DECIDE_ALONE, folderRulesText, NO_ROOM, NOT_FINISHED, RULES_U
 import { headline } from "../../task/describe.ts";
 import type { CallResult, CommandResult } from "../../task/events.ts";
 import type { Turn } from "../../task/state.ts";
-import { parseArguments } from "../../tools/arguments.ts";
 import { Seen } from "../../tools/files/seen.ts";
 import { failure, isRefusal, type ToolContext, type ToolResult } from "../../tools/tool.ts";
-import { toolsOf } from "../../tools/tools.ts";
+import { parseArguments, toolsOf } from "../../tools/tools.ts";
 import { confinementFault } from "../../workspace/confine.ts";
 import { asksFor, permitCall, permitCommand } from "../approvals.ts";
 import { folderRules } from "../instructions.ts";

@@ -30,6 +30,17 @@ export function parseLines(text: string): Lines | undefined {
 
 export const spellLines = ({ start, end }: Lines): string => (start === end ? `${start}` : `${start}-${end}`);
 
+/** The ranges in order, with those that touch or overlap as one. */
+export function mergeRanges(ranges: Lines[]): Lines[] {
+  const parts: Lines[] = [];
+  for (const { start, end } of ranges.toSorted((a, b) => a.start - b.start)) {
+    const last = parts.at(-1);
+    if (last && start <= last.end + 1) last.end = Math.max(last.end, end);
+    else parts.push({ start, end });
+  }
+  return parts;
+}
+
 /**
  * The ranges of a file with their folds left out, and what the prompt holds `above`. A range that is asked for a second
  * time is not folded, so it gives what the first time left out.

@@ -1,7 +1,8 @@
 /** Finds what a regular expression replaces in a file. */
 import { messageOf, UserError } from "../../config/user-error.ts";
 import { languageOf } from "../../syntax/languages.ts";
-import { type Splice, withLf } from "../../workspace/patch/splice.ts";
+import { withLf } from "../../workspace/text.ts";
+import type { Splice } from "../../workspace/types.ts";
 
 /** The engine stopped before the end of a file, so nobody knows what it holds. */
 export class GaveUp extends UserError {}

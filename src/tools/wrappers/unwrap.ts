@@ -8,8 +8,7 @@ import { newSyntaxErrors } from "../../syntax/errors.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import { isInLiteral, withoutRegexes } from "../../syntax/literal.ts";
 import { findMatches } from "../../workspace/patch/match.ts";
-import { withLf } from "../../workspace/patch/splice.ts";
-import { joinLines, splitLines } from "../../workspace/text.ts";
+import { joinLines, splitLines, withLf } from "../../workspace/text.ts";
 import { parsePatch } from "../written/parse.ts";
 
 /**

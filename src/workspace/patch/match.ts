@@ -1,6 +1,7 @@
 import { hunksOf } from "../diff.ts";
+import { lineStarts } from "../text.ts";
+import type { Splice } from "../types.ts";
 import { indentOf, reindenter } from "./indent.ts";
-import { lineStarts, type Splice } from "./splice.ts";
 
 /** A place where the old text was found, and the new text as it should be written there. */
 export interface Match extends Splice {
