@@ -11,7 +11,8 @@ const LAYERS = [
   ["src/tools"],
   ["src/memory"],
   ["src/task"],
-  ["src/model", "src/syntax", "src/workspace", "src/journal", "src/mcp"],
+  ["src/model", "src/workspace", "src/journal", "src/mcp"],
+  ["src/syntax"],
   ["src/config"],
   ["wasm"],
 ];

@@ -1,6 +1,5 @@
 /** Splits a shell command into the simple commands that it would run. */
-import type { Node } from "web-tree-sitter";
-import { withTree } from "./parser.ts";
+import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
 import { readWord, type Word } from "./shell-word.ts";
 
 export interface Redirection {
@@ -20,19 +19,14 @@ export interface SimpleCommand {
 }
 
 const MAX_LENGTH = 200_000;
-const MAX_DEPTH = 500;
+const MAX_DEPTH = 250;
 
 /**
  * In the order that they start, so those of a substitution come before the command that holds it.
  * Gives undefined for a command that is too long or too tangled to read.
  */
-export async function parseCommand(source: string): Promise<SimpleCommand[] | undefined> {
-  if (source.length > MAX_LENGTH) return undefined;
-  const plain = parsePlain(source);
-  if (plain) return plain;
-  // The grammar takes every `((` for arithmetic; where that fails, bash sees two subshells.
-  const hasNested = source.includes("((") && (await withTree("bash", source, (root) => root.hasError));
-  return withTree("bash", hasNested ? source.replace(/\((?=\()/g, "( ") : source, readTree);
+export function parseCommand(source: string): SimpleCommand[] | undefined {
+  return source.length > MAX_LENGTH ? undefined : (parsePlain(source) ?? parseFull(source));
 }
 
 const BARE = /[^\s\p{Cc}'"\\$`;&|<>(){}]|\{[^\s\p{Cc}'"\\$`;&|<>(){},.]*\}|\$\?/u.source;
@@ -45,7 +39,7 @@ const KEYWORD = /^(if|then|elif|else|fi|for|while|until|do|done|case|esac|select
 
 /**
  * Reads a plain command, made only of literal words, globs, redirections and `; && || |`, so that its text shows all
- * that will run. It does without the grammar, which costs memory and differs from a real shell in corners.
+ * that will run. It accepts only what it knows that every shell reads alike, where the full parser makes the best of any text.
  * Gives undefined for any other, so what it does return can be trusted to grant an approval.
  */
 export function parsePlain(source: string): SimpleCommand[] | undefined {
@@ -88,12 +82,14 @@ const emptyCommand = (joiner: SimpleCommand["joiner"], shell: string): SimpleCom
 
 const joinerOf = (token: string) => (token === "&&" || token === "||" ? token : token.startsWith("|") ? "|" : ";");
 
-const SUBSHELLS = new Set(["subshell", "command_substitution", "process_substitution"]);
-const SIMPLE = new Set(["command", "declaration_command", "variable_assignments"]);
-const JOINERS = new Set([";", "&", "&&", "||", "|", "|&"]);
+const SUBSHELLS = new Set(["Subshell", "CommandExpansion", "ProcessSubstitution", "ArithmeticCommandExpansion"]);
+/** What cannot be arithmetic: a name with another word or a path after it, or a `;`. */
+const NOT_ARITHMETIC = /[a-z]\s+(-*[a-z]|[$'"])|\.\.|\s\.|;/i;
 
-function readTree(root: Node): SimpleCommand[] | undefined {
+function parseFull(source: string): SimpleCommand[] | undefined {
   const commands: SimpleCommand[] = [];
+  /** The substitutions in a here-document are read once its line has ended. */
+  const hereDocuments: SyntaxNode[] = [];
   let joiner: SimpleCommand["joiner"] = ";";
   let tooDeep = false;
 
@@ -104,46 +100,62 @@ function readTree(root: Node): SimpleCommand[] | undefined {
     return command;
   }
 
-  function visit(node: Node, outer: string, depth: number, inCommand: boolean): void {
-    tooDeep ||= depth > MAX_DEPTH;
+  function visit(node: SyntaxNode, outer: string, depth: number, isTimed = false): void {
+    const errors = (node.type === "Script" && node.errors) || [];
+    tooDeep ||= depth > MAX_DEPTH || errors.some(({ message }) => message.includes("nesting depth"));
     if (tooDeep) return;
-    const { type } = node;
-    const shell = SUBSHELLS.has(type) ? `${outer.replace(/\/$/, "")}/${node.startIndex}` : outer;
-    const isSimple = SIMPLE.has(type) || (type === "variable_assignment" && !inCommand);
-    const own = joiner;
+    const shell = SUBSHELLS.has(node.type) ? `${outer.replace(/\/$/, "")}/${node.pos}` : outer;
+    const enter = (child: SyntaxNode) => visit(child, shell, depth + 1);
 
-    if (JOINERS.has(type)) joiner = joinerOf(type);
-    // A loop's variable is as good as assigned each of its values.
-    if (type === "for_statement") {
-      const name = node.childForFieldName("variable")?.text;
-      const assignments = node.childrenForFieldName("value").map((value) => `${name}=${value.text}`);
-      add(assignments, shell);
+    function redirect({ redirections }: SimpleCommand, redirects: Command["redirects"]): void {
+      for (const one of redirects) {
+        if (one.type === "HereDoc") {
+          redirections.push({ operator: "<<", target: { text: one.body.text, pattern: "" } });
+          hereDocuments.push(one);
+        } else if (one.target) {
+          redirections.push({ operator: one.operator, target: readWord(one.target.text) });
+          enter(one.target);
+        }
+      }
     }
-    if (type.endsWith("_redirect") && !inCommand) redirect(commands.at(-1) ?? add([], shell), node);
-    for (const child of node.children) visit(child, shell, depth + 1, isSimple);
-    if (!isSimple) return;
-    joiner = own;
-    const parts = type === "variable_assignment" ? [node] : node.children;
-    const command = add([], shell);
-    for (const part of parts) {
-      if (part.type.endsWith("_redirect")) redirect(command, part);
-      else command.words.push(readWord(part.text));
+
+    if (node.type === "Command") {
+      const own = joiner;
+      const parts = [...node.prefix, node.name, ...node.args].flatMap((part) => (part && "text" in part ? part : []));
+      parts.forEach(enter);
+      joiner = own;
+      redirect(add([...(isTimed ? ["time"] : []), ...parts.map(({ text }) => text)], shell), node.redirects);
+    } else if (node.type === "Redirected") {
+      enter(node.command);
+      redirect(commands.at(-1) ?? add([], shell), node.redirects);
+    } else if (node.type === "Statement") {
+      const earlier = hereDocuments.length;
+      enter(node.command);
+      joiner = ";";
+      hereDocuments.splice(earlier).forEach(enter);
+    } else if (node.type === "AndOr" || node.type === "Pipeline") {
+      // Only in bash is `time` a keyword. Elsewhere it is a program, with options of its own.
+      const hasTime = node.type === "Pipeline" && node.prefixes.some(({ type }) => type === "Time");
+      for (const [index, part] of node.commands.entries()) {
+        if (index > 0) joiner = joinerOf(node.operators[index - 1] ?? "");
+        visit(part, shell, depth + 1, hasTime && index === 0);
+      }
+    } else if (node.type === "ArithmeticCommand" && NOT_ARITHMETIC.test(node.body)) {
+      // To a shell without `(( ))`, these are two subshells.
+      enter(parse(`( ${node.body} )`));
+    } else {
+      // A loop's variable is as good as assigned each of its values.
+      if (node.type === "For" || node.type === "Select")
+        add(node.wordlist?.map(({ text }) => `${node.name.text}=${text}`) ?? [], shell);
+      forEachChild(node, enter);
     }
   }
 
-  visit(root, "/", 0, false);
+  // The parser may give up at a syntax error. Another shell may not, so what follows is read too.
+  for (let rest = source, errors = 0; rest && !tooDeep; tooDeep ||= ++errors > MAX_DEPTH) {
+    const script = parse(rest);
+    visit(script, "/", 0);
+    rest = script.errors ? rest.slice((script.commands.at(-1)?.end ?? 0) + 1) : "";
+  }
   return tooDeep ? undefined : commands;
-}
-
-/** The grammar takes the words after a redirection for more targets; they are arguments. */
-function redirect(command: SimpleCommand, node: Node): void {
-  const operator = node.children.find((child) => !child.isNamed)?.type ?? "";
-  if (node.type === "heredoc_redirect") {
-    const text = node.children.find((child) => child.type === "heredoc_body")?.text ?? "";
-    command.redirections.push({ operator: "<<", target: { text, pattern: "" } });
-    return;
-  }
-  const [target, ...more] = node.namedChildren.filter((child) => child.type !== "file_descriptor");
-  if (target) command.redirections.push({ operator, target: readWord(target.text) });
-  for (const word of more) command.words.push(readWord(word.text));
 }

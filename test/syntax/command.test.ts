@@ -16,12 +16,29 @@ test("a plain command gives its words, joiners and redirections", () => {
   });
 });
 
-test("commands inside substitutions, subshells and here-documents are found", async () => {
-  const source = "(cd a && echo $(date)) > out more\ncat <<END\n$(id)\nEND";
-  const parsed = await parseCommand(source);
+test("commands inside substitutions, subshells and here-documents are found", () => {
+  const source = "(cd a && echo $(date) > out more) > log\ncat <<END\n$(id)\nEND";
+  const parsed = parseCommand(source);
   expect(parsePlain(source)).toBeUndefined();
   expect(wordsOf(parsed).map(([program]) => program)).toEqual(["cd", "date", "echo", "cat", "id"]);
   expect(parsed.map(({ shell }) => shell.split("/").filter(Boolean).length)).toEqual([1, 2, 1, 0, 1]);
+});
+
+test.each([
+  "a) rm x;;",
+  "((a); rm x)",
+  "((rm x))",
+  "coproc rm x",
+  "a=(1 $(rm x))",
+  "a > $(rm x)",
+  "echo $((1 + $(rm x)))",
+  "cat <<END && rm x\ntext\nEND",
+])("the removal in %j is found", (source) => {
+  expect(wordsOf(parseCommand(source))).toContainEqual(["rm", "x"]);
+});
+
+test("arithmetic is no command", () => {
+  expect(parseCommand("((count > 0)) && ((count - 1))")).toEqual([]);
 });
 
 test("whatever is read as plain, bash splits into the same words", async () => {

@@ -46,13 +46,24 @@ test("a test command is told from one that only mentions tests", () => {
     "CI=1 npm run test:unit",
     ".venv/bin/python -m pytest | tail",
     "node --test",
+    "timeout -s KILL 60 nice npx c8 mocha",
+    "(cd api && $(RUN) coverage run -m pytest $ARGS)",
+    "sh <<END\npytest\nEND",
     "make -j2 check",
     "./gradlew :a:test",
     "scripts/test.sh",
     "pnpm --filter cart test",
     "yarn workspaces run test",
   ];
-  const others = ["grep pytest a", "test -f a", "echo 'a; npm test'", "npm install jest", "go build", "cat test.sh"];
+  const others = [
+    "command -v pytest",
+    "grep pytest a",
+    "test -f a",
+    "echo 'a; npm test'",
+    "npm install jest",
+    "go build",
+    "cat test.sh",
+  ];
   expect([...tests, ...others].filter(isTestCommand)).toEqual(tests);
 });
 
@@ -72,7 +83,13 @@ test("tests and fixtures are told from source", () => {
 
 test("a command that fails may have left tests out if more was to follow, or if a script decides", () => {
   using project = makeProject({ "package.json": '{"scripts":{"test":"jest","test:all":"jest a && mocha"}}' });
-  const unsure = ["pytest a && pytest b", "npm run test:all", "make test", "sh check.sh"];
+  const unsure = [
+    "pytest a && pytest b",
+    "npm run test:all",
+    "make test",
+    "sh check.sh",
+    "for d in a b; do pytest $d || exit; done",
+  ];
   const sure = ["npm test", "cd api && pytest", "pytest a; pytest b"];
   expect([...unsure, ...sure].filter((command) => mayHaveLeftTests(command, project.root))).toEqual(unsure);
 });

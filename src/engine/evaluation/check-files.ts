@@ -1,9 +1,10 @@
 /** Finds the files that decide what a check does, as opposed to the files that it looks at. */
 import { basename, dirname, join, resolve } from "node:path";
+import { launchOf, SHELL } from "../../syntax/launchers.ts";
+import { parseOptions } from "../../syntax/shell-options.ts";
 import { isInside } from "../../workspace/paths.ts";
 import { packageScripts, textOrEmpty } from "../../workspace/test-runs/own-command.ts";
 import { isTestPath } from "../../workspace/test-runs/path.ts";
-import { parseOptions } from "../risk/options.ts";
 import { realPath } from "../risk/paths.ts";
 import { type ProgramRun, runsOf } from "../risk/runs.ts";
 import { recipeLines } from "./check-make.ts";
@@ -36,18 +37,16 @@ const SETTINGS: [program: RegExp, file: RegExp][] = [
   [/^(rspec|rake)$/, /^(\.rspec|Rakefile|(spec|rails|test)_helper\.rb)$/],
   [/^phpunit$/, /^phpunit\.xml/],
 ];
-const SHELL = /^((ba|da|z|k)?sh|source|\.)$/;
 const INTERPRETER = /^(python[\d.]*|node|bun|deno|tsx|ts-node|ruby|perl|php|lua|Rscript)$/;
 const TEST_RUNNER = /^(pytest|py\.test|jest|vitest|_?mocha|tap|tape|ava|rspec|phpunit|bats|node|bun)$/;
-const STARTS_THE_REST = /^(c8|nyc|cross-env|yarn|pnpm)$/;
 /** Options whose value is code or settings that the program loads. */
 const LOADING = "-c -r --config --config-file --require --import --loader --preload --rcfile --project";
 
 /** Which of `paths`, relative to `root`, the command executes or is configured by. */
-export async function filesBehindCheck(root: string, command: string, paths: string[]): Promise<string[]> {
+export function filesBehindCheck(root: string, command: string, paths: string[]): string[] {
   const home = realPath("/", root);
   const trace = new Trace(paths.map((path) => join(home, path)));
-  await trace.script(command, home);
+  trace.script(command, home);
   return paths.filter((path) => trace.found.has(join(home, path)));
 }
 
@@ -58,32 +57,26 @@ class Trace {
 
   constructor(private readonly changed: string[]) {}
 
-  async script(text: string | undefined, cwd: string): Promise<void> {
+  script(text: string | undefined, cwd: string): void {
     if (!text || this.seen.has(`${cwd}\n${text}`)) return;
     this.seen.add(`${cwd}\n${text}`);
-    for (const run of await runsOf(text, cwd)) {
+    for (const run of runsOf(text, cwd)) {
       // A script that first moves to a folder which it works out most often ends up where it was started.
-      await this.run(run.cwd.startsWith("/") ? run : { ...run, cwd }, text);
+      this.run(run.cwd.startsWith("/") ? run : { ...run, cwd });
     }
   }
 
-  private async run(run: ProgramRun, source: string): Promise<void> {
-    const { program, args, cwd } = run;
+  private run(run: ProgramRun): void {
+    const { program, path, args, cwd } = run;
     this.settings(run);
-    for (const path of writtenPaths(source, program)) await this.executed(path, cwd);
-    if (/^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all)$/.test(program)) await this.packageScript(run);
-    if (/^g?make$/.test(program)) await this.make(run);
+    if (path.includes("/")) this.executed(path, cwd);
+    if (/^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all)$/.test(program)) this.packageScript(run);
+    if (/^g?make$/.test(program)) this.make(run);
     if (TEST_RUNNER.test(program)) for (const arg of args.filter(isTestPath)) this.note(arg.split("::")[0], cwd);
-    if (STARTS_THE_REST.test(program)) {
-      const first = args.findIndex((arg) => !/^-|=/.test(arg));
-      const [inner, ...rest] = first < 0 ? [] : args.slice(first);
-      if (inner) await this.run({ ...run, program: basename(inner), args: rest }, source);
-    }
-    if (program === "coverage") await this.run({ ...run, program: "python", args: args.slice(1) }, source);
-    if (SHELL.test(program)) {
+    if (SHELL.test(program) || program === "source" || program === ".") {
       const given = parseOptions(args, "-o", true);
-      if (!given.has("-n -c")) await this.executed(given.operands[0] ?? run.reads[0], cwd, true);
-    } else if (INTERPRETER.test(program)) await this.interpreter(run, source);
+      if (!given.has("-n -c")) this.executed(given.operands[0] ?? run.reads[0], cwd, true);
+    } else if (INTERPRETER.test(program)) this.interpreter(run);
   }
 
   private settings({ program, args, cwd }: ProgramRun): void {
@@ -96,22 +89,20 @@ class Trace {
     }
   }
 
-  private async interpreter(run: ProgramRun, source: string): Promise<void> {
-    const { args, cwd } = run;
-    const moduleAt = run.program.startsWith("python") ? args.indexOf("-m") : -1;
-    const given = parseOptions(args, `${LOADING} -e -p -m -W -X`, true);
-    if (moduleAt >= 0 && given.has("-m")) {
-      const [module = "", ...rest] = args.slice(moduleAt + 1);
+  private interpreter({ program, args, cwd }: ProgramRun): void {
+    const [module] = launchOf(program, args)?.words ?? [];
+    if (module) {
       for (const end of [".py", "/__main__.py"]) this.note(module.replaceAll(".", "/") + end, cwd);
-      return this.run({ ...run, program: module, args: rest }, source);
+      return;
     }
+    const given = parseOptions(args, `${LOADING} -e -p -m -W -X`, true);
     for (const value of given.values(LOADING)) this.note(value, cwd);
     // With code on the command line, or only a syntax check, the files named are data.
     const script = given.operands.find((word) => word !== "run");
     if (!given.has("-c -e -p --eval --check")) this.note(script, cwd);
   }
 
-  private async packageScript({ program, args, cwd }: ProgramRun): Promise<void> {
+  private packageScript({ program, args, cwd }: ProgramRun): void {
     const folderOptions = "--prefix -C --cwd --dir";
     const given = parseOptions(args, `${folderOptions} --filter --workspace`);
     if (program === "bun" && given.operands[0] === "test") return;
@@ -120,32 +111,27 @@ class Trace {
     const names = given.operands.map((name) => (name === "t" ? "test" : name));
     if (program !== "bun" || names.some((name) => Object.hasOwn(scripts, name))) this.note("package.json", folder);
     for (const [name, script] of Object.entries(scripts)) {
-      if (names.includes(name) || names.includes(name.replace(/^(pre|post)/, ""))) await this.script(script, folder);
+      if (names.includes(name) || names.includes(name.replace(/^(pre|post)/, ""))) this.script(script, folder);
     }
   }
 
-  private async make({ args, cwd }: ProgramRun): Promise<void> {
+  private make({ args, cwd }: ProgramRun): void {
     const given = parseOptions(args, "-C -f --directory --file");
     const folder = resolve(cwd, given.values("-C --directory")[0] ?? ".");
     const [file = "Makefile"] = given.values("-f --file");
     this.note(file, folder);
     const targets = given.operands.filter((word) => !word.includes("="));
-    for (const line of recipeLines(textOrEmpty(resolve(folder, file)), targets)) await this.script(line, folder);
+    for (const line of recipeLines(textOrEmpty(resolve(folder, file)), targets)) this.script(line, folder);
   }
 
-  private async executed(path: string | undefined, cwd: string, byShell = false): Promise<void> {
+  private executed(path: string | undefined, cwd: string, byShell = false): void {
     if (!path) return;
     this.note(path, cwd);
     const text = textOrEmpty(resolve(cwd, path));
-    if (byShell || /^#!.*\b(ba|da|z|k)?sh\b/.test(text) || path.endsWith(".sh")) await this.script(text, cwd);
+    if (byShell || /^#!.*\b(ba|da|z|k)?sh\b/.test(text) || path.endsWith(".sh")) this.script(text, cwd);
   }
 
   private note(path: string | undefined, cwd: string): void {
     if (path) this.found.add(resolve(cwd, path)).add(realPath(cwd, path));
   }
-}
-
-/** A run knows its program by name alone; these are the paths by which the script may have named it. */
-function writtenPaths(source: string, program: string): string[] {
-  return source.split(/[\s;&|()'"]+/).filter((word) => program && word.endsWith(`/${program}`));
 }

@@ -22,13 +22,13 @@ export interface CommandRisk {
   rules: string[];
 }
 
-export async function assessCommand(
+export function assessCommand(
   command: string,
   projectRoot: string,
   holdings: Holdings = { maxBytes: MAX_FILE_BYTES },
-): Promise<CommandRisk> {
+): CommandRisk {
   const root = realPath(process.cwd(), projectRoot);
-  const runs = await runsOf(command, root);
+  const runs = runsOf(command, root);
   const destructive =
     runs
       .values()

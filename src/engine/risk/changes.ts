@@ -1,7 +1,7 @@
 /** The files that well-known programs remove or write, as their arguments name them. */
 import { homedir } from "node:os";
 import { basename } from "node:path";
-import { hasAbbreviated, parseOptions } from "./options.ts";
+import { hasAbbreviated, parseOptions } from "../../syntax/shell-options.ts";
 import { realPath, statOf } from "./paths.ts";
 import type { ProgramRun } from "./runs.ts";
 

@@ -1,10 +1,10 @@
 /** Says what a run would lose that undo cannot bring back. It guards against accidents; it is not a sandbox. */
 
 import { isAbsolute, relative } from "node:path";
+import { parseOptions } from "../../syntax/shell-options.ts";
 import { isInside, REPOSITORY_FOLDERS } from "../../workspace/paths.ts";
 import { changesOf } from "./changes.ts";
 import { gitLoss } from "./git.ts";
-import { parseOptions } from "./options.ts";
 import { otherVcsLoss } from "./other-vcs.ts";
 import { isScratch, ownPath, realPath, UNKNOWN } from "./paths.ts";
 import { type ProgramRun, UNREADABLE } from "./runs.ts";

@@ -1,7 +1,7 @@
 /** The git commands that lose work. */
 import { resolve } from "node:path";
+import { hasAbbreviated, parseGit, parseOptions } from "../../syntax/shell-options.ts";
 import { stakesIn } from "./git-stakes.ts";
-import { hasAbbreviated, parseGit, parseOptions } from "./options.ts";
 import { isScratch, realPath, statOf } from "./paths.ts";
 import type { ProgramRun } from "./runs.ts";
 

@@ -1,5 +1,5 @@
 /** The commands of Subversion, Mercurial and Jujutsu that discard what is not committed, or history itself. */
-import { parseOptions } from "./options.ts";
+import { parseOptions } from "../../syntax/shell-options.ts";
 import type { ProgramRun } from "./runs.ts";
 
 const VALUED = "-R --repository --cwd --config --color --username --password --config-dir -m --message -r --rev";

@@ -1,5 +1,5 @@
 /** The programs that only read, and what each would read. An option that is not listed here makes a run unknown. */
-import { hasAbbreviated, type Options, orHere, parseFind, parseGit, parseOptions } from "./options.ts";
+import { hasAbbreviated, type Options, orHere, parseFind, parseGit, parseOptions } from "../../syntax/shell-options.ts";
 
 export interface Reading {
   paths: string[];

@@ -2,15 +2,18 @@
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { parseCommand, type SimpleCommand } from "../../syntax/command.ts";
+import { ASSIGNMENT } from "../../syntax/launchers.ts";
+import { parseOptions } from "../../syntax/shell-options.ts";
 import { escapePattern, unescapePattern, type Word } from "../../syntax/shell-word.ts";
 import { globMatches, MAX_CHOICES, substitute, type Variables } from "./expansion.ts";
-import { parseOptions } from "./options.ts";
 import { realPath, statOf, UNKNOWN } from "./paths.ts";
-import { ASSIGNMENT, startedBy } from "./wrappers.ts";
+import { startedBy } from "./wrappers.ts";
 
 /** One start of one program. A command whose folder is in doubt gives a run for each folder that it may be in. */
 export interface ProgramRun {
   program: string;
+  /** The program as the command names it, with any folder. */
+  path: string;
   /** After expansion. */
   args: string[];
   cwd: string;
@@ -39,18 +42,19 @@ interface Shell {
 
 const MAX_NESTING = 8;
 
-export async function runsOf(command: string, cwd: string): Promise<ProgramRun[]> {
+export function runsOf(command: string, cwd: string): ProgramRun[] {
   const runs: ProgramRun[] = [];
   const variables = new Map([
     ["HOME", [escapePattern(homedir())]],
     ["TMPDIR", [escapePattern(tmpdir())]],
   ]);
-  await readScript(command, { cwds: [cwd], fallbacks: [], variables }, runs, 0);
+  readScript(command, { cwds: [cwd], fallbacks: [], variables }, runs, 0);
   return runs;
 }
 
 const bareRun = (program: string, cwd: string): ProgramRun => ({
   program,
+  path: program,
   args: [],
   cwd,
   reads: [],
@@ -61,8 +65,8 @@ const bareRun = (program: string, cwd: string): ProgramRun => ({
   emptied: [],
 });
 
-async function readScript(script: string, outer: Shell, runs: ProgramRun[], nesting: number): Promise<void> {
-  const commands = nesting < MAX_NESTING ? await parseCommand(script) : undefined;
+function readScript(script: string, outer: Shell, runs: ProgramRun[], nesting: number): void {
+  const commands = nesting < MAX_NESTING ? parseCommand(script) : undefined;
   if (!commands) return void runs.push(bareRun(UNREADABLE, "/"));
   const shells = new Map([["/", outer]]);
   const shellAt = (path: string): Shell => {
@@ -79,7 +83,7 @@ async function readScript(script: string, outer: Shell, runs: ProgramRun[], nest
     const started = shell.cwds.map((cwd) =>
       start(command, shell.variables, cwd === UNKNOWN ? cwd : realPath("/", cwd)),
     );
-    for (const run of started) await follow(run, command.joiner === "|" ? upstream : undefined, shell, runs, nesting);
+    for (const run of started) follow(run, command.joiner === "|" ? upstream : undefined, shell, runs, nesting);
     if (/^(cd|pushd)$/.test(started[0]?.program ?? "")) changeFolder(shell, started, command, commands[index + 1]);
     // A filter passes on what it was given, so the head of a pipeline says what comes out of it.
     if (command.joiner !== "|") upstream = started[0];
@@ -128,7 +132,7 @@ function start({ words, redirections }: SimpleCommand, variables: Variables, cwd
       if (/(^|\/)\*+\/?$/.test(filled)) run.emptied.push(unescapePattern(dirname(filled)));
       return matches.length > 0 ? matches : [unescapePattern(filled)];
     });
-  const [program = "", ...args] = first < 0 ? [] : words.slice(first).flatMap(expand);
+  const [path = "", ...args] = first < 0 ? [] : words.slice(first).flatMap(expand);
   for (const { operator, target } of redirections) {
     const copiesDescriptor = operator.endsWith("&") && /^(\d+|-)$/.test(target.text);
     if (operator.startsWith("<<")) run.input += target.text;
@@ -138,17 +142,17 @@ function start({ words, redirections }: SimpleCommand, variables: Variables, cwd
       if (!/<|>>/.test(operator)) run.overwrites.push(...paths);
     }
   }
-  return { ...run, program: basename(program), args };
+  return { ...run, program: basename(path), path, args };
 }
 
 /** Records a run, and whatever it starts in turn. */
-async function follow(
+function follow(
   run: ProgramRun,
   upstream: ProgramRun | undefined,
   shell: Shell,
   runs: ProgramRun[],
   nesting: number,
-): Promise<void> {
+): void {
   if (nesting > MAX_NESTING) return void runs.push(bareRun(UNREADABLE, "/"));
   runs.push(run);
   for (const inner of startedBy(run, upstream)) {
@@ -156,12 +160,12 @@ async function follow(
       const variables = new Map(shell.variables);
       for (const [index, value] of (inner.args ?? []).entries()) variables.set(String(index), [escapePattern(value)]);
       const script = inner.script.replaceAll(UNKNOWN, "$@");
-      await readScript(script, { cwds: [run.cwd], fallbacks: [], variables }, runs, nesting + 1);
+      readScript(script, { cwds: [run.cwd], fallbacks: [], variables }, runs, nesting + 1);
     } else {
-      const [program = "", ...args] = inner.words;
+      const [path = "", ...args] = inner.words;
       const cwd = inner.folder ? realPath(run.cwd, inner.folder) : run.cwd;
-      const started = { ...run, program: basename(program), args, cwd, reads: [], writes: [], overwrites: [] };
-      await follow(started, upstream, shell, runs, nesting + 1);
+      const started = { ...run, program: basename(path), path, args, cwd, reads: [], writes: [], overwrites: [] };
+      follow(started, upstream, shell, runs, nesting + 1);
     }
   }
 }

@@ -14,11 +14,11 @@ const PLAIN_NAME = /^[\w.-]+$/;
  * files, and a remote's address can hold a password.
  * The new command is judged like any other. Unless it is then sure only to read, the given one is returned.
  */
-export async function skippingSecrets(command: string, projectRoot: string): Promise<string> {
+export function skippingSecrets(command: string, projectRoot: string): string {
   const [head, program] = LEADING_SEARCH.exec(command) ?? [];
   if (!head) return command;
   const root = realPath(process.cwd(), projectRoot);
-  const search = (await runsOf(command, root)).find((run) => run.program === program);
+  const search = runsOf(command, root).find((run) => run.program === program);
   const names = [...new Set((search ? secretsOf(search, root) : []).map((path) => basename(path)))].sort();
   if (names.length === 0 || !names.every((name) => PLAIN_NAME.test(name))) return command;
   const folders = PRIVATE_FOLDERS.filter((name) => name === ".git" || name === ".loa" || statOf(join(root, name)));
@@ -27,5 +27,5 @@ export async function skippingSecrets(command: string, projectRoot: string): Pro
       ? [...names, ...folders].map((name) => `-g '!${name}'`)
       : [...names.map((name) => `--exclude=${name}`), ...folders.map((name) => `--exclude-dir=${name}`)];
   const narrowed = `${head} ${options.join(" ")}${command.slice(head.length)}`;
-  return (await assessCommand(narrowed, root)).readOnly ? narrowed : command;
+  return assessCommand(narrowed, root).readOnly ? narrowed : command;
 }

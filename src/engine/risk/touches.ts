@@ -60,8 +60,8 @@ const wordsOf = (command: string) => [
 ];
 
 /** Ask before the command runs: afterwards, its globs and folders may lead elsewhere. */
-export async function touchesOf(command: string, root: string): Promise<Touches> {
-  const runs = await runsOf(command, root);
+export function touchesOf(command: string, root: string): Touches {
+  const runs = runsOf(command, root);
   const [changed, copied, mentioned, packed]: [string[], string[], string[], string[]] = [[], [], [], []];
   for (const run of runs) {
     const { removes = [], writes = [], transfers = [] } = changesOf(run);

@@ -1,6 +1,7 @@
 /** The programs that start other programs, and what they would start. */
 import { basename } from "node:path";
-import { orHere, parseFind, parseOptions } from "./options.ts";
+import { type Launch, launchOf, SHELL } from "../../syntax/launchers.ts";
+import { orHere, parseFind, parseOptions } from "../../syntax/shell-options.ts";
 import { UNKNOWN } from "./paths.ts";
 
 interface Call {
@@ -13,41 +14,16 @@ type Started = { words: string[]; folder?: string | undefined } | { script: stri
 
 /** Begins a last name that stands for the files which `find` picks below the folder. A glob for their names follows. */
 export const FOUND = "{found}";
-export const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
-
-/** Programs that run the rest of their arguments: their options with a value, and how many operands they keep. */
-const WRAPPERS = new Map<string, [valued?: string, keeps?: number]>([
-  ["env", ["-u -C -S --unset --chdir --split-string"]],
-  ["xargs", ["-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs"]],
-  ["timeout", ["-s -k --signal --kill-after", 1]],
-  ["flock", ["-w -E", 1]],
-  ["taskset", ["", 1]],
-  ["nice", ["-n --adjustment"]],
-  ["ionice", ["-c -n"]],
-  ["stdbuf", ["-i -o -e"]],
-  ["time", ["-f -o"]],
-  ["exec", ["-a"]],
-  ["command", []],
-  ["builtin", []],
-  ["nohup", []],
-  ["setsid", []],
-  ["busybox", []],
-  ["npx", []],
-  ["bunx", []],
-]);
-const SHELLS = /^(ba|da|z|k|a|fi)?sh$/;
 
 /** `upstream` is the head of the pipeline that feeds the call, if one does. */
 export function startedBy(call: Call, upstream: Call | undefined): Started[] {
   const { program, args } = call;
-  if (WRAPPERS.has(program)) return unwrap(call, upstream);
+  const launch = launchOf(program, args);
+  if (launch) return [unwrap(program, launch, upstream)];
   if (program === "find") return args.flatMap((_, index) => findAction(call, index));
   if (program === "trap") return [{ script: args[0] ?? "" }];
   if (program === "eval" || program === "watch") return [{ script: parseOptions(args, "-n", true).operands.join(" ") }];
-  if (/^(uv|poetry|pipenv|bundle|pnpm|npm|yarn)$/.test(program) && /^(run|exec)$/.test(args[0] ?? "")) {
-    return [{ words: parseOptions(args.slice(1), "", true).operands }];
-  }
-  if (!SHELLS.test(program)) return [];
+  if (!SHELL.test(program)) return [];
   const given = parseOptions(args, "-o -O", true);
   const [script = "", ...rest] = given.operands;
   if (given.has("-c")) return [{ script, args: rest }];
@@ -55,18 +31,13 @@ export function startedBy(call: Call, upstream: Call | undefined): Started[] {
   return readsInput ? [{ script: call.input || upstream?.input || printedBy(upstream).join(" ") }] : [];
 }
 
-function unwrap({ program, args }: Call, upstream: Call | undefined): Started[] {
-  const [valued, keeps = 0] = WRAPPERS.get(program) ?? [];
-  const given = parseOptions(args, valued, true);
-  const first = given.operands.findIndex((word, index) => index >= keeps && word !== "-" && !ASSIGNMENT.test(word));
-  const words = first < 0 ? [] : given.operands.slice(first);
-  if (program === "command" && given.has("-v -V")) return [];
-  if (program === "xargs") return [{ words: fill(words, given.values("-I")[0] ?? "{}", outputOf(upstream)) }];
-  if (program !== "env") return [{ words }];
+function unwrap(program: string, { words, given }: Launch, upstream: Call | undefined): Started {
+  if (program === "xargs") return { words: fill(words, given.values("-I")[0] ?? "{}", outputOf(upstream)) };
+  if (program !== "env") return { words };
   const split = given.values("-S --split-string");
-  return [
-    split.length > 0 ? { script: [...split, ...words].join(" ") } : { words, folder: given.values("-C --chdir")[0] },
-  ];
+  return split.length > 0
+    ? { script: [...split, ...words].join(" ") }
+    : { words, folder: given.values("-C --chdir")[0] };
 }
 
 function findAction(find: Call, index: number): Started[] {

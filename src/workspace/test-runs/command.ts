@@ -1,11 +1,10 @@
 /** Knows a command that runs tests, and finds the one that a request asks for. */
 import { basename, dirname, resolve } from "node:path";
+import { parseCommand } from "../../syntax/command.ts";
+import { launchChain, SHELL } from "../../syntax/launchers.ts";
 import { scanFiles } from "../scan.ts";
 import { ownCommand, packageScripts, textOrEmpty } from "./own-command.ts";
 
-/** What may stand before a runner: settings, and programs that only start it. */
-const LAUNCHER =
-  /^(\w+=\S*|env|time|timeout \S+|npx( -\S+)*|bunx|(uv|poetry|pipenv|pdm|hatch) run|(bundle|pnpm|npm|yarn) exec|(\S*\/)?python[\d.]*( -[A-Za-ln-z]\S*)* -m|coverage run -m) +/;
 const RUNNER = [
   /^(pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|_mocha|ava|tap|tape|jasmine|rspec|phpunit|ctest|bats|prove)( |$)/,
   /^(npm|pnpm|yarn|bun|turbo|lerna)( ((--filter|-F|-C|--dir|--prefix|--cwd|-w|--workspace|workspace) [^-\s]\S*|-\S+|run|run-script|recursive|workspaces|foreach))* (t|test(:\S+)?|jest|vitest|mocha)( |$)/,
@@ -17,6 +16,10 @@ const RUNNER = [
 /** Runs what a recipe or a script says, which may end at its first failure. */
 const WRAPPER = /^(g?make|just|rake|tox|nox|turbo|nx|lerna|yarn workspaces|(ba)?sh|\S+\.sh)( |$)/;
 const SCRIPT_CALL = /^(?:npm|pnpm|yarn|bun run)(?: \S+)*? (test\S*)/;
+/** A loop or a branch decides for itself what runs after a failure. */
+const CONTROL_FLOW = /[;\n]\s*(done|fi|esac)\b/;
+const MAX_WORDS = 100;
+const MAX_WORD_LENGTH = 300;
 const BAILS = / (--bail|-b|--fail-?fast|-failfast|-f)\b/;
 
 /** Whether some part of a shell command starts a test runner. For choosing and describing, never for approving. */
@@ -27,12 +30,11 @@ export function isTestCommand(command: string): boolean {
 /** The same, or whether it starts a package's script, a recipe or a shell script that does. */
 export function leadsToTests(command: string, root: string): boolean {
   const scripts = packageScripts(root);
-  const called = partsOf(command).flatMap((part) => {
-    const [program = "", ...words] = part.split(" ");
+  const called = partsOf(command).flatMap(([program = "", ...words]) => {
     if (/^(npm|pnpm|yarn|bun)$/.test(program)) return words.map((word) => scripts[word] ?? "");
     const file = program === "make" ? "Makefile" : /^(ba)?sh$/.test(program) ? words.at(0) : program;
     const text = file === program && !program.includes("/") ? "" : textOrEmpty(resolve(root, file ?? ""));
-    return text.split("\n").map((line) => line.replace(/^\s*(@|exec )/, ""));
+    return text.split(/\\?\r?\n/).map((line) => line.replace(/^\s*@/, ""));
   });
   return [command, ...called].some(isTestCommand);
 }
@@ -46,12 +48,12 @@ export function detectTestCommand(root: string, request: string): string | undef
 export function mayHaveLeftTests(command: string, root: string, entered: string[] = []): boolean {
   const parts = partsOf(command);
   const first = parts.findIndex(startsRunner);
-  if (first < 0 || (first < parts.length - 1 && command.includes("&&"))) return true;
-  return parts.slice(first).some((part) => {
-    if (WRAPPER.test(bare(part))) return true;
-    const [, name] = SCRIPT_CALL.exec(bare(part)) ?? [];
+  if (first < 0 || CONTROL_FLOW.test(command) || (first < parts.length - 1 && command.includes("&&"))) return true;
+  return parts.slice(first).some((words) => {
+    if (matchIn(words, WRAPPER)) return true;
+    const [part, name] = [words.join(" "), matchIn(words, SCRIPT_CALL)?.[1]];
     if (!name || entered.includes(part)) return false;
-    const isElsewhere = parts.some((one) => one.startsWith("cd ")) || /\s-|workspace|recursive/.test(part);
+    const isElsewhere = parts.some(([program]) => program === "cd") || /\s-|workspace|recursive/.test(part);
     return (isElsewhere ? packagesIn(root) : [root]).some((folder) => {
       const { [name]: script, [`post${name}`]: later } = packageScripts(folder);
       // Many packages of a workspace have a script that only says that there are no tests.
@@ -70,23 +72,32 @@ const packagesIn = (root: string): string[] =>
 export const asksToBail = (command: string, root: string): boolean =>
   BAILS.test(`${command} ${/^(npm|pnpm|yarn|bun) /.test(command) ? packageScripts(root).test : ""}`);
 
-function partsOf(command: string): string[] {
-  const unquoted = command.slice(0, 2000).replace(/'[^']*'|"[^"]*"/g, "_");
-  return unquoted.split(/&&|[;|\n()]/).flatMap((part) => part.trim().replace(/\s+/g, " ") || []);
+/** The words of each simple command. A word that is all one substitution, as `$(RUN)` in a makefile, tells nothing. */
+function partsOf(command: string, mayNest = true): string[][] {
+  const commands = parseCommand(command) ?? [];
+  const feedsShell = mayNest && commands.some(({ words }) => SHELL.test(words[0]?.text ?? ""));
+  return commands.flatMap(({ words, redirections }) => {
+    const texts = words.slice(0, MAX_WORDS).map(({ text }) => text.slice(0, MAX_WORD_LENGTH).replace(/\s/g, "_"));
+    const own = texts.filter((text) => !/^(\$\([^)]*\))?$/.test(text));
+    const fed = redirections.filter(({ operator }) => feedsShell && operator === "<<");
+    return [...(own.length > 0 ? [own] : []), ...fed.flatMap(({ target }) => partsOf(target.text, false))];
+  });
 }
 
-function bare(part: string): string {
-  return LAUNCHER.test(part) ? bare(part.replace(LAUNCHER, "")) : part.replace(/^\S*\//, "");
-}
+/** The first match in a simple command, or in one that it starts. */
+const matchIn = (words: string[], pattern: RegExp) =>
+  launchChain(words)
+    .map((started) => pattern.exec(started.join(" ")))
+    .find(Boolean);
 
-function startsRunner(part: string): boolean {
-  return RUNNER.some((runner) => runner.test(bare(part)));
-}
+const startsRunner = (words: string[]): boolean => RUNNER.some((runner) => matchIn(words, runner));
 
 function quotedCommands(request: string): string[] {
   return [...request.matchAll(/`([^`\n]+)`|^```\w*\n([^`\n]+)\n```/gm)].flatMap((match) => {
     const command = (match[1] ?? match[2] ?? "").trim().replace(/^\$ /, "");
-    const runsOnlyTests = partsOf(command).every((part) => startsRunner(part) || /^(cd|source|\.) /.test(part));
+    const runsOnlyTests = partsOf(command).every(
+      (part) => startsRunner(part) || /^(cd|source|\.) /.test(part.join(" ")),
+    );
     // A lone file name or library name is being talked about, and a watcher never ends.
     const isName = /^(unittest|\w[\w/-]*\.(py|sh))$/.test(command) || /\.py$/.test(command.split(" ")[0] ?? "");
     if (!isTestCommand(command) || !runsOnlyTests || isName || /--watch(All)?( |$)|<\w+>/.test(command)) return [];

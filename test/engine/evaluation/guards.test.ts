@@ -25,7 +25,7 @@ test.each([
   ["! grep -n x src/a.ts Makefile && test -f scripts/check.sh && node --check gen.js", []],
 ])("behind %s are %j", async (command, expected) => {
   using project = makeProject(FILES);
-  expect(await filesBehindCheck(project.root, command, Object.keys(FILES))).toEqual(expected);
+  expect(filesBehindCheck(project.root, command, Object.keys(FILES))).toEqual(expected);
 });
 
 const SOURCES = {
