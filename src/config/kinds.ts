@@ -1,4 +1,5 @@
 /** The kinds of value that a setting can have. Each reads both a JSON value and the text of a variable or a flag. */
+import { orNothing } from "./user-error.ts";
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -14,13 +15,7 @@ export interface Kind<T> {
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+export const parseJson = (text: string): unknown => orNothing(() => JSON.parse(text));
 
 /** A variable or a flag gives as text what a file gives as JSON. */
 export const fromJson = (value: unknown): unknown => (typeof value === "string" ? parseJson(value) : value);

@@ -7,6 +7,7 @@ import { type McpServer, VARIABLE } from "./mcp-servers.ts";
 import { isStandIn, looksGenerated, urlSecrets } from "./secret-shapes.ts";
 import { isSecretPath, namesCredential } from "./secrets.ts";
 import { userFile } from "./sources.ts";
+import { orNothing } from "./user-error.ts";
 
 export type SecretSettings = Pick<Settings, "api_key" | "headers" | "mcpServers">;
 
@@ -105,15 +106,11 @@ function secretsOfServer(server: McpServer): string[] {
 
 /** The user's file has credentials that are not in use when another layer names another server or key. */
 function savedCredentials(): Partial<SecretSettings> {
-  try {
-    const saved = userFile();
-    return {
-      api_key: KEYS.api_key.kind.read(valueIn(saved, "api_key")),
-      headers: KEYS.headers.kind.read(valueIn(saved, "headers")),
-    };
-  } catch {
-    return {}; // Whoever loads the settings reports a broken file.
-  }
+  const saved = orNothing(userFile) ?? []; // Whoever loads the settings reports a broken file.
+  return {
+    api_key: KEYS.api_key.kind.read(valueIn(saved, "api_key")),
+    headers: KEYS.headers.kind.read(valueIn(saved, "headers")),
+  };
 }
 
 /** The secrets of the settings and of the environment. */

@@ -84,11 +84,6 @@ function validated(name: KeyName, entry: Entry): unknown {
 }
 
 function nest(flat: Record<string, unknown>): Record<string, unknown> {
-  const top: Record<string, unknown> = {};
-  const permissions: Record<string, unknown> = {};
-  for (const [name, value] of Object.entries(flat)) {
-    if (name.startsWith("permissions.")) permissions[name.slice("permissions.".length)] = value;
-    else top[name] = value;
-  }
-  return Object.keys(permissions).length > 0 ? { ...top, permissions } : top;
+  const { "permissions.mode": mode, "permissions.ask_for": ask_for, ...top } = flat;
+  return { ...top, permissions: { mode, ask_for } };
 }

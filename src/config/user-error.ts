@@ -3,6 +3,15 @@ export class UserError extends Error {}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
+/** The result, or undefined if there is a fault: a file may go, or be closed to this user, while it is looked at. */
+export function orNothing<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
 export const DISK_FULL = "The disk is full. Make room, then go on with `loa resume`, or give the command again.";
 
 /** Whether a fault comes of a full disk or quota, as the system, SQLite or a message around theirs says it. */

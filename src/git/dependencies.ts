@@ -10,28 +10,29 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { UserError } from "../config/user-error.ts";
-import { DEPENDENCY_FOLDERS } from "../workspace/ignore-rules.ts";
+import { holdsDependencies } from "../workspace/ignore-rules.ts";
 import { isInside, statIfThere } from "../workspace/paths.ts";
 import { ignoredEntries } from "../workspace/scan.ts";
+import { repointed } from "../workspace/scratch-paths.ts";
 import { isBinary } from "../workspace/text.ts";
 
 /** The files by which a virtual environment knows its own place, and that of a project installed as editable. */
 const KNOW_THEIR_PLACE = ["bin/*", "lib/*/site-packages/{*.pth,*.egg-link,__editable__*.py}"];
+const VENV_MARKER = "pyvenv.cfg";
 const MAX_SCRIPT_BYTES = 2 ** 20;
 
 export function shareDependencies(from: string, to: string): void {
   const inWorktree = (path: string) => (isInside(from, path) ? to + path.slice(from.length) : path);
   for (const entry of ignoredEntries(from)) {
     const [source, target] = [resolve(from, entry), resolve(to, entry)];
-    const isEnvironment = existsSync(join(source, "pyvenv.cfg"));
-    const isWanted = isEnvironment || [...DEPENDENCY_FOLDERS, "vendor"].includes(basename(source));
-    if (!isWanted || statIfThere(target) || !existsSync(dirname(target))) continue;
+    // A conda environment is left out, since its programs hold its path and cannot be repointed.
+    if (!holdsDependencies(source, [VENV_MARKER]) || statIfThere(target) || !existsSync(dirname(target))) continue;
     if (!statSync(source, { throwIfNoEntry: false })?.isDirectory()) continue;
     copyFolder(source, target);
     relink(target, inWorktree);
-    if (isEnvironment) repoint(target, from, to);
+    if (existsSync(join(source, VENV_MARKER))) repoint(target, from, to);
   }
   // An environment that the user has activated would otherwise test the code in their own checkout.
   const moved = (path: string) => (existsSync(inWorktree(path)) ? inWorktree(path) : path);
@@ -67,14 +68,13 @@ function relink(folder: string, moved: (path: string) => string): void {
 
 function repoint(environment: string, from: string, to: string): void {
   const latin1 = (path: string) => Buffer.from(path).toString("latin1");
-  const place = new RegExp(`${RegExp.escape(latin1(from))}(?![\\w.-])`, "g");
   for (const pattern of KNOW_THEIR_PLACE) {
     for (const file of [...new Bun.Glob(pattern).scanSync({ cwd: environment, absolute: true })]) {
       const stats = lstatSync(file);
       const bytes = stats.isFile() && stats.size < MAX_SCRIPT_BYTES && readFileSync(file);
       if (!bytes || isBinary(bytes) || !bytes.includes(from)) continue;
       rmSync(file); // It may be read-only.
-      const text = bytes.toString("latin1").replace(place, () => latin1(to));
+      const text = repointed(bytes.toString("latin1"), latin1(from), latin1(to));
       writeFileSync(file, text, { encoding: "latin1", mode: stats.mode });
     }
   }

@@ -46,9 +46,9 @@ export class Git {
 /** Git at the top of the repository that holds `root`, and the way from there to `root`, as in "packages/cart/". */
 export function repositoryOf(root: string): { git: Git; prefix: string } {
   const here = new Git(root);
-  const { success, stderr } = here.attempt(["rev-parse", "--show-toplevel"]);
+  const { success, stdout, stderr } = here.attempt(["rev-parse", "--show-toplevel"]);
   if (!success) throw new UserError(`This needs a git repository, and git says: ${String(stderr).trim()}`);
-  return { git: new Git(here.revParse("--show-toplevel") ?? root), prefix: here.revParse("--show-prefix") ?? "" };
+  return { git: new Git(String(stdout).replace(/\n$/, "")), prefix: here.revParse("--show-prefix") ?? "" };
 }
 
 export const temporaryFolder = () => mkdtempDisposableSync(join(tmpdir(), "loa-git-"));

@@ -1,7 +1,6 @@
 /** The files that git replaced while a command ran, because it checked out another commit. */
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { gitLines, queryGit } from "./git-query.ts";
+import { closestWith } from "./paths.ts";
 
 const MAX_MOVES = 200;
 
@@ -10,8 +9,7 @@ export interface Head {
   branch: string;
 }
 
-export const isInRepository = (folder: string): boolean =>
-  existsSync(join(folder, ".git")) || (folder !== "/" && isInRepository(dirname(folder)));
+export const isInRepository = (folder: string): boolean => closestWith(folder, ".git") !== undefined;
 
 /** What is checked out now, if the project is in a git repository that has a commit. */
 export function readHead(root: string): Head | undefined {

@@ -6,7 +6,8 @@ import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { readSmallFile, stateFolder, writePrivateFile } from "../config/files.ts";
-import { orNothing, type Place, survey } from "./confine-survey.ts";
+import { orNothing } from "../config/user-error.ts";
+import { type Place, survey } from "./confine-survey.ts";
 import { isInside } from "./paths.ts";
 import { tryStat } from "./stamps.ts";
 

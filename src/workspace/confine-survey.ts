@@ -2,7 +2,8 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { isSecretPath, isSecretTemplate } from "../config/secrets.ts";
-import { CACHE_FOLDERS, DEPENDENCY_FOLDERS, ENVIRONMENT_MARKERS, MARKERS } from "./ignore-rules.ts";
+import { orNothing } from "../config/user-error.ts";
+import { CACHE_FOLDERS, DEPENDENCY_FOLDERS, holdsDependencies, MARKERS } from "./ignore-rules.ts";
 import { showsEveryChange } from "./listing.ts";
 import { pathIn, REPOSITORY_FOLDERS } from "./paths.ts";
 import { sameStats, tryStat } from "./stamps.ts";
@@ -84,10 +85,7 @@ const isOwn = (name: string) =>
 
 /** The folder of installed dependencies that a link leads to, as in a scratch copy. No other link opens anything. */
 function dependenciesAt(target: string): string | undefined {
-  const isDependencies =
-    [...DEPENDENCY_FOLDERS, "vendor"].includes(basename(target)) ||
-    ENVIRONMENT_MARKERS.some((marker) => existsSync(join(target, marker)));
-  return /^.*?\/node_modules(?=\/)/.exec(target)?.[0] ?? (isDependencies ? target : undefined);
+  return /^.*?\/node_modules(?=\/)/.exec(target)?.[0] ?? (holdsDependencies(target) ? target : undefined);
 }
 
 /** The repository of a linked worktree. It must name the worktree in turn, since anyone can write a `.git` file. */
@@ -97,13 +95,4 @@ function repositoryOf(gitFile: string): string | undefined {
   const isLinked = basename(dirname(record)) === "worktrees" && pathAt(join(record, "gitdir")) === gitFile;
   const repository = dirname(dirname(record));
   return isLinked && existsSync(join(repository, "HEAD")) ? repository : undefined;
-}
-
-/** A folder may go, or be closed to this user, while it is looked at. */
-export function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,5 @@
 import { closeSync, constants, openSync, readFileSync, readlinkSync, type Stats } from "node:fs";
+import { orNothing } from "../config/user-error.ts";
 import { foldersAbove, statIfThere } from "./paths.ts";
 import type { FileState } from "./types.ts";
 
@@ -15,13 +16,8 @@ export function statInProject(root: string, path: string): Stats | undefined {
 }
 
 /** When a path was last changed. Undefined if nothing is there, or there is no telling. */
-export function lastChangeOf(root: string, path: string): number | undefined {
-  try {
-    return statInProject(root, path)?.ctimeMs;
-  } catch {
-    return undefined;
-  }
-}
+export const lastChangeOf = (root: string, path: string): number | undefined =>
+  orNothing(() => statInProject(root, path)?.ctimeMs);
 
 /** A file's bytes, or a symlink's target. */
 export function contentOf(file: string, mode: number): Uint8Array {

@@ -1,5 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import ignore, { type Ignore } from "ignore";
+import { orNothing } from "../config/user-error.ts";
 import type { Listing } from "./listing.ts";
 import { pathIn } from "./paths.ts";
 
@@ -15,9 +17,20 @@ export const CACHE_FOLDERS = [
   ".turbo",
 ];
 export const DEPENDENCY_FOLDERS = ["node_modules", "bower_components", ".venv", ".tox", ".nox", ".terraform"];
+/** Where JavaScript and Python keep installed packages. Nothing below them is the user's own. */
+export const PACKAGE_FOLDERS = ["node_modules", "site-packages"];
 export const ENVIRONMENT_MARKERS = ["pyvenv.cfg", "conda-meta"];
 /** A folder that holds one of these is a virtualenv or a cache, whatever its name. */
 export const MARKERS = [...ENVIRONMENT_MARKERS, "CACHEDIR.TAG"];
+
+/** Whether a path lies in code of others, installed or vendored. */
+export const isThirdParty = (path: string): boolean =>
+  path.split("/").some((name) => name === "vendor" || PACKAGE_FOLDERS.includes(name));
+
+/** Whether a folder that is ignored holds installed dependencies, which a copy of the project needs too. */
+export const holdsDependencies = (folder: string, markers = ENVIRONMENT_MARKERS): boolean =>
+  [...DEPENDENCY_FOLDERS, "vendor"].includes(basename(folder)) ||
+  markers.some((marker) => existsSync(join(folder, marker)));
 
 /** The name in a folder's listing, and the file of rules that it stands for. Later ones overrule earlier ones. */
 const RULE_FILES = [
@@ -93,14 +106,9 @@ export class IgnoreRules {
 }
 
 function readRules(file: string): string[] {
-  try {
-    // A pipe or a device by this name would never end.
-    if (!statSync(file).isFile()) return [];
-    const lines = new TextDecoder().decode(readFileSync(file)).split(/\r?\n/);
-    return lines.filter((line) => !/^(?:#|!?\/? *$)/.test(line));
-  } catch {
-    return [];
-  }
+  // A pipe or a device by this name would never end.
+  const text = orNothing(() => statSync(file).isFile() && new TextDecoder().decode(readFileSync(file))) || "";
+  return text.split(/\r?\n/).filter((line) => !/^(?:#|!?\/? *$)/.test(line));
 }
 
 /** A nested file's rule, as the project's top folder would have to write it. */

@@ -11,8 +11,9 @@ import {
   secretsInDiffs,
   secretsOfUser,
 } from "../config/secret-values.ts";
+import { orNothing } from "../config/user-error.ts";
 import { contentInCommit, isInRepository } from "./checkouts.ts";
-import { orNothing, survey } from "./confine-survey.ts";
+import { survey } from "./confine-survey.ts";
 import { gitLines } from "./git-query.ts";
 import { showsEveryChange } from "./listing.ts";
 import { isInside } from "./paths.ts";

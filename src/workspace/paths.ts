@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, type Stats } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import { messageOf, UserError } from "../config/user-error.ts";
 
@@ -62,6 +62,12 @@ export const pathIn = (folder: string, name: string): string => (folder ? `${fol
 /** The folders above a project-relative path, outermost first: "a/b/c" gives "a" and "a/b". */
 export const foldersAbove = (path: string): string[] =>
   Array.from(path.matchAll(/\//g), (slash) => path.slice(0, slash.index));
+
+/** The nearest folder, at or above an absolute one, that holds something of this name. */
+export function closestWith(folder: string, name: string): string | undefined {
+  if (existsSync(join(folder, name))) return folder;
+  return folder === dirname(folder) ? undefined : closestWith(dirname(folder), name);
+}
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 

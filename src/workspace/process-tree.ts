@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import type { FileSink } from "bun";
+import { orNothing } from "../config/user-error.ts";
 
 /**
  * Outlives Loa by a moment, however Loa ends. Each line that it reads lists the process groups in use.
@@ -42,21 +43,11 @@ function tellWatchdog(): void {
 
 const listProcesses = (): string[] => readdirSync("/proc").filter((name) => Number(name) > 0);
 
-function readProc(pid: string, file: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, "latin1");
-  } catch {
-    return ""; // It has ended, or is another user's.
-  }
-}
+/** Empty if the process has ended, or is another user's. */
+const readProc = (pid: string, file: string) => orNothing(() => readFileSync(`/proc/${pid}/${file}`, "latin1")) ?? "";
 
-function kill(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has ended already.
-  }
-}
+/** The process may have ended already. */
+const kill = (pid: number, signal: NodeJS.Signals) => void orNothing(() => process.kill(pid, signal));
 
 /** A command's processes: those in its session, those that carry its mark in their environment, and their children. */
 export class ProcessTree {

@@ -1,7 +1,7 @@
 /** What makes a copy or a worktree run its own code, though commands, variables and installs name the user's checkout. */
 import { existsSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
-import { isInside } from "./paths.ts";
+import { join, relative, resolve } from "node:path";
+import { closestWith, isInside } from "./paths.ts";
 import { textOrEmpty } from "./test-runs/own-command.ts";
 
 /** A text in which each path into one folder leads into another. */
@@ -30,8 +30,7 @@ export function variablesOfCopy(env: Record<string, string>, root: string, copy:
 
 /** If a project is in a linked git worktree, its folder in the repository's main checkout. */
 export function mainCheckoutOf(root: string): string | undefined {
-  let top = root;
-  while (top !== "/" && !existsSync(join(top, ".git"))) top = dirname(top);
+  const top = closestWith(root, ".git") ?? "/";
   const common = /^gitdir: (.*)\/\.git\/worktrees\/[^/]+$/m.exec(textOrEmpty(join(top, ".git")))?.[1];
   const checkout = common && join(resolve(top, common), relative(top, root));
   return checkout && !isInside(root, checkout) ? checkout : undefined;

@@ -16,11 +16,12 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { messageOf, UserError } from "../config/user-error.ts";
+import { Pace } from "../config/pace.ts";
+import { messageOf, orNothing, UserError } from "../config/user-error.ts";
 import { isBlocked, isProjectPath } from "./apply.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import { isLinkMode, statInProject } from "./file-state.ts";
-import { CACHE_FOLDERS, DEPENDENCY_FOLDERS, ENVIRONMENT_MARKERS } from "./ignore-rules.ts";
+import { CACHE_FOLDERS, holdsDependencies } from "./ignore-rules.ts";
 import { codeOf, isInside, pathIn } from "./paths.ts";
 import { isPrivate, scanFolders } from "./scan.ts";
 import type { FileState } from "./types.ts";
@@ -30,7 +31,6 @@ const MAX_COPY_BYTES = 1024 * MIB;
 /** An ignored file or folder is copied if it is no larger than this. Each file counts for at least a block. */
 const MAX_IGNORED_BYTES = 8 * MIB;
 const BLOCK_BYTES = 4096;
-const SLICE_MS = 15;
 const PREFIX = "loa-scratch-";
 const ABANDONED_MS = 24 * 3600 * 1000;
 
@@ -45,19 +45,14 @@ export interface TemporaryFolder extends Disposable {
 export function temporaryFolder(root: string): TemporaryFolder {
   const outside = realpathSync(tmpdir());
   const place = isInside(root, outside) ? "/var/tmp" : outside;
-  removeAbandoned(place);
+  // Another Loa may be at the same work, and the new copy does not depend on it.
+  orNothing(() => removeAbandoned(place));
   const path = mkdtempSync(join(place, PREFIX));
-  return {
-    path,
-    [Symbol.dispose]() {
-      try {
-        // On folders nested a thousand deep, `rmSync` takes most of a minute.
-        Bun.spawnSync(["rm", "-rf", "--", path], { cwd: "/", env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
-      } catch {
-        // A test may leave a folder that cannot be emptied. That is no reason to lose its result.
-      }
-    },
-  };
+  // On folders nested a thousand deep, `rmSync` takes most of a minute.
+  const remove = () =>
+    Bun.spawnSync(["rm", "-rf", "--", path], { cwd: "/", env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
+  // A test may leave a folder that cannot be emptied. That is no reason to lose its result.
+  return { path, [Symbol.dispose]: () => void orNothing(remove) };
 }
 
 /**
@@ -78,12 +73,8 @@ export async function scratchCopy(
     temporary = temporaryFolder(root);
     // Some tools take the project's name from its folder.
     const copy = new Copy(root, join(temporary.path, basename(root)), overrides);
-    let until = 0;
-    for (const _ of copy.fill()) {
-      if (performance.now() < until) continue;
-      await new Promise(setImmediate);
-      until = performance.now() + SLICE_MS;
-    }
+    const pace = new Pace();
+    for (const _ of copy.fill()) if (pace.due) await pace.rest();
     copy.override(checkpoints);
     return { path: copy.path, [Symbol.dispose]: remove };
   } catch (error) {
@@ -95,14 +86,10 @@ export async function scratchCopy(
 
 /** A killed Loa leaves its copy behind. */
 function removeAbandoned(place: string): void {
-  try {
-    for (const name of readdirSync(place).filter((name) => name.startsWith(PREFIX))) {
-      const { uid, mtimeMs } = lstatSync(join(place, name));
-      if (uid === process.getuid?.() && Date.now() - mtimeMs > ABANDONED_MS)
-        rmSync(join(place, name), { recursive: true });
-    }
-  } catch {
-    // Another Loa may be at the same work, and the new copy does not depend on it.
+  for (const name of readdirSync(place).filter((name) => name.startsWith(PREFIX))) {
+    const { uid, mtimeMs } = lstatSync(join(place, name));
+    if (uid === process.getuid?.() && Date.now() - mtimeMs > ABANDONED_MS)
+      rmSync(join(place, name), { recursive: true });
   }
 }
 
@@ -153,11 +140,9 @@ class Copy {
     const name = basename(path);
     const source = join(this.#root, path);
     if (CACHE_FOLDERS.includes(name) || this.#overrides.has(`${path}/`)) return;
-    const isEnvironment = ENVIRONMENT_MARKERS.some((marker) => existsSync(join(source, marker)));
     if (stats.isDirectory() && name === "node_modules") this.#linkPackages(path);
-    else if (stats.isDirectory() && (isEnvironment || name === "vendor" || DEPENDENCY_FOLDERS.includes(name))) {
-      symlinkSync(source, join(this.path, path));
-    } else for (const [inner, innerStats] of this.#listIfSmall(path, stats)) this.#copy(inner, innerStats);
+    else if (stats.isDirectory() && holdsDependencies(source)) symlinkSync(source, join(this.path, path));
+    else for (const entry of orNothing(() => this.#listIfSmall(path, stats)) ?? []) this.#copy(...entry);
   }
 
   /** Links package by package, so that a workspace's links to its own packages lead into the copy. */
@@ -172,22 +157,18 @@ class Copy {
     }
   }
 
-  /** An entry and all that is in it, folders first; or nothing, if that is too much or cannot be read. */
+  /** An entry and all that is in it, folders first; or nothing, if that is too much. */
   #listIfSmall(top: string, topStats: Stats): [string, Stats][] {
     const entries: [string, Stats][] = [[top, topStats]];
     let bytes = topStats.size;
-    try {
-      for (const [path, stats] of entries) {
-        for (const name of stats.isDirectory() ? readdirSync(join(this.#root, path)) : []) {
-          if (isPrivate(name) || CACHE_FOLDERS.includes(name)) continue;
-          const inner = lstatSync(join(this.#root, path, name));
-          entries.push([pathIn(path, name), inner]);
-          bytes += Math.max(inner.size, BLOCK_BYTES);
-          if (bytes > MAX_IGNORED_BYTES) return [];
-        }
+    for (const [path, stats] of entries) {
+      for (const name of stats.isDirectory() ? readdirSync(join(this.#root, path)) : []) {
+        if (isPrivate(name) || CACHE_FOLDERS.includes(name)) continue;
+        const inner = lstatSync(join(this.#root, path, name));
+        entries.push([pathIn(path, name), inner]);
+        bytes += Math.max(inner.size, BLOCK_BYTES);
+        if (bytes > MAX_IGNORED_BYTES) return [];
       }
-    } catch {
-      return [];
     }
     return bytes > MAX_IGNORED_BYTES ? [] : entries;
   }

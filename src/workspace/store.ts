@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { chmodSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { createIfNew, formatOf, numberFrom, prepareToKeep, shrink, synced } from "../config/sqlite.ts";
-import { isDiskFull, messageOf, UserError } from "../config/user-error.ts";
+import { isDiskFull, messageOf, orNothing, UserError } from "../config/user-error.ts";
 import { codeOf } from "./paths.ts";
 
 const FORMAT = 1;
@@ -125,11 +125,7 @@ export class Store {
   #load(hash: string): Uint8Array | undefined {
     const query = "select zstd from blobs where hash = ?";
     const row = this.guarded(() => this.db.query<{ zstd: Uint8Array }, [string]>(query).get(hash));
-    try {
-      return row ? Bun.zstdDecompressSync(row.zstd) : undefined;
-    } catch {
-      return undefined;
-    }
+    return row ? orNothing(() => Bun.zstdDecompressSync(row.zstd)) : undefined;
   }
 
   /** Drops the content that is neither `wanted` nor part of the last scan, and shrinks the file. */

@@ -1,10 +1,9 @@
 /** Judges a shell command before it runs, from its text and the files that it names. */
-import { dirname, join } from "node:path";
 import { parsePlain } from "../../syntax/command.ts";
 import { MAX_FILE_BYTES } from "../../workspace/checkpoints.ts";
-import { isInside } from "../../workspace/paths.ts";
+import { closestWith, isInside } from "../../workspace/paths.ts";
 import { lossOf } from "./destructive.ts";
-import { realPath, statOf, UNKNOWN } from "./paths.ts";
+import { realPath, UNKNOWN } from "./paths.ts";
 import { readingOf } from "./readers.ts";
 import { rulesFor } from "./rules.ts";
 import { type ProgramRun, runsOf } from "./runs.ts";
@@ -59,11 +58,9 @@ function onlyReads({ program, args, cwd, reads, writes, matched }: ProgramRun, r
   if (matched.some((path) => path.startsWith("./-"))) return false;
   const paths = [".", ...reading.paths, ...reads, ...matched].filter((path) => path !== "/dev/null");
   if (!paths.every((path) => isInside(root, realPath(cwd, path)))) return false;
-  if (program === "git" && isInBareRepository(cwd, root)) return false;
+  // A project can bring a bare repository along, and git would run the programs that its config names.
+  const bare = program === "git" && closestWith(cwd, "HEAD");
+  if (bare && isInside(root, bare)) return false;
   const below = reading.descent && filesBelow(cwd, reading.paths, reading.descent);
   return !below || (below.complete && below.files.every((path) => isInside(root, path)));
 }
-
-/** A project can bring a bare repository along, and git would run the programs that its config names. */
-const isInBareRepository = (folder: string, root: string): boolean =>
-  statOf(join(folder, "HEAD")) !== undefined || (folder !== root && isInBareRepository(dirname(folder), root));

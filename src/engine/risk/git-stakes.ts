@@ -1,16 +1,15 @@
 /** Names the work that a git command could lose. Nobody has approved anything yet, so git must run no other program. */
-import { dirname, join } from "node:path";
 import { someOf } from "../../task/describe.ts";
 import { gitLines } from "../../workspace/git-query.ts";
-import { isInside } from "../../workspace/paths.ts";
-import { statOf } from "./paths.ts";
+import { closestWith, isInside } from "../../workspace/paths.ts";
 
 const MAX_SHOWN = 10;
 const MAX_LENGTH = 100;
 
 /** Each gives a sentence, or nothing. Only the project's own repository is asked: a command can make a nested one. */
 export function stakesIn(folder: string, root: string) {
-  if (!isInside(root, folder) || isInNestedRepository(folder, root)) return undefined;
+  const top = closestWith(folder, ".git") ?? root;
+  if (!isInside(root, folder) || !isInside(top, root)) return undefined;
   const commits = (...range: string[]) => gitLines(root, ["rev-list", "--oneline", ...range, "--"]);
   const files = (paths: string[], ...options: string[]) => statusLines(root, paths, options);
   const pathOf = (line: string) => line.slice(3);
@@ -25,9 +24,6 @@ export function stakesIn(folder: string, root: string) {
     branch: (name: string) => listed("On that branch and not on this one", commits(`HEAD..refs/heads/${name}`)),
   };
 }
-
-const isInNestedRepository = (folder: string, root: string): boolean =>
-  folder !== root && (statOf(join(folder, ".git")) !== undefined || isInNestedRepository(dirname(folder), root));
 
 function listed(label: string, items: string[] = []): string | undefined {
   if (items.length === 0) return undefined;

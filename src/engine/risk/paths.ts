@@ -2,23 +2,16 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
+import { orNothing } from "../../config/user-error.ts";
 import { isInside } from "../../workspace/paths.ts";
 import { mainCheckoutOf } from "../../workspace/scratch-paths.ts";
 
 /** Stands for a part of a word that only running the command would tell. No real argument can hold it. */
 export const UNKNOWN = "\0";
 
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
-export const statOf = (path: string) => attempt(() => statSync(path, { throwIfNoEntry: false }));
+export const statOf = (path: string) => orNothing(() => statSync(path, { throwIfNoEntry: false }));
 export const entriesOf = (folder: string): Dirent[] =>
-  attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
 /** Follows links one name at a time, as the kernel does: `link/..` is not the folder that holds the link. */
 export function realPath(cwd: string, path: string): string {
@@ -27,7 +20,7 @@ export function realPath(cwd: string, path: string): string {
     const next = join(real, name);
     // These name a different file in each process.
     const isPerProcess = /^\/(proc\/|dev\/(fd|std))/.test(next);
-    real = isPerProcess || !statOf(next) ? next : (attempt(() => realpathSync(next)) ?? next);
+    real = isPerProcess || !statOf(next) ? next : (orNothing(() => realpathSync(next)) ?? next);
   }
   return real;
 }

@@ -1,6 +1,7 @@
 /** Finds the secret files that a run names or would print. */
 import { join, relative } from "node:path";
 import { isSecretPath } from "../../config/secrets.ts";
+import { PACKAGE_FOLDERS } from "../../workspace/ignore-rules.ts";
 import { isInside, REPOSITORY_FOLDERS } from "../../workspace/paths.ts";
 import { entriesOf, ownPath, realPath, statOf } from "./paths.ts";
 import { type Descent, type Reading, readingOf } from "./readers.ts";
@@ -9,7 +10,7 @@ import type { ProgramRun } from "./runs.ts";
 const MAX_PATH = 4096;
 const MAX_ENTRIES = 30_000;
 /** Installed packages bring test keys and certificates, which are not the user's secrets. */
-const NOT_SEARCHED = new Set(["node_modules", "site-packages", ...REPOSITORY_FOLDERS]);
+const NOT_SEARCHED = new Set([...PACKAGE_FOLDERS, ...REPOSITORY_FOLDERS]);
 
 export function secretsOf({ program, args, cwd, reads, writes, matched, input }: ProgramRun, root: string): string[] {
   const reading: Reading | undefined = program === "printf" ? { paths: [] } : readingOf(program, args);

@@ -7,6 +7,9 @@ const COMPILER_LINE = /^\S+\.go:\d+:\d+: |^\t(have|want) /;
 const DULL_LINE = /^(PASS|exit status \d+)$|^(goroutine |created by |\? )|^[\w./-]+\(.*\)$/;
 const NO_TEST = "";
 
+/** The tests that these are subtests of. */
+export const parentsOf = (tests: string[]) => new Set(tests.map((test) => test.replace(/\/?[^/]*$/, "")));
+
 /** The package is named last of all, so its lines are gathered up to there. */
 export function goFailures(lines: string[]): Failure[] {
   const failures: Failure[][] = [];
@@ -51,7 +54,7 @@ function ofPackage(name: string, lines: string[]): Failure[] {
 
   // A timeout or an exit ends the package without a verdict on any test.
   if (failed.length === 0) return [{ name, body: bodies.get(current) ?? [], ran: false }];
-  const parents = new Set(failed.map((test) => test.replace(/\/?[^/]*$/, "")));
+  const parents = parentsOf(failed);
   return failed
     .filter((test) => bodies.has(test) || !parents.has(test))
     .map((test) => ({ name: `${name}.${test}`, body: withoutTables(bodies.get(test) ?? []), ran: true }));

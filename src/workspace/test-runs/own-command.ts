@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { readSmallFile } from "../../config/files.ts";
 import { isRecord, parseJson } from "../../config/kinds.ts";
+import { orNothing } from "../../config/user-error.ts";
 
 export function ownCommand(root: string): string | undefined {
   const has = (...names: string[]) => names.some((name) => existsSync(join(root, name)));
@@ -45,18 +46,6 @@ export function packageScripts(folder: string): Record<string, string | undefine
 }
 
 /** The text of a script or a settings file. Empty for what is missing, unreadable, huge or no regular file. */
-export function textOrEmpty(path: string): string {
-  try {
-    return readSmallFile(path) ?? "";
-  } catch {
-    return "";
-  }
-}
+export const textOrEmpty = (path: string): string => orNothing(() => readSmallFile(path)) ?? "";
 
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
+export const namesIn = (folder: string): string[] => orNothing(() => readdirSync(folder)) ?? [];

@@ -1,6 +1,7 @@
 /** Reads `go test -json`. */
 import { z } from "zod";
 import { parseJson } from "../../../config/kinds.ts";
+import { parentsOf } from "../go.ts";
 import type { Report, TestCase } from "../test-run.ts";
 
 const Event = z.object({
@@ -28,7 +29,7 @@ export function readGoEvents(json: string, isVerbose: boolean): { report: Report
     );
     const outcomes = new Map(ends);
     const failed = ends.filter(([, outcome]) => outcome === "failed").map(([test]) => test);
-    const parents = new Set(failed.map((test) => test.replace(/\/?[^/]*$/, "")));
+    const parents = parentsOf(failed);
     for (const [test, outcome] of ends)
       if (!parents.has(test)) tests.push({ unit, file, name: `${file}.${test}`, outcome });
     if (verdict === "fail" && failed.length === 0) tests.push({ unit, file, name: file, outcome: "unloaded" });

@@ -2,6 +2,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isRecord } from "../../../config/kinds.ts";
+import { orNothing } from "../../../config/user-error.ts";
 import { scanFolders } from "../../scan.ts";
 import { namesIn } from "../own-command.ts";
 import type { Failure } from "../sections.ts";
@@ -43,12 +44,9 @@ export function junitReports(root: string, output: string, since: number): JUnit
 }
 
 export function readJUnit(xml: string, unit: string): Omit<JUnitReport, "runner"> {
-  let suite: unknown;
-  try {
-    suite = Bun.XML.parse(xml).testsuite;
-  } catch {
-    return { tests: [], failures: [], complete: false };
-  }
+  const document = orNothing(() => Bun.XML.parse(xml));
+  if (!document) return { tests: [], failures: [], complete: false };
+  const suite: unknown = document.testsuite;
   const tests: TestCase[] = [];
   const failures: Failure[] = [];
   for (const test of [isRecord(suite) ? suite.testcase : []].flat().filter(isRecord)) {
