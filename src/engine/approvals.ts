@@ -24,7 +24,7 @@ export function asksFor(
 /** What to ask before a command runs, if anything. One that destroys or shows secrets is asked for in every mode. */
 async function questionFor(run: RunContext, command: string, why?: string): Promise<Question | undefined> {
   const { root } = run.project;
-  const { destructive, secret, rules } = await assessCommand(command, root, holdingsOf(run.project, run.task));
+  const { destructive, secret, rules } = assessCommand(command, root, holdingsOf(run.project, run.task));
   const warning =
     destructive ?? (secret && `It reads ${secret}, which may hold secrets; the search tool leaves such files out.`);
   const routine = run.settings.sandbox || !asksFor(run, { name: "execute_shell", effect: "command" });

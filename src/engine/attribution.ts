@@ -39,7 +39,7 @@ export async function outsetOf(
   const { root, checkpoints } = project;
   const head = readHead(root);
   await checkpoint();
-  const touches = await touchesOf(mcp ? "" : command, root);
+  const touches = touchesOf(mcp ? "" : command, root);
   const isMade = madeBy(task);
   const watched = (paths: string[]) => unsavedAt(root, paths, checkpoints.maxFileBytes).take(MAX_WATCHED);
   const { leftOut } = checkpoints;
@@ -62,7 +62,7 @@ export async function outsetOf(
 
 /** With no `outset`, as after a crash, only the command's text is known. */
 export async function attributorOf(project: Project, start: CommandStart, outset?: Outset) {
-  const { changed } = outset?.touches ?? (await touchesOf(start.command, project.root));
+  const { changed } = outset?.touches ?? touchesOf(start.command, project.root);
   const isNamed = namedBy(start.command);
   const isSpelledOut = (path: string) => isNamed(path) && start.command.includes(basename(path));
   // That a command names a file does not show that it wrote it: `pytest a.py` only reads what a person may be saving.

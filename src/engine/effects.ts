@@ -151,7 +151,7 @@ export class Effects {
 
 async function surelyOnlyReads(command: string, root: string): Promise<boolean> {
   const plain = command.replace(/^\s*! /, "");
-  return parsePlain(plain) !== undefined && (await assessCommand(plain, root)).readOnly;
+  return parsePlain(plain) !== undefined && assessCommand(plain, root).readOnly;
 }
 
 /** Records a command's end with the changes that are its own. `narrow` can leave out more. */

@@ -7,14 +7,13 @@ import { clip, shareOf } from "../context/budget.ts";
 import { someOf } from "../task/describe.ts";
 import type { FolderRules, TaskEvent } from "../task/events.ts";
 import { projectPath, readProjectText } from "../tools/files/open.ts";
+import { isThirdParty } from "../workspace/ignore-rules.ts";
 import { foldersAbove, pathIn } from "../workspace/paths.ts";
 import { decode } from "../workspace/text.ts";
 import { mcpLayer } from "./mcp.ts";
 import type { Run } from "./run.ts";
 
 const NAMES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"];
-/** What a dependency tells its own contributors is nothing to this project. */
-const THIRD_PARTY = /(^|\/)(node_modules|vendor|site-packages)(\/|$)/;
 
 /** The project layer of every prompt in this run: its instructions, skills, MCP servers and map. */
 export async function projectLayer(run: Run): Promise<Omit<TaskEvent & { type: "run_started" }, "type">> {
@@ -54,7 +53,8 @@ export function folderRules(run: Run, paths: string[], known: string[], maxBytes
   const found: FolderRules[] = [];
   let room = maxBytes;
   for (const folder of new Set(paths.flatMap(foldersAbove))) {
-    const rules = THIRD_PARTY.test(folder) ? undefined : rulesOf(run, folder);
+    // What a dependency tells its own contributors is nothing to this project.
+    const rules = isThirdParty(folder) ? undefined : rulesOf(run, folder);
     if (!rules || known.includes(rules.path)) continue;
     const whole = run.mask(rules.text);
     const text = clip(whole, maxBytes);

@@ -3,10 +3,10 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { wideEncodingOf } from "../config/encoding.ts";
+import type { Pace } from "../config/pace.ts";
 import { type Folder, filesIn, isOrdinaryFile, scanFolders } from "../workspace/scan.ts";
 import { isTestPath } from "../workspace/test-runs/path.ts";
 import { decode, isBinary } from "../workspace/text.ts";
-import type { Pace } from "./pace.ts";
 
 /** In the order of indexing. */
 export const KINDS = ["source", "test", "doc", "data", "generated"] as const;

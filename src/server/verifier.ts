@@ -1,9 +1,9 @@
+import { Pace } from "../config/pace.ts";
 import { type Verification, verifying } from "../engine/record/replay.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Task } from "../task/state.ts";
 import { Recent } from "./recent.ts";
 
-const SLICE_MS = 10;
 const RESULTS_KEPT = 16;
 /** Up to this many requests, the first slice is the whole, so that the result is in the first response. */
 const QUICK_REQUESTS = 60;
@@ -28,15 +28,11 @@ export class Verifier {
 
   async #work(journal: Journal, { id, seq, requests }: Task): Promise<Verification> {
     const work = verifying(journal, id);
-    for (let restAt = requests.length > QUICK_REQUESTS ? 0 : Infinity; ; ) {
-      if (performance.now() > restAt) {
-        await Bun.sleep(1);
-        restAt = performance.now() + SLICE_MS;
-      }
-      const { done, value } = work.next();
-      if (!done) continue;
-      this.onResult();
-      return this.#results.set(id, { ...value, seq });
-    }
+    const pace = requests.length > QUICK_REQUESTS ? new Pace() : undefined;
+    if (pace) await pace.rest();
+    let next = work.next();
+    for (; !next.done; next = work.next()) if (pace?.due) await pace.rest();
+    this.onResult();
+    return this.#results.set(id, { ...next.value, seq });
   }
 }

@@ -1,4 +1,5 @@
 import type { Stats } from "node:fs";
+import { Pace } from "../config/pace.ts";
 import { contentOf, isFileOrLink, statInProject } from "./file-state.ts";
 import { Findings, type Found } from "./findings.ts";
 import { LastScan, type Seen, seenOf } from "./last-scan.ts";
@@ -14,7 +15,6 @@ export interface Limits {
 }
 
 const SMALL_FILE_BYTES = 64 * 1024;
-const SLICE_MS = 15;
 
 /** The largest file that a store of this size takes. */
 export const maxFileBytes = ({ fileBytes, totalBytes }: Limits, storeBytes: number): number =>
@@ -44,10 +44,10 @@ export class Rescan {
 
   /** Undefined if it was given up. */
   async run(isGivenUp: () => boolean): Promise<Found | undefined> {
-    const work = this.#compareAll();
+    const [work, pace] = [this.#compareAll(), new Pace()];
     // No transaction stays open while other work runs, since that work may use the store too.
-    while (this.#store.transaction(() => this.#slice(work))) {
-      await new Promise(setImmediate);
+    while (this.#store.transaction(() => this.#slice(work, pace))) {
+      await pace.rest();
       if (isGivenUp()) return undefined;
     }
     return this.#findings?.conclude() ?? { changes: [], uncovered: [] };
@@ -58,10 +58,9 @@ export class Rescan {
   }
 
   /** Works for a few milliseconds, and tells whether there is more to do. */
-  #slice(work: Generator<void>): boolean {
+  #slice(work: Generator<void>, pace: Pace): boolean {
     this.#storeBytes = this.#store.size();
-    const until = performance.now() + SLICE_MS;
-    while (!work.next().done) if (performance.now() > until) return true;
+    while (!work.next().done) if (pace.due) return true;
     return false;
   }
 

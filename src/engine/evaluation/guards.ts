@@ -26,7 +26,7 @@ export async function guardDiff(root: string, files: FileDiff[], checks: string[
   }
   const paths = new Set(files.map((file) => file.path).filter((path) => !isPlainTest(path)));
   for (const check of checks) {
-    for (const path of await filesBehindCheck(root, check, [...paths])) {
+    for (const path of filesBehindCheck(root, check, [...paths])) {
       flags.push({ kind: "check-file", path, detail: `it decides what \`${check}\` does` });
       paths.delete(path);
     }

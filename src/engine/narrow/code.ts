@@ -21,7 +21,7 @@ export async function narrowCode(run: Run, chosen: Snippet[], command: string, f
   const snippets: Snippet[] = [];
   // A try edits only what it is shown, and must not edit the check's own scripts.
   const sources = chosen.map(({ path }) => path).filter((path) => !isTestPath(path));
-  const scripts = await filesBehindCheck(run.project.root, command, sources);
+  const scripts = filesBehindCheck(run.project.root, command, sources);
   for (const snippet of chosen.filter(({ path }) => !scripts.includes(path))) {
     const file = versionOf(run.project, snippet.path);
     if (file?.hash !== snippet.hash) continue;

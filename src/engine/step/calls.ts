@@ -144,9 +144,9 @@ async function runForModel(
 ): Promise<CommandResult> {
   const { step, turn, call } = site;
   if (call.command) return call.command;
-  const command = await skippingSecrets(given, run.project.root);
+  const command = skippingSecrets(given, run.project.root);
   const readOnly = isReadOnly(run, site);
-  const onlyReads = readOnly && (await assessCommand(command, run.project.root)).readOnly;
+  const onlyReads = readOnly && assessCommand(command, run.project.root).readOnly;
   if (readOnly && !onlyReads && (await confinementFault())) {
     throw new UserError("Nothing may change now, so only plain reading commands can run, such as grep, ls or git log.");
   }
