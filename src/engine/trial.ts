@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Settings } from "../config/keys.ts";
 import { UserError } from "../config/user-error.ts";
 import { Endpoint } from "../model/endpoint.ts";
+import type { Progress } from "../model/types.ts";
 import { count, duration, headline } from "../task/describe.ts";
 import { headlineOf } from "../task/older-records.ts";
 import { lastFailure, type Task } from "../task/state.ts";
@@ -32,7 +33,7 @@ export interface Trial {
  * Whether the model can drive Loa: it must mend one line in a scratch folder, where its commands are refused.
  * What Loa had learned of the model is forgotten first, since another model may now have its name.
  */
-export async function tryTinyTask(given: Settings): Promise<Trial> {
+export async function tryTinyTask(given: Settings, onProgress: (progress: Progress) => void): Promise<Trial> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "loa-doctor-")));
   const permissions = { mode: "ask_selected" as const, ask_for: ["execute_shell"] };
   const settings = {
@@ -58,6 +59,7 @@ export async function tryTinyTask(given: Settings): Promise<Trial> {
     new SlipRecord(settings, name).forget();
     await runTask(project, log, endpoint, {
       person: "present",
+      onProgress,
       onQuestion: ({ id }) => answer(project, log, id, { allow: false, text: "Edit the file and finish." }),
     });
     const work = `${count(log.task.usage.calls, "call")}, ${duration(Date.now() - start)}`;

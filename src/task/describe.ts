@@ -66,7 +66,7 @@ const NEXT = {
   replan: "The rest is planned anew.",
   fail: "The step has failed.",
 };
-const PURPOSES = { call: "command", baseline: "baseline", check: "check", red: "new tests on the old code" };
+const PURPOSES = { call: "command", baseline: "baseline", check: "check", red: "check on the old code" };
 
 /** One line for an event, as the log and a replay show it. */
 export function describeEvent(event: TaskEvent): string {

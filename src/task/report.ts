@@ -34,7 +34,7 @@ export function describeTries({ steps, planned }: Task): string[] {
   return [...steps.values()].flatMap(({ spec, attempts, status, restored, isEscalated }) => {
     const narrow = attempts.filter(({ narrow }) => narrow).length;
     const hasRetried = attempts.some(({ failures }) => failures.at(-1)?.route === "retry");
-    if (narrow === 0 && !hasRetried && !isEscalated) return [];
+    if (!hasRetried && !isEscalated && (narrow === 0 || attempts.length === 1)) return [];
     const took = `${planned ? `Step ${spec.id}` : "The work"} took ${count(attempts.length, "try", "tries")}`;
     return [
       `${took}${narrow > 0 ? ` (${narrow} asked narrowly)` : ""}.`,

@@ -28,6 +28,7 @@ test.each([
   const { result } = await shop.run(model, "Add total_left(items) to stock.py. It returns the sum.", ...CHECK);
   expect([result.status, result.changed, model.asked("narrow").length]).toEqual(["done", ["stock.py"], 1]);
   expect(shop.read("stock.py")).toStartWith(STOCK);
+  expect(result.summary).toBe("Changed stock.py.");
 });
 
 const CLAMP = `def clamp(x, lower, upper):

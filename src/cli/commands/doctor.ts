@@ -27,7 +27,13 @@ Examples:
     }
     if (failed.some((check) => check !== "tools" && check !== "window")) return EXIT.usage;
     write(1, paint("dim", "  Trying a tiny task…\n"));
-    const trial = await tryTinyTask(settings);
+    let hasThought = false;
+    const trial = await tryTinyTask(settings, (progress) => {
+      warnOfRetry(progress);
+      if (progress.kind !== "reasoning" || hasThought) return;
+      hasThought = true;
+      write(1, paint("dim", "  The model is thinking, which can take minutes. --reasoning off is quicker.\n"));
+    });
     show(trial.ok, "task", trial.detail);
     if (trial.way) show(true, "way", trial.way);
     if (failed.includes("window")) return EXIT.usage;

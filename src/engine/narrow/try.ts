@@ -110,11 +110,8 @@ async function asEdit(
     ? undefined
     : await writtenCalls(run, hasFence ? reply.text : `\`\`\`\n${reply.text}\n\`\`\``, candidates);
   const edits = (held ?? written?.calls ?? []).filter((call) => pathsOf(call)?.every(isEditable));
-  const changed =
-    question.form === "line"
-      ? [`line ${question.line} of ${question.path}`]
-      : written?.retyped.map(({ symbol }) => symbol);
-  const summary = changed?.length ? `Changed ${someOf([...new Set(changed)], 5)}.` : "Wrote the change.";
+  const paths = new Set(edits.flatMap((call) => pathsOf(call)?.map(String) ?? []));
+  const summary = `Changed ${question.form === "line" ? `line ${question.line} of ` : ""}${someOf([...paths], 5)}.`;
   const calls = edits.length > 0 ? [...edits, { name: "finish", input: { summary } }] : [];
   return { reply: { ...reply, calls: calls.map(asCall) }, retyped: written?.retyped };
 }

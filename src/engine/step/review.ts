@@ -80,7 +80,7 @@ async function slippingOf(run: Run, step: StepState, attempt: Attempt, turn: Tur
   if (hasMisplacedEdit(turn) && (await faultOf(run, step))?.check.asserted) model.slips.slipped();
   const isWorthKeeping = attempt.edited.size > 1 || turn.calls.every(({ result }) => result?.ok);
   if (hasEditedLately(attempt) && isWorthKeeping) return undefined;
-  const findings = "The model keeps slipping with tools, so it is asked without them.";
+  const findings = "The model has trouble calling tools, so it is asked without them.";
   const narrow = await nextNarrowTry(run, step, model);
   return narrow && { kind: "slipping", findings, signature: "slipping" };
 }
