@@ -9,11 +9,15 @@ const LAYERS = [
   ["src/engine"],
   ["src/context"],
   ["src/tools"],
-  ["src/memory"],
+  ["src/memory", "src/risk"],
   ["src/task"],
-  ["src/model", "src/workspace", "src/journal", "src/mcp"],
+  ["src/model", "src/secrets", "src/journal", "src/mcp"],
+  ["src/shell"],
+  ["src/checks", "src/edit"],
+  ["src/files"],
   ["src/syntax"],
   ["src/config"],
+  ["src/base"],
   ["wasm"],
 ];
 

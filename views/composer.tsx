@@ -75,7 +75,7 @@ export function Dock({ shown }: { shown: Shown }) {
   const steers = isLive || isSuspended(shown);
   return (
     <div id="dock" class="dock">
-      {task.words.slice(task.heard).map((text) => (
+      {task.userMessages.slice(task.messagesSent).map((text) => (
         <p class="cut-off">
           <span class="quiet">Queued</span> {headline(text)}
         </p>

@@ -1,8 +1,8 @@
 /** A task's report as one file, which fetches nothing and runs nothing. */
 import { raw } from "hono/html";
 import type { Verification } from "../src/engine/record/replay.ts";
+import type { FileDiff } from "../src/files/diff.ts";
 import { count, headline } from "../src/task/describe.ts";
-import type { FileDiff } from "../src/workspace/diff.ts";
 import { Diff } from "./code/diff.tsx";
 import { Icon, Sprite } from "./icons.tsx";
 import stylesheet from "./page.css" with { type: "text" };
@@ -56,7 +56,7 @@ function Report({ shown, project, verification, outputs, steps, artifacts }: Exp
         <Status shown={shown} />
       </header>
       {title !== task.request && <p class="text">{task.request}</p>}
-      {task.words.map((text) => (
+      {task.userMessages.map((text) => (
         <Says who="Person says">
           <p class="text">{text}</p>
         </Says>

@@ -1,6 +1,7 @@
 /** Working, session and project memory in one list. */
+
+import type { FileDiff } from "../src/files/diff.ts";
 import type { Frame } from "../src/memory/frames/frames.ts";
-import type { FileDiff } from "../src/workspace/diff.ts";
 import { Diff } from "./code/diff.tsx";
 import { link, type Params } from "./links.ts";
 import { Action, Empty, Field, Heading, Pane, Ticked, Time } from "./parts.tsx";

@@ -2,8 +2,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Confinement, confinementFault } from "../../src/workspace/confine.ts";
-import { runCommand } from "../../src/workspace/process.ts";
+import { runCommand } from "../../src/shell/process.ts";
+import { type Confinement, confinementFault } from "../../src/shell/sandbox/confine.ts";
 
 const [release = "dist/release", project = "."] = process.argv.slice(2);
 const RUNS = 101;

@@ -1,7 +1,7 @@
 /** The Agent Client Protocol's methods, by which an editor drives Loa. */
 import { agent, PROTOCOL_VERSION, RequestError, type Stream } from "@agentclientprotocol/sdk";
 import { version } from "../../package.json";
-import { messageOf } from "../config/user-error.ts";
+import { messageOf } from "../base/user-error.ts";
 import { COMMANDS, type Host, MODES, Session } from "./session.ts";
 
 const INTERNAL_ERROR = -32603;

@@ -2,11 +2,11 @@
 import { basename, relative } from "node:path";
 import { unescape as unescapePath } from "node:querystring";
 import type * as Acp from "@agentclientprotocol/sdk";
+import { UserError } from "../base/user-error.ts";
 import { isSecretPath } from "../config/secrets.ts";
 import type { Settings } from "../config/settings.ts";
-import { UserError } from "../config/user-error.ts";
 import type { NewTask } from "../engine/tasks.ts";
-import { isInside } from "../workspace/paths.ts";
+import { isInside } from "../files/paths.ts";
 
 export type Given = Required<Pick<NewTask, "request" | "attachments">>;
 

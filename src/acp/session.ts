@@ -3,21 +3,21 @@ import { realpathSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type * as Acp from "@agentclientprotocol/sdk";
 import { describeUndo } from "../../views/words/undo.ts";
+import { UserError } from "../base/user-error.ts";
 import { loadSettings, type Settings } from "../config/settings.ts";
-import { UserError } from "../config/user-error.ts";
 import { answer, retry } from "../engine/actions.ts";
 import { steerWithFiles } from "../engine/attach.ts";
+import { undo } from "../engine/changes/undo.ts";
 import { Project } from "../engine/project.ts";
 import { fenced, markdownReport, plain } from "../engine/record/markdown.ts";
 import { runTask } from "../engine/run-task.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { createTask, openTask, taskIds } from "../engine/tasks.ts";
-import { undo } from "../engine/undo.ts";
 import type { Endpoint } from "../model/endpoint.ts";
+import { redactor } from "../secrets/mask.ts";
 import { statusOf } from "../task/report.ts";
 import { type Task, unanswered } from "../task/state.ts";
-import { redactor } from "../workspace/mask.ts";
-import { type AskEditor, editorFace } from "./face.ts";
+import { type AskEditor, editorFrontEnd } from "./front-end.ts";
 import { type Given, readPrompt, serversOf } from "./input.ts";
 import { paragraph } from "./updates.ts";
 
@@ -125,7 +125,7 @@ export class Session {
       const ask: AskEditor = (request, cancellationSignal) =>
         this.client.request("session/request_permission", { ...request, sessionId: this.id }, { cancellationSignal });
       await runTask(project, log, endpoint, {
-        ...editorFace(project, log, (update) => this.send(update), ask),
+        ...editorFrontEnd(project, log, (update) => this.send(update), ask),
         signal,
       });
     }

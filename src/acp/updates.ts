@@ -1,14 +1,14 @@
 /** A task's events as the updates that an editor draws: the plan, calls and their diffs. */
 import { join } from "node:path";
 import type * as Acp from "@agentclientprotocol/sdk";
-import { fileDiffs } from "../engine/file-diffs.ts";
+import { fileDiffs } from "../engine/changes/file-diffs.ts";
 import type { Project } from "../engine/project.ts";
 import { fenced, plain } from "../engine/record/markdown.ts";
+import type { Change } from "../files/types.ts";
+import { redactor } from "../secrets/mask.ts";
 import { describeEvent, headline } from "../task/describe.ts";
 import type { TaskEntry } from "../task/fold.ts";
 import { type CallState, childrenOf, isFinished, planSteps, type StepState, type Task } from "../task/state.ts";
-import { redactor } from "../workspace/mask.ts";
-import type { Change } from "../workspace/types.ts";
 
 /** One call can rewrite a thousand files, and each diff carries its file twice. */
 const MOST_DIFFS = 50;

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
+import { didYouMean } from "../base/nearest.ts";
+import { UserError } from "../base/user-error.ts";
 import { flagOf, KEY_NAMES, KEYS } from "../config/keys.ts";
-import { didYouMean } from "../config/nearest.ts";
-import { UserError } from "../config/user-error.ts";
 import type { Flag } from "./command.ts";
 
 export const COMMON_FLAGS: Record<string, Flag> = {

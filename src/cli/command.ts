@@ -1,5 +1,5 @@
+import { UserError } from "../base/user-error.ts";
 import type { LoadedSettings } from "../config/settings.ts";
-import { UserError } from "../config/user-error.ts";
 
 export interface Flag {
   description: string;

@@ -1,15 +1,15 @@
 import type { Command } from "./command.ts";
 
-interface Entry {
+interface CommandEntry {
   summary: string;
   load(): Promise<{ command: Command }>;
 }
 
-export const commandNamed = (name = ""): Entry | undefined =>
+export const commandNamed = (name = ""): CommandEntry | undefined =>
   Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
 
 /** Every command. Each is loaded only when it is used, which keeps start-up short. */
-export const COMMANDS: Record<string, Entry> = {
+export const COMMANDS: Record<string, CommandEntry> = {
   serve: { summary: "Serve the page, as `loa [DIR]` does", load: () => import("./commands/serve.ts") },
   run: { summary: "Carry out a request or a plan file", load: () => import("./commands/run.ts") },
   resume: { summary: "Go on with a task, or try its failed steps again", load: () => import("./commands/resume.ts") },

@@ -1,6 +1,7 @@
 /** Reaching the model server before a task begins. No code goes to a server that the user has not chosen. */
+
+import { UserError } from "../base/user-error.ts";
 import { type Settings, userSettingsPath } from "../config/settings.ts";
-import { UserError } from "../config/user-error.ts";
 import { Endpoint } from "../model/endpoint.ts";
 import type { Progress } from "../model/types.ts";
 import { describeRetry } from "../task/describe.ts";

@@ -1,6 +1,6 @@
 /** Runs a task from the command line, for a person or for a program, and turns its ending into an exit status. */
 import type { Project } from "../engine/project.ts";
-import type { Face } from "../engine/run-context.ts";
+import type { FrontEnd } from "../engine/run-context.ts";
 import { runTask } from "../engine/run-task.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import type { Endpoint } from "../model/endpoint.ts";
@@ -26,10 +26,10 @@ export async function drive(project: Project, log: TaskLog, endpoint: Endpoint, 
   const onSignal = () => (stop.signal.aborted ? process.exit(EXIT.notDone) : stop.abort());
   for (const signal of SIGNALS) process.on(signal, onSignal);
   try {
-    using face = json
-      ? jsonFace(project, log, yes)
-      : (await import("./terminal/face.ts")).terminalFace(project, log, yes);
-    await runTask(project, log, endpoint, { ...face, signal: stop.signal });
+    using frontEnd = json
+      ? jsonFrontEnd(project, log, yes)
+      : (await import("./terminal/front-end.ts")).terminalFrontEnd(project, log, yes);
+    await runTask(project, log, endpoint, { ...frontEnd, signal: stop.signal });
   } catch (error) {
     if (json) printJson(resultOf(log.task));
     throw error;
@@ -46,7 +46,7 @@ export async function report(project: Project, task: Task, json = false): Promis
   return status === "done" ? EXIT.done : status === "waiting" || status === "paused" ? EXIT.waiting : EXIT.notDone;
 }
 
-function jsonFace({ journal }: Project, log: TaskLog, yes: boolean): Face & Disposable {
+function jsonFrontEnd({ journal }: Project, log: TaskLog, yes: boolean): FrontEnd & Disposable {
   const task = log.task.id;
   const printEvent = (event: object) => printJson({ ...event, task });
   if (log.task.status === "queued") for (const event of journal.read<object>(task)) printEvent(event);

@@ -1,7 +1,7 @@
 /** What a person hands to a command: a file, or standard input. */
 import { createReadStream } from "node:fs";
-import { messageOf, UserError } from "../config/user-error.ts";
-import { decode } from "../workspace/text.ts";
+import { messageOf, UserError } from "../base/user-error.ts";
+import { decode } from "../files/text.ts";
 
 const MAX_INPUT_BYTES = 4 * 2 ** 20;
 const CAUSES: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };

@@ -1,9 +1,9 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { version } from "../../package.json";
-import { didYouMean } from "../config/nearest.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { DISK_FULL, isDiskFull, messageOf, UserError } from "../base/user-error.ts";
 import { defaultSettings, loadSettings } from "../config/settings.ts";
-import { DISK_FULL, isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 import { firstWord, PAGE_FLAGS, parseCommandLine, SETTING_FLAGS, SHARED_FLAGS } from "./arguments.ts";
 import { EXIT, type Exit, type Invocation } from "./command.ts";
 import { COMMANDS, commandNamed } from "./commands.ts";

@@ -1,12 +1,12 @@
 /** Finding the project and the task that a command is about. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { UserError } from "../base/user-error.ts";
 import { claimStore } from "../config/trust.ts";
-import { UserError } from "../config/user-error.ts";
 import { Project } from "../engine/project.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { listTasks, liveStatus, NO_TASKS, openTask } from "../engine/tasks.ts";
-import { foldersAbove } from "../workspace/paths.ts";
+import { foldersAbove } from "../files/paths.ts";
 import type { Invocation } from "./command.ts";
 
 type Place = Pick<Invocation, "root" | "settings">;

@@ -1,7 +1,7 @@
 import { globFaults } from "../engine/planning.ts";
+import { decode } from "../files/text.ts";
 import type { Plan } from "../task/plan.ts";
 import { parsePlan } from "../task/plan-file.ts";
-import { decode } from "../workspace/text.ts";
 import { readGiven } from "./input.ts";
 
 const MAX_PLAN_BYTES = 2 ** 20;

@@ -1,6 +1,6 @@
 /** A key belongs to the server that is named beside it, and goes to no other. */
 import { KEYS, type KeyName, keyNamed } from "./keys.ts";
-import { type Entry, isBlank } from "./sources.ts";
+import { type GivenSetting, isBlank } from "./sources.ts";
 
 export const CREDENTIALS: KeyName[] = ["api_key", "headers"];
 
@@ -8,19 +8,19 @@ export const CREDENTIALS: KeyName[] = ["api_key", "headers"];
 export const originOf = (address: unknown): string | undefined =>
   URL.parse(KEYS.base_url.kind.read(address) ?? "")?.origin;
 
-const isGiven = ({ value, untrusted }: Entry) => !untrusted && !isBlank(value) && !Bun.deepEquals({}, value);
+const isGiven = ({ value, untrusted }: GivenSetting) => !untrusted && !isBlank(value) && !Bun.deepEquals({}, value);
 
 /** What the strongest of `entries` gives for a key. */
-export const valueIn = (entries: Entry[], key: KeyName): unknown =>
+export const valueIn = (entries: GivenSetting[], key: KeyName): unknown =>
   entries.findLast((entry) => isGiven(entry) && keyNamed(entry.name) === key)?.value;
 
-export const serverIn = (entries: Entry[]): string | undefined => originOf(valueIn(entries, "base_url"));
+export const serverIn = (entries: GivenSetting[]): string | undefined => originOf(valueIn(entries, "base_url"));
 
 /** Leaves out the credentials of each layer whose `base_url` a stronger layer has replaced with another server. */
-export function withoutStrayCredentials(layers: Entry[][], warnings: string[]): Entry[] {
+export function withoutStrayCredentials(layers: GivenSetting[][], warnings: string[]): GivenSetting[] {
   const all = layers.flat();
   const inUse = serverIn(all);
-  const stray = new Map<Entry, string>();
+  const stray = new Map<GivenSetting, string>();
   for (const layer of layers) {
     const server = serverIn(layer);
     if (!server || server === inUse) continue;

@@ -3,8 +3,8 @@
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
-import { wideEncodingOf } from "./encoding.ts";
-import { messageOf, UserError } from "./user-error.ts";
+import { wideEncodingOf } from "../base/encoding.ts";
+import { messageOf, UserError } from "../base/user-error.ts";
 
 const MAX_BYTES = 1024 * 1024;
 

@@ -1,5 +1,5 @@
 /** The kinds of value that a setting can have. Each reads both a JSON value and the text of a variable or a flag. */
-import { orNothing } from "./user-error.ts";
+import { orNothing } from "../base/user-error.ts";
 
 export type JsonSchema = Record<string, unknown>;
 

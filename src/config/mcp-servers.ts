@@ -1,6 +1,7 @@
 /** MCP servers, in the `mcpServers` shape that most clients share. */
+
+import { UserError } from "../base/user-error.ts";
 import { fromJson, isRecord, type Kind, text } from "./kinds.ts";
-import { UserError } from "./user-error.ts";
 
 type Texts = Record<string, string>;
 

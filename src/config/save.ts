@@ -1,12 +1,12 @@
 /** Changing the user's settings file in place, so that its comments and its order stay. */
 import { existsSync, realpathSync } from "node:fs";
 import * as jsonc from "jsonc-parser";
+import { UserError } from "../base/user-error.ts";
 import { CREDENTIALS, originOf, serverIn, valueIn } from "./credentials.ts";
 import { readSettingsFile, userSettingsPath, writePrivateFile } from "./files.ts";
 import { type KeyName, keyNamed } from "./keys.ts";
 import { checkedValues } from "./settings.ts";
 import { entriesOf } from "./sources.ts";
-import { UserError } from "./user-error.ts";
 
 const LAYOUT: jsonc.ModificationOptions = {
   formattingOptions: { insertSpaces: true, tabSize: 2 },

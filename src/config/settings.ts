@@ -1,12 +1,12 @@
 /** Checks each value that was given, and lays the stronger over the weaker. */
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { didYouMean } from "../base/nearest.ts";
+import { UserError } from "../base/user-error.ts";
 import { withoutStrayCredentials } from "./credentials.ts";
 import { KEY_NAMES, KEYS, type Key, type KeyName, keyNamed, type Settings } from "./keys.ts";
 import { describeMcpServer, mcpServers } from "./mcp-servers.ts";
-import { didYouMean } from "./nearest.ts";
-import { defaults, type Entry, entriesOf, givenLayers, isBlank, shown } from "./sources.ts";
-import { UserError } from "./user-error.ts";
+import { defaults, entriesOf, type GivenSetting, givenLayers, isBlank, shown } from "./sources.ts";
 
 export { userSettingsPath } from "./files.ts";
 export * from "./keys.ts";
@@ -28,10 +28,10 @@ export function loadSettings(root: string, flags: Record<string, string> = {}): 
 
 export const defaultSettings = (): LoadedSettings => overDefaults([], []);
 
-function overDefaults(entries: Entry[], warnings: string[]): LoadedSettings {
+function overDefaults(entries: GivenSetting[], warnings: string[]): LoadedSettings {
   const values: Record<string, unknown> = {};
   const origins: Record<string, string> = {};
-  const ignored: Entry[] = [];
+  const ignored: GivenSetting[] = [];
 
   for (const entry of [...defaults(), ...entries]) {
     const name = keyNamed(entry.name);
@@ -56,7 +56,7 @@ function overDefaults(entries: Entry[], warnings: string[]): LoadedSettings {
 }
 
 /** The value of `mcpServers` is never shown, yet nobody should trust a command unseen. */
-function toBeTrusted({ name, value }: Entry): string[] {
+function toBeTrusted({ name, value }: GivenSetting): string[] {
   const servers = keyNamed(name) === "mcpServers" && mcpServers.read(value);
   return servers ? Object.entries(servers).map((server) => describeMcpServer(...server)) : [name];
 }
@@ -73,7 +73,7 @@ export function checkedValues(values: Record<string, unknown>): [KeyName, unknow
 const unknownKey = (name: string) => `${shown(name)} is not a setting.${didYouMean(name, KEY_NAMES)}`;
 const needsTrust = (key: Key, value: unknown) => key.needsTrust && !key.harmless?.includes(value);
 
-function validated(name: KeyName, entry: Entry): unknown {
+function validated(name: KeyName, entry: GivenSetting): unknown {
   const key: Key = KEYS[name];
   const value = key.kind.read(entry.value);
   if (value === undefined) {

@@ -1,14 +1,14 @@
 /** Reads the places where settings are given. */
 import { dirname, join } from "node:path";
+import { messageOf, UserError } from "../base/user-error.ts";
 import { readSettingsFile, userSettingsPath } from "./files.ts";
 import { ALIASES, flagOf, KEY_NAMES, KEYS, type Key, variableOf } from "./keys.ts";
 import { isRecord } from "./kinds.ts";
 import { type McpServer, mcpServers, readMcpServer } from "./mcp-servers.ts";
 import { MCP_FILE, PROJECT_FILE, settingsAreTrusted } from "./trust.ts";
-import { messageOf, UserError } from "./user-error.ts";
 
 /** One value as it was given, before validation. */
-export interface Entry {
+export interface GivenSetting {
   name: string;
   value: unknown;
   origin: string;
@@ -20,21 +20,21 @@ export interface Entry {
 export const isBlank = (value: unknown) => value == null || (typeof value === "string" && value.trim() === "");
 
 /** The entries of each layer, weakest first. */
-export function givenLayers(root: string, flags: Record<string, string>, warnings: string[]): Entry[][] {
+export function givenLayers(root: string, flags: Record<string, string>, warnings: string[]): GivenSetting[][] {
   return [userFile(), mcpFile(root, warnings), projectFile(root), variables(), flagEntries(flags)];
 }
 
-export function defaults(): Entry[] {
+export function defaults(): GivenSetting[] {
   const keys: [string, Key][] = Object.entries(KEYS);
   return keys.map(([name, key]) => ({ name, value: key.default, origin: "default", folder: "." }));
 }
 
-export function userFile(): Entry[] {
+export function userFile(): GivenSetting[] {
   const path = userSettingsPath();
   return entriesOf(parseFile(readSettingsFile(path) ?? "", path), path, dirname(path));
 }
 
-function projectFile(root: string): Entry[] {
+function projectFile(root: string): GivenSetting[] {
   const content = readSettingsFile(join(root, PROJECT_FILE));
   if (content === undefined) return [];
   const untrusted = !settingsAreTrusted(root, content);
@@ -42,7 +42,7 @@ function projectFile(root: string): Entry[] {
 }
 
 /** This file is other agents' too, so what Loa cannot use in it is a warning, and does not stop it. */
-function mcpFile(root: string, warnings: string[]): Entry[] {
+function mcpFile(root: string, warnings: string[]): GivenSetting[] {
   try {
     const content = readSettingsFile(join(root, MCP_FILE));
     if (content === undefined) return [];
@@ -64,13 +64,13 @@ function mcpFile(root: string, warnings: string[]): Entry[] {
   }
 }
 
-const variables = (): Entry[] =>
+const variables = (): GivenSetting[] =>
   [...ALIASES.keys(), ...KEY_NAMES].map((name) => {
     const origin = variableOf(name);
     return { name, value: process.env[origin], origin, folder: "." };
   });
 
-const flagEntries = (flags: Record<string, string>): Entry[] =>
+const flagEntries = (flags: Record<string, string>): GivenSetting[] =>
   Object.entries(flags).map(([name, value]) => ({ name, value, origin: `--${flagOf(name)}`, folder: "." }));
 
 function parseFile(content: string, origin: string): Record<string, unknown> {
@@ -92,7 +92,7 @@ function parseFile(content: string, origin: string): Record<string, unknown> {
 }
 
 /** Aliases come first, so that the proper name wins where a file has both. */
-export function entriesOf(object: Record<string, unknown>, origin: string, folder: string): Entry[] {
+export function entriesOf(object: Record<string, unknown>, origin: string, folder: string): GivenSetting[] {
   const { permissions = {}, $schema, ...rest } = object;
   if (permissions !== null && !isRecord(permissions)) {
     throw new UserError(`${origin}: permissions must be an object, such as {"mode": "ask_all"}.`);

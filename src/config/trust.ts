@@ -2,8 +2,8 @@
 import * as fs from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { messageOf, UserError } from "../base/user-error.ts";
 import { readSmallFile, stateFolder, writePrivateFile } from "./files.ts";
-import { messageOf, UserError } from "./user-error.ts";
 
 export const PROJECT_FILE = ".loa.json";
 /** The list of MCP servers that a project shares between agents. */

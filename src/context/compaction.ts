@@ -4,7 +4,7 @@ import { isSpent, layout } from "./assemble.ts";
 import { bytesOf } from "./blocks.ts";
 import { clip } from "./budget.ts";
 import { headBlocks } from "./head.ts";
-import type { Scene } from "./scene.ts";
+import type { PromptInput } from "./prompt-input.ts";
 
 /** The shares of the room below the head that stay filled. Each compaction costs the cache, so it frees most. */
 const KEPT_TURNS = 0.3;
@@ -15,13 +15,13 @@ const RECENT_TURNS = 200;
  * Which turns to drop so that the request fits its budget, and the lines that stand for them. No model is asked.
  * Undefined if even the head does not fit.
  */
-export function planCompaction(scene: Scene): { keepFrom: number; crumbs: string } | undefined {
-  const { task, attempt, budget } = scene;
-  const bare = { ...scene, attempt: { ...attempt, code: [], crumbs: "." } };
-  const room = budget.bytes - bytesOf(headBlocks(bare, task.words.length));
+export function planCompaction(promptInput: PromptInput): { keepFrom: number; crumbs: string } | undefined {
+  const { task, attempt, budget } = promptInput;
+  const bare = { ...promptInput, attempt: { ...attempt, code: [], crumbs: "." } };
+  const room = budget.bytes - bytesOf(headBlocks(bare, task.userMessages.length));
   if (room < 0) return undefined;
 
-  const thinned = layout({ ...scene, attempt: { ...attempt, thinTo: attempt.turns.length } }).turns;
+  const thinned = layout({ ...promptInput, attempt: { ...attempt, editsElidedBefore: attempt.turns.length } }).turns;
   let [kept, bytes] = [0, 0];
   for (const blocks of thinned.reverse()) {
     const calls = attempt.turns.at(-1 - kept)?.calls ?? [];
@@ -30,7 +30,7 @@ export function planCompaction(scene: Scene): { keepFrom: number; crumbs: string
     kept += 1;
   }
   const keepFrom = attempt.turns.length - kept;
-  const crumbs = breadcrumbs(scene, keepFrom, room * CRUMBS);
+  const crumbs = breadcrumbs(promptInput, keepFrom, room * CRUMBS);
   // The model has not yet read the last turn's results, so they stay in part even when the turn must go.
   const last = kept === 0 ? attempt.turns.at(-1) : undefined;
   const unread = last && [...last.calls.map(({ result }) => result?.text), ...last.notes].filter(Boolean).join("\n");
@@ -38,7 +38,7 @@ export function planCompaction(scene: Scene): { keepFrom: number; crumbs: string
 }
 
 /** A line for each of the latest dropped calls, below one line for all that went before. */
-function breadcrumbs({ step, attempt }: Scene, keepFrom: number, maxBytes: number): string {
+function breadcrumbs({ step, attempt }: PromptInput, keepFrom: number, maxBytes: number): string {
   const edited = [...attempt.edited.keys()].reverse();
   const summary = [
     `${keepFrom > 0 ? `${keepFrom} turns.` : "The code that was shown at first."}${edited.length > 0 ? ` Changed: ${someOf(edited, 20)}.` : ""}`,

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
+import { type FileDiff, type Hunk, hunksOf } from "../files/diff.ts";
+import { capLine, splitLines } from "../files/text.ts";
 import { looksLikeCode } from "../memory/search/query.ts";
-import { type FileDiff, type Hunk, hunksOf } from "../workspace/diff.ts";
-import { capLine, splitLines } from "../workspace/text.ts";
 
 const CONTEXT_LINES = 2;
 const CONTEXT_WIDTH = 160;

@@ -1,7 +1,7 @@
 /** The evaluator's prompts. It sees the goal, the diff and what the checks said, and nothing of how the work was done. */
 import { isRecord } from "../config/kinds.ts";
+import type { FileDiff } from "../files/diff.ts";
 import { someOf } from "../task/describe.ts";
-import type { FileDiff } from "../workspace/diff.ts";
 import { type Block, messageBlocks } from "./blocks.ts";
 import { clip } from "./budget.ts";
 import { userSays } from "./prompts.ts";

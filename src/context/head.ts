@@ -4,14 +4,14 @@ import type { Outcome } from "../task/events.ts";
 import { toolSpecsOf } from "../tools/tools.ts";
 import { type Block, messageBlocks, type Section, titled } from "./blocks.ts";
 import { clip, shareOf } from "./budget.ts";
+import type { PromptInput } from "./prompt-input.ts";
 import { READ_ONLY, RULES, SKILLS, smallWindow, toolsAsText, unseenImages, userSays } from "./prompts.ts";
-import type { Scene } from "./scene.ts";
 import { stepLayer } from "./step-layer.ts";
 
 const ROOMY_WINDOW = 24_000;
 
-export function headBlocks(scene: Scene, heard: number): Block[] {
-  const { task, textTools, budget } = scene;
+export function headBlocks(promptInput: PromptInput, messagesSent: number): Block[] {
+  const { task, textTools, budget } = promptInput;
   const tools = toolSpecsOf(task);
   const linesHeld = Math.round(shareOf(budget, "allResults") / 2000) * 50;
   const system = messageBlocks("system", [
@@ -27,11 +27,11 @@ export function headBlocks(scene: Scene, heard: number): Block[] {
     { layer: "project", title: "MCP servers", text: titled("MCP servers", task.mcp ?? "") },
     { layer: "project", title: "Map", text: titled("Project", task.map) },
   ]);
-  const user = messageBlocks("user", [...taskLayer(scene, heard), ...stepLayer(scene)]);
+  const user = messageBlocks("user", [...taskLayer(promptInput, messagesSent), ...stepLayer(promptInput)]);
   return [...(textTools ? [] : [{ layer: "fixed" as const, title: "Tools", tools }]), ...system, ...user];
 }
 
-export function taskLayer({ task, budget, images = new Map() }: Scene, heard: number): Section[] {
+export function taskLayer({ task, budget, images = new Map() }: PromptInput, messagesSent: number): Section[] {
   const criteria = task.plan.criteria
     .filter(({ text }) => text !== task.request)
     .map(({ text, check }) => `- ${text}${check && !text.includes(check) ? ` (\`${check}\`)` : ""}`);
@@ -48,7 +48,7 @@ export function taskLayer({ task, budget, images = new Map() }: Scene, heard: nu
     ["Read-only", task.readOnly ? READ_ONLY : ""],
     ["Attachments", attached.length > 0 ? `Attached, for read_file: ${attached.join(", ")}` : ""],
     ["Images", unseen.length > 0 ? unseenImages(unseen) : ""],
-    ["The user's words", task.words.slice(0, heard).map(userSays).join("\n")],
+    ["The user's words", task.userMessages.slice(0, messagesSent).map(userSays).join("\n")],
   ];
   return [
     ...sections.map(([title, text]): Section => ({ layer: "task", title, text })),

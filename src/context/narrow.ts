@@ -4,28 +4,28 @@ import { languageOf } from "../syntax/languages.ts";
 import type { NarrowQuestion } from "../task/events.ts";
 import { type Block, messageBlocks, type Section, titled } from "./blocks.ts";
 import { taskLayer } from "./head.ts";
+import type { PromptInput } from "./prompt-input.ts";
 import { folderRulesText } from "./prompts.ts";
-import type { Scene } from "./scene.ts";
 import { givenResults, thisStep } from "./step-layer.ts";
 
-export function narrowBlocks(scene: Scene, question: NarrowQuestion): Block[] {
-  const { task, attempt } = scene;
+export function narrowBlocks(promptInput: PromptInput, question: NarrowQuestion): Block[] {
+  const { task, attempt } = promptInput;
   const step: Omit<Section, "layer">[] = [
     ...(attempt.rules ?? []).map((rules) => ({ title: rules.path, text: folderRulesText(rules) })),
-    ...givenResults(scene),
+    ...givenResults(promptInput),
     { title: "Frames", reason: "project memory", text: titled("Notes on this project", attempt.frames.join("\n")) },
     ...attempt.code.map(({ path, reason, text }) => ({
       title: path,
       reason: reason.replaceAll("\n", "; "),
       text: `# ${path}\n\`\`\`${languageOf(path) ?? extname(path).slice(1)}\n${text}\n\`\`\``,
     })),
-    { title: "This step", text: thisStep(scene) },
+    { title: "This step", text: thisStep(promptInput) },
     { title: "Briefing", text: titled("Failing check", attempt.briefing) },
     { title: "Question", text: questionText(question) },
   ];
   return messageBlocks("user", [
     { layer: "project", title: "Instructions", text: titled("Project instructions", task.instructions) },
-    ...taskLayer(scene, task.words.length),
+    ...taskLayer(promptInput, task.userMessages.length),
     ...step.map((section): Section => ({ layer: "step", ...section })),
   ]);
 }

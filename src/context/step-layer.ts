@@ -6,24 +6,24 @@ import { allUsesOf } from "../task/older-records.ts";
 import { type Attempt, isOpen, planSteps, type StepState } from "../task/state.ts";
 import { type Section, titled } from "./blocks.ts";
 import { clip, shareOf } from "./budget.ts";
+import type { PromptInput } from "./prompt-input.ts";
 import { allShown, folderRulesText, GO_AHEAD, GO_AHEAD_ANEW, lesson, ONE_STEP } from "./prompts.ts";
-import type { Scene } from "./scene.ts";
 
 const OUTLINE_STEPS = 16;
 
-export function stepLayer(scene: Scene): Section[] {
-  const { step, attempt, budget } = scene;
+export function stepLayer(promptInput: PromptInput): Section[] {
+  const { step, attempt, budget } = promptInput;
   const failed = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
   // A fresh try has the first prompt again, which the server has cached, and is not led to the same mistake.
   const earlier = failed?.narrow || failed?.failures.at(-1)?.route === "retry" ? undefined : failed;
   const findings = clip(earlier?.failures.at(-1)?.findings ?? "", shareOf(budget, "lesson"));
   const sections: Omit<Section, "layer">[] = [
-    { title: "Plan", text: titled("Plan", planOutline(scene)) },
+    { title: "Plan", text: titled("Plan", planOutline(promptInput)) },
     { title: "Steps", text: step.kind === "work" ? ONE_STEP : "" },
     ...(attempt.rules ?? []).map((rules) => ({ title: rules.path, text: folderRulesText(rules) })),
-    { title: "Progress", text: progress(scene) },
-    ...givenResults(scene),
-    { title: "This step", text: thisStep(scene) },
+    { title: "Progress", text: progress(promptInput) },
+    ...givenResults(promptInput),
+    { title: "This step", text: thisStep(promptInput) },
     { title: "Lesson", text: earlier ? lesson(findings, earlier.rolledBack) : "" },
     { title: "Briefing", text: attempt.briefing },
     { title: "Frames", reason: "project memory", text: titled("Notes on this project", attempt.frames.join("\n")) },
@@ -48,15 +48,15 @@ function usesShown({ code }: Attempt): string {
 }
 
 /** The steps near this one. It is the same text for each of them, so that it stays in the server's cache. */
-function planOutline(scene: Scene): string {
-  const { task, budget } = scene;
-  const steps = stepsNear(scene);
+function planOutline(promptInput: PromptInput): string {
+  const { task, budget } = promptInput;
+  const steps = stepsNear(promptInput);
   const rows = steps.map(({ spec }) => `- ${spec.id}: ${headline(spec.goal, 300)}`);
   const rest = task.plan.steps.length > rows.length ? `\n(${task.plan.steps.length} steps in all)` : "";
   return task.planned ? clip(rows.join("\n") + rest, shareOf(budget, "planOutline")) : "";
 }
 
-function stepsNear({ task, step }: Scene): StepState[] {
+function stepsNear({ task, step }: PromptInput): StepState[] {
   const steps = planSteps(task);
   const own = steps.findIndex(({ spec }) => spec.id === (step.parent ?? step.spec.id));
   const first = Math.max(0, own - (own % OUTLINE_STEPS));
@@ -64,15 +64,17 @@ function stepsNear({ task, step }: Scene): StepState[] {
 }
 
 /** Which of those steps had ended when the attempt began, and how. */
-function progress(scene: Scene): string {
-  const ended = stepsNear(scene).filter((step) => !isOpen(step) && (step.endedSeq ?? Infinity) < scene.attempt.seq);
-  return [...Map.groupBy(scene.task.planned ? ended : [], ({ status }) => status)]
+function progress(promptInput: PromptInput): string {
+  const ended = stepsNear(promptInput).filter(
+    (step) => !isOpen(step) && (step.endedSeq ?? Infinity) < promptInput.attempt.seq,
+  );
+  return [...Map.groupBy(promptInput.task.planned ? ended : [], ({ status }) => status)]
     .map(([status, steps]) => `Steps ${status}: ${steps.map(({ spec }) => spec.id).join(", ")}`)
     .join("\n");
 }
 
 /** The results of the steps that this one needs, and of no others. */
-export function givenResults({ task, step, budget }: Scene): Omit<Section, "layer">[] {
+export function givenResults({ task, step, budget }: PromptInput): Omit<Section, "layer">[] {
   const given = step.spec.needs.flatMap((id) => {
     const result = task.steps.get(id)?.result;
     return result ? [{ id, result }] : [];
@@ -98,7 +100,7 @@ function describeStepResult({ summary, facts, files, symbols, artifacts }: StepR
   ].join("\n");
 }
 
-export function thisStep({ task, step: { spec, kind }, budget }: Scene): string {
+export function thisStep({ task, step: { spec, kind }, budget }: PromptInput): string {
   if (spec.goal === task.request && kind === "whole") return "";
   return [
     kind === "work" ? `# Your step: ${spec.id}` : "# Now",

@@ -1,6 +1,7 @@
-/** What a person can do to a task, from any face. Each is an event that the running process, if any, picks up. */
+/** What a person can do to a task, from any front end. Each is an event that the running process, if any, picks up. */
+
+import { UserError } from "../base/user-error.ts";
 import { addStandingRule } from "../config/trust.ts";
-import { UserError } from "../config/user-error.ts";
 import type { Answer, TaskEvent } from "../task/events.ts";
 import { editableMemos } from "../task/memos.ts";
 import type { Plan, Step } from "../task/plan.ts";

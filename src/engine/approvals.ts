@@ -1,16 +1,16 @@
 /** Which actions wait for a person. */
 
+import { UserError } from "../base/user-error.ts";
 import { isSecretPath } from "../config/secrets.ts";
 import { standingRules } from "../config/trust.ts";
-import { UserError } from "../config/user-error.ts";
+import { isPrivate } from "../files/paths.ts";
 import { sha256 } from "../journal/journal.ts";
+import { assessCommand } from "../risk/assess.ts";
+import { matchesRules } from "../risk/rules.ts";
 import type { Answer, Question } from "../task/events.ts";
 import type { Tool } from "../tools/tool.ts";
-import { isPrivate } from "../workspace/paths.ts";
-import { holdingsOf } from "./last-copies.ts";
+import { holdingsOf } from "./changes/last-copies.ts";
 import { ask } from "./person.ts";
-import { assessCommand } from "./risk/assess.ts";
-import { matchesRules } from "./risk/rules.ts";
 import type { RunContext } from "./run-context.ts";
 
 export function asksFor(
@@ -90,7 +90,7 @@ async function checkQuestion(run: RunContext, command: string): Promise<Question
 }
 
 export async function checkNeedsAsking(run: RunContext, command: string): Promise<boolean> {
-  if (run.face.person === "yes" || run.task.asked.get(checkId(command))?.answer) return false;
+  if (run.frontEnd.person === "yes" || run.task.asked.get(checkId(command))?.answer) return false;
   return (await checkQuestion(run, command)) !== undefined;
 }
 

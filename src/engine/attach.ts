@@ -1,4 +1,4 @@
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
 import { steer } from "./actions.ts";
 import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";

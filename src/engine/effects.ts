@@ -2,25 +2,25 @@
 
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { digestOutput } from "../checks/digest/digest.ts";
+import { dropBytecode } from "../files/bytecode.ts";
+import type { Found } from "../files/checkpoints.ts";
+import { lastChangeOf } from "../files/file-state.ts";
+import { scratchCopy } from "../files/scratch.ts";
+import type { Change, FileState } from "../files/types.ts";
 import { McpServers } from "../mcp/servers.ts";
+import { assessCommand } from "../risk/assess.ts";
+import { namedBy } from "../risk/touches.ts";
+import { Jobs } from "../shell/jobs.ts";
+import { runCommand } from "../shell/process.ts";
+import { ProcessTree } from "../shell/process-tree.ts";
+import type { Confinement } from "../shell/sandbox/confine.ts";
 import { parsePlain } from "../syntax/command.ts";
 import type { CommandResult, CommandStart, TaskEvent } from "../task/events.ts";
 import { checksOf } from "../task/plan.ts";
-import { dropBytecode } from "../workspace/bytecode.ts";
-import type { Found } from "../workspace/checkpoints.ts";
-import type { Confinement } from "../workspace/confine.ts";
-import { digestOutput } from "../workspace/digest/digest.ts";
-import { lastChangeOf } from "../workspace/file-state.ts";
-import { Jobs } from "../workspace/jobs.ts";
-import { runCommand } from "../workspace/process.ts";
-import { ProcessTree } from "../workspace/process-tree.ts";
-import { scratchCopy } from "../workspace/scratch.ts";
-import type { Change, FileState } from "../workspace/types.ts";
-import { attributorOf, type Outset, outsetOf } from "./attribution.ts";
-import type { CheckWatch } from "./baseline-watch.ts";
+import type { CheckWatch } from "./baselines/watch.ts";
+import { attributorOf, type Outset, outsetOf } from "./changes/attribution.ts";
 import type { Project } from "./project.ts";
-import { assessCommand } from "./risk/assess.ts";
-import { namedBy } from "./risk/touches.ts";
 import type { RunContext } from "./run-context.ts";
 import type { TaskLog } from "./task-log.ts";
 
@@ -114,7 +114,7 @@ export class Effects {
     if (!hadJobs) return project.checkpoints.scan();
     await project.checkpoints.scan(({ changes, uncovered }) => {
       // Loa's own edits and rollbacks since the last scan are among the changes.
-      const own = [...task.sets, ...task.reverts].sort((a, b) => a.seq - b.seq).flatMap((each) => each.changes);
+      const own = [...task.changeSets, ...task.reverts].sort((a, b) => a.seq - b.seq).flatMap((each) => each.changes);
       const left = new Map(own.map(({ path, after }) => [path, after]));
       const others = changes.filter(({ path, after }) => !left.has(path) || left.get(path)?.hash !== after?.hash);
       const paths = [...others.map(({ path }) => path), ...uncovered];

@@ -1,15 +1,15 @@
 /** What the user and the project have written for agents: AGENTS.md at each level, and skills. */
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { messageOf } from "../base/user-error.ts";
 import { readSmallFile, userSettingsPath } from "../config/files.ts";
-import { messageOf } from "../config/user-error.ts";
 import { clip, shareOf } from "../context/budget.ts";
+import { isThirdParty } from "../files/ignore-rules.ts";
+import { foldersAbove, pathIn } from "../files/paths.ts";
+import { decode } from "../files/text.ts";
 import { someOf } from "../task/describe.ts";
 import type { FolderRules, TaskEvent } from "../task/events.ts";
 import { projectPath, readProjectText } from "../tools/files/open.ts";
-import { isThirdParty } from "../workspace/ignore-rules.ts";
-import { foldersAbove, pathIn } from "../workspace/paths.ts";
-import { decode } from "../workspace/text.ts";
 import { mcpLayer } from "./mcp.ts";
 import type { Run } from "./run.ts";
 

@@ -1,5 +1,5 @@
-import { UserError } from "../config/user-error.ts";
-import { isRefused, tryLease } from "../workspace/lease.ts";
+import { UserError } from "../base/user-error.ts";
+import { isRefused, tryLease } from "../files/lease.ts";
 import { settleEffect } from "./effects.ts";
 import type { Project } from "./project.ts";
 import { TaskLog } from "./task-log.ts";

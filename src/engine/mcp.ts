@@ -1,13 +1,13 @@
 /** MCP calls as effects. Each is on the record as a command, so it is checkpointed, undone and settled like one. */
 
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
 import { clip } from "../context/budget.ts";
 import type { McpOutcome, McpTool } from "../mcp/connection.ts";
+import { saveLog } from "../shell/command.ts";
 import { someOf } from "../task/describe.ts";
 import type { CommandResult, CommandStart } from "../task/events.ts";
 import { findTool, schemaOf } from "../tools/mcp.ts";
 import type { ToolContext } from "../tools/tool.ts";
-import { saveLog } from "../workspace/command.ts";
 import { permitMcpCall } from "./approvals.ts";
 import { enabledServers, endCommand } from "./effects.ts";
 import type { Run } from "./run.ts";

@@ -1,10 +1,10 @@
+import { leaseHolder } from "../files/lease.ts";
 import { MAX_FRAME_CHARS } from "../memory/frames/frames.ts";
 import type { Endpoint } from "../model/endpoint.ts";
 import { FieldRefused, Overflow } from "../model/errors.ts";
 import { thinkingBound } from "../model/params.ts";
 import type { Message, ModelInfo, Reply } from "../model/types.ts";
-import { leaseHolder } from "../workspace/lease.ts";
-import { redactor } from "../workspace/mask.ts";
+import { redactor } from "../secrets/mask.ts";
 import type { Project } from "./project.ts";
 
 const RULES =

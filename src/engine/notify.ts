@@ -1,7 +1,7 @@
 /** Runs the user's `notify` command when a task ends or waits. */
 import { isatty } from "node:tty";
+import { messageOf } from "../base/user-error.ts";
 import { childEnvironment } from "../config/secrets.ts";
-import { messageOf } from "../config/user-error.ts";
 import { describeQuestion, headline } from "../task/describe.ts";
 import type { TaskEntry } from "../task/fold.ts";
 import { summaryOf } from "../task/report.ts";
@@ -13,7 +13,7 @@ const MESSAGE_CHARS = 500;
 
 /** Follows a run. The work never waits for the command; disposing does, so that the process outlives it. */
 export function notifyOf(run: Run, command: string): AsyncDisposable {
-  const { log, task, face } = run;
+  const { log, task, frontEnd } = run;
   const sent: Promise<void>[] = [];
   const told = new Set<string>();
   const send = (status: string, message: string) =>
@@ -24,7 +24,8 @@ export function notifyOf(run: Run, command: string): AsyncDisposable {
     );
 
   function onEvent(event: TaskEntry): void {
-    const waits = event.type === "asked" ? face.person === "present" : "status" in event && event.status === "waiting";
+    const waits =
+      event.type === "asked" ? frontEnd.person === "present" : "status" in event && event.status === "waiting";
     if (waits) {
       const asked = unanswered(task).find(({ id }) => !told.has(id));
       if (!asked) return;

@@ -8,17 +8,17 @@ const POLL_MS = 50;
  * The same `id` finds the same answer after a resume.
  */
 export async function ask(run: RunContext, id: string, question: Question, step?: string): Promise<Answer> {
-  const { log, task, face } = run;
+  const { log, task, frontEnd } = run;
   log.decide(({ asked }) => (asked.has(id) ? [] : [{ type: "asked", id, step, question }]));
   const asked = task.asked.get(id);
   if (!asked) throw new Error(`The question ${id} is not on the record.`);
-  if (!asked.answer && face.person === "yes") log.record({ type: "answered", id, answer: answerOfYes(question) });
+  if (!asked.answer && frontEnd.person === "yes") log.record({ type: "answered", id, answer: answerOfYes(question) });
   if (asked.answer) return asked.answer;
-  if (face.person === "absent") throw new Halt("waiting", "Waiting for a person.");
+  if (frontEnd.person === "absent") throw new Halt("waiting", "Waiting for a person.");
 
   const settled = new AbortController();
   try {
-    face.onQuestion?.(asked, settled.signal);
+    frontEnd.onQuestion?.(asked, settled.signal);
     for (run.safePoint(); !asked.answer; run.safePoint()) await Bun.sleep(POLL_MS);
     return asked.answer;
   } finally {

@@ -1,10 +1,10 @@
 /** The validation that every change to a plan passes, whether the model or a person made it. */
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
+import { pathFilter } from "../files/glob.ts";
+import { isOrdinaryFile, scanFiles } from "../files/scan.ts";
 import type { Plan, PlanFault } from "../task/plan.ts";
 import { editPlan, type PlanEdit } from "../task/plan-edit.ts";
 import { isFinished, planSteps, type Task } from "../task/state.ts";
-import { pathFilter } from "../workspace/glob.ts";
-import { isOrdinaryFile, scanFiles } from "../workspace/scan.ts";
 
 const MAX_FILES = 20_000;
 

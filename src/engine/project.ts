@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { UserError } from "../base/user-error.ts";
 import type { Settings } from "../config/keys.ts";
 import { claimStore, storeIsTrusted } from "../config/trust.ts";
-import { UserError } from "../config/user-error.ts";
+import { Checkpoints } from "../files/checkpoints.ts";
 import { Journal } from "../journal/journal.ts";
 import { Memory } from "../memory/memory.ts";
-import { Checkpoints } from "../workspace/checkpoints.ts";
 
 /** A folder that Loa works on, with what it keeps in `.loa/`. Each part opens when it is first used. */
 export class Project {

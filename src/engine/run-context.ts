@@ -1,13 +1,13 @@
 import type { Settings } from "../config/keys.ts";
 import type { Progress } from "../model/types.ts";
+import { Secrets } from "../secrets/mask.ts";
 import type { Ending } from "../task/events.ts";
 import type { Asked, Task } from "../task/state.ts";
-import { Secrets } from "../workspace/mask.ts";
 import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";
 
 /** How a terminal or a page follows a run. All that is on the record comes through the log's listeners instead. */
-export interface Face {
+export interface FrontEnd {
   /** Who answers: `--yes`, a person who can be waited for, or nobody, so that the run ends as waiting. */
   person: "yes" | "present" | "absent";
   /** Stops the run. */
@@ -43,7 +43,7 @@ export class RunContext {
   constructor(
     readonly project: Project,
     readonly log: TaskLog,
-    readonly face: Face,
+    readonly frontEnd: FrontEnd,
   ) {
     this.task = log.task;
     this.settings = project.settings;

@@ -1,14 +1,14 @@
 /** A run from end to end: the lease, the work, and how it ended. */
-import { DISK_FULL, isDiskFull, messageOf, UserError } from "../config/user-error.ts";
+import { DISK_FULL, isDiskFull, messageOf, UserError } from "../base/user-error.ts";
 import type { Endpoint } from "../model/endpoint.ts";
+import { confinementFault } from "../shell/sandbox/confine.ts";
 import type { Ending } from "../task/events.ts";
-import { confinementFault } from "../workspace/confine.ts";
 import { holdReserve, releaseReserve } from "./full-disk.ts";
 import { projectLayer } from "./instructions.ts";
 import { waitForLease } from "./lease.ts";
 import type { Project } from "./project.ts";
 import { Run } from "./run.ts";
-import { type Face, Halt } from "./run-context.ts";
+import { type FrontEnd, Halt } from "./run-context.ts";
 import { carryOut } from "./scheduler.ts";
 import type { TaskLog } from "./task-log.ts";
 import { holderName } from "./tasks.ts";
@@ -21,9 +21,9 @@ const TICKS_A_JOB_CHECK = 5;
  * Runs a task from wherever its journal leaves it, so starting and resuming are the same. The ending is recorded;
  * a fault is thrown as well.
  */
-export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint, face: Face): Promise<void> {
+export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint, frontEnd: FrontEnd): Promise<void> {
   refuseIfUndoDropped(project, log.task.id);
-  const run = new Run(project, log, endpoint, face);
+  const run = new Run(project, log, endpoint, frontEnd);
   const { notify } = project.settings;
   await using _notices = notify ? (await import("./notify.ts")).notifyOf(run, notify) : undefined;
   using _watch = watch(run);
@@ -34,7 +34,7 @@ export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint
     log.record({ type: "run_ended", status, reason });
   };
   try {
-    held.use(await waitForLease(project, holderName(log.task.id), run.signal, face.onQueued));
+    held.use(await waitForLease(project, holderName(log.task.id), run.signal, frontEnd.onQueued));
     log.sync();
     holdReserve(project.root);
     const unconfined = project.settings.sandbox && (await confinementFault());
@@ -69,7 +69,7 @@ function tendJobs({ effects: { jobs }, log }: Run): void {
 
 /** Stops the run when a person asks, from here or from another process, or when its time is up. */
 function watch(run: Run): Disposable {
-  const { face, log, settings } = run;
+  const { frontEnd, log, settings } = run;
   const deadline = Date.now() + (settings.max_minutes ?? Infinity) * 60_000;
   const stop = () => run.stop("Stopped.");
   let ticks = 0;
@@ -83,12 +83,12 @@ function watch(run: Run): Disposable {
     if (log.task.halt === "stop") stop();
     if (Date.now() > deadline) run.stop(`Stopped at the limit of ${settings.max_minutes} minutes (max_minutes).`);
   }, POLL_MS);
-  face.signal?.addEventListener("abort", stop);
-  if (face.signal?.aborted) stop();
+  frontEnd.signal?.addEventListener("abort", stop);
+  if (frontEnd.signal?.aborted) stop();
   return {
     [Symbol.dispose]() {
       clearInterval(timer);
-      face.signal?.removeEventListener("abort", stop);
+      frontEnd.signal?.removeEventListener("abort", stop);
     },
   };
 }

@@ -1,10 +1,10 @@
 import type { Endpoint } from "../model/endpoint.ts";
 import { findSkills } from "../tools/files/skills.ts";
-import { Checks } from "./baseline.ts";
+import { Checks } from "./baselines/baseline.ts";
 import { Effects } from "./effects.ts";
 import { Inference } from "./inference/infer.ts";
 import type { Project } from "./project.ts";
-import { type Face, Halt, RunContext } from "./run-context.ts";
+import { type FrontEnd, Halt, RunContext } from "./run-context.ts";
 import type { TaskLog } from "./task-log.ts";
 
 const MAX_PLAN_EDITS = 40;
@@ -17,8 +17,8 @@ export class Run extends RunContext {
   #skills?: ReturnType<typeof findSkills>;
   #planEdits = 0;
 
-  constructor(project: Project, log: TaskLog, endpoint: Endpoint, face: Face) {
-    super(project, log, face);
+  constructor(project: Project, log: TaskLog, endpoint: Endpoint, frontEnd: FrontEnd) {
+    super(project, log, frontEnd);
     this.inference = new Inference(this, endpoint);
   }
 

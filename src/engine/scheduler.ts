@@ -34,8 +34,8 @@ export async function carryOut(run: Run): Promise<{ status: Ending; reason?: str
       return { status: "not_done", reason: whyNotDone(task) };
     }
     const isAccepted = task.audit?.verdicts.every(({ status }) => status !== "unmet");
-    if (isAccepted && task.heard === task.words.length) return { status: "done" };
-    if (task.heard < task.words.length) {
+    if (isAccepted && task.messagesSent === task.userMessages.length) return { status: "done" };
+    if (task.messagesSent < task.userMessages.length) {
       log.record(added("whole", "fix", fixIt("Act on what the user has just said.")));
     } else {
       const { plan } = task;

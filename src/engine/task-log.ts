@@ -1,4 +1,4 @@
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { fold, type TaskEntry } from "../task/fold.ts";

@@ -1,10 +1,10 @@
 /** Making, finding and listing a project's tasks. */
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
+import { leaseHolder } from "../files/lease.ts";
 import type { Mode, TaskEvent } from "../task/events.ts";
 import type { Plan } from "../task/plan.ts";
 import { outcomeOf, type Status, statusOf } from "../task/report.ts";
 import type { Task } from "../task/state.ts";
-import { leaseHolder } from "../workspace/lease.ts";
 import type { Project } from "./project.ts";
 import { TaskLog } from "./task-log.ts";
 

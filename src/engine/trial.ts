@@ -1,8 +1,8 @@
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { UserError } from "../base/user-error.ts";
 import type { Settings } from "../config/keys.ts";
-import { UserError } from "../config/user-error.ts";
 import { Endpoint } from "../model/endpoint.ts";
 import type { Progress } from "../model/types.ts";
 import { count, duration, headline } from "../task/describe.ts";

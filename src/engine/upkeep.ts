@@ -1,8 +1,8 @@
 /** Giving space back: deleting tasks, dropping content that nothing names, and keeping `.loa/` under its cap. */
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../config/user-error.ts";
-import { heldFiles } from "./held-files.ts";
+import { UserError } from "../base/user-error.ts";
+import { heldFiles } from "./changes/held-files.ts";
 import { takeLease } from "./lease.ts";
 import type { Project } from "./project.ts";
 import { TaskLog } from "./task-log.ts";
@@ -87,7 +87,7 @@ function* withSpareUndoData(project: Project, tasks: TaskRow[]): Generator<strin
   for (const { id, status } of tasks) {
     if (dropped.has(id) || !["done", "not_done", "undone"].includes(status)) continue;
     const { task, damage } = new TaskLog(project.journal, id);
-    const hasUndoData = task.sets.some(({ changes }) => changes.length > 0);
+    const hasUndoData = task.changeSets.some(({ changes }) => changes.length > 0);
     if (hasUndoData && !damage && heldBy(task).every(({ how }) => how === "replaced")) yield id;
   }
 }

@@ -1,10 +1,10 @@
 /** A checkout and a branch for one task. It is a project like any other, with a `.loa/` of its own. */
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { UserError } from "../base/user-error.ts";
 import { readSmallFile } from "../config/files.ts";
 import type { Settings } from "../config/keys.ts";
 import * as trust from "../config/trust.ts";
-import { UserError } from "../config/user-error.ts";
 import { Project } from "../engine/project.ts";
 import { shareDependencies } from "./dependencies.ts";
 import { repositoryOf } from "./git.ts";

@@ -4,17 +4,17 @@
  */
 import { cpSync, existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { messageOf, UserError } from "../base/user-error.ts";
 import { isSecretPath } from "../config/secrets.ts";
-import { messageOf, UserError } from "../config/user-error.ts";
-import { ownChanges } from "../engine/own-changes.ts";
+import { ownChanges } from "../engine/changes/own-changes.ts";
 import type { Project } from "../engine/project.ts";
+import { carry } from "../files/carry.ts";
+import { sameState } from "../files/file-state.ts";
+import { foldersAbove } from "../files/paths.ts";
+import type { Change, FileState } from "../files/types.ts";
+import { redactor } from "../secrets/mask.ts";
 import { someOf } from "../task/describe.ts";
 import type { ChangeSet } from "../task/state.ts";
-import { carry } from "../workspace/carry.ts";
-import { sameState } from "../workspace/file-state.ts";
-import { redactor } from "../workspace/mask.ts";
-import { foldersAbove } from "../workspace/paths.ts";
-import type { Change, FileState } from "../workspace/types.ts";
 import { type Entries, headOf, readCommit, readIndex, writeIndex } from "./entries.ts";
 import { type Git, repositoryOf, temporaryFolder } from "./git.ts";
 import { Objects } from "./objects.ts";
@@ -45,7 +45,7 @@ export class Committer {
 
   /** Commits the parts that the branch lacks, and yields a line for each commit. */
   *commit(parts: Part[]): Generator<string> {
-    const setsOf = (some: Part[]) => some.flatMap(({ sets }) => sets).sort((a, b) => a.seq - b.seq);
+    const setsOf = (some: Part[]) => some.flatMap(({ changeSets }) => changeSets).sort((a, b) => a.seq - b.seq);
     // A later part may have rewritten an earlier one's lines, so only their sum shows what is committed already.
     const isDoneUpTo = (_: Part, last: number) => {
       const { commit, tangled } = this.#draft(setsOf(parts.slice(0, last + 1)));
@@ -53,15 +53,15 @@ export class Committer {
     };
     const left = parts.length > 1 ? parts.slice(parts.findLastIndex(isDoneUpTo) + 1) : parts;
     if (left.length > 1) refuseIfTangled(this.#draft(setsOf(left)));
-    for (const { sets, message } of left) {
-      const draft = this.#draft(sets);
+    for (const { changeSets, message } of left) {
+      const draft = this.#draft(changeSets);
       refuseIfTangled(draft);
       if (draft.commit.size > 0) yield this.#land(draft, message);
     }
   }
 
-  #draft(sets: ChangeSet[]): Draft {
-    const own = ownChanges(this.project.checkpoints, sets);
+  #draft(changeSets: ChangeSet[]): Draft {
+    const own = ownChanges(this.project.checkpoints, changeSets);
     const paths = [...own.changes.map(({ path }) => path), ...own.tangled];
     const fromTop = paths.map((path) => this.#prefix + path);
     const [head, index] = [readCommit(this.#git, headOf(this.#git), fromTop), readIndex(this.#git, fromTop)];

@@ -11,12 +11,12 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { UserError } from "../config/user-error.ts";
-import { holdsDependencies } from "../workspace/ignore-rules.ts";
-import { isInside, statIfThere } from "../workspace/paths.ts";
-import { ignoredEntries } from "../workspace/scan.ts";
-import { repointed } from "../workspace/scratch-paths.ts";
-import { isBinary } from "../workspace/text.ts";
+import { UserError } from "../base/user-error.ts";
+import { repointed } from "../checks/scratch-paths.ts";
+import { holdsDependencies } from "../files/ignore-rules.ts";
+import { isInside, statIfThere } from "../files/paths.ts";
+import { ignoredEntries } from "../files/scan.ts";
+import { isBinary } from "../files/text.ts";
 
 /** The files by which a virtual environment knows its own place, and that of a project installed as editable. */
 const KNOW_THEIR_PLACE = ["bin/*", "lib/*/site-packages/{*.pth,*.egg-link,__editable__*.py}"];

@@ -1,5 +1,5 @@
 /** The entries of git's trees and indexes, as file states whose hash is git's. */
-import type { FileState } from "../workspace/types.ts";
+import type { FileState } from "../files/types.ts";
 import type { Git } from "./git.ts";
 
 export type Entries = Map<string, FileState>;

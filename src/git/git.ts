@@ -2,7 +2,7 @@
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
 
 export class Git {
   constructor(

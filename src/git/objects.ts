@@ -1,9 +1,9 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Blobs } from "../workspace/carry.ts";
-import { isLinkMode } from "../workspace/file-state.ts";
-import { foldersAbove } from "../workspace/paths.ts";
-import type { Change, FileState } from "../workspace/types.ts";
+import type { Blobs } from "../files/carry.ts";
+import { isLinkMode } from "../files/file-state.ts";
+import { foldersAbove } from "../files/paths.ts";
+import type { Change, FileState } from "../files/types.ts";
 import { headOf, readCommit, readIndex, writeIndex } from "./entries.ts";
 import { type Git, temporaryFolder } from "./git.ts";
 

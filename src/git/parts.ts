@@ -6,7 +6,7 @@ import type { ChangeSet, Task } from "../task/state.ts";
 
 export interface Part {
   message: string;
-  sets: ChangeSet[];
+  changeSets: ChangeSet[];
 }
 
 const SUBJECT_CHARS = 71;
@@ -15,7 +15,7 @@ const commitMessage = (goal: string, summary = "") => `${headline(goal, SUBJECT_
 
 export const wholeTask = (task: Task): Part => ({
   message: commitMessage(task.request, summaryOf(task)),
-  sets: task.sets,
+  changeSets: task.changeSets,
 });
 
 /** A part for each step that did any work, in the order that they began it. A `for_each` is one step. */
@@ -24,7 +24,7 @@ export const eachStep = (task: Task): Part[] =>
     .filter(({ parent }) => parent === undefined)
     .map((step) => ({
       message: commitMessage(step.spec.goal, step.result?.summary),
-      sets: setsOf(task, step).filter(({ by }) => by !== "check"),
+      changeSets: setsOf(task, step).filter(({ by }) => by !== "check"),
     }))
-    .filter(({ sets }) => sets.length > 0)
-    .sort((a, b) => (a.sets[0]?.seq ?? 0) - (b.sets[0]?.seq ?? 0));
+    .filter(({ changeSets }) => changeSets.length > 0)
+    .sort((a, b) => (a.changeSets[0]?.seq ?? 0) - (b.changeSets[0]?.seq ?? 0));

@@ -1,8 +1,8 @@
 import { constants, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Blobs } from "../workspace/carry.ts";
-import { isLinkMode } from "../workspace/file-state.ts";
-import type { Change } from "../workspace/types.ts";
+import type { Blobs } from "../files/carry.ts";
+import { isLinkMode } from "../files/file-state.ts";
+import type { Change } from "../files/types.ts";
 import { writeIndex } from "./entries.ts";
 import { Git, temporaryFolder } from "./git.ts";
 

@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
+import { isDiskFull, messageOf, UserError } from "../base/user-error.ts";
 import { createIfNew, formatOf, prepareToKeep, shrink, synced } from "../config/sqlite.ts";
-import { isDiskFull, messageOf, UserError } from "../config/user-error.ts";
 
 const FORMAT = 1;
 
@@ -21,7 +21,7 @@ const LINKED_ROWS = `
 const SHA256 = /[\da-f]{64}/g;
 
 /** An event as stored. `seq` counts from 1 within its stream, and `time` is in milliseconds since 1970. */
-export type Entry<Event> = Event & { seq: number; time: number };
+export type JournalEntry<Event> = Event & { seq: number; time: number };
 
 export interface Row {
   stream: string;
@@ -101,11 +101,11 @@ export class Journal {
   }
 
   /** The events after `after`. A damaged record stays where it is: it is passed over here, and named by `verify`. */
-  *read<Event>(stream: string, after = 0): Generator<Entry<Event>> {
+  *read<Event>(stream: string, after = 0): Generator<JournalEntry<Event>> {
     for (const row of this.rows(stream, after)) yield* parse<Event>(row);
   }
 
-  at<Event>(stream: string, seq: number): Entry<Event> | undefined {
+  at<Event>(stream: string, seq: number): JournalEntry<Event> | undefined {
     const row = this.#db
       .query<LinkedRow, [string, number]>(`${LINKED_ROWS} where stream = ? and seq = ?`)
       .get(stream, seq);
@@ -113,7 +113,7 @@ export class Journal {
   }
 
   /** Every event of one type, in the order written, from one stream or from all. */
-  ofType<Event>(type: string, stream?: string): (Entry<Event> & { stream: string })[] {
+  ofType<Event>(type: string, stream?: string): (JournalEntry<Event> & { stream: string })[] {
     const rows =
       stream === undefined
         ? this.#db.query<LinkedRow, [string]>(`${LINKED_ROWS} where type = ? order by id`).all(type)
@@ -183,7 +183,7 @@ export class Journal {
   }
 }
 
-function parse<Event>(row: LinkedRow): Entry<Event>[] {
+function parse<Event>(row: LinkedRow): JournalEntry<Event>[] {
   const { body, seq, time, previous, hash } = row;
   if (previous !== null && chainHash(previous, row) !== hash) return [];
   try {

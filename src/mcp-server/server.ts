@@ -2,14 +2,14 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { version } from "../../package.json";
-import { messageOf } from "../config/user-error.ts";
+import { messageOf } from "../base/user-error.ts";
 import type { Project } from "../engine/project.ts";
 import { inProject } from "../memory/files.ts";
 import type { Frame } from "../memory/frames/frames.ts";
 import { renderResult } from "../memory/search/results.ts";
+import { redactor } from "../secrets/mask.ts";
 import { remember } from "../tools/remember.ts";
 import { search } from "../tools/search.ts";
-import { redactor } from "../workspace/mask.ts";
 
 const MAX_CHARS = 16_000;
 const READS = { readOnlyHint: true, openWorldHint: false };

@@ -13,9 +13,9 @@ import {
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/client/validators/cf-worker";
 import { version } from "../../package.json";
+import { messageOf, UserError } from "../base/user-error.ts";
 import { expandVariables, type McpServer } from "../config/mcp-servers.ts";
 import { childEnvironment } from "../config/secrets.ts";
-import { messageOf, UserError } from "../config/user-error.ts";
 
 export type McpTool = Tool;
 

@@ -1,5 +1,5 @@
+import { messageOf, UserError } from "../base/user-error.ts";
 import type { McpServer } from "../config/mcp-servers.ts";
-import { messageOf, UserError } from "../config/user-error.ts";
 import type { Connection, Supervisor } from "./connection.ts";
 
 /** Long enough for `npx` or `uvx` to fetch a server. */

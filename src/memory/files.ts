@@ -2,11 +2,11 @@
 
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { wideEncodingOf } from "../config/encoding.ts";
-import type { Pace } from "../config/pace.ts";
-import { type Folder, filesIn, isOrdinaryFile, scanFolders } from "../workspace/scan.ts";
-import { isTestPath } from "../workspace/test-runs/path.ts";
-import { decode, isBinary } from "../workspace/text.ts";
+import { wideEncodingOf } from "../base/encoding.ts";
+import type { Pace } from "../base/pace.ts";
+import { isTestPath } from "../checks/test-runs/path.ts";
+import { type Folder, filesIn, isOrdinaryFile, scanFolders } from "../files/scan.ts";
+import { decode, isBinary } from "../files/text.ts";
 
 /** In the order of indexing. */
 export const KINDS = ["source", "test", "doc", "data", "generated"] as const;

@@ -1,10 +1,10 @@
 /** What Loa knows about a project: its index, search over it, and Narrative Frames. */
 import { join } from "node:path";
+import { messageOf } from "../base/user-error.ts";
 import type { Settings } from "../config/settings.ts";
-import { messageOf } from "../config/user-error.ts";
+import { rememberScans } from "../files/scan.ts";
 import type { Journal } from "../journal/journal.ts";
-import { redactor } from "../workspace/mask.ts";
-import { rememberScans } from "../workspace/scan.ts";
+import { redactor } from "../secrets/mask.ts";
 import { type Frame, Frames } from "./frames/frames.ts";
 import { type FrameRequest, recall } from "./frames/recall.ts";
 import { deleteIndex, isDamage, openIndex } from "./index/database.ts";

@@ -1,8 +1,9 @@
 /** Finds out what a model can take. */
+
+import { didYouMean } from "../base/nearest.ts";
 import type { Settings } from "../config/keys.ts";
-import { didYouMean } from "../config/nearest.ts";
 import { EndpointError, Transient } from "./errors.ts";
-import { chatModels, getJson, type Listing, offer } from "./listing.ts";
+import { chatModels, getJson, type ModelList, offer } from "./listing.ts";
 import { type Probe, SERVERS, serverNamed, UNKNOWN_SERVER } from "./servers.ts";
 import type { ModelInfo } from "./types.ts";
 
@@ -12,7 +13,7 @@ const PROBE_TIMEOUT_MS = 5000;
 const LOADING_TIMEOUT_MS = 600_000;
 
 export async function describeModel(
-  listing: Listing,
+  listing: ModelList,
   wanted: string | undefined,
   settings: Settings,
   signal?: AbortSignal,
@@ -58,10 +59,10 @@ export async function describeModel(
   };
 }
 
-export const findListed = ({ models }: Listing, name: string) =>
+export const findListed = ({ models }: ModelList, name: string) =>
   models.find((model) => model.name === name || model.name === `${name}:latest`);
 
-export function unknownModel(listing: Listing, name: string): EndpointError {
+export function unknownModel(listing: ModelList, name: string): EndpointError {
   const hint = didYouMean(name, chatModels(listing));
   return new EndpointError(
     "model",
@@ -69,7 +70,7 @@ export function unknownModel(listing: Listing, name: string): EndpointError {
   );
 }
 
-function onlyModel(listing: Listing): string {
+function onlyModel(listing: ModelList): string {
   const [name, ...others] = chatModels(listing);
   if (name && others.length === 0) return name;
   throw new EndpointError(

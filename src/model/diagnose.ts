@@ -1,7 +1,8 @@
 /** The connection test: one finding for each thing that can be wrong, in the order that they depend on each other. */
+
+import { UserError } from "../base/user-error.ts";
 import type { Settings } from "../config/keys.ts";
 import type { Reasoning } from "../config/kinds.ts";
-import { UserError } from "../config/user-error.ts";
 import { findListed, unknownModel } from "./describe.ts";
 import { Endpoint } from "./endpoint.ts";
 import { EndpointError, FieldRefused, Overflow, ToolsUnsupported } from "./errors.ts";

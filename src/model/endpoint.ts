@@ -3,7 +3,7 @@ import { type ChatOptions, chat, type Post } from "./chat.ts";
 import { describeModel, unknownModel } from "./describe.ts";
 import { EndpointError, FieldRefused } from "./errors.ts";
 import { send } from "./http.ts";
-import { isWrongUrl, type Listing, listModels } from "./listing.ts";
+import { isWrongUrl, listModels, type ModelList } from "./listing.ts";
 import { fieldNamedIn, paramsFor, type ReplyOptions } from "./params.ts";
 import { ParkedPrompt } from "./parked-prompt.ts";
 import { type Watch, withRetries } from "./retry.ts";
@@ -28,14 +28,14 @@ export class Endpoint {
   private readonly parked = new ParkedPrompt();
   /** By model, the fields that the server has refused. */
   private readonly refused = new Map<string, Set<string>>();
-  private listing?: Listing;
+  private listing?: ModelList;
 
   constructor(private readonly settings: Settings) {
     this.slots = new Slots(settings.concurrency);
   }
 
   /** The models on offer. A dead endpoint fails at once, and a loading one is waited for. */
-  async list(watch: Watch = {}): Promise<Listing> {
+  async list(watch: Watch = {}): Promise<ModelList> {
     this.listing ??= await this.retrying(watch, () =>
       listModels(this.url, this.settings, LISTING_TIMEOUT_MS, watch.signal),
     );

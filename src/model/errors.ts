@@ -1,4 +1,4 @@
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
 
 export type EndpointFault = "url" | "certificate" | "key" | "model" | "down" | "timeout" | "request";
 

@@ -1,6 +1,7 @@
 /** Turns each server's way of failing into one of Loa's errors. */
+
+import { messageOf } from "../base/user-error.ts";
 import { parseJson } from "../config/kinds.ts";
-import { messageOf } from "../config/user-error.ts";
 import { EndpointError, Overflow, ToolsUnsupported, Transient, UnparsedCall } from "./errors.ts";
 import { asCount, asText, at } from "./json.ts";
 

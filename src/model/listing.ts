@@ -11,7 +11,7 @@ export interface ListedModel {
   window?: number;
 }
 
-export interface Listing {
+export interface ModelList {
   /** The API's root, with /v1 added if it only answers there. */
   url: string;
   server: string;
@@ -36,7 +36,7 @@ export async function listModels(
   access: Access,
   timeoutMs: number,
   signal?: AbortSignal,
-): Promise<Listing> {
+): Promise<ModelList> {
   try {
     return listingOf(url, await getJson(`${url}/models`, access, timeoutMs, signal));
   } catch (error) {
@@ -51,7 +51,7 @@ export async function listModels(
 export const isWrongUrl = (error: unknown): error is EndpointError =>
   error instanceof EndpointError && error.kind === "url";
 
-function listingOf(url: string, json: unknown): Listing {
+function listingOf(url: string, json: unknown): ModelList {
   const data = Array.isArray(json) ? json : at(json, "data");
   // Ollama lists null until it has a model.
   if (data !== null && !Array.isArray(data)) throw notAnApi(url, "it lists no models");
@@ -65,10 +65,10 @@ function listingOf(url: string, json: unknown): Listing {
 }
 
 /** Embedding and reranking models are listed beside the others, but cannot hold a conversation. */
-export const chatModels = ({ models }: Listing): string[] =>
+export const chatModels = ({ models }: ModelList): string[] =>
   models.map(({ name }) => name).filter((name) => !/embed|rerank|minilm|(^|\/)bge-/i.test(name));
 
-export function offer(listing: Listing): string {
+export function offer(listing: ModelList): string {
   const names = chatModels(listing);
   if (names.length === 0) return "It lists no chat model: load or pull one.";
   const more = names.length > 20 ? ` and ${names.length - 20} more` : "";

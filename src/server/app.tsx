@@ -7,20 +7,20 @@ import { MAX_UPLOAD_MIB } from "../../views/composer.tsx";
 import { documentOf } from "../../views/frame.tsx";
 import { link } from "../../views/links.ts";
 import { Refused } from "../../views/refusals.tsx";
+import { messageOf, UserError } from "../base/user-error.ts";
 import { claimStore } from "../config/trust.ts";
-import { messageOf, UserError } from "../config/user-error.ts";
 import { requireToken } from "./access.tsx";
 import { ACTIONS, WITHOUT_STORE } from "./actions/actions.ts";
 import { Form } from "./actions/form.ts";
 import { assets } from "./assets.ts";
 import { pathsLike } from "./data/paths.ts";
-import type { Desk } from "./desk.ts";
 import { downloads } from "./downloads.ts";
 import { live } from "./live.ts";
 import { viewOf } from "./query.ts";
 import { partial } from "./regions.ts";
 import { render } from "./render.tsx";
 import { SCREENS } from "./screens/screens.tsx";
+import type { ServerState } from "./server-state.ts";
 
 const HEADERS = {
   "content-security-policy":
@@ -31,7 +31,7 @@ const HEADERS = {
   "cache-control": "no-store",
 };
 
-export function createApp(desk: Desk, token: string): Hono {
+export function createApp(serverState: ServerState, token: string): Hono {
   const app = new Hono();
   app.use(async (c, next) => {
     await next();
@@ -44,12 +44,12 @@ export function createApp(desk: Desk, token: string): Hono {
     app.get(`/${name}`, (c) => c.body(text, 200, headers));
   }
   app.use(requireToken(token));
-  app.get("/live", (c) => live(c, desk));
-  app.get("/paths", async (c) => c.json(await pathsLike(desk, c.req.query("like"))));
-  app.route("/", downloads(desk));
-  app.get("*", (c) => show(c, desk));
+  app.get("/live", (c) => live(c, serverState));
+  app.get("/paths", async (c) => c.json(await pathsLike(serverState, c.req.query("like"))));
+  app.route("/", downloads(serverState));
+  app.get("*", (c) => show(c, serverState));
   const onError = (c: Context) => refuse(c, 413, `That is over ${MAX_UPLOAD_MIB} MiB in all. Attach less.`);
-  app.post("/:name", bodyLimit({ maxSize: MAX_UPLOAD_MIB * 2 ** 20, onError }), (c) => act(c, desk));
+  app.post("/:name", bodyLimit({ maxSize: MAX_UPLOAD_MIB * 2 ** 20, onError }), (c) => act(c, serverState));
   app.onError((error, c) => {
     if (error instanceof UserError) return refuse(c, 400, error.message);
     console.error(error);
@@ -58,33 +58,33 @@ export function createApp(desk: Desk, token: string): Hono {
   return app;
 }
 
-async function show(c: Context, desk: Desk): Promise<Response> {
+async function show(c: Context, serverState: ServerState): Promise<Response> {
   const name = c.req.path.slice(1);
-  if (name === "memory") await desk.checkFrames();
-  const { screen, found, html, version } = render(desk, name, c.req.query());
-  const data = { "data-version": version, "data-address": screen.address, "data-project": Bun.hash(desk.root) };
+  if (name === "memory") await serverState.checkFrames();
+  const { screen, found, html, version } = render(serverState, name, c.req.query());
+  const data = { "data-version": version, "data-address": screen.address, "data-project": Bun.hash(serverState.root) };
   return c.html(documentOf(assets(), screen.title, screen.shape ?? "ring", raw(html), data), found ? 200 : 404);
 }
 
-async function act(c: Context, desk: Desk): Promise<Response> {
+async function act(c: Context, serverState: ServerState): Promise<Response> {
   const name = c.req.param("name") ?? "";
   const action = ACTIONS.get(name);
   if (!action) return refuse(c, 404, "There is no such action. Reload the page.");
   const form = await Form.of(c.req.raw);
   const query = c.req.query();
   try {
-    if (desk.project.readonly && !WITHOUT_STORE.has(name)) {
-      claimStore(desk.root);
-      desk.reload();
+    if (serverState.project.readonly && !WITHOUT_STORE.has(name)) {
+      claimStore(serverState.root);
+      serverState.reload();
     }
-    const outcome = await action(desk, query, form, c.req.raw.signal);
+    const outcome = await action(serverState, query, form, c.req.raw.signal);
     if (typeof outcome === "object") return c.html(partial(outcome.id, "outerHTML", String(outcome.part)));
     return c.redirect(outcome ?? whence(c), 303);
   } catch (error) {
     if (error instanceof UserError) return refuse(c, 400, error.message, form.typed());
     throw error;
   } finally {
-    desk.waker.notify();
+    serverState.waker.notify();
   }
 }
 

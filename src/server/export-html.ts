@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import { exportedReport } from "../../views/exported.tsx";
 import { nameOf } from "../../views/task/shown.ts";
-import { fileDiffs } from "../engine/file-diffs.ts";
+import { fileDiffs } from "../engine/changes/file-diffs.ts";
 import type { Project } from "../engine/project.ts";
 import { verify } from "../engine/record/replay.ts";
 import { liveStatus } from "../engine/tasks.ts";
+import { redactor } from "../secrets/mask.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { foldAll } from "../task/fold.ts";
-import { redactor } from "../workspace/mask.ts";
 import { changesByStep, concernsOf, linesOf } from "./data/changes.ts";
 import { artifactText } from "./data/kept-files.ts";
 import { shownOf } from "./data/shown.ts";

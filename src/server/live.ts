@@ -1,10 +1,10 @@
 /** The event stream: each message takes a browser from the version that it shows to the present one. */
 import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
-import type { Desk } from "./desk.ts";
 import { viewOf } from "./query.ts";
 import { patch } from "./regions.ts";
 import { render, versions } from "./render.tsx";
+import type { ServerState } from "./server-state.ts";
 
 /** A browser takes two missed heartbeats for a lost connection. */
 const HEARTBEAT_MS = 10_000;
@@ -16,7 +16,7 @@ const REST = 3;
  * `until=change` ends the stream at its first message, for a proxy that holds a response back until it is complete.
  * `until=now` does not even wait, for a tab that should not occupy one of the browser's few connections.
  */
-export function live(c: Context, desk: Desk): Response {
+export function live(c: Context, serverState: ServerState): Response {
   const { view = "", until } = c.req.query();
   const { name, query } = viewOf(view);
   let version = c.req.query("version") ?? "";
@@ -25,8 +25,8 @@ export function live(c: Context, desk: Desk): Response {
   return streamSSE(c, async (stream) => {
     let due = until === "change" ? Date.now() + HEARTBEAT_MS : 0;
     while (!stream.aborted && !c.req.raw.signal.aborted) {
-      const [seen, began] = [desk.waker.count, performance.now()];
-      const page = render(desk, name, query);
+      const [seen, began] = [serverState.waker.count, performance.now()];
+      const page = render(serverState, name, query);
       const took = performance.now() - began;
       if (page.version !== version || Date.now() >= due) {
         const html = page.version === version ? "" : patch(shown, page.regions);
@@ -36,7 +36,7 @@ export function live(c: Context, desk: Desk): Response {
       }
       shown = page.regions;
       await Bun.sleep(Math.min(TICK_MS, took * REST));
-      await desk.waker.after(seen, desk.isBusy ? TICK_MS : Math.max(1, due - Date.now()));
+      await serverState.waker.after(seen, serverState.isBusy ? TICK_MS : Math.max(1, due - Date.now()));
     }
   });
 }

@@ -1,5 +1,5 @@
-import { messageOf } from "../config/user-error.ts";
-import type { Face } from "../engine/run-context.ts";
+import { messageOf } from "../base/user-error.ts";
+import type { FrontEnd } from "../engine/run-context.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { Activity } from "../task/activity.ts";
 import { describeRetry } from "../task/describe.ts";
@@ -9,7 +9,7 @@ const BYTES_A_TOKEN = 4;
 const TAIL_CHARS = 300;
 const PROGRESS_MS = 200;
 
-type Work = (log: TaskLog, face: Face) => Promise<void>;
+type Work = (log: TaskLog, frontEnd: FrontEnd) => Promise<void>;
 
 /** Runs the server's tasks one after another, in the order given. No page needs to be open. */
 export class Runner {
@@ -64,7 +64,7 @@ export class Runner {
       const follow = (event: TaskEntry) => this.#follow(event);
       listeners.add(follow);
       // The fault is on the task's record, where the page shows it. The terminal gets it too.
-      await this.work(log, this.#face()).catch((error) => console.error(`Task ${task.id}: ${messageOf(error)}`));
+      await this.work(log, this.#frontEnd()).catch((error) => console.error(`Task ${task.id}: ${messageOf(error)}`));
       listeners.delete(follow);
       this.#doing.clear();
       this.#queue.shift();
@@ -80,7 +80,7 @@ export class Runner {
     this.onChange();
   }
 
-  #face(): Face {
+  #frontEnd(): FrontEnd {
     return {
       person: "present",
       signal: this.#stop.signal,

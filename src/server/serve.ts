@@ -1,7 +1,7 @@
-import { messageOf, UserError } from "../config/user-error.ts";
+import { messageOf, UserError } from "../base/user-error.ts";
 import { tokenFor } from "./access.tsx";
 import { createApp } from "./app.tsx";
-import { Desk } from "./desk.ts";
+import { ServerState } from "./server-state.ts";
 
 interface Options {
   root: string;
@@ -15,15 +15,15 @@ export function serve({ root, overrides, hostname, port }: Options) {
   // The port is taken first, so that a start which fails leaves nothing in the project.
   const server = listen(hostname, port, (request) => app.fetch(request));
   const token = tokenFor(root);
-  const desk = new Desk(root, overrides);
-  const app = createApp(desk, token);
-  desk.start();
+  const serverState = new ServerState(root, overrides);
+  const app = createApp(serverState, token);
+  serverState.start();
   return {
     port: server.port,
     token,
     async close() {
       await server.stop(true);
-      await desk.close();
+      await serverState.close();
     },
   };
 }

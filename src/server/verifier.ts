@@ -1,4 +1,4 @@
-import { Pace } from "../config/pace.ts";
+import { Pace } from "../base/pace.ts";
 import { type Verification, verifying } from "../engine/record/replay.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Task } from "../task/state.ts";

@@ -1,5 +1,5 @@
 /** Finds the first fault in a file of data: JSON, a notebook, YAML or TOML. */
-import { messageOf } from "../config/user-error.ts";
+import { messageOf } from "../base/user-error.ts";
 import type { Fault } from "./errors.ts";
 import { jsonError } from "./json.ts";
 import { MAX_LENGTH } from "./parser.ts";

@@ -1,5 +1,5 @@
 /** Rewrites code by its shape: `old($A, $$$REST)` to `fresh($$$REST, $A)`. */
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
 import { languageOf } from "./languages.ts";
 import { type Match, nameOf, type Span, search, VARIABLE, within } from "./structural-search.ts";
 

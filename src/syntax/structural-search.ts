@@ -3,7 +3,7 @@ import type { SgNode } from "@ast-grep/wasm";
 import astGrepWasm from "@ast-grep/wasm/wasm_bg.wasm" with { type: "file" };
 import type { Node } from "web-tree-sitter";
 import { grammars } from "../../wasm/grammars.ts";
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
 import type { LanguageName } from "./languages.ts";
 import { treeSitter, withTree } from "./parser.ts";
 

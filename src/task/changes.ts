@@ -1,12 +1,12 @@
-import { isGenerated } from "../workspace/rebuildable.ts";
-import type { Change } from "../workspace/types.ts";
+import { isGenerated } from "../files/rebuildable.ts";
+import type { Change } from "../files/types.ts";
 import { type ChangeSet, childrenOf, type StepState, type Task } from "./state.ts";
 
 export { isGenerated };
 
-/** The changes of these sets that still stand, in the order that they happened. */
-export const standing = (sets: ChangeSet[]): Change[] =>
-  sets.flatMap((set) => set.changes.filter(({ path }) => !set.reverted.has(path)));
+/** The changes of these change sets that still stand, in the order that they happened. */
+export const standing = (changeSets: ChangeSet[]): Change[] =>
+  changeSets.flatMap((set) => set.changes.filter(({ path }) => !set.reverted.has(path)));
 
 /** What a history adds up to: one change a path. */
 export function netOf(history: Change[]): Change[] {
@@ -15,21 +15,22 @@ export function netOf(history: Change[]): Change[] {
   return [...net.values()].filter(({ before, after }) => !Bun.deepEquals(before, after));
 }
 
-/** The work that these sets add up to, with no by-products of checks. */
-export const netChanges = (sets: ChangeSet[]): Change[] => netOf(standing(sets.filter(({ by }) => by !== "check")));
+/** The work that these change sets add up to, with no by-products of checks. */
+export const netChanges = (changeSets: ChangeSet[]): Change[] =>
+  netOf(standing(changeSets.filter(({ by }) => by !== "check")));
 
 /** Whether any work stands. It stops at the first that does. */
-export const hasWork = (sets: ChangeSet[]): boolean =>
-  sets.some((set) => set.by !== "check" && standing([set]).length > 0);
+export const hasWork = (changeSets: ChangeSet[]): boolean =>
+  changeSets.some((set) => set.by !== "check" && standing([set]).length > 0);
 
-export const changedPaths = (sets: ChangeSet[]): string[] =>
-  netChanges(sets)
+export const changedPaths = (changeSets: ChangeSet[]): string[] =>
+  netChanges(changeSets)
     .map(({ path }) => path)
     .sort();
 
 /** A step's own change sets, and those of its children. */
 export const setsOf = (task: Task, step: StepState): ChangeSet[] =>
-  [step, ...childrenOf(task, step)].flatMap(({ sets }) => sets).sort((a, b) => a.seq - b.seq);
+  [step, ...childrenOf(task, step)].flatMap(({ changeSets }) => changeSets).sort((a, b) => a.seq - b.seq);
 
 /** Every path that a rollback took back, unless that was redone. */
 export function rolledBackPaths({ reverts }: Task): string[] {

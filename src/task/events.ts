@@ -1,6 +1,7 @@
 /** What the journal holds. These shapes are the stored format: add to them, and never change what one means. */
+
+import type { Change, FolderChange } from "../files/types.ts";
 import type { Reply } from "../model/types.ts";
-import type { Change, FolderChange } from "../workspace/types.ts";
 import type { Aftermath } from "./losses.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
 
@@ -61,7 +62,7 @@ export interface CallResult {
   text: string;
   /** One line, for a person and for the model once `text` is dropped. */
   brief: string;
-  /** For a face that names the tool itself: what the call was about, or why it failed. */
+  /** For a front end that names the tool itself: what the call was about, or why it failed. */
   subject?: string;
   /** What an edit did to the files in `subject`. */
   lines?: { added: number; removed: number };

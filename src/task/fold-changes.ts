@@ -36,7 +36,7 @@ export function foldChanges(task: Task, event: TaskEntry): void {
       const step = result.step && task.steps.get(result.step);
       if (step) step.baseline = result;
       // Before any work, a step's baseline is the task's too.
-      if (!step || !(task.baselines.has(result.command) || hasWork(task.sets)))
+      if (!step || !(task.baselines.has(result.command) || hasWork(task.changeSets)))
         task.baselines.set(result.command, result);
       break;
     }
@@ -68,15 +68,15 @@ function addSet(task: Task, found: Omit<ChangeSet, "reverted" | "time">): void {
   const { changes, uncovered, folders, lost, checkedOut } = found;
   if (![changes, uncovered, folders, lost, checkedOut].some((list) => list?.length)) return;
   const set = { ...found, time: task.updatedAt, reverted: new Set<string>() };
-  task.sets.push(set);
-  if (set.step !== undefined) task.steps.get(set.step)?.sets.push(set);
+  task.changeSets.push(set);
+  if (set.step !== undefined) task.steps.get(set.step)?.changeSets.push(set);
   if (set.by !== "check") task.audit = undefined;
 }
 
 /** An edit that was not applied does not stand, and a change that was not taken back still does. */
-function skip({ sets, reverts, inDoubt }: Task, path: string): void {
+function skip({ changeSets, reverts, inDoubt }: Task, path: string): void {
   const changes = inDoubt && "changes" in inDoubt ? inDoubt.changes : undefined;
-  const [set, revert] = [sets.at(-1), reverts.at(-1)];
+  const [set, revert] = [changeSets.at(-1), reverts.at(-1)];
   if (set && set.changes === changes) set.reverted.add(path);
   for (const [from, taken] of revert && revert.changes === changes ? revert.took : [])
     if (taken === path) from.reverted.delete(path);
@@ -86,7 +86,9 @@ function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
   const { seq, time, by, changes, folders, kept } = event;
   const step = event.step === undefined ? undefined : task.steps.get(event.step);
   const takes = new Map(event.takes);
-  const took = task.sets.flatMap((set) => (takes.get(set.seq) ?? []).map((path): [ChangeSet, string] => [set, path]));
+  const took = task.changeSets.flatMap((set) =>
+    (takes.get(set.seq) ?? []).map((path): [ChangeSet, string] => [set, path]),
+  );
   for (const [set, path] of took) set.reverted.add(path);
   const audit = by === "undo" ? task.audit : undefined;
   if (took.some(([set]) => set.by !== "check")) task.audit = undefined;

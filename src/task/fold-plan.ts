@@ -36,7 +36,7 @@ export function foldPlan(task: Task, event: TaskEntry): void {
         const old = task.steps.get(child.spec.id);
         const isDone =
           old?.status === "done" && old.spec.goal === child.spec.goal && old.spec.check === child.spec.check;
-        if (!isDone) task.steps.set(child.spec.id, { ...child, sets: old?.sets ?? [] });
+        if (!isDone) task.steps.set(child.spec.id, { ...child, changeSets: old?.changeSets ?? [] });
         return child.spec.id;
       });
       break;
@@ -103,7 +103,7 @@ function adoptPlan(task: Task, plan: Plan, seq: number): void {
   for (const spec of plan.steps) {
     const step = task.steps.get(spec.id);
     if (!step || step.status === "superseded" || !task.plan.steps.some(({ id }) => id === spec.id)) {
-      task.steps.set(spec.id, { ...newStep(spec, "work"), sets: step?.sets ?? [] });
+      task.steps.set(spec.id, { ...newStep(spec, "work"), changeSets: step?.changeSets ?? [] });
     } else if (!Bun.deepEquals(step.spec, spec)) {
       if (!isFinished(step)) restartIfRedefined(task, step, spec);
       step.spec = spec;

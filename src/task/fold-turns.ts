@@ -1,4 +1,4 @@
-import type { Change } from "../workspace/types.ts";
+import type { Change } from "../files/types.ts";
 import { netChanges } from "./changes.ts";
 import { endingOf } from "./commands.ts";
 import { stepOf } from "./describe.ts";
@@ -13,7 +13,7 @@ const VIEWS_A_FILE = 200;
 export function foldTurns(task: Task, event: TaskEntry): void {
   const step = task.steps.get(stepOf(event) ?? "");
   if (!step) return;
-  if (event.type === "attempt_started") step.attempts.push(newAttempt(event, task.words.length));
+  if (event.type === "attempt_started") step.attempts.push(newAttempt(event, task.userMessages.length));
   const attempt = step.attempts.at(-1);
   if (!attempt) return;
   const turn = attempt.turns.at(-1);
@@ -26,9 +26,9 @@ export function foldTurns(task: Task, event: TaskEntry): void {
       const kept = attempt.turns.length > attempt.keepFrom ? turn : undefined;
       // Only now does the model see what it read.
       for (const view of kept?.calls.flatMap(({ result }) => result?.views ?? []) ?? []) addView(attempt, view);
-      task.heard = Math.max(task.heard, event.heard);
-      attempt.heardLast = event.heard;
-      (kept ?? attempt).heard = event.heard;
+      task.messagesSent = Math.max(task.messagesSent, event.heard);
+      attempt.messagesSentLast = event.heard;
+      (kept ?? attempt).messagesSent = event.heard;
       break;
     }
     case "reply": {
@@ -75,7 +75,7 @@ export function foldTurns(task: Task, event: TaskEntry): void {
     }
     case "noted":
       turn?.notes.push(event.text);
-      for (const command of event.told ?? []) attempt.told.add(command);
+      for (const command of event.told ?? []) attempt.baselinesReported.add(command);
       if (turn && !event.told) turn.reviewed = true;
       break;
     case "step_failed":
@@ -84,19 +84,19 @@ export function foldTurns(task: Task, event: TaskEntry): void {
         route: event.route,
         number: step.attempts.length,
         turns: attempt.turns.length,
-        work: netChanges(step.sets),
+        work: netChanges(step.changeSets),
       });
       attempt.seenResults.clear();
       if (turn) turn.reviewed = true;
       if (event.route === "repair" || event.route === "clarify") turn?.notes.push(event.failure.findings);
       break;
     case "compacted":
-      attempt.heard = attempt.turns[event.keepFrom - 1]?.heard ?? attempt.heard;
+      attempt.messagesSent = attempt.turns[event.keepFrom - 1]?.messagesSent ?? attempt.messagesSent;
       attempt.turns.slice(attempt.keepFrom, event.keepFrom).forEach(forgetTexts);
       Object.assign(attempt, {
         keepFrom: event.keepFrom,
         crumbs: event.crumbs,
-        thinTo: attempt.turns.length,
+        editsElidedBefore: attempt.turns.length,
         code: [],
       });
       // Reading again what was dropped is no loop.
@@ -111,7 +111,7 @@ export function foldTurns(task: Task, event: TaskEntry): void {
   }
 }
 
-function newAttempt(event: TaskEntry & { type: "attempt_started" }, heard: number): Attempt {
+function newAttempt(event: TaskEntry & { type: "attempt_started" }, messagesSent: number): Attempt {
   const attempt: Attempt = {
     seq: event.seq,
     open: true,
@@ -120,12 +120,12 @@ function newAttempt(event: TaskEntry & { type: "attempt_started" }, heard: numbe
     rules: event.rules,
     narrow: event.narrow,
     briefing: event.briefing,
-    told: new Set(event.told),
+    baselinesReported: new Set(event.told),
     turns: [],
     keepFrom: 0,
-    thinTo: 0,
-    heard,
-    heardLast: heard,
+    editsElidedBefore: 0,
+    messagesSent,
+    messagesSentLast: messagesSent,
     views: new Map(),
     knownWhole: new Map(),
     edited: new Map(),

@@ -1,4 +1,4 @@
-import type { Entry } from "../journal/journal.ts";
+import type { JournalEntry } from "../journal/journal.ts";
 import type { TaskEvent } from "./events.ts";
 import { foldChanges } from "./fold-changes.ts";
 import { foldPlan } from "./fold-plan.ts";
@@ -6,7 +6,7 @@ import { foldTurns } from "./fold-turns.ts";
 import { foldMemos } from "./memos.ts";
 import { newTask, type Task } from "./state.ts";
 
-export type TaskEntry = Entry<TaskEvent>;
+export type TaskEntry = JournalEntry<TaskEvent>;
 
 /** Moves `task` on by one event, in place, so that the cost of an event does not grow with the task. */
 export function fold(task: Task, event: TaskEntry): Task {
@@ -52,7 +52,7 @@ function foldCourse(task: Task, event: TaskEntry): void {
       task.halt = event.how;
       break;
     case "steered":
-      task.words.push(event.text);
+      task.userMessages.push(event.text);
       break;
     case "warned":
       task.warnings.push(event.text);
@@ -75,8 +75,9 @@ function foldCourse(task: Task, event: TaskEntry): void {
       asked.answer = event.answer;
       const { text, by } = event.answer;
       if (by !== "person" || !text) break;
-      if (asked.question.kind === "question") task.words.push(`${text}\n(asked: ${asked.question.text.slice(0, 200)})`);
-      if (asked.question.kind === "plan") task.words.push(text);
+      if (asked.question.kind === "question")
+        task.userMessages.push(`${text}\n(asked: ${asked.question.text.slice(0, 200)})`);
+      if (asked.question.kind === "plan") task.userMessages.push(text);
       break;
     }
     case "artifact_saved":

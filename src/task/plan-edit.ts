@@ -1,4 +1,4 @@
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
 import { type Criterion, type Plan, type PlanFault, planFaults, type Step } from "./plan.ts";
 
 /**

@@ -1,6 +1,6 @@
 import { isNode, LineCounter, parseDocument, stringify } from "yaml";
 import * as z from "zod/mini";
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
 import { MAX_STEPS, type Plan, type PlanFault, planFaults } from "./plan.ts";
 
 const MAX_CHARS = 1_000_000;

@@ -1,4 +1,4 @@
-import { appliesAtAnyDepth } from "../workspace/glob.ts";
+import { appliesAtAnyDepth } from "../files/glob.ts";
 
 export interface Criterion {
   text: string;

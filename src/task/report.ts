@@ -54,7 +54,7 @@ export const resultOf = (task: Task) => ({
   reason: task.reason,
   summary: summaryOf(task),
   criteria: verdictsOf(task),
-  changed: changedPaths(task.sets),
+  changed: changedPaths(task.changeSets),
   usage: task.usage,
 });
 
@@ -63,7 +63,7 @@ export const outcomeOf = (task: Task): Outcome => ({
   request: task.request,
   status: statusOf(task),
   summary: summaryOf(task),
-  changed: changedPaths(task.sets),
-  words: task.words,
+  changed: changedPaths(task.changeSets),
+  words: task.userMessages,
   ...task.retold,
 });

@@ -1,6 +1,7 @@
-/** The state that a task's events fold into. Every face reads this, and only `fold` writes it. */
+/** The state that a task's events fold into. Every front end reads this, and only `fold` writes it. */
+
+import type { Change, FolderChange } from "../files/types.ts";
 import type { Call, Reply, Usage } from "../model/types.ts";
-import type { Change, FolderChange } from "../workspace/types.ts";
 import type * as Event from "./events.ts";
 import type { Aftermath } from "./losses.ts";
 import type { Plan, Step } from "./plan.ts";
@@ -24,7 +25,7 @@ export interface Turn extends Pick<Reply, "text" | "reasoning" | "end">, Omit<Ev
   /** What Loa told the model after the calls' results. */
   notes: string[];
   /** How many of the person's messages the model had in the request after this turn. */
-  heard?: number;
+  messagesSent?: number;
   /** How often the freshest of its calls has now given the same result with nothing changed. */
   repeats: number;
   /** How often the files that it changed have now been in that very state. */
@@ -51,17 +52,17 @@ export interface Attempt {
   narrow?: Event.NarrowQuestion;
   /** How things stood at its start, and the checks whose baseline the model has been told. */
   briefing: string;
-  told: Set<string>;
+  baselinesReported: Set<string>;
   turns: Turn[];
   /** Turns before this one are out of the context, and `crumbs` stands for them. */
   keepFrom: number;
   crumbs?: string;
   /** In the kept turns before this one, applied edits are out of the context too. */
-  thinTo: number;
+  editsElidedBefore: number;
   /** How many of the person's messages stand above the turns. */
-  heard: number;
+  messagesSent: number;
   /** How many of them its latest request held in all. */
-  heardLast: number;
+  messagesSentLast: number;
   /** Each file that the model knows, with the numbered lines that it was shown. */
   views: Map<string, Event.View[]>;
   /** By path, the hash of a version that the model knows whole, though not its line numbers. */
@@ -93,7 +94,7 @@ export interface StepState {
   /** The recovery that is chosen and not yet carried out. */
   route?: Event.Route;
   baseline?: Event.CommandResult;
-  sets: ChangeSet[];
+  changeSets: ChangeSet[];
   facts: string[];
   verdicts: Event.Verdict[];
   flags: Event.Flag[];
@@ -179,9 +180,9 @@ export interface Task extends Omit<Event.TaskStarted, "type"> {
   approved: Set<string>;
   /** The plan's steps, the children of `for_each` steps, and planning steps. */
   steps: Map<string, StepState>;
-  /** What the person said after the request, verbatim. The model has had the first `heard`. */
-  words: string[];
-  heard: number;
+  /** What the person said after the request, verbatim. The model has had the first `messagesSent`. */
+  userMessages: string[];
+  messagesSent: number;
   /** What later tasks of the session are told of this one, if a person has edited that. */
   retold?: Pick<Event.Outcome, "summary" | "words">;
   asked: Map<string, Asked>;
@@ -196,7 +197,7 @@ export interface Task extends Omit<Event.TaskStarted, "type"> {
   jobs: Map<string, { command: string; output: number; status: "running" | "stopping" | "ended" }>;
   /** The effect whose intent is recorded and whose result is not. */
   inDoubt?: { command: Event.CommandStart } | { changes: Change[]; folders?: FolderChange[] };
-  sets: ChangeSet[];
+  changeSets: ChangeSet[];
   reverts: Revert[];
   requests: RequestState[];
   usage: { calls: number; prompt_tokens: number; cached_tokens: number; completion_tokens: number };
@@ -224,15 +225,15 @@ export const newTask = (id: string): Task => ({
   planned: false,
   approved: new Set(),
   steps: new Map(),
-  words: [],
-  heard: 0,
+  userMessages: [],
+  messagesSent: 0,
   asked: new Map(),
   artifacts: new Map(),
   baselines: new Map(),
   lastRuns: new Map(),
   commands: 0,
   jobs: new Map(),
-  sets: [],
+  changeSets: [],
   reverts: [],
   requests: [],
   usage: { calls: 0, prompt_tokens: 0, cached_tokens: 0, completion_tokens: 0 },
@@ -246,7 +247,7 @@ export const newStep = (spec: Step, kind: Event.StepKind): StepState => ({
   status: "pending",
   attempts: [],
   retriedAt: 0,
-  sets: [],
+  changeSets: [],
   facts: [],
   verdicts: [],
   flags: [],

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { didYouMean } from "../config/nearest.ts";
-import { UserError } from "../config/user-error.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { UserError } from "../base/user-error.ts";
 import type { McpTool } from "../mcp/connection.ts";
 import { endingOf, passed } from "../task/commands.ts";
 import type { CommandResult } from "../task/events.ts";

@@ -3,13 +3,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
-import { messageOf, UserError } from "../config/user-error.ts";
+import { messageOf, UserError } from "../base/user-error.ts";
+import { indentOf } from "../edit/indent.ts";
+import { findMatches } from "../edit/match.ts";
+import { asSent, replaceText } from "../edit/patch.ts";
+import { decode, joinLines, splitLines } from "../files/text.ts";
 import type { Lines } from "../syntax/folds.ts";
 import { outline } from "../syntax/outline.ts";
-import { indentOf } from "../workspace/patch/indent.ts";
-import { findMatches } from "../workspace/patch/match.ts";
-import { asSent, replaceText } from "../workspace/patch/patch.ts";
-import { decode, joinLines, splitLines } from "../workspace/text.ts";
 import { type Edit, headerOf, looksLikeHeader, parseEdits } from "./files/edit-script.ts";
 import { checked, type Edited, editOf, reportEdits } from "./files/edited.ts";
 import type { Placed } from "./files/layout.ts";

@@ -1,11 +1,11 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { messageOf, UserError } from "../config/user-error.ts";
+import { messageOf, UserError } from "../base/user-error.ts";
+import { isPrivate } from "../files/paths.ts";
+import { hashOf } from "../files/store.ts";
+import { decode, splitLines } from "../files/text.ts";
 import { outline } from "../syntax/outline.ts";
-import { isPrivate } from "../workspace/paths.ts";
-import { hashOf } from "../workspace/store.ts";
-import { decode, splitLines } from "../workspace/text.ts";
 import { listParts, outlineOf, partsToList, spellLines, WHOLE_FILE_CHARS } from "./files/listing.ts";
 import { missing } from "./files/names.ts";
 import { artifactName, findSymbol, projectPath, readText } from "./files/open.ts";

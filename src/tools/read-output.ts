@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
+import { decode, splitLines } from "../files/text.ts";
 import type { Lines } from "../syntax/folds.ts";
-import { decode, splitLines } from "../workspace/text.ts";
 import { listParts, mergeRanges } from "./files/listing.ts";
 import { readText } from "./files/open.ts";
 import { briefly, defineTool } from "./tool.ts";

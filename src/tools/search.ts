@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
+import { isGlob } from "../files/glob.ts";
 import { renderResult } from "../memory/search/results.ts";
-import { isGlob } from "../workspace/glob.ts";
 import { missing } from "./files/names.ts";
 import { projectPath } from "./files/open.ts";
 import { briefly, defineTool } from "./tool.ts";

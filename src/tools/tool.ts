@@ -1,12 +1,12 @@
 import type * as z from "zod/mini";
-import { isDiskFull, UserError } from "../config/user-error.ts";
+import { isDiskFull, UserError } from "../base/user-error.ts";
+import type { Checkpoints } from "../files/checkpoints.ts";
+import { StoreFault } from "../files/store.ts";
 import type { McpTool } from "../mcp/connection.ts";
 import type { Memory } from "../memory/memory.ts";
+import type { Jobs } from "../shell/jobs.ts";
 import type { CallResult, CommandResult } from "../task/events.ts";
 import type { Proposal } from "../task/plan-edit.ts";
-import type { Checkpoints } from "../workspace/checkpoints.ts";
-import type { Jobs } from "../workspace/jobs.ts";
-import { StoreFault } from "../workspace/store.ts";
 import type { Seen } from "./files/seen.ts";
 import type { Skills } from "./files/skills.ts";
 

@@ -1,6 +1,6 @@
 /** The tools on offer, their schemas as a server gets them, and the reading of a call's arguments. */
 
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/user-error.ts";
 import type { ToolSpec } from "../model/types.ts";
 import type { Task } from "../task/state.ts";
 import { askUser } from "./ask-user.ts";

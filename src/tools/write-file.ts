@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import { UserError } from "../config/user-error.ts";
-import { replaceWhole } from "../workspace/patch/patch.ts";
-import { decode } from "../workspace/text.ts";
+import { UserError } from "../base/user-error.ts";
+import { replaceWhole } from "../edit/patch.ts";
+import { decode } from "../files/text.ts";
 import { checked, editOf, reportEdits } from "./files/edited.ts";
 import { refuseOddPath } from "./files/names.ts";
 import { artifactName, projectPath, readProjectText } from "./files/open.ts";

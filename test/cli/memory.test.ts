@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { tryLease } from "../../src/workspace/lease.ts";
+import { tryLease } from "../../src/files/lease.ts";
 import { padding, SHOP } from "../support/memory.ts";
 import { call, calls, say, serveScript } from "../support/model-server.ts";
 import { makeProject, until } from "../support/project.ts";

@@ -1,6 +1,6 @@
 /** Secrets that are cut short, committed, in another checkout or oddly named, and values that only sound secret. */
 import { expect, test } from "bun:test";
-import { redactor } from "../../src/workspace/mask.ts";
+import { redactor } from "../../src/secrets/mask.ts";
 import { makeRepository, worker } from "../git/repository.ts";
 import { call, calls } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { childEnvironment, isSecretPath } from "../../src/config/secrets.ts";
-import { redactor } from "../../src/workspace/mask.ts";
+import { redactor } from "../../src/secrets/mask.ts";
 import { freshUser } from "./fresh-user.ts";
 
 const place = freshUser();

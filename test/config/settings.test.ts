@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import { lstatSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { UserError } from "../../src/base/user-error.ts";
 import { saveUserSettings } from "../../src/config/save.ts";
 import { KEY_NAMES, loadSettings, userSettingsPath } from "../../src/config/settings.ts";
 import { trustProject } from "../../src/config/trust.ts";
-import { UserError } from "../../src/config/user-error.ts";
 import { freshUser } from "./fresh-user.ts";
 
 const place = freshUser();

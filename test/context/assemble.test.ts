@@ -58,13 +58,13 @@ test("any context fits its budget, holds the goal and each of the person's words
           expect([whole.includes("THE GOAL"), whole.isWellFormed(), whole.match(/WORD\d+/g) ?? []]).toEqual([
             true,
             true,
-            scene.task.words,
+            scene.task.userMessages,
           ]);
           expect(messages.map(({ role }) => role[0]).join("")).toMatch(/^su(au|at+)*$/);
           expect(messages.slice(0, last.length)).toEqual(last);
           last = messages;
 
-          record({ type: "request", role: "executing", params: {}, heard: scene.task.words.length });
+          record({ type: "request", role: "executing", params: {}, heard: scene.task.userMessages.length });
           const made = calls.map(([argument], i) => ({
             id: `${index}.${i}`,
             name: "write_file",

@@ -1,6 +1,6 @@
 /** The programs that these tests need from outside, and the small task that they all run. */
 import { join } from "node:path";
-import { confinementFault } from "../../src/workspace/confine.ts";
+import { confinementFault } from "../../src/shell/sandbox/confine.ts";
 import { calls } from "../support/model-server.ts";
 import { finish, patch } from "../support/replies.ts";
 

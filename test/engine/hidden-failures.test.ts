@@ -1,6 +1,6 @@
 /** An old failure must neither hide a new one, nor be taken for a pass. */
 import { expect, test } from "bun:test";
-import { mayHaveLeftTests } from "../../src/workspace/test-runs/command.ts";
+import { mayHaveLeftTests } from "../../src/checks/test-runs/command.ts";
 import { worker } from "../git/repository.ts";
 import { calls, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";

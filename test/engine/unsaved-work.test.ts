@@ -1,6 +1,6 @@
 /** Logs, stashes and ignored files are told from what a build or the task made. */
 import { expect, test } from "bun:test";
-import { assessCommand } from "../../src/engine/risk/assess.ts";
+import { assessCommand } from "../../src/risk/assess.ts";
 import { makeRepository, work, worker } from "../git/repository.ts";
 import { makeProject } from "../support/project.ts";
 import { create, finish, patch, shell } from "../support/replies.ts";

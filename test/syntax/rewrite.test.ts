@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { UserError } from "../../src/config/user-error.ts";
+import { UserError } from "../../src/base/user-error.ts";
 import { rewrite, wordsOf } from "../../src/syntax/rewrite.ts";
 
 async function rewritten(path, text, pattern, replacement) {

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { eventually, makeProject, snapshot, source, startScript } from "./project.ts";
 
 const applyScript = (p, changes) => `
-  const { Checkpoints } = await import(${source("checkpoints.ts")});
+  const { Checkpoints } = await import(${source("files/checkpoints.ts")});
   const checkpoints = new Checkpoints(${JSON.stringify(p.root)}, ${JSON.stringify(p.store)});
   try { checkpoints.apply(${JSON.stringify(changes)}) } catch (error) { console.log(error.message) }`;
 

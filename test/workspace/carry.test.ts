@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { carry } from "../../src/workspace/carry.ts";
+import { carry } from "../../src/files/carry.ts";
 
 const blobs = { get: (hash) => Buffer.from(hash, "latin1"), put: (bytes) => Buffer.from(bytes).toString("latin1") };
 const state = (hash) => ({ hash, mode: 0o100644 });

@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
-import { Checkpoints } from "../../src/workspace/checkpoints.ts";
+import { Checkpoints } from "../../src/files/checkpoints.ts";
 import { makeProject, snapshot } from "./project.ts";
 
 const summary = ({ changes }) => changes.map((c) => `${c.before ? (c.after ? "~" : "-") : "+"}${c.path}`);

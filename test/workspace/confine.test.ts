@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { confinementFault } from "../../src/workspace/confine.ts";
+import { confinementFault } from "../../src/shell/sandbox/confine.ts";
 import { calls, say, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
 import { create, finish, lastOf, met, patch, shell } from "../support/replies.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { countLines, followLines, hunksOf, unifiedDiff } from "../../src/workspace/diff.ts";
-import { capLine, decode, isBinary, splitLines } from "../../src/workspace/text.ts";
+import { countLines, followLines, hunksOf, unifiedDiff } from "../../src/files/diff.ts";
+import { capLine, decode, isBinary, splitLines } from "../../src/files/text.ts";
 
 test("text is shown without its BOM, and split at LF and CRLF only", () => {
   expect(splitLines(decode(Buffer.from("\uFEFFa\r\nb\rc\n\n")))).toEqual(["a", "b\rc", ""]);

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
-import { isRefused, leaseHolder, tryLease } from "../../src/workspace/lease.ts";
+import { isRefused, leaseHolder, tryLease } from "../../src/files/lease.ts";
 import { firstOutput, isAlive, makeProject, source, startScript } from "./project.ts";
 
 const script = (p, body) =>
-  `const { tryLease, leaseHolder } = await import(${source("lease.ts")}), store = ${JSON.stringify(p.store)}; ${body}`;
+  `const { tryLease, leaseHolder } = await import(${source("files/lease.ts")}), store = ${JSON.stringify(p.store)}; ${body}`;
 
 test("a second taker is told who holds the lease, in this process and in another", async () => {
   using p = makeProject();

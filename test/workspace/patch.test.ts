@@ -7,8 +7,8 @@ import {
   replaceLines,
   replaceText,
   replaceWhole,
-} from "../../src/workspace/patch/patch.ts";
-import { decode } from "../../src/workspace/text.ts";
+} from "../../src/edit/patch.ts";
+import { decode } from "../../src/files/text.ts";
 
 const bytes = (text) => Buffer.from(text);
 const latin1 = (text) => Buffer.from(text, "latin1");

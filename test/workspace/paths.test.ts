@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { UserError } from "../../src/config/user-error.ts";
-import { resolveInProject } from "../../src/workspace/paths.ts";
+import { UserError } from "../../src/base/user-error.ts";
+import { resolveInProject } from "../../src/files/paths.ts";
 import { makeProject } from "./project.ts";
 
 test("a path resolves to the real file, whether or not that exists", () => {

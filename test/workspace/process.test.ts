@@ -1,15 +1,15 @@
 import { describe, expect, test } from "bun:test";
 import fs from "node:fs";
-import { confinementFault } from "../../src/workspace/confine.ts";
-import { Jobs } from "../../src/workspace/jobs.ts";
-import { runCommand } from "../../src/workspace/process.ts";
+import { Jobs } from "../../src/shell/jobs.ts";
+import { runCommand } from "../../src/shell/process.ts";
+import { confinementFault } from "../../src/shell/sandbox/confine.ts";
 import { eventually, isAlive, makeProject, source, startScript } from "./project.ts";
 
 const optionsFor = (p) => ({ cwd: p.root, timeoutSeconds: 20, logFile: `${p.outside}/logs/out` });
 const run = (p, command, more = {}) =>
   runCommand(command, { ...optionsFor(p), signal: new AbortController().signal, ...more });
 const script = (p, command, more = {}) => `
-  const { runCommand } = await import(${source("process.ts")});
+  const { runCommand } = await import(${source("shell/process.ts")});
   const options = { ...${JSON.stringify({ ...optionsFor(p), ...more })}, signal: new AbortController().signal };
   const result = await runCommand(${JSON.stringify(command)}, options);`;
 
@@ -142,7 +142,7 @@ describe("in the background", () => {
   test("a job does not keep Loa from exiting, and does not outlive it", async () => {
     using p = makeProject();
     const loa = startScript(`
-      const { Jobs } = await import(${source("jobs.ts")});
+      const { Jobs } = await import(${source("shell/jobs.ts")});
       new Jobs().start("echo $$ > pids; exec sleep 30", ${JSON.stringify(optionsFor(p))});
       while (!(await Bun.file(${JSON.stringify(p.at("pids"))}).exists())) await Bun.sleep(10);`);
     expect(await loa.exited).toBe(0);
@@ -153,7 +153,7 @@ describe("in the background", () => {
 test("a machine that cannot confine commands gets the reason", async () => {
   using p = makeProject({ "bin/bwrap": "#!/bin/sh\necho 'No permissions to create a namespace' >&2; exit 1" });
   p.sh("chmod +x bin/bwrap");
-  const ask = `console.log(await (await import(${source("confine.ts")})).confinementFault())`;
+  const ask = `console.log(await (await import(${source("shell/sandbox/confine.ts")})).confinementFault())`;
   expect(await startScript(ask, { env: { PATH: p.root } }).stdout.text()).toContain("not installed");
   expect(await startScript(ask, { env: { PATH: p.at("bin") } }).stdout.text()).toContain("No permissions");
 });

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { Checkpoints } from "../../src/workspace/checkpoints.ts";
-import { planRevert } from "../../src/workspace/revert.ts";
+import { Checkpoints } from "../../src/files/checkpoints.ts";
+import { planRevert } from "../../src/files/revert.ts";
 
-export const source = (name) => JSON.stringify(join(import.meta.dir, "../../src/workspace", name));
+export const source = (name) => JSON.stringify(join(import.meta.dir, "../../src", name));
 
 /** A temporary project with checkpoints, in a folder of its own that also has room for what lies outside. */
 export function makeProject(files = {}, options = {}) {

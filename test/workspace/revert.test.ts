@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fs from "node:fs";
 import * as fc from "fast-check";
-import { planRevert } from "../../src/workspace/revert.ts";
+import { planRevert } from "../../src/files/revert.ts";
 import { makeProject, snapshot } from "./project.ts";
 
 const numRuns = 40;

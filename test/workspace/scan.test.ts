@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { ignoredEntries, rememberScans, scanFiles } from "../../src/workspace/scan.ts";
+import { ignoredEntries, rememberScans, scanFiles } from "../../src/files/scan.ts";
 import { makeProject } from "./project.ts";
 
 rememberScans();

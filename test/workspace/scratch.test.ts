@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fs from "node:fs";
-import { scratchCopy } from "../../src/workspace/scratch.ts";
+import { scratchCopy } from "../../src/files/scratch.ts";
 import { makeProject, snapshot } from "./project.ts";
 
 const asBefore = (changes) => new Map(changes.map((change) => [change.path, change.before]));

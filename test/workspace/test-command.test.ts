@@ -4,8 +4,8 @@ import {
   isTestCommand,
   leadsToTests,
   mayHaveLeftTests,
-} from "../../src/workspace/test-runs/command.ts";
-import { isTestPath } from "../../src/workspace/test-runs/path.ts";
+} from "../../src/checks/test-runs/command.ts";
+import { isTestPath } from "../../src/checks/test-runs/path.ts";
 import { makeProject } from "./project.ts";
 
 const npm = { "package.json": '\uFEFF{"scripts":{"test":"mocha"}}' };

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { digestOutput } from "../../src/workspace/digest/digest.ts";
-import { readTestRun } from "../../src/workspace/test-runs/read.ts";
+import { digestOutput } from "../../src/checks/digest/digest.ts";
+import { readTestRun } from "../../src/checks/test-runs/read.ts";
 
 // Real runs of each runner on one tiny project.
 const folder = `${import.meta.dir}/../fixtures/test-runs`;

@@ -1,11 +1,11 @@
 /** Real reports, from projects in which the parts a and b have a test of the same name. */
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
-import { digestOutput } from "../../src/workspace/digest/digest.ts";
-import { readTestRun } from "../../src/workspace/test-runs/read.ts";
-import { readGoEvents } from "../../src/workspace/test-runs/reports/go.ts";
-import { readHookReport } from "../../src/workspace/test-runs/reports/json.ts";
-import { readJUnit } from "../../src/workspace/test-runs/reports/junit.ts";
+import { digestOutput } from "../../src/checks/digest/digest.ts";
+import { readTestRun } from "../../src/checks/test-runs/read.ts";
+import { readGoEvents } from "../../src/checks/test-runs/reports/go.ts";
+import { readHookReport } from "../../src/checks/test-runs/reports/json.ts";
+import { readJUnit } from "../../src/checks/test-runs/reports/junit.ts";
 
 const fixture = (name) => readFileSync(`${import.meta.dir}/../fixtures/test-reports/${name}`, "utf8");
 const listed = ({ tests }) => tests.map(({ unit, name, outcome }) => `${unit} ${name} ${outcome}`.trim()).sort();

@@ -1,6 +1,6 @@
 /** A file's diff as rows: changed lines with their context, and a gap for each stretch that is folded away. */
-import { type FileDiff, hunksOf } from "../../src/workspace/diff.ts";
-import { capLine, splitLines } from "../../src/workspace/text.ts";
+import { type FileDiff, hunksOf } from "../../src/files/diff.ts";
+import { capLine, splitLines } from "../../src/files/text.ts";
 import { highlight, markRanges, type Span } from "./highlight.ts";
 
 export interface Line {

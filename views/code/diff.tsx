@@ -1,5 +1,5 @@
+import type { FileDiff } from "../../src/files/diff.ts";
 import { count } from "../../src/task/describe.ts";
-import type { FileDiff } from "../../src/workspace/diff.ts";
 import type { Params } from "../links.ts";
 import { Empty } from "../parts.tsx";
 import { figure } from "../words/figures.ts";

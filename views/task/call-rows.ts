@@ -50,7 +50,7 @@ export function callRows(
 ): CallRow[] {
   const rows: CallRow[] = [];
   const questions = new Map([...task.asked.values()].map((asked) => [keyOf(asked), asked]));
-  let heard = attempt.turns[first - 1]?.heard ?? attempt.heard;
+  let messagesSent = attempt.turns[first - 1]?.messagesSent ?? attempt.messagesSent;
   for (const [offset, turn] of attempt.turns.slice(first, last).entries()) {
     const { request } = turn;
     if (turn.text.trim()) rows.push({ id: `${request}`, verb: "Says", text: headline(turn.text, 280), request });
@@ -61,8 +61,8 @@ export function callRows(
       if (!row.reads || !previous?.reads) rows.push(row);
       else Object.assign(previous, merged([...previous.reads, call]));
     }
-    for (const text of task.words.slice(heard, turn.heard ?? heard)) {
-      rows.push({ id: `word-${heard++}`, verb: "You", text: headline(text, 280) });
+    for (const text of task.userMessages.slice(messagesSent, turn.messagesSent ?? messagesSent)) {
+      rows.push({ id: `word-${messagesSent++}`, verb: "You", text: headline(text, 280) });
     }
     const next = attempt.turns[first + offset + 1]?.request ?? Infinity;
     for (const [index, { findings, route }] of attempt.failures.entries()) {

@@ -91,7 +91,7 @@ function Controls({ shown, canRedo }: { shown: Shown; canRedo: boolean }) {
           Redo…
         </a>
       )}
-      {(files > 0 || (state !== "undone" && task.sets.some(({ folders }) => folders?.length))) && (
+      {(files > 0 || (state !== "undone" && task.changeSets.some(({ folders }) => folders?.length))) && (
         <a class="button" href={linkIn(shown, "undo")}>
           Undo…
         </a>

@@ -1,8 +1,8 @@
 /** What an undo or a redo would do, before it does it. */
 import type { Child } from "hono/jsx";
-import type { Preview } from "../../src/engine/undo.ts";
+import type { Preview } from "../../src/engine/changes/undo.ts";
+import type { Change } from "../../src/files/types.ts";
 import { count } from "../../src/task/describe.ts";
-import type { Change } from "../../src/workspace/types.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
 import type { Params } from "../links.ts";
 import { Action, Empty, FileLink, Heading, Pane } from "../parts.tsx";

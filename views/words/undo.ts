@@ -1,6 +1,6 @@
-import type { Preview } from "../../src/engine/undo.ts";
+import type { Preview } from "../../src/engine/changes/undo.ts";
+import { foldersAbove } from "../../src/files/paths.ts";
 import { count } from "../../src/task/describe.ts";
-import { foldersAbove } from "../../src/workspace/paths.ts";
 
 /** The folders of an undo that are worth listing: those that none of its files implies. Each path ends in a slash. */
 export function bareFolders({ changes, folders }: Preview) {

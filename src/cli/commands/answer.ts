@@ -1,4 +1,4 @@
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { answer } from "../../engine/actions.ts";
 import { unanswered } from "../../task/state.ts";
 import { defineCommand } from "../command.ts";

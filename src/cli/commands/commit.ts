@@ -1,4 +1,4 @@
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { takeLease } from "../../engine/lease.ts";
 import { openTask } from "../../engine/tasks.ts";
 import { refuseIfUndoDropped } from "../../engine/upkeep.ts";

@@ -1,4 +1,4 @@
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { defineCommand } from "../command.ts";
 import { suggest } from "../suggest.ts";
 import { print } from "../terminal/output.ts";

@@ -1,5 +1,6 @@
 import { shownValue } from "../../../views/words/settings.ts";
-import { didYouMean } from "../../config/nearest.ts";
+import { didYouMean } from "../../base/nearest.ts";
+import { UserError } from "../../base/user-error.ts";
 import { saveUserSettings } from "../../config/save.ts";
 import {
   KEY_NAMES,
@@ -9,7 +10,6 @@ import {
   loadSettings,
   userSettingsPath,
 } from "../../config/settings.ts";
-import { UserError } from "../../config/user-error.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { readInput } from "../input.ts";
 import { print, printJson, warn } from "../terminal/output.ts";

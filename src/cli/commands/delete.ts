@@ -1,7 +1,7 @@
+import { UserError } from "../../base/user-error.ts";
 import { storeIsTrusted } from "../../config/trust.ts";
-import { UserError } from "../../config/user-error.ts";
+import { heldFiles } from "../../engine/changes/held-files.ts";
 import { releaseReserve } from "../../engine/full-disk.ts";
-import { heldFiles } from "../../engine/held-files.ts";
 import type { Project } from "../../engine/project.ts";
 import { findTask, listTasks, openTask } from "../../engine/tasks.ts";
 import { deleteTasks } from "../../engine/upkeep.ts";

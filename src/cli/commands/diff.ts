@@ -1,9 +1,9 @@
 import { isSecretPath } from "../../config/secrets.ts";
-import { ownChanges } from "../../engine/own-changes.ts";
+import { ownChanges } from "../../engine/changes/own-changes.ts";
 import { openTask } from "../../engine/tasks.ts";
 import { refuseIfUndoDropped } from "../../engine/upkeep.ts";
+import { decode } from "../../files/text.ts";
 import { patchOf } from "../../git/patch.ts";
-import { decode } from "../../workspace/text.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { warnOf, warnOfDoubts } from "../doubts.ts";
 import { projectToShow } from "../open.ts";
@@ -23,7 +23,7 @@ Examples:
     using project = projectToShow(invocation);
     const { task } = openTask(project, invocation.args[0]);
     refuseIfUndoDropped(project, task.id);
-    const { changes, tangled } = ownChanges(project.checkpoints, task.sets);
+    const { changes, tangled } = ownChanges(project.checkpoints, task.changeSets);
     const shareable = changes.filter(({ path }) => !isSecretPath(path));
     const patch = patchOf(project.root, project.checkpoints, shareable);
     write(1, isTerminal(1) ? harmless(decode(patch)) : patch);

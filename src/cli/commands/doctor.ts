@@ -12,6 +12,7 @@ export const command = defineCommand({
 
 Examples:
   loa doctor
+  loa doctor --reasoning off
   loa doctor --base-url localhost:11434 --model qwen3-coder`,
   async run({ settings }) {
     await ensureServer(settings, true);

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { extname } from "node:path";
-import { messageOf, UserError } from "../../config/user-error.ts";
+import { messageOf, UserError } from "../../base/user-error.ts";
 import type { Project } from "../../engine/project.ts";
 import { exportLines } from "../../engine/record/export.ts";
 import { findTask, openTask } from "../../engine/tasks.ts";

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { liveStatus } from "../../engine/tasks.ts";
 import { headline } from "../../task/describe.ts";
 import { defineCommand } from "../command.ts";

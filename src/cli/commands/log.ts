@@ -1,4 +1,4 @@
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { bodyOf, bytesOf, textOf } from "../../context/blocks.ts";
 import type { Project } from "../../engine/project.ts";
 import { blocksOf } from "../../engine/record/replay.ts";

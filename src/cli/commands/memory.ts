@@ -1,13 +1,13 @@
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { Project } from "../../engine/project.ts";
 import { openTask, taskIds } from "../../engine/tasks.ts";
+import { decode } from "../../files/text.ts";
 import { inProject, readText } from "../../memory/files.ts";
 import type { Frame } from "../../memory/frames/frames.ts";
 import { structuralFrame } from "../../memory/frames/structure.ts";
+import { redactor } from "../../secrets/mask.ts";
 import { headline } from "../../task/describe.ts";
 import type { Task } from "../../task/state.ts";
-import { redactor } from "../../workspace/mask.ts";
-import { decode } from "../../workspace/text.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { readGiven, readInput } from "../input.ts";
 import { indent, print, printJson, warn } from "../terminal/output.ts";
@@ -93,7 +93,7 @@ function frameLine({ id, text, source, path, symbol, stale }: Frame): string {
 }
 
 /** What the person said and how earlier tasks ended, as the next task of the session is told. */
-const sessionLines = ({ id, earlier, request, words, retold }: Task): string[] => [
+const sessionLines = ({ id, earlier, request, userMessages: words, retold }: Task): string[] => [
   ...earlier.flatMap((each) => [
     `Task ${each.task}, ${each.status}: ${headline(each.request, 80)} → ${each.summary}`,
     ...each.words,

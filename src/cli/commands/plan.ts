@@ -1,4 +1,4 @@
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { answer, changePlan, planAtHand, proposedPlan, stepIn } from "../../engine/actions.ts";
 import type { Project } from "../../engine/project.ts";
 import type { TaskLog } from "../../engine/task-log.ts";

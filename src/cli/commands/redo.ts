@@ -1,6 +1,6 @@
 import { describeUndo, wentThrough } from "../../../views/words/undo.ts";
+import { lastUndone, redo } from "../../engine/changes/undo.ts";
 import { openTask } from "../../engine/tasks.ts";
-import { lastUndone, redo } from "../../engine/undo.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { projectToChange } from "../open.ts";
 import { print } from "../terminal/output.ts";

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { retry, steer } from "../../engine/actions.ts";
 import { Project } from "../../engine/project.ts";
 import { createTask, liveStatus, MAX_ATTACHMENT_BYTES, type NewTask, openTask } from "../../engine/tasks.ts";

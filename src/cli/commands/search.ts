@@ -1,4 +1,4 @@
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { Project } from "../../engine/project.ts";
 import { renderResult, type SearchResult } from "../../memory/search/results.ts";
 import { defineCommand, wholeNumber } from "../command.ts";

@@ -1,5 +1,5 @@
 import { userInfo } from "node:os";
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { serve } from "../../server/serve.ts";
 import { PAGE_FLAGS } from "../arguments.ts";
 import { defineCommand } from "../command.ts";

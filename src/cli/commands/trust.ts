@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { untrustedLines } from "../../../views/words/settings.ts";
+import { UserError } from "../../base/user-error.ts";
 import { readSmallFile } from "../../config/files.ts";
 import { loadSettings } from "../../config/settings.ts";
 import {
@@ -11,7 +12,6 @@ import {
   storeIsTrusted,
   trustProject,
 } from "../../config/trust.ts";
-import { UserError } from "../../config/user-error.ts";
 import { defineCommand } from "../command.ts";
 import { print } from "../terminal/output.ts";
 

@@ -1,10 +1,10 @@
 import { describeUndo, wentThrough } from "../../../views/words/undo.ts";
-import { fileDiffs } from "../../engine/file-diffs.ts";
+import { fileDiffs } from "../../engine/changes/file-diffs.ts";
+import { changeSince, previewUndo, undo } from "../../engine/changes/undo.ts";
 import type { Project } from "../../engine/project.ts";
 import { openTask } from "../../engine/tasks.ts";
-import { changeSince, previewUndo, undo } from "../../engine/undo.ts";
+import { unifiedDiff } from "../../files/diff.ts";
 import type { Task } from "../../task/state.ts";
-import { unifiedDiff } from "../../workspace/diff.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { projectToChange } from "../open.ts";
 import { print } from "../terminal/output.ts";

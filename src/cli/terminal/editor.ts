@@ -1,10 +1,10 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
+import { decode } from "../../files/text.ts";
 import type { Plan } from "../../task/plan.ts";
 import { parsePlan, planToYaml } from "../../task/plan-file.ts";
-import { decode } from "../../workspace/text.ts";
 
 /** A plan's text in the person's editor. If it is refused, the next `edit` opens the same text. */
 export class PlanDraft {

@@ -1,13 +1,13 @@
 import { cacheShare } from "../../../views/words/figures.ts";
-import { fileDiffs } from "../../engine/file-diffs.ts";
-import { MIXED, shownChanges } from "../../engine/own-changes.ts";
+import { fileDiffs } from "../../engine/changes/file-diffs.ts";
+import { MIXED, shownChanges } from "../../engine/changes/own-changes.ts";
 import type { Project } from "../../engine/project.ts";
+import { countLines } from "../../files/diff.ts";
 import { hasWork, netChanges, rolledBackPaths } from "../../task/changes.ts";
 import { count, duration, headline, someOf } from "../../task/describe.ts";
 import { describeTries, statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
 import { isBlocked } from "../../task/schedule.ts";
 import { planSteps, type Task, unanswered } from "../../task/state.ts";
-import { countLines } from "../../workspace/diff.ts";
 import { indent, type Paint } from "./output.ts";
 import { showQuestion } from "./questions.ts";
 
@@ -53,7 +53,7 @@ function criteria(task: Task, paint: Paint): string[] {
     return `  ${paint(MARKS[status][0], MARKS[status][1])}  ${paint("plain", headline(text))}\n${paint("dim", indent(how, " ".repeat(12)))}`;
   });
   const flags = (task.audit?.flags ?? []).filter(({ path }) => path).slice(0, FILES_LISTED);
-  const isUntested = task.tests?.length === 0 && task.checks.length > 0 && hasWork(task.sets);
+  const isUntested = task.tests?.length === 0 && task.checks.length > 0 && hasWork(task.changeSets);
   const untested = isUntested
     ? [paint("dim", "  No other test was run. The setting `checks` adds the project's tests.")]
     : [];
@@ -76,7 +76,7 @@ function steps(task: Task): string[] {
 }
 
 function changes(project: Project, task: Task, paint: Paint): string[] {
-  const net = shownChanges(project.checkpoints, task.sets);
+  const net = shownChanges(project.checkpoints, task.changeSets);
   const files = fileDiffs(project, net.slice(0, FILES_LISTED)).map(({ path, before, after, binary }, index) => {
     const { added, removed } = countLines(before ?? "", after ?? "");
     const how = after === null ? "deleted" : binary ? "" : `+${added} −${removed}`;
@@ -115,7 +115,7 @@ function rolledBack(task: Task): string {
 }
 
 function nextMove(task: Task): string {
-  const undo = netChanges(task.sets).length > 0 ? "`loa undo` takes the changes back." : "";
+  const undo = netChanges(task.changeSets).length > 0 ? "`loa undo` takes the changes back." : "";
   if (task.status === "waiting") return "Answer with `loa answer`, then `loa resume`; or run `loa resume --yes`.";
   return task.status === "done"
     ? undo

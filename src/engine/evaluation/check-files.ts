@@ -1,12 +1,12 @@
 /** Finds the files that decide what a check does, as opposed to the files that it looks at. */
 import { basename, dirname, join, resolve } from "node:path";
+import { packageScripts, textOrEmpty } from "../../checks/test-runs/own-command.ts";
+import { isTestPath } from "../../checks/test-runs/path.ts";
+import { isInside } from "../../files/paths.ts";
+import { realPath } from "../../risk/paths.ts";
+import { type ProgramRun, runsOf } from "../../risk/runs.ts";
 import { launchOf, SHELL } from "../../syntax/launchers.ts";
 import { parseOptions } from "../../syntax/shell-options.ts";
-import { isInside } from "../../workspace/paths.ts";
-import { packageScripts, textOrEmpty } from "../../workspace/test-runs/own-command.ts";
-import { isTestPath } from "../../workspace/test-runs/path.ts";
-import { realPath } from "../risk/paths.ts";
-import { type ProgramRun, runsOf } from "../risk/runs.ts";
 import { recipeLines } from "./check-make.ts";
 
 /** A program, and the names of the files that configure it. */

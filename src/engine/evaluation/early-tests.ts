@@ -6,7 +6,7 @@ import { brokenByStep } from "../../context/prompts.ts";
 import { hasWork } from "../../task/changes.ts";
 import { describeResult } from "../../task/commands.ts";
 import type { StepState } from "../../task/state.ts";
-import { earlyTests } from "../baseline.ts";
+import { earlyTests } from "../baselines/baseline.ts";
 import type { Run } from "../run.ts";
 import { newFailures } from "./new-failures.ts";
 
@@ -14,7 +14,7 @@ import { newFailures } from "./new-failures.ts";
 export async function newlyBroken(run: Run, step: StepState): Promise<string | undefined> {
   const { task } = run;
   const isAlone = task.steps.values().every((other) => other === step || other.status !== "running");
-  for (const { command } of isAlone && hasWork(step.sets) ? earlyTests(task, step) : []) {
+  for (const { command } of isAlone && hasWork(step.changeSets) ? earlyTests(task, step) : []) {
     const before = task.lastRuns.get(command);
     const now = await run.checks.execute({ step: step.spec.id, command, purpose: "check" });
     run.signal.throwIfAborted();

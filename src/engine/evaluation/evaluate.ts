@@ -1,10 +1,11 @@
 /** Evaluation, apart from execution: checks, then guards, then a fresh model for whatever these leave open. */
+
+import { lastChangeOf } from "../../files/file-state.ts";
 import type { Failure, Flag, TaskEvent, Verdict } from "../../task/events.ts";
 import { summaryOf } from "../../task/report.ts";
 import type { StepState, Task } from "../../task/state.ts";
-import { lastChangeOf } from "../../workspace/file-state.ts";
 import { permitCheck } from "../approvals.ts";
-import { auditCommands } from "../baseline.ts";
+import { auditCommands } from "../baselines/baseline.ts";
 import type { Run } from "../run.ts";
 import { describeFlags, flagsOf } from "./flags.ts";
 import { judge } from "./judge.ts";
@@ -39,8 +40,8 @@ export async function evaluateStep(
     own: step,
     by: id,
     criteria,
-    sets: step.sets,
-    diff: diffOf(run, step.sets, id),
+    changeSets: step.changeSets,
+    diff: diffOf(run, step.changeSets, id),
     answer: finish.summary,
   };
   return evaluationOf(subject, await evaluate(run, subject, true));
@@ -48,8 +49,14 @@ export async function evaluateStep(
 
 /** The final audit: every criterion, and the project's tests, on the finished files. */
 export async function audit(run: Run, { mayJudge, by, answer }: { mayJudge: boolean; by?: string; answer?: string }) {
-  const { plan, sets } = run.task;
-  const subject = { by, criteria: plan.criteria, sets, diff: diffOf(run, sets), answer: answer ?? summaryOf(run.task) };
+  const { plan, changeSets } = run.task;
+  const subject = {
+    by,
+    criteria: plan.criteria,
+    changeSets,
+    diff: diffOf(run, changeSets),
+    answer: answer ?? summaryOf(run.task),
+  };
   return evaluationOf(subject, await evaluate(run, subject, mayJudge));
 }
 
@@ -122,9 +129,9 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
 }
 
 /** Whether the model set out to change files, had that work rolled back, and has put nothing in its place. */
-function isGivenUp({ reverts }: Task, { diff, sets }: Subject): boolean {
+function isGivenUp({ reverts }: Task, { diff, changeSets }: Subject): boolean {
   const rolledBack = reverts.filter(({ by }) => by === "rollback").flatMap(({ took }) => took);
-  return diff.length === 0 && rolledBack.some(([set]) => set.by !== "check" && sets.includes(set));
+  return diff.length === 0 && rolledBack.some(([set]) => set.by !== "check" && changeSets.includes(set));
 }
 
 /** Differs once any file of the work has been written again. */
@@ -141,17 +148,19 @@ function isLeftToAudit({ plan, planIsPersons }: Task, { own }: Subject): boolean
 }
 
 async function runChecks(run: Run, subject: Subject): Promise<{ weighed: Weighed[]; tests?: TestFindings }> {
-  const { sets } = run.task;
-  const from = sets.length;
+  const { changeSets } = run.task;
+  const from = changeSets.length;
   const weighed = await weighCriteria(run, subject);
   if (weighed.some(({ failure }) => failure)) return { weighed };
   const tests = subject.own ? undefined : await runProjectTests(run, subject);
 
   // A formatter or a generator among the checks may have changed the files that an earlier one passed on.
   const byProducts = new Set(
-    sets.flatMap(({ by, changes }) => changes.flatMap(({ path, before }) => (by === "check" && !before ? path : []))),
+    changeSets.flatMap(({ by, changes }) =>
+      changes.flatMap(({ path, before }) => (by === "check" && !before ? path : [])),
+    ),
   );
-  const moved = sets.slice(from).flatMap(({ changes }) => changes.map(({ path }) => path));
+  const moved = changeSets.slice(from).flatMap(({ changes }) => changes.map(({ path }) => path));
   const hasEarlier = !subject.own && auditCommands(run.task).length > 1;
   // Even a lone check does not speak for work that changed while it ran, by its own hand, a job's or a person's.
   const work = new Set(subject.diff.map(({ path }) => path));

@@ -2,15 +2,15 @@
 
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
+import { parseTestRun, plainText } from "../../checks/test-runs/output.ts";
+import type { Failure } from "../../checks/test-runs/sections.ts";
+import { decode, splitLines } from "../../files/text.ts";
 import { kindOf, readText } from "../../memory/files.ts";
 import type { WordIndex } from "../../memory/index/word-index.ts";
 import { failingTests } from "../../memory/prompt/failing-tests.ts";
 import { moduleOf, namedFiles } from "../../memory/search/mentions.ts";
 import { parseQuery } from "../../memory/search/query.ts";
 import type { CommandResult } from "../../task/events.ts";
-import { parseTestRun, plainText } from "../../workspace/test-runs/output.ts";
-import type { Failure } from "../../workspace/test-runs/sections.ts";
-import { decode, splitLines } from "../../workspace/text.ts";
 import type { RunContext } from "../run-context.ts";
 
 export interface FaultTests {

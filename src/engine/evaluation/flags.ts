@@ -1,7 +1,7 @@
+import { isTestPath } from "../../checks/test-runs/path.ts";
 import { netOf, standing } from "../../task/changes.ts";
 import type { Flag } from "../../task/events.ts";
-import { isTestPath } from "../../workspace/test-runs/path.ts";
-import { auditCommands } from "../baseline.ts";
+import { auditCommands } from "../baselines/baseline.ts";
 import type { Run } from "../run.ts";
 import { guardDiff } from "./guards.ts";
 import { maskedDiffs, type Subject } from "./subject.ts";
@@ -9,7 +9,7 @@ import { maskedDiffs, type Subject } from "./subject.ts";
 const BY_PRODUCTS_READ = 200;
 
 /** What the guards find in the work, and in whatever a check did to the tests or to the checks themselves. */
-export async function flagsOf(run: Run, { own, diff, sets, criteria }: Subject): Promise<Flag[]> {
+export async function flagsOf(run: Run, { own, diff, changeSets, criteria }: Subject): Promise<Flag[]> {
   const { root } = run.project;
   const checks = own ? criteria.flatMap(({ check }) => check ?? []) : auditCommands(run.task);
   const inWork = await guardDiff(
@@ -17,7 +17,7 @@ export async function flagsOf(run: Run, { own, diff, sets, criteria }: Subject):
     diff.filter(({ path }) => !path.startsWith("artifact:")),
     checks,
   );
-  const byProducts = netOf(standing(sets.filter(({ by }) => by === "check"))).sort(
+  const byProducts = netOf(standing(changeSets.filter(({ by }) => by === "check"))).sort(
     (a, b) => Number(!a.before) - Number(!b.before),
   );
   const inByProducts = await guardDiff(root, maskedDiffs(run, byProducts.slice(0, BY_PRODUCTS_READ)), checks);

@@ -1,8 +1,9 @@
 /** Reads a change to tests for what makes them ask less than before. Adding tests is never a finding. */
+
+import { isTestPath } from "../../checks/test-runs/path.ts";
+import { type FileDiff, type Hunk, hunksOf } from "../../files/diff.ts";
+import { splitLines } from "../../files/text.ts";
 import { someOf } from "../../task/describe.ts";
-import { type FileDiff, type Hunk, hunksOf } from "../../workspace/diff.ts";
-import { isTestPath } from "../../workspace/test-runs/path.ts";
-import { splitLines } from "../../workspace/text.ts";
 
 export interface TestFinding {
   kind: "test-removed" | "test-skipped" | "test-weakened";

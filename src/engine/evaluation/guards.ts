@@ -1,10 +1,10 @@
 /** Reads a diff for the ways in which a check can pass although the work is not done. */
 import { basename } from "node:path";
+import { isTestPath } from "../../checks/test-runs/path.ts";
+import { elision } from "../../edit/patch.ts";
+import type { FileDiff } from "../../files/diff.ts";
+import { capLine } from "../../files/text.ts";
 import { newSyntaxErrors } from "../../syntax/errors.ts";
-import type { FileDiff } from "../../workspace/diff.ts";
-import { elision } from "../../workspace/patch/patch.ts";
-import { isTestPath } from "../../workspace/test-runs/path.ts";
-import { capLine } from "../../workspace/text.ts";
 import { filesBehindCheck } from "./check-files.ts";
 import { guardTests, testLines } from "./guard-tests.ts";
 

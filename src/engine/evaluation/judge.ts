@@ -55,7 +55,7 @@ export async function judge(
 }
 
 function caseOf(
-  { request, words, earlier, checks }: Task,
+  { request, userMessages: words, earlier, checks }: Task,
   { own, diff, answer }: Subject,
   open: Criterion[],
   evidence: string[],
@@ -79,18 +79,18 @@ function caseOf(
  * server that keeps the evaluator's prompt beside the executor's, it is then read only once.
  */
 function withEarlierWork(run: Run, { own, diff }: Subject, one: Case): Case | undefined {
-  const { requests, sets, steps, plan } = run.task;
+  const { requests, changeSets, steps, plan } = run.task;
   if (!own || own.parent !== undefined || changesNoFile(diff) || plan.criteria.every(({ check }) => check))
     return undefined;
   const keepsBoth = requests.some(
     ({ role, usage }, at) =>
       role !== "evaluating" && requests[at - 1]?.role === "evaluating" && (usage?.cached ?? 0) > LEAST_CACHED,
   );
-  const others = sets.filter(({ by, step }) => by !== "check" && step !== own.spec.id);
+  const others = changeSets.filter(({ by, step }) => by !== "check" && step !== own.spec.id);
   const theirs = new Set(standing(others).map(({ path }) => path));
   // In a file that others changed too, the sum would hide what this step took away.
   if (!keepsBoth || diff.some(({ path }) => theirs.has(path))) return undefined;
-  const finished = sets.filter(({ step = "" }) => step === own.spec.id || steps.get(step)?.status !== "running");
+  const finished = changeSets.filter(({ step = "" }) => step === own.spec.id || steps.get(step)?.status !== "running");
   const step = `${one.step}\nIt changed ${someOf(
     diff.map(({ path }) => path),
     20,

@@ -1,9 +1,10 @@
 /** Tells the failures that the work caused from those that were there before, and from those of which that is unknown. */
+
+import { mayHaveLeftTests } from "../../checks/test-runs/command.ts";
+import { freshFailures, isFailing, lostTests, type TestCase, titleOf } from "../../checks/test-runs/test-run.ts";
 import { hasFailed, passed } from "../../task/commands.ts";
 import type { CommandResult } from "../../task/events.ts";
-import { mayHaveLeftTests } from "../../workspace/test-runs/command.ts";
-import { freshFailures, isFailing, lostTests, type TestCase, titleOf } from "../../workspace/test-runs/test-run.ts";
-import { testsOf } from "../baseline-watch.ts";
+import { testsOf } from "../baselines/watch.ts";
 import type { Run } from "../run.ts";
 import type { Subject } from "./subject.ts";
 
@@ -58,7 +59,7 @@ export async function settleUnreached(run: Run, subject: Subject, now: CommandRe
 
   const start = { step: subject.by, command: now.command, purpose: "red" } as const;
   const only = found.unreached.map(({ name }) => name);
-  const tried = await run.checks.onOldCode(start, run.task.sets, [], only);
+  const tried = await run.checks.onOldCode(start, run.task.changeSets, [], only);
   const old = testsOf(run, tried);
   if (!old) return found;
   const { broken, absent } = freshFailures(old, { ...tests, tests: found.unreached });

@@ -2,14 +2,15 @@
  * Runs on the old code, for a check that passes now. They take place in a copy of the project, which lacks some of
  * what the real one has. So a failure there counts only if a copy with the work in it passes.
  */
+
+import { counterparts, isFailing, type TestCase, type TestRun, titleOf } from "../../checks/test-runs/test-run.ts";
 import { parsePlain } from "../../syntax/command.ts";
 import { isGenerated, standing } from "../../task/changes.ts";
 import { hasFailed, passed, signatureOf } from "../../task/commands.ts";
 import type { CommandResult } from "../../task/events.ts";
 import type { ChangeSet } from "../../task/state.ts";
-import { counterparts, isFailing, type TestCase, type TestRun, titleOf } from "../../workspace/test-runs/test-run.ts";
-import { QUICK_TESTS_MS } from "../baseline.ts";
-import { testsOf } from "../baseline-watch.ts";
+import { QUICK_TESTS_MS } from "../baselines/baseline.ts";
+import { testsOf } from "../baselines/watch.ts";
 import type { Run } from "../run.ts";
 import type { Subject } from "./subject.ts";
 
@@ -34,13 +35,13 @@ export async function doubtOfFailure(run: Run, subject: Subject, before: Command
   // A first run may leave what makes the second pass, as tests do that save a missing snapshot.
   const tests = testsOf(run, before) ?? testsOf(run, now);
   const isDear = before.ms > QUICK_TESTS_MS || tests?.runners.some((runner) => BUILDERS.includes(runner));
-  const left = leftovers(run.task.sets);
+  const left = leftovers(run.task.changeSets);
   const matters = (path: string) => !(isDear && isGenerated(path));
   const mayHaveLeftState = tests
     ? [...left.held, ...left.ignored].some(matters)
     : !(before.readsOnly || onlyLooks(command));
   if (!mayHaveLeftState) return undefined;
-  const again = await run.checks.onOldCode({ step: subject.by, command, purpose: "red" }, subject.sets);
+  const again = await run.checks.onOldCode({ step: subject.by, command, purpose: "red" }, subject.changeSets);
   if (again && passed(again)) return "so does a second run on the old code";
   if (!hasFailed(again)) return unknown;
   // What is ignored may be too large for the copy.
@@ -55,9 +56,9 @@ const onlyLooks = (command: string): boolean =>
   ) ?? false;
 
 /** The paths that checks wrote: those that a checkpoint holds, and ignored ones. */
-function leftovers(sets: ChangeSet[]): { held: string[]; ignored: string[] } {
-  const last = sets.findLastIndex(({ by }) => by !== "check");
-  const early = sets.slice(0, last < 0 ? undefined : last).filter(({ by }) => by === "check");
+function leftovers(changeSets: ChangeSet[]): { held: string[]; ignored: string[] } {
+  const last = changeSets.findLastIndex(({ by }) => by !== "check");
+  const early = changeSets.slice(0, last < 0 ? undefined : last).filter(({ by }) => by === "check");
   return { held: standing(early).map(({ path }) => path), ignored: early.flatMap(({ uncovered }) => uncovered) };
 }
 
@@ -69,7 +70,7 @@ export async function newTestFails(
   testFiles: string[],
 ): Promise<boolean> {
   const { command } = now;
-  const old = await run.checks.onOldCode({ step: subject.by, command, purpose: "red" }, subject.sets, testFiles);
+  const old = await run.checks.onOldCode({ step: subject.by, command, purpose: "red" }, subject.changeSets, testFiles);
   const [baseline, red, green] = [before, old, now].map((result) => testsOf(run, result));
   if (!hasFailed(old) || !old.asserted || !red || !green) return false;
 

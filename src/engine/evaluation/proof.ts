@@ -1,12 +1,8 @@
 /** What a criterion's check shows. It proves only if it failed before the work and passes now. */
 import { readFileSync } from "node:fs";
 import { parse } from "node:path";
-import { describeResult, endingOf, hasFailed, NOT_STARTED, passed, signatureOf } from "../../task/commands.ts";
-import { someOf } from "../../task/describe.ts";
-import type { CommandResult, Failure, Verdict } from "../../task/events.ts";
-import type { Criterion } from "../../task/plan.ts";
-import { isTestCommand } from "../../workspace/test-runs/command.ts";
-import { isTestPath } from "../../workspace/test-runs/path.ts";
+import { isTestCommand } from "../../checks/test-runs/command.ts";
+import { isTestPath } from "../../checks/test-runs/path.ts";
 import {
   countsHold,
   freshFailures,
@@ -16,11 +12,15 @@ import {
   standsFor,
   type TestCase,
   type TestRun,
-} from "../../workspace/test-runs/test-run.ts";
-import { decode } from "../../workspace/text.ts";
+} from "../../checks/test-runs/test-run.ts";
+import { decode } from "../../files/text.ts";
+import { describeResult, endingOf, hasFailed, NOT_STARTED, passed, signatureOf } from "../../task/commands.ts";
+import { someOf } from "../../task/describe.ts";
+import type { CommandResult, Failure, Verdict } from "../../task/events.ts";
+import type { Criterion } from "../../task/plan.ts";
 import { permitCheck } from "../approvals.ts";
-import { checkAsWritten } from "../baseline.ts";
-import { testsOf } from "../baseline-watch.ts";
+import { checkAsWritten } from "../baselines/baseline.ts";
+import { testsOf } from "../baselines/watch.ts";
 import type { Run } from "../run.ts";
 import { doubtOfFailure, newTestFails } from "./old-code.ts";
 import type { Subject } from "./subject.ts";

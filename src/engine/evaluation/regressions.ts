@@ -1,12 +1,13 @@
 /** The project's own tests, in the final audit. A new failure sends the work back; an old one is only evidence. */
+
+import { mayHaveLeftTests } from "../../checks/test-runs/command.ts";
+import { isFailing, lostTests, standsFor } from "../../checks/test-runs/test-run.ts";
 import { clip } from "../../context/budget.ts";
 import { endingOf, hasFailed, passed, signatureOf } from "../../task/commands.ts";
 import { someOf } from "../../task/describe.ts";
 import type { CommandResult, Failure, Flag } from "../../task/events.ts";
 import { lastFailure } from "../../task/state.ts";
-import { mayHaveLeftTests } from "../../workspace/test-runs/command.ts";
-import { isFailing, lostTests, standsFor } from "../../workspace/test-runs/test-run.ts";
-import { testsOf } from "../baseline-watch.ts";
+import { testsOf } from "../baselines/watch.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "../step/fault.ts";
 import { isGreen, type NewFailures, newFailures, settleUnreached } from "./new-failures.ts";
@@ -42,7 +43,7 @@ export async function runProjectTests(run: Run, subject: Subject): Promise<TestF
   for (const command of (task.tests ?? []).filter((test) => !criteria.some(({ check }) => check === test))) {
     const known = task.baselines.get(command);
     // A command may have mended what no checkpoint holds, such as an installed package.
-    const mayDiffer = !isUnchanged || (hasFailed(known) && task.sets.some(({ by }) => by === "command"));
+    const mayDiffer = !isUnchanged || (hasFailed(known) && task.changeSets.some(({ by }) => by === "command"));
     const runs = mayDiffer
       ? await runTwiceIfBroken(run, subject, command)
       : hasFailed(known) && { before: known, now: known, unreached: [], revealed: [] };
@@ -79,7 +80,7 @@ async function findOpenFault(
   const isOrdered = step !== undefined && (await faultOf(run, step)) !== undefined;
   // A model that finishes twice with no change may be answering a question, and a person may have said to leave a test.
   const isInsistent = isUnchanged && (!isOrdered || lastFailure(step) !== undefined);
-  const isSettled = isCertain && !isInsistent && task.words.length === 0;
+  const isSettled = isCertain && !isInsistent && task.userMessages.length === 0;
   if (isSettled || ((isOrdered || !isUnchanged) && (await isJudgeWeak(run, subject)))) found.failures.push(failure);
   else found.suspected ??= { names, failure };
 }

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
+import type { FileDiff } from "../../files/diff.ts";
+import { decode } from "../../files/text.ts";
+import type { Change } from "../../files/types.ts";
 import { netChanges } from "../../task/changes.ts";
 import type { Criterion } from "../../task/plan.ts";
 import type { ChangeSet, StepState } from "../../task/state.ts";
-import type { FileDiff } from "../../workspace/diff.ts";
-import { decode } from "../../workspace/text.ts";
-import type { Change } from "../../workspace/types.ts";
-import { fileDiffs } from "../file-diffs.ts";
+import { fileDiffs } from "../changes/file-diffs.ts";
 import type { Run } from "../run.ts";
 
 /** What is being evaluated: one step of a plan, or with no `own` step the whole task. */
@@ -14,13 +14,13 @@ export interface Subject {
   /** The step that asked, to which commands and requests are booked. */
   by?: string;
   criteria: Criterion[];
-  sets: ChangeSet[];
+  changeSets: ChangeSet[];
   diff: FileDiff[];
   answer: string;
 }
 
 /** The work as text: changed files, and the artifacts that it made. */
-export function diffOf(run: Run, sets: ChangeSet[], step?: string): FileDiff[] {
+export function diffOf(run: Run, changeSets: ChangeSet[], step?: string): FileDiff[] {
   const { project, task, mask } = run;
   const artifacts = [...task.artifacts]
     .filter(([, made]) => made.step !== undefined && (step === undefined || made.step === step))
@@ -29,7 +29,7 @@ export function diffOf(run: Run, sets: ChangeSet[], step?: string): FileDiff[] {
       before: null,
       after: mask(decode(readFileSync(project.artifactFile(task.id, name)))),
     }));
-  return [...maskedDiffs(run, netChanges(sets)), ...artifacts];
+  return [...maskedDiffs(run, netChanges(changeSets)), ...artifacts];
 }
 
 /** Masked before anything quotes or cuts a line, so that no part of a secret is left. */

@@ -17,7 +17,8 @@ export async function isJudgeWeak(run: Run, { by = "" }: Subject): Promise<boole
 export async function provedByQuotedTests(run: Run, subject: Subject): Promise<Verdict | undefined> {
   const { task } = run;
   const step = task.steps.get(subject.by ?? "");
-  if (!step || task.words.length > 0 || subject.criteria.some(({ text }) => text !== task.request)) return undefined;
+  if (!step || task.userMessages.length > 0 || subject.criteria.some(({ text }) => text !== task.request))
+    return undefined;
   const fault = (await isJudgeWeak(run, subject)) ? await faultOf(run, step) : undefined;
   if (!fault?.tests || !task.request.includes(fault.check.command)) return undefined;
   const [weighed] = await weighCriteria(run, { ...subject, criteria: [criterionOfCheck(fault.check.command)] });

@@ -1,6 +1,6 @@
 /** One inference, on the record: the request as blocks, and the reply. */
 
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { type Block, bodyOf, bytesOf, textOf } from "../../context/blocks.ts";
 import { budgetFor, replyAllowance } from "../../context/budget.ts";
 import { sha256 } from "../../journal/journal.ts";
@@ -45,7 +45,7 @@ export class Inference {
   /** The blocks of each model's latest request, as a server is likely to have them cached. */
   readonly #lastPrompts = new Map<string, string[]>();
   /** Requests in a row that the server could not take as they were. */
-  #misfits = 0;
+  #overflowRetries = 0;
 
   constructor(
     private readonly run: RunContext,
@@ -57,8 +57,8 @@ export class Inference {
 
   /** Once `model_escalating` has taken a `step` over, it also judges it and plans after it, unless those roles have a model. */
   async modelFor(role: Role, step?: StepState): Promise<Model> {
-    const { settings, signal, face, task } = this.run;
-    const onProgress = (progress: Progress) => face.onProgress?.(progress, undefined);
+    const { settings, signal, frontEnd, task } = this.run;
+    const onProgress = (progress: Progress) => frontEnd.onProgress?.(progress, undefined);
     const failed = step?.kind === "planning" ? task.steps.get(step.spec.needs[0] ?? "") : undefined;
     const isInherited = (step?.isEscalated || failed?.isEscalated) && !settings[`model_${role}`];
     const isEscalated = isInherited || (step?.isEscalated && role !== "evaluating");
@@ -109,7 +109,7 @@ export class Inference {
         limits,
         conversation: sha256(`${this.run.task.startedAt} ${this.run.task.id}`).slice(0, 32),
         onProgress: (progress) => {
-          this.run.face.onProgress?.(progress, step);
+          this.run.frontEnd.onProgress?.(progress, step);
           // No reply is in hand, so a pause has nothing to wait for.
           if (progress.kind === "retry" && this.run.task.halt === "pause") this.run.stop("Paused.", "paused");
         },
@@ -123,7 +123,7 @@ export class Inference {
         this.run.log.record({ type: "warned", text });
         return this.#learn(model, { window: Math.min(seen, Math.floor(budget.window * 0.9)) }, text);
       }
-      this.#misfits = 0;
+      this.#overflowRetries = 0;
       return reply;
     } catch (error) {
       if (error instanceof FieldRefused)
@@ -146,7 +146,7 @@ export class Inference {
 
   #learn({ info }: Model, facts: ModelFacts, cause: string): undefined {
     this.run.log.record({ type: "model_learned", model: info.name, ...facts });
-    if (++this.#misfits < MAX_MISFITS) return undefined;
+    if (++this.#overflowRetries < MAX_MISFITS) return undefined;
     throw new UserError(
       `The server refuses every request (${cause}). Set context_window to its real window, or run \`loa doctor\`.`,
     );

@@ -1,6 +1,7 @@
 /** The model that serves a role, with the budget that its window gives. */
+
+import { UserError } from "../../base/user-error.ts";
 import type { Reasoning } from "../../config/kinds.ts";
-import { UserError } from "../../config/user-error.ts";
 import type { Budget } from "../../context/budget.ts";
 import type { ModelInfo } from "../../model/types.ts";
 import type { Role } from "../../task/events.ts";

@@ -3,9 +3,9 @@
  * its prompt, an edit written as prose or a tool that does not exist. A wrong fix is no slip.
  */
 import { join } from "node:path";
+import { UserError } from "../../base/user-error.ts";
 import { readSmallFile, stateFolder, writePrivateFile } from "../../config/files.ts";
 import type { Settings } from "../../config/keys.ts";
-import { UserError } from "../../config/user-error.ts";
 import { sha256 } from "../../journal/journal.ts";
 
 /** `reliable`: it has finished more steps with tools than it has slipped. `slipping`: it is better asked narrowly. */

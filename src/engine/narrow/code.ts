@@ -1,12 +1,12 @@
 /** The code of a narrow try: whole functions, with no line numbers, as the model is to write them back. */
 
+import { isTestPath } from "../../checks/test-runs/path.ts";
 import { isFunction } from "../../memory/prompt/pieces.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import { outline } from "../../syntax/outline.ts";
 import type { Snippet } from "../../task/events.ts";
 import { viewsIn } from "../../task/state.ts";
 import { mergeRanges } from "../../tools/files/listing.ts";
-import { isTestPath } from "../../workspace/test-runs/path.ts";
 import { filesBehindCheck } from "../evaluation/check-files.ts";
 import type { Run } from "../run.ts";
 import { versionOf } from "../step/views.ts";

@@ -1,11 +1,12 @@
 /** Chooses what a narrow try asks. The questions vary, since a model that is asked the same gives much the same answer. */
+
+import { isTestPath } from "../../checks/test-runs/path.ts";
 import { isFunction } from "../../memory/prompt/pieces.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import { outline } from "../../syntax/outline.ts";
 import type { NarrowQuestion, Snippet } from "../../task/events.ts";
 import { type Attempt, type StepState, viewsIn } from "../../task/state.ts";
 import { remarksIn } from "../../tools/written/code-block.ts";
-import { isTestPath } from "../../workspace/test-runs/path.ts";
 import type { Run } from "../run.ts";
 import type { Fault } from "../step/fault.ts";
 import { missingFiles } from "../step/understand.ts";

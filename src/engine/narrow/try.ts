@@ -1,10 +1,15 @@
 /** A narrow try: one question with no tools, whose answer becomes an edit for the checks to judge. */
 import { readFileSync } from "node:fs";
+import { distinctFailures } from "../../checks/digest/failures.ts";
+import { parseTestRun, plainText } from "../../checks/test-runs/output.ts";
+import { isTestPath } from "../../checks/test-runs/path.ts";
 import { bytesOf } from "../../context/blocks.ts";
 import { type Budget, clip, shareOf } from "../../context/budget.ts";
 import { objectIn } from "../../context/evaluator.ts";
 import { narrowBlocks, narrowFormat } from "../../context/narrow.ts";
-import type { Scene } from "../../context/scene.ts";
+import type { PromptInput } from "../../context/prompt-input.ts";
+import { indentOf, movedTo } from "../../edit/indent.ts";
+import { decode, joinLines, splitLines } from "../../files/text.ts";
 import { at } from "../../model/json.ts";
 import type { Reply } from "../../model/types.ts";
 import { newSyntaxErrors } from "../../syntax/errors.ts";
@@ -15,11 +20,6 @@ import { type StepState, triesOf } from "../../task/state.ts";
 import type { PlainCall } from "../../tools/aliases.ts";
 import { headerOf, parseEdits } from "../../tools/files/edit-script.ts";
 import { type Candidates, callsFor } from "../../tools/written/to-calls.ts";
-import { distinctFailures } from "../../workspace/digest/failures.ts";
-import { indentOf, movedTo } from "../../workspace/patch/indent.ts";
-import { parseTestRun, plainText } from "../../workspace/test-runs/output.ts";
-import { isTestPath } from "../../workspace/test-runs/path.ts";
-import { decode, joinLines, splitLines } from "../../workspace/text.ts";
 import { type Model, windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { type Fault, faultOf } from "../step/fault.ts";
@@ -73,28 +73,33 @@ function firstFailure({ project, task, mask }: Run, { check, tests }: Fault, bud
   return clip(mask(text.trim()), shareOf(budget, "narrowFailure"));
 }
 
-export async function askNarrowly(run: Run, model: Model, scene: Scene, question: NarrowQuestion): Promise<void> {
-  const { step } = scene;
-  const blocks = narrowBlocks(scene, question);
+export async function askNarrowly(
+  run: Run,
+  model: Model,
+  promptInput: PromptInput,
+  question: NarrowQuestion,
+): Promise<void> {
+  const { step } = promptInput;
+  const blocks = narrowBlocks(promptInput, question);
   if (bytesOf(blocks) > model.budget.bytes) throw windowTooSmall(model, bytesOf(blocks));
   const format = narrowFormat(question);
   await run.inference.ask(model, {
     step: step.spec.id,
     blocks,
-    heard: run.task.words.length,
+    heard: run.task.userMessages.length,
     format,
     maxTokens: REPLY_TOKENS[question.form],
     reasoning: model.reasoning ?? "off",
     temperature: triesOf(step).filter(({ narrow }) => narrow).length > 1 ? VARIED_TEMPERATURE : undefined,
     limits: format ? {} : { proseChars: PROSE_CHARS, endsWithBlock: true },
-    understand: (reply) => asEdit(run, scene, question, reply),
+    understand: (reply) => asEdit(run, promptInput, question, reply),
   });
 }
 
 /** The reply as the calls that a model with tools would have made. */
 async function asEdit(
   run: Run,
-  { step, attempt }: Scene,
+  { step, attempt }: PromptInput,
   question: NarrowQuestion,
   reply: Reply,
 ): Promise<UnderstoodReply> {

@@ -1,6 +1,6 @@
 import { parseJson } from "../../config/kinds.ts";
+import { redactor } from "../../secrets/mask.ts";
 import type { RequestSent } from "../../task/events.ts";
-import { redactor } from "../../workspace/mask.ts";
 import type { Project } from "../project.ts";
 
 const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;

@@ -1,9 +1,9 @@
 /** A task's report as JUnit XML, which CI systems draw. It has a failure or an error exactly when the task is not done. */
 
+import { redactor } from "../../secrets/mask.ts";
 import { headline } from "../../task/describe.ts";
 import { summaryOf, verdictsOf } from "../../task/report.ts";
 import { isFinished, lastFailure, planSteps, type Task } from "../../task/state.ts";
-import { redactor } from "../../workspace/mask.ts";
 import type { Project } from "../project.ts";
 import { liveStatus } from "../tasks.ts";
 

@@ -1,12 +1,13 @@
 /** A task's report in Markdown, for a pull request or an editor. */
+
+import { countLines } from "../../files/diff.ts";
+import { redactor } from "../../secrets/mask.ts";
 import { rolledBackPaths } from "../../task/changes.ts";
 import { count, headline } from "../../task/describe.ts";
 import { describeTries, summaryOf, verdictsOf } from "../../task/report.ts";
 import { planSteps, type Task } from "../../task/state.ts";
-import { countLines } from "../../workspace/diff.ts";
-import { redactor } from "../../workspace/mask.ts";
-import { fileDiffs } from "../file-diffs.ts";
-import { MIXED, shownChanges } from "../own-changes.ts";
+import { fileDiffs } from "../changes/file-diffs.ts";
+import { MIXED, shownChanges } from "../changes/own-changes.ts";
 import type { Project } from "../project.ts";
 import { liveStatus } from "../tasks.ts";
 
@@ -55,7 +56,7 @@ export function markdownReport(project: Project, task: Task, { brief = false } =
   });
   const flags = (task.audit?.flags ?? []).map(({ path, detail }) => `${path && `${code(path)}: `}${line(detail)}`);
   const steps = planSteps(task).map(({ spec, status }) => `${code(spec.id)}, ${status}: ${line(spec.goal)}`);
-  const changes = shownChanges(project.checkpoints, task.sets);
+  const changes = shownChanges(project.checkpoints, task.changeSets);
   const files = changes.slice(0, MOST_LISTED).flatMap((change) =>
     fileDiffs(project, [change]).map(({ path, before, after, binary }) => {
       if (change.isMixed) return `${code(path)} ${MIXED}`;

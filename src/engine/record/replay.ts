@@ -1,7 +1,7 @@
 /** The audit: verifying a task's record, and rebuilding its requests exactly as they were sent. */
-import { messageOf, UserError } from "../../config/user-error.ts";
+import { messageOf, UserError } from "../../base/user-error.ts";
 import { type Block, bodyOf } from "../../context/blocks.ts";
-import { chainHash, type Entry, type Journal, sha256 } from "../../journal/journal.ts";
+import { chainHash, type Journal, type JournalEntry, sha256 } from "../../journal/journal.ts";
 import type { RequestSent } from "../../task/events.ts";
 
 const STEPS_KEPT = 64;
@@ -75,14 +75,14 @@ function* verifyingRequests(journal: Journal, task: string) {
 export function blocksOf(journal: Journal, task: string, seq: number): Block[] {
   const hashes: string[] = [];
   for (let at: number | undefined = seq; at !== undefined; ) {
-    const request: Entry<RequestSent> = requestAt(journal, task, at);
+    const request: JournalEntry<RequestSent> = requestAt(journal, task, at);
     hashes.unshift(...request.blocks);
     at = request.extends !== undefined && request.extends < at ? request.extends : undefined;
   }
   return hashes.map((hash) => blockAt(journal, hash));
 }
 
-export function requestAt(journal: Journal, task: string, seq: number): Entry<RequestSent> {
+export function requestAt(journal: Journal, task: string, seq: number): JournalEntry<RequestSent> {
   const event = journal.at<RequestSent>(task, seq);
   if (event?.type === "request") return event;
   throw new UserError(`event ${seq} is missing, or no request.`);

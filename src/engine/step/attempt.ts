@@ -4,7 +4,7 @@ import { within } from "../../memory/pace.ts";
 import { changedPaths } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import { isOpen, type StepState } from "../../task/state.ts";
-import { baselineNews } from "../baseline.ts";
+import { baselineNews } from "../baselines/baseline.ts";
 import { folderRules } from "../instructions.ts";
 import { nextNarrowTry } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
@@ -54,6 +54,8 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
 /** Changes that the step finds in place and that no dependency's result tells of. */
 function workSoFar({ task }: Run, step: StepState): string {
   const unaccounted = [step, ...task.steps.values().filter(({ status }) => status === "superseded")];
-  const paths = changedPaths(step.kind === "work" ? unaccounted.flatMap(({ sets }) => sets) : task.sets);
+  const paths = changedPaths(
+    step.kind === "work" ? unaccounted.flatMap(({ changeSets }) => changeSets) : task.changeSets,
+  );
   return paths.length > 0 ? `Earlier work that is kept has changed: ${someOf(paths, 20)}.` : "";
 }

@@ -1,4 +1,4 @@
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import type { Attempt, CallState, StepState, Turn } from "../../task/state.ts";
 import type { Run } from "../run.ts";
 

@@ -1,21 +1,22 @@
 /** Runs one of the model's calls, and records its result. */
+
+import { messageOf, UserError } from "../../base/user-error.ts";
 import { isRecord } from "../../config/kinds.ts";
-import { messageOf, UserError } from "../../config/user-error.ts";
 import { clip, shareOf } from "../../context/budget.ts";
 import { ANSWERED, DECIDE_ALONE, folderRulesText, NO_ROOM, NOT_FINISHED, RULES_UNREAD } from "../../context/prompts.ts";
+import { assessCommand } from "../../risk/assess.ts";
+import { skippingSecrets } from "../../risk/search.ts";
+import { confinementFault } from "../../shell/sandbox/confine.ts";
 import { headline } from "../../task/describe.ts";
 import type { CallResult, CommandResult } from "../../task/events.ts";
 import type { Turn } from "../../task/state.ts";
 import { Seen } from "../../tools/files/seen.ts";
 import { failure, isRefusal, type ToolContext, type ToolResult } from "../../tools/tool.ts";
 import { parseArguments, toolsOf } from "../../tools/tools.ts";
-import { confinementFault } from "../../workspace/confine.ts";
 import { asksFor, permitCall, permitCommand } from "../approvals.ts";
 import { folderRules } from "../instructions.ts";
 import { mcpFor } from "../mcp.ts";
 import { ask } from "../person.ts";
-import { assessCommand } from "../risk/assess.ts";
-import { skippingSecrets } from "../risk/search.ts";
 import type { Run } from "../run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { applyEdit, refuseUnfit, UNCOPYABLE, unmasked } from "./edits.ts";
@@ -72,7 +73,7 @@ async function roomFor(run: Run, { step, turn }: CallSite): Promise<Room> {
 async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolResult> {
   const { step, call } = site;
   if (call.landed) {
-    const skipped = [...(step.sets.findLast(({ changes }) => changes === call.changes)?.reverted ?? [])];
+    const skipped = [...(step.changeSets.findLast(({ changes }) => changes === call.changes)?.reverted ?? [])];
     const fault =
       skipped.length > 0 ? `Not written, since someone else changed it first: ${skipped.join(", ")}` : call.unfinished;
     return { ok: !fault, text: fault ?? "Done.", brief: `${call.name}: ${headline(fault ?? "Done.")}` };

@@ -1,18 +1,18 @@
 /** The engine's part of an edit: the secrets in its arguments, the step's limits, the approval and the write. */
 import { constants } from "node:fs";
+import { UserError } from "../../base/user-error.ts";
 import { isRecord } from "../../config/kinds.ts";
-import { UserError } from "../../config/user-error.ts";
+import { unifiedDiff } from "../../files/diff.ts";
+import { foldersMadeFor } from "../../files/folders.ts";
+import { pathsFilter } from "../../files/glob.ts";
+import { statIfThere } from "../../files/paths.ts";
+import { scanFiles } from "../../files/scan.ts";
+import { decode, splitLines } from "../../files/text.ts";
+import type { Change } from "../../files/types.ts";
+import { MASK } from "../../secrets/mask.ts";
 import type { StepState } from "../../task/state.ts";
 import { projectPath, readProjectText } from "../../tools/files/open.ts";
 import { isRefusal, type Tool, type ToolResult, type Write } from "../../tools/tool.ts";
-import { unifiedDiff } from "../../workspace/diff.ts";
-import { foldersMadeFor } from "../../workspace/folders.ts";
-import { pathsFilter } from "../../workspace/glob.ts";
-import { MASK } from "../../workspace/mask.ts";
-import { statIfThere } from "../../workspace/paths.ts";
-import { scanFiles } from "../../workspace/scan.ts";
-import { decode, splitLines } from "../../workspace/text.ts";
-import type { Change } from "../../workspace/types.ts";
 import { asksFor, permitCall } from "../approvals.ts";
 import { applyChanges } from "../effects.ts";
 import type { Run } from "../run.ts";

@@ -24,7 +24,7 @@ export async function faultOf(run: Run, step: StepState): Promise<Fault | undefi
   const [check] = baselinesOf(task.plan.criteria.map(({ check }) => check));
   if (check) return { check };
   // A question may well be about a failing test. Once the model has tried an edit, the question was taken as an order.
-  const hasEdited = step.sets.some(({ by }) => by === "edit");
+  const hasEdited = step.changeSets.some(({ by }) => by === "edit");
   if (isAsked(task.request) && !hasEdited) return undefined;
   // A request that only names code which has failing tests may be for an explanation, until the evaluator says otherwise.
   const wasSentBack = step.attempts.some(({ failures }) => failures.some(({ fixed }) => fixed !== undefined));

@@ -1,6 +1,6 @@
 /** The user's attached images, made ready for a model that can see. */
 
-import { messageOf } from "../../config/user-error.ts";
+import { messageOf } from "../../base/user-error.ts";
 import type { Picture } from "../../context/blocks.ts";
 import { shareOf } from "../../context/budget.ts";
 import type { Model } from "../inference/model.ts";
@@ -15,7 +15,7 @@ export class Images {
   /** The images as they are sent, by size and name. */
   readonly #pictures = new Map<string, Promise<Picture | undefined>>();
   /** The models whose server has refused images. */
-  readonly #blind = new Set<string>();
+  readonly #modelsWithoutVision = new Set<string>();
 
   constructor(private readonly run: RunContext) {}
 
@@ -25,7 +25,7 @@ export class Images {
       !step && IMAGE_NAME.test(name) ? name : [],
     );
     const images = new Map<string, Picture | undefined>(names.map((name) => [name, undefined]));
-    if (names.length === 0 || this.#blind.has(info.name)) return images;
+    if (names.length === 0 || this.#modelsWithoutVision.has(info.name)) return images;
     if ((this.run.settings.vision ?? info.sees) === false) {
       this.run.warnOnce(
         `${info.name} cannot see images, so it is told only their names. Describe them, or use a vision model.`,
@@ -45,7 +45,7 @@ export class Images {
   }
 
   refusedBy(model: string, cause: string): void {
-    this.#blind.add(model);
+    this.#modelsWithoutVision.add(model);
     this.run.warnOnce(`${model} is told only the names of the images, since a request with them failed: ${cause}`);
   }
 }

@@ -1,8 +1,9 @@
 /** The files that a step is about: those that its goal names, and those of a small scope. */
+
+import { pathsFilter } from "../../files/glob.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import type { StepState } from "../../task/state.ts";
 import { parseLines } from "../../tools/files/listing.ts";
-import { pathsFilter } from "../../workspace/glob.ts";
 import type { Run } from "../run.ts";
 
 /** More files than this are a place to search, not a list to read. */

@@ -5,9 +5,9 @@ import { netChanges } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import type { Failure, Route, TaskEvent } from "../../task/events.ts";
 import { lastFailure, type RecordedFailure, type StepState, type Task, triesOf } from "../../task/state.ts";
+import { rollBack } from "../changes/undo.ts";
 import { ask } from "../person.ts";
 import type { Run } from "../run.ts";
-import { rollBack } from "../undo.ts";
 import { stepEnded } from "./step-result.ts";
 import { bestTry, isSameWork, mayTryAgain, restore } from "./tries.ts";
 
@@ -37,7 +37,7 @@ const mayTakeBack = ({ attempts, kind }: StepState, { keepsWork }: Failure): boo
   !keepsWork && !(attempts.at(-1)?.keepFrom && kind === "whole");
 
 function isOpenRoute(run: Run, step: StepState, failure: Failure, route: Route): boolean {
-  const { task, face, settings } = run;
+  const { task, frontEnd, settings } = run;
   const attempt = step.attempts.at(-1);
   const isNarrow = attempt?.narrow !== undefined;
   const earlier = triesOf(step).flatMap(({ failures, narrow }) => (narrow ? [] : failures));
@@ -66,7 +66,7 @@ function isOpenRoute(run: Run, step: StepState, failure: Failure, route: Route):
       // A model that slips with tools would more likely spoil work that passes its tests than complete it.
       return isNarrow && !failure.keepsWork;
     case "clarify":
-      return isUnused && face.person === "present" && step.parent === undefined;
+      return isUnused && frontEnd.person === "present" && step.parent === undefined;
     default:
       return (
         !isNarrow &&
@@ -113,7 +113,7 @@ export async function recover(run: Run, step: StepState, route: Route): Promise<
     return log.record({ type: "noted", step: id, text: answer.text ? "Loa asked the user about this." : DECIDE_ALONE });
   }
   const best = failure && tryToKeep(step, failure, route);
-  const isInPlace = best && isSameWork(best.work, netChanges(step.sets));
+  const isInPlace = best && isSameWork(best.work, netChanges(step.changeSets));
   if (failure && !isInPlace && (best || takesBack(step, failure, route))) {
     const kept = await run.effects.exclusively(() => rollBack(run.project, log, step));
     const text = `The rollback of "${id}" kept ${someOf(kept, 10)}: a person may have saved that meanwhile.`;

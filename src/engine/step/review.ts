@@ -1,10 +1,11 @@
 /** What Loa makes of a turn whose calls have all run: the end of the work, a stall, or neither. */
+
+import { isTestPath } from "../../checks/test-runs/path.ts";
 import { clip } from "../../context/budget.ts";
 import { NUDGES } from "../../context/prompts.ts";
 import { netChanges } from "../../task/changes.ts";
 import type { Failure } from "../../task/events.ts";
 import type { Attempt, StepState, Turn } from "../../task/state.ts";
-import { isTestPath } from "../../workspace/test-runs/path.ts";
 import { newlyBroken } from "../evaluation/early-tests.ts";
 import { evaluateStep } from "../evaluation/evaluate.ts";
 import { nextNarrowTry } from "../narrow/try.ts";
@@ -53,7 +54,7 @@ async function reviewNarrow(run: Run, step: StepState, attempt: Attempt, turn: T
   const asked = attempt.narrow?.form === "file" ? attempt.narrow.path : undefined;
   const test = attempt.edited.keys().find((path) => isTestPath(path) && path !== asked);
   if (test) return fail(run, step, { kind: "unmet", findings: `The try changed the test ${test}.`, signature: test });
-  const work = netChanges(step.sets);
+  const work = netChanges(step.changeSets);
   const twin = step.attempts
     .flatMap(({ failures }) => failures)
     .find((one) => one.fixed !== undefined && isSameWork(one.work, work));
@@ -138,10 +139,10 @@ async function conclude(run: Run, step: StepState, attempt: Attempt, finish: { s
       signature: "no plan",
     });
 
-  const hasUnheardWords = () => task.words.length > attempt.heardLast;
-  const broken = hasUnheardWords() ? undefined : await newlyBroken(run, step);
+  const hasUnsentMessages = () => task.userMessages.length > attempt.messagesSentLast;
+  const broken = hasUnsentMessages() ? undefined : await newlyBroken(run, step);
   if (broken) return log.decide(() => (attempt.open ? [{ type: "noted", step: id, text: broken }] : []));
-  const evaluation = hasUnheardWords() ? undefined : await evaluateStep(run, step, finish);
+  const evaluation = hasUnsentMessages() ? undefined : await evaluateStep(run, step, finish);
   if (!attempt.open) return;
   const model = await run.inference.modelOf(step);
   const isClean = !attempt.narrow && !attempt.turns.some(hasSlipped);
@@ -156,7 +157,7 @@ async function conclude(run: Run, step: StepState, attempt: Attempt, finish: { s
   const ended = await stepEnded(run, step, "done", finish.summary);
   log.decide(() => {
     if (!attempt.open) return [];
-    return evaluation && !hasUnheardWords()
+    return evaluation && !hasUnsentMessages()
       ? [evaluation.event, ended]
       : [{ type: "noted", step: id, text: NUDGES.steered }];
   });

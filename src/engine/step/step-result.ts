@@ -1,10 +1,10 @@
+import { hunksOf } from "../../files/diff.ts";
+import type { Change } from "../../files/types.ts";
 import { type Definition, holdsValue, outline } from "../../syntax/outline.ts";
 import { netChanges, setsOf } from "../../task/changes.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { childrenOf, type StepState } from "../../task/state.ts";
-import { hunksOf } from "../../workspace/diff.ts";
-import type { Change } from "../../workspace/types.ts";
-import { fileDiffs } from "../file-diffs.ts";
+import { fileDiffs } from "../changes/file-diffs.ts";
 import type { Run } from "../run.ts";
 
 const FILES_OUTLINED = 10;

@@ -1,11 +1,11 @@
 import { assemble } from "../../context/assemble.ts";
 import { type Block, bodyOf, bytesOf } from "../../context/blocks.ts";
 import { planCompaction } from "../../context/compaction.ts";
-import type { Scene } from "../../context/scene.ts";
+import type { PromptInput } from "../../context/prompt-input.ts";
 import type { WasteLimits } from "../../model/waste.ts";
 import type { Attempt, StepState } from "../../task/state.ts";
 import { MALFORMED_OPENING } from "../../tools/files/edit-script.ts";
-import { baselineNews } from "../baseline.ts";
+import { baselineNews } from "../baselines/baseline.ts";
 import { type Model, windowTooSmall } from "../inference/model.ts";
 import { askNarrowly } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
@@ -21,22 +21,29 @@ export async function think(run: Run, step: StepState, attempt: Attempt): Promis
   const id = step.spec.id;
   const model = await run.inference.modelOf(step);
   const images = await run.inference.images.shownTo(model);
-  const scene: Scene = { task: run.task, step, attempt, budget: model.budget, textTools: model.textTools, images };
-  if (attempt.narrow) return askNarrowly(run, model, scene, attempt.narrow);
+  const promptInput: PromptInput = {
+    task: run.task,
+    step,
+    attempt,
+    budget: model.budget,
+    textTools: model.textTools,
+    images,
+  };
+  if (attempt.narrow) return askNarrowly(run, model, promptInput, attempt.narrow);
 
-  const { text, told } = baselineNews(run, step, model.budget, attempt.told);
+  const { text, told } = baselineNews(run, step, model.budget, attempt.baselinesReported);
   if (text && attempt.turns.length > attempt.keepFrom) run.log.record({ type: "noted", step: id, text, told });
-  let blocks = assemble(scene);
+  let blocks = assemble(promptInput);
   if (bytesOf(blocks) > model.budget.bytes) {
-    const compaction = planCompaction(scene);
+    const compaction = planCompaction(promptInput);
     if (compaction) run.log.record({ type: "compacted", step: id, ...compaction });
-    blocks = assemble(scene);
+    blocks = assemble(promptInput);
     if (bytesOf(blocks) > model.budget.bytes) throw windowTooSmall(model, bytesOf(blocks));
   }
   await run.inference.ask(model, {
     step: id,
     blocks,
-    heard: run.task.words.length,
+    heard: run.task.userMessages.length,
     offersTools: true,
     reasoning: attempt.turns.at(-1)?.end === "thinking" ? "off" : undefined,
     temperature: step.attempts.at(-2)?.failures.at(-1)?.route === "retry" ? VARIED_TEMPERATURE : undefined,

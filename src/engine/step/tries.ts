@@ -1,8 +1,9 @@
 /** Fresh tries at a step whose check fails: how many there may be, and keeping the best. */
+
+import { foldersMadeFor } from "../../files/folders.ts";
+import type { Change } from "../../files/types.ts";
 import { netChanges } from "../../task/changes.ts";
 import { type RecordedFailure, type StepState, triesOf } from "../../task/state.ts";
-import { foldersMadeFor } from "../../workspace/folders.ts";
-import type { Change } from "../../workspace/types.ts";
 import { applyChanges } from "../effects.ts";
 import type { Run } from "../run.ts";
 
@@ -42,7 +43,7 @@ export function bestTry({ attempts }: StepState): RecordedFailure | undefined {
 /** Writes a try's changes again, unless one of its files has changed since. The step's later changes are taken back already. */
 export function restore({ project, log }: Run, step: StepState, { work, number }: RecordedFailure): void {
   const isAsBefore = ({ path, before }: Change) => project.checkpoints.stateOf(path)?.hash === before?.hash;
-  if (netChanges(step.sets).length > 0 || !work.every(isAsBefore)) return;
+  if (netChanges(step.changeSets).length > 0 || !work.every(isAsBefore)) return;
   const created = work.filter(({ after }) => after).map(({ path }) => path);
   const folders = foldersMadeFor(project.root, created);
   applyChanges(project, log, {

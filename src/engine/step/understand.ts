@@ -129,7 +129,7 @@ export function candidatesOf(run: Run, step: StepState, { views, briefing, code 
     },
     open,
     missing: missingFiles(run, step, code),
-    wanted: [step.spec.goal, briefing, ...task.words].join("\n"),
+    wanted: [step.spec.goal, briefing, ...task.userMessages].join("\n"),
   };
 }
 

@@ -1,13 +1,13 @@
 /** The model's `update_plan`: what it may change at once, what needs approval, and what it may not change. */
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { shareOf } from "../../context/budget.ts";
+import { assessCommand } from "../../risk/assess.ts";
 import { someOf } from "../../task/describe.ts";
 import { checksOf, type Plan } from "../../task/plan.ts";
 import { numbered, type PlanEdit, type Proposal, type StepEdit } from "../../task/plan-edit.ts";
 import type { StepState, Task } from "../../task/state.ts";
 import { ask } from "../person.ts";
 import { editedPlan } from "../planning.ts";
-import { assessCommand } from "../risk/assess.ts";
 import type { Run } from "../run.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
 

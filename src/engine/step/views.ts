@@ -1,8 +1,8 @@
 /** Ties what the model is shown to a file's present content, which is kept so that line numbers can be followed later. */
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
+import { decode, isBinary, splitLines } from "../../files/text.ts";
 import type { View } from "../../task/events.ts";
 import type { Text } from "../../tools/files/listing.ts";
-import { decode, isBinary, splitLines } from "../../workspace/text.ts";
 import type { Project } from "../project.ts";
 
 export type Version = Text & { hash: string };

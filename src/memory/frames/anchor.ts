@@ -1,8 +1,8 @@
 /** What a frame is about, and whether that is still as it was. */
 import { basename, dirname } from "node:path";
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
+import { splitLines } from "../../files/text.ts";
 import { sha256 } from "../../journal/journal.ts";
-import { splitLines } from "../../workspace/text.ts";
 import { inProject, type ProjectFile, readText } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { within } from "../pace.ts";

@@ -1,7 +1,7 @@
 /** Frames as YAML, for a team to review and commit. It has no ids or times, so its diffs show only what was learned. */
 import { parse, stringify } from "yaml";
 import * as z from "zod/mini";
-import { messageOf, UserError } from "../../config/user-error.ts";
+import { messageOf, UserError } from "../../base/user-error.ts";
 import type { Frames } from "./frames.ts";
 
 const optionalText = z.optional(z.string());

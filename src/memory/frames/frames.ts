@@ -1,7 +1,7 @@
 /** Narrated frames: facts about the project in words. They are the user's data, so they live in the journal. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import type { Journal } from "../../journal/journal.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { type Anchor, anchorAt, relocate, requireAnchor } from "./anchor.ts";

@@ -1,4 +1,4 @@
-import { splitLines } from "../../workspace/text.ts";
+import { splitLines } from "../../files/text.ts";
 import { openingComment } from "../index/cards.ts";
 
 const MAX_DEFINITIONS = 40;

@@ -1,6 +1,6 @@
 /** Keeps the tables equal to the disk: a scan queues what has changed, and batches read and store it. */
 
-import { Pace } from "../../config/pace.ts";
+import { Pace } from "../../base/pace.ts";
 import { hashOf, KINDS, kindOf, listFiles, type ProjectFile, readText } from "../files.ts";
 import { termSpacer } from "../terms.ts";
 import { IndexTables, parse, type Reading } from "./tables.ts";

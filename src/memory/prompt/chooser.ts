@@ -9,7 +9,7 @@ import type { Evidence } from "../search/signals.ts";
 import { oddsOf } from "./odds.ts";
 import { codeOf, isFunction, type Piece, piecesOf } from "./pieces.ts";
 import { spellingsOf, wholly } from "./request.ts";
-import { type Excerpt, type Listing, Selection, sizeOf } from "./selection.ts";
+import { type Excerpt, type FoldedFile, Selection, sizeOf } from "./selection.ts";
 import type { Use } from "./uses.ts";
 
 /** What a turn of reading costs besides the lines read, and an excerpt besides its lines, in characters of prompt. */
@@ -44,7 +44,7 @@ export class Chooser {
     this.#pieces = files.filter(({ kind }) => kind !== "generated").flatMap(piecesOf);
   }
 
-  #find(path: string): Listing | undefined {
+  #find(path: string): FoldedFile | undefined {
     return this.#pieces.find(({ file }) => file.path === path)?.file;
   }
 

@@ -1,6 +1,6 @@
 /** What a failing check's tests lead to. What they import and call is likely what is broken. */
 import { dirname, join } from "node:path";
-import { splitLines } from "../../workspace/text.ts";
+import { splitLines } from "../../files/text.ts";
 import { kindOf, readText } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { ownersOf } from "../search/chunks.ts";

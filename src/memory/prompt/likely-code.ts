@@ -1,5 +1,5 @@
 /** Chooses the code for a step's first prompt, so that the model's first reply can be the edit. */
-import { pathsFilter } from "../../workspace/glob.ts";
+import { pathsFilter } from "../../files/glob.ts";
 import { type Kind, kindOf } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { namedFiles } from "../search/mentions.ts";

@@ -3,10 +3,10 @@ import { MORE_ROWS } from "../../syntax/folds.ts";
 import type { IndexedDefinition } from "../index/database.ts";
 import { ownersOf } from "../search/chunks.ts";
 import type { Candidate } from "../search/rank.ts";
-import { type Listing, listingOf, sizeOf } from "./selection.ts";
+import { type FoldedFile, listingOf, sizeOf } from "./selection.ts";
 
 export interface Piece {
-  file: Candidate & Listing;
+  file: Candidate & FoldedFile;
   start: number;
   end: number;
   /** With the comment above it. */

@@ -12,7 +12,7 @@ export interface Excerpt {
   allUses?: AllUses;
 }
 
-export interface Listing {
+export interface FoldedFile {
   path: string;
   lines: string[];
   folds: Fold[];
@@ -24,14 +24,14 @@ const HEADING_CHARS = 24;
 const GAP_CHARS = 120;
 const FOLD_CHARS = 32;
 
-export const listingOf = ({ path, kind, lines, definitions }: Candidate): Listing => ({
+export const listingOf = ({ path, kind, lines, definitions }: Candidate): FoldedFile => ({
   path,
   lines,
   folds: definitions.length > 0 ? foldsOf(lines, definitions, { keepTests: kind === "test" }) : [],
 });
 
 /** The size of lines as a prompt shows them: `12|text`, and a mark for each fold. */
-export function sizeOf({ lines, folds }: Listing, start = 1, end = lines.length): number {
+export function sizeOf({ lines, folds }: FoldedFile, start = 1, end = lines.length): number {
   let size = 0;
   for (const part of withFolds({ start, end }, folds)) {
     if ("label" in part) size += FOLD_CHARS;
@@ -55,7 +55,7 @@ export class Selection {
   }
 
   /** Adds all of these single lines, or none if they do not all fit. */
-  addLines(places: { file: Listing; line: number }[], reason: string): boolean {
+  addLines(places: { file: FoldedFile; line: number }[], reason: string): boolean {
     const before = { excerpts: structuredClone(this.excerpts), room: this.room };
     const fits = places.every(({ file, line }) => this.add(file, line, line, reason));
     if (!fits) Object.assign(this, before);
@@ -63,7 +63,7 @@ export class Selection {
   }
 
   /** Adds the lines if what is new in them costs no more than `most` and the room left. Neighbours become one excerpt. */
-  add(file: Listing, from: number, to: number, reason: string, most = Infinity): boolean {
+  add(file: FoldedFile, from: number, to: number, reason: string, most = Infinity): boolean {
     const [first, last] = [Math.max(1, from), Math.min(to, file.lines.length)];
     if (first > last) return false;
     const isNear = ({ path, start, end }: Excerpt) =>

@@ -1,13 +1,13 @@
 /** Finds every line that holds a name or a piece of code. */
-import { splitLines } from "../../workspace/text.ts";
+import { splitLines } from "../../files/text.ts";
 import { KINDS, kindOf, readText } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { termsOf } from "../terms.ts";
 import { wholly } from "./request.ts";
-import type { Listing } from "./selection.ts";
+import type { FoldedFile } from "./selection.ts";
 
 export interface Use {
-  file: Listing;
+  file: FoldedFile;
   line: number;
   /** Whether it is a call or an import, which one rewrite by pattern changes unseen. */
   isPlain: boolean;

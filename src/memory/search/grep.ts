@@ -1,7 +1,7 @@
 /** Exact and regex search. It reads the disk and not the index, so it is complete at any moment. */
 import { basename, extname } from "node:path";
-import { Pace } from "../../config/pace.ts";
-import { splitLines } from "../../workspace/text.ts";
+import { Pace } from "../../base/pace.ts";
+import { splitLines } from "../../files/text.ts";
 import { KINDS, kindOf, MAX_INDEXED_BYTES, type ProjectFile, readText } from "../files.ts";
 import { isMinor } from "../index/cards.ts";
 import type { WordIndex } from "../index/word-index.ts";

@@ -1,5 +1,5 @@
 /** The ways in which a query may be meant literally. Models often send a regex without saying so. */
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { neededText } from "./needed-text.ts";
 import { looksLikeCode } from "./query.ts";
 

@@ -1,5 +1,5 @@
 /** `Cart.total` and `Cart::total` name a definition, though its own line spells only `total`. */
-import { splitLines } from "../../workspace/text.ts";
+import { splitLines } from "../../files/text.ts";
 import { readText } from "../files.ts";
 import type { IndexedDefinition } from "../index/database.ts";
 import type { WordIndex } from "../index/word-index.ts";

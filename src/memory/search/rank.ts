@@ -2,7 +2,7 @@
  * Ranks in two stages. The index proposes a few dozen files; those are then read from the disk and scored closely,
  * definition by definition. So a result never shows old lines, and the index needs only one row of words a file.
  */
-import { splitLines } from "../../workspace/text.ts";
+import { splitLines } from "../../files/text.ts";
 import { type Kind, kindOf, readText } from "../files.ts";
 import type { IndexedDefinition } from "../index/database.ts";
 import type { WordIndex } from "../index/word-index.ts";

@@ -1,5 +1,5 @@
 /** What a search returns, and how it reads. */
-import { capLine } from "../../workspace/text.ts";
+import { capLine } from "../../files/text.ts";
 
 export interface Hit {
   /** The enclosing definition's lines, or those of the match where there is none. */

@@ -1,6 +1,6 @@
 /** The one search behind the tool and the command: exact where the query occurs as written, ranked where it describes. */
-import { UserError } from "../../config/user-error.ts";
-import { pathFilter } from "../../workspace/glob.ts";
+import { UserError } from "../../base/user-error.ts";
+import { pathFilter } from "../../files/glob.ts";
 import type { ProjectFile } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { within } from "../pace.ts";

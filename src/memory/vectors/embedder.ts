@@ -3,10 +3,10 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { nativeFiles } from "../../../wasm/native-files.ts";
+import { messageOf, UserError } from "../../base/user-error.ts";
 import type { Settings } from "../../config/settings.ts";
-import { messageOf, UserError } from "../../config/user-error.ts";
 import { send } from "../../model/http.ts";
-import { redactor } from "../../workspace/mask.ts";
+import { redactor } from "../../secrets/mask.ts";
 import { LocalEmbedder } from "./local-embedder.ts";
 
 export interface Embedder {

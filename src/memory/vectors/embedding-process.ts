@@ -5,7 +5,7 @@
 import { ONNX } from "@xenova/transformers/src/backends/onnx.js";
 import { PreTrainedTokenizer } from "@xenova/transformers/src/tokenizers.js";
 import { memoryFile } from "../../../wasm/memory-file.ts";
-import { messageOf } from "../../config/user-error.ts";
+import { messageOf } from "../../base/user-error.ts";
 import type { Answer, Job, ModelFiles } from "./local-embedder.ts";
 
 const MAX_TOKENS = 128;

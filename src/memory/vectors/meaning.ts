@@ -1,8 +1,8 @@
 /** Search by meaning, as an extra that may be absent: nothing loads until it is needed, and a fault only leaves a note. */
 import type { Database } from "bun:sqlite";
 import { availableParallelism } from "node:os";
+import { messageOf } from "../../base/user-error.ts";
 import type { Settings } from "../../config/settings.ts";
-import { messageOf } from "../../config/user-error.ts";
 import { isDamage } from "../index/database.ts";
 import { within } from "../pace.ts";
 import type { Query } from "../search/query.ts";

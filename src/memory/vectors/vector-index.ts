@@ -1,8 +1,8 @@
 /** Keeps a vector for each card, and finds the cards nearest to a query. Vectors are keyed by the card's text, so they outlive edits. */
 import type { Database } from "bun:sqlite";
 import { loadSqliteVec } from "../../../wasm/sqlite-vec.ts";
+import { messageOf } from "../../base/user-error.ts";
 import { numberFrom } from "../../config/sqlite.ts";
-import { messageOf } from "../../config/user-error.ts";
 import type { Query } from "../search/query.ts";
 import type { Nearness } from "../search/rank.ts";
 import { partsOf } from "../terms.ts";

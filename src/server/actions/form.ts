@@ -1,14 +1,19 @@
 import type { Child } from "hono/jsx";
 import { isSecretSetting } from "../../../views/words/settings.ts";
-import { UserError } from "../../config/user-error.ts";
-import type { Desk } from "../desk.ts";
+import { UserError } from "../../base/user-error.ts";
 import type { Query } from "../query.ts";
+import type { ServerState } from "../server-state.ts";
 
 /** Where to go next, or one element of the page to replace. With neither, the person stays where they are. */
 // biome-ignore lint/suspicious/noConfusingVoidType: many actions have nothing to return
 export type Outcome = string | { id: string; part: Child } | void;
 
-export type Action = (desk: Desk, query: Query, form: Form, signal: AbortSignal) => Outcome | Promise<Outcome>;
+export type Action = (
+  serverState: ServerState,
+  query: Query,
+  form: Form,
+  signal: AbortSignal,
+) => Outcome | Promise<Outcome>;
 
 /** What a form sent. */
 export class Form {

@@ -9,8 +9,8 @@ import { logOf } from "./task.ts";
 
 const onFrames =
   (change: (frames: Frames, id: string, form: Form) => unknown): Action =>
-  async (desk, { id = "", ...here }, form) => {
-    await change(desk.project.memory.frames, id, form);
+  async (serverState, { id = "", ...here }, form) => {
+    await change(serverState.project.memory.frames, id, form);
     return link("memory", here);
   };
 
@@ -24,8 +24,8 @@ export const confirmFrame = onFrames((frames, id) => frames.confirm(id));
 export const forgetFrame = onFrames((frames, id) => frames.forget(id));
 
 /** A form with no text forgets. */
-export const editMemo: Action = (desk, { id, ...here }, form) => {
-  const log = logOf(desk, here);
+export const editMemo: Action = (serverState, { id, ...here }, form) => {
+  const log = logOf(serverState, here);
   engine.editMemo(log, editableMemos(log.task).find((text) => memoId(text) === id) ?? "", form.text("text"));
   return link("memory", here);
 };

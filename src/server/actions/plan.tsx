@@ -1,7 +1,7 @@
 /** Edits of a plan, which a person may preview before saving. */
 import { link } from "../../../views/links.ts";
 import { Preview, type StepVerb } from "../../../views/task/plan-edit.tsx";
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { changePlan, planAtHand, proposedPlan, stepIn } from "../../engine/actions.ts";
 import { editedPlan, globFaults } from "../../engine/planning.ts";
 import { freshId } from "../../engine/step/recovery.ts";
@@ -10,23 +10,23 @@ import { editTowards, mergeEdit, type PlanEdit, splitEdit } from "../../task/pla
 import { parsePlan } from "../../task/plan-file.ts";
 import type { Task } from "../../task/state.ts";
 import { verbIn } from "../data/plan.ts";
-import type { Desk } from "../desk.ts";
+import type { ServerState } from "../server-state.ts";
 import type { Action, Form, Outcome } from "./form.ts";
 import { giveAnswer, logOf } from "./task.ts";
 
-const preview = ({ root }: Desk, task: Task, plan: Plan, edit: PlanEdit): Outcome => ({
+const preview = ({ root }: ServerState, task: Task, plan: Plan, edit: PlanEdit): Outcome => ({
   id: "preview",
   part: <Preview plan={editedPlan(root, task, plan, edit)} isEdited />,
 });
 
-export const editPlan: Action = (desk, query, form) => {
-  const log = logOf(desk, query);
+export const editPlan: Action = (serverState, query, form) => {
+  const log = logOf(serverState, query);
   const old = planAtHand(log.task);
-  const plan = parsePlan(form.all("plan")[0] ?? "", "The plan", (wanted) => globFaults(desk.root, wanted, old));
-  if (form.has("preview")) return preview(desk, log.task, old, editTowards(old, plan));
+  const plan = parsePlan(form.all("plan")[0] ?? "", "The plan", (wanted) => globFaults(serverState.root, wanted, old));
+  if (form.has("preview")) return preview(serverState, log.task, old, editTowards(old, plan));
   const proposed = proposedPlan(log.task);
-  if (proposed) giveAnswer(desk, log, proposed.id, { allow: true, plan });
-  else changePlan(desk.project, log, editTowards(old, plan));
+  if (proposed) giveAnswer(serverState, log, proposed.id, { allow: true, plan });
+  else changePlan(serverState.project, log, editTowards(old, plan));
   return link("./", { task: log.task.id });
 };
 
@@ -58,11 +58,11 @@ const EDITS: Record<StepVerb, (step: Step, form: Form, plan: Plan, task: Task) =
   },
 };
 
-export const editStep: Action = (desk, query, form) => {
-  const log = logOf(desk, query);
+export const editStep: Action = (serverState, query, form) => {
+  const log = logOf(serverState, query);
   const { task } = log;
   const edit = (plan: Plan) => EDITS[verbIn(query)](stepIn(plan, query.step), form, plan, task);
-  if (form.has("preview")) return preview(desk, task, planAtHand(task), edit(planAtHand(task)));
-  changePlan(desk.project, log, edit);
+  if (form.has("preview")) return preview(serverState, task, planAtHand(task), edit(planAtHand(task)));
+  changePlan(serverState.project, log, edit);
   return link("./", { task: task.id });
 };

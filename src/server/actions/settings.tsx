@@ -1,20 +1,20 @@
 /** Choosing a model server, saving settings, and trust. */
 import { link } from "../../../views/links.ts";
 import { Found, Tested } from "../../../views/setup.tsx";
+import { UserError } from "../../base/user-error.ts";
 import { CREDENTIALS, originOf, serverIn } from "../../config/credentials.ts";
 import { KEYS, type KeyName } from "../../config/keys.ts";
 import { type Saved, saveUserSettings } from "../../config/save.ts";
 import { loadSettings, type Settings, userSettingsPath } from "../../config/settings.ts";
 import { userFile } from "../../config/sources.ts";
 import { removeStandingRule, trustProject } from "../../config/trust.ts";
-import { UserError } from "../../config/user-error.ts";
 import { diagnose } from "../../model/diagnose.ts";
 import { findLocalServers } from "../../model/discover.ts";
 import { Endpoint } from "../../model/endpoint.ts";
 import { chatModels } from "../../model/listing.ts";
 import { trustDigest } from "../data/distrust.ts";
 import { settingRows } from "../data/settings.ts";
-import type { Desk } from "../desk.ts";
+import type { ServerState } from "../server-state.ts";
 import type { Action, Form } from "./form.ts";
 
 /** The models for single roles, which mean nothing to another server. */
@@ -26,7 +26,7 @@ const NO_ROLES = {
 };
 
 /** The settings as the first-run form has them. What was saved for one address is never sent to another. */
-function candidate({ loaded: { settings } }: Desk, form: Form): Settings {
+function candidate({ loaded: { settings } }: ServerState, form: Form): Settings {
   const base_url = KEYS.base_url.kind.read(form.text("base_url"));
   if (!base_url) throw new UserError(`The address must be ${KEYS.base_url.kind.expects}.`);
   const api_key = KEYS.api_key.kind.read(form.text("api_key"));
@@ -38,8 +38,8 @@ function candidate({ loaded: { settings } }: Desk, form: Form): Settings {
   return { ...settings, ...NO_ROLES, base_url, api_key, headers: {}, model };
 }
 
-export const testEndpoint: Action = async (desk, _, form, signal) => {
-  const settings = candidate(desk, form);
+export const testEndpoint: Action = async (serverState, _, form, signal) => {
+  const settings = candidate(serverState, form);
   const models = await new Endpoint(settings).list({ signal }).then(chatModels, (): string[] => []);
   const model = models.length === 0 || models.includes(settings.model ?? "") ? settings.model : undefined;
   const mustChoose = models.length > 1 && !model;
@@ -49,31 +49,36 @@ export const testEndpoint: Action = async (desk, _, form, signal) => {
 
 export const findServers: Action = async () => ({ id: "tested", part: <Found servers={await findLocalServers()} /> });
 
-export const setUp: Action = (desk, _, form) => {
-  const { base_url } = candidate(desk, form);
+export const setUp: Action = (serverState, _, form) => {
+  const { base_url } = candidate(serverState, form);
   const [api_key, model] = [form.text("api_key"), form.text("model")];
-  const isSame = base_url === desk.loaded.settings.base_url;
-  const overridden = settingRows(desk.loaded).find(({ name, kind }) => name === "base_url" && kind === "stronger");
+  const isSame = base_url === serverState.loaded.settings.base_url;
+  const overridden = settingRows(serverState.loaded).find(
+    ({ name, kind }) => name === "base_url" && kind === "stronger",
+  );
   if (overridden && !isSame) throw new UserError(`${overridden.origin} sets another address. Change it there.`);
-  save(desk, isSame ? { model, ...(api_key && { api_key }) } : { base_url, api_key, headers: "", model, ...NO_ROLES });
-  desk.reload();
-  desk.connect();
+  save(
+    serverState,
+    isSame ? { model, ...(api_key && { api_key }) } : { base_url, api_key, headers: "", model, ...NO_ROLES },
+  );
+  serverState.reload();
+  serverState.connect();
   return "new";
 };
 
-export const saveSettings: Action = (desk, _, form) => {
-  const values = settingRows(loadSettings(desk.root, desk.overrides))
+export const saveSettings: Action = (serverState, _, form) => {
+  const values = settingRows(loadSettings(serverState.root, serverState.overrides))
     .filter(({ name, kind }) => kind !== "stronger" && form.has(name))
     .filter(({ name, secret }) => !secret || form.text(name) || form.all("remove").includes(name))
     .map(({ name }) => [name, form.text(name)]);
-  const { dropped } = save(desk, Object.fromEntries(values));
-  desk.reload();
+  const { dropped } = save(serverState, Object.fromEntries(values));
+  serverState.reload();
   return link("settings", { saved: dropped.length > 0 ? "moved" : "yes" });
 };
 
 /** Saves in the user's file, unless a key would then reach another server than it was given for. */
-function save(desk: Desk, values: Record<string, string | undefined>): Saved {
-  const { settings, origins } = loadSettings(desk.root, desk.overrides);
+function save(serverState: ServerState, values: Record<string, string | undefined>): Saved {
+  const { settings, origins } = loadSettings(serverState.root, serverState.overrides);
   const inUse = originOf(settings.base_url);
   const isElsewhere = (key: KeyName) => ![undefined, "default", userSettingsPath()].includes(origins[key]);
   const fixed = CREDENTIALS.find(isElsewhere);
@@ -92,17 +97,17 @@ function save(desk: Desk, values: Record<string, string | undefined>): Saved {
   return saveUserSettings(values);
 }
 
-export const trust: Action = (desk, { digest }) => {
-  if (digest !== trustDigest(desk.root)) {
+export const trust: Action = (serverState, { digest }) => {
+  if (digest !== trustDigest(serverState.root)) {
     throw new UserError("The project's settings have changed since they were shown. Read them again.");
   }
-  trustProject(desk.root);
-  desk.reload();
-  return desk.loaded.settings.base_url ? "./" : undefined;
+  trustProject(serverState.root);
+  serverState.reload();
+  return serverState.loaded.settings.base_url ? "./" : undefined;
 };
 
-export const putOffTrust: Action = (desk, { digest }) => {
-  desk.trustPutOff = digest;
+export const putOffTrust: Action = (serverState, { digest }) => {
+  serverState.trustPutOff = digest;
 };
 
-export const revoke: Action = (desk, { rule = "" }) => removeStandingRule(desk.root, rule);
+export const revoke: Action = (serverState, { rule = "" }) => removeStandingRule(serverState.root, rule);

@@ -1,13 +1,13 @@
 /** A task's changed files, counted and grouped for a report. */
 import type { LineCount } from "../../../views/parts.tsx";
 import { topSteps } from "../../../views/task/shown.ts";
-import { fileDiffs } from "../../engine/file-diffs.ts";
-import { shownChanges } from "../../engine/own-changes.ts";
+import { fileDiffs } from "../../engine/changes/file-diffs.ts";
+import { shownChanges } from "../../engine/changes/own-changes.ts";
 import type { Project } from "../../engine/project.ts";
+import { countLines } from "../../files/diff.ts";
+import type { Change } from "../../files/types.ts";
 import { setsOf, standing } from "../../task/changes.ts";
 import type { StepState, Task } from "../../task/state.ts";
-import { countLines } from "../../workspace/diff.ts";
-import type { Change } from "../../workspace/types.ts";
 import { Recent } from "../recent.ts";
 
 /** Beyond this many files, reading them all for a total would hold up the page. */
@@ -43,7 +43,7 @@ export function concernsOf(task: Task): Map<string, Concern> {
   const concerns = new Map<string, Concern>();
   const flags = task.audit?.flags ?? [...task.steps.values()].flatMap(({ flags }) => flags);
   for (const { path, detail } of flags) if (path) concerns.set(path, { flagged: true, note: detail });
-  for (const { path } of standing(task.sets.filter(({ by }) => by === "command"))) {
+  for (const { path } of standing(task.changeSets.filter(({ by }) => by === "command"))) {
     if (!concerns.has(path)) concerns.set(path, { flagged: false, note: "by a command" });
   }
   return concerns;

@@ -1,8 +1,8 @@
 /** Artifacts and command output, which `.loa/` keeps as files. */
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import type { Project } from "../../engine/project.ts";
-import { decode, isBinary } from "../../workspace/text.ts";
+import { decode, isBinary } from "../../files/text.ts";
 
 const MAX_SHOWN_BYTES = 200_000;
 

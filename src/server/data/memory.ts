@@ -1,16 +1,16 @@
 import type { Memo } from "../../../views/memory.tsx";
 import { nameOf } from "../../../views/task/shown.ts";
 import { isSecretPath } from "../../config/secrets.ts";
-import { fileDiffs } from "../../engine/file-diffs.ts";
+import { fileDiffs } from "../../engine/changes/file-diffs.ts";
 import type { Project } from "../../engine/project.ts";
+import type { FileDiff } from "../../files/diff.ts";
+import type { Change } from "../../files/types.ts";
 import { readText } from "../../memory/files.ts";
 import type { Frame } from "../../memory/frames/frames.ts";
 import { headline } from "../../task/describe.ts";
 import { editableMemos, sessionOf } from "../../task/memos.ts";
 import { statusOf } from "../../task/report.ts";
 import type { Task } from "../../task/state.ts";
-import type { FileDiff } from "../../workspace/diff.ts";
-import type { Change } from "../../workspace/types.ts";
 
 export const memoId = (text: string): string => `m${Bun.hash(text).toString(36)}`;
 
@@ -27,7 +27,7 @@ export function memosOf(task: Task): Memo[] {
       ...memo("Working", `Breadcrumbs of ${name}`, step.attempts.at(-1)?.crumbs, false),
     ];
   });
-  const instructions = statusOf(task) === "done" ? [] : task.words;
+  const instructions = statusOf(task) === "done" ? [] : task.userMessages;
   const session = sessionOf(task)
     .toReversed()
     .flatMap(({ task: id, request, status, summary, words }) => [

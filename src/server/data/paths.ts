@@ -1,13 +1,13 @@
-import type { Desk } from "../desk.ts";
+import type { ServerState } from "../server-state.ts";
 
 const PATHS_OFFERED = 8;
 
 /** What the composer offers after an `@`: first the paths in which a name begins with the text, and the shortest. */
-export async function pathsLike(desk: Desk, text = ""): Promise<string[]> {
-  if (desk.project.readonly) return [];
-  const { memory } = desk.project;
+export async function pathsLike(serverState: ServerState, text = ""): Promise<string[]> {
+  if (serverState.project.readonly) return [];
+  const { memory } = serverState.project;
   const paths = await memory.recentPaths();
-  if (memory.progress().phase !== "idle") desk.index();
+  if (memory.progress().phase !== "idle") serverState.index();
   const typed = text.toLowerCase();
   const { first = [], rest = [] } = Object.groupBy(
     paths.filter((path) => path.toLowerCase().includes(typed)),

@@ -5,11 +5,11 @@ import { lookOf } from "../../../views/task/shown.ts";
 import { figure, joined } from "../../../views/words/figures.ts";
 import type { Project } from "../../engine/project.ts";
 import { listTasks, type TaskRow } from "../../engine/tasks.ts";
+import { leaseHolder } from "../../files/lease.ts";
 import { count, headline } from "../../task/describe.ts";
 import type { TaskEvent, Verdict } from "../../task/events.ts";
-import { leaseHolder } from "../../workspace/lease.ts";
-import type { Desk } from "../desk.ts";
 import { numberIn } from "../query.ts";
+import type { ServerState } from "../server-state.ts";
 import { stateOf } from "./shown.ts";
 
 const TASKS_LISTED = 30;
@@ -34,14 +34,14 @@ function listed(project: Project): Listed[] {
 }
 
 /** Every task, newest first, as this server knows it. */
-export const tasksOf = (desk: Desk): Listed[] =>
-  listed(desk.project).map((row) => {
-    if (row.status === "running") return { ...row, status: stateOf(desk.log(row.id).task, row.status) };
-    return desk.runner.find(row.id) ? { ...row, status: "queued" } : row;
+export const tasksOf = (serverState: ServerState): Listed[] =>
+  listed(serverState.project).map((row) => {
+    if (row.status === "running") return { ...row, status: stateOf(serverState.log(row.id).task, row.status) };
+    return serverState.runner.find(row.id) ? { ...row, status: "queued" } : row;
   });
 
-export function railOf(desk: Desk, place: string | undefined, wanted: string | undefined): Rail {
-  const all = tasksOf(desk);
+export function railOf(serverState: ServerState, place: string | undefined, wanted: string | undefined): Rail {
+  const all = tasksOf(serverState);
   const most = numberIn(wanted) ?? TASKS_LISTED;
   const rows = all.filter(({ id, status }, index) => index < most || id === place || status === "waiting");
   const sessions = [...Map.groupBy(rows, ({ session }) => session)].map(([session, own]) => ({
@@ -50,12 +50,12 @@ export function railOf(desk: Desk, place: string | undefined, wanted: string | u
     tasks: own.map(({ id, request, status, verdicts }) => ({ id, title: request, ...lookOf(status, verdicts) })),
   }));
   return {
-    project: basename(desk.root),
+    project: basename(serverState.root),
     sessions: withLonersTogether(sessions),
     more: rows.length < all.length ? most * 4 : undefined,
-    stale: desk.frames.filter(({ stale }) => stale).length,
-    index: indexLine(desk),
-    model: modelLine(desk),
+    stale: serverState.frames.filter(({ stale }) => stale).length,
+    index: indexLine(serverState),
+    model: modelLine(serverState),
   };
 }
 
@@ -72,7 +72,7 @@ function withLonersTogether(sessions: Rail["sessions"]): Rail["sessions"] {
   return groups;
 }
 
-export function indexLine({ project }: Desk): string {
+export function indexLine({ project }: ServerState): string {
   if (project.readonly) return "Not indexed until trusted";
   const { phase, done, total, files, fault } = project.memory.progress();
   if (phase === "words") return `Indexing · ${figure(done)} of ${count(total, "file")}`;
@@ -80,7 +80,7 @@ export function indexLine({ project }: Desk): string {
   return fault ? headline(fault) : joined("Index ready", files > 0 && count(files, "file"));
 }
 
-function modelLine({ model, loaded }: Desk): Rail["model"] {
+function modelLine({ model, loaded }: ServerState): Rail["model"] {
   if (!loaded.settings.base_url) return { ok: false, text: "No model server is set" };
   if (!model) return { ok: true, text: "Connected · asking for the model" };
   if ("fault" in model) return { ok: false, text: "The model server needs a look" };

@@ -4,11 +4,11 @@ import type { Bar } from "../../../views/task/context-charts.tsx";
 import type { Shown } from "../../../views/task/shown.ts";
 import { type Block, bytesOf, textOf } from "../../context/blocks.ts";
 import { blocksOf, requestAt } from "../../engine/record/replay.ts";
-import { type Entry, type Journal, sha256 } from "../../journal/journal.ts";
+import { capLine } from "../../files/text.ts";
+import { type Journal, type JournalEntry, sha256 } from "../../journal/journal.ts";
 import { count } from "../../task/describe.ts";
 import type { RequestSent, TaskEvent } from "../../task/events.ts";
 import { isFinished, planSteps, type Task } from "../../task/state.ts";
-import { capLine } from "../../workspace/text.ts";
 import { numberIn, type Query } from "../query.ts";
 
 const FIRST_GUESS = 1 / 4;
@@ -66,7 +66,7 @@ export function contextOf(journal: Journal, shown: Shown, query: Query): Context
 }
 
 /** The reply to a request, then the results of its calls. */
-function aftermathOf(journal: Journal, task: Task, request: Entry<RequestSent>): TaskEvent[] {
+function aftermathOf(journal: Journal, task: Task, request: JournalEntry<RequestSent>): TaskEvent[] {
   const found: TaskEvent[] = [];
   for (const event of journal.read<TaskEvent>(task.id, request.seq)) {
     if (event.seq > task.seq) break;
@@ -121,7 +121,7 @@ function blockPane(journal: Journal, task: Task, block: Block | undefined, numbe
   };
 }
 
-function leftOut(journal: Journal, task: Task, { seq, step: id = "", role }: Entry<RequestSent>): string[] {
+function leftOut(journal: Journal, task: Task, { seq, step: id = "", role }: JournalEntry<RequestSent>): string[] {
   if (role === "evaluating") return ["all of the executor's turns and reasoning"];
   const step = task.steps.get(id);
   const attempts = step?.attempts.filter((attempt) => attempt.seq < seq) ?? [];

@@ -1,5 +1,5 @@
 import type { Shown } from "../../../views/task/shown.ts";
-import { shownChanges } from "../../engine/own-changes.ts";
+import { shownChanges } from "../../engine/changes/own-changes.ts";
 import type { Project } from "../../engine/project.ts";
 import type { LiveStatus } from "../../engine/tasks.ts";
 import type { TaskEvent } from "../../task/events.ts";
@@ -12,7 +12,7 @@ export const stateOf = (task: Task, status: LiveStatus): LiveStatus =>
 
 /** A task as it stands, with nothing of the server's own added. */
 export function shownOf(project: Project, task: Task, status: LiveStatus): Shown {
-  const changes = shownChanges(project.checkpoints, task.sets);
+  const changes = shownChanges(project.checkpoints, task.changeSets);
   const isLive = status === "running" || status === "queued";
   const ended = project.journal.ofType<TaskEvent>("run_ended", task.id).findLast(({ seq }) => seq <= task.seq);
   return {

@@ -1,12 +1,12 @@
 import type { Screen } from "../../../views/frame.tsx";
 import { EVENTS_A_PAGE, type LogLine, LogTab } from "../../../views/task/log.tsx";
+import { capLine } from "../../files/text.ts";
 import type { Journal } from "../../journal/journal.ts";
 import { describeEvent, headline, isFailure, stepOf } from "../../task/describe.ts";
 import type { TaskEvent } from "../../task/events.ts";
-import { capLine } from "../../workspace/text.ts";
-import type { Desk } from "../desk.ts";
 import { numberIn, type Query } from "../query.ts";
 import { Recent } from "../recent.ts";
+import type { ServerState } from "../server-state.ts";
 import { inTab, taskIn, verificationOf } from "./task.tsx";
 
 const MAX_SHOWN_CHARS = 50_000;
@@ -23,9 +23,9 @@ function linesOf(journal: Journal, task: string): LogLine[] {
   return lines;
 }
 
-export function logScreen(desk: Desk, query: Query): Screen {
-  const { journal } = desk.project;
-  const shown = taskIn(desk, query);
+export function logScreen(serverState: ServerState, query: Query): Screen {
+  const { journal } = serverState.project;
+  const shown = taskIn(serverState, query);
   const { task } = shown;
   const filters = { kind: query.kind, step: query.step, failures: query.failures, text: query.text };
   const sought = filters.text?.toLowerCase();
@@ -49,8 +49,8 @@ export function logScreen(desk: Desk, query: Query): Screen {
       matches={matching.length}
       page={page}
       chosen={event && { seq: event.seq, json: capLine(JSON.stringify(event, null, 2), MAX_SHOWN_CHARS) }}
-      verification={verificationOf(desk, shown)}
+      verification={verificationOf(serverState, shown)}
     />
   );
-  return inTab(desk, shown, "log", content);
+  return inTab(serverState, shown, "log", content);
 }

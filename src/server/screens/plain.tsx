@@ -3,9 +3,9 @@ import type { Child } from "hono/jsx";
 import { Plain, type Screen } from "../../../views/frame.tsx";
 import { Fault } from "../../../views/refusals.tsx";
 import { TrustCard } from "../../../views/settings.tsx";
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
 import { distrustOf } from "../data/distrust.ts";
-import type { Desk } from "../desk.ts";
+import type { ServerState } from "../server-state.ts";
 
 export const plainScreen = (title: string, content: Child, card?: Child): Screen => ({
   title,
@@ -18,11 +18,12 @@ export const plainScreen = (title: string, content: Child, card?: Child): Screen
 });
 
 /** The card that asks for trust, unless the person has put it off. */
-export function trustCard(desk: Desk, { always = false } = {}): Child {
+export function trustCard(serverState: ServerState, { always = false } = {}): Child {
   try {
-    const distrust = distrustOf(desk);
+    const distrust = distrustOf(serverState);
     return (
-      distrust && (always || distrust.store || distrust.digest !== desk.trustPutOff) && <TrustCard {...distrust} />
+      distrust &&
+      (always || distrust.store || distrust.digest !== serverState.trustPutOff) && <TrustCard {...distrust} />
     );
   } catch (error) {
     // A settings file that is being edited must not hide a task, or its Stop.

@@ -1,13 +1,13 @@
 import type { Screen } from "../../../views/frame.tsx";
 import { type FileGroup, groupName, type ReportProps, ReportTab } from "../../../views/task/report.tsx";
-import { shownChanges } from "../../engine/own-changes.ts";
+import { shownChanges } from "../../engine/changes/own-changes.ts";
+import type { Change } from "../../files/types.ts";
 import { setsOf } from "../../task/changes.ts";
 import type { StepState, Task } from "../../task/state.ts";
-import type { Change } from "../../workspace/types.ts";
 import { changesByStep, concernsOf, linesOf } from "../data/changes.ts";
 import { artifactText } from "../data/kept-files.ts";
-import type { Desk } from "../desk.ts";
 import { numberIn, type Query } from "../query.ts";
+import type { ServerState } from "../server-state.ts";
 import { chosenDiff, inTab, taskIn, verificationOf } from "./task.tsx";
 
 /** How many files a group lists: folded, in a task with no plan, and unfolded. */
@@ -16,12 +16,12 @@ const LISTED = { folded: 5, alone: 15, unfolded: 100 };
 /** With no step, these are the changes to look at first. */
 type Group = { step?: StepState; changes: Change[] };
 
-export function reportScreen(desk: Desk, query: Query): Screen {
-  const { project } = desk;
-  const shown = taskIn(desk, query);
+export function reportScreen(serverState: ServerState, query: Query): Screen {
+  const { project } = serverState;
+  const shown = taskIn(serverState, query);
   const { task } = shown;
   const concerns = concernsOf(task);
-  const net = new Map(shownChanges(project.checkpoints, task.sets).map((change) => [change.path, change]));
+  const net = new Map(shownChanges(project.checkpoints, task.changeSets).map((change) => [change.path, change]));
   const first = [...concerns.keys()].flatMap((path) => net.get(path) ?? []);
   const all: Group[] = [...(first.length > 0 ? [{ changes: first }] : []), ...changesByStep(project, task)];
 
@@ -37,7 +37,7 @@ export function reportScreen(desk: Desk, query: Query): Screen {
   }
 
   function diffIn({ step, changes }: Group): ReportProps["diff"] {
-    const chosen = chosenDiff(desk, changes, query);
+    const chosen = chosenDiff(serverState, changes, query);
     if (!chosen) return undefined;
     const { path } = chosen.diff;
     const own = changes.filter((change) => change.path === path);
@@ -51,13 +51,20 @@ export function reportScreen(desk: Desk, query: Query): Screen {
   const group = all.find(({ step }) => query.file && step?.spec.id === query.step) ?? all[0];
   const diff = group && !artifact ? diffIn(group) : undefined;
   const kept = { group: query.group, first: query.first };
-  const props = { shown, groups: all.map(listOf), kept, diff, artifact, verification: verificationOf(desk, shown) };
-  return inTab(desk, shown, "report", <ReportTab {...props} />);
+  const props = {
+    shown,
+    groups: all.map(listOf),
+    kept,
+    diff,
+    artifact,
+    verification: verificationOf(serverState, shown),
+  };
+  return inTab(serverState, shown, "report", <ReportTab {...props} />);
 }
 
 /** The step and the request of the last change to a path. */
 function originOf(task: Task, step: StepState | undefined, path: string) {
-  const set = (step ? setsOf(task, step) : task.sets).findLast(
+  const set = (step ? setsOf(task, step) : task.changeSets).findLast(
     ({ by, changes, reverted }) => by !== "check" && !reverted.has(path) && changes.some((one) => one.path === path),
   );
   const request = set && task.requests.findLast(({ seq, step }) => seq < set.seq && step === set.step);

@@ -7,8 +7,8 @@ import { ContextTab } from "../../../views/task/context.tsx";
 import { hasEnded } from "../../../views/task/shown.ts";
 import { tasksOf } from "../data/rail.ts";
 import { contextOf } from "../data/requests.ts";
-import type { Desk } from "../desk.ts";
 import type { Query } from "../query.ts";
+import type { ServerState } from "../server-state.ts";
 import { logScreen } from "./log.tsx";
 import { memoryScreen } from "./memory.tsx";
 import { plainScreen, trustCard } from "./plain.tsx";
@@ -19,37 +19,40 @@ import { inTab, taskIn } from "./task.tsx";
 import { previewScreen } from "./undo.tsx";
 
 /** The task that waits, else the latest: its plan until it ends, and from then on its report. */
-function homeScreen(desk: Desk, query: Query): Screen {
-  const tasks = query.task ? [] : tasksOf(desk);
+function homeScreen(serverState: ServerState, query: Query): Screen {
+  const tasks = query.task ? [] : tasksOf(serverState);
   const task = query.task ?? (tasks.find(({ status }) => status === "waiting") ?? tasks[0])?.id;
-  if (!task) return desk.loaded.settings.base_url ? { ...newScreen(desk), address: "new" } : setupScreen(desk, {});
-  const show = hasEnded(taskIn(desk, { task })) ? reportScreen : planScreen;
-  return { ...show(desk, { task }), address: link("./", { task }) };
+  if (!task)
+    return serverState.loaded.settings.base_url
+      ? { ...newScreen(serverState), address: "new" }
+      : setupScreen(serverState, {});
+  const show = hasEnded(taskIn(serverState, { task })) ? reportScreen : planScreen;
+  return { ...show(serverState, { task }), address: link("./", { task }) };
 }
 
-function newScreen(desk: Desk): Screen {
-  const after = tasksOf(desk).find(({ id, status }) => status === "running" || desk.runner.find(id))?.id;
-  const card = trustCard(desk);
-  return plainScreen("New task", !desk.project.readonly && <NewTask after={after} />, card);
+function newScreen(serverState: ServerState): Screen {
+  const after = tasksOf(serverState).find(({ id, status }) => status === "running" || serverState.runner.find(id))?.id;
+  const card = trustCard(serverState);
+  return plainScreen("New task", !serverState.project.readonly && <NewTask after={after} />, card);
 }
 
-function contextScreen(desk: Desk, query: Query): Screen {
-  const shown = taskIn(desk, query);
-  const props = contextOf(desk.project.journal, shown, query);
+function contextScreen(serverState: ServerState, query: Query): Screen {
+  const shown = taskIn(serverState, query);
+  const props = contextOf(serverState.project.journal, shown, query);
   const content = props ? <ContextTab {...props} /> : <Empty>No request has been sent yet.</Empty>;
-  return inTab(desk, shown, "context", content);
+  return inTab(serverState, shown, "context", content);
 }
 
-export const SCREENS = new Map<string, (desk: Desk, query: Query) => Screen>([
+export const SCREENS = new Map<string, (serverState: ServerState, query: Query) => Screen>([
   ["", homeScreen],
   ["new", newScreen],
-  ["tasks", (desk) => ({ ...newScreen(desk), title: "Tasks", place: "tasks" })],
+  ["tasks", (serverState) => ({ ...newScreen(serverState), title: "Tasks", place: "tasks" })],
   ["plan", planScreen],
   ["edit-plan", editPlanScreen],
   ["edit-step", editStepScreen],
   ["report", reportScreen],
-  ["undo", (desk, query) => previewScreen("undo", desk, query)],
-  ["redo", (desk, query) => previewScreen("redo", desk, query)],
+  ["undo", (serverState, query) => previewScreen("undo", serverState, query)],
+  ["redo", (serverState, query) => previewScreen("redo", serverState, query)],
   ["context", contextScreen],
   ["memory", memoryScreen],
   ["log", logScreen],

@@ -4,19 +4,19 @@ import { Setup } from "../../../views/setup.tsx";
 import { userSettingsPath } from "../../config/settings.ts";
 import { standingRules } from "../../config/trust.ts";
 import { settingRows } from "../data/settings.ts";
-import type { Desk } from "../desk.ts";
 import type { Query } from "../query.ts";
+import type { ServerState } from "../server-state.ts";
 import { plainScreen, trustCard } from "./plain.tsx";
 
-export function settingsScreen(desk: Desk, query: Query): Screen {
-  desk.reload();
-  const card = trustCard(desk, { always: true });
+export function settingsScreen(serverState: ServerState, query: Query): Screen {
+  serverState.reload();
+  const card = trustCard(serverState, { always: true });
   const list = (
     <SettingsList
-      rows={settingRows(desk.loaded)}
+      rows={settingRows(serverState.loaded)}
       file={userSettingsPath()}
-      rules={standingRules(desk.root)}
-      warnings={desk.loaded.warnings.filter((text) => !text.includes("is not trusted"))}
+      rules={standingRules(serverState.root)}
+      warnings={serverState.loaded.warnings.filter((text) => !text.includes("is not trusted"))}
       saved={query.saved !== undefined}
       droppedKey={query.saved === "moved"}
     />
@@ -24,12 +24,14 @@ export function settingsScreen(desk: Desk, query: Query): Screen {
   return { ...plainScreen("Settings", list, card), place: "settings" };
 }
 
-export function setupScreen(desk: Desk, query: Query): Screen {
-  const { base_url, api_key } = desk.loaded.settings;
-  const card = trustCard(desk);
+export function setupScreen(serverState: ServerState, query: Query): Screen {
+  const { base_url, api_key } = serverState.loaded.settings;
+  const card = trustCard(serverState);
   const form = (
     <>
-      {desk.model && "fault" in desk.model && <p class="fault narrow-column">{desk.model.fault}</p>}
+      {serverState.model && "fault" in serverState.model && (
+        <p class="fault narrow-column">{serverState.model.fault}</p>
+      )}
       <Setup url={query.url ?? base_url} hasKey={Boolean(api_key)} />
     </>
   );

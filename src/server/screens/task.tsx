@@ -4,46 +4,47 @@ import type { DiffProps } from "../../../views/code/diff.tsx";
 import type { Screen } from "../../../views/frame.tsx";
 import { type Tab, taskScreen } from "../../../views/task/page.tsx";
 import type { Shown } from "../../../views/task/shown.ts";
-import { fileDiffs } from "../../engine/file-diffs.ts";
+import { fileDiffs } from "../../engine/changes/file-diffs.ts";
+import { lastRevert } from "../../engine/changes/undo.ts";
 import type { Verification } from "../../engine/record/replay.ts";
 import { findTask } from "../../engine/tasks.ts";
-import { lastRevert } from "../../engine/undo.ts";
+import type { Change } from "../../files/types.ts";
 import { describeEvent } from "../../task/describe.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { foldAll } from "../../task/fold.ts";
 import { statusOf } from "../../task/report.ts";
-import type { Change } from "../../workspace/types.ts";
 import { shownOf } from "../data/shown.ts";
-import type { Desk } from "../desk.ts";
 import { numberIn, type Query } from "../query.ts";
 import { Recent } from "../recent.ts";
+import type { ServerState } from "../server-state.ts";
 import { trustCard } from "./plain.tsx";
 
 const replays = new Recent<Shown>(2);
 
-export function taskIn(desk: Desk, query: Query): Shown {
-  const { project } = desk;
-  const { task } = desk.log(findTask(project, query.task));
+export function taskIn(serverState: ServerState, query: Query): Shown {
+  const { project } = serverState;
+  const { task } = serverState.log(findTask(project, query.task));
   const wanted = numberIn(query.at);
-  if (!wanted) return { ...shownOf(project, task, desk.statusOf(task)), doing: desk.runner.doing(task.id) };
+  if (!wanted)
+    return { ...shownOf(project, task, serverState.statusOf(task)), doing: serverState.runner.doing(task.id) };
 
   const at = Math.min(wanted, task.seq);
   const key = `${task.id} ${at}`;
-  const past = replays.get(key) ?? replays.set(key, replayOf(desk, task.id, at));
+  const past = replays.get(key) ?? replays.set(key, replayOf(serverState, task.id, at));
   const event = project.journal.at<TaskEvent>(task.id, at);
   return { ...past, replay: { at, last: task.seq, event: event ? describeEvent(event) : "" } };
 }
 
-function replayOf({ project }: Desk, id: string, at: number): Shown {
+function replayOf({ project }: ServerState, id: string, at: number): Shown {
   const task = foldAll(id, project.journal.read<TaskEvent>(id).take(at));
   return { ...shownOf(project, task, statusOf(task)), frozen: true, now: task.updatedAt };
 }
 
-export const inTab = (desk: Desk, shown: Shown, tab: Tab, content: Child): Screen =>
-  taskScreen({ shown, tab, content, trust: trustCard(desk), canRedo: lastRevert(shown.task) !== undefined });
+export const inTab = (serverState: ServerState, shown: Shown, tab: Tab, content: Child): Screen =>
+  taskScreen({ shown, tab, content, trust: trustCard(serverState), canRedo: lastRevert(shown.task) !== undefined });
 
 /** The diff of the file that the address names, else of the first. */
-export function chosenDiff({ project }: Desk, changes: Change[], query: Query): DiffProps | undefined {
+export function chosenDiff({ project }: ServerState, changes: Change[], query: Query): DiffProps | undefined {
   const change = changes.find(({ path }) => path === query.file) ?? changes[0];
   const [diff] = fileDiffs(project, change ? [change] : []);
   const opened = (query.open ?? "").split(",").flatMap((gap) => numberIn(gap) ?? []);
@@ -51,7 +52,10 @@ export function chosenDiff({ project }: Desk, changes: Change[], query: Query): 
 }
 
 /** A task at rest is verified unasked, and again once its record has grown. */
-export function verificationOf({ project, verifier }: Desk, { task, isLive, replay }: Shown): Verification | undefined {
+export function verificationOf(
+  { project, verifier }: ServerState,
+  { task, isLive, replay }: Shown,
+): Verification | undefined {
   const known = verifier.resultOf(task);
   if (isLive || replay || known?.seq === task.seq) return known;
   verifier.verify(project.journal, task).catch(console.error);

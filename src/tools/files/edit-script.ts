@@ -1,6 +1,6 @@
 /** The text of `patch_file`'s `edits`. A header costs the model a few tokens, where a call of its own costs over twenty. */
-import { UserError } from "../../config/user-error.ts";
-import { splitLines } from "../../workspace/text.ts";
+import { UserError } from "../../base/user-error.ts";
+import { splitLines } from "../../files/text.ts";
 import { insideFence, unescaped } from "../wrappers/unwrap.ts";
 
 export interface Edit {

@@ -1,12 +1,12 @@
 /** What an edit would do to a file, and how the model is told. */
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
+import { elision, type Patched } from "../../edit/patch.ts";
+import { countLines } from "../../files/diff.ts";
+import { hashOf } from "../../files/store.ts";
+import { decode } from "../../files/text.ts";
 import { newSyntaxErrors, type SyntaxProblem } from "../../syntax/errors.ts";
 import { someOf } from "../../task/describe.ts";
 import type { Mention } from "../../task/events.ts";
-import { countLines } from "../../workspace/diff.ts";
-import { elision, type Patched } from "../../workspace/patch/patch.ts";
-import { hashOf } from "../../workspace/store.ts";
-import { decode } from "../../workspace/text.ts";
 import { failure, type ToolResult, type Write } from "../tool.ts";
 import { type Spot, unwrap } from "../wrappers/unwrap.ts";
 

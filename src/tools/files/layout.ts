@@ -2,14 +2,14 @@
  * Fits new lines to the file around them: the indentation that a small model leaves out, the blank lines at their end,
  * and the comment above a symbol, which must neither be doubled nor outlive it. `docs/edits.md` states the rules.
  */
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
+import { indentOf, movedTo } from "../../edit/indent.ts";
+import { joinLines, splitLines } from "../../files/text.ts";
 import { isDataFile } from "../../syntax/data.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import { rowsInStrings } from "../../syntax/literal.ts";
 import { holdsValue, outline } from "../../syntax/outline.ts";
-import { indentOf, movedTo } from "../../workspace/patch/indent.ts";
-import { joinLines, splitLines } from "../../workspace/text.ts";
 import { parsesWith, type Spot, textOf } from "../wrappers/unwrap.ts";
 
 const firstOf = (lines: string[]) => lines.find((line) => line.trim()) ?? "";

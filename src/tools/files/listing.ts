@@ -1,9 +1,10 @@
 /** How a file reads in a prompt: numbered lines, with a mark for each part that is left out. */
+
+import { isTestPath } from "../../checks/test-runs/path.ts";
 import { cutLine } from "../../config/secrets.ts";
 import { foldsOf, type Lines, LONG_LISTING, MORE_ROWS, withFolds } from "../../syntax/folds.ts";
 import { headingsOf } from "../../syntax/headings.ts";
 import { type Definition, holdsValue, outline } from "../../syntax/outline.ts";
-import { isTestPath } from "../../workspace/test-runs/path.ts";
 
 /** A file that lists longer than this is given as an outline: most of it would be read for nothing. */
 export const WHOLE_FILE_CHARS = 10_000;

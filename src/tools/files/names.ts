@@ -1,11 +1,11 @@
 /** Paths that miss: the file that the model probably meant, and names that no new file should get. */
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, parse } from "node:path";
-import { didYouMean } from "../../config/nearest.ts";
-import { UserError } from "../../config/user-error.ts";
-import { straightQuotes } from "../../workspace/patch/match.ts";
-import { pathIn } from "../../workspace/paths.ts";
-import { scanFiles } from "../../workspace/scan.ts";
+import { didYouMean } from "../../base/nearest.ts";
+import { UserError } from "../../base/user-error.ts";
+import { straightQuotes } from "../../edit/match.ts";
+import { pathIn } from "../../files/paths.ts";
+import { scanFiles } from "../../files/scan.ts";
 
 /** Any short name is a letter or two away from many others. */
 const LEAST_TYPO_CHARS = 6;

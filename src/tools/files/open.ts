@@ -2,13 +2,13 @@
 
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { wideEncodingOf } from "../../config/encoding.ts";
+import { wideEncodingOf } from "../../base/encoding.ts";
+import { UserError } from "../../base/user-error.ts";
 import { isSecretPath } from "../../config/secrets.ts";
-import { UserError } from "../../config/user-error.ts";
+import { resolveInProject } from "../../files/paths.ts";
+import { isPrivate } from "../../files/scan.ts";
+import { isBinary } from "../../files/text.ts";
 import type { Definition } from "../../syntax/outline.ts";
-import { resolveInProject } from "../../workspace/paths.ts";
-import { isPrivate } from "../../workspace/scan.ts";
-import { isBinary } from "../../workspace/text.ts";
 
 export const MAX_FILE_BYTES = 64 * 2 ** 20;
 

@@ -1,12 +1,12 @@
 /** An edit as lines of the file as it is now, found by symbol or by number, and many of them applied at once. */
 
+import { UserError } from "../../base/user-error.ts";
 import { cutLine } from "../../config/secrets.ts";
-import { UserError } from "../../config/user-error.ts";
+import { insertAfterLine, type Patched, replaceLines } from "../../edit/patch.ts";
+import { decode, joinLines, splitLines } from "../../files/text.ts";
 import { droppedAttributes, withAttributes } from "../../syntax/attributes.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import { outline } from "../../syntax/outline.ts";
-import { insertAfterLine, type Patched, replaceLines } from "../../workspace/patch/patch.ts";
-import { decode, joinLines, splitLines } from "../../workspace/text.ts";
 import { unwrap } from "../wrappers/unwrap.ts";
 import type { Edit } from "./edit-script.ts";
 import { IMPORTS, importsEnd } from "./imports.ts";

@@ -1,8 +1,8 @@
 /** Finds what a regular expression replaces in a file. */
-import { messageOf, UserError } from "../../config/user-error.ts";
+import { messageOf, UserError } from "../../base/user-error.ts";
+import { withLf } from "../../files/text.ts";
+import type { Splice } from "../../files/types.ts";
 import { languageOf } from "../../syntax/languages.ts";
-import { withLf } from "../../workspace/text.ts";
-import type { Splice } from "../../workspace/types.ts";
 
 /** The engine stopped before the end of a file, so nobody knows what it holds. */
 export class GaveUp extends UserError {}

@@ -4,15 +4,15 @@
  */
 
 import { basename } from "node:path";
-import { UserError } from "../../config/user-error.ts";
+import { UserError } from "../../base/user-error.ts";
+import type { Checkpoints } from "../../files/checkpoints.ts";
+import { followLines, hunksOf } from "../../files/diff.ts";
+import { decode, joinLines, splitLines } from "../../files/text.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import { type Definition, outline } from "../../syntax/outline.ts";
 import { standing } from "../../task/changes.ts";
 import type { View } from "../../task/events.ts";
 import { type Attempt, type CallState, knowsWhole, type StepState, viewsIn } from "../../task/state.ts";
-import type { Checkpoints } from "../../workspace/checkpoints.ts";
-import { followLines, hunksOf } from "../../workspace/diff.ts";
-import { decode, joinLines, splitLines } from "../../workspace/text.ts";
 import type { Edit } from "./edit-script.ts";
 import { spellLines } from "./listing.ts";
 
@@ -116,7 +116,7 @@ export class Seen {
   /** The file's versions as it was shown, and as the step's own changes have left it since. */
   #knownHashes(): string[] {
     const known = new Set(this.#views.map(({ hash }) => hash).concat(this.attempt.knownWhole.get(this.path) ?? []));
-    for (const { path, before, after } of standing(this.step.sets))
+    for (const { path, before, after } of standing(this.step.changeSets))
       if (path === this.path && before && after && known.has(before.hash)) known.add(after.hash);
     return [...known];
   }

@@ -2,11 +2,11 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
+import { didYouMean } from "../../base/nearest.ts";
+import { messageOf, UserError } from "../../base/user-error.ts";
 import { userSettingsPath } from "../../config/files.ts";
 import { isRecord } from "../../config/kinds.ts";
-import { didYouMean } from "../../config/nearest.ts";
-import { messageOf, UserError } from "../../config/user-error.ts";
-import { decode } from "../../workspace/text.ts";
+import { decode } from "../../files/text.ts";
 import { projectPath, readText } from "./open.ts";
 
 export interface Skill {

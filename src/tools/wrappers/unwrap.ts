@@ -1,14 +1,14 @@
 /** The one check of new text, whether it comes as a whole file, for old text, or for lines. */
 
 import { extname } from "node:path";
+import { UserError } from "../../base/user-error.ts";
 import { parseJson } from "../../config/kinds.ts";
-import { UserError } from "../../config/user-error.ts";
+import { findMatches } from "../../edit/match.ts";
+import { joinLines, splitLines, withLf } from "../../files/text.ts";
 import { isDataFile } from "../../syntax/data.ts";
 import { newSyntaxErrors } from "../../syntax/errors.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import { isInLiteral, withoutRegexes } from "../../syntax/literal.ts";
-import { findMatches } from "../../workspace/patch/match.ts";
-import { joinLines, splitLines, withLf } from "../../workspace/text.ts";
 import { parsePatch } from "../written/parse.ts";
 
 /**

@@ -1,12 +1,12 @@
 /** Works out what a block of code changes in a source file: the definitions that it replaces, and those that it adds. */
 
+import { indentOf } from "../../edit/indent.ts";
+import { hunksOf } from "../../files/diff.ts";
+import { splitLines } from "../../files/text.ts";
 import { droppedAttributes, withAttributes } from "../../syntax/attributes.ts";
 import { newSyntaxErrors } from "../../syntax/errors.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import { type Definition, holdsValue, isType, outline } from "../../syntax/outline.ts";
-import { hunksOf } from "../../workspace/diff.ts";
-import { indentOf } from "../../workspace/patch/indent.ts";
-import { splitLines } from "../../workspace/text.ts";
 import type { PlainEdit } from "../files/edit-script.ts";
 import { IMPORT, IMPORTS, REMARK } from "../files/imports.ts";
 import { codeMovedTo } from "../files/layout.ts";

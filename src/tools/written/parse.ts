@@ -1,5 +1,5 @@
 /** Reads the edits that a model writes as text: SEARCH/REPLACE blocks, diffs, and code in fences. */
-import { joinLines, splitLines } from "../../workspace/text.ts";
+import { joinLines, splitLines } from "../../files/text.ts";
 
 /** `path` is set if the text names the file. */
 export type WrittenEdit =

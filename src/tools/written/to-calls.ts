@@ -1,8 +1,9 @@
 /** Turns edits that were written as text into calls, where their file and place are certain. */
+
+import { isTestPath } from "../../checks/test-runs/path.ts";
+import { findMatches } from "../../edit/match.ts";
+import { joinLines, splitLines } from "../../files/text.ts";
 import { languageOf } from "../../syntax/languages.ts";
-import { findMatches } from "../../workspace/patch/match.ts";
-import { isTestPath } from "../../workspace/test-runs/path.ts";
-import { joinLines, splitLines } from "../../workspace/text.ts";
 import type { PlainCall } from "../aliases.ts";
 import { headerOf, type PlainEdit } from "../files/edit-script.ts";
 import type { Text } from "../files/listing.ts";

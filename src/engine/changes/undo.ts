@@ -1,0 +1,275 @@
+/** Taking Loa's changes back: a step's rollback, a person's undo, and redo. */
+import { join, resolve } from "node:path";
+import { UserError } from "../../base/user-error.ts";
+import { planFolders } from "../../files/folders.ts";
+import { foldersAbove, isInside, isPrivate, statIfThere } from "../../files/paths.ts";
+import { planRevert, type RevertPlan } from "../../files/revert.ts";
+import type { Change, FolderChange } from "../../files/types.ts";
+import { isGenerated, netOf, setsOf, standing } from "../../task/changes.ts";
+import { headline, someOf } from "../../task/describe.ts";
+import type { TaskEvent } from "../../task/events.ts";
+import type { ChangeSet, Revert, StepState, Task } from "../../task/state.ts";
+import { applyChanges } from "../effects.ts";
+import { takeLease } from "../lease.ts";
+import type { Project } from "../project.ts";
+import type { TaskLog } from "../task-log.ts";
+import { refuseIfUndoDropped } from "../upkeep.ts";
+import { lastCopies } from "./last-copies.ts";
+
+/** What an undo or a redo would do. With any conflict, it does nothing. */
+export interface Preview extends RevertPlan {
+  folders: FolderChange[];
+  /** Changed while a check ran, and left, since a person may have saved them. */
+  kept: string[];
+  /** Left at the person's wish. */
+  spared: string[];
+  /** Left, since each may be the last copy of the file that it is paired with. */
+  lastCopies: [copy: string, original: string][];
+  /** Replaced by git while a command ran, as in a branch switch, and left. */
+  checkedOut: string[];
+  /** Changed by a command, and held by no checkpoint. */
+  uncovered: string[];
+  /** Commands that a person allowed despite a warning, such as one that wrote outside the project. */
+  beyondReach: string[];
+  /** Taken back though no command was seen to write them, so one may have been a person's save. */
+  unsure: string[];
+  /** Changed by someone else at the last moment, or not permitted, and left. */
+  skipped: string[];
+}
+
+/** `isLoose`: nothing ties the change to the command during which it happened. */
+type Taken = { set: ChangeSet; change: Change; isLoose: boolean };
+
+const standingIn = (changeSets: ChangeSet[]): Taken[] =>
+  changeSets.flatMap((set) => {
+    const loose = new Set(set.loose);
+    return standing([set]).map((change) => ({ set, change, isLoose: loose.has(change.path) }));
+  });
+
+function planFor({ checkpoints }: Project, { changeSets }: Task, taken: Taken[]): RevertPlan {
+  const own = new Set(taken.map(({ change }) => change));
+  const whole = standingIn(changeSets).flatMap(({ set, change }) =>
+    set.by !== "check" || own.has(change) ? change : [],
+  );
+  return planRevert(checkpoints, [...own], whole);
+}
+
+const without = (taken: Taken[], paths: string[]) => {
+  const left = new Set(paths);
+  return taken.filter(({ change }) => !left.has(change.path));
+};
+
+const pathsOf = (taken: Taken[]) => [...new Set(taken.map(({ change }) => change.path))];
+
+/** Plans to take these back, but for the files that may be the last copy of something. */
+function planSafely(project: Project, task: Task, wanted: Taken[]) {
+  const whole = planFor(project, task, wanted);
+  const restored = whole.changes.flatMap(({ path, after }) => (after ? path : []));
+  const copies = lastCopies(project, task, restored);
+  // A file that stays removed is held by a checkpoint alone, so one with its content stays too.
+  const going = new Set(without(wanted, whole.conflicts).map(({ change }) => change));
+  const removed = netOf(standing(task.changeSets)).filter(({ after }) => !after);
+  const staying = new Set(standing(task.changeSets).flatMap((change) => (going.has(change) ? [] : change.path)));
+  const stayRemoved = new Map(removed.flatMap(({ path, before }) => (staying.has(path) ? [[before?.hash, path]] : [])));
+  const held = new Map<string, string>();
+  for (const { path, before } of whole.changes) {
+    const original = before && (copies.get(path) ?? stayRemoved.get(before.hash));
+    if (original) held.set(path, original);
+  }
+  const taken = without(wanted, [...held.keys()]);
+  return { plan: held.size > 0 ? planFor(project, task, taken) : whole, taken, lastCopies: [...held] };
+}
+
+function reverting(
+  by: Revert["by"],
+  step: string | undefined,
+  taken: Taken[],
+  { changes, folders, kept }: Pick<Preview, "changes" | "folders" | "kept">,
+) {
+  const takes = [...Map.groupBy(taken, ({ set }) => set.seq)].map(([seq, all]): [number, string[]] => [
+    seq,
+    pathsOf(all),
+  ]);
+  return { type: "reverting", by, step, takes, kept, changes, folders } satisfies TaskEvent;
+}
+
+/** Takes back what can be tied to a step. Returns the paths that it kept as perhaps a person's. The caller holds the lease. */
+export function rollBack(project: Project, log: TaskLog, step: StepState): string[] {
+  const work = standingIn(step.changeSets.filter(({ by }) => by !== "check"));
+  // If a file that a command wrote goes, so does every removal: that file may be what the removed one was turned into.
+  const takesOutput = work.some(({ set, change, isLoose }) => set.by === "command" && change.after && !isLoose);
+  const isTied = ({ change, isLoose }: Taken) => !isLoose || (takesOutput && !change.after);
+  const safe = planSafely(project, log.task, work.filter(isTied));
+  const { changes, conflicts } = safe.plan;
+  const kept = [...new Set([...pathsOf(work.filter((one) => !isTied(one))), ...conflicts])];
+  const taken = without(safe.taken, conflicts);
+  for (const [original, copies] of Map.groupBy(safe.lastCopies, ([, original]) => original)) {
+    const paths = someOf(
+      copies.map(([copy]) => copy),
+      10,
+    );
+    log.record({
+      type: "warned",
+      text: `The rollback of "${step.spec.id}" kept ${paths}: it may be the last copy of ${original}.`,
+    });
+  }
+  const own = step.changeSets.filter(({ by, loose }) => by !== "check" && loose.length === 0);
+  const folders = planFolders(project.root, foldersSinceUndo(log.task, own), changes);
+  if (taken.length + folders.length > 0)
+    applyChanges(project, log, reverting("rollback", step.spec.id, taken, { changes, folders, kept }));
+  return kept;
+}
+
+/** What these change sets did to folders, less what an undo has taken back. Of a check, only the folders that it made. */
+function foldersSinceUndo({ reverts }: Task, changeSets: ChangeSet[]): FolderChange[] {
+  const undos = reverts.filter(({ by, redone }) => by === "undo" && !redone);
+  return changeSets
+    .filter((set) => !undos.some(({ seq, step }) => seq > set.seq && (step === undefined || step === set.step)))
+    .flatMap(({ by, folders = [] }) => folders.filter(({ before }) => by !== "check" || before === null));
+}
+
+function warnedCommands({ asked }: Task, of?: StepState): string[] {
+  return [...asked.values()].flatMap(({ step = "", question, answer }) => {
+    const isOwn = !of || step === of.spec.id || of.children?.includes(step);
+    if (!isOwn || !answer?.allow || question.kind !== "command" || !question.warning) return [];
+    return `${headline(question.command)} (${question.warning})`;
+  });
+}
+
+/** The changed paths that a person's `keep` names, each by itself or by a folder above it. */
+function pathsToSpare(root: string, task: Task, changed: string[], keep: string[]): string[] {
+  return keep.flatMap((given) => {
+    const place = resolve(root, given);
+    const paths = changed.filter((path) => isInside(place, join(root, path)));
+    if (paths.length > 0) return paths;
+    const known = changed.length > 0 ? ` It can leave out: ${someOf(changed, 10)}.` : "";
+    throw new UserError(`Nothing is undone: this undo of task ${task.id} would not change ${given}.${known}`);
+  });
+}
+
+function planUndo(
+  project: Project,
+  task: Task,
+  stepId: string | undefined,
+  keep: string[],
+): { preview: Preview; taken: Taken[] } {
+  refuseIfUndoDropped(project, task.id);
+  const step = stepId === undefined ? undefined : task.steps.get(stepId);
+  if (stepId !== undefined && !step) {
+    throw new UserError(
+      `Task ${task.id} has no step "${stepId}". Its steps are: ${task.plan.steps.map(({ id }) => id).join(", ")}.`,
+    );
+  }
+  const changeSets = step ? setsOf(task, step) : task.changeSets;
+  // An older record may hold changes in a folder that is private now.
+  const changed = standingIn(changeSets).filter(({ change }) => !change.path.split("/").some(isPrivate));
+  const spared = [...new Set(pathsToSpare(project.root, task, pathsOf(changed), keep))];
+  const all = without(changed, spared);
+  const byPath = Map.groupBy(all, ({ change }) => change.path);
+  const byChecks = (path: string) => byPath.get(path)?.filter(({ set }) => set.by === "check") ?? [];
+  // People save files while tests run. A check is blamed for a file that it names, keeps writing, or plainly generated.
+  const isDoubtful = ({ set, change: { path, before }, isLoose }: Taken) => {
+    if (set.by !== "check" || !isLoose || byChecks(path).length > 1) return false;
+    const isRewritten =
+      byPath.get(path)?.length === 1 && (statIfThere(join(project.root, path))?.mtimeMs ?? 0) > set.time + 1;
+    return !isRewritten && !(before === null && isGenerated(path));
+  };
+  const {
+    plan,
+    taken: blamed,
+    lastCopies,
+  } = planSafely(
+    project,
+    task,
+    all.filter((one) => !isDoubtful(one)),
+  );
+  const uncovered = new Set(changeSets.flatMap((set) => set.uncovered));
+  const isListed = (path: string) =>
+    [path, `${path}/`, ...foldersAbove(path).map((up) => `${up}/`)].some((one) => uncovered.has(one));
+  const lost = changeSets.flatMap(({ lost = [] }) => lost.map(({ path }) => path)).filter((path) => !isListed(path));
+  // A by-product that has changed again, as when a person ran the tests, is no reason to refuse.
+  const isByProduct = (path: string) => byChecks(path).length === byPath.get(path)?.length;
+  const changedAgain = plan.conflicts.filter(isByProduct);
+  const preview = {
+    ...plan,
+    folders: planFolders(project.root, foldersSinceUndo(task, changeSets), plan.changes),
+    conflicts: plan.conflicts.filter((path) => !isByProduct(path)),
+    kept: [...new Set([...pathsOf(all.filter(isDoubtful)), ...changedAgain])],
+    spared,
+    lastCopies,
+    checkedOut: [...new Set(changeSets.flatMap(({ checkedOut = [] }) => checkedOut))].filter(
+      (path) => !byPath.has(path),
+    ),
+    uncovered: [...new Set([...uncovered, ...lost])],
+    beyondReach: warnedCommands(task, step),
+    unsure: pathsOf(blamed.filter(({ isLoose }) => isLoose)),
+    skipped: [],
+  };
+  return { preview, taken: without(blamed, changedAgain) };
+}
+
+export const previewUndo = (project: Project, task: Task, step?: string, keep: string[] = []): Preview =>
+  planUndo(project, task, step, keep).preview;
+
+/** For a path in conflict: from the way that the task left it to the way that it is now. */
+export const changeSince = ({ checkpoints }: Project, task: Task, path: string): Change => ({
+  path,
+  before: standing(task.changeSets).findLast((change) => change.path === path)?.after ?? null,
+  after: checkpoints.stateOf(path),
+});
+
+/** Takes back a task's changes, or one step's, but for those to the files and folders in `keep`. */
+export async function undo(project: Project, log: TaskLog, step?: string, keep: string[] = []): Promise<Preview> {
+  using _lease = await takeLease(project, "an undo");
+  log.syncWhole();
+  const { preview, taken } = planUndo(project, log.task, step, keep);
+  if (taken.length + preview.folders.length === 0 || preview.conflicts.length > 0) return preview;
+  return { ...preview, skipped: applyChanges(project, log, reverting("undo", step, taken, preview)) };
+}
+
+/** The undo that a redo would take back. With a step named, that step's rollbacks count too. */
+export const lastRevert = (task: Task, step?: string): Revert | undefined =>
+  task.reverts.findLast(
+    (revert) => !revert.redone && (step === undefined ? revert.by === "undo" : revert.step === step),
+  );
+
+/** The task of the latest undo that has not been redone. */
+export function lastUndone({ journal }: Project): string | undefined {
+  const redone = new Set(
+    journal.ofType<TaskEvent & { type: "redoing" }>("redoing").map(({ stream, revert }) => `${stream} ${revert}`),
+  );
+  const reverts = journal.ofType<TaskEvent & { type: "reverting" }>("reverting");
+  return reverts.findLast(({ by, stream, seq }) => by === "undo" && !redone.has(`${stream} ${seq}`))?.stream;
+}
+
+export function previewRedo({ root, checkpoints }: Project, revert: Revert): Preview {
+  const plan = planRevert(checkpoints, revert.changes);
+  const folders = planFolders(root, revert.folders ?? [], plan.changes);
+  return {
+    ...plan,
+    folders,
+    kept: [],
+    spared: [],
+    lastCopies: [],
+    checkedOut: [],
+    uncovered: [],
+    beyondReach: [],
+    unsure: [],
+    skipped: [],
+  };
+}
+
+export async function redo(project: Project, log: TaskLog, step?: string): Promise<Preview> {
+  using _lease = await takeLease(project, "a redo");
+  log.syncWhole();
+  refuseIfUndoDropped(project, log.task.id);
+  const revert = lastRevert(log.task, step);
+  if (!revert)
+    throw new UserError(
+      `Nothing of ${step ? `step "${step}"` : `task ${log.task.id}`} is undone, so there is nothing to redo.`,
+    );
+  const preview = previewRedo(project, revert);
+  if (preview.conflicts.length > 0) return preview;
+  const { changes, folders } = preview;
+  return { ...preview, skipped: applyChanges(project, log, { type: "redoing", revert: revert.seq, changes, folders }) };
+}
