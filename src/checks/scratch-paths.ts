@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { closestWith, isInside } from "../files/paths.ts";
-import { textOrEmpty } from "./test-runs/own-command.ts";
+import { textOrEmpty } from "./test-runs/detect.ts";
 
 /** A text in which each path into one folder leads into another. */
 export const repointed = (text: string, from: string, to: string): string =>

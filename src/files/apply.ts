@@ -49,8 +49,8 @@ export function isBlocked(root: string, path: string, leaving: Set<string>): boo
   return statIfThere(`${root}/${path}`)?.isDirectory() ? holdsFiles(path) : false;
 }
 
-/** Moves each path from `before` to `after`, and returns those that were at neither, or had something in the way. */
-export function applyChanges(root: string, store: Store, changes: Change[]): string[] {
+/** Brings each path from its state `before` to its state `after`, and returns those that were at neither, or had something in the way. */
+export function writeChanges(root: string, store: Store, changes: Change[]): string[] {
   const skipped: string[] = [];
   const removals: string[] = [];
   const writes: [string, NonNullable<FileState>][] = [];

@@ -1,5 +1,5 @@
 import { messageOf, UserError } from "../base/user-error.ts";
-import { applyChanges, MAX_STATE_BYTES } from "./apply.ts";
+import { MAX_STATE_BYTES, writeChanges } from "./apply.ts";
 import { contentOf, isFileOrLink, statInProject } from "./file-state.ts";
 import type { Found } from "./findings.ts";
 import { withFolders } from "./folders.ts";
@@ -11,7 +11,7 @@ import type { Change, FileState, FolderChange } from "./types.ts";
 export type { Found };
 
 const MIB = 1024 * 1024;
-export const MAX_FILE_BYTES = 8 * MIB;
+export const MAX_CHECKPOINTED_BYTES = 8 * MIB;
 
 /** A file of which no copy can be taken: it is too large, not permitted, or a pipe or device. */
 export class UnreadableFile extends UserError {}
@@ -38,7 +38,7 @@ export class Checkpoints {
     storeFolder: string,
     {
       readonly = false,
-      fileBytes = MAX_FILE_BYTES,
+      fileBytes = MAX_CHECKPOINTED_BYTES,
       totalBytes = 1024 * MIB,
     }: { readonly?: boolean } & Partial<Limits> = {},
   ) {
@@ -106,12 +106,12 @@ export class Checkpoints {
   }
 
   /**
-   * Moves each path from `before` to `after`. One that is at `after` already is fine, so a call that was cut short
+   * Brings each path from its state `before` to its state `after`. One that is at `after` already is fine, so a call that was cut short
    * can be made again. One that is at neither, that something is in the way of, or that Loa may not write, is left
    * alone and named.
    */
   apply(changes: Change[], folders: FolderChange[] = []): { skipped: string[] } {
-    const changeFiles = () => applyChanges(this.root, this.#store, changes);
+    const changeFiles = () => writeChanges(this.root, this.#store, changes);
     return { skipped: this.#store.guarded(() => withFolders(this.root, folders, changeFiles)) };
   }
 

@@ -1,6 +1,6 @@
 /** Judges a shell command before it runs, from its text and the files that it names. */
 
-import { MAX_FILE_BYTES } from "../files/checkpoints.ts";
+import { MAX_CHECKPOINTED_BYTES } from "../files/checkpoints.ts";
 import { closestWith, isInside } from "../files/paths.ts";
 import { parsePlain } from "../syntax/command.ts";
 import { lossOf } from "./destructive.ts";
@@ -25,7 +25,7 @@ export interface CommandRisk {
 export function assessCommand(
   command: string,
   projectRoot: string,
-  holdings: Holdings = { maxBytes: MAX_FILE_BYTES },
+  holdings: Holdings = { maxBytes: MAX_CHECKPOINTED_BYTES },
 ): CommandRisk {
   const root = realPath(process.cwd(), projectRoot);
   const runs = runsOf(command, root);

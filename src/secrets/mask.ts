@@ -23,7 +23,7 @@ import {
 
 export const MASK = "[redacted]";
 const MARKS = new RegExp(RegExp.escape(MASK), "g");
-const MAX_FILE_BYTES = 16 * 2 ** 20;
+const MAX_SECRET_FILE_BYTES = 16 * 2 ** 20;
 const MAX_COMMITTED_FILES = 50;
 
 /** The secrets of a project and its user. A value stays secret after its file has changed or gone. */
@@ -96,7 +96,7 @@ export class Secrets {
 
   #newValuesIn(path: string): string[] {
     const stats = tryStat(path);
-    if (!stats?.isFile() || stats.size > MAX_FILE_BYTES || sameStats(stats, this.#read.get(path))) return [];
+    if (!stats?.isFile() || stats.size > MAX_SECRET_FILE_BYTES || sameStats(stats, this.#read.get(path))) return [];
     if (orNothing(() => showsEveryChange(path, stats))) this.#read.set(path, stats);
     return valuesIn(orNothing(() => readFileSync(path)));
   }

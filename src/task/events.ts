@@ -135,8 +135,12 @@ export interface Flag {
 
 export interface Failure {
   /**
-   * `unrunnable`: a check could not start. `unjudged`: the evaluator gave no verdict. Neither says anything against the
-   * work. `slipping`: the model cannot handle the tools, and can be asked without them.
+   * - `unmet`: a check or the evaluator rejects the work. Several failures of different kinds count as this.
+   * - `unrunnable`: the shell could not find or start the check, before the work and after it.
+   * - `unjudged`: the evaluator gave no verdict.
+   * - `stuck`: the model repeats itself, or has stopped acting.
+   * - `slipping`: the model cannot handle the tools, and can be asked without them.
+   * - `limit`: the attempt has used all its turns.
    */
   kind: "unmet" | "unrunnable" | "unjudged" | "stuck" | "slipping" | "limit";
   findings: string;

@@ -15,7 +15,7 @@ import { languageOf } from "../syntax/languages.ts";
 import { headline } from "../task/describe.ts";
 import { type Edited, syntaxNotes } from "./files/edited.ts";
 import { missing } from "./files/names.ts";
-import { MAX_FILE_BYTES, projectPath, wideTextAdvice } from "./files/open.ts";
+import { MAX_EDITED_BYTES, projectPath, wideTextAdvice } from "./files/open.ts";
 import { byRegex, GaveUp } from "./files/regex.ts";
 import { defineTool, type Write } from "./tool.ts";
 
@@ -73,7 +73,7 @@ export const rewriteCode = defineTool({
 
 function filesIn(root: string, patterns: string[]): string[] {
   const found = scanFiles(root)
-    .filter((file) => isOrdinaryFile(file) && file.size <= MAX_FILE_BYTES)
+    .filter((file) => isOrdinaryFile(file) && file.size <= MAX_EDITED_BYTES)
     .map(({ path }) => path)
     .filter(pathsFilter(root, patterns))
     .toArray()

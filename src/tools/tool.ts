@@ -45,7 +45,7 @@ export interface ToolResult extends Omit<CallResult, "views"> {
   writes?: Write[];
 }
 
-/** `before` is what the tool read; null is no file. */
+/** `before` is what the tool read, or null for a new file. A write can be undone, and cannot remove a file. */
 export interface Write {
   path: string;
   before: Uint8Array | null;

@@ -2,10 +2,10 @@
 import { expect, test } from "bun:test";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { isAlive } from "../files/project.ts";
 import { call, calls, serveScript } from "../support/model-server.ts";
 import { LOA, makeProject, until } from "../support/project.ts";
 import { create, finish, lastOf, met, patch, promptOf, shell } from "../support/replies.ts";
-import { isAlive } from "../workspace/project.ts";
 import { exactTree } from "./tree.ts";
 
 const DONE = calls(create("done", ""), finish());

@@ -3,9 +3,9 @@ import { basename, dirname, resolve } from "node:path";
 import { scanFiles } from "../../files/scan.ts";
 import { parseCommand } from "../../syntax/command.ts";
 import { launchChain, SHELL } from "../../syntax/launchers.ts";
-import { ownCommand, packageScripts, textOrEmpty } from "./own-command.ts";
+import { ownCommand, packageScripts, textOrEmpty } from "./detect.ts";
 
-const RUNNER = [
+const TEST_COMMAND = [
   /^(pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|_mocha|ava|tap|tape|jasmine|rspec|phpunit|ctest|bats|prove)( |$)/,
   /^(npm|pnpm|yarn|bun|turbo|lerna)( ((--filter|-F|-C|--dir|--prefix|--cwd|-w|--workspace|workspace) [^-\s]\S*|-\S+|run|run-script|recursive|workspaces|foreach))* (t|test(:\S+)?|jest|vitest|mocha)( |$)/,
   /^(go|cargo( \+\S+)?|deno|dotnet|mix|swift|dart|flutter|zig build|meson|bazel|composer|playwright) (test|nextest)( |$)/,
@@ -90,7 +90,7 @@ const matchIn = (words: string[], pattern: RegExp) =>
     .map((started) => pattern.exec(started.join(" ")))
     .find(Boolean);
 
-const startsRunner = (words: string[]): boolean => RUNNER.some((runner) => matchIn(words, runner));
+const startsRunner = (words: string[]): boolean => TEST_COMMAND.some((runner) => matchIn(words, runner));
 
 function quotedCommands(request: string): string[] {
   return [...request.matchAll(/`([^`\n]+)`|^```\w*\n([^`\n]+)\n```/gm)].flatMap((match) => {

@@ -7,11 +7,11 @@ import { tapFailures } from "./tap.ts";
 import type { TestCase } from "./test-run.ts";
 
 export interface Runner {
-  /** A line that only this runner prints. Its summary, unless given. */
+  /** A line that only this runner prints. The default is `summary`. */
   sign?: RegExp;
   /** The lines that sum a run up. */
   summary: RegExp;
-  /** A line that it prints once each time that it is started. Its sign or summary, unless given. */
+  /** A line that it prints once each time that it is started. The default is `sign`. */
   once?: RegExp;
   /** The numbers, within those lines, that add up to the tests that ran. Skipped ones do not count where that can be told. */
   counts?: RegExp;

@@ -1,7 +1,7 @@
 /** Tells a person when a check may fail only because Loa withholds a secret variable from it. */
 
 import { resolve } from "node:path";
-import { packageScripts, textOrEmpty } from "../../checks/test-runs/own-command.ts";
+import { packageScripts, textOrEmpty } from "../../checks/test-runs/detect.ts";
 import { childEnvironment } from "../../config/secrets.ts";
 import type { CommandResult } from "../../task/events.ts";
 import type { RunContext } from "../run-context.ts";

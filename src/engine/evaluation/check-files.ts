@@ -1,6 +1,6 @@
 /** Finds the files that decide what a check does, as opposed to the files that it looks at. */
 import { basename, dirname, join, resolve } from "node:path";
-import { packageScripts, textOrEmpty } from "../../checks/test-runs/own-command.ts";
+import { packageScripts, textOrEmpty } from "../../checks/test-runs/detect.ts";
 import { isTestPath } from "../../checks/test-runs/path.ts";
 import { isInside } from "../../files/paths.ts";
 import { realPath } from "../../risk/paths.ts";
@@ -38,7 +38,7 @@ const SETTINGS: [program: RegExp, file: RegExp][] = [
   [/^phpunit$/, /^phpunit\.xml/],
 ];
 const INTERPRETER = /^(python[\d.]*|node|bun|deno|tsx|ts-node|ruby|perl|php|lua|Rscript)$/;
-const TEST_RUNNER = /^(pytest|py\.test|jest|vitest|_?mocha|tap|tape|ava|rspec|phpunit|bats|node|bun)$/;
+const TAKES_TEST_FILES = /^(pytest|py\.test|jest|vitest|_?mocha|tap|tape|ava|rspec|phpunit|bats|node|bun)$/;
 /** Options whose value is code or settings that the program loads. */
 const LOADING = "-c -r --config --config-file --require --import --loader --preload --rcfile --project";
 
@@ -72,7 +72,7 @@ class Trace {
     if (path.includes("/")) this.executed(path, cwd);
     if (/^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all)$/.test(program)) this.packageScript(run);
     if (/^g?make$/.test(program)) this.make(run);
-    if (TEST_RUNNER.test(program)) for (const arg of args.filter(isTestPath)) this.note(arg.split("::")[0], cwd);
+    if (TAKES_TEST_FILES.test(program)) for (const arg of args.filter(isTestPath)) this.note(arg.split("::")[0], cwd);
     if (SHELL.test(program) || program === "source" || program === ".") {
       const given = parseOptions(args, "-o", true);
       if (!given.has("-n -c")) this.executed(given.operands[0] ?? run.reads[0], cwd, true);

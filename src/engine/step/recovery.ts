@@ -14,6 +14,10 @@ import { bestTry, isSameWork, mayTryAgain, restore } from "./tries.ts";
 const REPAIRS_AN_ATTEMPT = 3;
 const PLANNINGS_A_TASK = 3;
 
+/**
+ * The routes that each kind of failure may take, in order. `takesBack` says which of them roll the work back.
+ * The kind comes from `evaluation/`, and `review.ts` turns it into `slipping` where a narrow try can follow.
+ */
 const ROUTES: Record<Failure["kind"], Route[]> = {
   unmet: ["repair", "rollback", "retry", "escalate", "widen", "clarify", "replan"],
   unrunnable: ["repair", "clarify"],
@@ -67,7 +71,9 @@ function isOpenRoute(run: Run, step: StepState, failure: Failure, route: Route):
       return isNarrow && !failure.keepsWork;
     case "clarify":
       return isUnused && frontEnd.person === "present" && step.parent === undefined;
-    default:
+    case "fail":
+      return true;
+    case "replan":
       return (
         !isNarrow &&
         task.mode !== "fast" &&
@@ -97,6 +103,7 @@ function tryToKeep(step: StepState, failure: Failure, route: Route): RecordedFai
 
 /** Other steps go on from a failed one's files, so those go back. A whole task's last try stays for a person to see. */
 function takesBack(step: StepState, failure: Failure, route: Route): boolean {
+  // The routes `rollback`, `retry` and `widen` always start afresh.
   if (route !== "replan" && route !== "fail" && route !== "escalate") return true;
   const isWrong = (failure.kind === "unmet" || failure.kind === "stuck") && mayTakeBack(step, failure);
   return isWrong && (route === "escalate" || step.kind === "work");

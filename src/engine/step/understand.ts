@@ -30,6 +30,7 @@ export const asCall = ({ name, input }: PlainCall): Call => ({
   arguments: JSON.stringify(input),
 });
 
+/** The tools whose calls may be taken from a reply's text, and whose refusal counts as a slip. */
 export const isEdit = ({ name }: { name: string }) => ["patch_file", "write_file", "rewrite_code"].includes(name);
 
 /** The reply to a request that offered tools. */

@@ -24,7 +24,7 @@ export interface MatchedFile {
   score: number;
 }
 
-const MAX_FILE_BYTES = 20 * 1024 * 1024;
+const MAX_SEARCHED_BYTES = 20 * 1024 * 1024;
 const MAX_LINES_A_FILE = 2000;
 const TIME_LIMIT_MS = 20_000;
 /** A glance at the clock costs as much as trying a usual line. */
@@ -48,7 +48,7 @@ export async function grep(
   for (const [done, { path, size }] of patterns.length > 0 ? files.entries() : []) {
     if (size === 0) continue;
     if (pace.due) await pace.rest();
-    const text = readText(index.root, path, MAX_FILE_BYTES) ?? "";
+    const text = readText(index.root, path, MAX_SEARCHED_BYTES) ?? "";
     let all: string[] | undefined;
     for (const [i, { matches, mayMatch }] of tried.entries()) {
       if (!mayMatch(text)) continue;
@@ -73,7 +73,7 @@ export async function grep(
       break;
     }
   }
-  const large = files.filter(({ size }) => size > MAX_FILE_BYTES).map(({ path }) => path);
+  const large = files.filter(({ size }) => size > MAX_SEARCHED_BYTES).map(({ path }) => path);
   if (large.length > 0)
     notes.push(`Not searched, being over 20 MiB: ${large.slice(0, 3).join(", ")}${large.length > 3 ? ", …" : "."}`);
   const pattern = found.length > 0 ? tried.at(-1) : undefined;
@@ -114,7 +114,7 @@ export async function linesOf(
   query: string,
   { matches }: Pattern,
 ): Promise<FileHits> {
-  const text = readText(index.root, file.path, MAX_FILE_BYTES) ?? "";
+  const text = readText(index.root, file.path, MAX_SEARCHED_BYTES) ?? "";
   const lines = splitLines(text);
   const definitions = text.length > MAX_INDEXED_BYTES ? [] : await index.definitions(file.path, text);
   const owners = ownersOf(lines, definitions);

@@ -10,7 +10,7 @@ import { isPrivate } from "../../files/scan.ts";
 import { isBinary } from "../../files/text.ts";
 import type { Definition } from "../../syntax/outline.ts";
 
-export const MAX_FILE_BYTES = 64 * 2 ** 20;
+export const MAX_EDITED_BYTES = 64 * 2 ** 20;
 
 /** Reports and attachments live outside the project's files, under names like `artifact:notes.md`. */
 export const artifactName = (path: string): string | undefined => path.match(/^artifact:\/*(.*)/s)?.[1];
@@ -33,7 +33,7 @@ export function readText(file: string, name: string): Uint8Array | null {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats) return null;
   if (!stats.isFile()) throw new UserError(`${name} is ${stats.isDirectory() ? "a folder" : "no regular file"}.`);
-  if (stats.size > MAX_FILE_BYTES) throw new UserError(`${name} is over 64 MiB. Use a command such as head or grep.`);
+  if (stats.size > MAX_EDITED_BYTES) throw new UserError(`${name} is over 64 MiB. Use a command such as head or grep.`);
   const bytes = readFileSync(file);
   const wide = wideEncodingOf(bytes);
   if (wide) throw new UserError(`${name} is ${wideTextAdvice(wide)}`);

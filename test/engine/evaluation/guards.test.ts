@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { filesBehindCheck } from "../../../src/engine/evaluation/check-files.ts";
 import { guardDiff } from "../../../src/engine/evaluation/guards.ts";
-import { makeProject } from "../../workspace/project.ts";
+import { makeProject } from "../../files/project.ts";
 
 const FILES = {
   "package.json": '{"scripts":{"pretest":"node gen.js","test":"npm run unit","unit":"c8 jest && npm test"}}',

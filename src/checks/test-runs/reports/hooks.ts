@@ -5,13 +5,13 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Output } from "../../../files/output.ts";
+import { namesIn } from "../detect.ts";
 import imports from "../hooks/loa_imports.py" with { type: "text" };
 import report from "../hooks/loa_report.py" with { type: "text" };
 import node from "../hooks/node.cjs" with { type: "text" };
 import rspec from "../hooks/rspec.rb" with { type: "text" };
 import sitecustomize from "../hooks/sitecustomize.py" with { type: "text" };
 import tool from "../hooks/tool.sh" with { type: "text" };
-import { namesIn } from "../own-command.ts";
 import type { Report } from "../test-run.ts";
 import { readGoEvents } from "./go.ts";
 import { readHookReport } from "./json.ts";

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { orNothing } from "../../../base/user-error.ts";
 import { isRecord } from "../../../config/kinds.ts";
 import { scanFolders } from "../../../files/scan.ts";
-import { namesIn } from "../own-command.ts";
+import { namesIn } from "../detect.ts";
 import type { Failure } from "../sections.ts";
 import type { Report, TestCase } from "../test-run.ts";
 

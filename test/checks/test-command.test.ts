@@ -6,7 +6,7 @@ import {
   mayHaveLeftTests,
 } from "../../src/checks/test-runs/command.ts";
 import { isTestPath } from "../../src/checks/test-runs/path.ts";
-import { makeProject } from "./project.ts";
+import { makeProject } from "../files/project.ts";
 
 const npm = { "package.json": '\uFEFF{"scripts":{"test":"mocha"}}' };
 

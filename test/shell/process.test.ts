@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { Jobs } from "../../src/shell/jobs.ts";
 import { runCommand } from "../../src/shell/process.ts";
 import { confinementFault } from "../../src/shell/sandbox/confine.ts";
-import { eventually, isAlive, makeProject, source, startScript } from "./project.ts";
+import { eventually, isAlive, makeProject, source, startScript } from "../files/project.ts";
 
 const optionsFor = (p) => ({ cwd: p.root, timeoutSeconds: 20, logFile: `${p.outside}/logs/out` });
 const run = (p, command, more = {}) =>
