@@ -1,10 +1,11 @@
 /** The evaluator's prompts. It sees the goal, the diff and what the checks said, and nothing of how the work was done. */
-import { isRecord } from "../config/kinds.ts";
+
 import type { FileDiff } from "../files/diff.ts";
 import { someOf } from "../task/describe.ts";
 import { type Block, messageBlocks } from "./blocks.ts";
 import { clip } from "./budget.ts";
 import { userSays } from "./prompts.ts";
+import { objectFormat, objectIn } from "./reply-format.ts";
 
 export interface Case {
   request: string;
@@ -41,13 +42,7 @@ export function verdictFormat({ criteria: { length: criteria }, stillFailing }: 
     verdict: { type: "string", enum: ["met", "unmet"] },
     ...(criteria > 1 && { unmet: { type: "array", items: { type: "integer" } } }),
   };
-  const schema = {
-    type: "object",
-    properties,
-    required: [...Object.keys(aboutTests), "reason", "verdict"],
-    additionalProperties: false,
-  };
-  return { type: "json_schema", json_schema: { name: "verdict", schema } };
+  return objectFormat("verdict", properties, [...Object.keys(aboutTests), "reason", "verdict"]);
 }
 
 export function evaluatorBlocks(one: Case, part: Part, maxBytes: number): Block[] {
@@ -97,14 +92,4 @@ export function readVerdict(text: string): Ruling | undefined {
   if (word !== "met" && word !== "unmet") return undefined;
   const numbers = Array.isArray(unmet) ? unmet.map(Number) : [];
   return { met: word === "met", reason: String(reason ?? ""), unmet: numbers, excusesTests: must_pass === false };
-}
-
-/** The JSON object in a reply. A server that cannot hold a reply to a schema lets text stand around it. */
-export function objectIn(text: string): Record<string, unknown> | undefined {
-  try {
-    const value = Bun.JSON5.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }

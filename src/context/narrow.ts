@@ -1,4 +1,5 @@
 /** The narrow way of asking: the code, the failure and one question, with no tools. Only the question differs between tries. */
+
 import { extname } from "node:path";
 import { languageOf } from "../syntax/languages.ts";
 import type { NarrowQuestion } from "../task/events.ts";
@@ -6,6 +7,7 @@ import { type Block, messageBlocks, type Section, titled } from "./blocks.ts";
 import { taskLayer } from "./head.ts";
 import type { PromptInput } from "./prompt-input.ts";
 import { folderRulesText } from "./prompts.ts";
+import { objectFormat } from "./reply-format.ts";
 import { givenResults, thisStep } from "./step-layer.ts";
 
 export function narrowBlocks(promptInput: PromptInput, question: NarrowQuestion): Block[] {
@@ -51,6 +53,5 @@ export function narrowFormat({ form }: NarrowQuestion) {
   const fields = form === "line" ? ["fixed_line"] : form === "replacement" ? ["old", "new"] : undefined;
   if (!fields) return undefined;
   const properties = Object.fromEntries(fields.map((name) => [name, { type: "string" }]));
-  const schema = { type: "object", properties, required: fields, additionalProperties: false };
-  return { type: "json_schema", json_schema: { name: "edit", schema } };
+  return objectFormat("edit", properties, fields);
 }

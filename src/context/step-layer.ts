@@ -3,7 +3,7 @@
 import { headline, someOf } from "../task/describe.ts";
 import type { StepResult } from "../task/events.ts";
 import { allUsesOf } from "../task/older-records.ts";
-import { type Attempt, isOpen, planSteps, type StepState } from "../task/state.ts";
+import { type Attempt, endedInRetry, isOpen, planSteps, type StepState } from "../task/state.ts";
 import { type Section, titled } from "./blocks.ts";
 import { clip, shareOf } from "./budget.ts";
 import type { PromptInput } from "./prompt-input.ts";
@@ -15,7 +15,7 @@ export function stepLayer(promptInput: PromptInput): Section[] {
   const { step, attempt, budget } = promptInput;
   const failed = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
   // A fresh try has the first prompt again, which the server has cached, and is not led to the same mistake.
-  const earlier = failed?.narrow || failed?.failures.at(-1)?.route === "retry" ? undefined : failed;
+  const earlier = failed?.narrow || endedInRetry(failed) ? undefined : failed;
   const findings = clip(earlier?.failures.at(-1)?.findings ?? "", shareOf(budget, "lesson"));
   const sections: Omit<Section, "layer">[] = [
     { title: "Plan", text: titled("Plan", planOutline(promptInput)) },

@@ -67,7 +67,7 @@ export class Effects {
       signal.throwIfAborted();
       options.onTurn?.();
       // A command that is sure to change nothing needs no checkpoint, and whatever changes meanwhile is not its doing.
-      const readsOnly = await surelyOnlyReads(given.command, project.root);
+      const readsOnly = surelyOnlyReads(given.command, project.root);
       const start = { ...given, ...(copyWith && { scratch: true }), ...(readsOnly && { readsOnly }) };
       const outset = readsOnly ? undefined : await this.beforeCommand(start);
       using copy = copyWith && (await scratchCopy(project.root, project.checkpoints, copyWith));
@@ -149,7 +149,7 @@ export class Effects {
   }
 }
 
-async function surelyOnlyReads(command: string, root: string): Promise<boolean> {
+function surelyOnlyReads(command: string, root: string): boolean {
   const plain = command.replace(/^\s*! /, "");
   return parsePlain(plain) !== undefined && assessCommand(plain, root).readOnly;
 }
@@ -162,7 +162,7 @@ export async function endCommand(
   outset: Outset | undefined,
   narrow = (found: Found) => found,
 ): Promise<void> {
-  const attribute = await attributorOf(project, result, outset);
+  const attribute = attributorOf(project, result, outset);
   const record = (found: Found) => {
     const own = attribute(narrow(found));
     const { changes } = own;

@@ -1,7 +1,7 @@
 import { changedPaths } from "./changes.ts";
 import { count } from "./describe.ts";
 import type { Outcome, Verdict } from "./events.ts";
-import { planSteps, type Task } from "./state.ts";
+import { endedInRetry, planSteps, type Task } from "./state.ts";
 
 export type Status = Task["status"] | "undone";
 
@@ -33,7 +33,7 @@ export function summaryOf(task: Task): string {
 export function describeTries({ steps, planned }: Task): string[] {
   return [...steps.values()].flatMap(({ spec, attempts, status, restored, isEscalated }) => {
     const narrow = attempts.filter(({ narrow }) => narrow).length;
-    const hasRetried = attempts.some(({ failures }) => failures.at(-1)?.route === "retry");
+    const hasRetried = attempts.some(endedInRetry);
     if (!hasRetried && !isEscalated && (narrow === 0 || attempts.length === 1)) return [];
     const took = `${planned ? `Step ${spec.id}` : "The work"} took ${count(attempts.length, "try", "tries")}`;
     return [

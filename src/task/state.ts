@@ -284,3 +284,6 @@ export function knowsWhole({ views, knownWhole }: Attempt, path: string, hash: s
   const reach = parts.reduce((line, { start, end }) => (start <= line + 1 ? Math.max(line, end) : line), 0);
   return knownWhole.get(path) === hash || parts.some(({ of }) => reach >= of);
 }
+
+/** Whether an attempt was given up for a fresh try. */
+export const endedInRetry = (attempt: Attempt | undefined): boolean => attempt?.failures.at(-1)?.route === "retry";

@@ -85,3 +85,13 @@ export const isRefusal = (error: unknown): boolean =>
   (error instanceof UserError || (error instanceof Error && "syscall" in error)) &&
   !isDiskFull(error) &&
   !(error instanceof StoreFault);
+
+/** The result, or undefined where a tool would refuse. */
+export function unlessRefused<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return undefined;
+  }
+}

@@ -1,7 +1,9 @@
 /** Secrets that are cut short, committed, in another checkout or oddly named, and values that only sound secret. */
+
 import { expect, test } from "bun:test";
 import { redactor } from "../../src/secrets/mask.ts";
 import { makeRepository, worker } from "../git/repository.ts";
+import { serveEmbeddings } from "../support/embedding-server.ts";
 import { call, calls } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
 import { create, finish, lastOf, shell } from "../support/replies.ts";
@@ -53,22 +55,13 @@ test("a worktree masks the ignored secrets of its checkout", async () => {
 });
 
 test("a server for embeddings gets no word of a secret in a signature, a comment or a search", async () => {
-  const inputs = [];
-  using server = Bun.serve({
-    port: 0,
-    hostname: "127.0.0.1",
-    async fetch(request) {
-      const { input } = await request.json();
-      inputs.push(...input);
-      return Response.json({ data: input.map((_, index) => ({ index, embedding: [1, 2] })) });
-    },
-  });
+  using server = serveEmbeddings();
+  const { inputs, env } = server;
   using shop = makeProject({
     ".env": "PASSWORD=zebra-quartz-77\n",
     "pay.py": 'def pay(word="zebra-quartz-77"):\n    """Uses zebra-quartz-77."""\n',
     "plain.py": 'print("zebra-quartz-77")\n',
   });
-  const env = { LOA_EMBEDDING_MODEL: "m", LOA_EMBEDDING_BASE_URL: server.url.href };
   await shop.loa(["index"], { env });
   await shop.loa(["search", "where do we log in with zebra-quartz-77"], { env });
   expect(inputs.join()).toMatch(/pay word redacted.*log in with redacted/);

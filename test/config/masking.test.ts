@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { serveEmbeddings } from "../support/embedding-server.ts";
 import { call, calls, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
 import { create, edits, finish, lastOf, patch, promptOf, shell } from "../support/replies.ts";
@@ -112,18 +113,10 @@ test("an edit that types the mark keeps the secret, however it is written", asyn
 });
 
 test("a server for embeddings gets masked code", async () => {
-  const inputs = [];
-  using server = Bun.serve({
-    port: 0,
-    hostname: "127.0.0.1",
-    async fetch(request) {
-      const { input } = await request.json();
-      inputs.push(...input);
-      return Response.json({ data: input.map((_, index) => ({ index, embedding: [1, 2] })) });
-    },
-  });
+  using server = serveEmbeddings();
+  const { inputs, env } = server;
   using shop = makeProject({ "pay.py": `# Pays with ${key(1)}.\ndef pay():\n    pass\n`, "api/.env": `A=${key(1)}\n` });
-  await shop.loa(["index"], { env: { LOA_EMBEDDING_MODEL: "m", LOA_EMBEDDING_BASE_URL: server.url.href } });
+  await shop.loa(["index"], { env });
   expect(inputs.join()).toContain("redacted");
   expect(inputs.join()).not.toMatch(/q7Hd/i);
 });

@@ -5,7 +5,7 @@ import type { Progress } from "../../model/types.ts";
 import { Activity } from "../../task/activity.ts";
 import { count, describeEvent, describeRetry, duration, headline, isFailure, stepOf } from "../../task/describe.ts";
 import type { TaskEntry } from "../../task/fold.ts";
-import { childrenOf, isOpen, type StepState, type Task } from "../../task/state.ts";
+import { childrenOf, endedInRetry, isOpen, type StepState, type Task } from "../../task/state.ts";
 import { indent, painter, type Style } from "./output.ts";
 import type { Screen } from "./screen.ts";
 
@@ -96,7 +96,7 @@ export class Follower implements Disposable {
   }
 
   #isRetry(step: string): boolean {
-    return this.task.steps.get(step)?.attempts.at(-2)?.failures.at(-1)?.route === "retry";
+    return endedInRetry(this.task.steps.get(step)?.attempts.at(-2));
   }
 
   /** The `for_each` step that this one is a file of. */

@@ -10,6 +10,7 @@ import { junitReports } from "../../checks/test-runs/reports/junit.ts";
 import type { Report, TestRun } from "../../checks/test-runs/test-run.ts";
 import { childEnvironment } from "../../config/secrets.ts";
 import { type TemporaryFolder, temporaryFolder } from "../../files/scratch.ts";
+import { decode } from "../../files/text.ts";
 import type { CommandOptions } from "../../shell/command.ts";
 import type { CommandResult, CommandStart } from "../../task/events.ts";
 import type { RunContext } from "../run-context.ts";
@@ -120,3 +121,7 @@ export function testsOf(run: RunContext, result: CommandResult | undefined): Tes
   }
   return { ...tests, complete: tests.complete && result.ended === "exited" };
 }
+
+/** All that a check printed. */
+export const outputOf = ({ project, task }: RunContext, { output }: CommandResult): string =>
+  decode(readFileSync(project.outputFile(task.id, output)));

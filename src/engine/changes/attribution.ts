@@ -61,7 +61,7 @@ export async function outsetOf(
 }
 
 /** With no `outset`, as after a crash, only the command's text is known. */
-export async function attributorOf(project: Project, start: CommandStart, outset?: Outset) {
+export function attributorOf(project: Project, start: CommandStart, outset?: Outset) {
   const { changed } = outset?.touches ?? touchesOf(start.command, project.root);
   const isNamed = namedBy(start.command);
   const isSpelledOut = (path: string) => isNamed(path) && start.command.includes(basename(path));

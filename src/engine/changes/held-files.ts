@@ -1,5 +1,5 @@
 /** Files of which only a task's undo data is left. */
-import { UserError } from "../../base/user-error.ts";
+import { orNothing, UserError } from "../../base/user-error.ts";
 import { MAX_STATE_BYTES } from "../../files/apply.ts";
 import { contentOf, isLinkMode } from "../../files/file-state.ts";
 import { isRebuildable } from "../../files/rebuildable.ts";
@@ -25,11 +25,8 @@ export function heldFiles({ root, checkpoints }: Project): (task: Task) => HeldF
   const hashes = new Map<string, string | undefined>();
   const read = (path: string) => {
     const stats = tryStat(`${root}/${path}`);
-    try {
-      return stats?.isFile() && stats.size <= MAX_STATE_BYTES ? contentOf(`${root}/${path}`, stats.mode) : undefined;
-    } catch {
-      return undefined;
-    }
+    if (!stats?.isFile() || stats.size > MAX_STATE_BYTES) return undefined;
+    return orNothing(() => contentOf(`${root}/${path}`, stats.mode));
   };
   const stored = (hash: string) => {
     try {

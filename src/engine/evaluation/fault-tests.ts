@@ -1,16 +1,16 @@
 /** Tells the failing tests that show the fault which a request is about from old failures elsewhere. */
 
-import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { parseTestRun, plainText } from "../../checks/test-runs/output.ts";
 import type { Failure } from "../../checks/test-runs/sections.ts";
-import { decode, splitLines } from "../../files/text.ts";
+import { splitLines, wordsIn } from "../../files/text.ts";
 import { kindOf, readText } from "../../memory/files.ts";
 import type { WordIndex } from "../../memory/index/word-index.ts";
 import { failingTests } from "../../memory/prompt/failing-tests.ts";
 import { moduleOf, namedFiles } from "../../memory/search/mentions.ts";
 import { parseQuery } from "../../memory/search/query.ts";
 import type { CommandResult } from "../../task/events.ts";
+import { outputOf } from "../baselines/watch.ts";
 import type { RunContext } from "../run-context.ts";
 
 export interface FaultTests {
@@ -22,10 +22,9 @@ export interface FaultTests {
 /** The code of this many failing tests is read. Of the rest, only the output is. */
 const MOST_READ = 200;
 
-const wordsIn = (text: string) => new Set(text.match(/[\p{L}\p{N}_$]+/gu));
-
-export function faultTestsOf({ project, task }: RunContext, baseline: CommandResult): Promise<FaultTests> {
-  const output = decode(readFileSync(project.outputFile(task.id, baseline.output)));
+export function faultTestsOf(run: RunContext, baseline: CommandResult): Promise<FaultTests> {
+  const { project, task } = run;
+  const output = outputOf(run, baseline);
   const failures = parseTestRun(splitLines(plainText(output)))?.failures ?? [];
   return project.memory.withIndex((index) => tiedTo(index, task.request, baseline.command, failures));
 }

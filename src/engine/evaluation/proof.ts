@@ -1,5 +1,4 @@
 /** What a criterion's check shows. It proves only if it failed before the work and passes now. */
-import { readFileSync } from "node:fs";
 import { parse } from "node:path";
 import { isTestCommand } from "../../checks/test-runs/command.ts";
 import { isTestPath } from "../../checks/test-runs/path.ts";
@@ -13,14 +12,13 @@ import {
   type TestCase,
   type TestRun,
 } from "../../checks/test-runs/test-run.ts";
-import { decode } from "../../files/text.ts";
 import { describeResult, endingOf, hasFailed, NOT_STARTED, passed, signatureOf } from "../../task/commands.ts";
 import { someOf } from "../../task/describe.ts";
 import type { CommandResult, Failure, Verdict } from "../../task/events.ts";
 import type { Criterion } from "../../task/plan.ts";
 import { permitCheck } from "../approvals.ts";
 import { checkAsWritten } from "../baselines/baseline.ts";
-import { testsOf } from "../baselines/watch.ts";
+import { outputOf, testsOf } from "../baselines/watch.ts";
 import type { Run } from "../run.ts";
 import { doubtOfFailure, newTestFails } from "./old-code.ts";
 import type { Subject } from "./subject.ts";
@@ -133,10 +131,10 @@ const mayRunTests = (result: CommandResult) =>
   result.total !== undefined || !/^!?\s*(grep|rg|test|\[|git grep)\s/.test(result.command);
 
 /** Whether a check may have failed only because the tests written since were not there yet. */
-function restsOnTests({ project, task }: Run, before: CommandResult, tests: string[]): boolean {
+function restsOnTests(run: Run, before: CommandResult, tests: string[]): boolean {
   if (tests.length === 0 || !mayRunTests(before)) return false;
   if (isTestCommand(before.command)) return true;
-  const text = `${before.command}\n${decode(readFileSync(project.outputFile(task.id, before.output)))}`;
+  const text = `${before.command}\n${outputOf(run, before)}`;
   return /\bno tests\b|\b0 tests\b/i.test(text) || tests.some((path) => text.includes(parse(path).name));
 }
 

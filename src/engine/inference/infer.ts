@@ -32,7 +32,7 @@ export interface ModelRequest extends Partial<Omit<ReplyOptions, "thinkingTokens
 
 /** Well above the average, so that a server which bounds the thinking itself does so first. */
 const CHARS_A_THOUGHT_TOKEN = 6;
-const MAX_MISFITS = 8;
+const MAX_OVERFLOW_RETRIES = 8;
 
 /** Owns what a run learns of its models, and its last requests. */
 export class Inference {
@@ -146,7 +146,7 @@ export class Inference {
 
   #learn({ info }: Model, facts: ModelFacts, cause: string): undefined {
     this.run.log.record({ type: "model_learned", model: info.name, ...facts });
-    if (++this.#overflowRetries < MAX_MISFITS) return undefined;
+    if (++this.#overflowRetries < MAX_OVERFLOW_RETRIES) return undefined;
     throw new UserError(
       `The server refuses every request (${cause}). Set context_window to its real window, or run \`loa doctor\`.`,
     );

@@ -3,7 +3,7 @@
 import { isTestPath } from "../../checks/test-runs/path.ts";
 import { isFunction } from "../../memory/prompt/pieces.ts";
 import type { Lines } from "../../syntax/folds.ts";
-import { outline } from "../../syntax/outline.ts";
+import { type Definition, outline } from "../../syntax/outline.ts";
 import type { Snippet } from "../../task/events.ts";
 import { viewsIn } from "../../task/state.ts";
 import { mergeRanges } from "../../tools/files/listing.ts";
@@ -12,7 +12,7 @@ import type { Run } from "../run.ts";
 import { versionOf } from "../step/views.ts";
 
 /** A longer function costs too much to have retyped. */
-export const MOST_RETYPED_LINES = 60;
+const MOST_RETYPED_LINES = 60;
 /** A shorter test says no more than its failure does. */
 const LEAST_TEST_LINES = 3;
 
@@ -27,7 +27,7 @@ export async function narrowCode(run: Run, chosen: Snippet[], command: string, f
     if (file?.hash !== snippet.hash) continue;
     const shown: Lines[] = viewsIn(snippet);
     const functions = (await outline(file.path, file.text))
-      .filter((one) => isFunction(one) && one.end - one.start < MOST_RETYPED_LINES)
+      .filter(isShortFunction)
       .filter(({ start, end }) => shown.some((part) => part.start <= end && start <= part.end));
     const failing =
       isTestPath(file.path) && functions.find(({ name }) => /^test/i.test(name) && failure.includes(name));
@@ -38,3 +38,6 @@ export async function narrowCode(run: Run, chosen: Snippet[], command: string, f
   }
   return snippets;
 }
+
+export const isShortFunction = (one: Definition): boolean =>
+  isFunction(one) && one.end - one.start < MOST_RETYPED_LINES;

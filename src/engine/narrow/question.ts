@@ -1,7 +1,6 @@
 /** Chooses what a narrow try asks. The questions vary, since a model that is asked the same gives much the same answer. */
 
 import { isTestPath } from "../../checks/test-runs/path.ts";
-import { isFunction } from "../../memory/prompt/pieces.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import { outline } from "../../syntax/outline.ts";
 import type { NarrowQuestion, Snippet } from "../../task/events.ts";
@@ -11,7 +10,7 @@ import type { Run } from "../run.ts";
 import type { Fault } from "../step/fault.ts";
 import { missingFiles } from "../step/understand.ts";
 import { versionOf } from "../step/views.ts";
-import { MOST_RETYPED_LINES } from "./code.ts";
+import { isShortFunction } from "./code.ts";
 
 /** What a question costs to read, in characters of reply. */
 const QUESTION_CHARS = 20;
@@ -73,7 +72,7 @@ async function suspectLines({ project, mask }: Run, tries: Attempt[]): Promise<N
 async function hasShortFunction({ project }: Run, sources: Snippet[]): Promise<boolean> {
   for (const snippet of sources) {
     const definitions = await outline(snippet.path, versionOf(project, snippet.path)?.text ?? "");
-    const short = definitions.filter((one) => isFunction(one) && one.end - one.start < MOST_RETYPED_LINES);
+    const short = definitions.filter(isShortFunction);
     if (short.some(({ start, end }) => viewsIn(snippet).some((view) => view.start <= start && end <= view.end)))
       return true;
   }

@@ -1,31 +1,33 @@
 /** A narrow try: one question with no tools, whose answer becomes an edit for the checks to judge. */
-import { readFileSync } from "node:fs";
+
 import { distinctFailures } from "../../checks/digest/failures.ts";
 import { parseTestRun, plainText } from "../../checks/test-runs/output.ts";
 import { isTestPath } from "../../checks/test-runs/path.ts";
 import { bytesOf } from "../../context/blocks.ts";
 import { type Budget, clip, shareOf } from "../../context/budget.ts";
-import { objectIn } from "../../context/evaluator.ts";
 import { narrowBlocks, narrowFormat } from "../../context/narrow.ts";
 import type { PromptInput } from "../../context/prompt-input.ts";
+import { objectIn } from "../../context/reply-format.ts";
 import { indentOf, movedTo } from "../../edit/indent.ts";
-import { decode, joinLines, splitLines } from "../../files/text.ts";
+import { joinLines, splitLines } from "../../files/text.ts";
 import { at } from "../../model/json.ts";
 import type { Reply } from "../../model/types.ts";
 import { newSyntaxErrors } from "../../syntax/errors.ts";
 import { endingOf } from "../../task/commands.ts";
 import { someOf } from "../../task/describe.ts";
 import type { NarrowQuestion, Snippet } from "../../task/events.ts";
-import { type StepState, triesOf } from "../../task/state.ts";
+import { endedInRetry, type StepState, triesOf } from "../../task/state.ts";
 import type { PlainCall } from "../../tools/aliases.ts";
 import { headerOf, parseEdits } from "../../tools/files/edit-script.ts";
+import { unlessRefused } from "../../tools/tool.ts";
 import { type Candidates, callsFor } from "../../tools/written/to-calls.ts";
+import { outputOf } from "../baselines/watch.ts";
 import { type Model, windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { type Fault, faultOf } from "../step/fault.ts";
 import { firstCode } from "../step/first-code.ts";
 import { mayTryAgain, VARIED_TEMPERATURE } from "../step/tries.ts";
-import { asCall, candidatesOf, type UnderstoodReply, unlessRefused, writtenCalls } from "../step/understand.ts";
+import { asCall, candidatesOf, type UnderstoodReply, writtenCalls } from "../step/understand.ts";
 import { versionOf } from "../step/views.ts";
 import { narrowCode } from "./code.ts";
 import { nextQuestion } from "./question.ts";
@@ -43,7 +45,7 @@ export interface NarrowTry {
 export async function nextNarrowTry(run: Run, step: StepState, model: Model): Promise<NarrowTry | undefined> {
   const tries = triesOf(step);
   const earlier = tries.findLast(({ narrow }) => narrow);
-  const isOver = earlier && (earlier !== tries.at(-1) || earlier.failures.at(-1)?.route !== "retry");
+  const isOver = earlier && (earlier !== tries.at(-1) || !endedInRetry(earlier));
   const hasAttachment = run.task.artifacts.values().some((artifact) => !artifact.step);
   if (model.slips.toolUse !== "slipping" || isOver || hasAttachment || !mayTryAgain(run, step, "narrow"))
     return undefined;
@@ -62,15 +64,15 @@ export async function nextNarrowTry(run: Run, step: StepState, model: Model): Pr
 }
 
 /** One failing test is enough to ask about, and the checks will tell of the rest. */
-function firstFailure({ project, task, mask }: Run, { check, tests }: Fault, budget: Budget): string {
-  const output = decode(readFileSync(project.outputFile(task.id, check.output))).replaceAll(`${project.root}/`, "");
+function firstFailure(run: Run, { check, tests }: Fault, budget: Budget): string {
+  const output = outputOf(run, check).replaceAll(`${run.project.root}/`, "");
   const failure = parseTestRun(splitLines(plainText(output)))?.failures.find(
     ({ name }) => tests?.includes(name) ?? true,
   );
   const text = failure
     ? distinctFailures([failure]).flat().join("\n")
     : `\`${check.command}\`: ${endingOf(check)}\n${check.digest}`;
-  return clip(mask(text.trim()), shareOf(budget, "narrowFailure"));
+  return clip(run.mask(text.trim()), shareOf(budget, "narrowFailure"));
 }
 
 export async function askNarrowly(

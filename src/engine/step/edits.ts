@@ -12,7 +12,7 @@ import type { Change } from "../../files/types.ts";
 import { MASK } from "../../secrets/mask.ts";
 import type { StepState } from "../../task/state.ts";
 import { projectPath, readProjectText } from "../../tools/files/open.ts";
-import { isRefusal, type Tool, type ToolResult, type Write } from "../../tools/tool.ts";
+import { type Tool, type ToolResult, unlessRefused, type Write } from "../../tools/tool.ts";
 import { asksFor, permitCall } from "../approvals.ts";
 import { applyChanges } from "../effects.ts";
 import type { Run } from "../run.ts";
@@ -143,7 +143,8 @@ export function unmasked<Input>(run: Run, input: Input): Input {
 }
 
 function hiddenIn({ project: { root }, mask }: Run, path: string): Hidden[] {
-  const text = textOf(root, path);
+  // If the path is refused, the tool says what is wrong with it.
+  const text = decode(unlessRefused(() => readProjectText(root, projectPath(root, path, "write"))) ?? new Uint8Array());
   const lines = splitLines(text);
   return splitLines(mask(text)).flatMap((shown, index) => {
     if (!shown.includes(MASK)) return [];
@@ -152,13 +153,4 @@ function hiddenIn({ project: { root }, mask }: Run, path: string): Hidden[] {
     const [, ...secrets] = pattern.exec(lines[index] ?? "") ?? [];
     return secrets.map((secret, at) => ({ lead: parts.slice(0, at + 1).join(MASK), secret }));
   });
-}
-
-function textOf(root: string, path: string): string {
-  try {
-    return decode(readProjectText(root, projectPath(root, path, "write")) ?? new Uint8Array());
-  } catch (error) {
-    if (isRefusal(error)) return ""; // The tool says what is wrong with the path.
-    throw error;
-  }
 }

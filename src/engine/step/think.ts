@@ -3,7 +3,7 @@ import { type Block, bodyOf, bytesOf } from "../../context/blocks.ts";
 import { planCompaction } from "../../context/compaction.ts";
 import type { PromptInput } from "../../context/prompt-input.ts";
 import type { WasteLimits } from "../../model/waste.ts";
-import type { Attempt, StepState } from "../../task/state.ts";
+import { type Attempt, endedInRetry, type StepState } from "../../task/state.ts";
 import { MALFORMED_OPENING } from "../../tools/files/edit-script.ts";
 import { baselineNews } from "../baselines/baseline.ts";
 import { type Model, windowTooSmall } from "../inference/model.ts";
@@ -46,7 +46,7 @@ export async function think(run: Run, step: StepState, attempt: Attempt): Promis
     heard: run.task.userMessages.length,
     offersTools: true,
     reasoning: attempt.turns.at(-1)?.end === "thinking" ? "off" : undefined,
-    temperature: step.attempts.at(-2)?.failures.at(-1)?.route === "retry" ? VARIED_TEMPERATURE : undefined,
+    temperature: endedInRetry(step.attempts.at(-2)) ? VARIED_TEMPERATURE : undefined,
     limits: await wasteLimits(run, step, model, blocks),
     async understand(reply) {
       const understood = await understand(run, step, attempt, reply);

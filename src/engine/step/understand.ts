@@ -12,7 +12,7 @@ import type { Snippet, Understanding } from "../../task/events.ts";
 import type { Attempt, StepState } from "../../task/state.ts";
 import { inLoasTerms, type PlainCall } from "../../tools/aliases.ts";
 import { projectPath } from "../../tools/files/open.ts";
-import { isRefusal } from "../../tools/tool.ts";
+import { unlessRefused } from "../../tools/tool.ts";
 import { parseArguments, toolSpecsOf, toolsOf } from "../../tools/tools.ts";
 import { parsePatch, parseWrittenEdits } from "../../tools/written/parse.ts";
 import { type Candidates, callsFor } from "../../tools/written/to-calls.ts";
@@ -105,15 +105,6 @@ function isWellFormed({ task }: Run, call: Call): boolean {
   const input = tool && !call.fault ? unlessRefused(() => parseArguments(tool, call.arguments)) : undefined;
   // A model that fills in every argument gives an edit in two ways at once.
   return input !== undefined && !(input.edits && input.old);
-}
-
-export function unlessRefused<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (!isRefusal(error)) throw error;
-    return undefined;
-  }
 }
 
 export function candidatesOf(run: Run, step: StepState, { views, briefing, code }: Attempt): Candidates {

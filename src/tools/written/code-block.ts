@@ -2,7 +2,7 @@
 
 import { indentOf } from "../../edit/indent.ts";
 import { hunksOf } from "../../files/diff.ts";
-import { splitLines } from "../../files/text.ts";
+import { splitLines, wordsIn } from "../../files/text.ts";
 import { droppedAttributes, withAttributes } from "../../syntax/attributes.ts";
 import { newSyntaxErrors } from "../../syntax/errors.ts";
 import type { Lines } from "../../syntax/folds.ts";
@@ -25,7 +25,6 @@ export interface Placement {
 const WRAPPER = "LoaWrapper";
 
 const linesOf = (lines: string[], { start, end }: Lines) => lines.slice(start - 1, end);
-const wordsIn = (text: string) => new Set(text.match(/[\p{L}\p{N}_$]+/gu));
 
 /**
  * `wanted` is the text of the task. A new definition that neither it nor the changed code names is only an example.
