@@ -153,6 +153,19 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "the live page" : NO_BROWSER, () => {
     expect(await page.locator("#attached button").count()).toBe(0);
   });
 
+  test("Enter takes a path that fits what was typed, although a slow connection has not brought the new list", async () => {
+    using shop = makeProject({ "a.js": "", "lib/view.js": "" });
+    using model = serveScript([]);
+    await using server = await servePage(shop, { model });
+    await using profile = await newProfile(browser);
+    const page = await profile.open(server.url);
+    await page.locator("#message").pressSequentially("Look at @");
+    await page.getByRole("button", { name: "a.js" }).waitFor();
+    await page.route("**/paths?*", () => {});
+    await page.keyboard.type("vie\n");
+    expect(await page.locator("#message").inputValue()).toBe("Look at lib/view.js ");
+  });
+
   test("a double click allows one command, and a plan that is being typed outlasts another's edit", async () => {
     using shop = makeProject({
       "plan.yaml": "goal: All\nsteps:\n- {id: a, goal: A}\n- {id: b, goal: B, needs: [a]}\n",

@@ -30,8 +30,15 @@ const mentionAt = ({ value, selectionStart }) => value.slice(0, selectionStart).
 
 async function offerPaths(message) {
   const like = mentionAt(message);
-  const paths = like === undefined ? [] : await (await fetch(`paths?${new URLSearchParams({ like })}`)).json();
-  if (like !== mentionAt(message)) return;
+  if (like === undefined) return showPaths([]);
+  // The old list is narrowed at once, so that Enter never takes a path that does not fit while the new list is on its way.
+  const shown = [...offers().children].map(({ textContent }) => textContent);
+  showPaths(shown.filter((path) => path.toLowerCase().includes(like.toLowerCase())));
+  const paths = await (await fetch(`paths?${new URLSearchParams({ like })}`)).json();
+  if (like === mentionAt(message)) showPaths(paths);
+}
+
+function showPaths(paths) {
   const button = (textContent, index) =>
     Object.assign(document.createElement("button"), {
       type: "button",
