@@ -1,11 +1,13 @@
-/** Decides whether a call's arguments can be used. It forgives a slip in form, and never a gap in content. */
+/** Decides whether a call's arguments can be used. Faulty JSON is repaired only if no content changes or is missing. */
+
+import { orNothing } from "../base/user-error.ts";
 import { isRecord, parseJson } from "../config/kinds.ts";
 import { asList, at, endOfValue } from "./json.ts";
 import type { Call, ToolSpec } from "./types.ts";
 
 export const CUT_OFF =
   "This call was cut off before its end, so it did not run. Send less at once: a smaller edit, or a long file in parts.";
-export const UNREADABLE =
+export const UNREADABLE_CALL =
   "This call's arguments are not one complete JSON object, so it did not run. Send it again with every quote escaped and every brace closed; if it was long, send less at once.";
 
 export const parametersOf = (tool: ToolSpec | undefined) => at(tool?.function.parameters, "properties");
@@ -21,7 +23,7 @@ export async function readArguments(received: string, tool?: ToolSpec): Promise<
   }
   if (/^\s*(null|\[\])?\s*$/.test(received)) return { arguments: "{}" };
   const repaired = await repair(received, tool);
-  return repaired ? { arguments: repaired } : { arguments: "{}", fault: UNREADABLE };
+  return repaired ? { arguments: repaired } : { arguments: "{}", fault: UNREADABLE_CALL };
 }
 
 async function repair(received: string, tool: ToolSpec | undefined): Promise<string | undefined> {
@@ -34,12 +36,7 @@ async function repair(received: string, tool: ToolSpec | undefined): Promise<str
     .slice(start, end)
     .replace(/\\(["'\\/bfnrt]|u[\da-fA-F]{4})?/g, (whole, known) => (known ? whole : "\\\\"));
   const { jsonrepair } = await import("jsonrepair");
-  let repaired: string;
-  try {
-    repaired = jsonrepair(source);
-  } catch {
-    return undefined;
-  }
+  const repaired = orNothing(() => jsonrepair(source)) ?? "";
   // Around stray quotes it guesses, and may drop part of a value or make new keys out of it.
   const value = parseJson(repaired);
   const known = parametersOf(tool);
@@ -47,6 +44,7 @@ async function repair(received: string, tool: ToolSpec | undefined): Promise<str
   return !isRecord(known) || Object.keys(value).every((key) => key in known) ? repaired : undefined;
 }
 
+/** The text without the quotes, commas, escapes and spacing that a repair may change. */
 const substance = (json: string) =>
   json
     .replace(/\\[\\nrt]?|[\s"',]/g, "")

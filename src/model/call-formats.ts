@@ -1,4 +1,4 @@
-/** The ways in which model families write a call as text. Each reader starts at an exact position. */
+/** The ways in which model families write a call as text. Each is read from an exact position. */
 import { parseJson } from "../config/kinds.ts";
 import { parametersOf } from "./call-arguments.ts";
 import { at, endOfValue } from "./json.ts";
@@ -12,7 +12,7 @@ export interface WrittenCall {
 }
 
 /** Text that opens a call and has no other use. */
-export const MARKERS = [
+export const CALL_MARKERS = [
   "<tool_call>",
   "<function=",
   "<function_calls>",
@@ -32,7 +32,13 @@ export const MARKERS = [
 export const WRAPPING =
   /(?:\s|<\/?(?:minimax:|｜DSML｜)?(?:tool_calls?|function_calls|tools)>|<\|(?:tool_call(?:s_section)?_(?:begin|start|end)|python_tag|call|eom_id)\|>|<\|start\|>assistant|<\|tool_call>|<tool_call\|>|<｜tool▁calls?▁(?:begin|end)｜>|\[(?:TOOL_CALLS|(?:END_)?TOOL_REQUEST)\]|[[\],;](?=\s*(?:[<{`\]]|\w+\(|$))|\](?=\n))*/y;
 
-type Reader = (text: string, start: number, tools: ToolSpec[]) => WrittenCall | undefined;
+interface CallFormat {
+  /** Captures the name, and stops at the arguments. */
+  head: RegExp;
+  /** Reads on from the end of the head. Undefined if the call breaks off. */
+  read(text: string, start: number, tool?: ToolSpec): { name?: string; arguments: string; end: number } | undefined;
+  isBare?: true;
+}
 
 export function matchAt(pattern: RegExp, text: string, start: number) {
   pattern.lastIndex = start;
@@ -40,80 +46,54 @@ export function matchAt(pattern: RegExp, text: string, start: number) {
   return match ? { groups: match.slice(1), end: pattern.lastIndex } : undefined;
 }
 
-/** A call that breaks off takes the rest of the text with it, since no one can tell where it was meant to end. */
-const brokenOff = (name: string, text: string): WrittenCall => ({ name, arguments: undefined, end: text.length });
-
-/** `head` captures the name and stops at the arguments; `tail` takes what may follow them. */
-const json =
-  (head: RegExp, tail = /(?:)/y): Reader =>
-  (text, start) => {
-    const opening = matchAt(head, text, start);
-    if (!opening) return undefined;
-    const name = opening.groups[0] ?? "";
-    const end = endOfValue(text, opening.end);
-    if (!end) return brokenOff(name, text);
-    return { name, arguments: text.slice(opening.end, end), end: matchAt(tail, text, end)?.end ?? end };
-  };
-
-const argumentsFirst: Reader = (text, start) => {
-  const opening = matchAt(/\{\s*"(?:arguments|parameters)"\s*:\s*(?=\{)/y, text, start);
-  if (!opening) return undefined;
-  const end = endOfValue(text, opening.end);
-  if (!end) return brokenOff("", text);
-  const naming = matchAt(/\s*,\s*"name"\s*:\s*"([\w.-]+)"\s*\}/y, text, end);
-  return { name: naming?.groups[0] ?? "", arguments: text.slice(opening.end, end), end: naming?.end ?? end };
-};
-
-const noArguments: Reader = (text, start) => {
-  const whole = matchAt(/(?<=[>\]]\s{0,4})\{\s*"name"\s*:\s*"([\w.-]+)"\s*\}/y, text, start);
-  return whole && { name: whole.groups[0] ?? "", arguments: "{}", end: whole.end };
-};
+/** Arguments as JSON. `tail` takes what may follow them, and captures the name if that comes last. */
+const json = (head: RegExp, tail = /(?:)/y): CallFormat => ({
+  head,
+  read(text, start) {
+    const end = endOfValue(text, start);
+    if (!end) return undefined;
+    const rest = matchAt(tail, text, end);
+    return { name: rest?.groups[0], arguments: text.slice(start, end), end: rest?.end ?? end };
+  },
+});
 
 /** Values between tags are raw text, so only the tool's schema can say whether `10` is a number. */
-const tagged =
-  (head: RegExp, pair: RegExp, closing: RegExp): Reader =>
-  (text, start, tools) => {
-    const opening = matchAt(head, text, start);
-    if (!opening) return undefined;
-    const name = opening.groups[0] ?? "";
-    const schema = parametersOf(tools.find((tool) => tool.function.name === name));
+const tagged = (head: RegExp, pair: RegExp, closing: RegExp): CallFormat => ({
+  head,
+  read(text, position, tool) {
     const values = new Map<string, unknown>();
-    let position = opening.end;
     for (let next = matchAt(pair, text, position); next; next = matchAt(pair, text, position)) {
       const [key = "", raw = ""] = next.groups;
-      const isText = [at(schema, key, "type") ?? "string"].flat().includes("string");
+      const isText = [at(parametersOf(tool), key, "type") ?? "string"].flat().includes("string");
       values.set(key, isText ? raw : (parseJson(raw.replace(/^(True|False)$/, (word) => word.toLowerCase())) ?? raw));
       position = next.end;
     }
     const end = matchAt(closing, text, position)?.end;
-    return end ? { name, arguments: JSON.stringify(Object.fromEntries(values)), end } : brokenOff(name, text);
-  };
+    return end ? { arguments: JSON.stringify(Object.fromEntries(values)), end } : undefined;
+  },
+});
 
 /** Arguments written like JSON but with bare keys, and with strings that `string` matches and `decode` reads. */
-const literal =
-  (head: RegExp, string: RegExp, decode: (groups: (string | undefined)[]) => string): Reader =>
-  (text, start) => {
-    const opening = matchAt(head, text, start);
-    if (!opening) return undefined;
-    const name = opening.groups[0] ?? "";
+const literal = (head: RegExp, string: RegExp, decode: (groups: (string | undefined)[]) => string): CallFormat => ({
+  head,
+  read(text, position) {
     let translated = "{";
-    let depth = 1;
-    for (let position = opening.end; position < text.length; ) {
+    for (let depth = 1; ; ) {
       const quoted = matchAt(string, text, position);
       const token = quoted ?? matchAt(/(\w+)\s*[=:]|(\w+|[^"'<])/y, text, position);
-      if (!token) break;
+      if (!token) return undefined;
       position = token.end;
       const [key, other = ""] = token.groups;
       if (quoted) translated += JSON.stringify(decode(quoted.groups));
       else if (key) translated += `"${key}":`;
       else {
         depth += Number(/[([{]/.test(other)) - Number(/[)\]}]/.test(other));
-        if (depth === 0) return { name, arguments: `${translated}}`, end: position };
+        if (depth === 0) return { arguments: `${translated}}`, end: position };
         translated += other.replace("(", "[").replace(")", "]");
       }
     }
-    return brokenOff(name, text);
-  };
+  },
+});
 
 const PYTHON_ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", "\\": "\\", '"': '"', "'": "'" };
 
@@ -124,22 +104,18 @@ const pythonString = ([raw, , body = ""]: (string | undefined)[]) =>
         code ? String.fromCharCode(Number.parseInt(code, 16)) : (PYTHON_ESCAPES[char] ?? whole),
       );
 
-/** For formats that open with the bare name, and so look like any code. */
-const offeredOnly =
-  (read: Reader): Reader =>
-  (text, start, tools) => {
-    const name = matchAt(/(?:functions\.)?([\w-]+)/y, text, start)?.groups[0];
-    return tools.some((tool) => tool.function.name === name) ? read(text, start, tools) : undefined;
-  };
+/** A format that opens with the bare name looks like any code, so it counts only for a tool that is offered. */
+const offeredOnly = (format: CallFormat): CallFormat => ({ ...format, isBare: true });
 
-const READERS: Reader[] = [
+const FORMATS: CallFormat[] = [
   // Hermes, Llama 3, older Mistral, LM Studio: {"name": "read", "arguments": {…}}
   json(
     /\{\s*(?:"(?:type|id)"\s*:\s*"[^"]*"\s*,\s*)*(?:"function"\s*:\s*\{\s*)?["']?(?:name|tool|function)["']?\s*:\s*["']([\w.-]+)["']\s*,\s*["']?(?:arguments|parameters|args|input)["']?\s*:\s*(?=[{"]|$)/y,
     /(?:\s*,\s*"id"\s*:\s*"[^"]*")?(?:[\s,]*\})*/y,
   ),
-  argumentsFirst,
-  noArguments,
+  // The same with the name last, and with no arguments
+  json(/\{\s*"(?:arguments|parameters)"\s*:\s*(?=\{)/y, /\s*,\s*"name"\s*:\s*"([\w.-]+)"\s*\}/y),
+  { head: /(?<=[>\]]\s{0,4})\{\s*"name"\s*:\s*"([\w.-]+)"\s*\}/y, read: (_, end) => ({ arguments: "{}", end }) },
   // Llama 3.1: <function=read>{…}</function>
   json(/<function=([\w.-]+)>\s*(?=\{)/y, /\s*<\/function>/y),
   // Qwen3-Coder: <function=read><parameter=path>a.ts</parameter></function>
@@ -189,9 +165,14 @@ const READERS: Reader[] = [
 ];
 
 export function readCall(text: string, start: number, tools: ToolSpec[]): WrittenCall | undefined {
-  for (const read of READERS) {
-    const call = read(text, start, tools);
-    if (call) return call;
+  for (const { head, read, isBare } of FORMATS) {
+    const opening = matchAt(head, text, start);
+    const name = opening?.groups[0] ?? "";
+    const tool = tools.find((tool) => tool.function.name === name);
+    if (!opening || (isBare && !tool)) continue;
+    const call = read(text, opening.end, tool);
+    // A call that breaks off takes the rest of the text with it, since no one can tell where it was meant to end.
+    return { name: call?.name ?? name, arguments: call?.arguments, end: call?.end ?? text.length };
   }
   return undefined;
 }

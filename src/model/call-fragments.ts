@@ -2,7 +2,7 @@ import { isRecord, parseJson } from "../config/kinds.ts";
 import { asCount, asText, at } from "./json.ts";
 import { GrowingText } from "./repetition.ts";
 
-export interface StreamedCall {
+interface StreamedCall {
   index?: number;
   id: string;
   name: string;

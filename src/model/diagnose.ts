@@ -1,14 +1,13 @@
 /** The connection test: one finding for each thing that can be wrong, in the order that they depend on each other. */
 
-import { UserError } from "../base/user-error.ts";
+import { asUserError, messageOf, type UserError } from "../base/user-error.ts";
 import type { Settings } from "../config/keys.ts";
 import type { Reasoning } from "../config/kinds.ts";
-import { findListed, unknownModel } from "./describe.ts";
 import { Endpoint } from "./endpoint.ts";
 import { EndpointError, FieldRefused, Overflow, ToolsUnsupported } from "./errors.ts";
-import type { Watch } from "./retry.ts";
+import { findListed, unknownModel } from "./listing.ts";
 import { serverNamed } from "./servers.ts";
-import type { Message, ModelInfo, ToolSpec } from "./types.ts";
+import type { Message, ModelInfo, RequestObserver, ToolSpec } from "./types.ts";
 
 export interface Finding {
   check: "url" | "certificate" | "key" | "model" | "window" | "tools";
@@ -24,6 +23,10 @@ const ROOMY_WINDOW = 16_384;
 const howToWiden = (server: string): string =>
   serverNamed(server)?.howToWiden ?? "Raise the context length at the server, and context_window if you set it.";
 
+const NO_CALL =
+  "Asked to read a file, the model made no usable call. Tasks that need more than a small edit need a model that is trained to use tools.";
+const CALLS_AS_TEXT = "Calls arrive as text, which Loa reads. A tool-call parser at the server is surer.";
+
 const PROBE_TOOL: ToolSpec = {
   type: "function",
   function: {
@@ -34,7 +37,7 @@ const PROBE_TOOL: ToolSpec = {
 };
 
 /** Stops at the first fault that leaves nothing more to test. The last check costs one short model call. */
-export async function* diagnose(settings: Settings, watch: Watch = {}): AsyncGenerator<Finding> {
+export async function* diagnose(settings: Settings, observer: RequestObserver = {}): AsyncGenerator<Finding> {
   const endpoint = new Endpoint(settings);
   const wanted = settings.model_executing ?? settings.model;
   const https = settings.base_url?.startsWith("https:");
@@ -44,11 +47,11 @@ export async function* diagnose(settings: Settings, watch: Watch = {}): AsyncGen
     { check: "key", ok: true, detail: settings.api_key ? "Accepted." : "None is asked for." },
   ];
   try {
-    const info = await endpoint.describe(wanted, watch);
+    const info = await endpoint.describe(wanted, observer);
     const others = [settings.model_planning, settings.model_evaluating, settings.model_crawling];
-    const listing = await endpoint.list(watch).catch(() => undefined);
+    const listing = await endpoint.list(observer).catch(() => undefined);
     // A server may list its models to anyone and check the key and the name only in a chat, so that comes first.
-    const tools = await tryTools(endpoint, info, watch, settings.reasoning_executing ?? settings.reasoning);
+    const tools = await tryTools(endpoint, info, observer, settings.reasoning_executing ?? settings.reasoning);
     yield* reached.splice(0);
     const namesMatter = listing && listing.models.length > (serverNamed(info.server)?.ignoresName ? 1 : 0);
     const missing = namesMatter && [wanted, ...others].find((name) => name && !findListed(listing, name));
@@ -58,11 +61,10 @@ export async function* diagnose(settings: Settings, watch: Watch = {}): AsyncGen
     yield windowFinding(info);
     yield tools;
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    const check = checkAtFault(error);
+    const check = checkAtFault(asUserError(error));
     const passed = reached.findIndex((finding) => finding.check === check);
     yield* passed < 0 ? reached : reached.slice(0, passed);
-    yield { check, ok: false, detail: error.message };
+    yield { check, ok: false, detail: messageOf(error) };
   }
 }
 
@@ -81,7 +83,12 @@ function windowFinding({ window, windowKnown, server }: ModelInfo): Finding {
   return finding(true, window < ROOMY_WINDOW ? `${tokens}, which is tight. ${howToWiden(server)}` : `${tokens}.`);
 }
 
-async function tryTools(endpoint: Endpoint, info: ModelInfo, watch: Watch, reasoning?: Reasoning): Promise<Finding> {
+async function tryTools(
+  endpoint: Endpoint,
+  info: ModelInfo,
+  observer: RequestObserver,
+  reasoning?: Reasoning,
+): Promise<Finding> {
   const finding = (ok: boolean, detail: string): Finding => ({ check: "tools", ok, detail });
   const native = info.tools === "native";
   const format = 'To read a file, reply: <tool_call>{"name":"read_file","arguments":{"path":"FILE"}}</tool_call>';
@@ -93,31 +100,22 @@ async function tryTools(endpoint: Endpoint, info: ModelInfo, watch: Watch, reaso
   const params = endpoint.params(info, { maxTokens, reasoning, thinkingTokens: Math.floor(maxTokens / 4) });
   const body = { ...params, messages, ...(native && { tools: [PROBE_TOOL] }) };
   try {
-    const signal = watch.signal ?? new AbortController().signal;
-    const reply = await endpoint.ask(body, { ...watch, signal, offered: [PROBE_TOOL], conversation: "doctor" });
+    const signal = observer.signal ?? new AbortController().signal;
+    const reply = await endpoint.ask(body, { ...observer, signal, offered: [PROBE_TOOL], conversation: "doctor" });
     if (reply.end === "thinking") {
-      if (reasoning !== "off") return await tryTools(endpoint, info, watch, "off");
+      if (reasoning !== "off") return await tryTools(endpoint, info, observer, "off");
       const cause = `The model thought for ${maxTokens} tokens without acting, and the server does not turn that off.`;
       return finding(false, `${cause} Turn it off at the server or with extra_body, or raise output_reserve.`);
     }
-    if (!reply.calls.some((call) => call.name === PROBE_TOOL.function.name && !call.fault)) {
-      return finding(
-        false,
-        "Asked to read a file, the model made no usable call. Tasks that need more than a small edit need a model that is trained to use tools.",
-      );
-    }
+    const hasCalled = reply.calls.some((call) => call.name === PROBE_TOOL.function.name && !call.fault);
+    if (!hasCalled) return finding(false, NO_CALL);
     if (!native)
       return finding(true, "The server offers this model no tools, so Loa describes them in text. That works.");
-    return finding(
-      true,
-      reply.raw
-        ? "Calls arrive as text, which Loa reads. A tool-call parser at the server is surer."
-        : "Native calls work.",
-    );
+    return finding(true, reply.raw ? CALLS_AS_TEXT : "Native calls work.");
   } catch (error) {
-    if (error instanceof FieldRefused) return tryTools(endpoint, info, watch, reasoning);
+    if (error instanceof FieldRefused) return tryTools(endpoint, info, observer, reasoning);
     if (error instanceof ToolsUnsupported && native)
-      return tryTools(endpoint, { ...info, tools: "text" }, watch, reasoning);
+      return tryTools(endpoint, { ...info, tools: "text" }, observer, reasoning);
     if (error instanceof Overflow)
       return finding(false, `Even a tiny request does not fit. ${howToWiden(info.server)}`);
     throw error;

@@ -1,4 +1,4 @@
-import { Transient } from "./errors.ts";
+import { isLoading } from "./errors.ts";
 import { chatModels, listModels } from "./listing.ts";
 import { SERVERS, UNKNOWN_SERVER } from "./servers.ts";
 
@@ -19,8 +19,7 @@ export async function findLocalServers(ports: number[] = USUAL_PORTS): Promise<L
       const listing = await listModels(url, {}, TIMEOUT_MS);
       return [{ url, server: listing.server, models: chatModels(listing) }];
     } catch (error) {
-      const isLoading = error instanceof Transient && /loading/i.test(error.message);
-      return isLoading ? [{ url, server: UNKNOWN_SERVER, models: [] }] : [];
+      return isLoading(error) ? [{ url, server: UNKNOWN_SERVER, models: [] }] : [];
     }
   });
   return (await Promise.all(found)).flat();

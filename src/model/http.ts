@@ -1,12 +1,11 @@
 /** The one way out of the machine: every request to a model server passes through here. */
 import { readSmallFile } from "../config/files.ts";
 import type { Settings } from "../config/keys.ts";
-import { EndpointError } from "./errors.ts";
-import { connectionFailure, serverFailure } from "./failures.ts";
+import { connectionFailure, EndpointError, serverFailure } from "./errors.ts";
 
 export type Access = Partial<Pick<Settings, "api_key" | "headers" | "ca_file">>;
 
-export interface Outgoing {
+interface Outgoing {
   /** JSON text. With a body the request is a POST. */
   body?: string;
   headers?: Record<string, string>;
@@ -16,7 +15,7 @@ export interface Outgoing {
 const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 const MAX_REDIRECTS = 3;
 
-/** Returns a successful response, or throws what `failures.ts` makes of any other outcome. */
+/** Returns a successful response, or throws what `errors.ts` makes of any other outcome. */
 export async function send(url: string, access: Access, outgoing: Outgoing = {}): Promise<Response> {
   const init = requestInit(new URL(url), access, outgoing);
   let target = url;

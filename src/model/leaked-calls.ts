@@ -1,5 +1,5 @@
 /** Finds the calls that a model wrote as text, and tells them from calls that it only quotes. */
-import { MARKERS, matchAt, readCall, WRAPPING, type WrittenCall } from "./call-formats.ts";
+import { CALL_MARKERS, matchAt, readCall, WRAPPING, type WrittenCall } from "./call-formats.ts";
 import type { ToolSpec } from "./types.ts";
 
 const FENCE = /```(?:json|xml|tool_call|tool_code)?[ \t]*(?=\n|$)/y;
@@ -7,7 +7,7 @@ const INTRODUCES_EXAMPLE =
   /\b(for (example|instance)|an example|example( call)?:|e\.g\.|such as|looks? like( this)?:|(format|syntax)( is)?:|(you|one) (can|could|would) (write|call|send|use))/i;
 
 /** Calls with nothing but wrapping between them. */
-interface Run {
+interface CallRun {
   opensWith: "marker" | "fence" | "nothing";
   start: number;
   end: number;
@@ -40,8 +40,8 @@ export const callsAmidProse = (text: string, tools: ToolSpec[]): (WrittenCall & 
     .filter((run) => opensLine(run, text))
     .flatMap(({ calls }) => calls.flatMap((call) => (call.arguments ? { ...call, arguments: call.arguments } : [])));
 
-function* runsIn(text: string, tools: ToolSpec[]): Generator<Run> {
-  const markers = MARKERS.map((marker) => RegExp.escape(marker)).join("|");
+function* runsIn(text: string, tools: ToolSpec[]): Generator<CallRun> {
+  const markers = CALL_MARKERS.map((marker) => RegExp.escape(marker)).join("|");
   // In order: a marker, a code fence, a quotation to step over, and a line that may open with a bare call.
   const candidates = new RegExp(
     `(?:^[ \\t]*)?(${markers})|^ *(\`{3,}|~{3,})|(\`[^\`\\n]+\`|^>.*)|^[ \\t]*[[{<\\w]`,
@@ -62,7 +62,7 @@ function* runsIn(text: string, tools: ToolSpec[]): Generator<Run> {
   }
 }
 
-function readRun(opensWith: Run["opensWith"], text: string, start: number, tools: ToolSpec[]): Run {
+function readRun(opensWith: CallRun["opensWith"], text: string, start: number, tools: ToolSpec[]): CallRun {
   const skipWrapping = (from: number): number => {
     let end = matchAt(WRAPPING, text, from)?.end ?? from;
     // One fence may close and the next open. Outside a fenced run, only a fence just inside a marker is wrapping.
@@ -73,7 +73,7 @@ function readRun(opensWith: Run["opensWith"], text: string, start: number, tools
     }
     return end;
   };
-  const run: Run = { opensWith, start, end: skipWrapping(start), calls: [] };
+  const run: CallRun = { opensWith, start, end: skipWrapping(start), calls: [] };
   for (let call = readCall(text, run.end, tools); call; call = readCall(text, run.end, tools)) {
     run.calls.push(call);
     run.end = skipWrapping(call.end);
@@ -82,16 +82,16 @@ function readRun(opensWith: Run["opensWith"], text: string, start: number, tools
 }
 
 /** A line that opens with a marker and goes on like a call is an attempt at one, and no final answer. */
-function garbled(run: Run, text: string, tools: ToolSpec[]): Run {
+function garbled(run: CallRun, text: string, tools: ToolSpec[]): CallRun {
   const opening = text.slice(run.end, run.end + 80);
   const name = tools.map((tool) => tool.function.name).find((name) => opening.includes(name));
   if (!opensLine(run, text) || !(name || /^([\w.:-]*[{[(<]|$)/.test(opening))) return run;
   return { ...run, end: text.length, calls: [{ name: name ?? "", arguments: undefined, end: text.length }] };
 }
 
-const opensLine = ({ start }: Run, text: string) => start === 0 || text[start - 1] === "\n";
+const opensLine = ({ start }: CallRun, text: string) => start === 0 || text[start - 1] === "\n";
 
-function isMeant(run: Run, text: string, tools: ToolSpec[]): boolean {
+function isMeant(run: CallRun, text: string, tools: ToolSpec[]): boolean {
   if (isIntroducedAsExample(run, text)) return false;
   const endsReply = run.end === text.length;
   if (run.opensWith === "marker") {
@@ -102,7 +102,7 @@ function isMeant(run: Run, text: string, tools: ToolSpec[]): boolean {
   return offered && (endsReply || (run.start === 0 && run.opensWith === "nothing"));
 }
 
-function isIntroducedAsExample(run: Run, text: string): boolean {
+function isIntroducedAsExample(run: CallRun, text: string): boolean {
   const before = text.slice(Math.max(0, run.start - 300), run.start).trimEnd();
   const sentences = before.split(/\n|(?<!e\.g)[.!?]\s/);
   return (before.endsWith(":") || !opensLine(run, text)) && INTRODUCES_EXAMPLE.test(sentences.at(-1) ?? "");

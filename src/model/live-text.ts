@@ -1,4 +1,4 @@
-import { MARKERS } from "./call-formats.ts";
+import { CALL_MARKERS } from "./call-formats.ts";
 import { ANSWER_OPENING, THINK_TAGS } from "./thinking.ts";
 import type { Progress, ToolSpec } from "./types.ts";
 
@@ -22,7 +22,7 @@ export class LiveText {
     private readonly report: (progress: Progress) => void,
   ) {
     this.names = tools.map((tool) => tool.function.name);
-    const calls = [...MARKERS, ...BARE_OPENINGS, ...this.names.map((name) => `\n[${name}(`)];
+    const calls = [...CALL_MARKERS, ...BARE_OPENINGS, ...this.names.map((name) => `\n[${name}(`)];
     this.openings = tools.length > 0 ? calls : [];
   }
 

@@ -2,7 +2,7 @@
 import type { Settings } from "../config/keys.ts";
 import { isRecord, type Reasoning } from "../config/kinds.ts";
 import { serverNamed, standardReasoning } from "./servers.ts";
-import type { ModelInfo, Params } from "./types.ts";
+import type { ModelInfo, RequestParams } from "./types.ts";
 
 /** What a caller asks of a reply, in no server's terms. */
 export interface ReplyOptions {
@@ -33,13 +33,18 @@ const OPTIONAL_FIELDS: Record<string, string[]> = {
 };
 
 /** The optional field of a request that a server's refusal names. What the user put in `extra_body` is not optional. */
-export function fieldNamedIn(refusal: string, params: Params, settings: Settings): string | undefined {
+export function fieldNamedIn(refusal: string, params: RequestParams, settings: Settings): string | undefined {
   const own = settings.extra_body ?? {};
   const sent = Object.entries(OPTIONAL_FIELDS).filter(([field]) => field in params && !(field in own));
   return sent.find(([field, names]) => [field, ...names].some((name) => refusal.includes(name)))?.[0];
 }
 
-export function paramsFor(info: ModelInfo, options: ReplyOptions, settings: Settings, refused: Set<string>): Params {
+export function paramsFor(
+  info: ModelInfo,
+  options: ReplyOptions,
+  settings: Settings,
+  refused: Set<string>,
+): RequestParams {
   const { maxTokens, reasoning, thinkingTokens, format, temperature } = options;
   const reasoningFields = serverNamed(info.server)?.reasoningFields ?? standardReasoning;
   const fields = merged(info.params, reasoningFields(reasoning, thinkingTokens), {
@@ -68,5 +73,5 @@ export function thinkingBound(reasoning: Reasoning | undefined, replyTokens: num
   return Math.min(asked, Math.floor(replyTokens * (reasoning === undefined ? 0.4 : 0.75)));
 }
 
-export const replyLimitOf = ({ max_tokens, max_completion_tokens }: Params): number =>
+export const replyLimitOf = ({ max_tokens, max_completion_tokens }: RequestParams): number =>
   max_tokens ?? max_completion_tokens ?? Infinity;

@@ -1,7 +1,7 @@
-import type { ChatOptions } from "./chat.ts";
+import type { ChatOptions } from "./reply.ts";
 import type { Reply, SentBody, Usage } from "./types.ts";
 
-/** The server's own limit is a quarter, counted in tokens. */
+/** The server restores a prompt of which a quarter of the tokens are shared. Characters are counted here, with a margin. */
 const RESTORED_FROM = 1 / 3;
 /** Fewer characters than this are read about as quickly as a prompt is restored. */
 const WORTH_RECALLING = 2000;

@@ -1,4 +1,5 @@
-import { CUT_OFF, readArguments, UNREADABLE } from "./call-arguments.ts";
+import { CUT_OFF, readArguments, UNREADABLE_CALL } from "./call-arguments.ts";
+import type { WrittenCall } from "./call-formats.ts";
 import { CallFragments } from "./call-fragments.ts";
 import { Transient } from "./errors.ts";
 import { asCount, asList, asText, at } from "./json.ts";
@@ -7,15 +8,16 @@ import { LiveText } from "./live-text.ts";
 import { replyLimitOf } from "./params.ts";
 import { GrowingText, withoutLoop } from "./repetition.ts";
 import { splitThinking } from "./thinking.ts";
-import type { Call, Progress, Reply, SentBody, ToolSpec, Usage } from "./types.ts";
+import type { Call, Progress, Reply, RequestObserver, SentBody, ToolSpec, Usage } from "./types.ts";
 import { type WasteLimits, WasteWatch } from "./waste.ts";
 
-export interface ReplyRules {
+export interface ChatOptions extends RequestObserver {
+  signal: AbortSignal;
+  /** The tools whose calls are looked for, in the text too. */
   offered: ToolSpec[];
   limits?: WasteLimits;
   /** The server holds a call back until it is complete, so one that arrives was not cut. */
   sendsWholeCalls?: boolean;
-  onProgress?(progress: Progress): void;
 }
 
 /** The strictest templates take only ids of nine letters and digits. Kimi's needs its own, which name the tool. */
@@ -24,11 +26,8 @@ const USABLE_ID = /^([a-z\d]{9}|functions\.[\w-]+:\d+)$/i;
 /** Ollama drops the stream without a word after about thirty equal tokens. */
 const EQUAL_TOKENS = 25;
 
-interface Draft {
-  id?: string;
-  name: string;
-  arguments: string | undefined;
-}
+/** A call before it is checked. One that was written as text has no id. */
+type Draft = Omit<WrittenCall, "end"> & { id?: string };
 
 /** Gathers a stream's chunks into one reply. */
 export class ReplyBuilder {
@@ -49,10 +48,10 @@ export class ReplyBuilder {
 
   constructor(
     private readonly body: SentBody,
-    private readonly rules: ReplyRules,
+    private readonly options: ChatOptions,
   ) {
-    this.waste = new WasteWatch(rules.limits);
-    this.live = new LiveText(rules.offered, (progress) => this.report(progress));
+    this.waste = new WasteWatch(body, options.limits);
+    this.live = new LiveText(options.offered, (progress) => this.report(progress));
   }
 
   /** True when the rest of the reply would be waste, and the stream should be closed. */
@@ -62,6 +61,10 @@ export class ReplyBuilder {
 
   private get looping(): boolean {
     return this.textLoops || this.fragments.looping !== undefined;
+  }
+
+  get started(): boolean {
+    return this.firstTokenMs !== undefined;
   }
 
   get finished(): boolean {
@@ -108,7 +111,7 @@ export class ReplyBuilder {
   }
 
   async build(end: Reply["end"]): Promise<Reply> {
-    const { offered, sendsWholeCalls } = this.rules;
+    const { offered, sendsWholeCalls } = this.options;
     const trim = end === "repetition" ? withoutLoop : (text: string) => text;
     const content = trim(this.content.text);
     const split = splitThinking(content, callSpans(content, offered));
@@ -172,10 +175,9 @@ export class ReplyBuilder {
       taken.add(id);
       const given = draft.name.replace(/^functions\./, "").match(/[\w-]{1,64}/)?.[0];
       const name = given ?? "unnamed";
-      const tool = this.rules.offered.find((spec) => spec.function.name === name);
-      const refuse = (fault: string) => calls.push({ id, name, arguments: "{}", fault });
-      if (!given || draft.arguments === undefined)
-        refuse(end === "complete" || end === "unparsed" ? UNREADABLE : CUT_OFF);
+      const tool = this.options.offered.find((spec) => spec.function.name === name);
+      const fault = end === "complete" || end === "unparsed" ? UNREADABLE_CALL : CUT_OFF;
+      if (!given || draft.arguments === undefined) calls.push({ id, name, arguments: "{}", fault });
       else calls.push({ id, name, ...(await readArguments(draft.arguments, tool)) });
     }
     return calls;
@@ -198,7 +200,7 @@ export class ReplyBuilder {
 
   private report(progress: Progress): void {
     this.waste.see(progress);
-    this.rules.onProgress?.(progress);
+    this.options.onProgress?.(progress);
   }
 
   private elapsedMs = () => Math.round(performance.now() - this.startedAt);

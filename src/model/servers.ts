@@ -3,7 +3,7 @@ import type { Reasoning } from "../config/kinds.ts";
 import { asCount, asList, asText, at } from "./json.ts";
 import type { ModelInfo } from "./types.ts";
 
-export interface ServerKind {
+interface ServerKind {
   name: string;
   /** The `owned_by` of the models that it lists. */
   owner?: string;

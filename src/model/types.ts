@@ -1,4 +1,4 @@
-export interface ToolCall {
+interface ToolCall {
   id: string;
   type: "function";
   function: { name: string; arguments: string };
@@ -14,7 +14,7 @@ export interface ToolSpec {
   function: { name: string; description: string; parameters: Record<string, unknown> };
 }
 
-export interface Params {
+export interface RequestParams {
   model: string;
   max_tokens?: number;
   max_completion_tokens?: number;
@@ -22,7 +22,7 @@ export interface Params {
   [param: string]: unknown;
 }
 
-export interface ChatBody<Item = Message> extends Params {
+export interface ChatBody<Item = Message> extends RequestParams {
   messages: Item[];
   tools?: ToolSpec[];
 }
@@ -89,3 +89,9 @@ export type Progress =
   | { kind: "text" | "reasoning"; text: string }
   | { kind: "call"; name: string; chars: number }
   | { kind: "retry"; attempt: number; waitMs: number; reason: string };
+
+/** How a caller follows a request, and stops it. */
+export interface RequestObserver {
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}

@@ -1,16 +1,16 @@
 /** Notices, while a reply streams, that it is leading to no action. */
-import type { Progress } from "./types.ts";
+import type { Progress, SentBody } from "./types.ts";
 
 /** `complete`: the reply has given what was asked for, and goes on. */
-export type Waste = "thinking" | "talking" | "copying" | "malformed" | "complete";
+type Waste = "thinking" | "talking" | "copying" | "malformed" | "complete";
 
 export interface WasteLimits {
   /** The most reasoning, in characters. */
   thinkingChars?: number;
   /** The most text outside code blocks before the first call. */
   proseChars?: number;
-  /** The message that the model answers. A reply that opens as this does is a copy of it. */
-  prompt?: string;
+  /** Stop a reply that opens as the first user message does, since it is a copy of that. */
+  stopsCopy?: boolean;
   /** Nothing is wanted after the first code block. */
   endsWithBlock?: boolean;
   /** A call of this tool that opens so cannot run, however it goes on. */
@@ -25,8 +25,15 @@ export class WasteWatch {
   private thought = 0;
   private text = "";
   private hasCalled = false;
+  private readonly copyOpening: string;
 
-  constructor(private readonly limits: WasteLimits = {}) {}
+  constructor(
+    { messages }: SentBody,
+    private readonly limits: WasteLimits = {},
+  ) {
+    const prompt = messages.find(({ role }) => role === "user")?.content;
+    this.copyOpening = limits.stopsCopy && typeof prompt === "string" ? prompt.slice(0, COPIED_CHARS) : "";
+  }
 
   /** Takes a call's arguments so far with its name, or text that may hold both. */
   seeCall(text: string, name?: string): void {
@@ -37,7 +44,7 @@ export class WasteWatch {
   }
 
   see(progress: Progress): void {
-    const { thinkingChars = Infinity, proseChars = Infinity, prompt, endsWithBlock } = this.limits;
+    const { thinkingChars = Infinity, proseChars = Infinity, endsWithBlock } = this.limits;
     this.hasCalled ||= progress.kind === "call";
     if (this.hasCalled || !("text" in progress)) return;
     if (progress.kind === "reasoning") {
@@ -46,8 +53,7 @@ export class WasteWatch {
       return;
     }
     this.text += progress.text;
-    if (this.text.length >= COPIED_CHARS && prompt?.startsWith(this.text.slice(0, COPIED_CHARS)))
-      this.found = "copying";
+    if (this.copyOpening.length === COPIED_CHARS && this.text.startsWith(this.copyOpening)) this.found = "copying";
     else if (endsWithBlock && /^```.*\n[\s\S]*?^```\s+\S/m.test(this.text)) this.found = "complete";
     else if (this.text.length > proseChars && proseOf(this.text).length > proseChars) this.found = "talking";
   }

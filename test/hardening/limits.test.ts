@@ -1,7 +1,7 @@
 /** Input past a limit is refused within a cap on time and memory, and Loa's own parsers keep pace with their input. */
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { MARKERS } from "../../src/model/call-formats.ts";
+import { CALL_MARKERS } from "../../src/model/call-formats.ts";
 import { findLeakedCalls } from "../../src/model/leaked-calls.ts";
 import { offered, replyTo } from "../model/client.ts";
 import { call, calls, serveScript } from "../support/model-server.ts";
@@ -65,7 +65,7 @@ test("folders nested without end stall neither the task nor its undo", async () 
 });
 
 const PIECES = [
-  ...MARKERS,
+  ...CALL_MARKERS,
   ...["</tool_call>", "</function>", "<parameter=path>", "</parameter>", "<arg_key>", "<arg_value>", "[ARGS]", "```"],
   ...[
     '{"name":"read_file"',

@@ -26,6 +26,12 @@ test("a server that does not stream is understood", async () => {
   expect((await clientOf(model.url).ask()).text).toBe("Hello.");
 });
 
+test("empty events and comments are passed over, and the end mark needs no blank line after it", async () => {
+  const text = `: ping\r\n\r\ndata: \r\n\r\ndata: {"choices":[{"delta":{"content":"Hello."}}]}\r\n\r\ndata: [DONE]`;
+  using model = serveScript([], { intercept: () => new Response(text) });
+  expect(await clientOf(model.url).ask()).toMatchObject({ text: "Hello.", end: "complete" });
+});
+
 test("a loading server and a broken stream are retried in plain sight, and half a reply is dropped", async () => {
   const errorEvent = { chunks: [{ error: { message: "slot died" } }] };
   using model = serveScript([
@@ -81,6 +87,13 @@ test.each([1, 2])("at most %d requests run at once, and time in the queue is no 
   const client = clientOf(model.url, { concurrency, model_timeout_seconds: 0.9 });
   await Promise.all(Array.from({ length: 6 }, () => client.ask()));
   expect([model.totals.mostOpen, client.count("queued")]).toEqual([concurrency, 6 - concurrency]);
+});
+
+test("requests that wait are sent in the order in which they were made", async () => {
+  using model = serveScript(() => say("Done."));
+  const client = clientOf(model.url, { concurrency: 1 });
+  await Promise.all([1, 2, 3].map((seed) => client.ask({ seed }).then(() => client.ask({ seed: seed + 3 }))));
+  expect(model.requests.map(({ seed }) => seed)).toEqual([1, 2, 3, 4, 5, 6]);
 });
 
 test("stopping closes the connection, empties the queue, ends a retry's wait and frees the slot", async () => {
