@@ -1,8 +1,8 @@
-/** What makes a copy or a worktree run its own code, though commands, variables and installs name the user's checkout. */
+/** Commands and variables may name the user's checkout. These make a copy or a worktree run its own code instead. */
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { closestWith, isInside } from "../files/paths.ts";
-import { textOrEmpty } from "./test-runs/detect.ts";
+import { textOrEmpty } from "./project-files.ts";
 
 /** A text in which each path into one folder leads into another. */
 export const repointed = (text: string, from: string, to: string): string =>

@@ -2,9 +2,9 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { digestOutput } from "../../src/checks/digest/digest.ts";
+import { readGoEvents } from "../../src/checks/test-runs/go.ts";
 import { readTestRun } from "../../src/checks/test-runs/read.ts";
-import { readGoEvents } from "../../src/checks/test-runs/reports/go.ts";
-import { readHookReport } from "../../src/checks/test-runs/reports/json.ts";
+import { readHookReport } from "../../src/checks/test-runs/reports/hooks.ts";
 import { readJUnit } from "../../src/checks/test-runs/reports/junit.ts";
 
 const fixture = (name) => readFileSync(`${import.meta.dir}/../fixtures/test-reports/${name}`, "utf8");

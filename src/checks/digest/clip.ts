@@ -12,7 +12,7 @@ export function headAndTail(lines: string[], maxChars: number): string {
   if (room < 0) return capLine(whole, maxChars);
   // Failures show at the end, so the tail gets the larger share.
   const head = leading(capped, room * 0.4);
-  const tail = leading(capped.toReversed(), room - sizeOf(head)).reverse();
+  const tail = leading(capped.toReversed(), room - charsIn(head)).reverse();
   return [...head, leftOut(lines.length - head.length - tail.length), ...tail].join("\n");
 }
 
@@ -30,6 +30,6 @@ export function leading(lines: string[], maxChars: number): string[] {
   return over < 0 ? lines : lines.slice(0, over);
 }
 
-export function sizeOf(lines: string[]): number {
+export function charsIn(lines: string[]): number {
   return lines.reduce((size, line) => size + line.length + 1, 0);
 }

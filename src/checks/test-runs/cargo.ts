@@ -1,6 +1,6 @@
 /** Stable Rust has no machine-readable report, but its text names every test. */
-import { type Failure, sections } from "./sections.ts";
-import type { Report, TestCase } from "./test-run.ts";
+import { sections } from "./sections.ts";
+import type { Report, TestCase, TestFailure } from "./test-run.ts";
 
 const TARGET = /^ *(?:Running (?:unittests )?(\S+) \(.*?([^/]+)-[\da-f]+\)|Doc-tests (\S+))$/;
 const VERDICT = /^test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED|ignored)\b/;
@@ -8,7 +8,7 @@ const OUTCOMES: Record<string, TestCase["outcome"]> = { ok: "passed", FAILED: "f
 
 const withoutLine = (name: string) => name.replace(/ \(line \d+\)/, "");
 
-export function cargoFailures(lines: string[]): Failure[] {
+export function cargoFailures(lines: string[]): TestFailure[] {
   const printed = sections(lines, /^---- (.*) stdout ----$/, /^(failures|successes):$/);
   const bodies = new Map(printed.map(({ title, body }) => [title[0], body]));
   return sections(lines, /^failures:$/, /^(?! {4}\S)/)

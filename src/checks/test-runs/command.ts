@@ -3,17 +3,10 @@ import { basename, dirname, resolve } from "node:path";
 import { scanFiles } from "../../files/scan.ts";
 import { parseCommand } from "../../syntax/command.ts";
 import { launchChain, SHELL } from "../../syntax/launchers.ts";
-import { ownCommand, packageScripts, textOrEmpty } from "./detect.ts";
+import { packageScripts, textOrEmpty } from "../project-files.ts";
+import { ownCommand, TEST_COMMAND } from "./runners.ts";
 
-const TEST_COMMAND = [
-  /^(pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|_mocha|ava|tap|tape|jasmine|rspec|phpunit|ctest|bats|prove)( |$)/,
-  /^(npm|pnpm|yarn|bun|turbo|lerna)( ((--filter|-F|-C|--dir|--prefix|--cwd|-w|--workspace|workspace) [^-\s]\S*|-\S+|run|run-script|recursive|workspaces|foreach))* (t|test(:\S+)?|jest|vitest|mocha)( |$)/,
-  /^(go|cargo( \+\S+)?|deno|dotnet|mix|swift|dart|flutter|zig build|meson|bazel|composer|playwright) (test|nextest)( |$)/,
-  /^(node|tsx) (\S+ )*--test( |$)/,
-  /^(g?make|just|rake|mvnw?|gradlew?) (\S+ )*(\S+:)?(tests?([-_]\S+)?|check|verify|spec)( |$)/,
-  /^(python[\d.]* \S*manage\.py test|((ba)?sh |python[\d.]* )?(\S*\/)?(run[-_]?)?tests?\.(sh|py))( |$)/,
-];
-/** Runs what a recipe or a script says, which may end at its first failure. */
+/** Programs that run a recipe or a script, which may end at its first failure. */
 const WRAPPER = /^(g?make|just|rake|tox|nox|turbo|nx|lerna|yarn workspaces|(ba)?sh|\S+\.sh)( |$)/;
 const SCRIPT_CALL = /^(?:npm|pnpm|yarn|bun run)(?: \S+)*? (test\S*)/;
 /** A loop or a branch decides for itself what runs after a failure. */

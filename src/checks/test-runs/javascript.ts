@@ -1,6 +1,7 @@
-import { type Failure, fullName, headings, linesAfter, sections } from "./sections.ts";
+import { fullName, headings, linesAfter, sections } from "./sections.ts";
+import type { TestFailure } from "./test-run.ts";
 
-export function nodeFailures(lines: string[]): Failure[] {
+export function nodeFailures(lines: string[]): TestFailure[] {
   const report = linesAfter(lines, /^✖ failing tests:/);
   const files = headings(report, /^test at (.*):\d+:\d+$/);
   const printed = printedBefore(lines, /^\s*[✔✖▶ℹ﹣]/);
@@ -25,7 +26,7 @@ function printedBefore(lines: string[], result: RegExp): Map<string, string[]> {
   return printed;
 }
 
-export function mochaFailures(lines: string[]): Failure[] {
+export function mochaFailures(lines: string[]): TestFailure[] {
   const report = linesAfter(lines, /^ {2}\d+ failing$/);
   return sections(report, /^ {2}\d+\) (.*)/, /^(npm |-+\|-|=+ Coverage)/).map(({ title, body }) => {
     const all = [...title, ...body];
@@ -42,7 +43,7 @@ function withOneDiff(body: string[]): string[] {
   return start >= 0 && end >= 0 && body.includes("+ actual - expected") ? body.toSpliced(start, end - start) : body;
 }
 
-export function jestFailures(lines: string[]): Failure[] {
+export function jestFailures(lines: string[]): TestFailure[] {
   const files = headings(lines, /^ ?(?:FAIL|PASS) +(?:\.\/)?(.*?)(?: \([\d.]+ m?s.*\))?$/);
   return sections(lines, /^ {2}● (.*)/, /^\S|^ (FAIL|PASS) /).flatMap(({ title: [name = ""], body, at }) => {
     if (name === "Console") return [];
@@ -51,7 +52,7 @@ export function jestFailures(lines: string[]): Failure[] {
   });
 }
 
-export function vitestFailures(lines: string[]): Failure[] {
+export function vitestFailures(lines: string[]): TestFailure[] {
   const opening = /^(?: FAIL +(.*?)( \[ .* \])?|⎯+ (Unhandled (?:Rejection|Error)|Uncaught Exception) ⎯+)$/;
   const found = sections(lines, opening, /^⎯|^ Test Files /);
   // Tests with the same error are listed one under the other, above that error.
@@ -66,11 +67,11 @@ export function vitestFailures(lines: string[]): Failure[] {
 }
 
 /** Bun prints an error above the name of its test. */
-export function bunFailures(lines: string[]): Failure[] {
-  const failures: Failure[] = [];
+export function bunFailures(lines: string[]): TestFailure[] {
+  const failures: TestFailure[] = [];
   let file = "";
   let body: string[] = [];
-  let last: Failure | undefined;
+  let last: TestFailure | undefined;
   for (const line of lines) {
     if (/^\d+ tests? (failed|skipped):$|^ *\d+ pass$/.test(line)) break;
     const heading = /^(?:::group::)?(\S+\.[cm]?[jt]sx?):$/.exec(line)?.[1];

@@ -1,16 +1,17 @@
 import { isLibraryFrame } from "./frames.ts";
-import { type Failure, linesAfter, sections } from "./sections.ts";
+import { linesAfter, sections } from "./sections.ts";
+import type { TestFailure } from "./test-run.ts";
 
 const CAPTURED_LINES = 6;
 
 /** Tracebacks are titled by the test's bare name, and the short summary has the full one. Either may be switched off. */
-export function pytestFailures(lines: string[]): Failure[] {
+export function pytestFailures(lines: string[]): TestFailure[] {
   const listed = linesAfter(lines, /^=+ short test summary info/).flatMap((line) => {
     const [, kind, name, message = ""] = /^(FAILED|ERROR) ([^\s[]+(?:\[.*?\])?)(?: - (.*))?$/.exec(line) ?? [];
     return name ? [{ name, body: [message], ran: kind === "FAILED" }] : [];
   });
   const byTitle = Map.groupBy(listed.toReversed(), ({ name }) => titleOf(name));
-  const unlisted: Failure[] = [];
+  const unlisted: TestFailure[] = [];
   for (const { title, body } of sections(lines, /^_+ (?!_ )(ERROR (?:collecting|at \w+ of) )?(.+) _+$/, /^={3,} \w/)) {
     const [stage, name = ""] = title;
     const failure = byTitle.get(name.replace("[doctest] ", ""))?.pop();
@@ -46,7 +47,7 @@ function pytestBody(body: string[]): string[] {
   ];
 }
 
-export function unittestFailures(lines: string[]): Failure[] {
+export function unittestFailures(lines: string[]): TestFailure[] {
   return sections(lines, /^(?:FAIL|ERROR): (\S+) \(([^)]+)\)(.*)/, /^(={70}$|Ran \d+ test)/).map(({ title, body }) => {
     const [method = "", owner = "", subtest = ""] = title;
     const name = owner.endsWith(`.${method}`) ? owner : `${owner}.${method}`;

@@ -1,12 +1,20 @@
+/**
+ * The test runners that Loa knows. To add one, describe its output in `RUNNERS`, match its command in `TEST_COMMAND`,
+ * and tell `ownCommand` which files show that a project uses it.
+ */
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { namesIn, packageScripts, textOrEmpty } from "../project-files.ts";
 import { cargoFailures, cargoStoppedEarly, cargoTests } from "./cargo.ts";
 import { goFailures } from "./go.ts";
 import { bunFailures, jestFailures, mochaFailures, nodeFailures, vitestFailures } from "./javascript.ts";
 import { pytestFailures, unittestFailures } from "./python.ts";
-import { type Failure, linesAfter, sections } from "./sections.ts";
+import { linesAfter, sections } from "./sections.ts";
 import { tapFailures } from "./tap.ts";
-import type { TestCase } from "./test-run.ts";
+import type { TestCase, TestFailure } from "./test-run.ts";
 
-export interface Runner {
+interface TestRunner {
   /** A line that only this runner prints. The default is `summary`. */
   sign?: RegExp;
   /** The lines that sum a run up. */
@@ -17,7 +25,7 @@ export interface Runner {
   counts?: RegExp;
   /** Numbers that `counts` includes although those tests did not run. */
   skipped?: RegExp;
-  failures(lines: string[]): Failure[];
+  failures(lines: string[]): TestFailure[];
   /** Every test, if the text names those that pass too. */
   tests?(lines: string[]): TestCase[];
   /** Whether the text shows that the runner did not get to all of its tests. */
@@ -26,7 +34,7 @@ export interface Runner {
 
 const says = (sign: RegExp) => (lines: string[]) => lines.some((line) => sign.test(line));
 
-export const RUNNERS: Record<string, Runner> = {
+export const RUNNERS: Record<string, TestRunner> = {
   pytest: {
     sign: /^=+ (short test summary info|FAILURES|ERRORS) =|^(=+ )?(\d+ (x?passed|x?failed|errors?|skipped|deselected)\b.*|no tests ran) in [\d.]+s( \(.*\))?( =+)?$/,
     summary: /^(=+ )?(\d+ (x?passed|x?failed|errors?|skipped|deselected)\b.*|no tests ran) in [\d.]+s/,
@@ -104,7 +112,51 @@ export const RUNNERS: Record<string, Runner> = {
   },
 };
 
-function mavenFailures(lines: string[]): Failure[] {
+/** The commands that start a runner, each with its words joined by spaces. */
+export const TEST_COMMAND = [
+  /^(pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|_mocha|ava|tap|tape|jasmine|rspec|phpunit|ctest|bats|prove)( |$)/,
+  /^(npm|pnpm|yarn|bun|turbo|lerna)( ((--filter|-F|-C|--dir|--prefix|--cwd|-w|--workspace|workspace) [^-\s]\S*|-\S+|run|run-script|recursive|workspaces|foreach))* (t|test(:\S+)?|jest|vitest|mocha)( |$)/,
+  /^(go|cargo( \+\S+)?|deno|dotnet|mix|swift|dart|flutter|zig build|meson|bazel|composer|playwright) (test|nextest)( |$)/,
+  /^(node|tsx) (\S+ )*--test( |$)/,
+  /^(g?make|just|rake|mvnw?|gradlew?) (\S+ )*(\S+:)?(tests?([-_]\S+)?|check|verify|spec)( |$)/,
+  /^(python[\d.]* \S*manage\.py test|((ba)?sh |python[\d.]* )?(\S*\/)?(run[-_]?)?tests?\.(sh|py))( |$)/,
+];
+
+/** The command that runs a project's tests, as its files tell. */
+export function ownCommand(root: string): string | undefined {
+  const has = (...names: string[]) => names.some((name) => existsSync(join(root, name)));
+  const script = packageScripts(root).test;
+  if (script && !script.includes("no test specified")) {
+    if (has("bun.lock", "bun.lockb")) return "bun run test";
+    return has("pnpm-lock.yaml") ? "pnpm test" : has("yarn.lock") ? "yarn test" : "npm test";
+  }
+  if (has("go.mod")) return "go test ./...";
+  if (has("Cargo.toml")) return "cargo test";
+  if (has("pom.xml")) return `${has("mvnw") ? "./mvnw" : "mvn"} -B test`;
+  if (has("build.gradle", "build.gradle.kts")) return `${has("gradlew") ? "./gradlew" : "gradle"} test`;
+  if (has(".rspec", "spec/spec_helper.rb")) return has("Gemfile") ? "bundle exec rspec" : "rspec";
+  const makefile = textOrEmpty(join(root, "GNUmakefile")) || textOrEmpty(join(root, "Makefile"));
+  const target = ["test", "check"].find((name) => new RegExp(`^${name} *:(?!=)`, "m").test(makefile));
+  return pythonCommand(root) ?? (target && `make ${target}`);
+}
+
+function pythonCommand(root: string): string | undefined {
+  const isTest = (name: string) => /^(test.*|.*_test)\.py$/.test(name);
+  const folder = ["tests", "test", "."].find((name) => namesIn(join(root, name)).some(isTest));
+  const settings = ["pyproject.toml", "setup.cfg", "tox.ini"].map((name) => textOrEmpty(join(root, name))).join();
+  const configured =
+    settings.includes("pytest") || namesIn(root).some((name) => /^(pytest\.ini|conftest\.py)$/.test(name));
+  const venv = [".venv", "venv", "env"].find((name) => existsSync(join(root, name, "bin/python")));
+  const python = venv ? `${venv}/bin/python` : "python3";
+  const installed = venv ? existsSync(join(root, venv, "bin/pytest")) : Bun.which("pytest") !== null;
+  // Pytest finds tests that lie deeper, in a package's own folders.
+  if (configured || (installed && (folder || venv))) return `${python} -m pytest -q`;
+  if (!folder) return undefined;
+  const isPackage = folder === "." || existsSync(join(root, folder, "__init__.py"));
+  return `${python} -m unittest${isPackage ? "" : ` discover -s ${folder}`}`;
+}
+
+function mavenFailures(lines: string[]): TestFailure[] {
   const opening = /^(?:\[ERROR\] )?(?!\[|Tests run)(\S.*?)(?: --)? {1,2}Time elapsed: .*<<< (?:FAILURE|ERROR)!$/;
   return sections(lines, opening, /^(\[[A-Z]+\]|Results ?:|Running )/).map(({ title: [name = ""], body }) => ({
     name,
@@ -114,7 +166,7 @@ function mavenFailures(lines: string[]): Failure[] {
   }));
 }
 
-function rspecFailures(lines: string[]): Failure[] {
+function rspecFailures(lines: string[]): TestFailure[] {
   const closing = /^(Finished in |Pending:|Top \d)/;
   const unloaded = sections(lines, /^An error occurred (?:while loading (\S+)\.|(in a .* hook))(?: |\.|$)/, closing);
   const failed = sections(linesAfter(lines, /^Failures:$/), /^ {2}\d+\) (.*)/, closing);

@@ -1,14 +1,6 @@
-/** One failure, as a test runner or a compiler reported it. */
-export interface Failure {
-  name: string;
-  /** The package that it belongs to, if the text tells. */
-  unit?: string;
-  body: string[];
-  /** False when it came from loading, compiling or setting up, and no test was run. */
-  ran: boolean;
-}
+/** Cuts the lines of a command's output into parts. */
 
-export interface Section {
+interface Section {
   /** What the groups of the opening pattern captured. */
   title: string[];
   body: string[];

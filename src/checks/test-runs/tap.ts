@@ -1,12 +1,13 @@
-import { type Failure, fullName } from "./sections.ts";
+import { fullName } from "./sections.ts";
+import type { TestFailure } from "./test-run.ts";
 
 const RESULT = /^( *)(not )?ok\b(?: \d+)?(?: -)? ?(.*)/;
 const DULL_KEY =
   /^(duration_ms|type|location|failureType|code|operator|tapCaught|source|at|stdio|cwd|externalID|command|args|signal|compare):/;
 
 /** TAP as node:test, tap and tape write it. A test that failed only because its subtests did is left out. */
-export function tapFailures(lines: string[]): Failure[] {
-  const failures: Failure[] = [];
+export function tapFailures(lines: string[]): TestFailure[] {
+  const failures: TestFailure[] = [];
   let open: { name: string; indent: number; failuresBefore: number }[] = [];
   let printed: string[] = [];
   let comment: string | undefined;

@@ -14,12 +14,24 @@ export interface TestCase {
   failedSubtests?: string[];
 }
 
+/** One failure, as a test runner or a compiler reported it. */
+export interface TestFailure {
+  name: string;
+  /** The package that it belongs to, if the text tells. */
+  unit?: string;
+  body: string[];
+  /** False when it came from loading, compiling or setting up, and no test was run. */
+  ran: boolean;
+}
+
 /** What one start of one runner gave. */
 export interface Report {
   runner: string;
   tests: TestCase[];
   /** Whether the runner went through all the tests that it could load. */
   complete: boolean;
+  /** What the failing tests said, if the report holds that. */
+  failures?: TestFailure[];
 }
 
 export interface TestRun {
@@ -35,10 +47,12 @@ export interface TestRun {
   skipped: number;
 }
 
+export const NO_TESTS: TestRun = { runners: [], tests: [], complete: false, listsAll: false, starts: 0, skipped: 0 };
+
 export const isFailing = ({ outcome }: TestCase): boolean => outcome === "failed" || outcome === "unloaded";
 
 /** A test's own name, without its suites and parameters: a word to look for in its file. */
-export const titleOf = ({ name }: TestCase): string =>
+export const ownNameOf = ({ name }: TestCase): string =>
   name.includes(" > ")
     ? name.replace(/.* > /, "")
     : name.replace(/(?<=::.*)\[.*|\(.*/, "").replace(/.*(::|\.)|\/.*/g, "");
@@ -99,25 +113,19 @@ const failsAs = (old: TestCase, { failedSubtests = [] }: TestCase): boolean =>
 const failsInMoreSubtests = (old: TestCase, { failedSubtests = [] }: TestCase): boolean =>
   failedSubtests.length > (old.failedSubtests?.length ?? Infinity);
 
-/** The tests that fail `now` and are not known to have failed `before`, by what is known of them. */
+/**
+ * The tests that fail `now` and are not known to have failed `before`. The `broken` ones passed, were skipped, or failed
+ * in fewer subtests. The `revealed` ones were in a file or package that did not load, or failed in other subtests.
+ * The earlier run does not name the `absent` ones.
+ */
 export function freshFailures(before: TestRun, now: TestRun) {
   const unloaded = before.tests.filter(({ outcome }) => outcome === "unloaded");
-  const fresh = [...counterparts(now, before)].filter(([test, old]) => isFailing(test) && !(old && failsAs(old, test)));
-  const {
-    broken = [],
-    revealed = [],
-    absent = [],
-  } = Object.groupBy(fresh, ([test, old]) => {
-    if (old) return !isFailing(old) || failsInMoreSubtests(old, test) ? "broken" : "revealed";
-    return test.outcome === "failed" && unloaded.some((entry) => standsFor(entry, test)) ? "revealed" : "absent";
-  });
-  const tests = (pairs: typeof fresh) => pairs.map(([test]) => test);
-  return {
-    /** They passed, were skipped, or failed in fewer subtests. */
-    broken: tests(broken),
-    /** Their file or package did not load, or they failed in other subtests. */
-    revealed: tests(revealed),
-    /** The earlier run does not name them. */
-    absent: tests(absent),
-  };
+  const fresh: Record<"broken" | "revealed" | "absent", TestCase[]> = { broken: [], revealed: [], absent: [] };
+  for (const [test, old] of counterparts(now, before)) {
+    if (!isFailing(test) || (old && failsAs(old, test))) continue;
+    if (old) fresh[!isFailing(old) || failsInMoreSubtests(old, test) ? "broken" : "revealed"].push(test);
+    else if (test.outcome === "failed" && unloaded.some((entry) => standsFor(entry, test))) fresh.revealed.push(test);
+    else fresh.absent.push(test);
+  }
+  return fresh;
 }

@@ -3,22 +3,23 @@
  * `pnpm -r` or `make`, and leaves the command as it was written. A runner that the hooks miss runs as usual.
  */
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
+import { z } from "zod";
+import { parseJson } from "../../../config/kinds.ts";
 import { Output } from "../../../files/output.ts";
-import { namesIn } from "../detect.ts";
+import { namesIn } from "../../project-files.ts";
+import { readGoEvents } from "../go.ts";
 import imports from "../hooks/loa_imports.py" with { type: "text" };
 import report from "../hooks/loa_report.py" with { type: "text" };
 import node from "../hooks/node.cjs" with { type: "text" };
 import rspec from "../hooks/rspec.rb" with { type: "text" };
 import sitecustomize from "../hooks/sitecustomize.py" with { type: "text" };
 import tool from "../hooks/tool.sh" with { type: "text" };
-import type { Report } from "../test-run.ts";
-import { readGoEvents } from "./go.ts";
-import { readHookReport } from "./json.ts";
+import { fullName } from "../sections.ts";
+import { OUTCOMES, type Report, type TestCase } from "../test-run.ts";
 
-type Environment = Record<string, string | undefined>;
-
-export interface Wishes {
+interface HookOptions {
+  /** Have the runners write reports. */
   reports: boolean;
   /** Go on after a failure. Whether the command passes stays the same. */
   keepGoing?: boolean;
@@ -29,20 +30,21 @@ export interface Wishes {
 }
 
 /** Fills an empty folder with the hooks, and returns the variables that make them known. */
-export function installHooks(folder: string, env: Environment, wishes: Wishes): Record<string, string> {
-  const { reports, keepGoing, only, moved } = wishes;
+export function installHooks(folder: string, env: NodeJS.ProcessEnv, options: HookOptions): Record<string, string> {
+  const { reports, keepGoing, only, moved } = options;
   const write = (path: string, text: string) => {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text, { mode: 0o700 });
   };
-  const before = (name: string, text: string, gap: string) => ({ [name]: env[name] ? text + gap : text });
+  /** What is put before each variable's value. */
+  const added: Record<string, string> = {};
+  const add = (name: string, text: string, gap: string) => (added[name] = env[name] ? text + gap : text);
   mkdirSync(join(folder, "reports"));
   write("python/sitecustomize.py", sitecustomize);
   write("python/loa_imports.py", imports);
   write("python/loa_report.py", report);
   if (moved) write("moved", [moved.to, ...moved.from].join("\0"));
-  const python = before("PYTHONPATH", join(folder, "python"), ":");
-  let added = {};
+  add("PYTHONPATH", join(folder, "python"), ":");
 
   if (reports) {
     write("python/loa-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: loa\nVersion: 1\n");
@@ -53,20 +55,16 @@ export function installHooks(folder: string, env: Environment, wishes: Wishes): 
     for (const name of tools) write(`bin/${name}`, tool);
     if (keepGoing) write("keep-going", "");
     if (only) write("only", `^(${only.map((name) => name.replace(/^[^.]*\.|\/.*/g, "")).join("|")})$`);
-    added = {
-      ...before("NODE_OPTIONS", `--require ${JSON.stringify(join(folder, "node.cjs"))}`, " "),
-      ...before("SPEC_OPTS", `--require ${JSON.stringify(join(folder, "rspec.rb"))}`, " "),
-      ...(tools.length > 0 && before("PATH", join(folder, "bin"), ":")),
-      ...(keepGoing && {
-        // For the wrappers `./mvnw` and `./gradlew`, which are not looked up on PATH.
-        ...before("MAVEN_ARGS", "--fail-at-end", " "),
-        ...before("GRADLE_OPTS", "-Dorg.gradle.continue=true", " "),
-      }),
-    };
+    add("NODE_OPTIONS", `--require ${JSON.stringify(join(folder, "node.cjs"))}`, " ");
+    add("SPEC_OPTS", `--require ${JSON.stringify(join(folder, "rspec.rb"))}`, " ");
+    if (tools.length > 0) add("PATH", join(folder, "bin"), ":");
+    // For the wrappers `./mvnw` and `./gradlew`, which are not looked up on PATH.
+    if (keepGoing) add("MAVEN_ARGS", "--fail-at-end", " ");
+    if (keepGoing) add("GRADLE_OPTS", "-Dorg.gradle.continue=true", " ");
   }
   // A runner takes these out again for its tests. A Python that a test starts must still find the right code.
-  write("added.json", JSON.stringify({ ...added, ...(!moved && python) }));
-  const variables = Object.entries({ ...added, ...python }).map(([name, text]) => [name, text + (env[name] ?? "")]);
+  write("added.json", JSON.stringify({ ...added, ...(moved && { PYTHONPATH: undefined }) }));
+  const variables = Object.entries(added).map(([name, text]) => [name, text + (env[name] ?? "")]);
   return { ...(reports && keepGoing && { pnpm_config_bail: "false" }), ...Object.fromEntries(variables) };
 }
 
@@ -91,4 +89,61 @@ export function collectReports(folder: string, root: string, command: string, pr
     }
   }
   return { reports, output };
+}
+
+/** What a hook writes. */
+const HookReport = z.object({
+  runner: z.string(),
+  cwd: z.string(),
+  complete: z.boolean(),
+  tests: z.array(
+    z.object({
+      file: z.string(),
+      name: z.string(),
+      outcome: z.enum(OUTCOMES),
+      failedSubtests: z.array(z.string()).optional(),
+    }),
+  ),
+});
+
+const VitestReport = z.object({
+  testResults: z.array(
+    z.object({
+      name: z.string(),
+      status: z.string(),
+      assertionResults: z.array(
+        z.object({ ancestorTitles: z.array(z.string()), title: z.string(), status: z.string() }),
+      ),
+    }),
+  ),
+});
+
+/** `vitestJson` is the runner's own report, if the hook asked for one. */
+export function readHookReport(root: string, json: string, vitestJson: string): Report | undefined {
+  const hooked = HookReport.safeParse(parseJson(json)).data;
+  if (!hooked) return undefined;
+  const own = VitestReport.safeParse(parseJson(vitestJson)).data;
+  const { tests, complete } = own ? fromVitest(hooked.cwd, own) : hooked;
+  const unit = relative(root, hooked.cwd);
+  return { runner: hooked.runner, complete, tests: tests.map((test) => ({ ...test, unit })) };
+}
+
+function fromVitest(cwd: string, { testResults }: z.infer<typeof VitestReport>) {
+  const tests = testResults.flatMap(({ name, status, assertionResults }) => {
+    const file = relative(cwd, name);
+    const own = assertionResults.map(
+      ({ ancestorTitles, title, status }): TestCase => ({
+        file,
+        name: fullName(file, ...ancestorTitles, title),
+        outcome: status === "passed" || status === "failed" ? status : "skipped",
+      }),
+    );
+    const isUnloaded = status === "failed" && !own.some(({ outcome }) => outcome === "failed");
+    return isUnloaded ? [...own, { file, name: file, outcome: "unloaded" as const }] : own;
+  });
+  // A test that the run did not get to is still pending.
+  const complete = testResults.every(({ assertionResults }) =>
+    assertionResults.every(({ status }) => status !== "pending"),
+  );
+  return { tests, complete };
 }

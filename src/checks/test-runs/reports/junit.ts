@@ -4,16 +4,11 @@ import { basename, join } from "node:path";
 import { orNothing } from "../../../base/user-error.ts";
 import { isRecord } from "../../../config/kinds.ts";
 import { scanFolders } from "../../../files/scan.ts";
-import { namesIn } from "../detect.ts";
-import type { Failure } from "../sections.ts";
-import type { Report, TestCase } from "../test-run.ts";
-
-export interface JUnitReport extends Report {
-  failures: Failure[];
-}
+import { namesIn } from "../../project-files.ts";
+import type { Report, TestCase, TestFailure } from "../test-run.ts";
 
 /** The reports in a project that this run wrote, or that Gradle says are still current. */
-export function junitReports(root: string, output: string, since: number): JUnitReport[] {
+export function junitReports(root: string, output: string, since: number): Report[] {
   const current = new Set(
     output
       .matchAll(/^> Task (?:\S*:([^:\s]+))?:(\S+) UP-TO-DATE$/gm)
@@ -43,12 +38,12 @@ export function junitReports(root: string, output: string, since: number): JUnit
   });
 }
 
-export function readJUnit(xml: string, unit: string): Omit<JUnitReport, "runner"> {
+export function readJUnit(xml: string, unit: string): Omit<Report, "runner"> {
   const document = orNothing(() => Bun.XML.parse(xml));
   if (!document) return { tests: [], failures: [], complete: false };
   const suite: unknown = document.testsuite;
   const tests: TestCase[] = [];
-  const failures: Failure[] = [];
+  const failures: TestFailure[] = [];
   for (const test of [isRecord(suite) ? suite.testcase : []].flat().filter(isRecord)) {
     const [file, method] = [String(test["@classname"] ?? ""), String(test["@name"] ?? "").replace(/\(\)$/, "")];
     const [fault] = [test.failure ?? test.error].flat();
