@@ -6,7 +6,7 @@ import { looksLikeCode } from "../memory/search/query.ts";
 const CONTEXT_LINES = 2;
 const CONTEXT_WIDTH = 160;
 /** From this many hunks that make the same renaming, those hunks need no context. */
-const SWEEP_HUNKS = 8;
+const MANY_RENAMINGS = 8;
 const NAMES_A_ROW = 40;
 
 /** Lines under a title. A part that continues a section repeats its title. */
@@ -32,11 +32,13 @@ function sectionsOf(files: FileDiff[], request: string): Section[] {
     edits.flatMap(({ hunks }) => hunks),
     (hunk) => renaming(hunk, request),
   );
-  const swept = new Set([...swaps].flatMap(([words, hunks]) => (words && hunks.length >= SWEEP_HUNKS ? hunks : [])));
+  const renamings = new Set(
+    [...swaps].flatMap(([words, hunks]) => (words && hunks.length >= MANY_RENAMINGS ? hunks : [])),
+  );
   const sections = edits.map(({ file, hunks }) =>
     sectionOf(
       file,
-      hunks.map((hunk) => (swept.has(hunk) ? withoutContext(hunk) : hunk)),
+      hunks.map((hunk) => (renamings.has(hunk) ? withoutContext(hunk) : hunk)),
     ),
   );
   const groups = Map.groupBy(sections, (section, i) => changedLines(section).join("\n") || i);
@@ -130,21 +132,19 @@ function blocksOf({ title, hunks }: Section, limit: number): string[] {
   return pack(pieces, room).map((body) => `${title}\n${body}`);
 }
 
+/** The lines in pieces of at most `limit` characters. */
 function piecesOf(lines: string[], limit: number): string[] {
-  const pieces = lines.flatMap((line) => wrap(line, limit));
-  return pack(pieces, limit);
-}
-
-function wrap(line: string, limit: number): string[] {
   const pieces: string[] = [];
-  for (let at = 0; at < line.length; ) {
-    const mark = at > 0 ? "\\" : "";
-    let end = at + limit - mark.length;
-    if (/[\uDC00-\uDFFF]/.test(line.charAt(end))) end--;
-    pieces.push(mark + line.slice(at, end));
-    at = end;
+  for (const line of lines) {
+    for (let at = 0; at < line.length; ) {
+      const mark = at > 0 ? "\\" : "";
+      let end = at + limit - mark.length;
+      if (/[\uDC00-\uDFFF]/.test(line.charAt(end))) end--;
+      pieces.push(mark + line.slice(at, end));
+      at = end;
+    }
   }
-  return pieces;
+  return pack(pieces, limit);
 }
 
 /** Joins neighbours by line breaks for as long as they fit. */

@@ -1,14 +1,41 @@
 /** The layers above the turns, from the most stable to the least. Within an attempt they change only at a compaction, or with the plan. */
-import { someOf } from "../task/describe.ts";
-import type { Outcome } from "../task/events.ts";
+import { headline, someOf } from "../task/describe.ts";
+import type { Outcome, StepResult } from "../task/events.ts";
+import { allUsesOf } from "../task/older-records.ts";
+import { type Attempt, endedInRetry, isOpen, planSteps, type StepState, type Task } from "../task/state.ts";
 import { toolSpecsOf } from "../tools/tools.ts";
-import { type Block, messageBlocks, type Section, titled } from "./blocks.ts";
-import { clip, shareOf } from "./budget.ts";
-import type { PromptInput } from "./prompt-input.ts";
-import { READ_ONLY, RULES, SKILLS, smallWindow, toolsAsText, unseenImages, userSays } from "./prompts.ts";
-import { stepLayer } from "./step-layer.ts";
+import { type Block, messageBlocks, type Picture, type Section, titled } from "./blocks.ts";
+import { type Budget, clip, shareOf } from "./budget.ts";
+import {
+  allShown,
+  folderRulesText,
+  GO_AHEAD,
+  GO_AHEAD_ANEW,
+  lesson,
+  ONE_STEP,
+  READ_ONLY,
+  RULES,
+  SKILLS,
+  smallWindow,
+  toolsAsText,
+  unseenImages,
+  userSays,
+} from "./prompts.ts";
 
 const ROOMY_WINDOW = 24_000;
+const OUTLINE_STEPS = 16;
+
+/** All that a request is made from. */
+export interface PromptInput {
+  task: Task;
+  step: StepState;
+  attempt: Attempt;
+  budget: Budget;
+  /** Whether the model's template lacks tools, so that calls and results travel as text. */
+  textTools: boolean;
+  /** The attached images by name, each with its picture if the model is shown it. */
+  images?: Map<string, Picture | undefined>;
+}
 
 export function headBlocks(promptInput: PromptInput, messagesSent: number): Block[] {
   const { task, textTools, budget } = promptInput;
@@ -62,4 +89,106 @@ function describeOutcome({ request, status, summary, changed, words }: Outcome):
   const files = changed.length > 0 ? ` Changed: ${someOf(changed, 10)}.` : "";
   const said = words.map((text) => `\n  ${userSays(text)}`).join("");
   return `- Asked: ${clip(request, 600)}${said}\n  Outcome (${status}): ${clip(summary, 900)}${files}`;
+}
+
+/** What one attempt is told of its step: the plan around it, the results that it needs, and its first code. */
+function stepLayer(promptInput: PromptInput): Section[] {
+  const { step, attempt, budget } = promptInput;
+  const failed = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
+  // A fresh try has the first prompt again, which the server has cached, and is not led to the same mistake.
+  const earlier = failed?.narrow || endedInRetry(failed) ? undefined : failed;
+  const findings = clip(earlier?.failures.at(-1)?.findings ?? "", shareOf(budget, "lesson"));
+  const sections: Omit<Section, "layer">[] = [
+    { title: "Plan", text: titled("Plan", planOutline(promptInput)) },
+    { title: "Steps", text: step.kind === "work" ? ONE_STEP : "" },
+    ...(attempt.rules ?? []).map((rules) => ({ title: rules.path, text: folderRulesText(rules) })),
+    { title: "Progress", text: progress(promptInput) },
+    ...givenResults(promptInput),
+    { title: "This step", text: thisStep(promptInput) },
+    { title: "Lesson", text: earlier ? lesson(findings, earlier.rolledBack) : "" },
+    { title: "Briefing", text: attempt.briefing },
+    { title: "Frames", reason: "project memory", text: titled("Notes on this project", attempt.frames.join("\n")) },
+    { title: "Uses", text: usesShown(attempt) },
+    ...attempt.code.map(({ path, start, end, of, reason, text }) => ({
+      title: path,
+      reason: reason.replaceAll("\n", "; "),
+      text: `# ${path}${start === 1 && end >= of ? "" : ` (${of} lines in all)`}\n${text}`,
+    })),
+    {
+      title: "Breadcrumbs",
+      text: titled("So far (the details are dropped; read again what you need)", attempt.crumbs ?? ""),
+    },
+    { title: "Question", text: earlier ? GO_AHEAD_ANEW : GO_AHEAD },
+  ];
+  return sections.map((section) => ({ layer: "step", ...section }));
+}
+
+/** Retrieval shows all the lines that hold or mention a name, or none. Saying so spares the model a search. */
+function usesShown({ code }: Attempt): string {
+  return [...new Set(code.flatMap(allUsesOf).map(({ name, butCalls }) => allShown(name, butCalls)))].join("\n");
+}
+
+/** The steps near this one. It is the same text for each of them, so that it stays in the server's cache. */
+function planOutline(promptInput: PromptInput): string {
+  const { task, budget } = promptInput;
+  const steps = stepsNear(promptInput);
+  const rows = steps.map(({ spec }) => `- ${spec.id}: ${headline(spec.goal, 300)}`);
+  const rest = task.plan.steps.length > rows.length ? `\n(${task.plan.steps.length} steps in all)` : "";
+  return task.planned ? clip(rows.join("\n") + rest, shareOf(budget, "planOutline")) : "";
+}
+
+function stepsNear({ task, step }: PromptInput): StepState[] {
+  const steps = planSteps(task);
+  const own = steps.findIndex(({ spec }) => spec.id === (step.parent ?? step.spec.id));
+  const first = Math.max(0, own - (own % OUTLINE_STEPS));
+  return steps.slice(first, first + OUTLINE_STEPS);
+}
+
+/** Which of those steps had ended when the attempt began, and how. */
+function progress(promptInput: PromptInput): string {
+  const ended = stepsNear(promptInput).filter(
+    (step) => !isOpen(step) && (step.endedSeq ?? Infinity) < promptInput.attempt.seq,
+  );
+  return [...Map.groupBy(promptInput.task.planned ? ended : [], ({ status }) => status)]
+    .map(([status, steps]) => `Steps ${status}: ${steps.map(({ spec }) => spec.id).join(", ")}`)
+    .join("\n");
+}
+
+/** The results of the steps that this one needs, and of no others. */
+export function givenResults({ task, step, budget }: PromptInput): Omit<Section, "layer">[] {
+  const given = step.spec.needs.flatMap((id) => {
+    const result = task.steps.get(id)?.result;
+    return result ? [{ id, result }] : [];
+  });
+  return given.map(({ id, result }) => ({
+    title: `Result of ${id}`,
+    reason: "a dependency",
+    text: clip(titled(`Result of ${id}`, describeStepResult(result)), shareOf(budget, "stepResults") / given.length),
+  }));
+}
+
+function describeStepResult({ summary, facts, files, symbols, artifacts }: StepResult): string {
+  const list = (label: string, items: string[]) => (items.length > 0 ? [`${label}: ${someOf(items, 12)}`] : []);
+  return [
+    summary,
+    ...facts.map((fact) => `- ${fact}`),
+    ...list("Changed", files),
+    ...list("Symbols", symbols),
+    ...list(
+      "Artifacts",
+      artifacts.map((name) => `artifact:${name}`),
+    ),
+  ].join("\n");
+}
+
+export function thisStep({ task, step: { spec, kind }, budget }: PromptInput): string {
+  if (spec.goal === task.request && kind === "whole") return "";
+  return [
+    kind === "work" ? `# Your step: ${spec.id}` : "# Now",
+    kind === "whole" ? clip(spec.goal, shareOf(budget, "fixGoal")) : spec.goal,
+    spec.hypothesis && `Afterwards: ${spec.hypothesis}`,
+    spec.scope && `Edit only: ${spec.scope.join(", ")}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
 }

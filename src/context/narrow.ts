@@ -4,11 +4,9 @@ import { extname } from "node:path";
 import { languageOf } from "../syntax/languages.ts";
 import type { NarrowQuestion } from "../task/events.ts";
 import { type Block, messageBlocks, type Section, titled } from "./blocks.ts";
-import { taskLayer } from "./head.ts";
-import type { PromptInput } from "./prompt-input.ts";
+import { givenResults, type PromptInput, taskLayer, thisStep } from "./head.ts";
 import { folderRulesText } from "./prompts.ts";
 import { objectFormat } from "./reply-format.ts";
-import { givenResults, thisStep } from "./step-layer.ts";
 
 export function narrowBlocks(promptInput: PromptInput, question: NarrowQuestion): Block[] {
   const { task, attempt } = promptInput;

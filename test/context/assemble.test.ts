@@ -1,9 +1,8 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { assemble } from "../../src/context/assemble.ts";
+import { assemble, planCompaction } from "../../src/context/assemble.ts";
 import { bodyOf, bytesOf, textOf } from "../../src/context/blocks.ts";
 import { budgetFor } from "../../src/context/budget.ts";
-import { planCompaction } from "../../src/context/compaction.ts";
 import { fold } from "../../src/task/fold.ts";
 import { newTask } from "../../src/task/state.ts";
 
