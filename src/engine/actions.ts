@@ -11,7 +11,7 @@ import { type Asked, type Task, unanswered } from "../task/state.ts";
 import { editedPlan } from "./planning.ts";
 import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";
-import { liveStatus } from "./tasks.ts";
+import { type Attachment, liveStatus, refuseUnfitAttachments } from "./tasks.ts";
 import { refuseIfUndoDropped } from "./upkeep.ts";
 
 const MAX_MEMO_CHARS = 2000;
@@ -23,6 +23,18 @@ export function steer(log: TaskLog, text: string): void {
     refuseIfDone(task);
     return [{ type: "steered", text }];
   });
+}
+
+/** Steers a task, and gives it files that it may read from then on. */
+export function steerWithFiles(project: Project, log: TaskLog, text: string, files: Attachment[]): void {
+  refuseUnfitAttachments(project, files);
+  const taken = files.find(({ name }) => log.task.artifacts.has(name));
+  if (taken) throw new UserError(`This task has a file named ${taken.name} already. Rename yours.`);
+  const named = files.length > 0 ? `\n(attached: ${files.map(({ name }) => `artifact:${name}`).join(", ")})` : "";
+  // The files are in place before the words are on the record, since another process may read these at once.
+  for (const { name, bytes } of files) project.writeArtifact(log.task.id, name, bytes);
+  steer(log, (text + named).trim());
+  log.record(...files.map(({ name, bytes }) => ({ type: "artifact_saved" as const, name, bytes: bytes.length })));
 }
 
 /** Rewords a text of working or session memory for the requests to come. An empty `text` forgets it. */
@@ -53,8 +65,8 @@ export function answer(project: Project, log: TaskLog, id: string, given: Omit<A
     const asked = task.asked.get(id);
     if (!asked || asked.answer) return [];
     const { question } = asked;
-    const plan =
-      given.plan && question.kind === "plan" ? checkedPlan(project, task, question.plan, given.plan) : undefined;
+    const old = question.kind === "plan" ? question.plan : undefined;
+    const plan = old && given.plan && editedPlan(project.root, task, old, editTowards(old, given.plan));
     if (given.allow && given.always && question.kind === "command") {
       for (const rule of question.rules) addStandingRule(project.root, rule);
     }
@@ -63,9 +75,6 @@ export function answer(project: Project, log: TaskLog, id: string, given: Omit<A
   });
   return isFirst;
 }
-
-const checkedPlan = (project: Project, task: Task, old: Plan, wanted: Plan) =>
-  editedPlan(project.root, task, old, editTowards(old, wanted));
 
 /** The plan that waits for approval, if one does. */
 export const proposedPlan = (task: Task): (Asked & { question: { kind: "plan" } }) | undefined =>

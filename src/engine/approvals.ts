@@ -22,7 +22,7 @@ export function asksFor(
 }
 
 /** What to ask before a command runs, if anything. One that destroys or shows secrets is asked for in every mode. */
-async function questionFor(run: RunContext, command: string, why?: string): Promise<Question | undefined> {
+function questionFor(run: RunContext, command: string, why?: string): Question | undefined {
   const { root } = run.project;
   const { destructive, secret, rules } = assessCommand(command, root, holdingsOf(run.project, run.task));
   const warning =
@@ -40,20 +40,21 @@ export async function permitCommand(
   command: string,
   why?: string,
 ): Promise<void> {
-  const question = await questionFor(run, command, why);
+  const question = questionFor(run, command, why);
   if (question) refuseIfDenied(await ask(run, key, question, step));
 }
 
-/** The same for a call of an MCP server's tool, whose arguments hold the texts `words`. */
-export async function permitMcpCall(
-  run: RunContext,
-  step: string,
-  key: string,
-  { server, tool, command, words }: { server: string; tool: string; command: string; words: string[] },
-): Promise<void> {
+type McpCall = { server: string; tool: string; command: string; input: unknown };
+
+const textsIn = (value: unknown): string[] =>
+  typeof value === "string" ? [value] : typeof value === "object" ? Object.values(value ?? {}).flatMap(textsIn) : [];
+
+/** The same for a call of an MCP server's tool, which `command` spells out. */
+export async function permitMcpCall(run: RunContext, step: string, key: string, call: McpCall): Promise<void> {
+  const { server, tool, command, input } = call;
   // No plain shell command has this form, so the two kinds of rule cannot allow each other's calls.
   const rule = `mcp(${server}: ${tool})`;
-  const guarded = words.find(
+  const guarded = textsIn(input).find(
     (word) => !word.includes("\n") && (isSecretPath(word) || word.split("/").slice(0, -1).some(isPrivate)),
   );
   const warning = guarded && `It names ${guarded}, which the file tools leave alone.`;
@@ -81,22 +82,14 @@ function refuseIfDenied({ allow, text, by }: Answer): void {
   );
 }
 
-const checkId = (command: string) => `check ${sha256(command).slice(0, 12)}`;
-
-async function checkQuestion(run: RunContext, command: string): Promise<Question | undefined> {
-  const { task, settings } = run;
-  if (task.approved.has(command) || settings.checks.includes(command)) return undefined;
-  return questionFor(run, command, "to check the work");
-}
-
-export async function checkNeedsAsking(run: RunContext, command: string): Promise<boolean> {
-  if (run.frontEnd.person === "yes" || run.task.asked.get(checkId(command))?.answer) return false;
-  return (await checkQuestion(run, command)) !== undefined;
-}
-
-/** Whether a check may run. It is asked for once in a task. */
-export async function permitCheck(run: RunContext, command: string): Promise<boolean> {
-  if (run.task.asked.get(checkId(command))?.answer?.allow === false) return false;
-  const question = await checkQuestion(run, command);
-  return !question || (await ask(run, checkId(command), question)).allow;
+/** Whether a check may run. A person is asked once in a task. Undefined if that is needed and `mayAsk` is not set. */
+export async function permitCheck(run: RunContext, command: string, mayAsk = true): Promise<boolean | undefined> {
+  const { task, settings, frontEnd } = run;
+  const id = `check ${sha256(command).slice(0, 12)}`;
+  const answer = task.asked.get(id)?.answer;
+  if (answer) return answer.allow;
+  if (task.approved.has(command) || settings.checks.includes(command)) return true;
+  const question = questionFor(run, command, "to check the work");
+  if (!question) return true;
+  return mayAsk || frontEnd.person === "yes" ? (await ask(run, id, question)).allow : undefined;
 }

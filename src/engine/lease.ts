@@ -2,24 +2,20 @@ import { UserError } from "../base/user-error.ts";
 import { isRefused, tryLease } from "../files/lease.ts";
 import { settleEffect } from "./effects.ts";
 import type { Project } from "./project.ts";
+import type { RunContext } from "./run-context.ts";
 import { TaskLog } from "./task-log.ts";
 
 const RETRY_MS = 100;
 const INTENTS = ["command_started", "editing", "reverting", "redoing"];
 
 /** Takes the right to change the project, once its holder lets go. */
-export async function waitForLease(
-  project: Project,
-  name: string,
-  signal: AbortSignal,
-  onQueued?: (holder: string) => void,
-): Promise<Disposable> {
-  let told: string | undefined;
+export async function waitForLease(project: Project, name: string, { signal, frontEnd }: RunContext) {
+  let holder: string | undefined;
   for (;;) {
     const lease = tryLease(project.store, name);
     if (!isRefused(lease)) return settled(project, lease);
-    if (lease.heldBy !== told) onQueued?.(lease.heldBy);
-    told = lease.heldBy;
+    if (lease.heldBy !== holder) frontEnd.onQueued?.(lease.heldBy);
+    holder = lease.heldBy;
     await Bun.sleep(RETRY_MS);
     signal.throwIfAborted();
   }
@@ -32,7 +28,7 @@ export async function takeLease(project: Project, name: string): Promise<Disposa
   throw new UserError(`The project is in use by ${lease.heldBy}. Wait for it, or run \`loa stop\`.`);
 }
 
-/** A new holder first settles the one effect that a dead holder may have left in doubt, whichever task it was of. */
+/** A new holder first settles the one effect that a process which died may have left unfinished, in any task. */
 async function settled(project: Project, lease: Disposable): Promise<Disposable> {
   using guard = new DisposableStack();
   guard.use(lease);

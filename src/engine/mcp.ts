@@ -2,10 +2,8 @@
 
 import { UserError } from "../base/user-error.ts";
 import { clip } from "../context/budget.ts";
-import type { McpOutcome, McpTool } from "../mcp/connection.ts";
 import { saveLog } from "../shell/command.ts";
 import { someOf } from "../task/describe.ts";
-import type { CommandResult, CommandStart } from "../task/events.ts";
 import { findTool, schemaOf } from "../tools/mcp.ts";
 import type { ToolContext } from "../tools/tool.ts";
 import { permitMcpCall } from "./approvals.ts";
@@ -36,9 +34,10 @@ export const mcpFor = (run: Run, site: CallSite, maxChars: number): ToolContext[
 });
 
 async function callTool(run: Run, site: CallSite, server: string, name: string, input: Input, maxChars: number) {
+  const { project, log, task, settings, signal, mask } = run;
   const { step, call } = site;
   const tool = findTool(server, (await run.effects.servers.connect(server)).tools, name);
-  const readOnly = run.task.readOnly || step.kind === "planning";
+  const readOnly = task.readOnly || step.kind === "planning";
   if (readOnly && !tool.annotations?.readOnlyHint) {
     throw new UserError(`Nothing may change now, and ${server} does not mark ${name} as read-only.`);
   }
@@ -46,47 +45,37 @@ async function callTool(run: Run, site: CallSite, server: string, name: string, 
   if (missing.length > 0) throw new UserError(`Not called: ${missing.join(", ")} must be given.\n${schemaOf(tool)}`);
 
   const command = `mcp ${server} ${name} ${JSON.stringify(input)}`;
-  await permitMcpCall(run, step.spec.id, questionKey(site), { server, tool: name, command, words: textsIn(input) });
+  await permitMcpCall(run, step.spec.id, questionKey(site), { server, tool: name, command, input });
   if (!readOnly) await run.checks.startBaselines(step, { mayAsk: true });
   const start = { step: step.spec.id, call: call.id, command, purpose: "call", mcp: server } as const;
-  return run.effects.exclusively(() => perform(run, site, start, tool, input, maxChars));
+  return run.effects.exclusively(async () => {
+    // The server may have ended while the call waited for its approval.
+    const connection = await run.effects.servers.connect(server);
+    refuseIfOvertaken(run, site);
+    const outset = await run.effects.beforeCommand(start);
+    log.intend({ type: "command_started", ...start });
+    const began = performance.now();
+    const timeout = settings.command_timeout_seconds * 1000;
+    const { text: answer, ...outcome } = await connection.call(tool, input, { timeout, signal });
+    const ms = Math.round(performance.now() - began);
+
+    const ended = signal.aborted && outcome.ended !== "exited" ? "stopped" : outcome.ended;
+    const isLost = ended === "timeout" || ended === "interrupted";
+    const fault = `The MCP server ${server} failed (${answer}). Its next use starts it afresh.`;
+    const text = signal.aborted && !connection.isOpen ? "" : isLost ? fault : Bun.stripANSI(answer);
+    const output = saveLog(text, { cwd: project.root, logFile: project.outputFile(task.id, task.commands), mask });
+    const digest = clip(output, maxChars);
+    const result = {
+      ...start,
+      ...outcome,
+      ended,
+      ms,
+      output: task.commands,
+      digest,
+      partial: digest !== output,
+    } as const;
+    await endCommand(project, log, result, outset);
+    if (isLost) log.record({ type: "warned", text: fault });
+    return result;
+  });
 }
-
-async function perform(
-  run: Run,
-  site: CallSite,
-  start: CommandStart & { mcp: string },
-  tool: McpTool,
-  input: Input,
-  maxChars: number,
-): Promise<CommandResult> {
-  const { project, log, task, settings, signal, mask } = run;
-  // The server may have ended while the call waited for its approval.
-  const connection = await run.effects.servers.connect(start.mcp);
-  refuseIfOvertaken(run, site);
-  const outset = await run.effects.beforeCommand(start);
-  log.intend({ type: "command_started", ...start });
-  const began = performance.now();
-  const outcome = await connection.call(tool, input, { timeout: settings.command_timeout_seconds * 1000, signal });
-  const ms = Math.round(performance.now() - began);
-
-  const isLost = !signal.aborted && (outcome.ended === "timeout" || outcome.ended === "broken");
-  const fault = `The MCP server ${start.mcp} failed (${outcome.text}). Its next use starts it afresh.`;
-  const text = signal.aborted && !connection.isOpen ? "" : isLost ? fault : Bun.stripANSI(outcome.text);
-  const output = saveLog(text, { cwd: project.root, logFile: project.outputFile(task.id, task.commands), mask });
-  const digest = clip(output, maxChars);
-  const ending = endingOf(outcome, signal.aborted);
-  const result = { ...start, ...ending, ms, output: task.commands, digest, partial: digest !== output };
-
-  await endCommand(project, log, result, outset);
-  if (isLost) log.record({ type: "warned", text: fault });
-  return result;
-}
-
-function endingOf({ ended }: McpOutcome, isStopped: boolean): Pick<CommandResult, "exit" | "ended"> {
-  if (ended === "answered" || ended === "refused") return { exit: ended === "answered" ? 0 : 1, ended: "exited" };
-  return { exit: null, ended: isStopped ? "stopped" : ended === "timeout" ? "timeout" : "interrupted" };
-}
-
-const textsIn = (value: unknown): string[] =>
-  typeof value === "string" ? [value] : typeof value === "object" ? Object.values(value ?? {}).flatMap(textsIn) : [];

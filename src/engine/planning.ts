@@ -42,20 +42,14 @@ export function editedPlan(root: string, task: Task, plan: Plan, edit: PlanEdit)
       .map(({ spec }) => spec.id),
   );
   const result = editPlan(plan, edit, finished);
-  const faults =
-    "faults" in result ? result.faults : [...globFaults(root, result.plan, plan), ...clashes(task, result.plan)];
-  if ("faults" in result || faults.length > 0) {
-    throw new UserError(
-      `The plan is unchanged: ${faults
-        .slice(0, 5)
-        .map(({ message }) => message)
-        .join(" ")}`,
-    );
-  }
+  if ("faults" in result) throw refusal(result.faults.map(({ message }) => message));
+  const taken = result.plan.steps.filter(({ id }) => task.steps.get(id)?.kind === "planning");
+  const faults = [
+    ...globFaults(root, result.plan, plan).map(({ message }) => message),
+    ...taken.map(({ id }) => `Loa uses the id "${id}" itself. Choose another.`),
+  ];
+  if (faults.length > 0) throw refusal(faults);
   return result.plan.criteria.length > 0 ? result.plan : { ...result.plan, criteria: [{ text: task.request }] };
 }
 
-const clashes = (task: Task, plan: Plan): PlanFault[] =>
-  plan.steps
-    .filter(({ id }) => task.steps.get(id)?.kind === "planning")
-    .map(({ id }) => ({ at: [], message: `Loa uses the id "${id}" itself. Choose another.` }));
+const refusal = (faults: string[]) => new UserError(`The plan is unchanged: ${faults.slice(0, 5).join(" ")}`);

@@ -33,11 +33,11 @@ export class Halt extends Error {
 export class RunContext {
   readonly task: Task;
   readonly settings: Settings;
-  readonly signal: AbortSignal;
   readonly secrets: Secrets;
   /** Masks secrets in text bound for the model. */
   readonly mask: (text: string) => string;
   readonly #stop = new AbortController();
+  readonly signal = this.#stop.signal;
   #ended?: { by: unknown };
 
   constructor(
@@ -47,7 +47,6 @@ export class RunContext {
   ) {
     this.task = log.task;
     this.settings = project.settings;
-    this.signal = this.#stop.signal;
     this.secrets = new Secrets(project.root, project.settings);
     this.mask = this.secrets.mask;
   }

@@ -1,9 +1,10 @@
 /** A run from end to end: the lease, the work, and how it ended. */
+
+import { addAbortListener } from "node:events";
 import { DISK_FULL, isDiskFull, messageOf, UserError } from "../base/user-error.ts";
 import type { Endpoint } from "../model/endpoint.ts";
 import { confinementFault } from "../shell/sandbox/confine.ts";
 import type { Ending } from "../task/events.ts";
-import { holdReserve, releaseReserve } from "./full-disk.ts";
 import { projectLayer } from "./instructions.ts";
 import { waitForLease } from "./lease.ts";
 import type { Project } from "./project.ts";
@@ -12,7 +13,7 @@ import { type FrontEnd, Halt } from "./run-context.ts";
 import { carryOut } from "./scheduler.ts";
 import type { TaskLog } from "./task-log.ts";
 import { holderName } from "./tasks.ts";
-import { keepUnderCap, refuseIfUndoDropped } from "./upkeep.ts";
+import { holdReserve, keepUnderCap, refuseIfUndoDropped, releaseReserve } from "./upkeep.ts";
 
 const POLL_MS = 100;
 const TICKS_A_JOB_CHECK = 5;
@@ -26,15 +27,15 @@ export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint
   const run = new Run(project, log, endpoint, frontEnd);
   const { notify } = project.settings;
   await using _notices = notify ? (await import("./notify.ts")).notifyOf(run, notify) : undefined;
-  using _watch = watch(run);
   using held = new DisposableStack();
+  watch(run, held);
   const end = async (status: Ending, reason?: string) => {
     run.stop("The run has ended.");
     await run.effects.close();
     log.record({ type: "run_ended", status, reason });
   };
   try {
-    held.use(await waitForLease(project, holderName(log.task.id), run.signal, frontEnd.onQueued));
+    held.use(await waitForLease(project, holderName(log.task.id), run));
     log.sync();
     holdReserve(project.root);
     const unconfined = project.settings.sandbox && (await confinementFault());
@@ -42,7 +43,8 @@ export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint
     project.memory.start();
     log.record({ type: "run_started", ...(await projectLayer(run)) });
     const { status, reason } = await carryOut(run);
-    await run.effects.exclusively(() => tidy(run));
+    const overCap = await run.effects.exclusively(() => keepUnderCap(project));
+    if (overCap) log.record({ type: "warned", text: overCap });
     await end(status, reason);
   } catch (thrown) {
     const cause = run.signal.aborted ? run.signal.reason : thrown;
@@ -51,11 +53,6 @@ export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint
     await end(error instanceof Halt ? error.status : "error", messageOf(error));
     if (!(error instanceof Halt)) throw error;
   }
-}
-
-function tidy({ project, log }: Run): void {
-  const text = keepUnderCap(project);
-  if (text) log.record({ type: "warned", text });
 }
 
 /** Stops the jobs that a person has asked to, and records those that have ended. */
@@ -67,8 +64,8 @@ function tendJobs({ effects: { jobs }, log }: Run): void {
   }
 }
 
-/** Stops the run when a person asks, from here or from another process, or when its time is up. */
-function watch(run: Run): Disposable {
+/** Stops the run when a person asks, from here or from another process, or when its time is up. It watches until `held` is disposed. */
+function watch(run: Run, held: DisposableStack): void {
   const { frontEnd, log, settings } = run;
   const deadline = Date.now() + (settings.max_minutes ?? Infinity) * 60_000;
   const stop = () => run.stop("Stopped.");
@@ -83,12 +80,7 @@ function watch(run: Run): Disposable {
     if (log.task.halt === "stop") stop();
     if (Date.now() > deadline) run.stop(`Stopped at the limit of ${settings.max_minutes} minutes (max_minutes).`);
   }, POLL_MS);
-  frontEnd.signal?.addEventListener("abort", stop);
+  held.use(timer);
   if (frontEnd.signal?.aborted) stop();
-  return {
-    [Symbol.dispose]() {
-      clearInterval(timer);
-      frontEnd.signal?.removeEventListener("abort", stop);
-    },
-  };
+  else if (frontEnd.signal) held.use(addAbortListener(frontEnd.signal, stop));
 }

@@ -45,9 +45,8 @@ export async function carryOut(run: Run): Promise<{ status: Ending; reason?: str
         return { status: "not_done", reason: failure.findings };
       }
       // A person may have changed the plan meanwhile, and then this audit is of another one.
-      const isCurrent = () => task.plan === plan;
       log.decide(() =>
-        isCurrent() ? [event, ...(failure ? [added("whole", "fix", fixIt(failure.findings))] : [])] : [],
+        task.plan === plan ? [event, ...(failure ? [added("whole", "fix", fixIt(failure.findings))] : [])] : [],
       );
     }
   }

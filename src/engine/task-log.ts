@@ -7,7 +7,7 @@ import { newTask, type Task } from "../task/state.ts";
 /**
  * A task's state, kept in step with its journal. Other processes append too, so state only ever changes by reading.
  *
- *     log.record({ type: "steered", text });   // log.task.words now ends with it
+ *     log.record({ type: "steered", text });   // log.task.userMessages now ends with it
  */
 export class TaskLog {
   readonly task: Task;

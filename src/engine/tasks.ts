@@ -48,7 +48,12 @@ export interface TaskRow {
 
 export function createTask(project: Project, given: NewTask): TaskLog {
   const { request, plan, checks = [], readOnly = false, attachments = [] } = given;
-  refuseUnfit(project, given);
+  if (!request.trim()) throw new UserError("The request is empty. Say what Loa should do.");
+  if (request.length > MAX_REQUEST_CHARS)
+    throw new UserError("The request is over 1 MB. Attach the long part as a file.");
+  if (checks.some((check) => !check.trim())) throw new UserError("A check is empty. Give a command, or leave it out.");
+  refuseUnfitAttachments(project, attachments);
+
   const previous = given.follows === undefined ? undefined : openTask(project, given.follows).task;
   const earlier = previous ? [...previous.earlier, outcomeOf(previous)].slice(-OUTCOMES_KEPT) : [];
   const mode = plan ? "planned" : (given.mode ?? "auto");
@@ -65,14 +70,6 @@ export function createTask(project: Project, given: NewTask): TaskLog {
     if (plan) log.record({ type: "plan_changed", plan: withCriteria(plan, log.task), by: "person", approved: true });
     return log;
   });
-}
-
-function refuseUnfit(project: Project, { request, checks = [], attachments = [] }: NewTask): void {
-  if (!request.trim()) throw new UserError("The request is empty. Say what Loa should do.");
-  if (request.length > MAX_REQUEST_CHARS)
-    throw new UserError("The request is over 1 MB. Attach the long part as a file.");
-  if (checks.some((check) => !check.trim())) throw new UserError("A check is empty. Give a command, or leave it out.");
-  refuseUnfitAttachments(project, attachments);
 }
 
 export function refuseUnfitAttachments(project: Project, attachments: Attachment[]): void {
@@ -123,7 +120,7 @@ export const openTask = (project: Project, id?: string): TaskLog => new TaskLog(
 export const holderName = (id: string): string => `task ${id}`;
 
 /** A task that runs holds the lease, and one that is queued waits for it. Otherwise its process is gone. */
-function enliven(project: Project, id: string, status: Status, startedAt: number): LiveStatus {
+function statusByLease(project: Project, id: string, status: Status, startedAt: number): LiveStatus {
   if (status === "running") return leaseHolder(project.store) === holderName(id) ? status : "interrupted";
   const isLeft =
     status === "queued" && Date.now() - startedAt > STARTING_MS && leaseHolder(project.store) === undefined;
@@ -131,7 +128,7 @@ function enliven(project: Project, id: string, status: Status, startedAt: number
 }
 
 export const liveStatus = (project: Project, task: Task): LiveStatus =>
-  enliven(project, task.id, statusOf(task), task.startedAt);
+  statusByLease(project, task.id, statusOf(task), task.startedAt);
 
 /** Every task, newest first. Only one that was undone is folded whole, so a long history lists quickly. */
 export function listTasks(project: Project): TaskRow[] {
@@ -152,7 +149,7 @@ export function listTasks(project: Project): TaskRow[] {
       const { request = "(Its first record is damaged.)", session = id } = starts.get(id) ?? {};
       // With no date, a damaged task would count as the oldest, and be deleted by age.
       const time = (starts.get(id) ?? project.journal.read(id).next().value)?.time ?? 0;
-      return { id, request, session, startedAt: time, status: enliven(project, id, status(id), time) };
+      return { id, request, session, startedAt: time, status: statusByLease(project, id, status(id), time) };
     })
     .reverse();
 }

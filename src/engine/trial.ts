@@ -1,7 +1,7 @@
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempDisposableSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { UserError } from "../base/user-error.ts";
+import { asUserError } from "../base/user-error.ts";
 import type { Settings } from "../config/keys.ts";
 import { Endpoint } from "../model/endpoint.ts";
 import type { Progress } from "../model/types.ts";
@@ -22,7 +22,7 @@ const WAYS: Record<ToolUse, string> = {
   slipping: "Where a check fails, Loa will ask it narrowly: one question and no tools. Give each task a check.",
 };
 
-export interface Trial {
+interface Trial {
   ok: boolean;
   detail: string;
   /** How the model handled tools, and how Loa will ask it. */
@@ -34,7 +34,8 @@ export interface Trial {
  * What Loa had learned of the model is forgotten first, since another model may now have its name.
  */
 export async function tryTinyTask(given: Settings, onProgress: (progress: Progress) => void): Promise<Trial> {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "loa-doctor-")));
+  using folder = mkdtempDisposableSync(join(tmpdir(), "loa-doctor-"));
+  const root = realpathSync(folder.path);
   const permissions = { mode: "ask_selected" as const, ask_for: ["execute_shell"] };
   const settings = {
     ...given,
@@ -75,10 +76,7 @@ export async function tryTinyTask(given: Settings, onProgress: (progress: Progre
       way,
     };
   } catch (error) {
-    if (error instanceof UserError) return { ok: false, detail: error.message };
-    throw error;
-  } finally {
-    rmSync(root, { recursive: true, force: true });
+    return { ok: false, detail: asUserError(error).message };
   }
 }
 

@@ -1,5 +1,5 @@
 /** Giving space back: deleting tasks, dropping content that nothing names, and keeping `.loa/` under its cap. */
-import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../base/user-error.ts";
 import { heldFiles } from "./changes/held-files.ts";
@@ -110,3 +110,15 @@ function discard(project: Project, ids: string[]): number {
   journal.append<Swept>(UPKEEP, { type: "swept", bytes });
   return bytes;
 }
+
+/** A little room is held back during a run, so that the pause for a full disk can still be recorded, and a task deleted. */
+const RESERVE_BYTES = 256 * 1024;
+
+const reserveOf = (root: string) => join(root, ".loa", "reserve");
+
+export function holdReserve(root: string): void {
+  const held = statSync(reserveOf(root), { throwIfNoEntry: false })?.size;
+  if (held !== RESERVE_BYTES) writeFileSync(reserveOf(root), new Uint8Array(RESERVE_BYTES));
+}
+
+export const releaseReserve = (root: string): void => rmSync(reserveOf(root), { force: true });

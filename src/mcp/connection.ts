@@ -16,22 +16,15 @@ import { version } from "../../package.json";
 import { messageOf, UserError } from "../base/user-error.ts";
 import { expandVariables, type McpServer } from "../config/mcp-servers.ts";
 import { childEnvironment } from "../config/secrets.ts";
+import { ProcessTree } from "../shell/process-tree.ts";
 
 export type McpTool = Tool;
 
-export interface McpOutcome {
-  /** `broken`: the server gave no answer, so what the call did is unknown. */
-  ended: "answered" | "refused" | "timeout" | "broken";
+/** How a call ended, in the terms of a command. If the server gave no answer, what the call did is unknown. */
+interface McpOutcome {
+  ended: "exited" | "timeout" | "interrupted";
+  exit: number | null;
   text: string;
-}
-
-/** Follows a server's processes, so that none outlives Loa. */
-export interface Supervisor {
-  environment: Record<string, string>;
-  adopt(pid: number): void;
-  interrupt(): void;
-  endsWithin(ms: number): Promise<boolean>;
-  end(): void;
 }
 
 interface Limits {
@@ -41,11 +34,8 @@ interface Limits {
 
 const MAX_MESSAGE_BYTES = 16 * 2 ** 20;
 const FLOODED = "it sent a message of over 16 MiB";
-const COMPLAINT_CHARS = 2000;
-const TIDY_MS = 500;
-
-/** The server answered the older protocol's greeting with an error, so it may speak only the newer one. */
-export class GreetingRefused extends UserError {}
+const STDERR_CHARS = 2000;
+const CLOSE_MS = 500;
 
 export class Connection {
   tools: McpTool[] = [];
@@ -56,18 +46,17 @@ export class Connection {
   #knowsTools = false;
   #http?: StreamableHTTPClientTransport;
   /** The end of what the server wrote to stderr. */
-  #complaint = "";
+  #stderr = "";
+  /** Follows the server's processes, so that none outlives Loa. */
+  readonly #processes = new ProcessTree();
 
-  constructor(
-    private readonly supervisor: Supervisor,
-    private readonly mask: (text: string) => string,
-  ) {}
+  constructor(private readonly mask: (text: string) => string) {}
 
   /**
-   * Starts or reaches the server, and lists its tools. Throws a `UserError` that holds only the cause.
-   * With `negotiates`, the server is first asked which protocols it speaks.
+   * Starts or reaches the server, lists its tools, and returns the open connection. A `UserError` holds only the cause.
+   * The older protocol's greeting comes first: negotiating starts a local server twice, and waits for one that ignores it.
    */
-  async open(server: McpServer, root: string, limits: Limits, negotiates: boolean): Promise<void> {
+  async open(server: McpServer, root: string, limits: Limits, negotiates = false): Promise<Connection> {
     if (negotiates) this.#client.setVersionNegotiation({ mode: "auto" });
     this.#client.onclose = () => {
       this.isOpen = false;
@@ -84,12 +73,14 @@ export class Connection {
         this.#within(limits),
       );
       await this.updateTools(limits);
+      return this;
     } catch (error) {
       const cause = this.#explain(error, limits);
       const isRefusal = isAnswer(error) || (error instanceof SdkHttpError && error.status === 400);
       const mayNegotiate = !negotiates && isRefusal && !this.#client.getServerCapabilities();
       await this.close();
-      throw mayNegotiate ? new GreetingRefused(cause) : new UserError(cause);
+      if (!mayNegotiate || limits.signal.aborted) throw new UserError(cause);
+      return new Connection(this.mask).open(server, root, limits, true);
     }
   }
 
@@ -110,23 +101,23 @@ export class Connection {
       // Given the definition, the client never sends a call a second time.
       const options = { ...this.#within(limits), toolDefinition: tool };
       const result = await this.#client.callTool({ name: tool.name, arguments: input }, options);
-      return { ended: result.isError ? "refused" : "answered", text: textOf(result) };
+      return { ended: "exited", exit: result.isError ? 1 : 0, text: textOf(result) };
     } catch (error) {
-      if (isAnswer(error)) return { ended: "refused", text: messageOf(error) };
+      if (isAnswer(error)) return { ended: "exited", exit: 1, text: messageOf(error) };
       const text = this.#explain(error, limits);
       await this.close();
-      return { ended: isTimeout(error) && !this.#flood.signal.aborted ? "timeout" : "broken", text };
+      return { ended: isTimeout(error) && !this.#flood.signal.aborted ? "timeout" : "interrupted", exit: null, text };
     }
   }
 
   async close(): Promise<void> {
     this.isOpen = false;
-    const briefly = (work?: Promise<unknown>) => Promise.race([work?.catch(() => {}), Bun.sleep(TIDY_MS)]);
+    const briefly = (work?: Promise<unknown>) => Promise.race([work?.catch(() => {}), Bun.sleep(CLOSE_MS)]);
     await briefly(this.#http?.terminateSession());
     await briefly(this.#client.close());
-    this.supervisor.interrupt();
-    await this.supervisor.endsWithin(TIDY_MS);
-    this.supervisor.end();
+    this.#processes.interrupt();
+    await this.#processes.endsWithin(CLOSE_MS);
+    this.#processes.end();
   }
 
   #within({ timeout, signal }: Limits): Limits {
@@ -137,22 +128,21 @@ export class Connection {
     { command, args = [], env = {}, cwd = "." }: Extract<McpServer, { command: string }>,
     root: string,
   ): Transport {
-    const { supervisor } = this;
     const transport = new StdioClientTransport({
       command: expandVariables(command),
       args: args.map(expandVariables),
-      env: { ...childEnvironment(), ...expanded(env), ...supervisor.environment },
+      env: { ...childEnvironment(), ...expanded(env), ...this.#processes.environment },
       cwd: resolve(root, expandVariables(cwd)),
       stderr: "pipe",
       maxBufferSize: MAX_MESSAGE_BYTES,
     });
     transport.stderr?.on("data", (chunk) => {
-      this.#complaint = (this.#complaint + chunk).slice(-COMPLAINT_CHARS);
+      this.#stderr = (this.#stderr + chunk).slice(-STDERR_CHARS);
     });
     const start = transport.start.bind(transport);
     transport.start = async () => {
       await start();
-      if (transport.pid) supervisor.adopt(transport.pid);
+      if (transport.pid) this.#processes.adopt(transport.pid);
     };
     return transport;
   }
@@ -175,7 +165,7 @@ export class Connection {
     const cause = isTimeout(error) ? `no answer in ${timeout / 1000} s` : hasEnded ? "it ended" : messageOf(error);
     // Masked before it is cut, since half a secret would no longer match.
     const line = (text: string) => Bun.stripANSI(this.mask(text)).replace(/[\s\p{Cc}]+/gu, " ");
-    const said = line(this.#complaint).trim().slice(-400);
+    const said = line(this.#stderr).trim().slice(-400);
     return `${line(cause).slice(0, 300)}${said && `; it last said: ${said}`}`.toWellFormed();
   }
 }

@@ -1,15 +1,14 @@
 import { messageOf, UserError } from "../base/user-error.ts";
 import type { McpServer } from "../config/mcp-servers.ts";
-import type { Connection, Supervisor } from "./connection.ts";
+import type { Connection } from "./connection.ts";
 
 /** Long enough for `npx` or `uvx` to fetch a server. */
 const START_MS = 60_000;
 
-export interface Host {
+interface McpOptions {
   root: string;
   timeoutMs: number;
   signal: AbortSignal;
-  supervise(): Supervisor;
   mask(text: string): string;
   warn(text: string): void;
 }
@@ -20,7 +19,7 @@ export class McpServers {
 
   constructor(
     private readonly servers: Map<string, McpServer>,
-    private readonly host: Host,
+    private readonly options: McpOptions,
   ) {}
 
   /** A server that could not start is not tried again in this run: each try may take a minute. */
@@ -45,23 +44,17 @@ export class McpServers {
   }
 
   get #limits() {
-    return { timeout: Math.min(START_MS, this.host.timeoutMs), signal: this.host.signal };
+    return { timeout: Math.min(START_MS, this.options.timeoutMs), signal: this.options.signal };
   }
 
-  /** The older greeting comes first: negotiating starts a local server twice, and waits for one that ignores it. */
-  async #start(name: string, server: McpServer, negotiates = false): Promise<Connection> {
-    const { root, signal, supervise, mask, warn } = this.host;
-    const { Connection, GreetingRefused } = await import("./connection.ts");
-    const connection = new Connection(supervise(), mask);
-    try {
-      await connection.open(server, root, this.#limits, negotiates);
-      return connection;
-    } catch (error) {
+  async #start(name: string, server: McpServer): Promise<Connection> {
+    const { root, signal, mask, warn } = this.options;
+    const { Connection } = await import("./connection.ts");
+    return new Connection(mask).open(server, root, this.#limits).catch((error) => {
       signal.throwIfAborted();
-      if (error instanceof GreetingRefused) return this.#start(name, server, true);
       const fault = `The MCP server ${name} did not start (${messageOf(error)}).`;
       warn(`${fault} Check its entry in mcpServers.`);
       throw new UserError(`${fault} Go on without it.`);
-    }
+    });
   }
 }

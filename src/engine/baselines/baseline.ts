@@ -1,18 +1,18 @@
 /** What the checks said before the work. Only against that does a passing check prove anything. */
 
-import { UserError } from "../../base/user-error.ts";
+import { asUserError } from "../../base/user-error.ts";
 import { detectTestCommand } from "../../checks/test-runs/command.ts";
+import type { TestRun } from "../../checks/test-runs/test-run.ts";
 import { type Budget, clip, shareOf } from "../../context/budget.ts";
 import { hasWork, isGenerated, netChanges } from "../../task/changes.ts";
 import { describeResult, hasFailed, passed } from "../../task/commands.ts";
 import type { CommandResult, CommandStart } from "../../task/events.ts";
 import type { ChangeSet, StepState, Task } from "../../task/state.ts";
-import { checkNeedsAsking, permitCheck } from "../approvals.ts";
+import { permitCheck } from "../approvals.ts";
 import type { Effects, ExecuteOptions } from "../effects.ts";
 import { type FaultTests, faultTestsOf } from "../evaluation/fault-tests.ts";
 import type { RunContext } from "../run-context.ts";
-import { warnOfWithheld } from "./secrets.ts";
-import { CheckWatch } from "./watch.ts";
+import { CheckWatch, loadTests, warnOfWithheld } from "./watch.ts";
 
 /** About as long as a local model takes over one turn. */
 export const QUICK_TESTS_MS = 20_000;
@@ -45,14 +45,27 @@ export class Checks {
   readonly #baselines = new Map<string, Promise<CommandResult>>();
   /** By the number of the baseline's output. */
   readonly #faultTests = new Map<number, Promise<FaultTests>>();
+  readonly #tests = new WeakMap<CommandResult, TestRun | undefined>();
 
   constructor(
     private readonly run: RunContext,
     private readonly effects: Effects,
   ) {}
 
+  /** Runs a check on the work as it stands. Throws if the run was stopped meanwhile. */
+  async check(step: string | undefined, command: string): Promise<CommandResult> {
+    const result = await this.#execute({ step, command, purpose: "check" });
+    this.run.signal.throwIfAborted();
+    return result;
+  }
+
+  /** The tests that a check ran. Undefined if it started no runner that Loa can read. */
+  testsOf(result: CommandResult | undefined): TestRun | undefined {
+    return result && this.#tests.getOrInsertComputed(result, () => loadTests(this.run, result));
+  }
+
   /** `only` names the tests that matter, if not all do. */
-  async execute(start: CommandStart, options?: ExecuteOptions, only?: string[]) {
+  async #execute(start: CommandStart, options?: ExecuteOptions, only?: string[]) {
     const result = await this.effects.execute(start, {
       ...options,
       ...(this.run.task.readOnly && { confine: "read-only" }),
@@ -63,8 +76,8 @@ export class Checks {
   }
 
   /**
-   * Queues the baselines that are still missing, and returns them. Effects queue behind, so none lands first.
-   * Whatever needs approval waits for `mayAsk`, which comes with the first effect: a question needs no tests.
+   * Queues the baselines that are still missing, and returns them. Edits wait in the same queue, so none lands first.
+   * One that needs approval is left out unless `mayAsk`. That is set with the first effect, since a question needs no tests.
    */
   async startBaselines(step: StepState, { mayAsk }: { mayAsk: boolean }) {
     const { task } = this.run;
@@ -82,10 +95,9 @@ export class Checks {
     const started: Promise<CommandResult>[] = [];
     for (const start of wanted) {
       const written = start.step ? checkAsWritten(task, step) : start.command;
-      if (!mayAsk && (await checkNeedsAsking(this.run, written))) continue;
-      if (!(await permitCheck(this.run, written))) continue;
+      if (!(await permitCheck(this.run, written, mayAsk))) continue;
       const key = keyOf(start);
-      const result = this.#baselines.get(key) ?? this.execute({ ...start, purpose: "baseline" });
+      const result = this.#baselines.get(key) ?? this.#execute({ ...start, purpose: "baseline" });
       this.#baselines.set(key, result);
       result.then(
         () => this.#baselines.delete(key),
@@ -109,20 +121,15 @@ export class Checks {
     // What the task's commands built is the new code too. No checkpoint holds its past, so every copy goes without it.
     for (const { by, uncovered } of this.run.task.changeSets)
       for (const path of by === "command" ? uncovered : []) if (isGenerated(path)) copyWith.set(path, null);
-    try {
-      return await this.execute(start, { copyWith }, only);
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      this.run.log.record({
-        type: "warned",
-        text: `\`${start.command}\` was not tried on the old code: ${error.message}`,
-      });
-      return undefined;
-    }
+    return this.#execute(start, { copyWith }, only).catch((error) => {
+      const text = `\`${start.command}\` was not tried on the old code: ${asUserError(error).message}`;
+      return void this.run.log.record({ type: "warned", text });
+    });
   }
 
   faultTestsOf(baseline: CommandResult): Promise<FaultTests> {
-    return this.#faultTests.getOrInsertComputed(baseline.output, () => faultTestsOf(this.run, baseline));
+    const find = () => this.run.project.memory.withIndex((index) => faultTestsOf(this.run, index, baseline));
+    return this.#faultTests.getOrInsertComputed(baseline.output, find);
   }
 }
 
@@ -136,8 +143,9 @@ async function chooseTests(run: RunContext, mayAsk: boolean): Promise<void> {
   const plain = (command = "") => command.replace(/^\S*python[\d.]* -m /, "");
   // A criterion may spell the same tests another way, and they need not run twice.
   if (found && !task.plan.criteria.some(({ check }) => check !== found && plain(check) === plain(found))) {
-    if (!mayAsk && (await checkNeedsAsking(run, found))) return;
-    commands = (await permitCheck(run, found)) ? [found] : [];
+    const isAllowed = await permitCheck(run, found, mayAsk);
+    if (isAllowed === undefined) return;
+    commands = isAllowed ? [found] : [];
   }
   run.log.decide(({ tests }) => (tests ? [] : [{ type: "tests_chosen", commands }]));
 }

@@ -1,13 +1,12 @@
 /** Finds the files that decide what a check does, as opposed to the files that it looks at. */
 import { basename, dirname, join, resolve } from "node:path";
-import { packageScripts, textOrEmpty } from "../../checks/test-runs/detect.ts";
+import { packageScripts, textOrEmpty } from "../../checks/project-files.ts";
 import { isTestPath } from "../../checks/test-runs/path.ts";
 import { isInside } from "../../files/paths.ts";
 import { realPath } from "../../risk/paths.ts";
 import { type ProgramRun, runsOf } from "../../risk/runs.ts";
 import { launchOf, SHELL } from "../../syntax/launchers.ts";
 import { parseOptions } from "../../syntax/shell-options.ts";
-import { recipeLines } from "./check-make.ts";
 
 /** A program, and the names of the files that configure it. */
 const SETTINGS: [program: RegExp, file: RegExp][] = [
@@ -134,4 +133,28 @@ class Trace {
   private note(path: string | undefined, cwd: string): void {
     if (path) this.found.add(resolve(cwd, path)).add(realPath(cwd, path));
   }
+}
+
+/** The commands of these targets, or of the first, and of all that they depend on, with plain variables filled in. */
+function recipeLines(makefile: string, targets: string[]): string[] {
+  const joined = makefile.replaceAll("\r\n", "\n").replaceAll("\\\n", " ");
+  const variables = new Map([...joined.matchAll(/^(\w+) *[:?]?= *(.*)/gm)].map(([, name, value]) => [name, value]));
+  variables.set("MAKE", "make");
+  const text = joined.replace(/\$[({](\w+)[)}]/g, (_, name) => variables.get(name) ?? "");
+  const rules = [...text.matchAll(/^([^\s.#:=][^:=\n]*):(?!=)(.*)((?:\n(?:\t.*|#.*|$))*)/gm)].map(
+    ([, names = "", needs = "", recipe = ""]) => ({
+      names: names.trim().split(/\s+/),
+      needs: needs.trim().split(/\s+/),
+      recipe,
+    }),
+  );
+  const wanted = new Set(targets.length > 0 ? targets : rules[0]?.names);
+  const lines: string[] = [];
+  for (const target of wanted) {
+    for (const rule of rules.filter(({ names }) => names.includes(target))) {
+      for (const need of rule.needs) wanted.add(need);
+      lines.push(...rule.recipe.split("\n").map((line) => line.replace(/^\t[@+-]*/, "")));
+    }
+  }
+  return lines;
 }

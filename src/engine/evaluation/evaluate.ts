@@ -7,19 +7,18 @@ import type { StepState, Task } from "../../task/state.ts";
 import { permitCheck } from "../approvals.ts";
 import { auditCommands } from "../baselines/baseline.ts";
 import type { Run } from "../run.ts";
-import { describeFlags, flagsOf } from "./flags.ts";
-import { judge } from "./judge.ts";
-import { type Weighed, weighCriteria } from "./proof.ts";
+import { describeFlags, flagsOf } from "./guards.ts";
+import { judge, provedByQuotedTests } from "./judge.ts";
+import { type CheckedCriterion, checkCriteria } from "./proof.ts";
 import { runProjectTests, type TestFindings } from "./regressions.ts";
 import { diffOf, type Subject } from "./subject.ts";
-import { provedByQuotedTests } from "./weak-judge.ts";
 
-export interface Evaluation {
+interface Evaluation {
   event: TaskEvent & { type: "evaluated" };
   failure?: Failure;
 }
 
-type Outcome = { verdicts: Verdict[]; flags: Flag[]; failures: Failure[] };
+type Findings = { verdicts: Verdict[]; flags: Flag[]; failures: Failure[] };
 
 const GIVEN_UP: Failure = {
   kind: "unmet",
@@ -27,37 +26,25 @@ const GIVEN_UP: Failure = {
   signature: "given up",
 };
 
-export async function evaluateStep(
-  run: Run,
-  step: StepState,
-  finish: { summary: string; tests?: string },
-): Promise<Evaluation> {
+export async function evaluateStep(run: Run, step: StepState, finish: { summary: string; tests?: string }) {
   const { id, goal, hypothesis, check } = step.spec;
   if (finish.tests && finish.tests !== check) await addTests(run, step, finish.tests);
   if (step.kind === "whole") return audit(run, { mayJudge: true, by: id, answer: finish.summary });
+  const { changeSets } = step;
   const criteria = [{ text: hypothesis ?? goal, check }];
-  const subject = {
-    own: step,
-    by: id,
-    criteria,
-    changeSets: step.changeSets,
-    diff: diffOf(run, step.changeSets, id),
-    answer: finish.summary,
-  };
-  return evaluationOf(subject, await evaluate(run, subject, true));
+  const diff = diffOf(run, changeSets, id);
+  return evaluate(run, { own: step, by: id, criteria, changeSets, diff, answer: finish.summary }, true);
 }
 
 /** The final audit: every criterion, and the project's tests, on the finished files. */
 export async function audit(run: Run, { mayJudge, by, answer }: { mayJudge: boolean; by?: string; answer?: string }) {
   const { plan, changeSets } = run.task;
-  const subject = {
-    by,
-    criteria: plan.criteria,
-    changeSets,
-    diff: diffOf(run, changeSets),
-    answer: answer ?? summaryOf(run.task),
-  };
-  return evaluationOf(subject, await evaluate(run, subject, mayJudge));
+  const diff = diffOf(run, changeSets);
+  return evaluate(
+    run,
+    { by, criteria: plan.criteria, changeSets, diff, answer: answer ?? summaryOf(run.task) },
+    mayJudge,
+  );
 }
 
 async function addTests(run: Run, step: StepState, command: string): Promise<void> {
@@ -67,28 +54,35 @@ async function addTests(run: Run, step: StepState, command: string): Promise<voi
   run.log.record({ type: "tests_chosen", commands: [...(task.tests ?? []), command] });
 }
 
-async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<Outcome> {
-  const { weighed, tests } = await runChecks(run, subject);
-  const checked = lastChanges(run, subject);
-  const failures = [...weighed.flatMap(({ failure }) => failure ?? []), ...(tests?.failures ?? [])];
+async function examine(run: Run, subject: Subject, mayJudge: boolean): Promise<Findings> {
+  const { checked, tests } = await runChecks(run, subject);
+  const checkedFiles = lastChanges(run, subject);
+  const failures = [...checked.flatMap(({ failure }) => failure ?? []), ...(tests?.failures ?? [])];
   // Even beside a failure, nothing is reported as proved before the guards have read the work.
-  const needsGuards = failures.length === 0 || weighed.some(({ status }) => status === "proved");
+  const needsGuards = failures.length === 0 || checked.some(({ status }) => status === "proved");
   const doubts = needsGuards ? [...(await flagsOf(run, subject)), ...(tests?.doubts ?? [])] : [];
   const flags = [...doubts, ...(tests?.oldFailures ?? [])];
-  const unmet = ({ verdict }: Weighed, evidence: string): Verdict => ({ ...verdict, status: "unmet", evidence });
+  const unmet = ({ verdict }: CheckedCriterion, evidence: string): Verdict => ({
+    ...verdict,
+    status: "unmet",
+    evidence,
+  });
 
-  const allUnmet = (failures: Failure[]): Outcome => {
+  const allUnmet = (failures: Failure[]): Findings => {
     const evidence = failures[0]?.headline ?? failures[0]?.findings ?? "";
-    return { verdicts: weighed.map((one) => unmet(one, evidence)), flags, failures };
+    return { verdicts: checked.map((one) => unmet(one, evidence)), flags, failures };
   };
   if (tests?.failures.length) return allUnmet(tests.failures);
 
   // A flag puts every proof in doubt: the check may pass because of what was flagged.
-  const open = weighed.filter(({ status }) => status === "open" || (status === "proved" && doubts.length > 0));
-  const settled = (one: Weighed): Verdict => ({ ...one.verdict, status: one.status === "proved" ? "proved" : "unmet" });
-  // Criteria that are all proved say better than an old failure what the request is about.
+  const open = checked.filter(({ status }) => status === "open" || (status === "proved" && doubts.length > 0));
+  const settled = (one: CheckedCriterion): Verdict => ({
+    ...one.verdict,
+    status: one.status === "proved" ? "proved" : "unmet",
+  });
+  // If checks prove every criterion, the evaluator is not asked, even about tests that failed before and still do.
   if (open.length === 0 || failures.length > 0 || !mayJudge) {
-    const verdicts = weighed.map((one) =>
+    const verdicts = checked.map((one) =>
       open.includes(one) ? unmet(one, "not judged, since the work is unfinished") : settled(one),
     );
     return { verdicts, flags, failures };
@@ -98,10 +92,10 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
   if (doubts.length === 0 && isLeftToAudit(run.task, subject)) return { verdicts: [], flags, failures };
 
   const proof = tests?.turnedGreen && flags.length === 0 && (await provedByQuotedTests(run, subject));
-  if (proof && lastChanges(run, subject) === checked) return { verdicts: [proof], flags, failures };
+  if (proof && lastChanges(run, subject) === checkedFiles) return { verdicts: [proof], flags, failures };
 
   const evidence = [
-    ...weighed.flatMap(({ verdict }) => (verdict.check ? [`\`${verdict.check}\` ${verdict.evidence}.`] : [])),
+    ...checked.flatMap(({ verdict }) => (verdict.check ? [`\`${verdict.check}\` ${verdict.evidence}.`] : [])),
     ...(tests?.evidence ?? []),
     ...describeFlags(doubts),
   ];
@@ -115,14 +109,14 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
   const openFault = ruling.excusesTests || ruling.failure?.kind === "unjudged" ? undefined : tests?.suspected?.failure;
   if (openFault) return allUnmet([openFault]);
   // Tests that were weakened to pass are no reason to keep the work.
-  const isGreen = doubts.length === 0 && (tests?.turnedGreen || weighed.some(({ status }) => status === "proved"));
+  const isGreen = doubts.length === 0 && (tests?.turnedGreen || checked.some(({ status }) => status === "proved"));
   if (ruling.failure && isGreen) {
     const findings = `Tests that failed before pass now, so the work is kept. ${ruling.failure.findings}`;
     ruling.failure = { ...ruling.failure, findings, keepsWork: true };
   }
   // The evaluator may take minutes, in which a job or a person can change the work.
-  const again = lastChanges(run, subject) === checked ? [] : await weighCriteria(run, subject);
-  const verdicts = weighed.map((one, index) =>
+  const again = lastChanges(run, subject) === checkedFiles ? [] : await checkCriteria(run, subject);
+  const verdicts = checked.map((one, index) =>
     again[index]?.status === "unmet" ? settled(again[index]) : (ruling.verdicts[open.indexOf(one)] ?? settled(one)),
   );
   return { verdicts, flags, failures: [ruling, ...again].flatMap(({ failure }) => failure ?? []) };
@@ -147,11 +141,11 @@ function isLeftToAudit({ plan, planIsPersons }: Task, { own }: Subject): boolean
   return plan.criteria.some(({ check }) => !check) && !plan.steps.some(({ needs }) => needs.includes(own.spec.id));
 }
 
-async function runChecks(run: Run, subject: Subject): Promise<{ weighed: Weighed[]; tests?: TestFindings }> {
+async function runChecks(run: Run, subject: Subject): Promise<{ checked: CheckedCriterion[]; tests?: TestFindings }> {
   const { changeSets } = run.task;
   const from = changeSets.length;
-  const weighed = await weighCriteria(run, subject);
-  if (weighed.some(({ failure }) => failure)) return { weighed };
+  const checked = await checkCriteria(run, subject);
+  if (checked.some(({ failure }) => failure)) return { checked };
   const tests = subject.own ? undefined : await runProjectTests(run, subject);
 
   // A formatter or a generator among the checks may have changed the files that an earlier one passed on.
@@ -165,11 +159,13 @@ async function runChecks(run: Run, subject: Subject): Promise<{ weighed: Weighed
   // Even a lone check does not speak for work that changed while it ran, by its own hand, a job's or a person's.
   const work = new Set(subject.diff.map(({ path }) => path));
   const isOutdated = moved.some((path) => work.has(path) || (hasEarlier && !byProducts.has(path)));
-  return { weighed: isOutdated ? await weighCriteria(run, subject) : weighed, tests };
+  return { checked: isOutdated ? await checkCriteria(run, subject) : checked, tests };
 }
 
-function evaluationOf({ by, own }: Subject, { verdicts, flags, failures }: Outcome): Evaluation {
-  const event = { type: "evaluated", step: by, audit: !own, verdicts, flags } as const;
+/** The event to record and, if the work is not done, all its failures as one. */
+async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<Evaluation> {
+  const { verdicts, flags, failures } = await examine(run, subject, mayJudge);
+  const event = { type: "evaluated", step: subject.by, audit: !subject.own, verdicts, flags } as const;
   if (failures.length === 0) return { event };
   const findings = `Not done. ${failures.map(({ findings }) => findings).join("\n")}`;
   const signature = String(Bun.hash(failures.map(({ signature }) => signature).join()));

@@ -1,8 +1,8 @@
 /** Tells the failing tests that show the fault which a request is about from old failures elsewhere. */
 
 import { basename } from "node:path";
-import { parseTestRun, plainText } from "../../checks/test-runs/output.ts";
-import type { Failure } from "../../checks/test-runs/sections.ts";
+import { failuresIn } from "../../checks/test-runs/read.ts";
+import type { TestFailure } from "../../checks/test-runs/test-run.ts";
 import { splitLines, wordsIn } from "../../files/text.ts";
 import { kindOf, readText } from "../../memory/files.ts";
 import type { WordIndex } from "../../memory/index/word-index.ts";
@@ -22,14 +22,8 @@ export interface FaultTests {
 /** The code of this many failing tests is read. Of the rest, only the output is. */
 const MOST_READ = 200;
 
-export function faultTestsOf(run: RunContext, baseline: CommandResult): Promise<FaultTests> {
-  const { project, task } = run;
-  const output = outputOf(run, baseline);
-  const failures = parseTestRun(splitLines(plainText(output)))?.failures ?? [];
-  return project.memory.withIndex((index) => tiedTo(index, task.request, baseline.command, failures));
-}
-
-async function tiedTo(index: WordIndex, request: string, command: string, failures: Failure[]): Promise<FaultTests> {
+export async function faultTestsOf(run: RunContext, index: WordIndex, baseline: CommandResult): Promise<FaultTests> {
+  const [{ request }, { command }] = [run.task, baseline];
   const paths = index.files.map(({ path }) => path);
   const isQuoted = request.includes(command);
   const query = parseQuery(request.replaceAll(command, ""));
@@ -41,7 +35,7 @@ async function tiedTo(index: WordIndex, request: string, command: string, failur
   const symbols = names.filter((name) => index.definitionsNamed(name).length > 0);
 
   const tests = [];
-  for (const [at, failure] of failures.entries())
+  for (const [at, failure] of failuresIn(outputOf(run, baseline)).entries())
     tests.push({ name: failure.name, ...(await wordsOfTest(index, at < MOST_READ ? paths : [], failure)) });
   const bySymbol = tests.filter(({ own }) => symbols.some((symbol) => own.has(symbol)));
   if (isQuoted && bySymbol.length > 0) return { names: bySymbol.map(({ name }) => name), isCertain: true };
@@ -55,7 +49,7 @@ async function tiedTo(index: WordIndex, request: string, command: string, failur
 }
 
 /** `own` has the words of a failure, of its test and of the helpers that the test calls; `inFile` those of the test's file. */
-async function wordsOfTest(index: WordIndex, paths: string[], { name, body }: Failure) {
+async function wordsOfTest(index: WordIndex, paths: string[], { name, body }: TestFailure) {
   const output = [name, ...body].join("\n");
   const [test] = await failingTests(index, namedFiles(parseQuery(output), paths), output);
   const file = (test && readText(index.root, test.path)) ?? "";

@@ -1,14 +1,15 @@
 import { bytesOf } from "../../context/blocks.ts";
 import { clip } from "../../context/budget.ts";
 import { diffParts } from "../../context/diff-parts.ts";
-import { type Case, evaluatorBlocks, type Ruling, readVerdict, verdictFormat } from "../../context/evaluator.ts";
+import { evaluatorBlocks, type Ruling, readVerdict, type Submission, verdictFormat } from "../../context/evaluator.ts";
 import { standing } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import type { Failure, Verdict } from "../../task/events.ts";
-import type { Criterion } from "../../task/plan.ts";
-import type { Task } from "../../task/state.ts";
+import { type Criterion, criterionOfCheck } from "../../task/plan.ts";
 import { windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
+import { faultOf } from "../step/fault.ts";
+import { checkCriteria } from "./proof.ts";
 import { changesNoFile, diffOf, type Subject } from "./subject.ts";
 
 const TRIES = 2;
@@ -23,7 +24,7 @@ const UNJUDGED: Failure = {
   signature: "unjudged",
 };
 
-/** The evaluator's word on the criteria that no check proves. */
+/** The evaluator's verdicts on the criteria that no check proves. */
 export async function judge(
   run: Run,
   subject: Subject,
@@ -31,9 +32,23 @@ export async function judge(
   evidence: string[],
   stillFailing: string[],
 ): Promise<{ verdicts: Verdict[]; failure?: Failure; excusesTests: boolean }> {
-  const one = { ...caseOf(run.task, subject, open, evidence), stillFailing };
+  const { request, userMessages, earlier, checks } = run.task;
+  const { own, diff, answer } = subject;
+  const before = earlier.at(-1);
+  const isRequest = ({ text, check }: Criterion) => own || text === request || checks.includes(check ?? "");
+  const work: Submission = {
+    request: before ? `${request}\n(It follows the request: ${clip(before.request, 600)})` : request,
+    userMessages,
+    step:
+      own && [own.spec.goal, own.spec.hypothesis && `Afterwards: ${own.spec.hypothesis}`].filter(Boolean).join("\n"),
+    criteria: open.map((criterion) => (isRequest(criterion) ? "" : criterion.text)),
+    evidence,
+    stillFailing,
+    diff,
+    answer: changesNoFile(diff) ? answer || "(none)" : "",
+  };
   let ruling: Ruling | undefined;
-  while (!ruling) ruling = await judgeInParts(run, subject.by, one, withEarlierWork(run, subject, one));
+  while (!ruling) ruling = await judgeInParts(run, subject, work);
   const { met, reason } = ruling;
   const blamed = open.filter((_, index) => ruling.unmet.includes(index + 1));
   const verdicts = open.map((verdict): Verdict => {
@@ -54,31 +69,11 @@ export async function judge(
   return { verdicts, failure, excusesTests: ruling.excusesTests };
 }
 
-function caseOf(
-  { request, userMessages: words, earlier, checks }: Task,
-  { own, diff, answer }: Subject,
-  open: Criterion[],
-  evidence: string[],
-): Omit<Case, "stillFailing"> {
-  const before = earlier.at(-1);
-  const isRequest = ({ text, check }: Criterion) => own || text === request || checks.includes(check ?? "");
-  return {
-    request: before ? `${request}\n(It follows the request: ${clip(before.request, 600)})` : request,
-    words,
-    step:
-      own && [own.spec.goal, own.spec.hypothesis && `Afterwards: ${own.spec.hypothesis}`].filter(Boolean).join("\n"),
-    criteria: open.map((criterion) => (isRequest(criterion) ? "" : criterion.text)),
-    evidence,
-    diff,
-    answer: changesNoFile(diff) ? answer || "(none)" : "",
-  };
-}
-
 /**
- * A step's case with the work of the steps before it above its own. The final audit will read all of that again, so on a
- * server that keeps the evaluator's prompt beside the executor's, it is then read only once.
+ * A step's submission with the diff of the earlier steps above its own. The final audit will read all of that again,
+ * so on a server that keeps the evaluator's prompt beside the executor's, it is then read only once.
  */
-function withEarlierWork(run: Run, { own, diff }: Subject, one: Case): Case | undefined {
+function withEarlierWork(run: Run, { own, diff }: Subject, work: Submission): Submission | undefined {
   const { requests, changeSets, steps, plan } = run.task;
   if (!own || own.parent !== undefined || changesNoFile(diff) || plan.criteria.every(({ check }) => check))
     return undefined;
@@ -91,35 +86,34 @@ function withEarlierWork(run: Run, { own, diff }: Subject, one: Case): Case | un
   // In a file that others changed too, the sum would hide what this step took away.
   if (!keepsBoth || diff.some(({ path }) => theirs.has(path))) return undefined;
   const finished = changeSets.filter(({ step = "" }) => step === own.spec.id || steps.get(step)?.status !== "running");
-  const step = `${one.step}\nIt changed ${someOf(
-    diff.map(({ path }) => path),
-    20,
-  )}. The rest is earlier work.`;
-  return { ...one, step, diff: diffOf(run, finished) };
+  const paths = diff.map(({ path }) => path);
+  const step = `${work.step}\nIt changed ${someOf(paths, 20)}. The rest is earlier work.`;
+  return { ...work, step, diff: diffOf(run, finished) };
 }
 
 /** Undefined if the server's window turned out smaller, so that the parts must be cut anew. */
-async function judgeInParts(run: Run, step: string | undefined, own: Case, wider?: Case): Promise<Ruling | undefined> {
+async function judgeInParts(run: Run, subject: Subject, own: Submission): Promise<Ruling | undefined> {
+  const [step, wider] = [subject.by, withEarlierWork(run, subject, own)];
   const model = await run.inference.modelFor("evaluating", run.task.steps.get(step ?? ""));
   const { bytes } = model.budget;
-  const roomIn = (one: Case) =>
-    bytes - bytesOf(evaluatorBlocks(one, { text: ".", number: 1, of: 2, notes: [] }, bytes));
-  const one = wider && roomIn(wider) > bytes / 2 && partsOf(wider, roomIn(wider)).length === 1 ? wider : own;
-  const room = roomIn(one);
+  const roomIn = (work: Submission) =>
+    bytes - bytesOf(evaluatorBlocks(work, { text: ".", number: 1, of: 2, notes: [] }, bytes));
+  const work = wider && roomIn(wider) > bytes / 2 && partsOf(wider, roomIn(wider)).length === 1 ? wider : own;
+  const room = roomIn(work);
   if (room - bytes / 8 < LEAST_PART_BYTES) throw windowTooSmall(model, bytes - room + LEAST_PART_BYTES);
-  const whole = partsOf(one, room);
-  const parts = whole.length === 1 ? whole : partsOf(one, room - bytes / 8 - 100);
+  const whole = partsOf(work, room);
+  const parts = whole.length === 1 ? whole : partsOf(work, room - bytes / 8 - 100);
 
   const notes: string[] = [];
   let ruling: Ruling | undefined;
   for (const [index, text] of parts.entries()) {
-    const blocks = evaluatorBlocks(one, { text, number: index + 1, of: parts.length, notes }, bytes);
+    const blocks = evaluatorBlocks(work, { text, number: index + 1, of: parts.length, notes }, bytes);
     ruling = undefined;
     for (let tries = 0; tries < TRIES && !ruling; tries++) {
       run.safePoint();
       // A reply with no verdict has most often spent itself on thinking.
       const reasoning = tries > 0 ? "off" : undefined;
-      const reply = await run.inference.ask(model, { step, blocks, format: verdictFormat(one), reasoning });
+      const reply = await run.inference.ask(model, { step, blocks, format: verdictFormat(work), reasoning });
       if (!reply) return undefined;
       ruling = readVerdict(reply.text);
     }
@@ -131,11 +125,31 @@ async function judgeInParts(run: Run, step: string | undefined, own: Case, wider
   return ruling ?? NO_VERDICT;
 }
 
-function partsOf({ diff, request }: Case, maxBytes: number): string[] {
+function partsOf({ diff, request }: Submission, maxBytes: number): string[] {
   if (diff.length === 0) return [""];
   for (let chars = maxBytes; ; chars *= 0.7) {
     const parts = diffParts(diff, Math.floor(chars), request);
     if (parts.every((part) => Buffer.byteLength(part) <= maxBytes))
       return parts.length > 0 ? parts : ["(only file modes changed)"];
   }
+}
+
+/** A model that slips with tools also judges little better than chance, so tests decide where they can. */
+export async function isJudgeWeak(run: Run, { by = "" }: Subject): Promise<boolean> {
+  return (await run.inference.modelFor("evaluating", run.task.steps.get(by))).slips.toolUse === "slipping";
+}
+
+/**
+ * In place of a weak judge, the test command that the request quotes counts as its `--check`, if its tests showed the
+ * fault. The verdict names that command and not the request, since no more is known.
+ */
+export async function provedByQuotedTests(run: Run, subject: Subject): Promise<Verdict | undefined> {
+  const { task } = run;
+  const step = task.steps.get(subject.by ?? "");
+  if (!step || task.userMessages.length > 0 || subject.criteria.some(({ text }) => text !== task.request))
+    return undefined;
+  const fault = (await isJudgeWeak(run, subject)) ? await faultOf(run, step) : undefined;
+  if (!fault?.tests || !task.request.includes(fault.check.command)) return undefined;
+  const [checked] = await checkCriteria(run, { ...subject, criteria: [criterionOfCheck(fault.check.command)] });
+  return checked?.status === "proved" ? { ...checked.verdict, status: "proved" } : undefined;
 }

@@ -40,4 +40,7 @@ export const maskedDiffs = ({ project, mask }: Run, changes: Change[]): FileDiff
     after: file.after && mask(file.after),
   }));
 
-export const changesNoFile = (diff: FileDiff[]): boolean => diff.every(({ path }) => path.startsWith("artifact:"));
+/** The diff without its artifacts. */
+export const filesIn = (diff: FileDiff[]): FileDiff[] => diff.filter(({ path }) => !path.startsWith("artifact:"));
+
+export const changesNoFile = (diff: FileDiff[]): boolean => filesIn(diff).length === 0;

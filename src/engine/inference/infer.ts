@@ -15,11 +15,10 @@ import type { ModelFacts, StepState, Task } from "../../task/state.ts";
 import { toolSpecsOf } from "../../tools/tools.ts";
 import { Halt, type RunContext } from "../run-context.ts";
 import { Images } from "../step/images.ts";
-import { lessonOf, tokensSeenIfCut } from "./misfit.ts";
-import type { Model } from "./model.ts";
+import { factsFromOverflow, type Model, tokensSeenIfCut } from "./model.ts";
 import { SlipRecord } from "./slips.ts";
 
-export interface ModelRequest extends Partial<Omit<ReplyOptions, "thinkingTokens">> {
+interface ModelRequest extends Partial<Omit<ReplyOptions, "thinkingTokens">> {
   step?: string;
   blocks: Block[];
   /** How many of the person's messages the blocks hold. */
@@ -130,7 +129,7 @@ export class Inference {
         return void this.run.warnOnce(`The server refuses ${error.field}, so Loa asks without it.`);
       if (error instanceof ToolsUnsupported) return this.#learn(model, { textTools: true }, error.message);
       if (error instanceof Overflow)
-        return this.#learn(model, lessonOf(error, budget, bytes, maxTokens), error.message);
+        return this.#learn(model, factsFromOverflow(error, budget, bytes, maxTokens), error.message);
       // Servers word their refusal of images in many ways. If the fault is another, the next request shows it.
       if (error instanceof EndpointError && error.kind === "request" && blocks.some((block) => "image" in block)) {
         return void this.images.refusedBy(info.name, error.message);

@@ -3,7 +3,7 @@
  * its prompt, an edit written as prose or a tool that does not exist. A wrong fix is no slip.
  */
 import { join } from "node:path";
-import { UserError } from "../../base/user-error.ts";
+import { asUserError } from "../../base/user-error.ts";
 import { readSmallFile, stateFolder, writePrivateFile } from "../../config/files.ts";
 import type { Settings } from "../../config/keys.ts";
 import { sha256 } from "../../journal/journal.ts";
@@ -49,7 +49,7 @@ export class SlipRecord {
       writePrivateFile(this.#file, String(balance));
     } catch (error) {
       // On a full disk the run goes on, and the next one learns this again.
-      if (!(error instanceof UserError)) throw error;
+      asUserError(error);
     }
   }
 }

@@ -3,7 +3,7 @@
 import { countLines } from "../../files/diff.ts";
 import { redactor } from "../../secrets/mask.ts";
 import { rolledBackPaths } from "../../task/changes.ts";
-import { count, headline } from "../../task/describe.ts";
+import { count, flagged, headline } from "../../task/describe.ts";
 import { describeTries, summaryOf, verdictsOf } from "../../task/report.ts";
 import { planSteps, type Task } from "../../task/state.ts";
 import { fileDiffs } from "../changes/file-diffs.ts";
@@ -54,7 +54,10 @@ export function markdownReport(project: Project, task: Task, { brief = false } =
     const how = `${check && !text.includes(check) ? `${code(mask(check))} ` : ""}${line(evidence)}`;
     return `**${status}**: ${line(text)} (${how})`;
   });
-  const flags = (task.audit?.flags ?? []).map(({ path, detail }) => `${path && `${code(path)}: `}${line(detail)}`);
+  const flags = (task.audit?.flags ?? []).map((flag) => {
+    const place = flagged(flag);
+    return `${place ? `${code(place)}: ` : ""}${line(flag.detail)}`;
+  });
   const steps = planSteps(task).map(({ spec, status }) => `${code(spec.id)}, ${status}: ${line(spec.goal)}`);
   const changes = shownChanges(project.checkpoints, task.changeSets);
   const files = changes.slice(0, MOST_LISTED).flatMap((change) =>

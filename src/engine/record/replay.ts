@@ -25,12 +25,6 @@ export function verify(journal: Journal, task: string): Verification {
 
 /** Yields after each event and each request, so that a server can answer others meanwhile. */
 export function* verifying(journal: Journal, task: string): Generator<void, Verification> {
-  const chain = yield* verifyingChain(journal, task);
-  const { requests, faults } = yield* verifyingRequests(journal, task);
-  return { events: chain.events, requests, head: chain.head, faults: [...chain.faults, ...faults] };
-}
-
-function* verifyingChain(journal: Journal, task: string) {
   const faults: string[] = [];
   let last = { seq: 0, hash: "" };
   const missing = (to: number) =>
@@ -45,11 +39,7 @@ function* verifyingChain(journal: Journal, task: string) {
   if (head && head.seq > last.seq && journal.rows(task, last.seq).next().done) faults.push(missing(head.seq));
   else if (!head || (head.seq === last.seq && head.hash !== last.hash) || head.seq < last.seq)
     faults.push("The record's end was changed.");
-  return { events: last.seq, head: last.hash, faults };
-}
 
-function* verifyingRequests(journal: Journal, task: string) {
-  const faults: string[] = [];
   const requests = journal.ofType<RequestSent>("request", task);
   const lastOfStep = new Map<string | undefined, { seq: number; blocks: Block[] }>();
   for (const [index, request] of requests.entries()) {
@@ -68,7 +58,7 @@ function* verifyingRequests(journal: Journal, task: string) {
     }
     yield;
   }
-  return { requests: requests.length, faults };
+  return { events: last.seq, requests: requests.length, head: last.hash, faults };
 }
 
 /** The blocks of the request that was recorded as event `seq`. */
