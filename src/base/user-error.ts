@@ -1,6 +1,12 @@
 /** A fault that a person can mend. Its message names the cause and the next move, and is shown with no stack trace. */
 export class UserError extends Error {}
 
+/** For a `catch` that handles only a `UserError`: any other error is thrown on. */
+export function asUserError(error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  throw error;
+}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** The result, or undefined if there is a fault: a file may go, or be closed to this user, while it is looked at. */

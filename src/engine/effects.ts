@@ -13,7 +13,6 @@ import { assessCommand } from "../risk/assess.ts";
 import { namedBy } from "../risk/touches.ts";
 import { Jobs } from "../shell/jobs.ts";
 import { runCommand } from "../shell/process.ts";
-import { ProcessTree } from "../shell/process-tree.ts";
 import type { Confinement } from "../shell/sandbox/confine.ts";
 import { parsePlain } from "../syntax/command.ts";
 import type { CommandResult, CommandStart, TaskEvent } from "../task/events.ts";
@@ -132,7 +131,6 @@ export class Effects {
       root: this.run.project.root,
       timeoutMs: this.run.settings.command_timeout_seconds * 1000,
       signal: this.run.signal,
-      supervise: () => new ProcessTree(),
       mask: this.run.mask,
       warn: (text) => this.run.log.record({ type: "warned", text }),
     });

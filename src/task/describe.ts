@@ -1,4 +1,4 @@
-import type { NarrowQuestion, Question, TaskEvent } from "./events.ts";
+import type { Flag, NarrowQuestion, Question, TaskEvent } from "./events.ts";
 import { headlineOf } from "./older-records.ts";
 
 /** The first line of a text, cut to a length that suits a list. */
@@ -13,6 +13,9 @@ export const count = (number: number, noun: string, plural = `${noun}s`): string
 /** "a, b and 7 more" */
 export const someOf = (items: string[], most: number): string =>
   items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
+
+/** The file or the command that a flag is about. */
+export const flagged = ({ path, command }: Flag): string | undefined => path ?? command;
 
 export function duration(ms: number): string {
   const [seconds, minutes] = [Math.round(ms / 1000), Math.floor(ms / 60_000)];

@@ -2,6 +2,7 @@
 
 import type { Change, FolderChange } from "../files/types.ts";
 import type { Reply } from "../model/types.ts";
+import type { FAILURE_KINDS, Route } from "./failure-kinds.ts";
 import type { Aftermath } from "./losses.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
 
@@ -9,7 +10,6 @@ export const MODES = ["auto", "fast", "planned"] as const;
 export type Mode = (typeof MODES)[number];
 export type Role = "planning" | "executing" | "evaluating";
 export type Ending = "done" | "not_done" | "waiting" | "paused" | "stopped" | "error";
-export type Route = "repair" | "rollback" | "retry" | "widen" | "escalate" | "clarify" | "replan" | "fail";
 
 /** `whole` answers for the entire task and is evaluated by the final audit; `work` is a step of a plan. */
 export type StepKind = "whole" | "work" | "planning";
@@ -127,22 +127,16 @@ export interface Verdict extends Criterion {
   output?: number;
 }
 
+/** Something for a person to look at: in a file, in the tests that a command ran, or in the work as a whole. */
 export interface Flag {
   kind: string;
-  path: string;
+  path?: string;
+  command?: string;
   detail: string;
 }
 
 export interface Failure {
-  /**
-   * - `unmet`: a check or the evaluator rejects the work. Several failures of different kinds count as this.
-   * - `unrunnable`: the shell could not find or start the check, before the work and after it.
-   * - `unjudged`: the evaluator gave no verdict.
-   * - `stuck`: the model repeats itself, or has stopped acting.
-   * - `slipping`: the model cannot handle the tools, and can be asked without them.
-   * - `limit`: the attempt has used all its turns.
-   */
-  kind: "unmet" | "unrunnable" | "unjudged" | "stuck" | "slipping" | "limit";
+  kind: keyof typeof FAILURE_KINDS;
   findings: string;
   /** The sentence with which `findings` begins, if it goes on to quote a command's output. */
   headline?: string;

@@ -1,6 +1,7 @@
 import { stepOf } from "./describe.ts";
 import { childStep } from "./fan-out.ts";
 import type { TaskEntry } from "./fold.ts";
+import { withCommand } from "./older-records.ts";
 import { checksOf, criterionOfCheck, type Plan } from "./plan.ts";
 import { childrenOf, isFinished, newStep, openAttempt, type StepState, type StepStatus, type Task } from "./state.ts";
 
@@ -44,8 +45,8 @@ export function foldPlan(task: Task, event: TaskEntry): void {
       if (step) step.status = "running";
       break;
     case "evaluated":
-      if (step) Object.assign(step, { verdicts: event.verdicts, flags: event.flags });
-      if (event.audit) task.audit = { verdicts: event.verdicts, flags: event.flags };
+      if (step) Object.assign(step, { verdicts: event.verdicts, flags: event.flags.map(withCommand) });
+      if (event.audit) task.audit = { verdicts: event.verdicts, flags: event.flags.map(withCommand) };
       break;
     case "step_failed":
       if (step && event.route !== "repair") step.route = event.route;

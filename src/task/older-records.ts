@@ -1,9 +1,15 @@
 /** Earlier releases stored some facts only as sentences. Nothing else reads a sentence that Loa wrote. */
 
 import { parseJson } from "../config/kinds.ts";
-import type { AllUses, CallResult, Failure, Snippet } from "./events.ts";
+import type { AllUses, CallResult, Failure, Flag, Snippet } from "./events.ts";
 
 export const headlineOf = ({ headline, findings }: Failure): string => headline ?? findings.replace(/:\n.*/s, "");
+
+/** A flag's `path` once held the command whose tests it was about, or was empty. */
+export function withCommand({ path, ...flag }: Flag): Flag {
+  if (!path) return flag;
+  return flag.kind === "tests-fail" || flag.kind === "fewer-tests" ? { ...flag, command: path } : { ...flag, path };
+}
 
 export const allUsesOf = ({ allUses, reason }: Snippet): AllUses[] =>
   allUses ??

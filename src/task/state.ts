@@ -3,6 +3,7 @@
 import type { Change, FolderChange } from "../files/types.ts";
 import type { Call, Reply, Usage } from "../model/types.ts";
 import type * as Event from "./events.ts";
+import type { Route } from "./failure-kinds.ts";
 import type { Aftermath } from "./losses.ts";
 import type { Plan, Step } from "./plan.ts";
 
@@ -34,7 +35,7 @@ export interface Turn extends Pick<Reply, "text" | "reasoning" | "end">, Omit<Ev
 }
 
 export interface RecordedFailure extends Event.Failure {
-  route: Event.Route;
+  route: Route;
   /** The attempt's number, from 1, and how many turns it had taken. */
   number: number;
   turns: number;
@@ -92,7 +93,7 @@ export interface StepState {
   /** The number of the attempt whose changes were put back as the best. */
   restored?: number;
   /** The recovery that is chosen and not yet carried out. */
-  route?: Event.Route;
+  route?: Route;
   baseline?: Event.CommandResult;
   changeSets: ChangeSet[];
   facts: string[];

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { describeEvent } from "../../src/task/describe.ts";
-import { withSubject } from "../../src/task/older-records.ts";
+import { withCommand, withSubject } from "../../src/task/older-records.ts";
 
 test.each([
   ["patch_file", true, "edited a.py, b.py +3 -1", { subject: "a.py, b.py", lines: { added: 3, removed: 1 } }],
@@ -16,4 +16,12 @@ test("a failure that was stored with no headline is told without its output", ()
   expect(describeEvent({ type: "step_failed", step: "main", failure, route: "repair" })).toBe(
     "Not done. `make` fails. The model is told.",
   );
+});
+
+test.each([
+  ["tests-fail", "npm test", { command: "npm test" }],
+  ["syntax", "a.py", { path: "a.py" }],
+  ["no-change", "", {}],
+])("a flag of kind %s that was stored with the path %j tells a file from a command", (kind, path, facts) => {
+  expect(withCommand({ kind, path, detail: "" })).toEqual({ kind, detail: "", ...facts });
 });

@@ -1,5 +1,5 @@
 /** One step: what it is to do, its attempts or files, its changes and its verdict. */
-import { count } from "../../src/task/describe.ts";
+import { count, flagged } from "../../src/task/describe.ts";
 import { childrenOf, isFinished, type StepState } from "../../src/task/state.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
 import { Markdown } from "../code/markdown.tsx";
@@ -146,11 +146,11 @@ function Verdicts({ shown, step }: { shown: Shown; step: StepState }) {
       {isCurrent && verdicts.map((verdict) => <VerdictRow verdict={verdict} output={outputLink(shown)} />)}
       {isCurrent &&
         flags
-          .filter(({ path }) => path)
+          .filter(flagged)
           .slice(0, 10)
-          .map(({ path, detail }) => (
+          .map((flag) => (
             <p>
-              <Icon shape="flag" /> <code>{path}</code> {detail}
+              <Icon shape="flag" /> <code>{flagged(flag)}</code> {flag.detail}
             </p>
           ))}
       {status === "done" && result?.summary && !step.children && (

@@ -1,10 +1,9 @@
 import { UserError } from "../../base/user-error.ts";
 import { storeIsTrusted } from "../../config/trust.ts";
 import { heldFiles } from "../../engine/changes/held-files.ts";
-import { releaseReserve } from "../../engine/full-disk.ts";
 import type { Project } from "../../engine/project.ts";
 import { findTask, listTasks, openTask } from "../../engine/tasks.ts";
-import { deleteTasks } from "../../engine/upkeep.ts";
+import { deleteTasks, releaseReserve } from "../../engine/upkeep.ts";
 import { isInHistory } from "../../git/history.ts";
 import { count, headline, someOf } from "../../task/describe.ts";
 import { defineCommand, EXIT, wholeNumber } from "../command.ts";

@@ -4,7 +4,7 @@ import { MIXED, shownChanges } from "../../engine/changes/own-changes.ts";
 import type { Project } from "../../engine/project.ts";
 import { countLines } from "../../files/diff.ts";
 import { hasWork, netChanges, rolledBackPaths } from "../../task/changes.ts";
-import { count, duration, headline, someOf } from "../../task/describe.ts";
+import { count, duration, flagged, headline, someOf } from "../../task/describe.ts";
 import { describeTries, statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
 import { isBlocked } from "../../task/schedule.ts";
 import { planSteps, type Task, unanswered } from "../../task/state.ts";
@@ -52,7 +52,7 @@ function criteria(task: Task, paint: Paint): string[] {
     const how = check && !text.includes(check) ? `\`${check}\` ${evidence}` : evidence;
     return `  ${paint(MARKS[status][0], MARKS[status][1])}  ${paint("plain", headline(text))}\n${paint("dim", indent(how, " ".repeat(12)))}`;
   });
-  const flags = (task.audit?.flags ?? []).filter(({ path }) => path).slice(0, FILES_LISTED);
+  const flags = (task.audit?.flags ?? []).filter(flagged).slice(0, FILES_LISTED);
   const isUntested = task.tests?.length === 0 && task.checks.length > 0 && hasWork(task.changeSets);
   const untested = isUntested
     ? [paint("dim", "  No other test was run. The setting `checks` adds the project's tests.")]
@@ -60,7 +60,7 @@ function criteria(task: Task, paint: Paint): string[] {
   return [
     ...verdicts,
     ...untested,
-    ...flags.map(({ path, detail }) => paint("plain", `  ⚑ look at ${path}: ${detail}`)),
+    ...flags.map((flag) => paint("plain", `  ⚑ look at ${flagged(flag)}: ${flag.detail}`)),
   ];
 }
 

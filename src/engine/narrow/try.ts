@@ -1,12 +1,12 @@
 /** A narrow try: one question with no tools, whose answer becomes an edit for the checks to judge. */
 
-import { distinctFailures } from "../../checks/digest/failures.ts";
-import { parseTestRun, plainText } from "../../checks/test-runs/output.ts";
+import { distinctFailures } from "../../checks/digest/test-output.ts";
 import { isTestPath } from "../../checks/test-runs/path.ts";
+import { failuresIn } from "../../checks/test-runs/read.ts";
 import { bytesOf } from "../../context/blocks.ts";
 import { type Budget, clip, shareOf } from "../../context/budget.ts";
+import type { PromptInput } from "../../context/head.ts";
 import { narrowBlocks, narrowFormat } from "../../context/narrow.ts";
-import type { PromptInput } from "../../context/prompt-input.ts";
 import { objectIn } from "../../context/reply-format.ts";
 import { indentOf, movedTo } from "../../edit/indent.ts";
 import { joinLines, splitLines } from "../../files/text.ts";
@@ -66,9 +66,7 @@ export async function nextNarrowTry(run: Run, step: StepState, model: Model): Pr
 /** One failing test is enough to ask about, and the checks will tell of the rest. */
 function firstFailure(run: Run, { check, tests }: Fault, budget: Budget): string {
   const output = outputOf(run, check).replaceAll(`${run.project.root}/`, "");
-  const failure = parseTestRun(splitLines(plainText(output)))?.failures.find(
-    ({ name }) => tests?.includes(name) ?? true,
-  );
+  const failure = failuresIn(output).find(({ name }) => tests?.includes(name) ?? true);
   const text = failure
     ? distinctFailures([failure]).flat().join("\n")
     : `\`${check.command}\`: ${endingOf(check)}\n${check.digest}`;

@@ -3,7 +3,8 @@
 import { DECIDE_ALONE, replanIt } from "../../context/prompts.ts";
 import { netChanges } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
-import type { Failure, Route, TaskEvent } from "../../task/events.ts";
+import type { Failure, TaskEvent } from "../../task/events.ts";
+import { FAILURE_KINDS, type Route } from "../../task/failure-kinds.ts";
 import { lastFailure, type RecordedFailure, type StepState, type Task, triesOf } from "../../task/state.ts";
 import { rollBack } from "../changes/undo.ts";
 import { ask } from "../person.ts";
@@ -14,25 +15,12 @@ import { bestTry, isSameWork, mayTryAgain, restore } from "./tries.ts";
 const REPAIRS_AN_ATTEMPT = 3;
 const PLANNINGS_A_TASK = 3;
 
-/**
- * The routes that each kind of failure may take, in order. `takesBack` says which of them roll the work back.
- * The kind comes from `evaluation/`, and `review.ts` turns it into `slipping` where a narrow try can follow.
- */
-const ROUTES: Record<Failure["kind"], Route[]> = {
-  unmet: ["repair", "rollback", "retry", "escalate", "widen", "clarify", "replan"],
-  unrunnable: ["repair", "clarify"],
-  unjudged: [],
-  stuck: ["escalate", "clarify", "rollback"],
-  slipping: ["retry"],
-  limit: ["replan", "escalate"],
-};
-
 /** An attempt that needed more turns than this to come to its check is too dear to make again and again. */
 const TURNS_OF_A_TRY = 2;
 
 /** Records a failure with the first route that is still open to it. */
 export function fail(run: Run, step: StepState, failure: Failure, ...before: TaskEvent[]): void {
-  const route = ROUTES[failure.kind].find((route) => isOpenRoute(run, step, failure, route)) ?? "fail";
+  const route = FAILURE_KINDS[failure.kind].routes.find((route) => isOpenRoute(run, step, failure, route)) ?? "fail";
   run.log.record(...before, { type: "step_failed", step: step.spec.id, failure, route });
 }
 
@@ -96,7 +84,7 @@ export function freshId(task: Task, stem: string): string {
 
 /** The best try, at the points where a step stops trying afresh. Other steps must not build on one that fails its check. */
 function tryToKeep(step: StepState, failure: Failure, route: Route): RecordedFailure | undefined {
-  const best = failure.kind === "unmet" || failure.kind === "stuck" ? bestTry(step) : undefined;
+  const best = FAILURE_KINDS[failure.kind].blamesWork ? bestTry(step) : undefined;
   const isEnd = route === "replan" || route === "fail";
   return route === "widen" || (isEnd && (step.kind === "whole" || best?.keepsWork)) ? best : undefined;
 }
@@ -105,7 +93,7 @@ function tryToKeep(step: StepState, failure: Failure, route: Route): RecordedFai
 function takesBack(step: StepState, failure: Failure, route: Route): boolean {
   // The routes `rollback`, `retry` and `widen` always start afresh.
   if (route !== "replan" && route !== "fail" && route !== "escalate") return true;
-  const isWrong = (failure.kind === "unmet" || failure.kind === "stuck") && mayTakeBack(step, failure);
+  const isWrong = FAILURE_KINDS[failure.kind].blamesWork && mayTakeBack(step, failure);
   return isWrong && (route === "escalate" || step.kind === "work");
 }
 

@@ -1,7 +1,6 @@
-import { assemble } from "../../context/assemble.ts";
-import { type Block, bodyOf, bytesOf } from "../../context/blocks.ts";
-import { planCompaction } from "../../context/compaction.ts";
-import type { PromptInput } from "../../context/prompt-input.ts";
+import { assemble, planCompaction } from "../../context/assemble.ts";
+import { bytesOf } from "../../context/blocks.ts";
+import type { PromptInput } from "../../context/head.ts";
 import type { WasteLimits } from "../../model/waste.ts";
 import { type Attempt, endedInRetry, type StepState } from "../../task/state.ts";
 import { MALFORMED_OPENING } from "../../tools/files/edit-script.ts";
@@ -47,7 +46,7 @@ export async function think(run: Run, step: StepState, attempt: Attempt): Promis
     offersTools: true,
     reasoning: attempt.turns.at(-1)?.end === "thinking" ? "off" : undefined,
     temperature: endedInRetry(step.attempts.at(-2)) ? VARIED_TEMPERATURE : undefined,
-    limits: await wasteLimits(run, step, model, blocks),
+    limits: await wasteLimits(run, step, model),
     async understand(reply) {
       const understood = await understand(run, step, attempt, reply);
       model.slips.slipped(understood.slips ?? 0);
@@ -56,11 +55,10 @@ export async function think(run: Run, step: StepState, attempt: Attempt): Promis
   });
 }
 
-async function wasteLimits(run: Run, step: StepState, model: Model, blocks: Block[]): Promise<WasteLimits> {
-  const prompt = bodyOf(blocks, { model: model.info.name }).messages.find(({ role }) => role === "user")?.content;
+async function wasteLimits(run: Run, step: StepState, model: Model): Promise<WasteLimits> {
   const awaitsChange = step.attempts.at(-1)?.edited.size === 0 && (await faultOf(run, step));
   return {
-    prompt: typeof prompt === "string" ? prompt : undefined,
+    stopsCopy: true,
     malformed: { tool: "patch_file", opening: MALFORMED_OPENING },
     proseChars: awaitsChange ? PROSE_CHARS[model.slips.toolUse] : undefined,
   };

@@ -2,7 +2,7 @@
 import { link } from "../../../views/links.ts";
 import { UserError } from "../../base/user-error.ts";
 import * as engine from "../../engine/actions.ts";
-import { steerWithFiles } from "../../engine/attach.ts";
+import { steerWithFiles } from "../../engine/actions.ts";
 import { redo, undo } from "../../engine/changes/undo.ts";
 import type { TaskLog } from "../../engine/task-log.ts";
 import { createTask } from "../../engine/tasks.ts";
