@@ -8,6 +8,9 @@ export function movedTo(indent: string, lines: string[]): string[] {
   return lines.map((line) => (line.trim() && line.startsWith(margin) ? indent + line.slice(margin.length) : line));
 }
 
+export const withoutMargin = (lines: string[], margin: string): string[] =>
+  lines.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line));
+
 function widthOf(indent: string, tab: number): number {
   return indent.replaceAll("\t", " ".repeat(tab)).length;
 }

@@ -1,10 +1,12 @@
+/** Finds an edit's old text in a file, forgiving its formatting, and says what is nearest to it if it is not there. */
+
 import { hunksOf } from "../files/diff.ts";
-import { lineStarts } from "../files/text.ts";
+import { capLine, lineStarts, splitLines } from "../files/text.ts";
 import type { Splice } from "../files/types.ts";
 import { indentOf, reindenter } from "./indent.ts";
 
 /** A place where the old text was found, and the new text as it should be written there. */
-export interface Match extends Splice {
+export interface TextMatch extends Splice {
   line: number;
 }
 
@@ -20,10 +22,10 @@ interface Span {
 }
 
 /**
- * The matches of the strictest reading of `old` that has any. `old` and `replacement` have LF endings.
- * Empty text has none. Matches do not overlap, except that a lone match is followed by one that overlaps it, if there is one.
+ * Looks for `old` exactly, then with any kind of quotes, then with any indentation, and returns the first matches found.
+ * Both texts have LF endings. A second match is returned even if it overlaps the first, since the place is then ambiguous.
  */
-export function findMatches(text: string, old: string, replacement: string): Match[] {
+export function findMatches(text: string, old: string, replacement: string): TextMatch[] {
   if (old === "") return [];
   const lines = text.split(/\r?\n/);
   const starts = lineStarts(text);
@@ -66,7 +68,7 @@ function isIndentedFor(indent: string, replacement: string): boolean {
   return second !== undefined && indentOf(second).length >= indent.length + Number(opensBlock);
 }
 
-/** Keeps the length, so offsets hold. */
+/** Replaces curly quotes. The text keeps its length, so offsets into it stay valid. */
 export function straightQuotes(text: string): string {
   return text.replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
 }
@@ -162,4 +164,66 @@ function asTheFileSpells(sent: string[], actual: string[], added: string[]): str
   }
   const bodies = (text + real.slice(at).join("")).split("\n");
   return added.map((line, index) => (line.trim() ? line.slice(0, line.search(/\S/)) + bodies[index] : line));
+}
+
+const SHOWN_LINES = 12;
+/** A line found more often than this, such as `}`, says nothing about the place. */
+const COMMON = 20;
+const LEAST_SHARE = 0.25;
+
+/** Says that `old` is not in `text`, and quotes the lines that the model most likely meant. */
+export function explainMiss(text: string, old: string): { error: string; lines?: number[] } {
+  const lines = splitLines(text);
+  const sent = splitLines(old);
+  const keys = lines.map(keyOf);
+  const wanted = sent.map(keyOf);
+  const top = alignByLines(keys, wanted) ?? alignByWords(keys, wanted);
+  if (top === undefined)
+    return { error: "the old text is not in it, nor anything like it. Read the file and copy the text from it." };
+
+  const wrong = wanted.findIndex((key, i) => key !== keys[top + i]);
+  const misindented = sent.findIndex((line, i) => line.trim() && indentOf(line) !== indentOf(lines[top + i] ?? ""));
+  const focus = Math.max(0, wrong >= 0 ? wrong : misindented);
+  const first = Math.max(0, top + (sent.length > SHOWN_LINES ? Math.max(0, focus - 2) : 0));
+  const shown = lines.slice(first, Math.min(first + SHOWN_LINES, Math.max(first, top + sent.length) + 1));
+  const cause =
+    wrong < 0 && misindented >= 0
+      ? `the old text is indented differently: line ${top + focus + 1} has ${describe(lines[top + focus])}, you sent ${describe(sent[focus])}`
+      : "the old text is not in it";
+  const listing = shown.map((line, i) => `${first + i + 1}|${capLine(line, 240)}`).join("\n");
+  return { error: `${cause}. Copy it from the nearest lines:\n${listing}`, lines: shown.map((_, i) => first + i + 1) };
+}
+
+function keyOf(line: string): string {
+  return straightQuotes(line.trim());
+}
+
+function describe(line = ""): string {
+  const indent = indentOf(line);
+  const tabs = indent.replaceAll(" ", "").length;
+  const count = (n: number, noun: string) => (n ? [`${n} ${noun}${n > 1 ? "s" : ""}`] : []);
+  return [...count(tabs, "tab"), ...count(indent.length - tabs, "space")].join(" and ") || "no indentation";
+}
+
+/** Each line that is in the file votes for the row where the quotation would then start; rare and long lines count most. */
+function alignByLines(keys: string[], wanted: string[]): number | undefined {
+  const rowsOf = Map.groupBy(keys.keys(), (row) => keys[row]);
+  const votes = new Map<number, number>();
+  for (const [i, key] of wanted.entries()) {
+    const rows = rowsOf.get(key) ?? [];
+    if (rows.length > COMMON || !/[\p{L}\p{N}]/u.test(key)) continue;
+    for (const row of rows) votes.set(row - i, (votes.get(row - i) ?? 0) + key.length / rows.length);
+  }
+  return [...votes].sort((a, b) => b[1] - a[1])[0]?.[0];
+}
+
+/** Places the quotation's longest line on the line that shares most of its words. */
+function alignByWords(keys: string[], wanted: string[]): number | undefined {
+  const wordsOf = (line: string) => new Set(line.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+  const longest = wanted.reduce((a, b) => (b.length > a.length ? b : a), "");
+  const target = wordsOf(longest);
+  const shareOf = (words: Set<string>) => words.intersection(target).size / (words.union(target).size || 1);
+  const shares = keys.map((key) => shareOf(wordsOf(key)));
+  const best = shares.reduce((most, share) => Math.max(most, share), LEAST_SHARE);
+  return best > LEAST_SHARE ? shares.indexOf(best) - wanted.indexOf(longest) : undefined;
 }

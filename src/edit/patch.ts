@@ -2,12 +2,24 @@
 
 import { isUtf8 } from "node:buffer";
 import { hunksOf } from "../files/diff.ts";
-import { capLine, decode, isBinary, lineStarts, splitLines, withLf } from "../files/text.ts";
+import { capLine, decode, isBinary, joinLines, lineStarts, splitLines, withLf } from "../files/text.ts";
 import type { Splice } from "../files/types.ts";
-import { findMatches, type Match } from "./match.ts";
-import { explainMiss } from "./miss.ts";
+import type { Lines } from "../syntax/folds.ts";
+import { explainMiss, findMatches, type TextMatch } from "./match.ts";
 
-/** The new bytes and how many places were edited, or a sentence for the model that names the next move, and the `lines` whose numbers it gives. */
+/** New lines for one place of a file. */
+export interface Edit {
+  path: string;
+  /** The place as it is written in a header: lines such as `12-14`, a symbol, or `end`. */
+  place: string;
+  /** Set if the place is given by line numbers. */
+  range?: Lines;
+  /** Whether the lines go in after the place, instead of replacing it. */
+  inserts: boolean;
+  lines: string[];
+}
+
+/** The new bytes and how many places were edited, or an `error` for the model with the `lines` that it mentions. */
 export type Patched = { bytes: Uint8Array; count: number } | { error: string; lines?: number[] };
 
 /** Replaces the one place where `old` is, or with `all` every place. Forgives formatting, never a different word. */
@@ -25,16 +37,13 @@ export function replaceText(bytes: Uint8Array, old: string, replacement: string,
   if (matches.length > 1 && !all) return explainSeveral(matches);
   const [{ start = 0, end = 0, line = 0 } = {}] = matches;
   if (!all && /\S\s+\S/.test(from) && [start, end].some((at) => isWithinWord(text, at))) {
-    return {
-      error: `the old text matches only part of a word, at line ${line}: ${capLine(splitLines(text)[line - 1]?.trim() ?? "", 200)}\nQuote whole words.`,
-      lines: [line],
-    };
+    const quoted = capLine(splitLines(text)[line - 1]?.trim() ?? "", 200);
+    const error = `the old text matches only part of a word, at line ${line}: ${quoted}\nQuote whole words.`;
+    return { error, lines: [line] };
   }
   const apart = matches.filter((match, i) => match.start >= (matches[i - 1]?.end ?? 0));
-  return applySplices(
-    bytes,
-    apart.map((match, i) => asWholeLines(text, match, apart[i - 1]?.end ?? 0)),
-  );
+  const splices = apart.map((match, i) => asWholeLines(text, match, apart[i - 1]?.end ?? 0));
+  return applySplices(bytes, splices);
 }
 
 /** `x = 1` is also found in `max = 10`. The letter of an escape such as `\n` belongs to no word. */
@@ -58,30 +67,20 @@ function asWholeLines(text: string, match: Splice, taken: number): Splice {
     : match;
 }
 
-/** Replaces lines `start` to `end` (1-based, inclusive). An empty replacement deletes them. */
-export function replaceLines(bytes: Uint8Array, start: number, end: number, replacement: string): Patched {
-  const text = decode(bytes);
-  const lines = splitLines(text);
-  if (!isWithin(start, 1, end) || !isWithin(end, start, lines.length)) {
-    return { error: `it has ${lines.length} lines, so ${start}-${end} is no range of it. Name lines that exist.` };
-  }
-  const starts = lineStarts(text);
-  const body = asSent(replacement);
-  const ending = body !== "" && end < starts.length ? "\n" : "";
-  return applySplices(bytes, [
-    { start: starts[start - 1] ?? 0, end: starts[end] ?? text.length, text: body.replace(/\n$/, "") + ending },
-  ]);
-}
-
-/** Inserts whole lines after `line`; 0 puts them at the top. */
-export function insertAfterLine(bytes: Uint8Array, line: number, added: string): Patched {
+/** Replaces a range of lines, counted from 1. An empty range, which ends before it starts, inserts after line `end`. */
+export function replaceLines(bytes: Uint8Array, { start, end }: Lines, lines: string[]): Patched {
   const text = decode(bytes);
   const count = splitLines(text).length;
-  if (!isWithin(line, 0, count)) return { error: `it has ${count} lines. Name a line from 0 to ${count}.` };
-  const body = asSent(added).replace(/\n$/, "");
-  const at = lineStarts(text)[line];
-  if (at === undefined) return applySplices(bytes, [{ start: text.length, end: text.length, text: `\n${body}` }]);
-  return applySplices(bytes, [{ start: at, end: at, text: `${body}\n` }]);
+  const inserts = start > end;
+  if (inserts && end > count) return { error: `it has ${count} lines. Name a line from 0 to ${count}.` };
+  if (start < 1 || end > count)
+    return { error: `it has ${count} lines, so ${start}-${end} is no range of it. Name lines that exist.` };
+  const starts = lineStarts(text);
+  const [from, to] = [starts[start - 1], starts[end]];
+  const body = asSent(joinLines(lines));
+  // A file that ends without a line break goes on doing so.
+  const written = to === undefined ? (inserts ? "\n" : "") + body.slice(0, -1) : body;
+  return applySplices(bytes, [{ start: from ?? text.length, end: to ?? text.length, text: written }]);
 }
 
 /** The bytes for a whole new content, with the BOM and line endings of the file that it replaces, if there is one. */
@@ -97,11 +96,7 @@ export function asSent(text: string): string {
   return withLf(text.replace(/^\uFEFF/, ""));
 }
 
-function isWithin(line: number, least: number, most: number): boolean {
-  return Number.isInteger(line) && line >= least && line <= most;
-}
-
-function explainSeveral(matches: Match[]): Patched {
+function explainSeveral(matches: TextMatch[]): Patched {
   const lines = [...new Set(matches.map((match) => match.line))];
   const listed = `${lines.slice(0, 10).join(", ")}${lines.length > 10 ? ", …" : ""}`;
   return {

@@ -1,11 +1,15 @@
 /** Every change to the project goes through here: the intent is recorded, then it happens, then its result is. */
 
-import { mkdirSync } from "node:fs";
+import { constants, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { UserError } from "../base/user-error.ts";
 import { digestOutput } from "../checks/digest/digest.ts";
 import { dropBytecode } from "../files/bytecode.ts";
 import type { Found } from "../files/checkpoints.ts";
 import { lastChangeOf } from "../files/file-state.ts";
+import { foldersMadeFor } from "../files/folders.ts";
+import { statIfThere } from "../files/paths.ts";
+import { scanFiles } from "../files/scan.ts";
 import { scratchCopy } from "../files/scratch.ts";
 import type { Change, FileState } from "../files/types.ts";
 import { McpServers } from "../mcp/servers.ts";
@@ -18,8 +22,9 @@ import type { Confinement } from "../shell/sandbox/confine.ts";
 import { parsePlain } from "../syntax/command.ts";
 import type { CommandResult, CommandStart, TaskEvent } from "../task/events.ts";
 import { checksOf } from "../task/plan.ts";
+import { pathsOf, type Write } from "../tools/tool.ts";
 import type { CheckWatch } from "./baselines/watch.ts";
-import { attributorOf, type Outset, outsetOf } from "./changes/attribution.ts";
+import { attribute, type Outset, outsetOf } from "./changes/attribution.ts";
 import type { Project } from "./project.ts";
 import type { RunContext } from "./run-context.ts";
 import type { TaskLog } from "./task-log.ts";
@@ -117,7 +122,7 @@ export class Effects {
       const own = [...task.changeSets, ...task.reverts].sort((a, b) => a.seq - b.seq).flatMap((each) => each.changes);
       const left = new Map(own.map(({ path, after }) => [path, after]));
       const others = changes.filter(({ path, after }) => !left.has(path) || left.get(path)?.hash !== after?.hash);
-      const paths = [...others.map(({ path }) => path), ...uncovered];
+      const paths = [...pathsOf(others), ...uncovered];
       if (paths.length > 0) log.record({ type: "changed_meanwhile", paths });
     });
   }
@@ -162,9 +167,8 @@ export async function endCommand(
   outset: Outset | undefined,
   narrow = (found: Found) => found,
 ): Promise<void> {
-  const attribute = attributorOf(project, result, outset);
   const record = (found: Found) => {
-    const own = attribute(narrow(found));
+    const own = attribute(project, result, narrow(found), outset);
     const { changes } = own;
     outdateCaches(project, found.changes);
     const { plan, tests = [] } = log.task;
@@ -175,6 +179,45 @@ export async function endCommand(
     log.record({ type: "command_ended", result, ...own, byProduct });
   };
   return result.readsOnly ? record({ changes: [], uncovered: [] }) : project.checkpoints.scan(record);
+}
+
+type EditIntent = Omit<TaskEvent & { type: "editing" }, "type" | "changes" | "folders">;
+
+/** Makes a tool's writes. Returns the paths that could not be written. The caller runs it through `exclusively`. */
+export function applyWrites(project: Project, log: TaskLog, intent: EditIntent, writes: Write[]): string[] {
+  const named = writes.map((write) => changeFor(project, write));
+  return applyEdit(project, log, intent, [...named, ...throughHardLinks(project, named)]);
+}
+
+/** Makes an edit's changes, and the folders that they need. */
+export function applyEdit(project: Project, log: TaskLog, intent: EditIntent, changes: Change[]): string[] {
+  const folders = foldersMadeFor(project.root, pathsOf(changes.filter(({ after }) => after)));
+  return applyChanges(project, log, { type: "editing", ...intent, changes, folders });
+}
+
+/** A file's hard links change with it. Undo must know of them, since a command may unlink them later. */
+function throughHardLinks({ root, checkpoints }: Project, changes: Change[]): Change[] {
+  const linked = new Map<number, Change>();
+  for (const change of changes) {
+    const stats = change.before && statIfThere(`${root}/${change.path}`);
+    if (stats && stats.nlink > 1) linked.set(stats.ino, change);
+  }
+  if (linked.size === 0) return [];
+  const named = new Set(pathsOf(changes));
+  return [...scanFiles(root)].flatMap(({ path, ino }) => {
+    const change = named.has(path) ? undefined : linked.get(ino);
+    return change && checkpoints.stateOf(path)?.hash === change.before?.hash ? { ...change, path } : [];
+  });
+}
+
+/** The file is looked at again here, since an approval or a check may have taken any time. */
+function changeFor({ checkpoints }: Project, { path, before, after }: Write): Change {
+  const now = checkpoints.stateOf(path);
+  if (now?.hash !== (before ? checkpoints.put(before) : undefined)) {
+    throw new UserError(`Nothing changed: ${path} was changed by someone else meanwhile. Read it again.`);
+  }
+  const mode = now?.mode ?? constants.S_IFREG | (0o666 & ~process.umask());
+  return { path, before: now, after: { hash: checkpoints.put(after), mode } };
 }
 
 /** Records the intent of these changes and makes them. Returns the paths that someone else had changed first. */
@@ -194,7 +237,7 @@ function finishChanges(project: Project, log: TaskLog): string[] {
 }
 
 function outdateCaches({ root, memory }: Project, changes: Change[]): void {
-  const paths = changes.map(({ path }) => path);
+  const paths = pathsOf(changes);
   dropBytecode(root, paths);
   if (paths.length > 0) memory.noteChange();
 }
@@ -204,14 +247,8 @@ export async function settleEffect(project: Project, log: TaskLog): Promise<void
   const { inDoubt, commands, updatedAt } = log.task;
   if (!inDoubt) return;
   if ("changes" in inDoubt) return void finishChanges(project, log);
-  const result: CommandResult = {
-    ...inDoubt.command,
-    exit: null,
-    ended: "interrupted",
-    ms: 0,
-    output: commands,
-    digest: "",
-  };
+  const ending = { exit: null, ended: "interrupted", ms: 0, output: commands, digest: "" } as const;
+  const result: CommandResult = { ...inDoubt.command, ...ending };
   const isNamed = namedBy(result.command);
   // Any time may have passed. What the command does not name, or was saved once its time was up, counts as a person's
   // work, and undo leaves it.
@@ -220,6 +257,6 @@ export async function settleEffect(project: Project, log: TaskLog): Promise<void
   await endCommand(project, log, result, undefined, ({ changes, uncovered, folders }) => ({
     folders: folders?.filter(({ path }) => isNamed(path)),
     changes: changes.filter(({ path }) => isOwn(path)),
-    uncovered: [...uncovered, ...changes.map(({ path }) => path).filter((path) => !isOwn(path))],
+    uncovered: [...uncovered, ...pathsOf(changes).filter((path) => !isOwn(path))],
   }));
 }

@@ -1,19 +1,21 @@
+/** `read_file`: files, places in them, and folders. */
+
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { messageOf, UserError } from "../base/user-error.ts";
+import { UserError } from "../base/user-error.ts";
 import { isPrivate } from "../files/paths.ts";
 import { hashOf } from "../files/store.ts";
 import { decode, splitLines } from "../files/text.ts";
+import type { Lines } from "../syntax/folds.ts";
 import { outline } from "../syntax/outline.ts";
-import { listParts, outlineOf, partsToList, spellLines, WHOLE_FILE_CHARS } from "./files/listing.ts";
-import { missing } from "./files/names.ts";
-import { artifactName, findSymbol, projectPath, readText } from "./files/open.ts";
-import { type Target, targetsIn } from "./files/read-targets.ts";
+import { listParts, outlineOf, parseLines, partsToList, spellLines, WHOLE_FILE_CHARS } from "./files/listing.ts";
+import { artifactName, existsIn, findSymbol, noSuchFile, projectPath, readTextBytes } from "./files/open.ts";
 import { skillFile } from "./files/skills.ts";
-import { briefly, defineTool, isRefusal, type ToolContext, type ToolResult } from "./tool.ts";
+import { briefly, defineTool, refusalText, type ToolContext, type ToolResult } from "./tool.ts";
 
 const LEAST_CHARS = 300;
+const AROUND_A_LINE = 15;
 
 export const readFile = defineTool({
   name: "read_file",
@@ -41,10 +43,8 @@ async function readEach(targets: Target[], context: ToolContext): Promise<ToolRe
   let room = context.replyChars;
   for (const target of targets) {
     const maxChars = Math.min(room, context.maxChars);
-    const result = await read(target, { ...context, maxChars, replyChars: room }).catch((error) => {
-      if (isRefusal(error)) return { text: messageOf(error) };
-      throw error;
-    });
+    const reading = read(target, { ...context, maxChars, replyChars: room });
+    const result = await reading.catch((error) => ({ text: refusalText(error) }));
     results.push({ ...result, text: `# ${target.named}\n${result.text}` });
     room -= result.text.length;
   }
@@ -63,12 +63,12 @@ async function read({ named, places }: Target, context: ToolContext): Promise<Re
   if (maxChars < LEAST_CHARS) throw new UserError("Not read: your context holds no more at once.");
   const skill = skillFile(context.skills, named);
   const artifact = artifactName(named);
-  const isProjects = !skill && artifact === undefined;
-  const path = isProjects ? projectPath(root, named, "read") : named;
+  const isProjectFile = !skill && artifact === undefined;
+  const path = isProjectFile ? projectPath(root, named, "read") : named;
   const file = skill?.file ?? (artifact === undefined ? join(root, path) : context.artifactFile(artifact));
   if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) return listFolder(file, path || ".", maxChars);
-  const bytes = readText(file, path);
-  if (!bytes) throw missing(root, path, "List its folder, or search.");
+  const bytes = readTextBytes(file, path);
+  if (!bytes) throw noSuchFile(root, path, "List its folder, or search.");
 
   const text = decode(bytes);
   const lines = splitLines(text);
@@ -89,14 +89,16 @@ async function read({ named, places }: Target, context: ToolContext): Promise<Re
       how: "outlined",
       text: `${path} has ${lines.length} lines. Its outline:\n${outlined}`,
       what: path,
-      mentions: isProjects ? [{ path, hash: context.checkpoints.put(bytes), start: 1, end: lines.length }] : undefined,
+      mentions: isProjectFile
+        ? [{ path, hash: context.checkpoints.put(bytes), start: 1, end: lines.length }]
+        : undefined,
     };
   const where = skill && !path.includes("/") ? `\n[Its files are in ${skill.folder}. Read one as ${path}/PATH.]` : "";
   return {
     how: "read",
     text: (listed.text || `${path} is empty.`) + where,
     what: `${path}${places.length === 0 && listed.fits ? "" : `:${listed.shown.map(spellLines).join(",")}`}`,
-    shown: isProjects ? listed.shown.map((range) => ({ path, ...range })) : [],
+    shown: isProjectFile ? listed.shown.map((range) => ({ path, ...range })) : [],
   };
 }
 
@@ -112,4 +114,33 @@ function listFolder(folder: string, path: string, maxChars: number): Read {
   });
   const more = names.length > shown.length ? [`… and ${names.length - shown.length} more`] : [];
   return { how: "listed", text: [...shown, ...more].join("\n") || `${path} is empty.`, what: path };
+}
+
+/** One file of a call's `path`: `a.py b.py:10-40,parse` is all of one file, and two places in another. */
+interface Target {
+  named: string;
+  /** Lines and symbols. With none, the whole file is wanted. */
+  places: (string | Lines)[];
+}
+
+/** A name may itself hold spaces or a colon, so what exists decides where `path` is cut. */
+function targetsIn(path: string, root: string): Target[] {
+  const exists = (name: string) => existsIn(root, name);
+  const targetOf = (word: string): Target => {
+    const [, named, places = ""] = /^((?:artifact:|skill:)?[^:]+):(.+)$/s.exec(word) ?? [];
+    if (!named || named === "artifact" || named === "skill" || exists(word)) return { named: word, places: [] };
+    return { named, places: places.split(",").flatMap(placeOf) };
+  };
+  const whole = targetOf(path);
+  const words = path.split(/,?\s+/).filter(Boolean).map(targetOf);
+  const isSeveral = !exists(path) && words.slice(exists(whole.named) ? 1 : 0).some(({ named }) => exists(named));
+  return isSeveral ? words : [whole];
+}
+
+/** One line alone, as a stack trace gives it, means the lines around it. */
+function placeOf(text: string): (string | Lines)[] {
+  const lines = parseLines(text);
+  if (!lines) return text.trim() ? [text.trim()] : [];
+  const margin = /^\s*\d+\s*$/.test(text) ? AROUND_A_LINE : 0;
+  return [{ start: Math.max(1, lines.start - margin), end: Math.max(lines.start, lines.end) + margin }];
 }

@@ -1,25 +1,23 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+/** `rewrite_code`: replaces a syntax pattern or a regular expression in many files at once. */
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod/mini";
 import { wideEncodingOf } from "../base/encoding.ts";
-import { UserError } from "../base/user-error.ts";
+import { messageOf, UserError } from "../base/user-error.ts";
 import { cutLine } from "../config/secrets.ts";
 import { applySplices } from "../edit/patch.ts";
 import { hunksOf } from "../files/diff.ts";
 import { isGlob, pathsFilter } from "../files/glob.ts";
 import { isOrdinaryFile, scanFiles } from "../files/scan.ts";
-import { decode, isBinary } from "../files/text.ts";
+import { decode, isBinary, withLf } from "../files/text.ts";
 import type { Splice } from "../files/types.ts";
 import { hasSyntaxErrors, newSyntaxErrors } from "../syntax/errors.ts";
 import { languageOf } from "../syntax/languages.ts";
 import { headline } from "../task/describe.ts";
 import { type Edited, syntaxNotes } from "./files/edited.ts";
-import { missing } from "./files/names.ts";
-import { MAX_EDITED_BYTES, projectPath, wideTextAdvice } from "./files/open.ts";
-import { byRegex, GaveUp } from "./files/regex.ts";
-import { defineTool, type Write } from "./tool.ts";
-
-type Finder = (path: string, text: string) => Promise<Splice[]> | Splice[];
+import { existsIn, MAX_EDITED_BYTES, noSuchFile, projectPath, wideTextAdvice } from "./files/open.ts";
+import { defineTool, pathsOf, type Write } from "./tool.ts";
 
 const SAMPLE_LINES = 10;
 
@@ -35,12 +33,15 @@ export const rewriteCode = defineTool({
   }),
   effect: "edit",
   async run({ pattern, replacement, paths = [], regex }, { root }) {
-    const find = regex ? byRegex(pattern, replacement) : await bySyntax(pattern, replacement);
+    const syntax = regex ? undefined : await import("../syntax/rewrite.ts");
+    const find = syntax
+      ? (path: string, text: string) => syntax.rewrite(path, text, pattern, replacement)
+      : byRegex(pattern, replacement);
     const writes: Write[] = [];
     const refusals: string[] = [];
     let count = 0;
     // Most files lack some word of a syntax pattern, and need not even be decoded.
-    const words = regex ? [] : (await import("../syntax/rewrite.ts")).wordsOf(pattern);
+    const words = syntax?.wordsOf(pattern) ?? [];
     for (const path of filesIn(root, paths).filter((path) => regex || languageOf(path))) {
       const before = readFileSync(join(root, path));
       const wide = wideEncodingOf(before);
@@ -61,10 +62,10 @@ export const rewriteCode = defineTool({
     }
     if (writes.length === 0)
       throw new UserError(refusals[0] ?? "Nothing matched. Search to see how the code is written.");
-    const told = await refuseIfBreaking(writes);
-    const [notes, mentions] = [told.flatMap((one) => one.notes), told.flatMap((one) => one.mentions)];
+    const warnings = await refuseIfBreaking(writes);
+    const [notes, mentions] = [warnings.flatMap((one) => one.notes), warnings.flatMap((one) => one.mentions)];
     const brief = `rewrote ${count} matches of ${headline(pattern, 60)} in ${writes.length} files`;
-    const names = writes.slice(0, 4).map(({ path }) => path);
+    const names = pathsOf(writes.slice(0, 4));
     const listed = `${brief}: ${names.join(", ")}${writes.length > names.length ? ", …" : ""}`;
     const unchanged = refusals.length > 0 ? [`${refusals[0]} (${refusals.length} such files)`] : [];
     return { ok: true, text: [listed, ...sample(writes), ...notes, ...unchanged].join("\n"), brief, writes, mentions };
@@ -78,17 +79,15 @@ function filesIn(root: string, patterns: string[]): string[] {
     .filter(pathsFilter(root, patterns))
     .toArray()
     .sort();
-  const absent = patterns.find(
-    (pattern) => !isGlob(pattern) && !pattern.startsWith("!") && !existsSync(resolve(root, pattern)),
-  );
+  const absent = patterns.find((pattern) => !isGlob(pattern) && !pattern.startsWith("!") && !existsIn(root, pattern));
   if (found.length === 0 && absent)
-    throw missing(root, projectPath(root, absent, "read"), "Give paths from the project's root.");
+    throw noSuchFile(root, projectPath(root, absent, "read"), "Give paths from the project's root.");
   return found;
 }
 
 /** One call may change a thousand files, which is too many to mend by hand if it breaks them. */
 async function refuseIfBreaking(writes: Write[]): Promise<Pick<Edited, "notes" | "mentions">[]> {
-  const told = [];
+  const warnings = [];
   for (const write of writes) {
     const [path, before] = [write.path, write.before ? decode(write.before) : ""];
     const errors = await newSyntaxErrors(path, before, decode(write.after));
@@ -97,14 +96,9 @@ async function refuseIfBreaking(writes: Write[]): Promise<Pick<Edited, "notes" |
       throw new UserError(
         `Nothing changed: it would break the syntax of ${path}: ${errors[0].text}\nMend the pattern or the replacement, or leave that file out.`,
       );
-    if (told.length < 3) told.push(syntaxNotes(write, errors.slice(0, 1)));
+    if (warnings.length < 3) warnings.push(syntaxNotes(write, errors.slice(0, 1)));
   }
-  return told;
-}
-
-async function bySyntax(pattern: string, replacement: string): Promise<Finder> {
-  const { rewrite } = await import("../syntax/rewrite.ts");
-  return (path, text) => rewrite(path, text, pattern, replacement);
+  return warnings;
 }
 
 /** The new lines, each distinct one once, spread over all the files. */
@@ -118,4 +112,66 @@ function sample(writes: Write[]): string[] {
   const distinct = [...new Set(results.map((line) => line.slice(0, 1) + cutLine(line.slice(1).trim(), 160)))];
   const shown = spread(distinct, SAMPLE_LINES);
   return shown.length < distinct.length ? [...shown, `(${shown.length} of the changed lines)`] : shown;
+}
+
+/** The engine stopped before the end of a file, so nobody knows what it holds. */
+class GaveUp extends UserError {}
+
+/** Finds what a regular expression replaces in a file. */
+function byRegex(pattern: string, replacement: string): (path: string, text: string) => Splice[] {
+  let sticky: RegExp;
+  try {
+    sticky = new RegExp(pattern, "my");
+  } catch (error) {
+    throw new UserError(`${messageOf(error)}. Use JavaScript's syntax.`);
+  }
+  // An engine that gives up only says "no match". This also matches at the end of any text, to show that it got there.
+  const expression = new RegExp(`(?:${pattern})|(?![^])`, "gm");
+  return (path, original) => {
+    // JavaScript sees an empty line between CR and LF, where ^ and $ would match.
+    const text = /\\r|\r/.test(pattern) ? original : withLf(original);
+    const offsetOf = text === original ? (offset: number) => offset : crlfCursor(original);
+    const hasDollarZero = languageOf(path) === "bash" || text.includes("$0");
+    const splices: Splice[] = [];
+    let isComplete = false;
+    for (const match of text.matchAll(expression)) {
+      isComplete = match.index === text.length;
+      sticky.lastIndex = match.index;
+      if (isComplete && !sticky.test(text)) break;
+      const [start, end] = [match.index, match.index + match[0].length];
+      if ([start, end].some((at) => (text.codePointAt(at - 1) ?? 0) > 0xffff))
+        throw new UserError("a match holds half of a character, such as an emoji. Match all of it.");
+      splices.push({ start: offsetOf(start), end: offsetOf(end), text: expand(replacement, match, hasDollarZero) });
+    }
+    if (isComplete) return splices;
+    throw new GaveUp(`Nothing changed: the pattern backtracks too much to search all of ${path}. Use a simpler one.`);
+  };
+}
+
+/** The ways in which regex tools name a group. */
+const GROUP = /\$\{(\w+)\}|(?:\$|\\g)<(\w+)>|\$(\d\d?|&)|\\([1-9])/g;
+
+/** What names no group of the pattern is text, and so is `$0` in a file whose own language has it. */
+function expand(replacement: string, match: RegExpExecArray, hasDollarZero: boolean): string {
+  const groupOf = (name: string): string | undefined => {
+    if (name === "&") return match[0];
+    if (match.groups && name in match.groups) return match.groups[name] ?? "";
+    const isGroup = /^(0|[1-9]\d*)$/.test(name) && Number(name) < match.length && !(name === "0" && hasDollarZero);
+    return isGroup ? (match[Number(name)] ?? "") : undefined;
+  };
+  return replacement.replace(GROUP, (whole, braced, angled, bare, slashed) => {
+    // With fewer than ten groups, `$10` is the first and a zero.
+    const first = /^\$[1-9]\d$/.test(whole) ? groupOf(whole.charAt(1))?.concat(whole.charAt(2)) : undefined;
+    return groupOf(braced ?? angled ?? bare ?? slashed) ?? first ?? whole;
+  });
+}
+
+/** Turns offsets into `withLf(text)`, asked in rising order, into offsets into `text`. */
+function crlfCursor(text: string): (offset: number) => number {
+  let passed = 0;
+  let next = text.indexOf("\r\n");
+  return (offset) => {
+    for (; next >= 0 && next < offset + passed; next = text.indexOf("\r\n", next + 2)) passed += 1;
+    return offset + passed;
+  };
 }

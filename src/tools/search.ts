@@ -1,10 +1,7 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import * as z from "zod/mini";
 import { isGlob } from "../files/glob.ts";
 import { renderResult } from "../memory/search/results.ts";
-import { missing } from "./files/names.ts";
-import { projectPath } from "./files/open.ts";
+import { existsIn, noSuchFile, projectPath } from "./files/open.ts";
 import { briefly, defineTool } from "./tool.ts";
 
 export const search = defineTool({
@@ -16,13 +13,12 @@ export const search = defineTool({
   async run({ query, path, regex }, { root, memory, checkpoints, seen, maxChars }) {
     const result = await memory.search(query, { path, regex });
     const files = result.total?.files ?? result.files.length;
-    const about = briefly(
-      "search",
-      `${JSON.stringify(query.slice(0, 80))}: ${files} ${files === 1 ? "file" : "files"}`,
-    );
-    const isAbsent = path && files === 0 && !isGlob(path) && !existsSync(resolve(root, path));
-    if (isAbsent)
-      return { ok: true, ...about, text: missing(root, projectPath(root, path, "read"), "Search without it.").message };
+    const found = `${files} ${files === 1 ? "file" : "files"}`;
+    const about = briefly("search", `${JSON.stringify(query.slice(0, 80))}: ${found}`);
+    if (path && files === 0 && !isGlob(path) && !existsIn(root, path)) {
+      const { message } = noSuchFile(root, projectPath(root, path, "read"), "Search without it.");
+      return { ok: true, ...about, text: message };
+    }
     const { text, shown } = renderResult(result, maxChars);
     // A hit's heading gives the ends of the definition around it, whose numbers may differ from those of a listing.
     const mentions = result.files.flatMap(({ path, hits }) => {

@@ -1,5 +1,5 @@
 import type * as z from "zod/mini";
-import { isDiskFull, UserError } from "../base/user-error.ts";
+import { isDiskFull, messageOf, UserError } from "../base/user-error.ts";
 import type { Checkpoints } from "../files/checkpoints.ts";
 import { StoreFault } from "../files/store.ts";
 import type { McpTool } from "../mcp/connection.ts";
@@ -8,7 +8,6 @@ import type { Jobs } from "../shell/jobs.ts";
 import type { CallResult, CommandResult } from "../task/events.ts";
 import type { Proposal } from "../task/plan-edit.ts";
 import type { Seen } from "./files/seen.ts";
-import type { Skills } from "./files/skills.ts";
 
 /** What a tool is given. Whatever needs approval or a journal entry goes through the engine's functions here. */
 export interface ToolContext {
@@ -18,7 +17,7 @@ export interface ToolContext {
   jobs: Jobs;
   /** Whether commands run in a sandbox, where nothing outlives its shell. */
   confined: boolean;
-  skills: Skills;
+  skills: Map<string, Skill>;
   mcp: {
     describe(server: string): Promise<{ tools: McpTool[]; instructions?: string }>;
     call(server: string, tool: string, input: Record<string, unknown>): Promise<CommandResult>;
@@ -29,7 +28,7 @@ export interface ToolContext {
   replyChars: number;
   seen(path: string): Seen;
   /** Throws if the step may not make this write. */
-  refuseUnfit(write: Write): void;
+  refuseIfForbidden(write: Write): void;
   artifactFile(name: string): string;
   saveArtifact(name: string, content: string): void;
   outputFile(output: number): string;
@@ -38,10 +37,18 @@ export interface ToolContext {
   askPerson(question: string): Promise<string>;
 }
 
+export interface Skill {
+  description: string;
+  /** The real path of its SKILL.md. */
+  file: string;
+  /** Its author keeps it out of the prompt, for when the user names it. */
+  unlisted: boolean;
+}
+
 export interface ToolResult extends Omit<CallResult, "views"> {
   /** The numbered lines in `text`, which the model may now edit by number. */
   shown?: { path: string; start: number; end: number }[];
-  /** Edits for the engine to approve, record and apply, even if the result is not `ok` for want of others. */
+  /** Edits for the engine to approve, record and apply. They are made even if others failed and `ok` is false. */
   writes?: Write[];
 }
 
@@ -80,18 +87,29 @@ export const failure = (tool: string, text: string): ToolResult => ({
   ...briefly(`${tool} failed:`, text.split("\n", 1)[0]?.slice(0, 120) ?? ""),
 });
 
+export const pathsOf = (files: { path: string }[]): string[] => files.map(({ path }) => path);
+
 /** Whether a fault is the model's to work around, as a file that cannot be read is, and a full disk is not. */
 export const isRefusal = (error: unknown): boolean =>
   (error instanceof UserError || (error instanceof Error && "syscall" in error)) &&
   !isDiskFull(error) &&
   !(error instanceof StoreFault);
 
-/** The result, or undefined where a tool would refuse. */
-export function unlessRefused<T>(work: () => T): T | undefined {
+/** What the model is told of a refusal. Any other error is thrown again. */
+export function refusalText(error: unknown): string {
+  if (isRefusal(error)) return messageOf(error);
+  throw error;
+}
+
+/** The result, or undefined if the work fails in a way that `isExpected`. */
+function unless<T>(isExpected: (error: unknown) => boolean, work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {
-    if (!isRefusal(error)) throw error;
-    return undefined;
+    if (isExpected(error)) return undefined;
+    throw error;
   }
 }
+
+export const unlessRefused = <T>(work: () => T) => unless(isRefusal, work);
+export const unlessUserError = <T>(work: () => T) => unless((error) => error instanceof UserError, work);

@@ -1,7 +1,9 @@
 /** The tools on offer, their schemas as a server gets them, and the reading of a call's arguments. */
 
+import * as z from "zod/mini";
 import { UserError } from "../base/user-error.ts";
-import type { ToolSpec } from "../model/types.ts";
+import { parseJson } from "../config/kinds.ts";
+import type { Call, ToolSpec } from "../model/types.ts";
 import type { Task } from "../task/state.ts";
 import { askUser } from "./ask-user.ts";
 import { executeShell } from "./execute-shell.ts";
@@ -35,9 +37,15 @@ const TOOLS: Tool[] = [
 /** `mcp` is offered only where a server is configured. */
 export const toolsOf = (task: Pick<Task, "mcp">): Tool[] => (task.mcp ? [...TOOLS, mcp] : TOOLS);
 
-export const toolSpecsOf = (task: Pick<Task, "mcp">) => toolsOf(task).map(specOf);
+export const toolSpecsOf = (task: Pick<Task, "mcp">): ToolSpec[] =>
+  toolsOf(task).map(({ name, description, input }) => ({
+    type: "function",
+    function: { name, description, parameters: { ...schemaOf(input) } },
+  }));
 
-import type * as z from "zod/mini";
+/** Whether a call is of a tool that edits files. */
+export const isEdit = (call: { name: string }): boolean =>
+  TOOLS.some(({ name, effect }) => name === call.name && effect === "edit");
 
 /** The flat part of JSON Schema that every server passes on to its model. */
 interface Schema {
@@ -47,27 +55,21 @@ interface Schema {
   required?: string[];
 }
 
-function schemaOf(type: z.core.$ZodType): Schema {
-  const def = (type as z.core.$ZodTypes)._zod.def;
-  if (def.type === "optional") return schemaOf(def.innerType);
-  if (def.type === "array") return { type: "array", items: schemaOf(def.element) };
-  if (def.type === "record") return { type: "object" };
-  if (def.type !== "object") return { type: def.type };
-  const fields = Object.entries(def.shape);
-  const required = fields.filter(([, field]) => field._zod.def.type !== "optional").map(([name]) => name);
-  const properties = Object.fromEntries(fields.map(([name, field]) => [name, schemaOf(field)]));
-  return { type: "object", properties, ...(required.length > 0 && { required }) };
+function schemaOf(input: Tool["input"]): Schema {
+  // `$schema` and the keywords for the keys of a record would only cost tokens.
+  const unwanted = ["$schema", "propertyNames", "additionalProperties"];
+  const json = JSON.stringify(z.toJSONSchema(input), (key, value) => (unwanted.includes(key) ? undefined : value));
+  return JSON.parse(json);
 }
 
-const specOf = ({ name, description, input }: Tool): ToolSpec => ({
-  type: "function",
-  function: { name, description, parameters: { ...schemaOf(input) } },
-});
-
-/** A call's arguments as the tool wants them. Forgives a value's spelling ("130" for 130), never a wrong name. */
-export function parseArguments(tool: Tool, json: string): Record<string, unknown> {
-  const parsed = tool.input.safeParse(coerce(JSON.parse(json), schemaOf(tool.input), tool.name));
-  if (parsed.success) return parsed.data;
+/** The tool that a call names, and its arguments. Forgives a value's spelling ("130" for 130), never a wrong name. */
+export function parseCall(task: Pick<Task, "mcp">, call: Call): { tool: Tool; input: Record<string, unknown> } {
+  const tools = toolsOf(task);
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool) throw new UserError(`There is no such tool. The tools are: ${tools.map(({ name }) => name).join(", ")}.`);
+  if (call.fault) throw new UserError(call.fault);
+  const parsed = tool.input.safeParse(coerce(JSON.parse(call.arguments), schemaOf(tool.input), tool.name));
+  if (parsed.success) return { tool, input: parsed.data };
   const faults = parsed.error.issues.map((issue) => {
     return `${issue.path.join(".")} must be given${issue.code === "invalid_type" ? ` as ${issue.expected}` : ""}`;
   });
@@ -94,9 +96,7 @@ function coerce(value: unknown, schema: Schema, owner: string): unknown {
 }
 
 function fromText(text: string): unknown {
-  try {
-    return text.trim() === "" ? undefined : JSON.parse(text.replace(/^(True|False)$/, (word) => word.toLowerCase()));
-  } catch {
-    return text;
-  }
+  if (text.trim() === "") return undefined;
+  const value = parseJson(text.replace(/^(True|False)$/, (word) => word.toLowerCase()));
+  return value === undefined ? text : value;
 }

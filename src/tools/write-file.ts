@@ -1,10 +1,8 @@
 import * as z from "zod/mini";
-import { UserError } from "../base/user-error.ts";
 import { replaceWhole } from "../edit/patch.ts";
 import { decode } from "../files/text.ts";
-import { checked, editOf, reportEdits } from "./files/edited.ts";
-import { refuseOddPath } from "./files/names.ts";
-import { artifactName, projectPath, readProjectText } from "./files/open.ts";
+import { editOf, reportEdits, unchanged, unwrappedAt } from "./files/edited.ts";
+import { artifactName, projectPath, readProjectText, refuseOddPath } from "./files/open.ts";
 import { briefly, defineTool } from "./tool.ts";
 
 export const writeFile = defineTool({
@@ -22,12 +20,9 @@ export const writeFile = defineTool({
     const path = projectPath(root, named, "write");
     const before = readProjectText(root, path);
     if (!before) refuseOddPath(root, path, named);
-    if (before?.length && !seen(path).isWhole(checkpoints.put(before))) {
-      throw new UserError(
-        `${path} is unchanged: it holds text that you have not seen. Use patch_file, or first read what is missing.`,
-      );
-    }
-    const text = await checked(content, { path, above: "", replaced: before ? decode(before) : "", below: "" });
+    if (before?.length && !seen(path).isWhole(checkpoints.put(before)))
+      throw unchanged(path, "it holds text that you have not seen. Use patch_file, or first read what is missing.");
+    const text = await unwrappedAt({ path, above: "", replaced: before ? decode(before) : "", below: "" }, content);
     return reportEdits([await editOf(path, before, replaceWhole(before, text))]);
   },
 });

@@ -1,13 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import {
-  applySplices,
-  elision,
-  insertAfterLine,
-  replaceLines,
-  replaceText,
-  replaceWhole,
-} from "../../src/edit/patch.ts";
+import { applySplices, elision, replaceLines, replaceText, replaceWhole } from "../../src/edit/patch.ts";
 import { decode } from "../../src/files/text.ts";
 
 const bytes = (text) => Buffer.from(text);
@@ -74,13 +67,14 @@ describe("replacing text", () => {
 
 test("lines are replaced, deleted and inserted with the file's endings", () => {
   const file = bytes("\uFEFFa\r\nb\r\nc");
-  expect(shown(replaceLines(file, 2, 2, "x\ny"))).toBe("\uFEFFa\r\nx\r\ny\r\nc");
-  expect(shown(replaceLines(file, 3, 3, "x\n"))).toBe("\uFEFFa\r\nb\r\nx");
-  expect(shown(replaceLines(file, 1, 2, ""))).toBe("\uFEFFc");
-  expect(shown(insertAfterLine(file, 0, "x"))).toBe("\uFEFFx\r\na\r\nb\r\nc");
-  expect(shown(insertAfterLine(file, 3, "x\n"))).toBe("\uFEFFa\r\nb\r\nc\r\nx");
-  expect(replaceLines(file, 2, 4, "x").error).toContain("3 lines");
-  expect(insertAfterLine(file, 1.5, "x").error).toContain("0 to 3");
+  const replaced = (start, end, ...lines) => shown(replaceLines(file, { start, end }, lines));
+  expect(replaced(2, 2, "x", "y")).toBe("\uFEFFa\r\nx\r\ny\r\nc");
+  expect(replaced(3, 3, "x")).toBe("\uFEFFa\r\nb\r\nx");
+  expect(replaced(1, 2)).toBe("\uFEFFc");
+  expect(replaced(1, 0, "x")).toBe("\uFEFFx\r\na\r\nb\r\nc");
+  expect(replaced(4, 3, "x")).toBe("\uFEFFa\r\nb\r\nc\r\nx");
+  expect(replaced(2, 4, "x")).toContain("3 lines");
+  expect(replaced(5, 4, "x")).toContain("0 to 3");
 });
 
 test("a whole file keeps its BOM and endings, and gains neither", () => {

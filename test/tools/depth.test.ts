@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { placeBlock } from "../../src/tools/written/code-block.ts";
+import { placeBlock } from "../../src/tools/written/to-calls.ts";
 import { at, expectOutcomes, swap, whole } from "./outcomes.ts";
 
 const method = (name, value = 1) => `    def ${name}(self):\n        return ${value}\n`;

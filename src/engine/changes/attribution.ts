@@ -29,7 +29,7 @@ export interface Outset {
   stashes: string[];
 }
 
-/** `checkpoint` takes the project as it is. HEAD is read first, so that a switch during that is not missed. */
+/** HEAD is read before `checkpoint` scans the project, so that a switch of branch during the scan is not missed. */
 export async function outsetOf(
   project: Project,
   task: Task,
@@ -48,7 +48,7 @@ export async function outsetOf(
   const single = leftOut.filter((path) => !tryStat(`${root}/${path}`)?.isDirectory());
   const mentioned = touches.mentioned.tops.filter((path) => foldersAbove(`${path}/`).some((up) => leftOutSet.has(up)));
   const unsaved = new Map([...watched([...single, ...mentioned]), ...watched(leftOut)].map((one) => [one.path, one]));
-  // A log looks as if a run made it again. One that is worth packing does not come back.
+  // Logs usually count as rebuildable, but one that a command packs is worth keeping.
   const packed = unsavedAt(root, touches.packed.tops, checkpoints.maxFileBytes, { all: true })
     .flatMap(({ path }) => (touches.packed.has(path) && !unsaved.has(path) ? [path] : []))
     .take(MAX_RECORDED);
@@ -61,22 +61,19 @@ export async function outsetOf(
 }
 
 /** With no `outset`, as after a crash, only the command's text is known. */
-export function attributorOf(project: Project, start: CommandStart, outset?: Outset) {
+export function attribute(project: Project, start: CommandStart, all: Found, outset?: Outset) {
   const { changed } = outset?.touches ?? touchesOf(start.command, project.root);
   const isNamed = namedBy(start.command);
   const isSpelledOut = (path: string) => isNamed(path) && start.command.includes(basename(path));
   // That a command names a file does not show that it wrote it: `pytest a.py` only reads what a person may be saving.
   const isTied = ({ path, before, after }: Change) =>
     changed.has(path) || (start.mcp || !after ? isNamed(path) : !before && isSpelledOut(path));
-
-  return (all: Found): Found & Aftermath & { loose: string[] } => {
-    const found = outset ? withoutCheckouts(project, all, outset, isTied) : all;
-    const loose = found.changes.filter((change) => !isTied(change)).map(({ path }) => path);
-    return { ...found, loose, ...(outset && originalsOf(project, all, outset)) };
-  };
+  const found = outset ? withoutCheckouts(project, all, outset, isTied) : all;
+  const unattributed = found.changes.filter((change) => !isTied(change)).map(({ path }) => path);
+  return { ...found, loose: unattributed, ...(outset && originalsOf(project, all, outset)) };
 }
 
-/** A merge or a pull that the command itself runs is its work. A switch of branch is nobody's. */
+/** Leaves out the files that a switch of branch replaced. A merge or a pull that the command runs is its own work. */
 function withoutCheckouts(
   { root, checkpoints }: Project,
   found: Found,

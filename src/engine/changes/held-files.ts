@@ -1,5 +1,6 @@
 /** Files of which only a task's undo data is left. */
-import { orNothing, UserError } from "../../base/user-error.ts";
+
+import { orNothing } from "../../base/user-error.ts";
 import { MAX_STATE_BYTES } from "../../files/apply.ts";
 import { contentOf, isLinkMode } from "../../files/file-state.ts";
 import { isRebuildable } from "../../files/rebuildable.ts";
@@ -10,9 +11,10 @@ import { decode, splitLines } from "../../files/text.ts";
 import type { Change } from "../../files/types.ts";
 import { standing } from "../../task/changes.ts";
 import type { Task } from "../../task/state.ts";
+import { unlessUserError } from "../../tools/tool.ts";
 import type { Project } from "../project.ts";
 
-export interface HeldFile {
+interface HeldFile {
   path: string;
   hash: string;
   /** `replaced`: a file of that name is there, with not one line of this. `undone`: an undo took it away. */
@@ -28,14 +30,6 @@ export function heldFiles({ root, checkpoints }: Project): (task: Task) => HeldF
     if (!stats?.isFile() || stats.size > MAX_STATE_BYTES) return undefined;
     return orNothing(() => contentOf(`${root}/${path}`, stats.mode));
   };
-  const stored = (hash: string) => {
-    try {
-      return checkpoints.get(hash);
-    } catch (error) {
-      if (error instanceof UserError) return undefined; // What is dropped or damaged is held no more.
-      throw error;
-    }
-  };
   const hashAt = (path: string) => {
     const content = read(path);
     return content && hashOf(content);
@@ -43,7 +37,8 @@ export function heldFiles({ root, checkpoints }: Project): (task: Task) => HeldF
 
   function heldOf({ path, before }: Change, isUndone: boolean, isPersons = false): HeldFile[] {
     if (!before || isLinkMode(before.mode) || isRebuildable(path)) return [];
-    const [{ hash }, content, now] = [before, stored(before.hash), read(path)];
+    const [{ hash }, now] = [before, read(path)];
+    const content = unlessUserError(() => checkpoints.get(hash)); // Dropped or damaged content is no copy.
     if (!content?.length || (now && hashOf(now) === hash)) return [];
     if (now && !isPersons && (isUndone || shareALine(content, now))) return [];
     bySize ??= Map.groupBy(scanFiles(root), ({ size }) => size);
@@ -58,8 +53,8 @@ export function heldFiles({ root, checkpoints }: Project): (task: Task) => HeldF
     const undone = reverts.flatMap(({ by, redone, changes, took }) => {
       if (by !== "undo" || redone) return [];
       // What changed during a command may have been a person's save.
-      const loose = new Set([...new Set(took.map(([set]) => set))].flatMap((set) => set.loose));
-      return changes.flatMap((change) => heldOf(change, true, loose.has(change.path)));
+      const unattributed = new Set([...new Set(took.map(([set]) => set))].flatMap((set) => set.loose));
+      return changes.flatMap((change) => heldOf(change, true, unattributed.has(change.path)));
     });
     return [...firsts.flatMap(([first]) => (first ? heldOf(first, false) : [])), ...undone];
   };

@@ -28,12 +28,16 @@ export function isAsItWas(root: string, { path, size, mtimeMs }: Original): bool
 /** Whether it is removed or cut short, and not only changed, as a database is whenever it is used. */
 const isGone = (root: string, { path, size }: Original): boolean => (tryStat(`${root}/${path}`)?.size ?? -1) < size;
 
-/** An older record, and that of a crash, tell only what changed beyond the checkpoints. What is gone of that is lost. */
+/** An older record, or that of a crash, lists only the unrestorable paths. Those that no longer exist count as lost. */
 const lossesOf = (root: string, { lost, uncovered }: ChangeSet): Original[] =>
   lost ?? uncovered.flatMap((path) => (isRebuildable(path) || tryStat(`${root}/${path}`) ? [] : [{ path, size: 0 }]));
 
-/** Each path that may hold the last copy of something, with the path of that. `restored` are about to come back. */
-export function lastCopies({ root, checkpoints }: Project, task: Task, restored: string[] = []): Map<string, string> {
+/** Maps each path that may be a last copy to the name of its original. `restored` are about to come back. */
+export function findLastCopies(
+  { root, checkpoints }: Project,
+  task: Task,
+  restored: string[] = [],
+): Map<string, string> {
   const copies = new Map<string, string>();
   const comingBack = new Set(restored.flatMap((path) => [path, ...foldersAbove(path)]));
   /** What this set and later ones removed. */
@@ -109,10 +113,10 @@ export function madeBy({ changeSets, startedAt }: Task): (unsaved: Unsaved) => b
   };
 }
 
-/** What the judging of a command must know of the project and the task. */
+/** What the assessment of a command's risk needs to know of the project and the task. */
 export function holdingsOf(project: Project, task: Task): Holdings {
   const restorable = netOf(standing(task.changeSets)).flatMap(({ path, before }) => (before ? path : []));
-  const copies = [...lastCopies(project, task, restorable).keys()];
+  const copies = [...findLastCopies(project, task, restorable).keys()];
   return {
     maxBytes: project.checkpoints.maxFileBytes,
     isOwn: madeBy(task),

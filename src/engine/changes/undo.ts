@@ -14,36 +14,38 @@ import { takeLease } from "../lease.ts";
 import type { Project } from "../project.ts";
 import type { TaskLog } from "../task-log.ts";
 import { refuseIfUndoDropped } from "../upkeep.ts";
-import { lastCopies } from "./last-copies.ts";
+import { findLastCopies } from "./last-copies.ts";
 
 /** What an undo or a redo would do. With any conflict, it does nothing. */
-export interface Preview extends RevertPlan {
-  folders: FolderChange[];
+export type Preview = RevertPlan & Caveats & { folders: FolderChange[] };
+
+/** What an undo leaves as it is, or cannot be sure of. */
+class Caveats {
   /** Changed while a check ran, and left, since a person may have saved them. */
-  kept: string[];
+  kept: string[] = [];
   /** Left at the person's wish. */
-  spared: string[];
+  spared: string[] = [];
   /** Left, since each may be the last copy of the file that it is paired with. */
-  lastCopies: [copy: string, original: string][];
+  lastCopies: [copy: string, original: string][] = [];
   /** Replaced by git while a command ran, as in a branch switch, and left. */
-  checkedOut: string[];
+  checkedOut: string[] = [];
   /** Changed by a command, and held by no checkpoint. */
-  uncovered: string[];
+  uncovered: string[] = [];
   /** Commands that a person allowed despite a warning, such as one that wrote outside the project. */
-  beyondReach: string[];
+  beyondReach: string[] = [];
   /** Taken back though no command was seen to write them, so one may have been a person's save. */
-  unsure: string[];
+  unsure: string[] = [];
   /** Changed by someone else at the last moment, or not permitted, and left. */
-  skipped: string[];
+  skipped: string[] = [];
 }
 
-/** `isLoose`: nothing ties the change to the command during which it happened. */
-type Taken = { set: ChangeSet; change: Change; isLoose: boolean };
+/** A change to take back. It is unattributed if nothing ties it to the command during which it happened. */
+type Taken = { set: ChangeSet; change: Change; isUnattributed: boolean };
 
 const standingIn = (changeSets: ChangeSet[]): Taken[] =>
   changeSets.flatMap((set) => {
-    const loose = new Set(set.loose);
-    return standing([set]).map((change) => ({ set, change, isLoose: loose.has(change.path) }));
+    const unattributed = new Set(set.loose);
+    return standing([set]).map((change) => ({ set, change, isUnattributed: unattributed.has(change.path) }));
   });
 
 function planFor({ checkpoints }: Project, { changeSets }: Task, taken: Taken[]): RevertPlan {
@@ -65,8 +67,8 @@ const pathsOf = (taken: Taken[]) => [...new Set(taken.map(({ change }) => change
 function planSafely(project: Project, task: Task, wanted: Taken[]) {
   const whole = planFor(project, task, wanted);
   const restored = whole.changes.flatMap(({ path, after }) => (after ? path : []));
-  const copies = lastCopies(project, task, restored);
-  // A file that stays removed is held by a checkpoint alone, so one with its content stays too.
+  const copies = findLastCopies(project, task, restored);
+  // If a removed file is not brought back, a file with the same content is its last copy, and stays.
   const going = new Set(without(wanted, whole.conflicts).map(({ change }) => change));
   const removed = netOf(standing(task.changeSets)).filter(({ after }) => !after);
   const staying = new Set(standing(task.changeSets).flatMap((change) => (going.has(change) ? [] : change.path)));
@@ -86,32 +88,27 @@ function reverting(
   taken: Taken[],
   { changes, folders, kept }: Pick<Preview, "changes" | "folders" | "kept">,
 ) {
-  const takes = [...Map.groupBy(taken, ({ set }) => set.seq)].map(([seq, all]): [number, string[]] => [
-    seq,
-    pathsOf(all),
-  ]);
+  const bySet = Map.groupBy(taken, ({ set }) => set.seq);
+  const takes = Array.from(bySet, ([seq, all]): [number, string[]] => [seq, pathsOf(all)]);
   return { type: "reverting", by, step, takes, kept, changes, folders } satisfies TaskEvent;
 }
 
 /** Takes back what can be tied to a step. Returns the paths that it kept as perhaps a person's. The caller holds the lease. */
 export function rollBack(project: Project, log: TaskLog, step: StepState): string[] {
   const work = standingIn(step.changeSets.filter(({ by }) => by !== "check"));
-  // If a file that a command wrote goes, so does every removal: that file may be what the removed one was turned into.
-  const takesOutput = work.some(({ set, change, isLoose }) => set.by === "command" && change.after && !isLoose);
-  const isTied = ({ change, isLoose }: Taken) => !isLoose || (takesOutput && !change.after);
+  // A command may have turned a removed file into a new one. So if its output is taken back, all removals are too.
+  const takesOutput = work.some(
+    ({ set, change, isUnattributed }) => set.by === "command" && change.after && !isUnattributed,
+  );
+  const isTied = ({ change, isUnattributed }: Taken) => !isUnattributed || (takesOutput && !change.after);
   const safe = planSafely(project, log.task, work.filter(isTied));
   const { changes, conflicts } = safe.plan;
   const kept = [...new Set([...pathsOf(work.filter((one) => !isTied(one))), ...conflicts])];
   const taken = without(safe.taken, conflicts);
   for (const [original, copies] of Map.groupBy(safe.lastCopies, ([, original]) => original)) {
-    const paths = someOf(
-      copies.map(([copy]) => copy),
-      10,
-    );
-    log.record({
-      type: "warned",
-      text: `The rollback of "${step.spec.id}" kept ${paths}: it may be the last copy of ${original}.`,
-    });
+    const paths = copies.map(([copy]) => copy);
+    const text = `The rollback of "${step.spec.id}" kept ${someOf(paths, 10)}: it may be the last copy of ${original}.`;
+    log.record({ type: "warned", text });
   }
   const own = step.changeSets.filter(({ by, loose }) => by !== "check" && loose.length === 0);
   const folders = planFolders(project.root, foldersSinceUndo(log.task, own), changes);
@@ -147,18 +144,12 @@ function pathsToSpare(root: string, task: Task, changed: string[], keep: string[
   });
 }
 
-function planUndo(
-  project: Project,
-  task: Task,
-  stepId: string | undefined,
-  keep: string[],
-): { preview: Preview; taken: Taken[] } {
+function planUndo(project: Project, task: Task, stepId: string | undefined, keep: string[]) {
   refuseIfUndoDropped(project, task.id);
   const step = stepId === undefined ? undefined : task.steps.get(stepId);
   if (stepId !== undefined && !step) {
-    throw new UserError(
-      `Task ${task.id} has no step "${stepId}". Its steps are: ${task.plan.steps.map(({ id }) => id).join(", ")}.`,
-    );
+    const ids = task.plan.steps.map(({ id }) => id);
+    throw new UserError(`Task ${task.id} has no step "${stepId}". Its steps are: ${ids.join(", ")}.`);
   }
   const changeSets = step ? setsOf(task, step) : task.changeSets;
   // An older record may hold changes in a folder that is private now.
@@ -168,41 +159,33 @@ function planUndo(
   const byPath = Map.groupBy(all, ({ change }) => change.path);
   const byChecks = (path: string) => byPath.get(path)?.filter(({ set }) => set.by === "check") ?? [];
   // People save files while tests run. A check is blamed for a file that it names, keeps writing, or plainly generated.
-  const isDoubtful = ({ set, change: { path, before }, isLoose }: Taken) => {
-    if (set.by !== "check" || !isLoose || byChecks(path).length > 1) return false;
+  const isDoubtful = ({ set, change: { path, before }, isUnattributed }: Taken) => {
+    if (set.by !== "check" || !isUnattributed || byChecks(path).length > 1) return false;
     const isRewritten =
       byPath.get(path)?.length === 1 && (statIfThere(join(project.root, path))?.mtimeMs ?? 0) > set.time + 1;
     return !isRewritten && !(before === null && isGenerated(path));
   };
-  const {
-    plan,
-    taken: blamed,
-    lastCopies,
-  } = planSafely(
-    project,
-    task,
-    all.filter((one) => !isDoubtful(one)),
-  );
-  const uncovered = new Set(changeSets.flatMap((set) => set.uncovered));
+  const certain = all.filter((one) => !isDoubtful(one));
+  const { plan, taken: blamed, lastCopies } = planSafely(project, task, certain);
+  const unrestorable = new Set(changeSets.flatMap((set) => set.uncovered));
   const isListed = (path: string) =>
-    [path, `${path}/`, ...foldersAbove(path).map((up) => `${up}/`)].some((one) => uncovered.has(one));
+    [path, `${path}/`, ...foldersAbove(path).map((up) => `${up}/`)].some((one) => unrestorable.has(one));
   const lost = changeSets.flatMap(({ lost = [] }) => lost.map(({ path }) => path)).filter((path) => !isListed(path));
   // A by-product that has changed again, as when a person ran the tests, is no reason to refuse.
   const isByProduct = (path: string) => byChecks(path).length === byPath.get(path)?.length;
   const changedAgain = plan.conflicts.filter(isByProduct);
-  const preview = {
+  const checkedOut = new Set(changeSets.flatMap((set) => set.checkedOut ?? []));
+  const preview: Preview = {
     ...plan,
     folders: planFolders(project.root, foldersSinceUndo(task, changeSets), plan.changes),
     conflicts: plan.conflicts.filter((path) => !isByProduct(path)),
     kept: [...new Set([...pathsOf(all.filter(isDoubtful)), ...changedAgain])],
     spared,
     lastCopies,
-    checkedOut: [...new Set(changeSets.flatMap(({ checkedOut = [] }) => checkedOut))].filter(
-      (path) => !byPath.has(path),
-    ),
-    uncovered: [...new Set([...uncovered, ...lost])],
+    checkedOut: [...checkedOut.difference(byPath)],
+    uncovered: [...new Set([...unrestorable, ...lost])],
     beyondReach: warnedCommands(task, step),
-    unsure: pathsOf(blamed.filter(({ isLoose }) => isLoose)),
+    unsure: pathsOf(blamed.filter(({ isUnattributed }) => isUnattributed)),
     skipped: [],
   };
   return { preview, taken: without(blamed, changedAgain) };
@@ -245,18 +228,7 @@ export function lastUndone({ journal }: Project): string | undefined {
 export function previewRedo({ root, checkpoints }: Project, revert: Revert): Preview {
   const plan = planRevert(checkpoints, revert.changes);
   const folders = planFolders(root, revert.folders ?? [], plan.changes);
-  return {
-    ...plan,
-    folders,
-    kept: [],
-    spared: [],
-    lastCopies: [],
-    checkedOut: [],
-    uncovered: [],
-    beyondReach: [],
-    unsure: [],
-    skipped: [],
-  };
+  return { ...new Caveats(), ...plan, folders };
 }
 
 export async function redo(project: Project, log: TaskLog, step?: string): Promise<Preview> {
@@ -264,10 +236,8 @@ export async function redo(project: Project, log: TaskLog, step?: string): Promi
   log.syncWhole();
   refuseIfUndoDropped(project, log.task.id);
   const revert = lastRevert(log.task, step);
-  if (!revert)
-    throw new UserError(
-      `Nothing of ${step ? `step "${step}"` : `task ${log.task.id}`} is undone, so there is nothing to redo.`,
-    );
+  const subject = step ? `step "${step}"` : `task ${log.task.id}`;
+  if (!revert) throw new UserError(`Nothing of ${subject} is undone, so there is nothing to redo.`);
   const preview = previewRedo(project, revert);
   if (preview.conflicts.length > 0) return preview;
   const { changes, folders } = preview;

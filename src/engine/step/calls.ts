@@ -1,31 +1,37 @@
 /** Runs one of the model's calls, and records its result. */
 
 import { messageOf, UserError } from "../../base/user-error.ts";
-import { isRecord } from "../../config/kinds.ts";
 import { clip, shareOf } from "../../context/budget.ts";
 import { ANSWERED, DECIDE_ALONE, folderRulesText, NO_ROOM, NOT_FINISHED, RULES_UNREAD } from "../../context/prompts.ts";
+import { unifiedDiff } from "../../files/diff.ts";
+import { pathsFilter } from "../../files/glob.ts";
+import { decode } from "../../files/text.ts";
 import { assessCommand } from "../../risk/assess.ts";
 import { skippingSecrets } from "../../risk/search.ts";
+import { MASK } from "../../secrets/mask.ts";
 import { confinementFault } from "../../shell/sandbox/confine.ts";
 import { headline } from "../../task/describe.ts";
-import type { CallResult, CommandResult } from "../../task/events.ts";
-import type { Turn } from "../../task/state.ts";
+import type { CallResult, CommandResult, View } from "../../task/events.ts";
+import type { StepState, Turn } from "../../task/state.ts";
+import { unchanged } from "../../tools/files/edited.ts";
+import { versionOf } from "../../tools/files/open.ts";
 import { Seen } from "../../tools/files/seen.ts";
-import { failure, isRefusal, type ToolContext, type ToolResult } from "../../tools/tool.ts";
-import { parseArguments, toolsOf } from "../../tools/tools.ts";
+import { failure, isRefusal, type Tool, type ToolContext, type ToolResult, type Write } from "../../tools/tool.ts";
+import { parseCall } from "../../tools/tools.ts";
 import { asksFor, permitCall, permitCommand } from "../approvals.ts";
+import { applyWrites } from "../effects.ts";
 import { folderRules } from "../instructions.ts";
 import { mcpFor } from "../mcp.ts";
 import { ask } from "../person.ts";
 import type { Run } from "../run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
-import { applyEdit, refuseUnfit, UNCOPYABLE, unmasked } from "./edits.ts";
-import { updatePlan } from "./update-plan.ts";
-import { viewsOf } from "./views.ts";
+import { unmasked } from "./unmask.ts";
+import { changePlan } from "./update-plan.ts";
 
 const REPLY_CHARS = 48_000;
 const LEAST_CHARS = 600;
 const COMMAND_CHARS = 8000;
+const UNCOPYABLE = `${MASK} stands for a secret, which you cannot copy. Leave its line where it is.`;
 
 type Room = Pick<ToolContext, "maxChars" | "replyChars">;
 
@@ -34,11 +40,19 @@ export async function runCall(run: Run, site: CallSite): Promise<void> {
   const { shown = [], writes, ...outcome } = await carryOutCall(run, site, room);
   const text = clip(run.mask(outcome.text), 4 * room.maxChars + LEAST_CHARS);
   const result: CallResult = { ...outcome, text, brief: run.mask(outcome.brief).toWellFormed() };
-  if (shown.length > 0) result.views = viewsOf(run.project, shown);
+  if (shown.length > 0) result.views = viewsOf(run, shown);
   if (result.finish) Object.assign(result, whyNotFinished(site.turn));
   result.subject = run.mask(outcome.subject ?? result.brief).toWellFormed();
   await addFolderRules(run, site, result);
   run.log.record({ type: "call_finished", step: site.step.spec.id, call: site.call.id, result });
+}
+
+/** Ties the lines that a result shows to the present version of their files. */
+function viewsOf({ project }: Run, shown: Omit<View, "hash" | "of">[]): View[] {
+  return [...Map.groupBy(shown, ({ path }) => path)].flatMap(([path, ranges]) => {
+    const version = versionOf(project.checkpoints, path);
+    return version ? ranges.map((range) => ({ ...range, hash: version.hash, of: version.lines.length })) : [];
+  });
 }
 
 /** A finish does not count beside a result that the model has yet to read, and would have acted on. */
@@ -49,7 +63,7 @@ function whyNotFinished({ calls, objection }: Turn): Partial<CallResult> {
   return hasRules ? { ok: false, text: RULES_UNREAD, brief: "finish waits for a folder's instructions" } : {};
 }
 
-/** A folder's instructions ride on the first result that reads or changes a file in it, which keeps the prefix. */
+/** Adds a folder's instructions to the first result that reads or changes a file in it, so the cached prompt stays valid. */
 async function addFolderRules(run: Run, { step, attempt, call }: CallSite, result: CallResult): Promise<void> {
   const paths = [...(result.views ?? []), ...(call.changes ?? [])].map(({ path }) => path);
   const known = [
@@ -79,25 +93,58 @@ async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolR
     return { ok: !fault, text: fault ?? "Done.", brief: `${call.name}: ${headline(fault ?? "Done.")}` };
   }
   try {
-    const tools = toolsOf(run.task);
-    const tool = tools.find(({ name }) => name === call.name);
-    if (!tool)
-      throw new UserError(`There is no such tool. The tools are: ${tools.map(({ name }) => name).join(", ")}.`);
-    if (call.fault) throw new UserError(call.fault);
-    const input = parseArguments(tool, call.arguments);
-    if (isRecord(input) && run.secrets.copiedMarks(String(input.command)) > 0)
-      throw new UserError(`Not run: ${UNCOPYABLE}`);
+    const { tool, input } = parseCall(run.task, call);
+    if (run.secrets.copiedMarks(String(input.command)) > 0) throw new UserError(`Not run: ${UNCOPYABLE}`);
     if (tool.effect === "read" && room.maxChars === LEAST_CHARS) throw new UserError(NO_ROOM);
     if (tool.effect === "read" && asksFor(run, tool))
       await permitCall(run, step.spec.id, questionKey(site), tool.name, call.arguments);
-    const result = await tool.run(tool.effect === "edit" ? unmasked(run, input) : input, toolContext(run, site, room));
-    if (result.writes) await applyEdit(run, site, tool, result);
+    const hasMask = tool.effect === "edit" && JSON.stringify(input).includes(MASK);
+    const result = await tool.run(hasMask ? unmasked(run, input) : input, toolContext(run, site, room));
+    if (result.writes) await writeForModel(run, site, tool, result);
     return result;
   } catch (error) {
     // A write that is left in doubt is not the model's to work around.
     if (!isRefusal(error) || run.hasEnded || (call.landed && run.task.inDoubt)) throw error;
     return failure(call.name, messageOf(error));
   }
+}
+
+/** Approves and makes the writes that an edit tool proposes. A refusal is thrown for the model to read. */
+async function writeForModel(run: Run, site: CallSite, tool: Tool, { ok, text, writes = [] }: ToolResult) {
+  const { step, call } = site;
+  if (step.kind === "planning") throw new UserError("Nothing can change while you plan. Make it a step of the plan.");
+  if (run.task.readOnly)
+    throw new UserError('This task is read-only. Put what you found in finish, or in "artifact:NAME".');
+  for (const write of writes) refuseIfForbidden(run, step, write);
+  if (asksFor(run, tool)) {
+    const diff = writes.map(({ path, before, after }) => unifiedDiff(path, before && decode(before), decode(after)));
+    await permitCall(run, step.spec.id, questionKey(site), tool.name, run.mask(diff.join("")));
+  }
+  await run.checks.startBaselines(step, { mayAsk: true });
+  const intent = { step: step.spec.id, call: call.id, ...(!ok && { unfinished: run.mask(text) }) };
+  const skipped = await run.effects.exclusively(() => {
+    refuseIfOvertaken(run, site);
+    return applyWrites(run.project, run.log, intent, writes);
+  });
+  if (skipped.length === 0) return;
+  const others = writes.length > skipped.length ? `\nThe other files were changed: ${text}` : "";
+  throw new UserError(
+    `${skipped.join(", ")} could not be written: it is not permitted, or something is in the way.${others}`,
+  );
+}
+
+/** Refuses a write that lies outside the step's files, or that would put the mark of a secret in place of the secret. */
+function refuseIfForbidden(run: Run, { spec: { scope }, parent, file }: StepState, { path, before, after }: Write) {
+  if (scope && !(scope.length > 0 && pathsFilter(run.project.root, scope)(path))) {
+    const advice = "If it must change, add a step with update_plan.";
+    throw unchanged(path, `it is outside this step's scope (${scope.join(", ")}). ${advice}`);
+  }
+  if (parent !== undefined && path !== file && run.task.steps.has(`${parent}:${path}`))
+    throw unchanged(path, `another step takes care of it. Yours is ${file}.`);
+  const [old, text] = [before ? decode(before) : "", decode(after)];
+  if (text.split(MASK).length > old.split(MASK).length && run.mask(old) !== old)
+    throw unchanged(path, `${MASK} stands for a secret, which this would erase. Edit around it.`);
+  if (run.secrets.copiedMarks(text) > run.secrets.copiedMarks(old)) throw unchanged(path, UNCOPYABLE);
 }
 
 /** What the engine lends a tool for one call. */
@@ -114,7 +161,7 @@ function toolContext(run: Run, site: CallSite, { maxChars, replyChars }: Room): 
     mcp: mcpFor(run, site, Math.min(maxChars, COMMAND_CHARS)),
     maxChars,
     replyChars,
-    refuseUnfit: (write) => refuseUnfit(run, site.step, write),
+    refuseIfForbidden: (write) => refuseIfForbidden(run, site.step, write),
     seen: (path) => new Seen(path, site.step, site.attempt, project.checkpoints),
     artifactFile: (name) => project.artifactFile(task.id, name),
     outputFile: (output) => project.outputFile(task.id, output),
@@ -126,7 +173,7 @@ function toolContext(run: Run, site: CallSite, { maxChars, replyChars }: Room): 
       run.log.record({ type: "artifact_saved", step, name, bytes: Buffer.byteLength(content) });
     },
     runCommand: (command, timeout) => runForModel(run, site, command, timeout, Math.min(maxChars, COMMAND_CHARS)),
-    changePlan: (edit) => updatePlan(run, site, edit),
+    changePlan: (edit) => changePlan(run, site, edit),
     async askPerson(text) {
       const answer = await ask(run, questionKey(site), { kind: "question", text }, step);
       return answer.text ? ANSWERED : DECIDE_ALONE;

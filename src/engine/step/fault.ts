@@ -5,7 +5,7 @@ import type { CommandResult } from "../../task/events.ts";
 import type { StepState } from "../../task/state.ts";
 import type { Run } from "../run.ts";
 
-export interface Fault {
+export interface FailingCheck {
   /** The check as it failed before the work. */
   check: CommandResult;
   /** Those of its failing tests that matter, if not all do. */
@@ -13,7 +13,7 @@ export interface Fault {
 }
 
 /** A check that failed before the work and must pass after it, or else failing tests that the request points to. */
-export async function faultOf(run: Run, step: StepState): Promise<Fault | undefined> {
+export async function faultOf(run: Run, step: StepState): Promise<FailingCheck | undefined> {
   const { task } = run;
   if (task.readOnly || step.kind === "planning") return undefined;
   const baselinesOf = (commands: (string | undefined)[]) =>

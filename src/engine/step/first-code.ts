@@ -6,10 +6,10 @@ import type { Excerpt } from "../../memory/prompt/selection.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import type { Snippet } from "../../task/events.ts";
 import type { StepState } from "../../task/state.ts";
-import { listParts, outlineOf, partsToList, WHOLE_FILE_CHARS } from "../../tools/files/listing.ts";
+import { listParts, outlineOf, partsToList, type Version, WHOLE_FILE_CHARS } from "../../tools/files/listing.ts";
+import { versionOf } from "../../tools/files/open.ts";
 import type { Run } from "../run.ts";
 import { ownFiles } from "./own-files.ts";
-import { type Version, versionOf } from "./views.ts";
 
 const OUTLINE_CHARS = 2400;
 const LEAST_OUTLINE_CHARS = 400;
@@ -17,7 +17,7 @@ const OWN = "this step's file";
 
 export async function firstCode(run: Run, step: StepState, budget: Budget, failure?: string): Promise<Snippet[]> {
   const own = [...(await ownFiles(run, step))].flatMap(([path, ranges]) => {
-    const file = versionOf(run.project, path);
+    const file = versionOf(run.project.checkpoints, path);
     return file ? { file, ranges } : [];
   });
   // A whole file can give way to its outline, and named lines cannot.
@@ -64,7 +64,7 @@ async function retrieved(
   );
   const fitting: [Snippet, Excerpt[]][] = [];
   for (const [path, excerpts] of byFile) {
-    const file = versionOf(project, path);
+    const file = versionOf(project.checkpoints, path);
     const listed = file && (await snippetOf(run, file, excerpts, "", 2 * request.maxChars));
     if (listed?.isComplete && listed.snippet.text) fitting.push([listed.snippet, excerpts]);
   }
@@ -98,14 +98,6 @@ async function outlineSnippet({ mask }: Run, file: Version, maxChars: number): P
   const listed = await outlineOf(file, maxChars);
   const { path, hash, lines } = file;
   if (!listed) return undefined;
-  return {
-    path,
-    hash,
-    start: 1,
-    end: 0,
-    of: lines.length,
-    parts: [],
-    reason: OWN,
-    text: mask(`Its outline:\n${listed}`),
-  };
+  const text = mask(`Its outline:\n${listed}`);
+  return { path, hash, start: 1, end: 0, of: lines.length, parts: [], reason: OWN, text };
 }

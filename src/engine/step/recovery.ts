@@ -1,15 +1,16 @@
 /** What follows a failure: repair, rollback, a fresh try, another model, a question or a new plan. Each is bounded. */
 
 import { DECIDE_ALONE, replanIt } from "../../context/prompts.ts";
+import type { Change } from "../../files/types.ts";
 import { netChanges } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import type { Failure, Route, TaskEvent } from "../../task/events.ts";
 import { lastFailure, type RecordedFailure, type StepState, type Task, triesOf } from "../../task/state.ts";
 import { rollBack } from "../changes/undo.ts";
+import { applyEdit } from "../effects.ts";
 import { ask } from "../person.ts";
 import type { Run } from "../run.ts";
 import { stepEnded } from "./step-result.ts";
-import { bestTry, isSameWork, mayTryAgain, restore } from "./tries.ts";
 
 const REPAIRS_AN_ATTEMPT = 3;
 const PLANNINGS_A_TASK = 3;
@@ -27,7 +28,7 @@ const ROUTES: Record<Failure["kind"], Route[]> = {
   limit: ["replan", "escalate"],
 };
 
-/** An attempt that needed more turns than this to come to its check is too dear to make again and again. */
+/** An attempt that needed more turns than this to come to its check is too costly to make again and again. */
 const TURNS_OF_A_TRY = 2;
 
 /** Records a failure with the first route that is still open to it. */
@@ -36,7 +37,7 @@ export function fail(run: Run, step: StepState, failure: Failure, ...before: Tas
   run.log.record(...before, { type: "step_failed", step: step.spec.id, failure, route });
 }
 
-/** Work that outgrew the window is too dear to throw away whole; a plan can go on from it instead. */
+/** Work that outgrew the window is too costly to throw away whole; a plan can go on from it instead. */
 const mayTakeBack = ({ attempts, kind }: StepState, { keepsWork }: Failure): boolean =>
   !keepsWork && !(attempts.at(-1)?.keepFrom && kind === "whole");
 
@@ -133,4 +134,44 @@ export async function recover(run: Run, step: StepState, route: Route): Promise<
   const planner = { id: freshId(task, "planning"), goal: replanIt(id), needs: [id] };
   const replan: TaskEvent[] = route === "replan" ? [{ type: "step_added", kind: "planning", spec: planner }] : [];
   log.record(await stepEnded(run, step, "failed", findings), ...replan);
+}
+
+/** A narrow try costs a few dozen generated tokens, and a try with tools some hundreds. */
+const DEFAULT_TRIES = { narrow: 24, full: 4 };
+/** Later tries are sampled more freely, so that they differ. */
+export const VARIED_TEMPERATURE = 1;
+
+/** Unless `tries` is set, the tries' checks may together take as long as one command may. */
+export function mayTryAgain({ settings, task }: Run, step: StepState, way: "narrow" | "full"): boolean {
+  if (way === "narrow" && hasSwitchedInVain(step)) return false;
+  const { length } = triesOf(step).filter(({ narrow }) => (narrow ? "narrow" : "full") === way);
+  if (settings.tries) return length < settings.tries;
+  const baselines = step.baseline ? [step.baseline] : [...task.baselines.values()];
+  const seconds = baselines.reduce((sum, { ms }) => sum + ms / 1000, 0);
+  return length < DEFAULT_TRIES[way] && length * seconds < settings.command_timeout_seconds;
+}
+
+/** Whether a try was given up for a narrow one, and with its changes taken back there was no narrow question to ask. */
+const hasSwitchedInVain = (step: StepState): boolean =>
+  triesOf(step).some(({ narrow }, index, all) => !narrow && all[index - 1]?.failures.at(-1)?.kind === "slipping");
+
+export const isSameWork = (a: Change[], b: Change[]): boolean => {
+  const hashes = (changes: Change[]) => new Map(changes.map(({ path, after }) => [path, after?.hash]));
+  return Bun.deepEquals(hashes(a), hashes(b));
+};
+
+/** The failed try that came closest, if any made a failing test pass and broke none. Of equals, the latest. */
+export function bestTry({ attempts }: StepState): RecordedFailure | undefined {
+  const worth = ({ keepsWork, fixed = 0 }: RecordedFailure) => (keepsWork ? Infinity : fixed);
+  return attempts
+    .flatMap(({ failures }) => failures)
+    .filter((failure) => worth(failure) > 0)
+    .reduce<RecordedFailure | undefined>((best, one) => (best && worth(best) > worth(one) ? best : one), undefined);
+}
+
+/** Writes a try's changes again, unless one of its files has changed since. The step's later changes are taken back already. */
+function restore({ project, log }: Run, step: StepState, { work, number }: RecordedFailure): void {
+  const isAsBefore = ({ path, before }: Change) => project.checkpoints.stateOf(path)?.hash === before?.hash;
+  if (netChanges(step.changeSets).length > 0 || !work.every(isAsBefore)) return;
+  applyEdit(project, log, { step: step.spec.id, call: "", restores: number }, work);
 }

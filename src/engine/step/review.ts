@@ -1,20 +1,21 @@
 /** What Loa makes of a turn whose calls have all run: the end of the work, a stall, or neither. */
 
-import { isTestPath } from "../../checks/test-runs/path.ts";
 import { clip } from "../../context/budget.ts";
 import { NUDGES } from "../../context/prompts.ts";
 import { netChanges } from "../../task/changes.ts";
-import type { Failure } from "../../task/events.ts";
+import type { CallResult, Failure } from "../../task/events.ts";
 import type { Attempt, StepState, Turn } from "../../task/state.ts";
+import { isEdit } from "../../tools/tools.ts";
 import { newlyBroken } from "../evaluation/early-tests.ts";
 import { evaluateStep } from "../evaluation/evaluate.ts";
 import { nextNarrowTry } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "./fault.ts";
-import { fail } from "./recovery.ts";
+import { bestTry, fail, isSameWork } from "./recovery.ts";
 import { stepEnded } from "./step-result.ts";
-import { bestTry, isSameWork } from "./tries.ts";
-import { hasEditedLately, isEdit } from "./understand.ts";
+import { hasEditedLately } from "./understand.ts";
+
+type Finish = NonNullable<CallResult["finish"]>;
 
 const MAX_NUDGES = 2;
 const WARN_AT_REPEAT = 3;
@@ -51,9 +52,6 @@ export async function review(run: Run, step: StepState, attempt: Attempt, turn: 
 
 /** A narrow try has one turn. One that changed nothing, or did what an earlier one did, fails with no check run. */
 async function reviewNarrow(run: Run, step: StepState, attempt: Attempt, turn: Turn): Promise<void> {
-  const asked = attempt.narrow?.form === "file" ? attempt.narrow.path : undefined;
-  const test = attempt.edited.keys().find((path) => isTestPath(path) && path !== asked);
-  if (test) return fail(run, step, { kind: "unmet", findings: `The try changed the test ${test}.`, signature: test });
   const work = netChanges(step.changeSets);
   const twin = step.attempts
     .flatMap(({ failures }) => failures)
@@ -87,10 +85,7 @@ async function slippingOf(run: Run, step: StepState, attempt: Attempt, turn: Tur
 }
 
 /** `finish` counts if every call of its reply succeeded. A plain answer counts unless it only announces work. */
-function finishOf(
-  { turns }: Attempt,
-  { calls, text, end, objection }: Turn,
-): { summary: string; tests?: string } | undefined {
+function finishOf({ turns }: Attempt, { calls, text, end, objection }: Turn): Finish | undefined {
   if (objection) return undefined;
   if (calls.length > 0) {
     const finish = calls.findLast(({ result }) => result?.finish)?.result?.finish;
@@ -100,14 +95,9 @@ function finishOf(
     return { ...finish, summary: finish.summary.trim() ? finish.summary : written.trim() };
   }
   const summary = text.trim();
-  const lastSentence =
-    summary
-      .split(/(?<=[.!?])\s+|\n/)
-      .at(-1)
-      ?.replaceAll("’", "'") ?? "";
-  return summary && end === "complete" && !/[:：]$/.test(summary) && !INTENT.test(lastSentence)
-    ? { summary }
-    : undefined;
+  const sentences = summary.replaceAll("’", "'").split(/(?<=[.!?])\s+|\n/);
+  const announcesWork = /[:：]$/.test(summary) || INTENT.test(sentences.at(-1) ?? "");
+  return summary && end === "complete" && !announcesWork ? { summary } : undefined;
 }
 
 function nudgeFor(step: StepState, turn: Turn): string | undefined {
@@ -129,15 +119,13 @@ function stallOf({ turns }: Attempt, turn: Turn): Failure | undefined {
   return idle ? stuck(IDLE[turn.end] ?? "The model stopped making calls while work was still open.") : undefined;
 }
 
-async function conclude(run: Run, step: StepState, attempt: Attempt, finish: { summary: string; tests?: string }) {
+async function conclude(run: Run, step: StepState, attempt: Attempt, finish: Finish) {
   const { task, log } = run;
   const id = step.spec.id;
-  if (step.kind === "planning")
-    return fail(run, step, {
-      kind: "limit",
-      findings: `The model made no plan. It said: ${finish.summary}`,
-      signature: "no plan",
-    });
+  if (step.kind === "planning") {
+    const findings = `The model made no plan. It said: ${finish.summary}`;
+    return fail(run, step, { kind: "limit", findings, signature: "no plan" });
+  }
 
   const hasUnsentMessages = () => task.userMessages.length > attempt.messagesSentLast;
   const broken = hasUnsentMessages() ? undefined : await newlyBroken(run, step);

@@ -4,13 +4,13 @@ import { planCompaction } from "../../context/compaction.ts";
 import type { PromptInput } from "../../context/prompt-input.ts";
 import type { WasteLimits } from "../../model/waste.ts";
 import { type Attempt, endedInRetry, type StepState } from "../../task/state.ts";
-import { MALFORMED_OPENING } from "../../tools/files/edit-script.ts";
+import { MALFORMED_OPENING } from "../../tools/patch-file.ts";
 import { baselineNews } from "../baselines/baseline.ts";
 import { type Model, windowTooSmall } from "../inference/model.ts";
 import { askNarrowly } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "./fault.ts";
-import { VARIED_TEMPERATURE } from "./tries.ts";
+import { VARIED_TEMPERATURE } from "./recovery.ts";
 import { understand } from "./understand.ts";
 
 /** How long a model may talk before it acts, where a check waits for a change. */
@@ -21,24 +21,18 @@ export async function think(run: Run, step: StepState, attempt: Attempt): Promis
   const id = step.spec.id;
   const model = await run.inference.modelOf(step);
   const images = await run.inference.images.shownTo(model);
-  const promptInput: PromptInput = {
-    task: run.task,
-    step,
-    attempt,
-    budget: model.budget,
-    textTools: model.textTools,
-    images,
-  };
+  const { budget, textTools } = model;
+  const promptInput: PromptInput = { task: run.task, step, attempt, budget, textTools, images };
   if (attempt.narrow) return askNarrowly(run, model, promptInput, attempt.narrow);
 
-  const { text, told } = baselineNews(run, step, model.budget, attempt.baselinesReported);
+  const { text, told } = baselineNews(run, step, budget, attempt.baselinesReported);
   if (text && attempt.turns.length > attempt.keepFrom) run.log.record({ type: "noted", step: id, text, told });
   let blocks = assemble(promptInput);
-  if (bytesOf(blocks) > model.budget.bytes) {
+  if (bytesOf(blocks) > budget.bytes) {
     const compaction = planCompaction(promptInput);
     if (compaction) run.log.record({ type: "compacted", step: id, ...compaction });
     blocks = assemble(promptInput);
-    if (bytesOf(blocks) > model.budget.bytes) throw windowTooSmall(model, bytesOf(blocks));
+    if (bytesOf(blocks) > budget.bytes) throw windowTooSmall(model, bytesOf(blocks));
   }
   await run.inference.ask(model, {
     step: id,

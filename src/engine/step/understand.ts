@@ -1,4 +1,4 @@
-/** Makes the most of a reply: other agents' tools, and edits that are written as text. */
+/** Turns a reply's calls of other agents' tools, and the edits that it writes as text, into calls of Loa's tools. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isRecord, parseJson } from "../../config/kinds.ts";
@@ -11,17 +11,17 @@ import { languageOf } from "../../syntax/languages.ts";
 import type { Snippet, Understanding } from "../../task/events.ts";
 import type { Attempt, StepState } from "../../task/state.ts";
 import { inLoasTerms, type PlainCall } from "../../tools/aliases.ts";
-import { projectPath } from "../../tools/files/open.ts";
+import { projectPath, versionOf } from "../../tools/files/open.ts";
 import { unlessRefused } from "../../tools/tool.ts";
-import { parseArguments, toolSpecsOf, toolsOf } from "../../tools/tools.ts";
+import { isEdit, parseCall, toolSpecsOf } from "../../tools/tools.ts";
 import { parsePatch, parseWrittenEdits } from "../../tools/written/parse.ts";
 import { type Candidates, callsFor } from "../../tools/written/to-calls.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "./fault.ts";
-import { versionOf } from "./views.ts";
 
 export type UnderstoodReply = Understanding & { reply: Reply };
 
+/** The endings of a reply that count as a slip, which is a mistake in using the tools. */
 const SLIPS: Reply["end"][] = ["unparsed", "copying", "talking", "malformed", "repetition"];
 
 export const asCall = ({ name, input }: PlainCall): Call => ({
@@ -30,8 +30,11 @@ export const asCall = ({ name, input }: PlainCall): Call => ({
   arguments: JSON.stringify(input),
 });
 
-/** The tools whose calls may be taken from a reply's text, and whose refusal counts as a slip. */
-export const isEdit = ({ name }: { name: string }) => ["patch_file", "write_file", "rewrite_code"].includes(name);
+/** The call with its arguments parsed, or nothing if they are no JSON object. */
+function asPlainCall({ name, arguments: json }: Pick<Call, "name" | "arguments">): PlainCall[] {
+  const input = parseJson(json);
+  return isRecord(input) ? [{ name, input }] : [];
+}
 
 /** The reply to a request that offered tools. */
 export async function understand(run: Run, step: StepState, attempt: Attempt, given: Reply): Promise<UnderstoodReply> {
@@ -45,34 +48,31 @@ export async function understand(run: Run, step: StepState, attempt: Attempt, gi
   if (run.task.readOnly || step.kind === "planning" || calls.some(({ name }) => name !== "finish")) return asGiven;
 
   const written = await writtenCalls(run, given.text, candidates);
-  const isDue = !hasEditedLately(attempt) && (await faultOf(run, step)) !== undefined;
-  if (isDue && written.calls.length > 0) {
+  const needsEdit = !hasEditedLately(attempt) && (await faultOf(run, step)) !== undefined;
+  if (needsEdit && written.calls.length > 0) {
     const note = written.isIncomplete ? PARTLY_RAN : undefined;
     return { reply: { ...reply, calls: [...written.calls.map(asCall), ...calls] }, slips: slips + 1, note };
   }
-  if (isDue && written.looksLikeWork) return { reply, slips: 1, objection: NOTHING_RAN };
+  if (needsEdit && written.looksLikeWork) return { reply, slips: 1, objection: NOTHING_RAN };
   // This may be an answer that suggests an edit. The model is asked once which it is.
   const wasTold = attempt.turns.some(({ objection }) => objection);
   return written.calls.length > 0 && !wasTold ? { ...asGiven, objection: NOTHING_RAN } : asGiven;
 }
 
-/** Whether files have changed since the checks last spoke. Code in a reply then tells of that change. */
+/** Whether files have changed since the checks last ran. Code in a reply then only describes that change. */
 export const hasEditedLately = ({ turns, failures }: Attempt): boolean =>
   turns.slice(failures.at(-1)?.turns ?? 0).some(({ calls }) => calls.some(({ changes }) => changes?.length));
 
 /** The edits in a text. A command in it is never among them. */
 export async function writtenCalls(run: Run, text: string, candidates: Candidates) {
-  const callsIn = (part: string) => callsAmidProse(part, toolSpecsOf(run.task));
-  const quoted = callsIn(text).flatMap(({ name, arguments: json }) => {
-    const input = parseJson(json);
-    return isRecord(input) ? inLoasTerms({ name, input }) : [];
-  });
+  const specs = toolSpecsOf(run.task);
+  const callsIn = (part: string) => callsAmidProse(part, specs);
+  const quoted = callsIn(text).flatMap(asPlainCall).flatMap(inLoasTerms);
   const edits = quoted.some(isEdit)
     ? []
     : parseWrittenEdits(text).filter((edit) => edit.kind !== "code" || callsIn(edit.code).length === 0);
   const found = await callsFor(edits, candidates);
-  const quotedEdits = await Promise.all(quoted.filter(isEdit).map((call) => withoutPatchText(call, candidates)));
-  const calls = [...quotedEdits.flat(), ...found.calls];
+  const calls = [...(await withoutPatchTexts(quoted.filter(isEdit), candidates)), ...found.calls];
   const isIncomplete = found.isIncomplete || quoted.some((call) => !isEdit(call) && call.name !== "finish");
   const distinct = [...new Map(calls.map((call) => [JSON.stringify(call), call])).values()];
   return { ...found, calls: distinct, isIncomplete, looksLikeWork: isIncomplete || edits.length > 0 };
@@ -80,29 +80,26 @@ export async function writtenCalls(run: Run, text: string, candidates: Candidate
 
 /** A call in Loa's terms. One that already is keeps its text, so that the server's cache holds. */
 async function translated(call: Call, candidates: Candidates): Promise<Call[]> {
-  const input = parseJson(call.arguments);
-  if (!isRecord(input)) return [call];
-  const renamed = inLoasTerms({ name: call.name, input });
-  const calls = (await Promise.all(renamed.map((one) => withoutPatchText(one, candidates)))).flat();
-  if (Bun.deepEquals(calls, [{ name: call.name, input }])) return [call];
+  const given = asPlainCall(call);
+  const calls = await withoutPatchTexts(given.flatMap(inLoasTerms), candidates);
+  if (Bun.deepEquals(calls, given)) return [call];
   return calls.map((one, index) => ({ ...call, ...asCall(one), ...(index === 0 && { id: call.id }) }));
 }
 
 /** `edits` that are a diff or SEARCH/REPLACE blocks become a call for each hunk. */
-async function withoutPatchText(call: PlainCall, candidates: Candidates): Promise<PlainCall[]> {
-  const { edits, path, old } = call.input;
-  // In Loa's own script, such text is the content of a file.
-  if (call.name !== "patch_file" || typeof edits !== "string" || old || /^\s*@@ ?[^-\s]/.test(edits)) return [call];
-  const { calls, isIncomplete } = await callsFor(
-    parsePatch(edits, typeof path === "string" ? path : undefined),
-    candidates,
-  );
-  return calls.length > 0 && !isIncomplete ? calls : [call];
+async function withoutPatchTexts(calls: PlainCall[], candidates: Candidates): Promise<PlainCall[]> {
+  const replaced = calls.map(async (call) => {
+    const { edits, path, old } = call.input;
+    // In Loa's own script, such text is the content of a file.
+    if (call.name !== "patch_file" || typeof edits !== "string" || old || /^\s*@@ ?[^-\s]/.test(edits)) return call;
+    const found = await callsFor(parsePatch(edits, typeof path === "string" ? path : undefined), candidates);
+    return found.calls.length > 0 && !found.isIncomplete ? found.calls : call;
+  });
+  return (await Promise.all(replaced)).flat();
 }
 
 function isWellFormed({ task }: Run, call: Call): boolean {
-  const tool = toolsOf(task).find(({ name }) => name === call.name);
-  const input = tool && !call.fault ? unlessRefused(() => parseArguments(tool, call.arguments)) : undefined;
+  const input = unlessRefused(() => parseCall(task, call))?.input;
   // A model that fills in every argument gives an edit in two ways at once.
   return input !== undefined && !(input.edits && input.old);
 }
@@ -111,7 +108,7 @@ export function candidatesOf(run: Run, step: StepState, { views, briefing, code 
   const { project, task } = run;
   const open = (named: string) => {
     const path = unlessRefused(() => projectPath(project.root, named, "write"));
-    return path ? versionOf(project, path) : undefined;
+    return path ? versionOf(project.checkpoints, path) : undefined;
   };
   let shown: Candidates["shown"] | undefined;
   return {

@@ -11,7 +11,7 @@ import { editedPlan } from "../planning.ts";
 import type { Run } from "../run.ts";
 import { type CallSite, questionKey } from "./call-site.ts";
 
-export async function updatePlan(run: Run, site: CallSite, proposal: Proposal): Promise<string> {
+export async function changePlan(run: Run, site: CallSite, proposal: Proposal): Promise<string> {
   const { task, log, project } = run;
   const edit = numbered(proposal, task.steps.keys());
   const { step, call } = site;
@@ -24,10 +24,8 @@ export async function updatePlan(run: Run, site: CallSite, proposal: Proposal): 
     step.kind === "work" ? amended(run, edit) : editedPlan(project.root, task, ...proposalOf(task, step, edit));
   if (step.kind === "work" && !loosens(task.plan, draft())) {
     log.decide(() => [{ type: "plan_changed", plan: draft(), approved: false, ...source }]);
-    return `The plan is changed. Its steps: ${someOf(
-      task.plan.steps.map(({ id }) => id),
-      30,
-    )}.`;
+    const ids = task.plan.steps.map(({ id }) => id);
+    return `The plan is changed. Its steps: ${someOf(ids, 30)}.`;
   }
 
   const answer = await ask(run, questionKey(site), { kind: "plan", plan: draft() }, step.spec.id);
@@ -39,18 +37,13 @@ export async function updatePlan(run: Run, site: CallSite, proposal: Proposal): 
   const shown = task.asked.get(questionKey(site))?.question;
   const plan = answer.plan ?? (shown?.kind === "plan" ? shown.plan : draft());
   // `--yes` does not approve a destructive check by approving its plan: each is then asked for by itself.
-  const risks =
-    answer.by === "person" ? [] : await Promise.all(checksOf(plan).map((check) => assessCommand(check, project.root)));
-  log.record({
-    type: "plan_changed",
-    plan,
-    approved: !risks.some((risk) => risk.destructive ?? risk.secret),
-    ...source,
-  });
+  const risks = answer.by === "person" ? [] : checksOf(plan).map((check) => assessCommand(check, project.root));
+  const approved = !risks.some((risk) => risk.destructive ?? risk.secret);
+  log.record({ type: "plan_changed", plan, approved, ...source });
   return "The plan is approved.";
 }
 
-/** The criteria and a step stand whole in each of its requests, so a long one could never be worked on. */
+/** Each request of a step holds its whole text and the criteria, so with very long ones no request would fit. */
 function refuseOversized({ criteria = [], steps = [] }: PlanEdit, maxBytes: number): void {
   const isLong = (part: object) => Buffer.byteLength(JSON.stringify(part)) > maxBytes;
   const long = steps.find(isLong);
@@ -115,10 +108,7 @@ function inPlaceOfFailed(task: Task, planner: StepState, steps: StepEdit[], remo
   const heir = failed.for_each ? undefined : fresh.at(-1);
   return steps.map((step) => {
     if (!fresh.includes(step)) return step;
-    return {
-      ...step,
-      ...(step === heir && { check: step.check || failed.check }),
-      replaces: [...(step.replaces ?? []), failed.id],
-    };
+    const replaces = [...(step.replaces ?? []), failed.id];
+    return { ...step, ...(step === heir && { check: step.check || failed.check }), replaces };
   });
 }

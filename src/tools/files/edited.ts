@@ -1,4 +1,4 @@
-/** What an edit would do to a file, and how the model is told. */
+/** What an edit would do to a file, and how the model is first. */
 import { UserError } from "../../base/user-error.ts";
 import { elision, type Patched } from "../../edit/patch.ts";
 import { countLines } from "../../files/diff.ts";
@@ -7,7 +7,7 @@ import { decode } from "../../files/text.ts";
 import { newSyntaxErrors, type SyntaxProblem } from "../../syntax/errors.ts";
 import { someOf } from "../../task/describe.ts";
 import type { Mention } from "../../task/events.ts";
-import { failure, type ToolResult, type Write } from "../tool.ts";
+import { failure, pathsOf, refusalText, type ToolResult, type Write } from "../tool.ts";
 import { type Spot, unwrap } from "../wrappers/unwrap.ts";
 
 export interface Edited extends Write {
@@ -20,16 +20,15 @@ export interface Edited extends Write {
   parses: boolean;
 }
 
+/** The refusal of an edit of one file. */
+export const unchanged = (path: string, why: string) => new UserError(`${path} is unchanged: ${why}`);
+
 /** What an edit would do to a file. One that drops code for a placeholder is refused. */
 export async function editOf(path: string, before: Uint8Array | null, patched: Patched): Promise<Edited> {
-  if ("error" in patched) throw new UserError(`${path} is unchanged: ${patched.error}`);
+  if ("error" in patched) throw unchanged(path, patched.error);
   const [old, text] = [before ? decode(before) : "", decode(patched.bytes)];
   const placeholder = elision(old, text);
-  if (placeholder) {
-    throw new UserError(
-      `${path} is unchanged: "${placeholder.trim()}" would replace real code. Send the code in full.`,
-    );
-  }
+  if (placeholder) throw unchanged(path, `"${placeholder.trim()}" would replace real code. Send the code in full.`);
   const places = patched.count > 1 ? [`It matched in ${patched.count} places.`] : [];
   const write = { path, before, after: patched.bytes };
   const { notes, mentions } = syntaxNotes(write, await newSyntaxErrors(path, old, text));
@@ -41,11 +40,7 @@ export function reportEdits(edits: Edited[], refusals: string[] = []): ToolResul
   const writes = edits.filter(({ before, added, removed }) => !before || added + removed > 0);
   if (writes.length === 0 && refusals.length > 0)
     return failure("patch_file", `Nothing changed. ${refusals.join("\n")}`);
-  const names = (files: Edited[]) =>
-    someOf(
-      files.map(({ path }) => path),
-      8,
-    );
+  const names = (files: Edited[]) => someOf(pathsOf(files), 8);
   if (writes.length === 0) {
     const text = [`${names(edits)} already reads so.`, ...edits.flatMap(({ notes }) => notes)].join("\n");
     return { ok: true, text, brief: `left ${names(edits)} as it was` };
@@ -56,26 +51,20 @@ export function reportEdits(edits: Edited[], refusals: string[] = []): ToolResul
   const failed = refusals.length > 0 ? ["These were not made; send only them again:", ...refusals] : [];
   const text = [brief, ...writes.flatMap(({ notes }) => notes), ...failed].join("\n");
   const mentions = writes.flatMap((write) => write.mentions);
-  return {
-    ...(mentions.length > 0 && { mentions }),
-    ok: refusals.length === 0,
-    text,
-    ...(refusals.length > 0 ? { brief: `${brief}, but ${refusals.length} failed` } : { brief, subject, lines }),
-    writes,
-  };
+  const summary =
+    refusals.length > 0 ? { brief: `${brief}, but ${refusals.length} failed` } : { brief, subject, lines };
+  return { ...(mentions.length > 0 && { mentions }), ok: refusals.length === 0, text, ...summary, writes };
 }
 
 export function syntaxNotes({ path, after }: Write, errors: SyntaxProblem[]): Pick<Edited, "notes" | "mentions"> {
-  const told = errors.slice(0, 3);
+  const first = errors.slice(0, 3);
   return {
-    notes: told.map(({ line, text }) => `New syntax error at ${path}:${line}: ${text}`),
-    mentions: told.map(({ line }) => ({ path, hash: hashOf(after), start: line, end: line })),
+    notes: first.map(({ line, text }) => `New syntax error at ${path}:${line}: ${text}`),
+    mentions: first.map(({ line }) => ({ path, hash: hashOf(after), start: line, end: line })),
   };
 }
 
-/** The new text of a file, once it has passed the check for wrappers. */
-export async function checked(sent: string, spot: Spot): Promise<string> {
-  return unwrap(sent, spot).catch((error) => {
-    throw error instanceof UserError ? new UserError(`${spot.path} is unchanged: ${error.message}`) : error;
-  });
+/** New text without the fence or the like that the model wrapped around it. A refusal names the file. */
+export async function unwrappedAt(spot: Spot, sent: string): Promise<string> {
+  return unwrap(sent, spot).catch((error) => Promise.reject(unchanged(spot.path, refusalText(error))));
 }

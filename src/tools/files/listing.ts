@@ -21,8 +21,10 @@ export interface Text {
   lines: string[];
 }
 
+export type Version = Text & { hash: string };
+
 /** Lines to show or, with a `label`, to leave out. */
-export type Part = Lines & { label?: string };
+type Part = Lines & { label?: string };
 
 export function parseLines(text: string): Lines | undefined {
   const [, start, end = start] = /^\s*(\d+)(?:\s*[-–:]\s*(\d+))?\s*$/.exec(text) ?? [];
@@ -30,6 +32,14 @@ export function parseLines(text: string): Lines | undefined {
 }
 
 export const spellLines = ({ start, end }: Lines): string => (start === end ? `${start}` : `${start}-${end}`);
+
+export const linesIn = (lines: string[], { start, end }: Lines): string[] => lines.slice(start - 1, end);
+
+/** The range with `margin` more lines on each side, but none before the first line or after line `last`. */
+export const widened = ({ start, end }: Lines, margin: number, last: number): Lines => ({
+  start: Math.max(1, start - margin),
+  end: Math.min(last, end + margin),
+});
 
 /** The ranges in order, with those that touch or overlap as one. */
 export function mergeRanges(ranges: Lines[]): Lines[] {
@@ -43,20 +53,17 @@ export function mergeRanges(ranges: Lines[]): Lines[] {
 }
 
 /**
- * The ranges of a file with their folds left out, and what the prompt holds `above`. A range that is asked for a second
- * time is not folded, so it gives what the first time left out.
+ * Splits ranges into the parts to show and those to leave out: folds, and lines that the prompt already holds `above`.
+ * A range that is asked for a second time is not folded, so it gives what the first time left out.
  */
 export async function partsToList({ path, text, lines }: Text, ranges: Lines[], above: Lines[] = []): Promise<Part[]> {
   const definitions = ranges.some(({ start, end }) => end - start >= LONG_LISTING) ? await outline(path, text) : [];
   const folds = definitions.length > 0 ? foldsOf(lines, definitions, { keepTests: isTestPath(path) }) : [];
   const isAbove = (part: Part) => above.some(({ start, end }) => start <= part.start && part.end <= end);
   return ranges.flatMap((range) => {
-    // Whoever picks out lines that hold a table is often after its rows.
+    // A table is folded only in a whole file: a model that names its lines usually wants its rows.
     const isWhole = range.start === 1 && range.end === lines.length;
-    const folded: Part[] = withFolds(
-      range,
-      folds.filter(({ label }) => isWhole || label !== MORE_ROWS),
-    );
+    const folded: Part[] = withFolds(range, isWhole ? folds : folds.filter(({ label }) => label !== MORE_ROWS));
     const parts: Part[] = folded.every((part) => part.label || isAbove(part)) ? [range] : folded;
     return parts.flatMap((part) => (part.label ? part : around(part, above)));
   });
@@ -114,11 +121,9 @@ function numberLines(lines: string[], { start, end }: Lines, maxChars: number) {
     size += text.length + 1;
     if (size > maxChars && rows.length > 0) break;
     rows.push(text);
-    const last = shown.at(-1);
-    if (!cut && last?.end === number - 1) last.end = number;
-    else if (!cut) shown.push({ start: number, end: number });
+    if (!cut) shown.push({ start: number, end: number });
   }
-  return { text: rows.join("\n"), end: start + rows.length - 1, shown };
+  return { text: rows.join("\n"), end: start + rows.length - 1, shown: mergeRanges(shown) };
 }
 
 /**
@@ -143,10 +148,8 @@ export async function outlineOf({ path, text, lines }: Text, maxChars: number): 
   if (signatures.length <= Math.min(maxChars, SIGNATURES_CHARS)) return signatures;
   const names = draw(definitions, "name");
   if (names.length <= maxChars) return names;
-  const outermost = draw(
-    definitions.filter(({ depth }) => depth === 0),
-    "name",
-  );
+  const topLevel = definitions.filter(({ depth }) => depth === 0);
+  const outermost = draw(topLevel, "name");
   if (outermost.length <= maxChars) return outermost;
   return `${outermost.slice(0, outermost.lastIndexOf("\n", maxChars))}\n… and more; use search.`;
 }

@@ -5,6 +5,7 @@
 
 import { basename } from "node:path";
 import { UserError } from "../../base/user-error.ts";
+import type { Edit } from "../../edit/patch.ts";
 import type { Checkpoints } from "../../files/checkpoints.ts";
 import { followLines, hunksOf } from "../../files/diff.ts";
 import { decode, joinLines, splitLines } from "../../files/text.ts";
@@ -13,8 +14,7 @@ import { type Definition, outline } from "../../syntax/outline.ts";
 import { standing } from "../../task/changes.ts";
 import type { View } from "../../task/events.ts";
 import { type Attempt, type CallState, knowsWhole, type StepState, viewsIn } from "../../task/state.ts";
-import type { Edit } from "./edit-script.ts";
-import { spellLines } from "./listing.ts";
+import { linesIn, spellLines } from "./listing.ts";
 
 const changed = (what: string) => new UserError(`${what} changed after you saw that. Read there again, or use old.`);
 
@@ -48,7 +48,7 @@ export class Seen {
 
   /** Where the lines that an edit names by number are in `text`, the file as it is now. */
   byNumber(edit: Edit, lines: Lines, text: string): Lines {
-    const { hashes, isSeen } = readingOf(this.path, lines, this.#showings(), this.#textOf);
+    const { hashes, isSeen } = readingOf(this.path, lines, this.#sources(), this.#textOf);
     // An insertion destroys nothing, so it may also go by the first prompt's outline, while nothing has moved the lines.
     const original = edit.inserts && hashes.length === 0 ? this.#original() : undefined;
     if (original && this.#views.every(({ hash }) => hash === original)) hashes.push(original);
@@ -61,14 +61,12 @@ export class Seen {
   }
 
   /** Refuses to replace a symbol that has changed since the model saw it, or whose middle it was not shown. */
-  async refuseIfUnknown(edit: Edit, { start, end, qualified }: Definition, text: string): Promise<void> {
-    const code = splitLines(text)
-      .slice(start - 1, end)
-      .join("\n");
+  async refuseIfUnknown(edit: Edit, symbol: Definition, text: string): Promise<void> {
+    const code = linesIn(splitLines(text), symbol).join("\n");
     const holdsIt = (hash: string) => splitLines(this.#textOf(hash)).join("\n").includes(code);
     if (this.isAny && !this.#knownHashes().findLast(holdsIt)) throw changed(edit.place);
     for (const hash of new Set(this.#views.map(({ hash }) => hash).reverse())) {
-      const shown = (await outline(this.path, this.#textOf(hash))).find((one) => one.qualified === qualified);
+      const shown = (await outline(this.path, this.#textOf(hash))).find((one) => one.qualified === symbol.qualified);
       if (shown && this.#refuseIfHidden(edit, hash, shown)) break;
     }
   }
@@ -76,7 +74,7 @@ export class Seen {
   /** Whether the prompt that the model answered holds this part of `lines`, in a listing or in what a command printed. */
   wasShown(lines: string[], { start, end }: Lines): boolean {
     const withNextLine = lines.slice(start - 1, end + 1).join("\n");
-    if (this.#showings().some((one) => one.kind === "output" && one.text.includes(withNextLine))) return true;
+    if (this.#sources().some((one) => one.kind === "output" && one.text.includes(withNextLine))) return true;
     const held = this.#inPrompt();
     const views = this.#views.filter((view) => held.some((one) => Bun.deepEquals(one, view)));
     return [...Map.groupBy(views, ({ hash }) => hash)].some(([hash, parts]) => {
@@ -103,8 +101,8 @@ export class Seen {
 
   readonly #textOf = (hash: string): string => decode(this.checkpoints.get(hash));
 
-  #showings(): Showing[] {
-    return showingsOf(this.attempt, this.path, this.checkpoints.stateOf(this.path)?.hash);
+  #sources(): Source[] {
+    return sourcesOf(this.attempt, this.path, this.checkpoints.stateOf(this.path)?.hash);
   }
 
   #inPrompt(): View[] {
@@ -134,17 +132,17 @@ export class Seen {
  * All that may have given the model line numbers of a file, oldest first. `now` is the file's present hash, from which
  * the recorded changes lead back to its earlier ones.
  */
-function showingsOf(attempt: Attempt, path: string, now: string | undefined): Showing[] {
+function sourcesOf(attempt: Attempt, path: string, now: string | undefined): Source[] {
   const isOwn = (lines: { path: string }) => lines.path === path;
   const calls = attempt.turns.flatMap((turn) => turn.calls);
   const changeBy = ({ changes }: CallState) => changes?.find(isOwn);
-  const output = (text: string, hashes: (string | undefined)[]): Showing[] =>
+  const output = (text: string, hashes: (string | undefined)[]): Source[] =>
     [...new Set(hashes)].flatMap((hash) => (hash ? { kind: "output", hash, text } : []));
   let hash = now;
-  const newestFirst: Showing[][] = [];
+  const newestFirst: Source[][] = [];
   for (const [index, turn] of [...attempt.turns.entries()].slice(attempt.keepFrom).reverse()) {
     // The model has yet to read the results of the reply that is being carried out.
-    const add = (showings: Showing[]) => index < attempt.turns.length - 1 && newestFirst.push(showings);
+    const add = (sources: Source[]) => index < attempt.turns.length - 1 && newestFirst.push(sources);
     add(output(turn.notes.join("\n"), [hash]));
     for (const call of turn.calls.toReversed()) {
       const { text = "", views = [], mentions = [] } = call.result ?? {};
@@ -165,21 +163,21 @@ function showingsOf(attempt: Attempt, path: string, now: string | undefined): Sh
   const first = calls.map(changeBy).find(Boolean);
   return [
     ...output(attempt.briefing, [first ? first.before?.hash : now]),
-    ...earlier.map((view): Showing => ({ kind: "listing", ...view })),
+    ...earlier.map((view): Source => ({ kind: "listing", ...view })),
     ...output(attempt.crumbs ?? "", [hash]),
     ...newestFirst.reverse().flat(),
   ];
 }
 
-/** Numbered lines; a result's word of some lines, such as a syntax note; or what a command or a check printed. */
-type Showing = { hash: string } & (
+/** A source of line numbers: a listing, a result that mentions lines (such as a syntax note), or a command's output. */
+type Source = { hash: string } & (
   | ({ kind: "listing" } & Lines)
   | ({ kind: "mention"; text: string } & Lines)
   | { kind: "output"; text: string }
 );
 
 /** A refusal that the model can answer once it has seen these lines of the file as it is now. */
-export class NeedsALook extends UserError {
+export class LinesNotSeen extends UserError {
   constructor(
     message: string,
     readonly ranges: Lines[],
@@ -198,35 +196,35 @@ interface Reading {
 const spell = (lines: Lines): string => `${lines.start === lines.end ? "line" : "lines"} ${spellLines(lines)}`;
 
 /**
- * The latest listing of the lines puts aside all that came before it. Whatever came after it, and gave a number among
- * them or next to them, is one more way to read them.
+ * Which versions of the file the model may mean by these numbers. The latest listing of the lines overrides all earlier
+ * sources. Each later source that gave one of the numbers, or a neighbour of them, adds its version.
  */
-function readingOf(path: string, lines: Lines, showings: Showing[], load: (hash: string) => string): Reading {
+function readingOf(path: string, lines: Lines, sources: Source[], load: (hash: string) => string): Reading {
   const versions = new Map<string, string[]>();
   const textAt = (hash: string, line: number) =>
     versions.getOrInsertComputed(hash, () => splitLines(load(hash)))[line - 1]?.trim();
   const ends = [lines.start, lines.end];
-  const lists = (one: Showing, line: number) => one.kind === "listing" && one.start <= line && line <= one.end;
-  const quotes = (one: Showing, line: number) => {
+  const lists = (one: Source, line: number) => one.kind === "listing" && one.start <= line && line <= one.end;
+  const quotes = (one: Source, line: number) => {
     if (one.kind === "listing") return lists(one, line);
     const text = one.text.includes(`${line}`) ? textAt(one.hash, line) : undefined;
     if (text === undefined) return false;
     const numbered = new RegExp(`(^|\\D)${line} ?[:|\\t${text && " )"}-][ \\t]*${RegExp.escape(text)}[ \\t\\r]*$`, "m");
-    if (one.kind === "mention") return text !== "" && names(one, path, line, line) && one.text.includes(text);
+    if (one.kind === "mention") return text !== "" && mentionsLine(one, path, line, line) && one.text.includes(text);
     // A trace gives the line's text after its place, in that row or the next.
     const isTraced = (place: Place) => place.line === line && place.rows.some((row) => row.trim().endsWith(text));
     return numbered.test(one.text) || (text !== "" && placesIn(one.text, path).some(isTraced));
   };
   const has = (hash: string, shows: typeof lists) =>
-    ends.every((line) => showings.some((one) => one.hash === hash && shows(one, line)));
+    ends.every((line) => sources.some((one) => one.hash === hash && shows(one, line)));
 
-  const listed = showings.findLastIndex((one) => ends.some((line) => lists(one, line)) && has(one.hash, lists));
-  const quotesAnEnd = (one: Showing) => ends.some((line) => quotes(one, line));
-  const later = showings.slice(Math.max(0, listed));
+  const listed = sources.findLastIndex((one) => ends.some((line) => lists(one, line)) && has(one.hash, lists));
+  const quotesAnEnd = (one: Source) => ends.some((line) => quotes(one, line));
+  const later = sources.slice(Math.max(0, listed));
   // An output may be of several versions. If it quotes the line as one of them has it, it is of that one.
   const settled = new Set(later.flatMap((one) => (one.kind === "output" && quotesAnEnd(one) ? one.text : [])));
-  const isNear = (one: Showing) =>
-    !(one.kind === "output" && settled.has(one.text)) && names(one, path, lines.start - 1, lines.end + 1);
+  const isNear = (one: Source) =>
+    !(one.kind === "output" && settled.has(one.text)) && mentionsLine(one, path, lines.start - 1, lines.end + 1);
   const since = later.filter((one) => isNear(one) || quotesAnEnd(one));
   const hashes = [...new Set(since.map(({ hash }) => hash).reverse())].filter(
     (hash) => textAt(hash, lines.end) !== undefined,
@@ -234,10 +232,10 @@ function readingOf(path: string, lines: Lines, showings: Showing[], load: (hash:
   return { hashes, isSeen: hashes.some((hash) => has(hash, quotes)) };
 }
 
-/** Whether a showing gives a number from `least` to `most` for this file. */
-function names(showing: Showing, path: string, least: number, most: number): boolean {
-  if (showing.kind !== "output") return showing.start <= most && least <= showing.end;
-  return placesIn(showing.text, path).some(({ line }) => least <= line && line <= most);
+/** Whether a source gives a number from `least` to `most` for this file. */
+function mentionsLine(source: Source, path: string, least: number, most: number): boolean {
+  if (source.kind !== "output") return source.start <= most && least <= source.end;
+  return placesIn(source.text, path).some(({ line }) => least <= line && line <= most);
 }
 
 interface Place {
@@ -267,7 +265,7 @@ function agreedPlace(versions: string[], text: string, lines: Lines): Lines | un
   if (followed[0] && places.every(({ start, end }) => start <= found.start && found.end <= end)) return found;
   const now = [...new Set(places.filter(({ start, end }) => start <= end).map(spellLines))];
   const where = now.length > 1 ? `could now be ${now.join(" or ")}` : "may have changed";
-  throw new NeedsALook(
+  throw new LinesNotSeen(
     `${spell(lines)} ${where}, as the file changed between what you saw. Use the numbers below.`,
     places,
   );

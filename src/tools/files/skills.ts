@@ -1,23 +1,15 @@
 /** Agent Skills: folders that hold a SKILL.md. The prompt has a line for each, and `read_file` gives the rest. */
+
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { didYouMean } from "../../base/nearest.ts";
-import { messageOf, UserError } from "../../base/user-error.ts";
+import { messageOf, orNothing, UserError } from "../../base/user-error.ts";
 import { userSettingsPath } from "../../config/files.ts";
 import { isRecord } from "../../config/kinds.ts";
 import { decode } from "../../files/text.ts";
-import { projectPath, readText } from "./open.ts";
-
-export interface Skill {
-  description: string;
-  /** The real path of its SKILL.md. */
-  file: string;
-  /** Its author keeps it out of the prompt, for when the user names it. */
-  unlisted: boolean;
-}
-
-export type Skills = Map<string, Skill>;
+import type { Skill } from "../tool.ts";
+import { projectPath, readTextBytes } from "./open.ts";
 
 const PROJECT_FOLDERS = [".agents", ".claude", ".opencode", ".pi", ".cline", ".github"];
 const HOME_FOLDERS = [".agents", ".claude", ".config/opencode", ".pi/agent", ".cline"];
@@ -25,8 +17,8 @@ const MAX_SKILLS_A_FOLDER = 500;
 const MAX_SKILL_BYTES = 2 ** 20;
 
 /** The first skill of a name counts. The user's come first, so that a repository cannot stand in for one of them. */
-export function findSkills(root: string): { skills: Skills; faults: string[] } {
-  const skills: Skills = new Map();
+export function findSkills(root: string): { skills: Map<string, Skill>; faults: string[] } {
+  const skills = new Map<string, Skill>();
   const faults: string[] = [];
   const own = [dirname(userSettingsPath()), ...HOME_FOLDERS.map((folder) => join(homedir(), folder))];
   for (const place of new Set([...own, ...PROJECT_FOLDERS.map((folder) => join(root, folder))])) {
@@ -53,7 +45,7 @@ export function findSkills(root: string): { skills: Skills; faults: string[] } {
 
 function readSkill(file: string, folderName: string): [string, Skill] {
   if (statSync(file).size > MAX_SKILL_BYTES) throw new UserError("it is over 1 MiB. Move the details to other files.");
-  const text = decode(readText(file, "it") ?? new Uint8Array()).replace(/\r\n?/g, "\n");
+  const text = decode(readTextBytes(file, "it") ?? new Uint8Array()).replace(/\r\n?/g, "\n");
   const header = text.match(/^---[ \t]*\n(.*?)\n---[ \t]*$/ms);
   const fields = header?.index === 0 ? parseHeader(header[1] ?? "") : undefined;
   if (!isRecord(fields) || typeof fields.description !== "string" || !fields.description.trim()) {
@@ -70,15 +62,11 @@ function readSkill(file: string, folderName: string): [string, Skill] {
 /** Many published skills have a bare colon in their description, which YAML forbids and other agents forgive. */
 function parseHeader(header: string): unknown {
   const quoted = header.replace(/^description: +([^"'|>\s].*: .*)$/m, (_, text) => `description: >\n  ${text}`);
-  try {
-    return Bun.YAML.parse(quoted);
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => Bun.YAML.parse(quoted));
 }
 
 /** The file that `skill:NAME` or `skill:NAME/PATH` means, and its skill's folder. Undefined for any other path. */
-export function skillFile(skills: Skills, path: string): { file: string; folder: string } | undefined {
+export function skillFile(skills: Map<string, Skill>, path: string): { file: string; folder: string } | undefined {
   const [, name, inner] = path.match(/^skill:\/*([^/]*)\/*(.*)/s) ?? [];
   if (name === undefined) return undefined;
   const skill = skills.get(name);

@@ -3,6 +3,7 @@
 import { extname } from "node:path";
 import { UserError } from "../../base/user-error.ts";
 import { parseJson } from "../../config/kinds.ts";
+import { withoutMargin } from "../../edit/indent.ts";
 import { findMatches } from "../../edit/match.ts";
 import { joinLines, splitLines, withLf } from "../../files/text.ts";
 import { isDataFile } from "../../syntax/data.ts";
@@ -38,7 +39,7 @@ export interface Spot {
   below: string;
 }
 
-export const textOf = ({ above, replaced, below }: Spot): string => above + replaced + below;
+export const wholeText = ({ above, replaced, below }: Spot): string => above + replaced + below;
 
 const isWholeFile = ({ above, below }: Spot): boolean => above === "" && below === "";
 
@@ -48,7 +49,7 @@ const leadOf = ({ above }: Spot): string => above.slice(above.lastIndexOf("\n") 
 const hasKnownSyntax = ({ path }: Spot): boolean => Boolean(languageOf(path)) || isDataFile(path);
 
 export const parsesWith = async (spot: Spot, text: string): Promise<boolean> =>
-  (await newSyntaxErrors(spot.path, textOf(spot), spot.above + text + spot.below)).length === 0;
+  (await newSyntaxErrors(spot.path, wholeText(spot), spot.above + text + spot.below)).length === 0;
 
 /** Whether this offset of the text would lie in a string or a comment, or in YAML in an indented block of text. */
 async function isQuoted(spot: Spot, text: string, offset: number): Promise<boolean> {
@@ -88,8 +89,8 @@ async function withRealBreaks(sent: string, spot: Spot): Promise<string> {
   const replaced = splitLines(spot.replaced).map((line) => line.trim());
   const breaks = unquotedBreaks(lead + sent + rest) - unquotedBreaks(lead + rest);
   const isCode = hasKnownSyntax(spot);
-  const isUsual = replaced.length < 2 && splitLines(isCode ? spot.replaced : textOf(spot)).some(unquotedBreaks);
-  if (breaks <= 0 || isUsual || (await isInLiteral(spot.path, textOf(spot), spot.above.length))) return sent;
+  const isUsual = replaced.length < 2 && splitLines(isCode ? spot.replaced : wholeText(spot)).some(unquotedBreaks);
+  if (breaks <= 0 || isUsual || (await isInLiteral(spot.path, wholeText(spot), spot.above.length))) return sent;
 
   const plain = unescaped(sent);
   const isOwnLines = lead.trim() === "" && rest.trim() === "";
@@ -129,7 +130,7 @@ export function insideFence(text: string): string | undefined {
   const [first = "", ...rest] = splitLines(text.trimEnd().replace(/^\s*\n/, ""));
   const [, margin = "", fence] = /^([ \t]*)(`{3,}|~{3,})[^`]*$/.exec(first) ?? [];
   if (!fence || rest.pop()?.trim() !== fence) return undefined;
-  return joinLines(rest.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line)));
+  return joinLines(withoutMargin(rest, margin));
 }
 
 async function withoutFence(sent: string, spot: Spot): Promise<string> {
@@ -142,7 +143,7 @@ async function withoutFence(sent: string, spot: Spot): Promise<string> {
   const unwrapped = isWholeFile(spot) || spot.replaced.endsWith("\n") ? body : body?.replace(/\r?\n$/, "");
 
   const ownTag = DOCUMENTS.find(([name]) => name.test(spot.path))?.[1];
-  const hasFences = fencesIn(textOf(spot)).length > 0;
+  const hasFences = fencesIn(wholeText(spot)).length > 0;
   if (ownTag) {
     // A fence in a document is an example, unless it stands for the document itself, which began otherwise.
     const mayWrap = isWholeFile(spot) ? insideFence(spot.replaced) === undefined : !hasFences && ownTag.test("");
@@ -185,7 +186,7 @@ async function withoutMarkers(sent: string, spot: Spot): Promise<string> {
   // A document may tell of such marks, and any file may have them already.
   const belongs = hasKnownSyntax(spot)
     ? MARKER.test(spot.replaced) || (await isQuoted(spot, sent, marker.index))
-    : MARKER.test(textOf(spot)) || !(opensText || CLOSER.test(marker[0]));
+    : MARKER.test(wholeText(spot)) || !(opensText || CLOSER.test(marker[0]));
   if (belongs) return sent;
 
   const [edit, second] = parsePatch(sent);
@@ -231,7 +232,7 @@ export function holdsRows(spot: Spot): boolean {
   if (hasKnownSyntax(spot)) return splitLines(spot.replaced).some((line) => NUMBER.test(line));
   const neighbours = [splitLines(spot.above).at(-1), splitLines(spot.replaced + spot.below)[0]];
   const isRow = (line = "") => /^[^|]*[^|\s]\|/.test(line);
-  return neighbours.some(isRow) || splitLines(textOf(spot)).some((line) => NUMBER.test(line));
+  return neighbours.some(isRow) || splitLines(wholeText(spot)).some((line) => NUMBER.test(line));
 }
 
 async function withoutNumbers(sent: string, spot: Spot): Promise<string> {
@@ -242,7 +243,7 @@ async function withoutNumbers(sent: string, spot: Spot): Promise<string> {
     const [whole, number] = prefix.exec(line) ?? [];
     return whole ? { line, number: Number(number), text: line.slice(whole.length) } : [];
   });
-  const [file, lead] = [splitLines(textOf(spot)), leadOf(spot)];
+  const [file, lead] = [splitLines(wholeText(spot)), leadOf(spot)];
   const known = new Set(file);
   const isCode = hasKnownSyntax(spot);
   const isAll = rows.length === lines.length;

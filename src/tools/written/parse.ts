@@ -1,4 +1,5 @@
 /** Reads the edits that a model writes as text: SEARCH/REPLACE blocks, diffs, and code in fences. */
+import { withoutMargin } from "../../edit/indent.ts";
 import { joinLines, splitLines } from "../../files/text.ts";
 
 /** `path` is set if the text names the file. */
@@ -8,9 +9,7 @@ export type WrittenEdit =
   | { kind: "unclear" };
 
 const FENCE = /^(\s*)(`{3,}|~{3,})\s*([\w+#-]*(?![\w./]))?[\s:]*(.*)$/;
-const SEARCH = /^\s*[<-]{5,9} SEARCH\b/;
 const DIVIDER = /^\s*={5,9}\s*$/;
-const REPLACE = /^\s*[>+]{5,9} REPLACE\b/;
 const DIFF_HEADER = /^(?:\+\+\+ (?:b\/)?|\*\*\* (?:Update|Add) File: )(.+?)(?:\t.*)?$/;
 const LABEL = /^[\s#/*`'"-]*(?:(?:file|path|filename|title)\s*[:=]\s*)?[*`'"]*([^\s*`'":]+\.\w+)[\s*`'":/]*$/i;
 
@@ -31,9 +30,7 @@ export function parseWrittenEdits(text: string): WrittenEdit[] {
     const closing = lines.findIndex((line, index) => index > at && line.trim() === fence);
     // A block that never closes was cut off.
     if (closing < 0) return [...edits, ...parsePatch(joinLines(outside)), { kind: "unclear" }];
-    const body = lines
-      .slice(at + 1, closing)
-      .map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line));
+    const body = withoutMargin(lines.slice(at + 1, closing), margin);
     const path = labelIn(title) ?? labelIn(outside.findLast((line) => line.trim()));
     edits.push(...parsePatch(joinLines(outside)), ...parseBlock(body, language, path));
     [outside, at] = [[], closing];
@@ -49,8 +46,8 @@ function parseBlock(lines: string[], language: string | undefined, path: string 
   return [{ kind: "code", path: inComment ?? path, language, code: joinLines(code) }];
 }
 
-const isSearch = (line: string) => SEARCH.test(line);
-const isReplace = (line: string) => REPLACE.test(line);
+const isSearch = (line: string) => /^\s*[<-]{5,9} SEARCH\b/.test(line);
+const isReplace = (line: string) => /^\s*[>+]{5,9} REPLACE\b/.test(line);
 
 /** The edits of a text that is SEARCH/REPLACE blocks or a diff. None if it is neither. */
 export function parsePatch(text: string, path?: string, isDiff = false): WrittenEdit[] {
@@ -70,12 +67,8 @@ function parseReplacements(lines: string[], given: string | undefined): WrittenE
     const body = end < 0 ? [] : lines.slice(at + 1, end);
     const [divider, second] = body.keys().filter((index) => DIVIDER.test(body[index] ?? ""));
     if (divider === undefined || second !== undefined) return [...edits, { kind: "unclear" }];
-    edits.push({
-      kind: "replacement",
-      path,
-      old: joinLines(body.slice(0, divider)),
-      new: joinLines(body.slice(divider + 1)),
-    });
+    const [old, fresh] = [body.slice(0, divider), body.slice(divider + 1)];
+    edits.push({ kind: "replacement", path, old: joinLines(old), new: joinLines(fresh) });
     at = end;
   }
   return edits;
