@@ -18,8 +18,11 @@ import { headline } from "../task/describe.ts";
 import { type Edited, syntaxNotes } from "./files/edited.ts";
 import { existsIn, MAX_EDITED_BYTES, noSuchFile, projectPath, wideTextAdvice } from "./files/open.ts";
 import { defineTool, pathsOf, type Write } from "./tool.ts";
+import { ESCAPES_FREELY, endsInQuotes } from "./wrappers/unwrap.ts";
 
 const SAMPLE_LINES = 10;
+const LONGEST_LEAD = 500;
+const ESCAPED_BREAK = /(?<!\\)(\\\\?n)/;
 
 export const rewriteCode = defineTool({
   name: "rewrite_code",
@@ -132,6 +135,9 @@ function byRegex(pattern: string, replacement: string): (path: string, text: str
     const text = /\\r|\r/.test(pattern) ? original : withLf(original);
     const offsetOf = text === original ? (offset: number) => offset : crlfCursor(original);
     const hasDollarZero = languageOf(path) === "bash" || text.includes("$0");
+    // A replacement that has real line breaks means its `\n` as text, and so does one for a format such as LaTeX.
+    const parts =
+      replacement.includes("\n") || ESCAPES_FREELY.test(path) ? [replacement] : replacement.split(ESCAPED_BREAK);
     const splices: Splice[] = [];
     let isComplete = false;
     for (const match of text.matchAll(expression)) {
@@ -141,11 +147,23 @@ function byRegex(pattern: string, replacement: string): (path: string, text: str
       const [start, end] = [match.index, match.index + match[0].length];
       if ([start, end].some((at) => (text.codePointAt(at - 1) ?? 0) > 0xffff))
         throw new UserError("a match holds half of a character, such as an emoji. Match all of it.");
-      splices.push({ start: offsetOf(start), end: offsetOf(end), text: expand(replacement, match, hasDollarZero) });
+      const expanded = parts.map((part) => expand(part, match, hasDollarZero));
+      splices.push({ start: offsetOf(start), end: offsetOf(end), text: withLineBreaks(expanded, match) });
     }
     if (isComplete) return splices;
     throw new GaveUp(`Nothing changed: the pattern backtracks too much to search all of ${path}. Use a simpler one.`);
   };
+}
+
+/** Every second part is an escape. Outside quotes, `\n` becomes a line break and `\\n` becomes `\n`. */
+function withLineBreaks(parts: string[], { input, index }: RegExpExecArray): string {
+  return parts.reduce((text, part, at) => {
+    if (at % 2 === 0) return text + part;
+    const lines = (input.slice(Math.max(0, index - LONGEST_LEAD), index) + text).split("\n");
+    // In a line that began too far back to look at, only the replacement's own quotes count.
+    const line = lines.length > 1 || index <= LONGEST_LEAD ? (lines.at(-1) ?? "") : text;
+    return text + (endsInQuotes(line) ? part : part === "\\n" ? "\n" : "\\n");
+  });
 }
 
 /** The ways in which regex tools name a group. */

@@ -128,14 +128,18 @@ test("unchecked edits to several files are not given up for two misplaced ones",
 test("a narrow try changes no test", async () => {
   using shop = makeCart();
   const before = shop.read("test_cart.py");
-  const edits = "@@ cart.py 3\n    return 1\n@@ test_cart.py 8\n        self.assertEqual(paid, 1)";
   const gutted = fenced(before.replace(/self\.assertEqual.*/g, "pass").trimEnd());
+  const asText = (input) => fenced(JSON.stringify({ name: "patch_file", arguments: input }), "json");
+  const source = "@@ cart.py 3\n    return 1\n";
   const replies = [
-    fenced(JSON.stringify({ name: "patch_file", arguments: { edits } }), "json"),
+    asText({ edits: `${source}@@ test_cart.py 8\n        self.assertEqual(paid, 1)` }),
+    asText({ edits: `${source}@@ test_cart.py\n@@ end\nCartTest = None` }),
+    asText({ edits: source, path: "test_cart.py", old: "12", new: "8" }),
     `test_cart.py\n${gutted}`,
   ];
   using model = serveWays({ narrow: (_, count) => say(replies[count]) });
-  const { exit } = await runWith(shop, model, { LOA_TRIES: "2" }, "Fix total() in cart.py", ...TESTS);
+  const { exit, events } = await runWith(shop, model, { LOA_TRIES: "4" }, "Fix total() in cart.py", ...TESTS);
+  expect([model.asked("narrow").length, events.filter(({ type }) => type === "editing")]).toEqual([4, []]);
   expect([exit, shop.read("test_cart.py")]).toEqual([1, before]);
 });
 

@@ -159,6 +159,19 @@ test("a masked secret is not written back over the real one", async () => {
   expect(said).toEqual(['1|KEY = "[redacted]"\n2|N = 1', expect.stringContaining("stands for a secret")]);
 });
 
+test("a line with a masked secret can be edited in a file whose path has spaces, and no other file gets it", async () => {
+  const line = (secret, count) => `KEY = "${secret}"; N = ${count}\n`;
+  const secret = "s3cr3t-m4rk3r-77";
+  using shop = makeProject({ ".env": `TOKEN=${secret}\n`, "my app/a.py": line(secret, 1), "b.py": "" });
+  await results(
+    shop,
+    read("my app/a.py"),
+    edits("@@ my app/a.py 1", line("[redacted]", 2)),
+    edits("@@ my app/a.py end", "x = 1", "@@ b.py end", line("[redacted]", 3)),
+  );
+  expect([shop.read("my app/a.py"), shop.read("b.py")]).toEqual([`${line(secret, 2)}x = 1\n`, ""]);
+});
+
 test("one rewrite changes every call site but no comment, and a regex reaches the docs", async () => {
   const callers = Object.fromEntries(
     Array.from({ length: 250 }, (_, i) => [`src/${i}.py`, "# get(a, b) 😀\nget(x, f(y, z), k=1)\nget(1, 2)\n"]),

@@ -176,3 +176,25 @@ test("a regex's groups may be named as any tool names them, and what names none 
     row("a.sh", "echo $0", "echo $0"),
   ]);
 });
+
+test("an escaped line break in a regex's replacement is a real one, unless it stands in quotes", () => {
+  const row = (path, before, pattern, replacement, after) => [
+    path,
+    before,
+    () => rewrite(pattern, replacement, path),
+    after,
+  ];
+  return expectOutcomes([
+    row("a.txt", "a, b\r\n", ", ", "\\n", "a\r\nb\r\n"),
+    row("a.py", "import a\n", "^(import a)$", "$1\\nimport b\\nimport c", "import a\nimport b\nimport c\n"),
+    row("both.py", "f(a)\n", "f\\(a\\)", 'f("a\\n")\\ng()', 'f("a\\n")\ng()\n'),
+    row("inside.c", 'char *a = "hi";\n', "hi", "hi\\n", 'char *a = "hi\\n";\n'),
+    row("group.c", 'char *a = "hi";\n', '(= "hi)"', '$1\\n"', 'char *a = "hi\\n";\n'),
+    row("doubled.js", "a.split(/,/);\n", ",", "\\\\n", "a.split(/\\n/);\n"),
+    row("real.js", "a.split(/,/);\n", ",/\\);", "\\n/);\nb();", "a.split(/\\n/);\nb();\n"),
+    row("continued.txt", "a \\b\n", "(a .)", "$1\\n", "a \\\nb\n"),
+    row("path.py", "f(a)\n", "a", '"C:\\\\new"', 'f("C:\\\\new")\n'),
+    row("macro.tex", "\\def\n", "\\\\def", "\\newcommand", "\\newcommand\n"),
+    row("long.txt", `${'"a",'.repeat(300)}\n`, ",", "\\n", `${'"a"\n'.repeat(300)}\n`),
+  ]);
+});

@@ -69,10 +69,13 @@ const inDoubt = (what: string): UserError =>
 /** An escape, or a quotation with the escapes in it. An apostrophe within a word opens none. */
 const TOKEN = /\\.|"(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`/g;
 /** In these, `\n` needs no quotes. */
-const ESCAPES_FREELY = /\.(properties|tex|sty|cls|bib|rtf|sed|[1-9])$/i;
+export const ESCAPES_FREELY = /\.(properties|tex|sty|cls|bib|rtf|sed|[1-9])$/i;
 
 const escapedBreaks = (text: string) => (text.match(/\\./g) ?? []).filter((one) => one === "\\n").length;
 const unquotedBreaks = (text: string) => (text.match(TOKEN) ?? []).filter((token) => token === "\\n").length;
+
+/** Whether a line ends inside a quotation. */
+export const endsInQuotes = (line: string): boolean => /["`]|(?<!\w)'/.test(line.replace(TOKEN, " "));
 
 /** The lines that one line stands for. Undefined if it has no escaped break, or a backslash that could mean itself. */
 export function unescaped(text: string): string | undefined {
@@ -171,6 +174,8 @@ async function withoutFence(sent: string, spot: Spot): Promise<string> {
 const MARKER =
   /^(?:[<-]{5,9} SEARCH\b|[>+]{5,9} REPLACE\b|[<>]{7} \S|\*\*\* (?:Begin|End) Patch|@@ -\d+(?:,\d+)? \+\d|diff --git |--- \S.*\r?\n\+\+\+ )/m;
 const CLOSER = /^([>+]{5,9} REPLACE\b|\*\*\* End Patch)/;
+/** Not the start of a date, or of an item in a numbered list. */
+const NEGATIVE_NUMBER = /^-\d*\.?\d+(?![\d-]|[.)] )/;
 const PATCH_FILE = /\.(diff|patch|rej|eml|mbox)$/i;
 
 async function withoutMarkers(sent: string, spot: Spot): Promise<string> {
@@ -198,16 +203,15 @@ async function withoutMarkers(sent: string, spot: Spot): Promise<string> {
   return isWholeFile(spot) || spot.replaced.endsWith("\n") ? text : text.replace(/\n$/, "");
 }
 
-/** In a list of Markdown or YAML, lines do begin with `-`, but none is a replaced line with one more. */
+/** Whether the text is a diff with no header. The `-` of a list or of a negative number does not make it one. */
 async function isBareDiff(sent: string, spot: Spot): Promise<boolean> {
   const lines = splitLines(sent);
   const signed = lines.find((line) => /^[-+]/.test(line));
   if (signed === undefined || !lines.every((line) => /^([-+ ]|$)/.test(line))) return false;
   const replaced = new Set(splitLines(spot.replaced).map((line) => line.trim()));
-  const removes = lines.some(
-    (line) => /^-.*\w/.test(line) && replaced.has(line.slice(1).trim()) && !/^- \S/.test(line),
-  );
   const adds = lines.some((line) => line.startsWith("+"));
+  const removed = lines.filter((line) => /^-(?! \S).*\w/.test(line) && replaced.has(line.slice(1).trim()));
+  const removes = removed.some((line) => adds || !NEGATIVE_NUMBER.test(line));
   // Part of a line may simply get a sign.
   if (leadOf(spot) || !sent.endsWith("\n")) return removes && adds;
   if (!languageOf(spot.path)) return removes;
