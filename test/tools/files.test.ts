@@ -210,18 +210,17 @@ test("long output is shortened and can be searched afterwards, and a timeout kee
 test("the model can read a background server's log, and stop it", async () => {
   using shop = makeProject();
   const replies = [
-    shell("(sleep 0.3; echo serving; sleep 60) & echo $! > pid"),
-    shell("sleep 0.5"),
+    shell("(sleep 0.3; echo serving; touch up; sleep 60) & echo $! > pid"),
+    shell("until [ -e up ]; do sleep 0.05; done"),
     call("read_output", { id: "job1" }),
     shell("kill %job1"),
-    shell("sleep 0.2; grep -qs ') [RS]' /proc/$(cat pid)/stat"),
+    call("execute_shell", {
+      command: "while grep -qs ') [RS]' /proc/$(cat pid)/stat; do sleep 0.05; done; echo gone",
+      timeout: 20,
+    }),
   ];
-  const [started, , log, , alive] = await results(shop, ...replies);
-  expect([started, log, alive]).toEqual([
-    expect.stringContaining("job1"),
-    "1|serving",
-    expect.stringMatching(/exit [12]/),
-  ]);
+  const [started, , log, , end] = await results(shop, ...replies);
+  expect([started, log, end]).toEqual([expect.stringContaining("job1"), "1|serving", expect.stringMatching(/^gone/)]);
 });
 
 test("lines that a command printed with their numbers can be edited by number", async () => {
