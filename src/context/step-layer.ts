@@ -28,10 +28,10 @@ export function stepLayer(promptInput: PromptInput): Section[] {
     { title: "Briefing", text: attempt.briefing },
     { title: "Frames", reason: "project memory", text: titled("Notes on this project", attempt.frames.join("\n")) },
     { title: "Uses", text: usesShown(attempt) },
-    ...attempt.code.map(({ path, start, end, of, reason, text }) => ({
+    ...attempt.code.map(({ path, start, end, of, isOutline, reason, text }) => ({
       title: path,
       reason: reason.replaceAll("\n", "; "),
-      text: `# ${path}${start === 1 && end >= of ? "" : ` (${of} lines in all)`}\n${text}`,
+      text: `# ${path}${start === 1 && end >= of && !isOutline ? "" : ` (${of} lines in all)`}\n${text}`,
     })),
     {
       title: "Breadcrumbs",

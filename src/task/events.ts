@@ -48,6 +48,8 @@ export type Snippet = View & {
   text: string;
   parts?: { start: number; end: number }[];
   allUses?: AllUses[];
+  /** Whether `text` is an outline of the lines, which shows none of them. */
+  isOutline?: boolean;
 };
 
 /** The instructions for one folder of the project, and the file that holds them. */

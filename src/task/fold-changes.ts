@@ -25,11 +25,11 @@ export function foldChanges(task: Task, event: TaskEntry): void {
       break;
     }
     case "command_ended": {
-      const { seq, result, changes, folders, loose, uncovered, lost, sources, checkedOut } = event;
+      const { type, time, result, byProduct, ...found } = event;
       task.inDoubt = undefined;
       if (result.job) task.jobs.set(result.job, { command: result.command, output: result.output, status: "running" });
-      const by = event.byProduct ? "check" : "command";
-      addSet(task, { seq, step: result.step, by, changes, folders, loose, uncovered, lost, sources, checkedOut });
+      const by = byProduct ? "check" : "command";
+      addSet(task, { ...found, step: result.step, by });
       if (result.purpose !== "call" && !result.scratch && task.tests?.includes(result.command))
         task.lastRuns.set(result.command, result);
       if (result.purpose !== "baseline" || result.ended === "stopped" || result.ended === "interrupted") break;

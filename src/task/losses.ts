@@ -12,6 +12,8 @@ export interface Aftermath {
   lost?: Original[];
   /** What the command may have made copies of. */
   sources?: Original[];
+  /** The commits of the person's stashes that it popped. What it wrote may be all that is left of them. */
+  poppedStashes?: string[];
   /** Paths that git replaced meanwhile, as in a branch switch. They are not among the changes. */
   checkedOut?: string[];
 }

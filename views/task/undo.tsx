@@ -23,7 +23,7 @@ interface Props {
 }
 
 export function UndoPreview({ shown, kind, step, keep, preview, diff }: Props) {
-  const { changes, folders, merged, conflicts, kept, uncovered, unsure, beyondReach } = preview;
+  const { changes, folders, merged, conflicts, kept, unrestorable, unsure, beyondReach } = preview;
   const to = (params: Params = {}) => linkIn(shown, kind, { step, keep: keep.join("\0"), ...params });
   const toggled = (path: string) => (keep.includes(path) ? keep.filter((one) => one !== path) : [...keep, path]);
   const toggle = (path: string) => to({ keep: toggled(path).join("\0") });
@@ -93,7 +93,7 @@ export function UndoPreview({ shown, kind, step, keep, preview, diff }: Props) {
           <List title="Left alone: git checked them out" items={preview.checkedOut} row={unlinked} />
           <List title="Empty folders" items={bare} row={unlinked} />
           <List title="Left alone: you may have saved them while a check ran" items={kept} row={unlinked} />
-          <List title="Not restored: no checkpoint holds them" items={uncovered} row={unlinked} />
+          <List title="Not restored: no checkpoint holds them" items={unrestorable} row={unlinked} />
           <List
             title="Not undone: what these commands did beyond the project's files"
             items={beyondReach}

@@ -8,14 +8,14 @@ export function bareFolders({ changes, folders }: Preview) {
   return folders.filter(({ path }) => !implied.has(path)).map(({ path, after }) => ({ path: `${path}/`, after }));
 }
 
-export const describeLastCopies = ({ lastCopies }: Preview): string[] =>
-  lastCopies.map(([copy, original]) => `${copy} (of ${original})`);
+export const describeLastCopies = ({ keptCopies }: Preview): string[] =>
+  keptCopies.map(([copy, original]) => `${copy} (of ${original})`);
 
 const list = (title: string, items: string[]) => (items.length > 0 ? [title, ...items.map((item) => `  ${item}`)] : []);
 
 /** What an undo or a redo did, or would do. `what` names it, as in "undo of task 7". */
 export function describeUndo(preview: Preview, what: string, dryRun = false): string {
-  const { changes, merged, conflicts, kept, spared, checkedOut, uncovered, beyondReach, unsure, skipped } = preview;
+  const { changes, merged, conflicts, kept, spared, checkedOut, unrestorable, beyondReach, unsure, skipped } = preview;
   if (conflicts.length > 0) {
     const title = `The ${what} is refused: it would lose what was changed since in`;
     return [
@@ -35,7 +35,7 @@ export function describeUndo(preview: Preview, what: string, dryRun = false): st
   const hint = dryRun
     ? "If you saved one of these yourself while a command ran, `--keep PATH` leaves it out."
     : "If you saved one of these yourself while a command ran, run `loa redo`, then `loa undo --keep PATH`.";
-  const whyUncovered = "ignored, too large, or changed around a crash or a background job";
+  const whyUnrestorable = "ignored, too large, or changed around a crash or a background job";
   return [
     ...(rows.length > 0 ? list(title, rows) : [`The ${what} has no file to change.`]),
     ...(unsure.length > 0 ? [hint] : []),
@@ -43,7 +43,7 @@ export function describeUndo(preview: Preview, what: string, dryRun = false): st
     ...list("Left as they are, since each may be a last copy:", describeLastCopies(preview)),
     ...list("Left as they are, since git checked them out:", checkedOut),
     ...list("Left as they are, since the change may be yours:", kept),
-    ...list(`Not restored, since no checkpoint holds them (${whyUncovered}):`, uncovered),
+    ...list(`Not restored, since no checkpoint holds them (${whyUnrestorable}):`, unrestorable),
     ...list("Only the project's files go back. Whatever else these commands did stands:", beyondReach),
   ].join("\n");
 }

@@ -30,8 +30,8 @@ Examples:
     const preview = dryRun ? previewUndo(project, log.task, step, keep) : await undo(project, log, step, keep);
     print(describeUndo(preview, `undo of ${step ? `step ${step} of ` : ""}task ${log.task.id}`, dryRun));
     for (const path of preview.conflicts.slice(0, 5)) print(`\n${changedSince(project, log.task, path)}`);
-    const { changes, folders, conflicts, spared, lastCopies } = preview;
-    if ([changes, folders, conflicts, spared, lastCopies].every(({ length }) => length === 0))
+    const { changes, folders, conflicts, spared, keptCopies } = preview;
+    if ([changes, folders, conflicts, spared, keptCopies].every(({ length }) => length === 0))
       print("It changed none, or is undone already. `loa undo TASK` undoes another task; `loa tasks` lists them.");
     return wentThrough(preview) ? EXIT.done : EXIT.notDone;
   },

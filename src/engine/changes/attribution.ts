@@ -126,14 +126,12 @@ function originalsOf(
   const lost = altered.filter((one) => !moved.has(one));
   const read = unsaved.filter((one) => touches.mentioned.has(one.path) && !moved.has(one) && !restorable.has(one.path));
   const left = stashes.length > 0 ? stashesBefore(root, Infinity) : [];
-  // No file has such a name, so a stash that was popped counts as gone for good.
-  const popped = stashes.filter((commit) => !left.includes(commit)).map((commit) => `the stash ${commit}`);
-  const sources = [...[...popped, ...copied].map((path) => ({ path, size: 0 })), ...read.map(originalOf)].slice(
-    0,
-    MAX_RECORDED,
-  );
+  const poppedStashes = stashes.filter((commit) => !left.includes(commit));
+  const sources = [...copied.map((path) => ({ path, size: 0 })), ...read.map(originalOf)].slice(0, MAX_RECORDED);
+  const wroteAny = found.changes.length + found.uncovered.length > 0;
   return {
     lost: lost.slice(0, MAX_RECORDED).map(originalOf),
-    ...(found.changes.length + found.uncovered.length > 0 && sources.length > 0 && { sources }),
+    ...(wroteAny && sources.length > 0 && { sources }),
+    ...(wroteAny && poppedStashes.length > 0 && { poppedStashes }),
   };
 }

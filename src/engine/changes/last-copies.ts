@@ -47,7 +47,8 @@ export function findLastCopies(
     const sources = (set.sources ?? []).filter((one) => !comingBack.has(one.path) && !isAsItWas(root, one));
     const gone = [...lost, ...sources].filter((one) => isGone(root, one));
     goneSince = lost.filter((one) => gone.includes(one)).concat(goneSince);
-    if (lost.length + sources.length + goneSince.length === 0) continue;
+    const stash = set.poppedStashes?.[0];
+    if (!stash && lost.length + sources.length + goneSince.length === 0) continue;
 
     const originalOfNew = (path: string, hash: string): Original | undefined => {
       if (set.by === "check") return undefined;
@@ -65,7 +66,8 @@ export function findLastCopies(
     for (const { path, before, after } of standing([set])) {
       if (!after || after.hash === EMPTY) continue;
       const original = gone[0] ?? (before ? undefined : originalOfNew(path, after.hash));
-      if (original) copies.set(path, original.path);
+      if (stash) copies.set(path, `the stash ${stash}`);
+      else if (original) copies.set(path, original.path);
     }
   }
   return withSuccessors(copies, task.changeSets);
@@ -98,9 +100,8 @@ export function madeBy({ changeSets, startedAt }: Task): (unsaved: Unsaved) => b
   // Writing a file can replace it, so a late birth alone does not show that it is new.
   const replaced = netOf(changeSets.flatMap(({ changes }) => changes)).filter(({ before }) => before);
   const wasThere = new Set([...replaced, ...changeSets.flatMap(({ lost = [] }) => lost)].map(({ path }) => path));
-  const inDoubt = new Set(
-    firstLoss ? changeSets.flatMap((set) => (set.sources || set.lost?.length ? set.uncovered : [])) : [],
-  );
+  const copying = changeSets.filter(({ sources, poppedStashes, lost }) => sources || poppedStashes || lost?.length);
+  const inDoubt = new Set(firstLoss ? copying.flatMap((set) => set.uncovered) : []);
   return ({ path, stats: { birthtimeMs, mtimeMs }, why }) => {
     const isSavedSince = why !== "repository" && mtimeMs > (touched.get(path) ?? Infinity) + WRITE_MS;
     if (wasThere.has(path) || isSavedSince) return false;

@@ -26,11 +26,11 @@ class Caveats {
   /** Left at the person's wish. */
   spared: string[] = [];
   /** Left, since each may be the last copy of the file that it is paired with. */
-  lastCopies: [copy: string, original: string][] = [];
+  keptCopies: [copy: string, original: string][] = [];
   /** Replaced by git while a command ran, as in a branch switch, and left. */
   checkedOut: string[] = [];
   /** Changed by a command, and held by no checkpoint. */
-  uncovered: string[] = [];
+  unrestorable: string[] = [];
   /** Commands that a person allowed despite a warning, such as one that wrote outside the project. */
   beyondReach: string[] = [];
   /** Taken back though no command was seen to write them, so one may have been a person's save. */
@@ -79,7 +79,7 @@ function planSafely(project: Project, task: Task, wanted: Taken[]) {
     if (original) held.set(path, original);
   }
   const taken = without(wanted, [...held.keys()]);
-  return { plan: held.size > 0 ? planFor(project, task, taken) : whole, taken, lastCopies: [...held] };
+  return { plan: held.size > 0 ? planFor(project, task, taken) : whole, taken, keptCopies: [...held] };
 }
 
 function reverting(
@@ -105,7 +105,7 @@ export function rollBack(project: Project, log: TaskLog, step: StepState): strin
   const { changes, conflicts } = safe.plan;
   const kept = [...new Set([...pathsOf(work.filter((one) => !isTied(one))), ...conflicts])];
   const taken = without(safe.taken, conflicts);
-  for (const [original, copies] of Map.groupBy(safe.lastCopies, ([, original]) => original)) {
+  for (const [original, copies] of Map.groupBy(safe.keptCopies, ([, original]) => original)) {
     const paths = copies.map(([copy]) => copy);
     const text = `The rollback of "${step.spec.id}" kept ${someOf(paths, 10)}: it may be the last copy of ${original}.`;
     log.record({ type: "warned", text });
@@ -166,7 +166,7 @@ function planUndo(project: Project, task: Task, stepId: string | undefined, keep
     return !isRewritten && !(before === null && isGenerated(path));
   };
   const certain = all.filter((one) => !isDoubtful(one));
-  const { plan, taken: blamed, lastCopies } = planSafely(project, task, certain);
+  const { plan, taken: blamed, keptCopies } = planSafely(project, task, certain);
   const unrestorable = new Set(changeSets.flatMap((set) => set.uncovered));
   const isListed = (path: string) =>
     [path, `${path}/`, ...foldersAbove(path).map((up) => `${up}/`)].some((one) => unrestorable.has(one));
@@ -181,9 +181,9 @@ function planUndo(project: Project, task: Task, stepId: string | undefined, keep
     conflicts: plan.conflicts.filter((path) => !isByProduct(path)),
     kept: [...new Set([...pathsOf(all.filter(isDoubtful)), ...changedAgain])],
     spared,
-    lastCopies,
+    keptCopies,
     checkedOut: [...checkedOut.difference(byPath)],
-    uncovered: [...new Set([...unrestorable, ...lost])],
+    unrestorable: [...new Set([...unrestorable, ...lost])],
     beyondReach: warnedCommands(task, step),
     unsure: pathsOf(blamed.filter(({ isUnattributed }) => isUnattributed)),
     skipped: [],

@@ -99,5 +99,5 @@ async function outlineSnippet({ mask }: Run, file: Version, maxChars: number): P
   const { path, hash, lines } = file;
   if (!listed) return undefined;
   const text = mask(`Its outline:\n${listed}`);
-  return { path, hash, start: 1, end: 0, of: lines.length, parts: [], reason: OWN, text };
+  return { path, hash, start: 1, end: lines.length, of: lines.length, parts: [], isOutline: true, reason: OWN, text };
 }
