@@ -3,6 +3,7 @@
 import { extname } from "node:path";
 import { UserError } from "../../base/user-error.ts";
 import { parseJson } from "../../config/kinds.ts";
+import { withoutMargin } from "../../edit/indent.ts";
 import { findMatches } from "../../edit/match.ts";
 import { joinLines, splitLines, withLf } from "../../files/text.ts";
 import { isDataFile } from "../../syntax/data.ts";
@@ -38,7 +39,7 @@ export interface Spot {
   below: string;
 }
 
-export const textOf = ({ above, replaced, below }: Spot): string => above + replaced + below;
+export const wholeText = ({ above, replaced, below }: Spot): string => above + replaced + below;
 
 const isWholeFile = ({ above, below }: Spot): boolean => above === "" && below === "";
 
@@ -48,7 +49,7 @@ const leadOf = ({ above }: Spot): string => above.slice(above.lastIndexOf("\n") 
 const hasKnownSyntax = ({ path }: Spot): boolean => Boolean(languageOf(path)) || isDataFile(path);
 
 export const parsesWith = async (spot: Spot, text: string): Promise<boolean> =>
-  (await newSyntaxErrors(spot.path, textOf(spot), spot.above + text + spot.below)).length === 0;
+  (await newSyntaxErrors(spot.path, wholeText(spot), spot.above + text + spot.below)).length === 0;
 
 /** Whether this offset of the text would lie in a string or a comment, or in YAML in an indented block of text. */
 async function isQuoted(spot: Spot, text: string, offset: number): Promise<boolean> {
@@ -68,10 +69,13 @@ const inDoubt = (what: string): UserError =>
 /** An escape, or a quotation with the escapes in it. An apostrophe within a word opens none. */
 const TOKEN = /\\.|"(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`/g;
 /** In these, `\n` needs no quotes. */
-const ESCAPES_FREELY = /\.(properties|tex|sty|cls|bib|rtf|sed|[1-9])$/i;
+export const ESCAPES_FREELY = /\.(properties|tex|sty|cls|bib|rtf|sed|[1-9])$/i;
 
 const escapedBreaks = (text: string) => (text.match(/\\./g) ?? []).filter((one) => one === "\\n").length;
 const unquotedBreaks = (text: string) => (text.match(TOKEN) ?? []).filter((token) => token === "\\n").length;
+
+/** Whether a line ends inside a quotation. */
+export const endsInQuotes = (line: string): boolean => /["`]|(?<!\w)'/.test(line.replace(TOKEN, " "));
 
 /** The lines that one line stands for. Undefined if it has no escaped break, or a backslash that could mean itself. */
 export function unescaped(text: string): string | undefined {
@@ -88,8 +92,8 @@ async function withRealBreaks(sent: string, spot: Spot): Promise<string> {
   const replaced = splitLines(spot.replaced).map((line) => line.trim());
   const breaks = unquotedBreaks(lead + sent + rest) - unquotedBreaks(lead + rest);
   const isCode = hasKnownSyntax(spot);
-  const isUsual = replaced.length < 2 && splitLines(isCode ? spot.replaced : textOf(spot)).some(unquotedBreaks);
-  if (breaks <= 0 || isUsual || (await isInLiteral(spot.path, textOf(spot), spot.above.length))) return sent;
+  const isUsual = replaced.length < 2 && splitLines(isCode ? spot.replaced : wholeText(spot)).some(unquotedBreaks);
+  if (breaks <= 0 || isUsual || (await isInLiteral(spot.path, wholeText(spot), spot.above.length))) return sent;
 
   const plain = unescaped(sent);
   const isOwnLines = lead.trim() === "" && rest.trim() === "";
@@ -129,7 +133,7 @@ export function insideFence(text: string): string | undefined {
   const [first = "", ...rest] = splitLines(text.trimEnd().replace(/^\s*\n/, ""));
   const [, margin = "", fence] = /^([ \t]*)(`{3,}|~{3,})[^`]*$/.exec(first) ?? [];
   if (!fence || rest.pop()?.trim() !== fence) return undefined;
-  return joinLines(rest.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line)));
+  return joinLines(withoutMargin(rest, margin));
 }
 
 async function withoutFence(sent: string, spot: Spot): Promise<string> {
@@ -142,7 +146,7 @@ async function withoutFence(sent: string, spot: Spot): Promise<string> {
   const unwrapped = isWholeFile(spot) || spot.replaced.endsWith("\n") ? body : body?.replace(/\r?\n$/, "");
 
   const ownTag = DOCUMENTS.find(([name]) => name.test(spot.path))?.[1];
-  const hasFences = fencesIn(textOf(spot)).length > 0;
+  const hasFences = fencesIn(wholeText(spot)).length > 0;
   if (ownTag) {
     // A fence in a document is an example, unless it stands for the document itself, which began otherwise.
     const mayWrap = isWholeFile(spot) ? insideFence(spot.replaced) === undefined : !hasFences && ownTag.test("");
@@ -170,6 +174,8 @@ async function withoutFence(sent: string, spot: Spot): Promise<string> {
 const MARKER =
   /^(?:[<-]{5,9} SEARCH\b|[>+]{5,9} REPLACE\b|[<>]{7} \S|\*\*\* (?:Begin|End) Patch|@@ -\d+(?:,\d+)? \+\d|diff --git |--- \S.*\r?\n\+\+\+ )/m;
 const CLOSER = /^([>+]{5,9} REPLACE\b|\*\*\* End Patch)/;
+/** Not the start of a date, or of an item in a numbered list. */
+const NEGATIVE_NUMBER = /^-\d*\.?\d+(?![\d-]|[.)] )/;
 const PATCH_FILE = /\.(diff|patch|rej|eml|mbox)$/i;
 
 async function withoutMarkers(sent: string, spot: Spot): Promise<string> {
@@ -185,7 +191,7 @@ async function withoutMarkers(sent: string, spot: Spot): Promise<string> {
   // A document may tell of such marks, and any file may have them already.
   const belongs = hasKnownSyntax(spot)
     ? MARKER.test(spot.replaced) || (await isQuoted(spot, sent, marker.index))
-    : MARKER.test(textOf(spot)) || !(opensText || CLOSER.test(marker[0]));
+    : MARKER.test(wholeText(spot)) || !(opensText || CLOSER.test(marker[0]));
   if (belongs) return sent;
 
   const [edit, second] = parsePatch(sent);
@@ -197,16 +203,15 @@ async function withoutMarkers(sent: string, spot: Spot): Promise<string> {
   return isWholeFile(spot) || spot.replaced.endsWith("\n") ? text : text.replace(/\n$/, "");
 }
 
-/** In a list of Markdown or YAML, lines do begin with `-`, but none is a replaced line with one more. */
+/** Whether the text is a diff with no header. The `-` of a list or of a negative number does not make it one. */
 async function isBareDiff(sent: string, spot: Spot): Promise<boolean> {
   const lines = splitLines(sent);
   const signed = lines.find((line) => /^[-+]/.test(line));
   if (signed === undefined || !lines.every((line) => /^([-+ ]|$)/.test(line))) return false;
   const replaced = new Set(splitLines(spot.replaced).map((line) => line.trim()));
-  const removes = lines.some(
-    (line) => /^-.*\w/.test(line) && replaced.has(line.slice(1).trim()) && !/^- \S/.test(line),
-  );
   const adds = lines.some((line) => line.startsWith("+"));
+  const removed = lines.filter((line) => /^-(?! \S).*\w/.test(line) && replaced.has(line.slice(1).trim()));
+  const removes = removed.some((line) => adds || !NEGATIVE_NUMBER.test(line));
   // Part of a line may simply get a sign.
   if (leadOf(spot) || !sent.endsWith("\n")) return removes && adds;
   if (!languageOf(spot.path)) return removes;
@@ -231,7 +236,7 @@ export function holdsRows(spot: Spot): boolean {
   if (hasKnownSyntax(spot)) return splitLines(spot.replaced).some((line) => NUMBER.test(line));
   const neighbours = [splitLines(spot.above).at(-1), splitLines(spot.replaced + spot.below)[0]];
   const isRow = (line = "") => /^[^|]*[^|\s]\|/.test(line);
-  return neighbours.some(isRow) || splitLines(textOf(spot)).some((line) => NUMBER.test(line));
+  return neighbours.some(isRow) || splitLines(wholeText(spot)).some((line) => NUMBER.test(line));
 }
 
 async function withoutNumbers(sent: string, spot: Spot): Promise<string> {
@@ -242,7 +247,7 @@ async function withoutNumbers(sent: string, spot: Spot): Promise<string> {
     const [whole, number] = prefix.exec(line) ?? [];
     return whole ? { line, number: Number(number), text: line.slice(whole.length) } : [];
   });
-  const [file, lead] = [splitLines(textOf(spot)), leadOf(spot)];
+  const [file, lead] = [splitLines(wholeText(spot)), leadOf(spot)];
   const known = new Set(file);
   const isCode = hasKnownSyntax(spot);
   const isAll = rows.length === lines.length;
