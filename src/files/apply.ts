@@ -20,10 +20,10 @@ import {
   writeSync,
 } from "node:fs";
 import { basename, dirname } from "node:path";
-import { messageOf, UserError } from "../base/user-error.ts";
+import { messageOf, orNothing, UserError } from "../base/user-error.ts";
 import { contentOf, isFileOrLink, isLinkMode, sameState, statInProject } from "./file-state.ts";
 import { DEPENDENCY_FOLDERS } from "./ignore-rules.ts";
-import { codeOf, foldersAbove, isPrivate, statIfThere } from "./paths.ts";
+import { codeOf, foldersAbove, isPrivate, statIfThere, tolerating } from "./paths.ts";
 import { isTooDeep } from "./scan.ts";
 import { hashOf, type Store } from "./store.ts";
 import type { Change, FileState } from "./types.ts";
@@ -70,7 +70,7 @@ export function writeChanges(root: string, store: Store, changes: Change[]): str
     if (!(isDue && interrupted) && hasFolder(root, path)) explained(path, () => removeLeftovers(`${root}/${path}`));
   }
 
-  // A damaged store must stop the whole, not the second half.
+  // If the store is damaged, this throws before any file has changed.
   for (const [, { hash }] of writes) store.get(hash);
   for (const [path] of writes) keepIfEmpty(root, store, path);
   store.flush();
@@ -104,7 +104,7 @@ function stateOnDisk(root: string, path: string): FileState | undefined {
   return { hash: hashOf(contentOf(`${root}/${path}`, stats.mode)), mode: stats.mode };
 }
 
-/** An empty folder that is about to get a file must outlive the undo of that. */
+/** Notes an empty folder that is about to get a file, so that undoing the write does not remove the folder. */
 function keepIfEmpty(root: string, store: Store, path: string): void {
   if (statInProject(root, path)) return;
   const folder = foldersAbove(path).findLast((above) => statInProject(root, above)?.isDirectory());
@@ -118,15 +118,10 @@ function write(root: string, store: Store, path: string, { hash, mode }: NonNull
   const old: Stats | undefined = stats?.isFile() ? stats : undefined;
   // An installed package's other names are in a package store or another checkout, which must not change with it.
   const isInstalled = path.split("/").some((name) => [...DEPENDENCY_FOLDERS, "site-packages"].includes(name));
+  const breaksLinks = old && ((isInstalled && old.nlink > 1) || store.isMadeLink(path, old.ino));
   try {
     mkdirSync(dirname(file), { recursive: true });
-    replaceFile(
-      file,
-      store.get(hash),
-      mode,
-      old,
-      !(old && ((isInstalled && old.nlink > 1) || store.isMadeLink(path, old.ino))),
-    );
+    replaceFile(file, store.get(hash), mode, old, !breaksLinks);
   } catch (error) {
     removeEmptiedFolders(root, store, path);
     throw error;
@@ -152,17 +147,11 @@ function removeEmptiedFolders(root: string, store: Store, path: string): void {
   }
 }
 
-/** False if the system refuses the work. Trying again would not help, so that must not stay in doubt. */
+const REFUSALS = /^E(ACCES|PERM|ROFS|BUSY|TXTBSY|NAMETOOLONG|INVAL|ILSEQ)$/;
+
+/** False if the system refuses the work. Trying again would not help, so the path is skipped and no error is thrown. */
 const permitted = (path: string, work: () => void): boolean =>
-  explained(path, () => {
-    try {
-      work();
-      return true;
-    } catch (error) {
-      if (/^E(ACCES|PERM|ROFS|BUSY|TXTBSY|NAMETOOLONG|INVAL|ILSEQ)$/.test(codeOf(error) ?? "")) return false;
-      throw error;
-    }
-  });
+  explained(path, () => tolerating(REFUSALS, () => ({ result: work() }))) !== undefined;
 
 function explained<T>(path: string, work: () => T): T {
   try {
@@ -192,7 +181,13 @@ function removeLeftovers(file: string): void {
  * Gives `file` this content and mode, or fails and leaves it as it was. `old` is the regular file that is there.
  * A finished draft is renamed over it, unless that would lose its owner or the hard links that `keepLinks` asks for.
  */
-function replaceFile(file: string, content: Uint8Array, mode: number, old?: Stats, keepLinks = true): void {
+function replaceFile(
+  file: string,
+  content: Uint8Array,
+  mode: number,
+  old: Stats | undefined,
+  keepLinks: boolean,
+): void {
   const draft = draftOf(file);
   try {
     rmSync(draft, { force: true });
@@ -200,7 +195,7 @@ function replaceFile(file: string, content: Uint8Array, mode: number, old?: Stat
     else {
       const hasOwner = writeDraft(draft, content, mode, old);
       if (old && keepLinks && (old.nlink > 1 || !hasOwner)) {
-        rmSync(draft); // It has shown that there is room, and now makes way.
+        rmSync(draft); // The draft has shown that the disk has room, which the write now needs.
         if (!wasInterrupted(file)) closeSync(openSync(flagOf(file), "wx"));
         writeInPlace(file, content, mode, old);
         return;
@@ -227,13 +222,9 @@ function writeDraft(draft: string, content: Uint8Array, mode: number, old?: Stat
 }
 
 function copyOwner(fd: number, { uid, gid }: Stats): boolean {
-  const own = fstatSync(fd);
-  try {
-    if (own.uid !== uid || own.gid !== gid) fchownSync(fd, uid, gid);
-    return true;
-  } catch {
-    return false;
-  }
+  const isOwner = (stats: Stats) => stats.uid === uid && stats.gid === gid;
+  if (!isOwner(fstatSync(fd))) orNothing(() => fchownSync(fd, uid, gid));
+  return isOwner(fstatSync(fd));
 }
 
 function writeInPlace(file: string, content: Uint8Array, mode: number, old: Stats): void {

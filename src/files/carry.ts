@@ -28,8 +28,8 @@ export function carry(blobs: Blobs, { before, after }: Change, onto: FileState):
   return merged === undefined ? undefined : { hash: blobs.put(Buffer.from(merged, "latin1")), mode };
 }
 
-/** A character for each byte, so that any encoding survives. A link or a binary file has no text. */
-function textOf(blobs: Blobs, state: FileState): string | undefined {
+/** The content with a character for each byte, so that any encoding survives. A link or a binary file has no text. */
+export function textOf(blobs: Blobs, state: FileState): string | undefined {
   if (!state) return "";
   const bytes = Buffer.from(blobs.get(state.hash));
   const text = bytes.toString("latin1");
@@ -39,7 +39,8 @@ function textOf(blobs: Blobs, state: FileState): string | undefined {
 /** Puts `text` in the place of the lines from `start` up to `end`, counted from 0. */
 type Splice = { start: number; end: number; text: string };
 
-const linesOf = (text: string) => text.split(/(?<=\n)/);
+/** Lines with their endings. */
+export const linesOf = (text: string) => text.split(/(?<=\n)/);
 
 function splices(from: string, to: string): Splice[] {
   const lines = linesOf(to);

@@ -3,15 +3,13 @@ import { MAX_STATE_BYTES, writeChanges } from "./apply.ts";
 import { contentOf, isFileOrLink, statInProject } from "./file-state.ts";
 import type { Found } from "./findings.ts";
 import { withFolders } from "./folders.ts";
-import { type Limits, maxFileBytes, Rescan } from "./rescan.ts";
-import { rememberScans } from "./scan.ts";
+import { maxFileBytes, Rescan } from "./rescan.ts";
 import { Store } from "./store.ts";
 import type { Change, FileState, FolderChange } from "./types.ts";
 
 export type { Found };
 
 const MIB = 1024 * 1024;
-export const MAX_CHECKPOINTED_BYTES = 8 * MIB;
 
 /** A file of which no copy can be taken: it is too large, not permitted, or a pipe or device. */
 export class UnreadableFile extends UserError {}
@@ -25,26 +23,20 @@ export class UnreadableFile extends UserError {}
  *     checkpoints.apply(planRevert(checkpoints, history).changes);
  */
 export class Checkpoints {
-  readonly root: string;
   /** The top-most paths that the latest scan found ignored, too large or a repository. */
   leftOut: string[] = [];
   readonly #store: Store;
-  readonly #limits: Limits;
+  readonly #capacity: number;
   #lastScan: Promise<unknown> = Promise.resolve();
   #isDisposed = false;
 
   constructor(
-    root: string,
+    readonly root: string,
     storeFolder: string,
-    {
-      readonly = false,
-      fileBytes = MAX_CHECKPOINTED_BYTES,
-      totalBytes = 1024 * MIB,
-    }: { readonly?: boolean } & Partial<Limits> = {},
+    { readonly = false, totalBytes = 1024 * MIB } = {},
   ) {
-    this.root = root;
     this.#store = new Store(storeFolder, readonly);
-    this.#limits = { fileBytes: Math.min(fileBytes, MAX_STATE_BYTES), totalBytes };
+    this.#capacity = totalBytes;
   }
 
   /** Stores content, and returns its hash. A read-only store keeps it in memory. */
@@ -62,10 +54,7 @@ export class Checkpoints {
 
   /** The largest file that a scan would store now. */
   get maxFileBytes(): number {
-    return maxFileBytes(
-      this.#limits,
-      this.#store.guarded(() => this.#store.size()),
-    );
+    return this.#store.guarded(() => maxFileBytes(this.#capacity, this.#store.size()));
   }
 
   /** Reads a path from the disk now, ignored or not, and stores its content. A folder counts as no file. */
@@ -90,10 +79,9 @@ export class Checkpoints {
    * `record` is called before this scan replaces the last: if it throws, or Loa dies, the next scan finds the same.
    */
   scan(record?: (found: Found) => void): Promise<void> {
-    rememberScans();
     const scan = this.#lastScan.then(async () => {
       if (this.#isDisposed) return;
-      const rescan = this.#store.guarded(() => new Rescan(this.root, this.#store, this.#limits, Boolean(record)));
+      const rescan = this.#store.guarded(() => new Rescan(this.root, this.#store, this.#capacity, Boolean(record)));
       const found = await rescan.run(() => this.#isDisposed);
       if (!found || this.#isDisposed) return;
       if (found.changes.length > 0) this.#store.flush();
@@ -106,16 +94,16 @@ export class Checkpoints {
   }
 
   /**
-   * Brings each path from its state `before` to its state `after`. One that is at `after` already is fine, so a call that was cut short
-   * can be made again. One that is at neither, that something is in the way of, or that Loa may not write, is left
-   * alone and named.
+   * Brings each path from its state `before` to its state `after`. A path that is at `after` already is fine, so a call
+   * that was cut short can be made again. A path is skipped if it is at neither state, if something is in its way, or
+   * if Loa may not write it.
    */
   apply(changes: Change[], folders: FolderChange[] = []): { skipped: string[] } {
     const changeFiles = () => writeChanges(this.root, this.#store, changes);
     return { skipped: this.#store.guarded(() => withFolders(this.root, folders, changeFiles)) };
   }
 
-  /** Drops all content but this and the project's as last scanned. */
+  /** Drops all content except that of these hashes and of the last scan. */
   keepOnly(hashes: Set<string>): void {
     this.#store.keepOnly(hashes);
   }

@@ -1,4 +1,4 @@
-import { splitLines } from "./text.ts";
+import { joinLines, splitLines } from "./text.ts";
 
 /** One changed file. `null` on a side means that the file did not exist there. */
 export interface FileDiff {
@@ -52,7 +52,7 @@ export function unifiedDiff(path: string, before: string | null, after: string |
 
 /**
  * Where lines `start` to `end` (1-based, inclusive) of `before` are in `after`.
- * Undefined if one of them changed, if something was put between them, or if they have twins that could as well be meant.
+ * Undefined if one of them changed, if something was put between them, or if equal lines nearby make their place unclear.
  */
 export function followLines(
   before: string,
@@ -68,9 +68,8 @@ export function followLines(
 }
 
 function shiftOf(before: string[], after: string[], start: number, end: number): number | undefined {
-  const textOf = (lines: string[]) => lines.map((line) => `${line}\n`).join("");
   let shift = 0;
-  for (const hunk of Bun.diff.hunks(textOf(before), textOf(after), { context: 0 })) {
+  for (const hunk of Bun.diff.hunks(joinLines(before), joinLines(after), { context: 0 })) {
     if (hunk.oldStart > end) break;
     if (hunk.oldStart + hunk.oldLines > start) return undefined;
     shift += hunk.newLines - hunk.oldLines;

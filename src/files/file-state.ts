@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync, readFileSync, readlinkSync, type Stats } from "node:fs";
+import { constants, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { orNothing } from "../base/user-error.ts";
 import { foldersAbove, statIfThere } from "./paths.ts";
 import type { FileState } from "./types.ts";
@@ -15,7 +15,7 @@ export function statInProject(root: string, path: string): Stats | undefined {
   return reachable ? statIfThere(`${root}/${path}`) : undefined;
 }
 
-/** When a path was last changed. Undefined if nothing is there, or there is no telling. */
+/** When a path was last changed. Undefined if nothing is there, or it cannot be looked at. */
 export const lastChangeOf = (root: string, path: string): number | undefined =>
   orNothing(() => statInProject(root, path)?.ctimeMs);
 
@@ -23,10 +23,5 @@ export const lastChangeOf = (root: string, path: string): number | undefined =>
 export function contentOf(file: string, mode: number): Uint8Array {
   if (isLinkMode(mode)) return readlinkSync(file, "buffer");
   // Since its stat, the file may have been swapped for a link or a pipe.
-  const fd = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  try {
-    return readFileSync(fd);
-  } finally {
-    closeSync(fd);
-  }
+  return readFileSync(file, { flag: constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK });
 }

@@ -2,7 +2,7 @@
 import { chmodSync, constants, mkdirSync, rmdirSync } from "node:fs";
 import { isBlocked, isProjectPath } from "./apply.ts";
 import { statInProject } from "./file-state.ts";
-import { codeOf, foldersAbove } from "./paths.ts";
+import { foldersAbove, tolerating } from "./paths.ts";
 import type { Change, FolderChange } from "./types.ts";
 
 function modeOf(root: string, path: string): number | null {
@@ -18,7 +18,7 @@ export function foldersMadeFor(root: string, paths: string[]): FolderChange[] {
     .map((path) => ({ path, before: null, after }));
 }
 
-/** What takes `history` back, together with the changes to `files`. A mode that a person has set since is kept. */
+/** The folder changes that undo `history`, given that the changes to `files` are made too. A mode that a person has set since is kept. */
 export function planFolders(root: string, history: FolderChange[], files: Change[]): FolderChange[] {
   const leaving = new Set(files.flatMap(({ path, after }) => (after ? [] : path)));
   const filled = new Set(files.flatMap(({ path, after }) => (after ? foldersAbove(path) : [])));
@@ -46,13 +46,11 @@ export function withFolders<T>(root: string, folders: FolderChange[], changeFile
 
 function setFolder(root: string, path: string, mode: number | null): void {
   const folder = `${root}/${path}`;
-  try {
+  tolerating(/^E(NOTEMPTY|EXIST|ACCES|PERM|ROFS|BUSY)$/, () => {
     const isFree = !statInProject(root, path) && !isBlocked(root, path, new Set());
     if (mode !== null && isFree) mkdirSync(folder, { recursive: true });
     if (modeOf(root, path) === null) return;
     if (mode === null) rmdirSync(folder);
     else chmodSync(folder, mode & 0o7777);
-  } catch (error) {
-    if (!/^E(NOTEMPTY|EXIST|ACCES|PERM|ROFS|BUSY)$/.test(codeOf(error) ?? "")) throw error;
-  }
+  });
 }

@@ -2,7 +2,6 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { orNothing } from "../base/user-error.ts";
-import type { FolderListing } from "./listing.ts";
 import { pathIn } from "./paths.ts";
 
 /** Folders that tools fill again by themselves, so that their loss is no loss. */
@@ -49,21 +48,19 @@ const GLOB_TOKEN = /\\.|\[[!^]?[^[\]\\/]+\]|\*+|./gs;
  */
 export class IgnoreRules {
   readonly #exact: Ignore;
-  readonly #patterns: string[];
   readonly #suspectNames: RegExp;
   /** For rules such as `logs/*`, which match any name: a text that the folder's path must hold. */
-  readonly #suspectFolders: string[];
-  /** By folder, what `within` last made of its lines. */
-  readonly #inner = new Map<string, { lines: string; rules: IgnoreRules }>();
+  readonly #suspectFolders: string[] = [];
 
-  private constructor(patterns: string[], outer?: IgnoreRules) {
+  private constructor(
+    patterns: string[],
+    private readonly outer?: IgnoreRules,
+  ) {
     this.#exact = ignore({ ignorecase: false, allowRelativePaths: true });
     if (outer) this.#exact.add(outer.#exact);
     this.#exact.add(patterns);
-    this.#patterns = [...(outer ? outer.#patterns : []), ...patterns.filter((pattern) => !pattern.startsWith("!"))];
     const names = new Set<string>();
-    this.#suspectFolders = [];
-    for (const pattern of this.#patterns) {
+    for (const pattern of patterns.filter((pattern) => !pattern.startsWith("!"))) {
       const name = looseName(pattern);
       if (name) names.add(name);
       else this.#suspectFolders.push(/^\/?([^*?[\\/ ]*)/.exec(pattern.replace(/^\*\*\//, ""))?.[1] ?? "");
@@ -76,32 +73,24 @@ export class IgnoreRules {
     return new IgnoreRules([...DEPENDENCY_FOLDERS, ...CACHE_FOLDERS].map((name) => `${name}/`));
   }
 
-  /** These rules, and those that the files of `folder` add. While those say the same, it is the same object. */
-  within(root: string, folder: string, names: FolderListing["names"]): IgnoreRules {
-    const files = RULE_FILES.filter(({ name }) => names.has(name));
-    if (files.length === 0) return this;
-    const added = files.flatMap(({ file }) => readRules(`${root}/${pathIn(folder, file)}`));
-    const lines = added.join("\n");
-    const known = this.#inner.get(folder);
-    if (known?.lines === lines) return known.rules;
-    const patterns = added.map((line) => fromRoot(folder, line));
-    const rules = patterns.length > 0 ? new IgnoreRules(patterns, this) : this;
-    this.#inner.set(folder, { lines, rules });
-    return rules;
-  }
-
-  ignoredIn(folder: string, names: FolderListing["names"]): Set<string> {
-    const ignored = new Set<string>();
-    names.forEach((isFolder, name) => {
-      if (this.ignores(folder, name, isFolder)) ignored.add(name);
-    });
-    return ignored;
+  /** These rules, and those that the ignore files of `folder` add. `names` are the names in that folder. */
+  within(root: string, folder: string, names: Map<string, boolean>): IgnoreRules {
+    const patterns = RULE_FILES.filter(({ name }) => names.has(name))
+      .flatMap(({ file }) => readRules(`${root}/${pathIn(folder, file)}`))
+      .map((line) => fromRoot(folder, line));
+    return patterns.length > 0 ? new IgnoreRules(patterns, this) : this;
   }
 
   ignores(folder: string, name: string, isFolder: boolean): boolean {
-    const suspect =
-      this.#suspectNames.test(name) || this.#suspectFolders.some((text) => pathIn(folder, name).includes(text));
-    return suspect && this.#exact.ignores(pathIn(folder, isFolder ? `${name}/` : name));
+    return this.#mayMatch(folder, name) && this.#exact.ignores(pathIn(folder, isFolder ? `${name}/` : name));
+  }
+
+  #mayMatch(folder: string, name: string): boolean {
+    return (
+      this.#suspectNames.test(name) ||
+      this.#suspectFolders.some((text) => pathIn(folder, name).includes(text)) ||
+      (this.outer ? this.outer.#mayMatch(folder, name) : false)
+    );
   }
 }
 
@@ -122,13 +111,9 @@ function fromRoot(folder: string, line: string): string {
 
 /** A regular expression for at least the names that a rule can match, or undefined if that may be any name. */
 function looseName(pattern: string): string | undefined {
-  const tokens: string[] =
-    pattern
-      .replace(/(?<![\\ ]) +$/, "")
-      .replace(/\/$/, "")
-      .match(GLOB_TOKEN) ?? [];
-  if (tokens.some((token) => ["[", "\\", "\\/"].includes(token)) || /\s$/.test(pattern.replace(/(?<![\\ ]) +$/, "")))
-    return undefined;
+  const trimmed = pattern.replace(/(?<![\\ ]) +$/, "");
+  const tokens: string[] = trimmed.replace(/\/$/, "").match(GLOB_TOKEN) ?? [];
+  if (tokens.some((token) => ["[", "\\", "\\/"].includes(token)) || /\s$/.test(trimmed)) return undefined;
   const pieces = [""];
   for (const token of tokens.slice(tokens.lastIndexOf("/") + 1)) {
     if (token.startsWith("*")) pieces.push("");

@@ -3,14 +3,16 @@ import type { Stats } from "node:fs";
 import { basename, dirname } from "node:path";
 import { numberFrom } from "../config/sqlite.ts";
 import { foldersAbove } from "./paths.ts";
-import { type Folder, repositoryInodes } from "./scan.ts";
-import { hashOfStats } from "./stamps.ts";
+import type { Folder } from "./scan.ts";
 import type { Store } from "./store.ts";
 
-/** One name as a scan saw it. It has a hash if its content is stored. A `fresh` stamp proves nothing later. */
-export type Seen = { stamp: string; ino: number; mode: number; isFolder?: true; hash?: string; fresh?: true };
+/**
+ * A file or folder as a scan saw it. It has a hash if its content is stored. It is `fresh` if it changed so shortly
+ * before the scan that a later change might leave the same stamp.
+ */
+export type ScannedEntry = { stamp: string; ino: number; mode: number; isFolder?: true; hash?: string; fresh?: true };
 
-export const seenOf = (stats: Stats): Seen => ({
+export const entryOf = (stats: Stats): ScannedEntry => ({
   stamp: `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino} ${stats.mode}`,
   ino: stats.ino,
   mode: stats.mode,
@@ -18,67 +20,52 @@ export const seenOf = (stats: Stats): Seen => ({
 });
 
 /** The parts of a stamp that a rename leaves as they are. */
-export const identityOf = ({ stamp }: Seen): string => stamp.split(" ").toSpliced(2, 1).join(" ");
-
-const signatures = new WeakMap<Folder, string>();
+export const identityOf = ({ stamp }: ScannedEntry): string => stamp.split(" ").toSpliced(2, 1).join(" ");
 
 /** The folder's own mode, and a hash that changes if anything in it does. */
-function signatureOf(folder: Folder): string {
-  const { stats, files, leftOut, isEmpty } = folder;
+function signatureOf({ stats, files, leftOut, repositories, isEmpty }: Folder): string {
   const entries = files.concat(leftOut);
-  const head = `${isEmpty} ${files.length}${repositoryInodes(folder)}`;
+  const head = [isEmpty, files.length, ...repositories.map(({ stats }) => stats.ino)].join(" ");
   const names = Bun.hash([head, ...entries.map(({ name }) => name)].join("/"));
-  const hash = hashOfStats(
-    entries.map((entry) => entry.stats),
-    names,
-  );
-  return `${stats.mode} ${hash.toString(36)}`;
+  const numbers: number[] = [];
+  for (const { stats } of entries) numbers.push(stats.size, stats.mtimeMs, stats.ctimeMs, stats.ino, stats.mode);
+  return `${stats.mode} ${Bun.hash(new Float64Array(numbers), names).toString(36)}`;
 }
 
 /** The last scan, while a new one is compared with it. It stays as it was until `replace`. */
 export class LastScan {
-  /** By the filesystem's clock, or 0 if there has been none. */
-  readonly started: number;
-  readonly #store: Store;
-  /** The signatures of the folders that the new scan has not met. */
-  readonly #unmet: Map<string, string>;
+  /** When it began, by the filesystem's clock. Undefined before the first scan. */
+  readonly started: number | undefined;
+  /** The signatures of the folders that the new scan has not visited. It takes out each one that it visits. */
+  readonly unvisited: Map<string, string>;
   readonly #leftOut = new Map<string, Set<string>>();
 
-  constructor(store: Store) {
-    this.#store = store;
-    this.started = numberFrom(store.db, "select time from last_scan");
-    this.#unmet = new Map(store.db.query("select path, signature from folders").values() as [string, string][]);
+  constructor(private readonly store: Store) {
+    this.started = numberFrom(store.db, "select time from last_scan") || undefined;
+    this.unvisited = new Map(store.db.query("select path, signature from folders").values() as [string, string][]);
     store.db.run("delete from staged");
   }
 
   /** Whether a folder is surely as it was, at the cost of one comparison. */
   matches(folder: Folder): boolean {
-    return this.#unmet.get(folder.path) === signatures.getOrInsertComputed(folder, signatureOf);
+    return this.unvisited.get(folder.path) === signatureOf(folder);
   }
 
-  markMet(folder: string): void {
-    this.#unmet.delete(folder);
-  }
-
-  unmet(): Iterable<string> {
-    return this.#unmet.keys();
-  }
-
-  /** The mode that a folder had. Ask before it is marked as met. */
+  /** The mode that a folder had. Ask while it is unvisited. */
   modeOf(folder: string): number | null {
-    return Number.parseInt(this.#unmet.get(folder) ?? "", 10) || null;
+    return Number.parseInt(this.unvisited.get(folder) ?? "", 10) || null;
   }
 
-  namesIn(folder: string): Map<string, Seen> {
-    const row = this.#store.db
+  namesIn(folder: string): Map<string, ScannedEntry> {
+    const row = this.store.db
       .query<{ entries: string }, [string]>("select entries from folders where path = ?")
       .get(folder);
     return new Map(row ? JSON.parse(row.entries) : []);
   }
 
-  /** The folder at or above this one that was left out. Files in it are new to Loa, but not new. */
+  /** The folder at or above this one that was left out. Its files may be old, though no scan has seen them. */
   leftOutAbove(folder: string): string | undefined {
-    if (this.#unmet.has(folder)) return undefined;
+    if (this.unvisited.has(folder)) return undefined;
     const foldersIn = (parent: string) =>
       new Set([...this.namesIn(parent)].flatMap(([name, seen]) => (seen.isFolder ? name : [])));
     return [...foldersAbove(folder), folder].find((path) =>
@@ -86,18 +73,18 @@ export class LastScan {
     );
   }
 
-  /** Sets aside what the new scan saw in a folder. One with a fresh stamp gets a signature that cannot match. */
-  stage(folder: Folder, names: Map<string, Seen>): void {
+  /** Saves what the new scan saw in a folder, for `replace`. With a fresh entry, it gets a signature that cannot match. */
+  stage(folder: Folder, names: Map<string, ScannedEntry>): void {
     const isFresh = names.values().some((seen) => seen.fresh);
-    const signature = isFresh ? `${folder.stats.mode}` : signatures.getOrInsertComputed(folder, signatureOf);
-    this.#store.db.query("insert into staged values (?, ?, ?)").run(folder.path, signature, JSON.stringify([...names]));
+    const signature = isFresh ? `${folder.stats.mode}` : signatureOf(folder);
+    this.store.db.query("insert into staged values (?, ?, ?)").run(folder.path, signature, JSON.stringify([...names]));
   }
 
   /** Puts the new scan in its place. An empty folder that a person removed need no longer be kept. */
   replace(started: number, { byPerson }: { byPerson: boolean }): void {
-    const { db } = this.#store;
-    this.#store.transaction(() => {
-      for (const path of this.#unmet.keys()) {
+    const { db } = this.store;
+    this.store.transaction(() => {
+      for (const path of this.unvisited.keys()) {
         db.query("delete from folders where path = ?").run(path);
         if (byPerson) db.query("delete from kept_folders where path = ?").run(path);
       }

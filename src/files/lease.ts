@@ -7,7 +7,7 @@ import { codeOf } from "./paths.ts";
 // The locks are SQLite's on two empty files. The kernel drops them with the process, no child inherits them,
 // and SQLite makes them hold between two connections of one process as well.
 const LEASE = "lease.lock";
-/** Held for an instant around each take and each question, so that a question never looks like a holder. */
+/** Held for an instant around each attempt to take the lease or to name its holder, so that a process which only asks is never taken for the holder. */
 const GATE = "lease.gate";
 const HOLDER = "lease.holder";
 const GATE_WAIT_MS = 10_000;
@@ -15,7 +15,7 @@ const GATE_WAIT_MS = 10_000;
 /** Keeps the garbage collector from ending a lease. */
 const held = new Set<Database>();
 
-export type Refusal = { heldBy: string };
+type Refusal = { heldBy: string };
 
 export const isRefused = (lease: Disposable | Refusal): lease is Refusal => "heldBy" in lease;
 
@@ -31,17 +31,13 @@ export function tryLease(storeFolder: string, holder: string): Disposable | Refu
     using gate = lock(join(storeFolder, GATE), "exclusive", GATE_WAIT_MS);
     const lease = gate && lock(join(storeFolder, LEASE), "exclusive");
     if (!lease) return { heldBy: nameOfHolder(storeFolder) };
-    const release = () => {
-      if (held.delete(lease)) lease.close();
-    };
+    using untilTaken = new DisposableStack();
+    untilTaken.use(lease);
+    writeFileSync(join(storeFolder, HOLDER), holder);
+    const taken = untilTaken.move();
     held.add(lease);
-    try {
-      writeFileSync(join(storeFolder, HOLDER), holder);
-    } catch (error) {
-      release();
-      throw error;
-    }
-    return { [Symbol.dispose]: release };
+    taken.defer(() => held.delete(lease));
+    return taken;
   });
 }
 

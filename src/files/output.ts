@@ -31,14 +31,14 @@ export class Output {
   }
 
   /** As clean text, with a line that says how much is left out. */
-  read(): { output: string; omittedBytes: number } {
+  read(): string {
     const bytes = this.#buffer.subarray(0, this.#length);
     const total = this.#length + this.#dropped;
-    if (total <= 2 * KEPT_BYTES) return { output: clean(bytes), omittedBytes: 0 };
+    if (total <= 2 * KEPT_BYTES) return clean(bytes);
     const head = bytes.subarray(0, cutNear(bytes, KEPT_BYTES - CUT_SEARCH_BYTES));
     const tail = bytes.subarray(cutNear(bytes, bytes.length - KEPT_BYTES));
     const omittedBytes = total - head.length - tail.length;
-    return { output: `${clean(head).trimEnd()}\n[${omittedBytes} bytes left out]\n${clean(tail)}`, omittedBytes };
+    return `${clean(head).trimEnd()}\n[${omittedBytes} bytes left out]\n${clean(tail)}`;
   }
 }
 

@@ -9,7 +9,7 @@ export const PRIVATE_FOLDERS = [...REPOSITORY_FOLDERS, ".loa"];
 // In any case of letters, since some filesystems ignore it.
 const PROTECTED = new RegExp(`(?:^|/)(${[...PRIVATE_FOLDERS, ".loa.json"].map(RegExp.escape).join("|")})(?:/|$)`, "i");
 
-/** The user's repository and Loa's own state, which no rule can let in. */
+/** The user's repository and Loa's own state, which are left out of every scan, whatever the ignore files say. */
 export const isPrivate = (name: string): boolean => PRIVATE_FOLDERS.includes(name);
 
 /**
@@ -71,12 +71,16 @@ export function closestWith(folder: string, name: string): string | undefined {
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
-/** `lstat`, or undefined if nothing is at that path. */
-export function statIfThere(file: string): Stats | undefined {
+/** The result of `work`, or undefined if it fails with an error code that `codes` matches. Other errors are thrown. */
+export function tolerating<T>(codes: RegExp, work: () => T): T | undefined {
   try {
-    return lstatSync(file, { throwIfNoEntry: false });
+    return work();
   } catch (error) {
-    if (codeOf(error) === "ENOTDIR") return undefined;
+    if (codes.test(codeOf(error) ?? "")) return undefined;
     throw error;
   }
 }
+
+/** `lstat`, or undefined if nothing is at that path. */
+export const statIfThere = (file: string): Stats | undefined =>
+  tolerating(/^ENOTDIR$/, () => lstatSync(file, { throwIfNoEntry: false }));

@@ -1,5 +1,6 @@
 import { diff3Merge } from "node-diff3";
 import { isBlocked, isProjectPath } from "./apply.ts";
+import { linesOf, textOf } from "./carry.ts";
 import { type Checkpoints, UnreadableFile } from "./checkpoints.ts";
 import { isLinkMode, sameState } from "./file-state.ts";
 import type { Change, FileState } from "./types.ts";
@@ -13,7 +14,7 @@ export interface RevertPlan {
 }
 
 /** The states that a path went through while nobody else touched it. */
-type Run = { first: FileState; last: FileState; states: FileState[] };
+type Streak = { first: FileState; last: FileState; states: FileState[] };
 
 /**
  * The changes that take `history` back from the project as it is now, and keep what others did meanwhile.
@@ -25,11 +26,11 @@ export function planRevert(checkpoints: Checkpoints, history: Change[], whole = 
   const planned: (Change & { isMerged: boolean })[] = [];
   const conflicts: string[] = [];
   for (const [path, steps] of Map.groupBy(history, (change) => change.path)) {
-    const runs = runsOf(steps);
-    if (runs.length === 0) continue;
+    const streaks = streaksOf(steps);
+    if (streaks.length === 0) continue;
     const now = currentState(checkpoints, path);
-    const past = now === undefined ? undefined : takeBack(checkpoints, now, runs);
-    if (now === undefined || !past || strands(checkpoints, now, past.state, steps, wholeOf.get(path)))
+    const past = now === undefined ? undefined : takeBack(checkpoints, now, streaks);
+    if (now === undefined || !past || spoilsLaterUndo(checkpoints, now, past.state, steps, wholeOf.get(path)))
       conflicts.push(path);
     else if (!sameState(now, past.state))
       planned.push({ path, before: now, after: past.state, isMerged: past.isMerged });
@@ -49,12 +50,18 @@ export function planRevert(checkpoints: Checkpoints, history: Change[], whole = 
   return plan;
 }
 
-/** Whether going from `now` to `past` loses the way to where `whole` began, as when a later change reversed `part`. */
-function strands(checkpoints: Checkpoints, now: FileState, past: FileState, part: Change[], whole = part): boolean {
+/** Whether undoing `part` alone would leave the rest of `whole` unable to reach its first state, as when it reversed `part`. */
+function spoilsLaterUndo(
+  checkpoints: Checkpoints,
+  now: FileState,
+  past: FileState,
+  part: Change[],
+  whole = part,
+): boolean {
   if (whole.length === part.length) return false;
   const taken = new Set(part);
-  const direct = takeBack(checkpoints, now, runsOf(whole));
-  const later = takeBack(checkpoints, past, runsOf(whole.filter((change) => !taken.has(change))));
+  const direct = takeBack(checkpoints, now, streaksOf(whole));
+  const later = takeBack(checkpoints, past, streaksOf(whole.filter((change) => !taken.has(change))));
   return Boolean(direct && later && !sameState(direct.state, later.state));
 }
 
@@ -67,31 +74,31 @@ function currentState(checkpoints: Checkpoints, path: string): FileState | undef
   }
 }
 
-function runsOf(steps: Change[]): Run[] {
-  const runs: Run[] = [];
+function streaksOf(steps: Change[]): Streak[] {
+  const streaks: Streak[] = [];
   for (const { before, after } of steps) {
-    const run = runs.at(-1);
-    if (run && sameState(run.last, before)) {
-      run.states.push(after);
-      run.last = after;
-    } else runs.push({ first: before, last: after, states: [before, after] });
+    const streak = streaks.at(-1);
+    if (streak && sameState(streak.last, before)) {
+      streak.states.push(after);
+      streak.last = after;
+    } else streaks.push({ first: before, last: after, states: [before, after] });
   }
-  return runs.filter((run) => !sameState(run.first, run.last));
+  return streaks.filter((streak) => !sameState(streak.first, streak.last));
 }
 
-function takeBack(checkpoints: Checkpoints, now: FileState, runs: Run[]) {
-  if (runs[0] && sameState(now, runs[0].first)) return { state: now, isMerged: false };
+function takeBack(checkpoints: Checkpoints, now: FileState, streaks: Streak[]) {
+  if (streaks[0] && sameState(now, streaks[0].first)) return { state: now, isMerged: false };
   let state: FileState | undefined = now;
-  for (const run of runs.toReversed()) {
+  for (const streak of streaks.toReversed()) {
     const current: FileState = state;
-    state = run.states.some((seen) => sameState(seen, current)) ? run.first : merge(checkpoints, current, run);
+    state = streak.states.some((seen) => sameState(seen, current)) ? streak.first : merge(checkpoints, current, streak);
     if (state === undefined) return undefined;
   }
-  return { state, isMerged: !sameState(state, runs[0]?.first ?? null) };
+  return { state, isMerged: !sameState(state, streaks[0]?.first ?? null) };
 }
 
-/** `now` without what the run did, or undefined on a conflict. */
-function merge(checkpoints: Checkpoints, now: FileState, { first, last }: Run): FileState | undefined {
+/** `now` without what the streak did, or undefined on a conflict. */
+function merge(checkpoints: Checkpoints, now: FileState, { first, last }: Streak): FileState | undefined {
   if (!now || !last) return now && now.hash === first?.hash ? now : undefined;
   if (isLinkMode(now.mode) !== isLinkMode(last.mode)) return undefined;
   if (!first) return now.hash === last.hash ? null : undefined;
@@ -100,17 +107,10 @@ function merge(checkpoints: Checkpoints, now: FileState, { first, last }: Run): 
   if (now.hash === last.hash || now.hash === first.hash) return { hash: first.hash, mode };
   if (first.hash === last.hash) return { hash: now.hash, mode };
 
-  const [ours, base, theirs] = [now, last, first].map((state) => linesOf(checkpoints.get(state.hash)));
-  if (!ours || !base || !theirs) return undefined;
-  const regions = diff3Merge(ours, base, theirs, { excludeFalseConflicts: true });
+  const [ours, base, theirs] = [now, last, first].map((state) => textOf(checkpoints, state));
+  if (ours === undefined || base === undefined || theirs === undefined) return undefined;
+  const regions = diff3Merge(linesOf(ours), linesOf(base), linesOf(theirs), { excludeFalseConflicts: true });
   if (regions.some((region) => region.conflict)) return undefined;
   const text = regions.flatMap((region) => region.ok ?? []).join("");
   return { hash: checkpoints.put(Buffer.from(text, "latin1")), mode };
-}
-
-/** Lines with their endings, a character for each byte, so that any encoding survives. A binary file has none. */
-function linesOf(bytes: Uint8Array): string[] | undefined {
-  const text = Buffer.from(bytes).toString("latin1");
-  const isUtf16 = text.startsWith("\xff\xfe") || text.startsWith("\xfe\xff");
-  return text.includes("\0") && !isUtf16 ? undefined : text.split(/(?<=\n)/);
 }

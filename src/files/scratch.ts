@@ -22,8 +22,8 @@ import { isBlocked, isProjectPath } from "./apply.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import { isLinkMode, statInProject } from "./file-state.ts";
 import { CACHE_FOLDERS, holdsDependencies } from "./ignore-rules.ts";
-import { codeOf, isInside, pathIn } from "./paths.ts";
-import { isPrivate, scanFolders } from "./scan.ts";
+import { isInside, isPrivate, pathIn, tolerating } from "./paths.ts";
+import { scanFolders } from "./scan.ts";
 import type { FileState } from "./types.ts";
 
 const MIB = 1024 * 1024;
@@ -67,18 +67,15 @@ export async function scratchCopy(
   checkpoints: Checkpoints,
   overrides: Map<string, FileState>,
 ): Promise<TemporaryFolder> {
-  let temporary: TemporaryFolder | undefined;
-  const remove = () => temporary?.[Symbol.dispose]();
+  using untilFilled = new DisposableStack();
   try {
-    temporary = temporaryFolder(root);
+    const temporary = untilFilled.use(temporaryFolder(root));
     // Some tools take the project's name from its folder.
     const copy = new Copy(root, join(temporary.path, basename(root)), overrides);
-    const pace = new Pace();
-    for (const _ of copy.fill()) if (pace.due) await pace.rest();
+    await copy.fill();
     copy.override(checkpoints);
-    return { path: copy.path, [Symbol.dispose]: remove };
+    return Object.assign(untilFilled.move(), { path: copy.path });
   } catch (error) {
-    remove();
     if (error instanceof UserError) throw error;
     throw new UserError(`Cannot copy the project: ${messageOf(error)}. Set TMPDIR to a folder with room.`);
   }
@@ -94,35 +91,38 @@ function removeAbandoned(place: string): void {
 }
 
 class Copy {
-  readonly #root: string;
-  readonly path: string;
-  readonly #overrides: Map<string, FileState>;
   #bytes = 0;
 
-  constructor(root: string, path: string, overrides: Map<string, FileState>) {
-    this.#overrides = overrides;
-    this.#root = root;
-    this.path = path;
-  }
+  constructor(
+    private readonly root: string,
+    readonly path: string,
+    private readonly overrides: Map<string, FileState>,
+  ) {}
 
-  /** Copies the project, and pauses after each entry. */
-  *fill(): Generator<void> {
-    for (const folder of scanFolders(this.#root)) {
-      mkdirSync(join(this.path, folder.path), { recursive: true });
-      for (const { name, stats } of folder.files) yield this.#copy(pathIn(folder.path, name), stats);
-      for (const { name, stats } of folder.leftOut) yield this.#addIgnored(pathIn(folder.path, name), stats);
+  async fill(): Promise<void> {
+    const pace = new Pace();
+    for (const { path, files, leftOut } of scanFolders(this.root)) {
+      mkdirSync(join(this.path, path), { recursive: true });
+      for (const { name, stats } of files) {
+        this.#copy(pathIn(path, name), stats);
+        if (pace.due) await pace.rest();
+      }
+      for (const { name, stats } of leftOut) {
+        this.#addIgnored(pathIn(path, name), stats);
+        if (pace.due) await pace.rest();
+      }
     }
   }
 
   override(checkpoints: Checkpoints): void {
-    const overrides = new Map([...this.#overrides].filter(([path]) => !path.endsWith("/")));
+    const overrides = new Map([...this.overrides].filter(([path]) => !path.endsWith("/")));
     for (const path of overrides.keys()) {
       const stats = isProjectPath(path) && statInProject(this.path, path);
       if (stats && !stats.isDirectory()) rmSync(join(this.path, path));
     }
     for (const [path, state] of overrides) {
       const file = join(this.path, path);
-      // Behind a link lies the real project.
+      // A path below a linked folder leads into the real project, which must not change.
       const isLinked = !statInProject(this.path, path) && existsSync(file);
       if (!isProjectPath(path) || (state ? isBlocked(this.path, path, new Set()) : isLinked)) {
         throw new UserError(`${path} cannot be changed in a copy of the project. Run the test by hand.`);
@@ -138,8 +138,8 @@ class Copy {
 
   #addIgnored(path: string, stats: Stats): void {
     const name = basename(path);
-    const source = join(this.#root, path);
-    if (CACHE_FOLDERS.includes(name) || this.#overrides.has(`${path}/`)) return;
+    const source = join(this.root, path);
+    if (CACHE_FOLDERS.includes(name) || this.overrides.has(`${path}/`)) return;
     if (stats.isDirectory() && name === "node_modules") this.#linkPackages(path);
     else if (stats.isDirectory() && holdsDependencies(source)) symlinkSync(source, join(this.path, path));
     else for (const entry of orNothing(() => this.#listIfSmall(path, stats)) ?? []) this.#copy(...entry);
@@ -148,12 +148,12 @@ class Copy {
   /** Links package by package, so that a workspace's links to its own packages lead into the copy. */
   #linkPackages(folder: string): void {
     mkdirSync(join(this.path, folder));
-    for (const entry of readdirSync(join(this.#root, folder), { withFileTypes: true })) {
+    for (const entry of readdirSync(join(this.root, folder), { withFileTypes: true })) {
       const path = pathIn(folder, entry.name);
       if (PACKAGE_CACHE.test(entry.name)) continue;
-      if (!entry.isDirectory()) this.#copy(path, lstatSync(join(this.#root, path)));
+      if (!entry.isDirectory()) this.#copy(path, lstatSync(join(this.root, path)));
       else if (entry.name.startsWith("@") || entry.name === ".bin") this.#linkPackages(path);
-      else symlinkSync(join(this.#root, path), join(this.path, path));
+      else symlinkSync(join(this.root, path), join(this.path, path));
     }
   }
 
@@ -162,9 +162,9 @@ class Copy {
     const entries: [string, Stats][] = [[top, topStats]];
     let bytes = topStats.size;
     for (const [path, stats] of entries) {
-      for (const name of stats.isDirectory() ? readdirSync(join(this.#root, path)) : []) {
+      for (const name of stats.isDirectory() ? readdirSync(join(this.root, path)) : []) {
         if (isPrivate(name) || CACHE_FOLDERS.includes(name)) continue;
-        const inner = lstatSync(join(this.#root, path, name));
+        const inner = lstatSync(join(this.root, path, name));
         entries.push([pathIn(path, name), inner]);
         bytes += Math.max(inner.size, BLOCK_BYTES);
         if (bytes > MAX_IGNORED_BYTES) return [];
@@ -174,12 +174,13 @@ class Copy {
   }
 
   #copy(path: string, stats: Stats): void {
-    const [source, target] = [join(this.#root, path), join(this.path, path)];
+    const [source, target] = [join(this.root, path), join(this.path, path)];
     this.#bytes += stats.size;
     if (this.#bytes > MAX_COPY_BYTES) {
       throw new UserError("The project is too large to copy: over 1 GiB. List its data in .loaignore.");
     }
-    try {
+    // What is gone or cannot be read is of no use to a test in the project either.
+    tolerating(/^E(NOENT|ACCES)$/, () => {
       if (stats.isDirectory()) mkdirSync(target);
       else if (stats.isSymbolicLink()) this.#relink(path, readlinkSync(source));
       else if (stats.isFile()) {
@@ -187,16 +188,13 @@ class Copy {
         // Build tools then see the overrides, and only those, as newer than what was built.
         utimesSync(target, stats.atimeMs / 1000, stats.mtimeMs / 1000);
       }
-    } catch (error) {
-      // What is gone or cannot be read is of no use to a test in the project either.
-      if (codeOf(error) !== "ENOENT" && codeOf(error) !== "EACCES") throw error;
-    }
+    });
   }
 
   /** A link into the project leads into the copy, and any other link to where it did. */
   #relink(path: string, target: string): void {
-    const destination = resolve(this.#root, dirname(path), target);
-    const inCopy = isAbsolute(target) ? join(this.path, relative(this.#root, destination)) : target;
-    symlinkSync(isInside(this.#root, destination) ? inCopy : destination, join(this.path, path));
+    const destination = resolve(this.root, dirname(path), target);
+    const inCopy = isAbsolute(target) ? join(this.path, relative(this.root, destination)) : target;
+    symlinkSync(isInside(this.root, destination) ? inCopy : destination, join(this.path, path));
   }
 }

@@ -18,7 +18,7 @@ const SCHEMA = `
   insert into last_scan values (0);
   -- Folders that a person left empty, which an undo must not tidy away.
   create table kept_folders (path text primary key) without rowid;
-  -- Hard links that a command made. Undo parts them: writing through one would change the other file.
+  -- Hard links that a command made. Undo breaks them: writing through one would change the other file.
   create table made_links (path text primary key, ino real not null) without rowid;
   pragma user_version = ${FORMAT};`;
 
@@ -69,7 +69,7 @@ export class Store {
     return new StoreFault(`Checkpoints failed: ${messageOf(error)}. ${next}`);
   }
 
-  /** Runs `work`, and turns a fault of the disk or the database into words. */
+  /** Runs `work`, and turns an error of the disk or the database into a `StoreFault`. */
   guarded<T>(work: () => T): T {
     try {
       return work();
@@ -100,13 +100,11 @@ export class Store {
   put(bytes: Uint8Array): string {
     const hash = hashOf(bytes);
     if (this.#unsaved) this.#unsaved.set(hash, bytes);
-    else this.guarded(() => this.#save(hash, bytes));
+    else if (!this.has(hash)) {
+      const zstd = Bun.zstdCompressSync(bytes, { level: 1 });
+      this.guarded(() => this.db.query("insert or ignore into blobs values (?, ?)").run(hash, zstd));
+    }
     return hash;
-  }
-
-  #save(hash: string, bytes: Uint8Array): void {
-    if (this.has(hash)) return;
-    this.db.query("insert or ignore into blobs values (?, ?)").run(hash, Bun.zstdCompressSync(bytes, { level: 1 }));
   }
 
   has(hash: string): boolean {

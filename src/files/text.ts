@@ -7,11 +7,8 @@ const decoder = new TextDecoder();
 export function decode(bytes: Uint8Array): string {
   const wide = wideEncodingOf(bytes);
   if (wide !== "UTF-16LE" && wide !== "UTF-16BE") return decoder.decode(bytes);
-  const units = Buffer.from(bytes.subarray(0, bytes.length - (bytes.length % 2)));
-  return (wide === "UTF-16BE" ? units.swap16() : units)
-    .toString("utf16le")
-    .replace(/^\uFEFF/, "")
-    .toWellFormed();
+  const whole = bytes.subarray(0, bytes.length - (bytes.length % 2));
+  return new TextDecoder(wide === "UTF-16LE" ? "utf-16le" : "utf-16be").decode(whole);
 }
 
 /** Whether the bytes cannot be edited as UTF-8. Git's rule is a NUL near the start, which UTF-16 need not have. */

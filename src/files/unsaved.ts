@@ -1,10 +1,11 @@
 /** Finds what no checkpoint holds and no build makes again: ignored files, large files and repositories. */
+
 import { closeSync, constants, openSync, readSync, type Stats } from "node:fs";
+import { orNothing } from "../base/user-error.ts";
 import { CACHE_FOLDERS, IgnoreRules, MARKERS } from "./ignore-rules.ts";
-import { type FolderListing, list } from "./listing.ts";
-import { codeOf, foldersAbove, isPrivate, pathIn } from "./paths.ts";
+import { foldersAbove, isPrivate, pathIn } from "./paths.ts";
 import { isCompiled, isRebuildable } from "./rebuildable.ts";
-import { isTooDeep } from "./scan.ts";
+import { isTooDeep, listFolder } from "./scan.ts";
 import { tryStat } from "./stamps.ts";
 
 export interface Unsaved {
@@ -51,7 +52,7 @@ export function* unsavedAt(root: string, paths: string[], maxBytes: number, { al
   if (paths.length > 0) yield* walk("", IgnoreRules.defaults(), wanted.has(""));
 }
 
-/** A folder such as `out` or `bin` is not only a build if it is a repository, or a database lies at its top. */
+/** A build folder such as `out` or `bin` may still hold a repository or a database at its top. */
 function* keptAtTopOf(root: string, folder: string): Generator<Unsaved> {
   for (const name of namesIn(`${root}/${folder}`).keys()) {
     const why = isPrivate(name) ? "repository" : /\.(db|sqlite3?|duckdb)$/.test(name) && "ignored";
@@ -60,17 +61,9 @@ function* keptAtTopOf(root: string, folder: string): Generator<Unsaved> {
   }
 }
 
-function namesIn(folder: string): FolderListing["names"] {
-  try {
-    const stats = tryStat(folder);
-    return stats ? list(folder, stats).names : new Map();
-  } catch (error) {
-    if (codeOf(error)) return new Map();
-    throw error;
-  }
-}
+const namesIn = (folder: string): Map<string, boolean> => orNothing(() => listFolder(folder).names) ?? new Map();
 
-/** A link, an empty file and a compiled program hold none. */
+/** Links, empty files and compiled programs hold no data that could be lost. */
 function holdsData(file: string, stats: Stats): boolean {
   if (!stats.isFile() || stats.size === 0) return false;
   if (!(stats.mode & constants.S_IXUSR)) return true;

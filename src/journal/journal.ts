@@ -18,12 +18,13 @@ const LINKED_ROWS = `
   select stream, seq, time, body, hash,
     iif(seq = 1, '', (select hash from events where stream = own.stream and seq = own.seq - 1)) as previous
   from events as own`;
+const PAGE_ROWS = 256;
 const SHA256 = /[\da-f]{64}/g;
 
 /** An event as stored. `seq` counts from 1 within its stream, and `time` is in milliseconds since 1970. */
 export type JournalEntry<Event> = Event & { seq: number; time: number };
 
-export interface Row {
+interface Row {
   stream: string;
   seq: number;
   time: number;
@@ -92,12 +93,15 @@ export class Journal {
 
   /** A stream's rows as stored, read a page at a time so that a long one takes no more memory. */
   *rows(stream: string, after = 0): Generator<LinkedRow> {
-    const page = this.#db.query<LinkedRow, [string, number]>(
-      `${LINKED_ROWS} where stream = ? and seq > ? order by seq limit 256`,
-    );
-    for (let rows = page.all(stream, after); rows.length > 0; rows = page.all(stream, rows.at(-1)?.seq ?? 0)) {
+    for (let last: number | undefined = after; last !== undefined; ) {
+      const rows = this.#select(`stream = ? and seq > ? order by seq limit ${PAGE_ROWS}`, stream, last);
       yield* rows;
+      last = rows[PAGE_ROWS - 1]?.seq;
     }
+  }
+
+  #select(condition: string, ...values: (string | number)[]): LinkedRow[] {
+    return this.#db.query<LinkedRow, typeof values>(`${LINKED_ROWS} where ${condition}`).all(...values);
   }
 
   /** The events after `after`. A damaged record stays where it is: it is passed over here, and named by `verify`. */
@@ -106,20 +110,15 @@ export class Journal {
   }
 
   at<Event>(stream: string, seq: number): JournalEntry<Event> | undefined {
-    const row = this.#db
-      .query<LinkedRow, [string, number]>(`${LINKED_ROWS} where stream = ? and seq = ?`)
-      .get(stream, seq);
-    return row ? parse<Event>(row)[0] : undefined;
+    return this.#select("stream = ? and seq = ?", stream, seq).flatMap(parse<Event>)[0];
   }
 
   /** Every event of one type, in the order written, from one stream or from all. */
   ofType<Event>(type: string, stream?: string): (JournalEntry<Event> & { stream: string })[] {
     const rows =
       stream === undefined
-        ? this.#db.query<LinkedRow, [string]>(`${LINKED_ROWS} where type = ? order by id`).all(type)
-        : this.#db
-            .query<LinkedRow, [string, string]>(`${LINKED_ROWS} where type = ? and stream = ? order by seq`)
-            .all(type, stream);
+        ? this.#select("type = ? order by id", type)
+        : this.#select("type = ? and stream = ? order by seq", type, stream);
     return rows.flatMap((row) => parse<Event>(row).map((entry) => ({ ...entry, stream: row.stream })));
   }
 
@@ -137,10 +136,7 @@ export class Journal {
   }
 
   streams(): string[] {
-    return this.#db
-      .query<{ stream: string }, []>("select stream from heads")
-      .all()
-      .map(({ stream }) => stream);
+    return this.#db.query("select stream from heads").values().map(String);
   }
 
   putBlock(text: string): string {

@@ -4,14 +4,12 @@ import { relative } from "node:path";
 import { wideEncodingOf } from "../base/encoding.ts";
 import { orNothing } from "../base/user-error.ts";
 import { mainCheckoutOf } from "../checks/scratch-paths.ts";
-import { showsEveryChange } from "../files/listing.ts";
 import { isInside } from "../files/paths.ts";
-import { sameStats, tryStat } from "../files/stamps.ts";
+import { sameStats, showsEveryChange, tryStat } from "../files/stamps.ts";
 import { decode, isBinary } from "../files/text.ts";
-import { contentInCommit, isInRepository } from "../shell/checkouts.ts";
-import { gitLines } from "../shell/git-query.ts";
+import { contentInCommit, gitLines, isInRepository } from "../shell/checkouts.ts";
 import { survey } from "../shell/sandbox/survey.ts";
-import { generatedRunsIn, LONG_RUN, SHORTEST_RUN, type Span, secretsByShape } from "./shapes.ts";
+import { generatedRunsIn, LONG_RUN, type SecretSpan, SHORTEST_RUN, secretsByShape } from "./shapes.ts";
 import {
   isOrdinary,
   type SecretSettings,
@@ -25,6 +23,8 @@ export const MASK = "[redacted]";
 const MARKS = new RegExp(RegExp.escape(MASK), "g");
 const MAX_SECRET_FILE_BYTES = 16 * 2 ** 20;
 const MAX_COMMITTED_FILES = 50;
+/** A file is stamped when a write begins, so one that is younger than this is read again next time. */
+const WRITE_MS = 20;
 
 /** The secrets of a project and its user. A value stays secret after its file has changed or gone. */
 export class Secrets {
@@ -34,7 +34,7 @@ export class Secrets {
   readonly #ends = new Set<string>();
   /** The values of templates such as `.env.example`, which are no secret even where a secret file repeats them. */
   readonly #published = new Set<string>();
-  /** The words after which a mark has been put. */
+  /** The text that stood just before each secret that was masked. See `leadOf`. */
   readonly #leads = new Set<string>();
   /** Each file as it was when it was read. */
   readonly #read = new Map<string, Stats>();
@@ -51,7 +51,7 @@ export class Secrets {
     for (const value of secretsOfUser(settings)) this.#add(value);
   }
 
-  /** Reads the secret files that are new or have changed. Calls with no `await` between them share one look. */
+  /** Reads the secret files that are new or have changed. Calls with no `await` between them share one survey of the project. */
   refresh(): void {
     if (this.#isCurrent) return;
     this.#isCurrent = true;
@@ -60,14 +60,9 @@ export class Secrets {
     });
     const { template = [], secret = [] } = Object.groupBy(this.#checkouts.flatMap(survey), ({ kind }) => kind);
     for (const { path } of template) for (const value of this.#newValuesIn(path)) this.#published.add(value);
-    for (const { path } of secret) this.#learn(this.#newValuesIn(path));
-    if (!this.#knowsCommitted)
-      this.#learn(
-        committedValues(
-          this.root,
-          secret.map(({ path }) => path),
-        ),
-      );
+    const files = secret.map(({ path }) => path);
+    for (const file of files) this.#learn(this.#newValuesIn(file));
+    if (!this.#knowsCommitted) this.#learn(committedValues(this.root, files));
     this.#knowsCommitted = true;
   }
 
@@ -97,7 +92,7 @@ export class Secrets {
   #newValuesIn(path: string): string[] {
     const stats = tryStat(path);
     if (!stats?.isFile() || stats.size > MAX_SECRET_FILE_BYTES || sameStats(stats, this.#read.get(path))) return [];
-    if (orNothing(() => showsEveryChange(path, stats))) this.#read.set(path, stats);
+    if (orNothing(() => showsEveryChange(path, stats, WRITE_MS))) this.#read.set(path, stats);
     return valuesIn(orNothing(() => readFileSync(path)));
   }
 
@@ -113,20 +108,20 @@ export class Secrets {
     }
   }
 
-  #cutIn(text: string): Span[] {
+  #cutIn(text: string): SecretSpan[] {
     if (this.#ends.size === 0) return [];
     const runs = text.matchAll(LONG_RUN).filter(([run]) => endsOf(run).some((end) => this.#ends.has(end)));
     return Array.from(runs, ({ 0: run, index }) => [index, index + run.length]);
   }
 
-  #knownIn(text: string): Span[] {
-    const spans: Span[] = [];
+  #knownIn(text: string): SecretSpan[] {
+    const spans: SecretSpan[] = [];
     if (this.#values.size === 0) return spans;
     for (let start = 0; start <= text.length - SHORTEST_SECRET; start++) {
       const values = this.#values.get(hashAt(text, start));
       if (!values) continue;
       for (const value of values) {
-        const span: Span = [start, start + value.length];
+        const span: SecretSpan = [start, start + value.length];
         if (text.startsWith(value, start) && !isPartOfName(text, span)) spans.push(span);
       }
     }
@@ -179,6 +174,6 @@ function spellingsOf(value: string): string[] {
 }
 
 /** A password such as `open_sesame` is not what `open_sesame_door` shows. An escape such as `\n` is no part of a name. */
-const isPartOfName = (text: string, [start, end]: Span): boolean =>
+const isPartOfName = (text: string, [start, end]: SecretSpan): boolean =>
   /^[a-z_-]+$/.test(text.slice(start, end)) &&
   (/\w/.test(text.charAt(end)) || /(?<![\\-])[A-Za-z_]$/.test(text.slice(Math.max(0, start - 2), start)));

@@ -1,8 +1,8 @@
-/** Finds secrets by their looks, in any text: passwords in URLs, private keys and the tokens of well-known services. */
+/** Finds secrets by their form, in any text: passwords in URLs, private keys and the tokens of well-known services. */
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import { namesCredential } from "../config/secrets.ts";
 
-export type Span = [start: number, end: number];
+export type SecretSpan = [start: number, end: number];
 
 /** Whether a value holds a long run of mixed letters and digits, as generated keys do and names do not. */
 export const looksGenerated = (value: string): boolean => generatedRunsIn(value).length > 0;
@@ -17,10 +17,10 @@ const REFERENCE = /^(\$[a-z_]+\d?|\$\d|[$#]?\{[^"]*\}|\$\(.*\)|<.*>|\[[^"]*\]|%(
 const PLACEHOLDER = /^((your|test|dummy|fake|example|sample|change|replace)[_ -][a-z_ -]+|([\w-]+[_-])?(x+|\*+|\.+))$/i;
 
 /** Whether a value only stands where a secret would, as `${PASSWORD}` and `your-key-here` do. */
-export const isStandIn = (value: string): boolean =>
+export const isPlaceholder = (value: string): boolean =>
   (REFERENCE.test(value) || PLACEHOLDER.test(value)) && !looksGenerated(value);
 
-const spanOf = (match: RegExpExecArray, group: number): Span => match.indices?.[group] ?? [0, 0];
+const spanOf = (match: RegExpExecArray, group: number): SecretSpan => match.indices?.[group] ?? [0, 0];
 
 /** The password may have an `@` or a `/` that is not escaped. A port and an image's tag are no passwords. */
 const URL_LOGIN =
@@ -32,9 +32,9 @@ const STOCK_PASSWORD = /^(my|db|the|some)?[_-]?(pass(word|wd)?|secret|token|post
 const CODE = /[$#]\{|\{[\w.[\]'()]*\}|' ?[+.,]|\[\^|\(\.[*+]|\\[wSd][*+]/;
 
 const isPassword = (value: string) =>
-  value.length > 5 && !STOCK_PASSWORD.test(value) && !isStandIn(value) && !CODE.test(value);
+  value.length > 5 && !STOCK_PASSWORD.test(value) && !isPlaceholder(value) && !CODE.test(value);
 
-export function urlSecrets(text: string): Span[] {
+export function urlSecrets(text: string): SecretSpan[] {
   if (!text.includes("://")) return [];
   const logins = text.matchAll(URL_LOGIN).flatMap((match) => {
     const [, user = "", password = ""] = match;
@@ -43,7 +43,7 @@ export function urlSecrets(text: string): Span[] {
     return looksGenerated(user) && !CODE.test(user) ? [spanOf(match, 1)] : [];
   });
   const parameters = text.matchAll(/:\/\/[^\s"'`<>]+/g).flatMap(({ 0: url, index }) =>
-    url.matchAll(URL_PARAMETER).flatMap((match): Span[] => {
+    url.matchAll(URL_PARAMETER).flatMap((match): SecretSpan[] => {
       const [, name = "", value = ""] = match;
       const isCredential = (namesCredential(name) || /^sig$|signature$/i.test(name)) && looksGenerated(value);
       const [start, end] = spanOf(match, 2);
@@ -56,14 +56,14 @@ export function urlSecrets(text: string): Span[] {
 }
 
 /** A key's lines are found one by one, since a listing puts a number before each, and may end before the key does. */
-function privateKeyLines(text: string): Span[] {
+function privateKeyLines(text: string): SecretSpan[] {
   const keys = text.matchAll(/-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?:[^-]|-(?!----)){0,12000})/dg);
   return [...keys].flatMap((key) => {
     const [start] = spanOf(key, 1);
     const runs = [...(key[1] ?? "").matchAll(/(?<!\\)[A-Za-z\d+/]{16,}=*/g)];
     // Code that only names the header is followed by no such line.
     if (!runs.some(([run]) => run.length >= 60 && looksGenerated(run))) return [];
-    return runs.map(({ 0: run, index }): Span => [start + index, start + index + run.length]);
+    return runs.map(({ 0: run, index }): SecretSpan => [start + index, start + index + run.length]);
   });
 }
 
@@ -73,7 +73,7 @@ const KEY_BODY_LINE =
 const HEADED_BLOCK = /-----BEGIN (?![A-Z ]*PRIVATE)[A-Z ]+-----(?:[^-]|-(?!----))*/g;
 
 /** An excerpt may start after a key's header. A block whose header shows it to be public is left alone. */
-function headlessKeyLines(text: string): Span[] {
+function headlessKeyLines(text: string): SecretSpan[] {
   if (!/[A-Za-z\d+/]{64}/.test(text)) return [];
   const unheaded = text.replace(HEADED_BLOCK, (block) => " ".repeat(block.length));
   return [...unheaded.matchAll(KEY_BODY_LINE)]
@@ -100,14 +100,14 @@ interface Rule {
 }
 interface RuleContext {
   createTranslator(): (id: string, details: Record<string, string>) => string[];
-  report(finding: { message: string[]; range: Span }): void;
+  report(finding: { message: string[]; range: SecretSpan }): void;
 }
 
 /** These report a whole URL, key or file, or obey comments in the text. */
 const UNUSED_RULES = /-(basicauth|database-connection-string|privatekey|gcp|filter-comments)$/;
 
-function secretlintTokens(content: string): Span[] {
-  const spans: Span[] = [];
+function secretlintTokens(content: string): SecretSpan[] {
+  const spans: SecretSpan[] = [];
   const context: RuleContext = {
     createTranslator: () => (_, details) => Object.values(details),
     // A range may start at the token's name, so the token itself is looked up from there.
@@ -124,17 +124,17 @@ function secretlintTokens(content: string): Span[] {
 /** A name such as `npm_config_…` can have just the length of a token. */
 const SNAKE_CASE = /^[a-z]+(_[a-z]+){3,}$/;
 
-function tokens(text: string): Span[] {
+function tokens(text: string): SecretSpan[] {
   // Most short texts have nothing as long as a token, and are spared some forty patterns.
   if (!/[\w+/-]{20}/.test(text)) return [];
   const others = OTHER_TOKENS.flatMap((shape) => Array.from(text.matchAll(shape), (match) => spanOf(match, 1)));
   return [...secretlintTokens(text), ...others].filter((span) => {
     const token = text.slice(...span);
-    return !isStandIn(token) && !SNAKE_CASE.test(token);
+    return !isPlaceholder(token) && !SNAKE_CASE.test(token);
   });
 }
 
-export const secretsByShape = (text: string): Span[] => [
+export const secretsByShape = (text: string): SecretSpan[] => [
   ...urlSecrets(text),
   ...privateKeyLines(text),
   ...headlessKeyLines(text),

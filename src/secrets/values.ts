@@ -1,13 +1,12 @@
 /** Finds the secret values in a secret file, the settings and the environment, and tells them from ordinary ones. */
 import { parseEnv } from "node:util";
 import { orNothing } from "../base/user-error.ts";
-import { valueIn } from "../config/credentials.ts";
 import { KEYS, type Settings } from "../config/keys.ts";
 import { parseJson } from "../config/kinds.ts";
-import { type McpServer, VARIABLE } from "../config/mcp-servers.ts";
+import { type McpServer, VARIABLE_REFERENCE } from "../config/mcp-servers.ts";
 import { isSecretPath, namesCredential } from "../config/secrets.ts";
-import { userFile } from "../config/sources.ts";
-import { isStandIn, looksGenerated, urlSecrets } from "./shapes.ts";
+import { userFile, valueIn } from "../config/sources.ts";
+import { isPlaceholder, looksGenerated, urlSecrets } from "./shapes.ts";
 
 export type SecretSettings = Pick<Settings, "api_key" | "headers" | "mcpServers">;
 
@@ -17,7 +16,7 @@ const WORD_NUMBER_OR_PATH =
 
 /** Masking a value such as `postgres` would mangle all the code that mentions it. */
 export const isOrdinary = (value: string): boolean =>
-  value.length < SHORTEST_SECRET || WORD_NUMBER_OR_PATH.test(value) || isStandIn(value);
+  value.length < SHORTEST_SECRET || WORD_NUMBER_OR_PATH.test(value) || isPlaceholder(value);
 
 /** Names such as `SMTP_PW` and `STRIPE_KEY_LIVE`, which mean a credential in a secret file, though not in any variable. */
 const LOOSE_NAME = /(^|[_.-])(pw|pwd|salt|pepper|(key|pass)[_-]?(\d+|live|test|dev|staging|prod|production))$/i;
@@ -96,7 +95,7 @@ function secretsOfServer(server: McpServer): string[] {
   const credentials = Object.entries(("url" in server ? server.headers : server.env) ?? {})
     .filter(([name, value]) => namesCredential(name) || /authorization/i.test(name) || looksGenerated(value))
     .map(([, value]) => withoutScheme(value));
-  const named = credentials.join().matchAll(VARIABLE);
+  const named = credentials.join().matchAll(VARIABLE_REFERENCE);
   return [
     ...credentials,
     ...named.map(([, name = ""]) => process.env[name] ?? ""),

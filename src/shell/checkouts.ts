@@ -1,9 +1,10 @@
-/** The files that git replaced while a command ran, because it checked out another commit. */
-
+/** Asks git about the project's repository, such as which files it replaced while a command ran. */
+import { childEnvironment } from "../config/secrets.ts";
 import { closestWith } from "../files/paths.ts";
-import { gitLines, queryGit } from "./git-query.ts";
+import { systemProgram } from "./sandbox/toolchains.ts";
 
 const MAX_MOVES = 200;
+const TIMEOUT_MS = 3000;
 
 export interface Head {
   commit: string;
@@ -50,18 +51,29 @@ function movesSince(root: string, start: Head): { from: string; to: string; acti
 
 /** The commits of the stash that were made before a time. */
 export function stashesBefore(root: string, timeMs: number): string[] {
-  const entries = gitLines(root, [
-    "log",
-    "--walk-reflogs",
-    "--no-show-signature",
-    "--format=%h %ct",
-    "refs/stash",
-    "--",
-  ]);
-  return (entries ?? [])
+  const log = ["log", "--walk-reflogs", "--no-show-signature", "--format=%h %ct", "refs/stash", "--"];
+  return (gitLines(root, log) ?? [])
     .map((entry) => entry.split(" "))
     .flatMap(([commit = "", seconds]) => (Number(seconds) * 1000 < timeMs ? commit : []));
 }
 
 export const contentInCommit = (root: string, commit: string, path: string): Uint8Array | undefined =>
   queryGit(root, ["cat-file", "blob", `${commit}:./${path}`]);
+
+/**
+ * Nobody has approved this call, so git must start no other program. It gets no file monitor, does not write the
+ * index, which would run a hook, and does not fetch a missing object.
+ */
+function queryGit(root: string, args: string[]): Buffer | undefined {
+  const git = systemProgram("git", root);
+  if (!git || args.some((arg) => arg.includes("\0"))) return undefined;
+  const { success, stdout } = Bun.spawnSync([git, "--no-optional-locks", "-c", "core.fsmonitor=", ...args], {
+    cwd: root,
+    env: { ...childEnvironment(), GIT_ALLOW_PROTOCOL: "none" },
+    timeout: TIMEOUT_MS,
+  });
+  return success ? stdout : undefined;
+}
+
+export const gitLines = (root: string, args: string[], separator = "\n"): string[] | undefined =>
+  queryGit(root, args)?.toString().split(separator).filter(Boolean);

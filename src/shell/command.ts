@@ -47,28 +47,27 @@ const OF_A_TERMINAL = ["FORCE_COLOR", "CLICOLOR_FORCE", "COLORTERM", "GPG_TTY"];
 const STARTUP_FILES = ["BASH_ENV", "ENV"];
 
 /** A shell command that has been started. The constructor throws if it cannot be. */
-export class Command {
-  readonly text: string;
+export class ShellCommand {
   readonly tree = new ProcessTree();
   readonly shell: Subprocess;
   /** Whether it has printed something that its log file lacks. */
   isUnread = false;
-  readonly #options: CommandOptions;
   readonly #output = new Output();
   readonly #pipe = new Pipe((bytes) => {
     this.#output.add(bytes);
     this.isUnread ||= bytes.length > 0;
   });
 
-  constructor(text: string, options: CommandOptions) {
-    this.text = text;
-    this.#options = options;
+  constructor(
+    readonly text: string,
+    private readonly options: CommandOptions,
+  ) {
     const { check } = options;
     const { writer } = this.#pipe;
     const env: Record<string, string | undefined> = {
       ...childEnvironment(),
       ...(check ? check.env : UNATTENDED),
-      // By this a hook tells whether it prints to Loa, or into a pipe of the user's.
+      // A test runner's hook compares this with its own output, to learn whether Loa reads it or a pipe in the command does.
       ...(check?.folder && { LOA_OUTPUT: readlinkSync(`/proc/self/fd/${writer}`) }),
       ...this.tree.environment,
       PWD: options.cwd,
@@ -88,11 +87,11 @@ export class Command {
   }
 
   /** The clean, masked output so far, which is also saved to the log file. */
-  read(): { output: string; omittedBytes: number } {
+  read(): string {
     this.#pipe.drain();
     this.isUnread = false;
-    const { output, omittedBytes } = this.#output.read();
-    return { output: saveLog(this.#options.check?.restore(output) ?? output, this.#options), omittedBytes };
+    const output = this.#output.read();
+    return saveLog(this.options.check?.restore(output) ?? output, this.options);
   }
 }
 

@@ -1,9 +1,9 @@
-import { messageOf, UserError } from "../base/user-error.ts";
-import { Command, type CommandOptions } from "./command.ts";
+import { UserError } from "../base/user-error.ts";
+import type { ShellCommand } from "./command.ts";
 
 const WATCH_MS = 2000;
 
-export interface Job {
+interface JobStatus {
   id: string;
   command: string;
   running: boolean;
@@ -11,24 +11,12 @@ export interface Job {
   exit: number | null;
 }
 
-/**
- * Commands that run in the background, such as servers. They end when this is disposed, or when Loa does.
- *
- *     const id = jobs.start("npm run dev", { cwd, logFile });
- */
+/** Commands that run on in the background, such as servers. They end when this is disposed, or when Loa does. */
 export class Jobs {
-  readonly #commands = new Map<string, Command>();
-
-  start(text: string, options: CommandOptions): string {
-    try {
-      return this.adopt(new Command(text, options));
-    } catch (error) {
-      throw new UserError(`The job could not start: ${messageOf(error)}. Check the command and its folder.`);
-    }
-  }
+  readonly #commands = new Map<string, ShellCommand>();
 
   /** Takes over a command that is running already. */
-  adopt(command: Command): string {
+  adopt(command: ShellCommand): string {
     const id = `job${this.#commands.size + 1}`;
     this.#commands.set(id, command);
     command.shell.unref();
@@ -40,7 +28,7 @@ export class Jobs {
     return id;
   }
 
-  list(): Job[] {
+  list(): JobStatus[] {
     return Array.from(this.#commands, ([id, command]) => {
       const running = isRunning(command);
       return { id, command: command.text, running, exit: running ? null : command.shell.exitCode };
@@ -49,7 +37,7 @@ export class Jobs {
 
   /** What the job has printed so far. This also brings its log file up to date. */
   read(id: string): string {
-    return this.#find(id).read().output;
+    return this.#find(id).read();
   }
 
   stop(id: string): void {
@@ -58,7 +46,7 @@ export class Jobs {
     command.read();
   }
 
-  #find(id: string): Command {
+  #find(id: string): ShellCommand {
     const command = this.#commands.get(id);
     if (command) return command;
     const known = [...this.#commands.keys()].join(", ");
@@ -70,7 +58,7 @@ export class Jobs {
   }
 }
 
-function isRunning({ tree }: Command): boolean {
+function isRunning({ tree }: ShellCommand): boolean {
   if (tree.members().length > 0) return true;
   tree.end();
   return false;

@@ -9,7 +9,7 @@ const MAX_PAUSE_MS = 50;
 const FLOOD_MS = 2;
 
 let pipe2: ((fds: Int32Array, flags: number) => number) | undefined;
-let chunk: Buffer | undefined;
+const chunk = Buffer.alloc(CAPACITY);
 
 /**
  * A real pipe for a command's output. Bun gives a child a socket, on which `echo failed > /dev/stderr` fails.
@@ -19,11 +19,10 @@ export class Pipe {
   /** For the command. Close it once the command has it. */
   readonly writer: number;
   #reader?: number;
-  readonly #receive: (bytes: Uint8Array) => void;
   #floodUntil = 0;
 
   /** `receive` must copy the bytes that it keeps. */
-  constructor(receive: (bytes: Uint8Array) => void) {
+  constructor(private readonly receive: (bytes: Uint8Array) => void) {
     pipe2 ??= dlopen("libc.so.6", { pipe2: { args: ["ptr", "i32"], returns: "i32" } }).symbols.pipe2;
     const fds = new Int32Array(2);
     if (pipe2(fds, O_CLOEXEC) !== 0) throw new Error("too many files are open");
@@ -31,19 +30,17 @@ export class Pipe {
     this.writer = writer;
     this.#reader = openSync(`/proc/self/fd/${blockingReader}`, constants.O_RDONLY | constants.O_NONBLOCK);
     closeSync(blockingReader);
-    this.#receive = receive;
     this.#poll(1);
   }
 
   /** Takes in what the pipe holds now, and returns how many bytes that was. */
   drain(): number {
-    chunk ??= Buffer.alloc(CAPACITY);
     let total = 0;
     try {
       // A command may have enlarged the pipe, or may fill it as fast as it is read.
       while (this.#reader !== undefined && total < 16 * CAPACITY) {
         const length = readSync(this.#reader, chunk, 0, CAPACITY, null);
-        this.#receive(chunk.subarray(0, length));
+        this.receive(chunk.subarray(0, length));
         total += length;
         if (length > 0) continue;
         closeSync(this.#reader);

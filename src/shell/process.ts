@@ -1,22 +1,22 @@
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../base/user-error.ts";
-import { Command, type CommandOptions, saveLog } from "./command.ts";
+import { type CommandOptions, ShellCommand, saveLog } from "./command.ts";
 import type { Jobs } from "./jobs.ts";
 
-export interface RunOptions extends CommandOptions {
+interface RunOptions extends CommandOptions {
   timeoutSeconds: number;
   signal: AbortSignal;
   /** Takes over what the command leaves running. Without it, that is killed. */
   jobs?: Jobs;
 }
 
-export interface CommandResult {
+export interface ProcessResult {
   /** Null unless it `exited`. Death by a signal is 128 plus the signal's number, as in a shell. */
   exit: number | null;
   ended: "exited" | "timeout" | "stopped" | "unstartable";
   output: string;
-  omittedBytes: number;
   ms: number;
   /** The id of the job that holds what the command left running. */
   job?: string;
@@ -33,21 +33,20 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
  *
  *     const { exit, output } = await runCommand("npm test", { cwd, timeoutSeconds: 600, signal, logFile });
  */
-export async function runCommand(text: string, options: RunOptions): Promise<CommandResult> {
+export async function runCommand(text: string, options: RunOptions): Promise<ProcessResult> {
   const start = performance.now();
   const ms = () => Math.round(performance.now() - start);
-  const notRun = (ended: "stopped" | "unstartable", why: string): CommandResult => ({
+  const notRun = (ended: "stopped" | "unstartable", why: string): ProcessResult => ({
     exit: null,
     ended,
     output: saveLog(why, options),
-    omittedBytes: 0,
     ms: ms(),
   });
   if (options.signal.aborted) return notRun("stopped", "");
   if (!existsSync(options.cwd)) return notRun("unstartable", `The folder ${options.cwd} does not exist.`);
-  let command: Command;
+  let command: ShellCommand;
   try {
-    command = new Command(text, options);
+    command = new ShellCommand(text, options);
   } catch (error) {
     return notRun("unstartable", `The command could not start: ${messageOf(error)}`);
   }
@@ -61,19 +60,12 @@ export async function runCommand(text: string, options: RunOptions): Promise<Com
   const job = exited && !isOver ? options.jobs?.adopt(command) : undefined;
   if (!job) tree.end();
   const exit = exited ? (shell.exitCode ?? 128 + constants.signals[shell.signalCode as NodeJS.Signals]) : null;
-  return { exit, ended, ...command.read(), ms: ms(), ...(job && { job }) };
+  return { exit, ended, output: command.read(), ms: ms(), ...(job && { job }) };
 }
 
 /** Whether `work` ends in time, and before the signal. */
-async function within(ms: number, work: Promise<unknown>, signal: AbortSignal): Promise<boolean> {
-  const { promise: late, resolve } = Promise.withResolvers<boolean>();
-  const giveUp = () => resolve(false);
-  const timer = setTimeout(giveUp, Math.min(ms, MAX_TIMER_MS));
-  signal.addEventListener("abort", giveUp);
-  try {
-    return await Promise.race([work.then(() => true), late]);
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", giveUp);
-  }
+function within(ms: number, work: Promise<unknown>, signal: AbortSignal): Promise<boolean> {
+  const timer = new AbortController();
+  const late = sleep(Math.min(ms, MAX_TIMER_MS), false, { signal: AbortSignal.any([signal, timer.signal]) });
+  return Promise.race([work.then(() => true), late.catch(() => false)]).finally(() => timer.abort());
 }

@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { childEnvironment, isSecretPath } from "../../src/config/secrets.ts";
 import { redactor } from "../../src/secrets/mask.ts";
 import { freshUser } from "./fresh-user.ts";
@@ -135,4 +137,14 @@ test("thousands of values and megabytes of awkward output are masked in time", (
     expect(mask(`${unit.repeat(2 ** 18 / unit.length)} ${values[4321]}`)).toEndWith(" [redacted]");
   }
   expect(performance.now() - started).toBeLessThan(5000);
+});
+
+test("a secret file that is made or changed right after a mask is seen by the next one", async () => {
+  const mask = maskOf();
+  for (let round = 0; round < 60; round++) {
+    const password = `hunter-${round}-two`;
+    writeFileSync(join(place.root, `.env.${round >> 1}`), `DB_PASSWORD=${password}\n`);
+    expect(mask(`it is ${password}`)).toBe("it is [redacted]");
+    await Promise.resolve();
+  }
 });

@@ -72,8 +72,9 @@ test("undo keeps what was moved in from an ignored place or from outside", async
 });
 
 test("what changed and cannot be restored is named, but caches are not", async () => {
-  const files = { ".gitignore": "*.cfg\nbuild/", "a.cfg": "", "b.cfg": "", huge: "x".repeat(200), grows: "x" };
-  using p = makeProject({ ...files, "still-huge": "x".repeat(200) }, { fileBytes: 100 });
+  const huge = "x".repeat(8 * 2 ** 20 + 1);
+  const files = { ".gitignore": "*.cfg\nbuild/", "a.cfg": "", "b.cfg": "", huge, grows: "x" };
+  using p = makeProject({ ...files, "still-huge": huge });
   p.sh("touch \"$(printf 'caf\\351')\"");
   const found = await p.command("echo > a.cfg; mkdir build __pycache__; cat huge > grows; rm huge caf*");
   expect(found).toEqual({ changes: [], uncovered: ["a.cfg", "build/", "caf\ufffd", "grows", "huge"] });

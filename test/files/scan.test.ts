@@ -1,9 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { ignoredEntries, rememberScans, scanFiles } from "../../src/files/scan.ts";
+import { scanFiles, scanFolders } from "../../src/files/scan.ts";
 import { makeProject } from "./project.ts";
-
-rememberScans();
 
 const pathsIn = (root) => Array.from(scanFiles(root), (file) => file.path).sort();
 
@@ -22,7 +20,8 @@ test("dependencies and caches are skipped with no ignore file, unless a rule let
     "src/venv/real.py": "",
   });
   expect(pathsIn(p.root)).toEqual(["src/venv/real.py"]);
-  expect([...ignoredEntries(p.root)].sort()).toEqual(["any-name/", "node_modules/", "src/__pycache__/"]);
+  const leftOut = [...scanFolders(p.root)].flatMap((folder) => folder.leftOut.map(({ name }) => name));
+  expect(leftOut.sort()).toEqual(["__pycache__", "any-name", "node_modules"]);
   p.write(".loaignore", "!node_modules/\n");
   expect(pathsIn(p.root)).toContain("node_modules/a/index.js");
 });
@@ -63,28 +62,3 @@ test("random nested rules leave out what git leaves out", () => {
     { seed: 1, numRuns: 100 },
   );
 }, 60_000);
-
-test("a scan that builds on the last one sees all that a first one does", async () => {
-  using p = makeProject({ "a/b/c.txt": "1", "a/d.log": "", "a/.gitignore": "x\n", "e/f": "", ".git/info/exclude": "" });
-  using elsewhere = makeProject();
-  const scan = () => [[...scanFiles(p.root)], [...ignoredEntries(p.root)]];
-  for (const command of [
-    "echo 2 > a/b/c.txt",
-    "touch -r a/b ../then; touch a/b/new; touch -r ../then a/b",
-    "echo '*.log' >> a/.gitignore",
-    "echo c.txt >> .git/info/exclude",
-    "touch e/pyvenv.cfg",
-    "rm e/pyvenv.cfg",
-    "mv a t; mv e a; mv t e",
-    "rm -r a; ln -s e a",
-  ]) {
-    // Only a folder that has been still for a tick of the clock is remembered.
-    await Bun.sleep(30);
-    const before = scan();
-    p.sh(command);
-    const after = scan();
-    expect(after).not.toEqual(before);
-    pathsIn(elsewhere.root);
-    expect(after).toEqual(scan());
-  }
-});

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import fs from "node:fs";
+import { ShellCommand } from "../../src/shell/command.ts";
 import { Jobs } from "../../src/shell/jobs.ts";
 import { runCommand } from "../../src/shell/process.ts";
 import { confinementFault } from "../../src/shell/sandbox/confine.ts";
@@ -21,7 +22,7 @@ const pidsOf = (p) => (p.has("pids") ? p.read("pids").trim().split("\n") : []);
 test("both streams come back in order, with the exit status", async () => {
   using p = makeProject();
   const result = await run(p, "echo 1; echo 2 >&2; echo 3 > /dev/stderr; [[ -d .loa ]] && echo 4; exit 7");
-  expect(result).toMatchObject({ exit: 7, ended: "exited", output: "1\n2\n3\n4\n", omittedBytes: 0 });
+  expect(result).toMatchObject({ exit: 7, ended: "exited", output: "1\n2\n3\n4\n" });
   expect((await run(p, "kill -9 $$")).exit).toBe(137);
   expect((await run(p, "if then")).output).toContain("syntax error");
 });
@@ -59,12 +60,12 @@ test("output is clean and masked, and the log holds the same", async () => {
 
 test("a flood keeps its start and its end, and tells how much is left out", async () => {
   using p = makeProject();
-  const { output, omittedBytes } = await run(p, "echo start; yes ééé | head -c 70000000; echo error");
-  const note = `[${omittedBytes} bytes left out]\n`;
+  const { output } = await run(p, "echo start; yes ééé | head -c 70000000; echo error");
+  const [note, omittedBytes] = output.match(/\[(\d+) bytes left out\]\n/);
   expect(output).toStartWith("start\nééé\n");
   expect(output).toEndWith("ééé\nerror\n");
   expect(output).not.toContain("\ufffd");
-  expect(Buffer.byteLength(output.replace(note, "")) + omittedBytes).toBe(70_000_012);
+  expect(Buffer.byteLength(output.replace(note, "")) + Number(omittedBytes)).toBe(70_000_012);
   expect(Buffer.byteLength(output)).toBeLessThan(2_200_000);
 });
 
@@ -135,7 +136,7 @@ describe("in the background", () => {
   test("a job that ends by itself keeps its status and output", async () => {
     using p = makeProject();
     using jobs = new Jobs();
-    const id = jobs.start("cat; echo port in use; exit 3", optionsFor(p));
+    const id = jobs.adopt(new ShellCommand("cat; echo port in use; exit 3", optionsFor(p)));
     expect(await eventually(() => jobs.list()[0].exit === 3 && jobs.read(id) === "port in use\n")).toBe(true);
   });
 
@@ -143,7 +144,8 @@ describe("in the background", () => {
     using p = makeProject();
     const loa = startScript(`
       const { Jobs } = await import(${source("shell/jobs.ts")});
-      new Jobs().start("echo $$ > pids; exec sleep 30", ${JSON.stringify(optionsFor(p))});
+      const { ShellCommand } = await import(${source("shell/command.ts")});
+      new Jobs().adopt(new ShellCommand("echo $$ > pids; exec sleep 30", ${JSON.stringify(optionsFor(p))}));
       while (!(await Bun.file(${JSON.stringify(p.at("pids"))}).exists())) await Bun.sleep(10);`);
     expect(await loa.exited).toBe(0);
     expect(await eventually(() => !pidsOf(p).some(isAlive))).toBe(true);

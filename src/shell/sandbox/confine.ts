@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { messageOf } from "../../base/user-error.ts";
-import { stateFolder, userSettingsPath, writePrivateFile } from "../../config/files.ts";
+import { stateFolder, stateRecord, userSettingsPath, writePrivateFile } from "../../config/files.ts";
 import { isInside, statIfThere } from "../../files/paths.ts";
 import { placesOfCopy, placesToProtect } from "./record.ts";
 import { systemProgram, toolchains } from "./toolchains.ts";
@@ -74,7 +74,7 @@ export function confined(argv: string[], root: string, confinement: Confinement)
     variables.GRADLE_RO_DEP_CACHE = GRADLE_CACHE;
   }
 
-  // Nothing can be mounted in a sealed folder, and nothing there is left to cover.
+  // Nothing can be mounted in a sealed folder, which hides all that is in it anyway.
   const closed = places.filter(({ kind }) => kind === "closed").map(({ path }) => path);
   const reachable = [...mounts].filter(([path]) => !closed.some((folder) => isInside(folder, dirname(path))));
   const outermostFirst = reachable.sort(([a], [b]) => a.length - b.length).flatMap(([, mount]) => mount);
@@ -97,9 +97,9 @@ function toReveal(wanted: string[], hidden: string[], root: string): string[] {
   return paths.filter((path) => !paths.some((other) => other !== path && isInside(other, path)));
 }
 
-/** With no cache, Go compiles its standard library for every command. The user's own could be poisoned, so it is not lent. */
+/** With no cache, Go compiles its standard library for every command. A command could poison the user's own cache, so each project gets another. */
 function goCacheOf(root: string): string {
-  const folder = join(stateFolder(), "go-build", Bun.CryptoHasher.hash("sha256", root, "hex"));
+  const folder = stateRecord("go-build", root);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return folder;
 }
@@ -114,22 +114,17 @@ let fault: Promise<string | undefined> | undefined;
 
 /** Why commands cannot be confined on this machine, or undefined if they can. It is tried once. */
 export function confinementFault(): Promise<string | undefined> {
-  fault ??= tryConfinement();
+  fault ??= Promise.try(tryConfinement);
   return fault;
 }
 
-async function tryConfinement(): Promise<string | undefined> {
+function tryConfinement(): string | undefined {
   const bwrap = systemProgram("bwrap");
   if (!bwrap) return "bubblewrap is not installed. Install the package `bubblewrap`.";
   try {
-    const probe = Bun.spawn([bwrap, ...ISOLATED, "/bin/sh", "-c", ":"], {
-      env: {},
-      stdio: ["ignore", "ignore", "pipe"],
-      timeout: 5000,
-    });
-    const [exit, complaint] = await Promise.all([probe.exited, new Response(probe.stderr).text()]);
-    if (exit === 0) return undefined;
-    return `bubblewrap cannot make a sandbox here (${complaint.trim()}). Allow user namespaces on this host or container.`;
+    const { success, stderr } = Bun.spawnSync([bwrap, ...ISOLATED, "/bin/sh", "-c", ":"], { env: {}, timeout: 5000 });
+    if (success) return undefined;
+    return `bubblewrap cannot make a sandbox here (${String(stderr).trim()}). Allow user namespaces on this host or container.`;
   } catch (error) {
     return `bubblewrap does not start (${messageOf(error)}). Install the package \`bubblewrap\` again.`;
   }

@@ -6,7 +6,7 @@ import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { orNothing } from "../../base/user-error.ts";
-import { readSmallFile, stateFolder, writePrivateFile } from "../../config/files.ts";
+import { readSmallFile, stateRecord, writePrivateFile } from "../../config/files.ts";
 import { isInside } from "../../files/paths.ts";
 import { tryStat } from "../../files/stamps.ts";
 import { type Place, survey } from "./survey.ts";
@@ -24,7 +24,7 @@ const projects = new Set<string>();
 /** The survey's places, and those of earlier surveys that it no longer finds. */
 export function placesToProtect(root: string): Place[] {
   projects.add(root);
-  const file = join(stateFolder(), "protected", Bun.CryptoHasher.hash("sha256", root, "hex"));
+  const file = stateRecord("protected", root);
   const saved = readSmallFile(file) ?? "[]";
   const earlier: Protected[] = JSON.parse(saved);
   const found = survey(root);

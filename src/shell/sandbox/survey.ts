@@ -5,9 +5,8 @@ import { orNothing } from "../../base/user-error.ts";
 import { isTestPath } from "../../checks/test-runs/path.ts";
 import { isSecretPath, isSecretTemplate } from "../../config/secrets.ts";
 import { CACHE_FOLDERS, DEPENDENCY_FOLDERS, holdsDependencies, MARKERS } from "../../files/ignore-rules.ts";
-import { showsEveryChange } from "../../files/listing.ts";
 import { pathIn, REPOSITORY_FOLDERS } from "../../files/paths.ts";
-import { sameStats, tryStat } from "../../files/stamps.ts";
+import { sameStats, showsEveryChange, tryStat } from "../../files/stamps.ts";
 
 /**
  * `path` is real. `needed` is what the project links to and cannot work without. A `closed` folder cannot be looked
