@@ -17,6 +17,10 @@ function xdgFolder(variable: string, fallback: string): string {
 export const userSettingsPath = () => join(xdgFolder("XDG_CONFIG_HOME", ".config"), "config.json");
 export const stateFolder = () => xdgFolder("XDG_STATE_HOME", ".local/state");
 
+/** Where the state folder keeps one kind of record about `key`, such as a project's path. */
+export const stateRecord = (kind: string, key: string): string =>
+  join(stateFolder(), kind, Bun.CryptoHasher.hash("sha256", key, "hex"));
+
 /** Returns undefined if there is no such file. */
 export function readSmallFile(path: string): string | undefined {
   const bytes = readSmallBytes(path);

@@ -1,10 +1,10 @@
 /** Every setting, once. Validation, variables, flags and help all derive from this table. */
-import type { Kind } from "./kinds.ts";
+import type { ValueKind } from "./kinds.ts";
 import * as kind from "./kinds.ts";
 import { mcpServers } from "./mcp-servers.ts";
 
 export interface Key<T = unknown> {
-  kind: Kind<T>;
+  kind: ValueKind<T>;
   description: string;
   default?: T;
   /** Ignored in a `.loa.json` until the user trusts it, except for the values in `harmless`. */
@@ -51,17 +51,17 @@ export const KEYS = {
   output_reserve: { kind: kind.whole(1), description: "Tokens kept free for each reply" },
   concurrency: { kind: kind.whole(1), default: 1, description: "Requests that the server gets at once" },
   model_timeout_seconds: {
-    kind: kind.duration("seconds"),
+    kind: kind.timeLimit("seconds"),
     default: 3600,
     description: "The longest wait for a reply's first token",
   },
   model_idle_timeout_seconds: {
-    kind: kind.duration("seconds"),
+    kind: kind.timeLimit("seconds"),
     default: 600,
     description: "The longest wait between a reply's tokens",
   },
   command_timeout_seconds: {
-    kind: kind.duration("seconds"),
+    kind: kind.timeLimit("seconds"),
     default: 600,
     description: "The longest that a command may run",
   },
@@ -72,7 +72,7 @@ export const KEYS = {
   },
   max_calls: { kind: kind.whole(1), description: "The most model calls in one run" },
   max_tokens: { kind: kind.whole(1), description: "The most uncached and generated tokens in one run" },
-  max_minutes: { kind: kind.duration("minutes"), description: "The longest that one run may take" },
+  max_minutes: { kind: kind.timeLimit("minutes"), description: "The longest that one run may take" },
   max_store_mb: {
     kind: kind.whole(1),
     default: 2048,
@@ -80,26 +80,26 @@ export const KEYS = {
     description: "The size of `.loa/` past which the undo data of the oldest finished tasks is dropped",
   },
   checks: {
-    kind: kind.listOf(kind.text, 'a list of commands, such as ["npm test"]', (command) => [command]),
+    kind: kind.textList('a list of commands, such as ["npm test"]', (command) => [command]),
     default: [],
     needsTrust: true,
     description: "The project's tests, run before a task counts as done",
   },
   check_variables: {
-    kind: kind.listOf(kind.text, 'a list of variable names, such as ["SECRET_KEY"]', (names) => names.split(",")),
+    kind: kind.textList('a list of variable names, such as ["SECRET_KEY"]', (names) => names.split(",")),
     default: [],
     needsTrust: true,
     description: "Secret variables that checks get, and the model's commands do not",
   },
   project_instructions: { kind: kind.text, description: "Instructions for the model, beside AGENTS.md" },
   "permissions.mode": {
-    kind: kind.oneOf("ask_all", "ask_selected", "allow_all"),
+    kind: kind.choice("ask_all", "ask_selected", "allow_all"),
     default: "ask_selected",
     needsTrust: true,
     description: "Which tools wait for approval",
   },
   "permissions.ask_for": {
-    kind: kind.listOf(kind.text, 'a list of tool names, such as ["execute_shell"]', (names) => names.split(",")),
+    kind: kind.textList('a list of tool names, such as ["execute_shell"]', (names) => names.split(",")),
     default: ["execute_shell"],
     needsTrust: true,
     description: "The tools that wait for approval under ask_selected",

@@ -2,11 +2,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import * as jsonc from "jsonc-parser";
 import { UserError } from "../base/user-error.ts";
-import { CREDENTIALS, originOf, serverIn, valueIn } from "./credentials.ts";
 import { readSettingsFile, userSettingsPath, writePrivateFile } from "./files.ts";
 import { type KeyName, keyNamed } from "./keys.ts";
 import { checkedValues } from "./settings.ts";
-import { entriesOf } from "./sources.ts";
+import { CREDENTIALS, originOf, serverIn, settingsIn, valueIn } from "./sources.ts";
 
 const LAYOUT: jsonc.ModificationOptions = {
   formattingOptions: { insertSpaces: true, tabSize: 2 },
@@ -36,7 +35,7 @@ export function saveUserSettings(values: Record<string, unknown>): Saved {
 
 /** The file's credentials that a new address must not inherit. */
 function leftBehind(text: string, changes: Map<KeyName, unknown>): KeyName[] {
-  const saved = entriesOf(jsonc.getNodeValue(treeOf(text)), userSettingsPath(), ".");
+  const saved = settingsIn(jsonc.getNodeValue(treeOf(text)), userSettingsPath(), ".");
   const server = serverIn(saved);
   if (!server || server === originOf(changes.get("base_url"))) return [];
   return CREDENTIALS.filter((key) => !changes.has(key) && valueIn(saved, key) !== undefined);

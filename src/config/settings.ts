@@ -3,10 +3,9 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { didYouMean } from "../base/nearest.ts";
 import { UserError } from "../base/user-error.ts";
-import { withoutStrayCredentials } from "./credentials.ts";
 import { KEY_NAMES, KEYS, type Key, type KeyName, keyNamed, type Settings } from "./keys.ts";
 import { describeMcpServer, mcpServers } from "./mcp-servers.ts";
-import { defaults, entriesOf, type GivenSetting, givenLayers, isBlank, shown } from "./sources.ts";
+import { type GivenSetting, givenSettings, isBlank, settingsIn, shown } from "./sources.ts";
 
 export { userSettingsPath } from "./files.ts";
 export * from "./keys.ts";
@@ -23,7 +22,7 @@ export interface LoadedSettings {
 /** `flags` is keyed by setting, as in `loadSettings(".", { base_url: "localhost:8080" })`. */
 export function loadSettings(root: string, flags: Record<string, string> = {}): LoadedSettings {
   const warnings: string[] = [];
-  return overDefaults(withoutStrayCredentials(givenLayers(root, flags, warnings), warnings), warnings);
+  return overDefaults(givenSettings(root, flags, warnings), warnings);
 }
 
 export const defaultSettings = (): LoadedSettings => overDefaults([], []);
@@ -33,7 +32,10 @@ function overDefaults(entries: GivenSetting[], warnings: string[]): LoadedSettin
   const origins: Record<string, string> = {};
   const ignored: GivenSetting[] = [];
 
-  for (const entry of [...defaults(), ...entries]) {
+  const defaults = Object.entries<Key>(KEYS).map(
+    ([name, key]): GivenSetting => ({ name, value: key.default, origin: "default", folder: "." }),
+  );
+  for (const entry of [...defaults, ...entries]) {
     const name = keyNamed(entry.name);
     if (!name) {
       warnings.push(`${entry.origin}: ${unknownKey(entry.name)}`);
@@ -52,7 +54,9 @@ function overDefaults(entries: GivenSetting[], warnings: string[]): LoadedSettin
     const names = left.map(({ name }) => name).join(", ");
     warnings.push(`${file} is not trusted, so Loa ignores its ${names}. Read the file, then run \`loa trust\`.`);
   }
-  return { settings: nest(values) as Settings, origins, warnings, untrusted: ignored.flatMap(toBeTrusted) };
+  const { "permissions.mode": mode, "permissions.ask_for": ask_for, ...top } = values;
+  const settings = { ...top, permissions: { mode, ask_for } } as Settings;
+  return { settings, origins, warnings, untrusted: ignored.flatMap(toBeTrusted) };
 }
 
 /** The value of `mcpServers` is never shown, yet nobody should trust a command unseen. */
@@ -63,7 +67,7 @@ function toBeTrusted({ name, value }: GivenSetting): string[] {
 
 /** The values as they would be saved. An empty one becomes undefined, and a bad one throws. */
 export function checkedValues(values: Record<string, unknown>): [KeyName, unknown][] {
-  return entriesOf(values, "Not saved", process.cwd()).map((entry) => {
+  return settingsIn(values, "Not saved", process.cwd()).map((entry) => {
     const name = keyNamed(entry.name);
     if (!name) throw new UserError(`Not saved: ${unknownKey(entry.name)}`);
     return [name, isBlank(entry.value) ? undefined : validated(name, entry)];
@@ -81,9 +85,4 @@ function validated(name: KeyName, entry: GivenSetting): unknown {
     throw new UserError(`${entry.origin}: ${entry.name} must be ${key.kind.expects}${given}.`);
   }
   return name === "ca_file" ? resolve(entry.folder, String(value).replace(/^~(?=\/)/, homedir())) : value;
-}
-
-function nest(flat: Record<string, unknown>): Record<string, unknown> {
-  const { "permissions.mode": mode, "permissions.ask_for": ask_for, ...top } = flat;
-  return { ...top, permissions: { mode, ask_for } };
 }

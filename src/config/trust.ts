@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { messageOf, UserError } from "../base/user-error.ts";
-import { readSmallFile, stateFolder, writePrivateFile } from "./files.ts";
+import { readSmallFile, stateRecord, writePrivateFile } from "./files.ts";
 
 export const PROJECT_FILE = ".loa.json";
 /** The list of MCP servers that a project shares between agents. */
@@ -14,19 +14,17 @@ const storeOf = (root: string) => join(root, ".loa");
 
 /** Keyed by place as well as content: `allow_all`, trusted in one project, says nothing about its copy in another. */
 const settingsRecord = (root: string, file: string) =>
-  join(stateFolder(), file === MCP_FILE ? "mcp" : "settings", digest(fs.realpathSync(root)));
+  stateRecord(file === MCP_FILE ? "mcp" : "settings", fs.realpathSync(root));
 
 /** A store's record is keyed by the id inside it, so it follows the folder. It holds the standing rules. */
-const storeRecord = (id: string) => join(stateFolder(), "stores", digest(id));
+const storeRecord = (id: string) => stateRecord("stores", id);
 
 export const settingsAreTrusted = (root: string, content: string, file = PROJECT_FILE): boolean =>
   readSmallFile(settingsRecord(root, file)) === digest(content);
 
 /** Trusts the exact present content of `.loa.json` and `.mcp.json`, and the present `.loa/`. */
 export function trustProject(root: string): void {
-  const store = storeOf(root);
-  refuseInstallation(root);
-  refuseLinks(store);
+  const store = safeStoreOf(root);
   for (const file of [PROJECT_FILE, MCP_FILE]) {
     const content = readSmallFile(join(root, file));
     if (content !== undefined) writePrivateFile(settingsRecord(root, file), digest(content));
@@ -36,9 +34,7 @@ export function trustProject(root: string): void {
 
 /** Returns the project's `.loa/`, made if need be. Refuses one that came from elsewhere. */
 export function claimStore(root: string): string {
-  const store = storeOf(root);
-  refuseInstallation(root);
-  refuseLinks(store);
+  const store = safeStoreOf(root);
   if (isVacant(store)) createStore(store);
   if (recordOf(store)) return store;
   throw new UserError(
@@ -78,7 +74,7 @@ function recordOf(store: string): string | undefined {
   return fs.existsSync(record) ? record : undefined;
 }
 
-/** Always a new id: one that came with the folder is known to whoever sent it. Returns the record's path. */
+/** The id is always new, since whoever sent the folder knows the one in it. Returns the record's path. */
 function markAsOurs(folder: string): string {
   const id = crypto.randomUUID();
   fs.chmodSync(folder, 0o700);
@@ -104,28 +100,25 @@ function createStore(store: string): void {
     throw new UserError(`Cannot create ${store}: ${messageOf(error)}. Run Loa in a folder that you can write to.`);
   }
   const drafts = fs.readdirSync(dirname(store)).filter((name) => /^\.loa\.[\da-f-]{36}$/.test(name));
-  for (const left of drafts) fs.rmSync(join(dirname(store), left), { recursive: true, force: true }); // By a kill.
+  for (const left of drafts) fs.rmSync(join(dirname(store), left), { recursive: true, force: true }); // Killed processes left these.
 }
 
 const holdsInstallation = (root: string) =>
   [join(root, ".loa/bin/loa"), homedir()].every((path) => fs.existsSync(path)) &&
   fs.realpathSync(root) === fs.realpathSync(homedir());
 
-function refuseInstallation(root: string): void {
-  if (!holdsInstallation(root)) return;
-  throw new UserError(
-    `${root} is your home folder, and its .loa/ is where Loa is installed. Run Loa in a project's folder, or add: -C FOLDER`,
-  );
-}
-
-/** A link would lead Loa's own writes out of the project, so no trust covers one. */
-function refuseLinks(store: string): void {
-  const link = linkIn(store);
-  if (link) {
+/** The project's `.loa/`. It throws for what no trust can make safe: a link would lead Loa's writes out of the project. */
+function safeStoreOf(root: string): string {
+  if (holdsInstallation(root)) {
     throw new UserError(
-      `${link} is a link or a stray file, where Loa keeps only its own data. Remove it; if the rest of .loa/ is yours, run \`loa trust\`.`,
+      `${root} is your home folder, and its .loa/ is where Loa is installed. Run Loa in a project's folder, or add: -C FOLDER`,
     );
   }
+  const link = linkIn(storeOf(root));
+  if (!link) return storeOf(root);
+  throw new UserError(
+    `${link} is a link or a stray file, where Loa keeps only its own data. Remove it; if the rest of .loa/ is yours, run \`loa trust\`.`,
+  );
 }
 
 function linkIn(store: string): string | undefined {

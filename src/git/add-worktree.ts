@@ -55,24 +55,18 @@ export function addWorktree(root: string, settings: Settings, request: string) {
 /** The worktree gets the project's standing approvals, and its settings files as they are now, trusted if they are. */
 function shareTrust(root: string, there: string): void {
   for (const rule of trust.standingRules(root)) trust.addStandingRule(there, rule);
-  const files = SETTINGS_FILES.map((name) => {
-    // As bytes: without its byte order mark, a committed file would count as changed.
-    const content = readSmallFile(join(root, name)) === undefined ? undefined : readFileSync(join(root, name));
-    rmSync(join(there, name), { force: true });
-    return {
-      name,
-      content,
-      isTrusted: content !== undefined && trust.settingsAreTrusted(root, new TextDecoder().decode(content), name),
-    };
-  });
-  const copy = (trusted: boolean) => {
-    for (const { name, content, isTrusted } of files)
-      if (content !== undefined && isTrusted === trusted) writeFileSync(join(there, name), content, { mode: 0o600 });
-  };
-  // Trust covers whatever is there when it is given.
-  copy(true);
+  for (const name of SETTINGS_FILES) rmSync(join(there, name), { force: true });
+  const { trusted = [], untrusted = [] } = Object.groupBy(
+    SETTINGS_FILES.filter((name) => readSmallFile(join(root, name)) !== undefined)
+      // As bytes: without its byte order mark, a committed file would count as changed.
+      .map((name) => ({ name, bytes: readFileSync(join(root, name)) })),
+    ({ name, bytes }) =>
+      trust.settingsAreTrusted(root, new TextDecoder().decode(bytes), name) ? "trusted" : "untrusted",
+  );
+  // Trust covers whatever is there when it is given, so the untrusted files come afterwards.
+  for (const { name, bytes } of trusted) writeFileSync(join(there, name), bytes, { mode: 0o600 });
   trust.trustProject(there);
-  copy(false);
+  for (const { name, bytes } of untrusted) writeFileSync(join(there, name), bytes, { mode: 0o600 });
 }
 
 function shareMemory(root: string, there: string, settings: Settings): void {

@@ -15,12 +15,20 @@ import type { Change, FileState } from "../files/types.ts";
 import { redactor } from "../secrets/mask.ts";
 import { someOf } from "../task/describe.ts";
 import type { ChangeSet } from "../task/state.ts";
-import { type Entries, headOf, readCommit, readIndex, writeIndex } from "./entries.ts";
-import { type Git, repositoryOf, temporaryFolder } from "./git.ts";
+import {
+  type Entries,
+  type Git,
+  gitWorkFolder,
+  headCommit,
+  readCommit,
+  readIndex,
+  repositoryOf,
+  writeIndex,
+} from "./git.ts";
 import { Objects } from "./objects.ts";
-import type { Part } from "./parts.ts";
+import type { CommitPart } from "./parts.ts";
 
-/** The entries that change in the next commit and in the user's index, and the files for which that cannot be told. */
+/** The entries that change in the next commit and in the user's index, and the files where Loa's lines are mixed with others'. */
 interface Draft {
   commit: Entries;
   index: Entries;
@@ -44,10 +52,10 @@ export class Committer {
   }
 
   /** Commits the parts that the branch lacks, and yields a line for each commit. */
-  *commit(parts: Part[]): Generator<string> {
-    const setsOf = (some: Part[]) => some.flatMap(({ changeSets }) => changeSets).sort((a, b) => a.seq - b.seq);
+  *commit(parts: CommitPart[]): Generator<string> {
+    const setsOf = (some: CommitPart[]) => some.flatMap(({ changeSets }) => changeSets).sort((a, b) => a.seq - b.seq);
     // A later part may have rewritten an earlier one's lines, so only their sum shows what is committed already.
-    const isDoneUpTo = (_: Part, last: number) => {
+    const isDoneUpTo = (_: CommitPart, last: number) => {
       const { commit, tangled } = this.#draft(setsOf(parts.slice(0, last + 1)));
       return commit.size + tangled.length === 0;
     };
@@ -64,7 +72,7 @@ export class Committer {
     const own = ownChanges(this.project.checkpoints, changeSets);
     const paths = [...own.changes.map(({ path }) => path), ...own.tangled];
     const fromTop = paths.map((path) => this.#prefix + path);
-    const [head, index] = [readCommit(this.#git, headOf(this.#git), fromTop), readIndex(this.#git, fromTop)];
+    const [head, index] = [readCommit(this.#git, headCommit(this.#git), fromTop), readIndex(this.#git, fromTop)];
     const belongs = this.#belonging(paths, head);
     const changes = own.changes.filter(({ path }) => belongs.has(path));
     const draft: Draft = {
@@ -120,8 +128,8 @@ export class Committer {
 
   #land({ commit, index }: Draft, message: string): string {
     const git = this.#git;
-    using folder = temporaryFolder();
-    const parent = headOf(git);
+    using folder = gitWorkFolder();
+    const parent = headCommit(git);
     const [before, staging] = [copyIndex(git, join(folder.path, "before")), copyIndex(git, join(folder.path, "index"))];
     unstageAll(staging, parent);
     writeIndex(staging, commit);
@@ -155,13 +163,13 @@ export class Committer {
 }
 
 function runCommit(staging: Git, messageFile: string): void {
-  const parent = headOf(staging);
+  const parent = headCommit(staging);
   // Hooks and signing talk to the person directly. Standard output stays Loa's.
   const command = ["git", "commit", "--quiet", "--cleanup=whitespace", "--file", messageFile];
   const env = { ...process.env, ...staging.env };
   const { success, signalCode } = Bun.spawnSync(command, { cwd: staging.cwd, env, stdio: ["inherit", 2, 2] });
   // Git fails too if it is interrupted in a hook that runs after the commit. A new HEAD alone may be the user's.
-  if ((success || signalCode) && headOf(staging) !== parent) return;
+  if ((success || signalCode) && headCommit(staging) !== parent) return;
   throw new UserError(
     "Git or one of its hooks refused the commit, as it says above. Loa has left your files and what you staged as they were: mend the cause, then run `loa commit` again.",
   );

@@ -15,17 +15,18 @@ import { UserError } from "../base/user-error.ts";
 import { repointed } from "../checks/scratch-paths.ts";
 import { holdsDependencies } from "../files/ignore-rules.ts";
 import { isInside, statIfThere } from "../files/paths.ts";
-import { ignoredEntries } from "../files/scan.ts";
+import { scanFolders } from "../files/scan.ts";
 import { isBinary } from "../files/text.ts";
 
-/** The files by which a virtual environment knows its own place, and that of a project installed as editable. */
-const KNOW_THEIR_PLACE = ["bin/*", "lib/*/site-packages/{*.pth,*.egg-link,__editable__*.py}"];
+/** The files of a virtual environment that hold its own path, or that of a project installed as editable. */
+const FILES_WITH_PATHS = ["bin/*", "lib/*/site-packages/{*.pth,*.egg-link,__editable__*.py}"];
 const VENV_MARKER = "pyvenv.cfg";
 const MAX_SCRIPT_BYTES = 2 ** 20;
 
 export function shareDependencies(from: string, to: string): void {
   const inWorktree = (path: string) => (isInside(from, path) ? to + path.slice(from.length) : path);
-  for (const entry of ignoredEntries(from)) {
+  const ignored = scanFolders(from).flatMap(({ path, leftOut }) => leftOut.map(({ name }) => join(path, name)));
+  for (const entry of ignored) {
     const [source, target] = [resolve(from, entry), resolve(to, entry)];
     // A conda environment is left out, since its programs hold its path and cannot be repointed.
     if (!holdsDependencies(source, [VENV_MARKER]) || statIfThere(target) || !existsSync(dirname(target))) continue;
@@ -68,7 +69,7 @@ function relink(folder: string, moved: (path: string) => string): void {
 
 function repoint(environment: string, from: string, to: string): void {
   const latin1 = (path: string) => Buffer.from(path).toString("latin1");
-  for (const pattern of KNOW_THEIR_PLACE) {
+  for (const pattern of FILES_WITH_PATHS) {
     for (const file of [...new Bun.Glob(pattern).scanSync({ cwd: environment, absolute: true })]) {
       const stats = lstatSync(file);
       const bytes = stats.isFile() && stats.size < MAX_SCRIPT_BYTES && readFileSync(file);

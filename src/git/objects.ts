@@ -4,8 +4,7 @@ import type { Blobs } from "../files/carry.ts";
 import { isLinkMode } from "../files/file-state.ts";
 import { foldersAbove } from "../files/paths.ts";
 import type { Change, FileState } from "../files/types.ts";
-import { headOf, readCommit, readIndex, writeIndex } from "./entries.ts";
-import { type Git, temporaryFolder } from "./git.ts";
+import { type Git, gitWorkFolder, headCommit, readCommit, readIndex, writeIndex } from "./git.ts";
 
 /** A repository's objects, and the way from Loa's checkpoints into them. */
 export class Objects implements Blobs {
@@ -38,7 +37,7 @@ export class Objects implements Blobs {
   /** Adds the files from a working tree and an index of their own, so that the user's are not touched. */
   #add(files: { path: string; state: NonNullable<FileState> }[]): void {
     if (files.length === 0) return;
-    using folder = temporaryFolder();
+    using folder = gitWorkFolder();
     const tree = join(folder.path, "tree");
     for (const { path, state } of files) {
       const [file, content] = [join(tree, path), Buffer.from(this.checkpoints.get(state.hash))];
@@ -51,7 +50,7 @@ export class Objects implements Blobs {
     const staging = this.git.with(env, tree);
     // How git stores a file depends on its committed version, and on the attributes of the folders above it.
     const attributes = ["", ...new Set(paths.flatMap(foldersAbove))].map((above) => join(above, ".gitattributes"));
-    writeIndex(staging, readCommit(this.git, headOf(this.git), [...paths, ...attributes]));
+    writeIndex(staging, readCommit(this.git, headCommit(this.git), [...paths, ...attributes]));
     staging.bytes(["update-index", "--no-fsmonitor", "--add", "--replace", "-z", "--stdin"], `${paths.join("\0")}\0`);
     const index = readIndex(staging, paths);
     for (const { path, state } of files) this.#added.set(keyOf(path, state), index.get(path) ?? null);

@@ -4,7 +4,7 @@ import { headline } from "../task/describe.ts";
 import { summaryOf } from "../task/report.ts";
 import type { ChangeSet, Task } from "../task/state.ts";
 
-export interface Part {
+export interface CommitPart {
   message: string;
   changeSets: ChangeSet[];
 }
@@ -13,13 +13,13 @@ const SUBJECT_CHARS = 71;
 
 const commitMessage = (goal: string, summary = "") => `${headline(goal, SUBJECT_CHARS)}\n\n${summary}`.trim();
 
-export const wholeTask = (task: Task): Part => ({
+export const wholeTask = (task: Task): CommitPart => ({
   message: commitMessage(task.request, summaryOf(task)),
   changeSets: task.changeSets,
 });
 
 /** A part for each step that did any work, in the order that they began it. A `for_each` is one step. */
-export const eachStep = (task: Task): Part[] =>
+export const eachStep = (task: Task): CommitPart[] =>
   [...task.steps.values()]
     .filter(({ parent }) => parent === undefined)
     .map((step) => ({

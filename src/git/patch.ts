@@ -3,8 +3,7 @@ import { join } from "node:path";
 import type { Blobs } from "../files/carry.ts";
 import { isLinkMode } from "../files/file-state.ts";
 import type { Change } from "../files/types.ts";
-import { writeIndex } from "./entries.ts";
-import { Git, temporaryFolder } from "./git.ts";
+import { Git, gitWorkFolder, writeIndex } from "./git.ts";
 
 /**
  * The changes as a patch. Git writes it, in an empty repository with no settings, so that no filter, prefix or
@@ -14,7 +13,7 @@ export function patchOf(root: string, blobs: Blobs, changes: Change[]): Buffer {
   const here = new Git(root);
   // Inside a repository, `git apply` reads paths from its top, and silently skips any that lie elsewhere.
   const prefix = here.revParse("--show-prefix") ?? "";
-  using folder = temporaryFolder();
+  using folder = gitWorkFolder();
   const git = new Git(folder.path, {
     GIT_DIR: join(folder.path, "git"),
     GIT_WORK_TREE: folder.path,
