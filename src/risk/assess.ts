@@ -1,17 +1,17 @@
 /** Judges a shell command before it runs, from its text and the files that it names. */
 
-import { MAX_CHECKPOINTED_BYTES } from "../files/checkpoints.ts";
 import { closestWith, isInside } from "../files/paths.ts";
+import { MAX_CHECKPOINTED_BYTES } from "../files/rescan.ts";
 import { parsePlain } from "../syntax/command.ts";
 import { lossOf } from "./destructive.ts";
 import { realPath, UNKNOWN } from "./paths.ts";
 import { readingOf } from "./readers.ts";
 import { rulesFor } from "./rules.ts";
 import { type ProgramRun, runsOf } from "./runs.ts";
-import { filesBelow, secretsOf } from "./secrets.ts";
+import { filesBelow, firstSecretOf } from "./secrets.ts";
 import { type Holdings, unsavedLoss } from "./unsaved-loss.ts";
 
-export interface CommandRisk {
+interface CommandRisk {
   /** It is sure to do nothing but read files of the project that are not secret. */
   readOnly: boolean;
   /** A sentence on what would be lost that undo cannot bring back. */
@@ -34,10 +34,7 @@ export function assessCommand(
       .values()
       .map((run) => lossOf(run, runs, root))
       .find(Boolean) ?? unsavedLoss(runs, root, holdings);
-  const secret = runs
-    .values()
-    .map((run) => secretsOf(run, root)[0])
-    .find(Boolean);
+  const secret = firstSecretOf(runs, root);
   if (destructive || secret)
     return { readOnly: false, ...(destructive && { destructive }), ...(secret && { secret }), rules: [] };
   return {
@@ -62,6 +59,6 @@ function onlyReads({ program, args, cwd, reads, writes, matched }: ProgramRun, r
   // A project can bring a bare repository along, and git would run the programs that its config names.
   const bare = program === "git" && closestWith(cwd, "HEAD");
   if (bare && isInside(root, bare)) return false;
-  const below = reading.descent && filesBelow(cwd, reading.paths, reading.descent);
+  const below = reading.recursion && filesBelow(cwd, reading.paths, reading.recursion);
   return !below || (below.complete && below.files.every((path) => isInside(root, path)));
 }

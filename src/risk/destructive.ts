@@ -3,11 +3,10 @@
 import { isAbsolute, relative } from "node:path";
 import { isInside, REPOSITORY_FOLDERS } from "../files/paths.ts";
 import { parseOptions } from "../syntax/shell-options.ts";
-import { changesOf } from "./changes.ts";
-import { gitLoss } from "./git.ts";
-import { otherVcsLoss } from "./other-vcs.ts";
 import { isScratch, ownPath, realPath, UNKNOWN } from "./paths.ts";
-import { type ProgramRun, UNREADABLE } from "./runs.ts";
+import { type ProgramRun, UNPARSED_PROGRAM } from "./runs.ts";
+import { changesOf } from "./touches.ts";
+import { versionControlLoss } from "./version-control.ts";
 import { FOUND } from "./wrappers.ts";
 
 const BY_NAME = "It kills processes by name or port, which can hit other programs. Stop your own job by its id.";
@@ -26,7 +25,7 @@ const isGuarded = (path: string) =>
 /** `all` are the runs of the whole command, this one among them. */
 export function lossOf(run: ProgramRun, all: ProgramRun[], root: string): string | undefined {
   const { program, args } = run;
-  if (program === UNREADABLE) return "It is too long or too deeply nested to tell what it would do.";
+  if (program === UNPARSED_PROGRAM) return "It is too long or too deeply nested to tell what it would do.";
   const killsByName =
     (program === "kill" &&
       args.some((arg) => arg.includes(UNKNOWN)) &&
@@ -35,7 +34,7 @@ export function lossOf(run: ProgramRun, all: ProgramRun[], root: string): string
   if (killsByName) return BY_NAME;
   if (program === "kill" && args.slice(1).includes("-1")) return "It kills every process of this user.";
   const always = ALWAYS.find(([pattern]) => pattern.test(program))?.[1];
-  return always ?? (program === "git" ? gitLoss(run, root) : otherVcsLoss(run)) ?? fileLoss(run, root);
+  return always ?? versionControlLoss(run, root) ?? fileLoss(run, root);
 }
 
 function fileLoss(run: ProgramRun, root: string): string | undefined {

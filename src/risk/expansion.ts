@@ -1,7 +1,7 @@
 /** What the shell makes of a word: `~`, variables, braces and globs. */
 import { tmpdir } from "node:os";
 import { escapePattern, unescapePattern } from "../syntax/shell-word.ts";
-import { entriesOf, realPath, UNKNOWN } from "./paths.ts";
+import { folderEntries, realPath, UNKNOWN } from "./paths.ts";
 
 /** The patterns that each variable may hold. */
 export type Variables = Map<string, string[]>;
@@ -63,6 +63,6 @@ function namesMatching(cwd: string, folder: string, part: string): string[] {
   const glob = new Bun.Glob(
     part.replace(/\\.|\[.*\]|[[{}!?]/gs, (piece) => (piece[0] === "\\" ? piece : "*")).replace(/(?<!\\)\*+/g, "*"),
   );
-  const names = [...entriesOf(realPath(cwd, folder)).map((entry) => entry.name), ".."];
+  const names = [...folderEntries(realPath(cwd, folder)).map((entry) => entry.name), ".."];
   return names.filter((name) => (part.startsWith(".") || !name.startsWith(".")) && glob.match(name));
 }

@@ -1,13 +1,13 @@
 /** The programs that only read, and what each would read. An option that is not listed here makes a run unknown. */
 import { hasAbbreviated, type Options, orHere, parseFind, parseGit, parseOptions } from "../syntax/shell-options.ts";
 
-export interface Reading {
+export interface FilesRead {
   paths: string[];
   /** Set if it prints the content of files below the folders among `paths`. */
-  descent?: Descent | undefined;
+  recursion?: Recursion | undefined;
 }
 
-export interface Descent {
+export interface Recursion {
   hidden: boolean;
   followsLinks: boolean;
   /** Globs on a name: the only files to read, files to leave out, and folders to leave out. */
@@ -22,7 +22,7 @@ interface Reader {
   /** Options whose value is text, never a file. */
   valued?: string;
   /** By default every operand is a path. */
-  read?: (given: Options) => Reading | undefined;
+  read?: (given: Options) => FilesRead | undefined;
 }
 
 const DIGITS = "0123456789";
@@ -43,7 +43,7 @@ const grep: Reader = {
     const exceptFolders = given.values("--exclude-dir");
     return {
       paths: orHere(paths),
-      descent: { hidden: true, followsLinks: given.has("-R"), only, except, exceptFolders },
+      recursion: { hidden: true, followsLinks: given.has("-R"), only, except, exceptFolders },
     };
   },
 };
@@ -63,7 +63,7 @@ const ripgrep: Reader = {
     const only = picked.map((glob) => glob.split("/").at(-1) ?? "");
     return {
       paths: orHere(afterPattern(given, "-e --regexp")),
-      descent: { hidden, followsLinks: false, only, except, exceptFolders: except },
+      recursion: { hidden, followsLinks: false, only, except, exceptFolders: except },
     };
   },
 };
@@ -96,7 +96,7 @@ const READERS = new Map<string, Reader>(
       valued: "-U",
       read: ({ operands }) => ({
         paths: operands,
-        descent: { hidden: true, followsLinks: true, only: [], except: [], exceptFolders: [] },
+        recursion: { hidden: true, followsLinks: true, only: [], except: [], exceptFolders: [] },
       }),
     },
     cmp: { flags: "bls" },
@@ -137,7 +137,7 @@ const READERS = new Map<string, Reader>(
 export const isReader = (program: string) => READERS.has(program) || program === "find" || program === "echo";
 
 /** What a program would read, or undefined unless it is sure to do nothing else. */
-export function readingOf(program: string, args: string[]): Reading | undefined {
+export function readingOf(program: string, args: string[]): FilesRead | undefined {
   if (program === "echo") return noPaths();
   if (program === "find") return readFind(args);
   if (program === "git") return readGit(args);
@@ -153,7 +153,7 @@ export function readingOf(program: string, args: string[]): Reading | undefined 
 const FIND_FLAG = /^([()!]|-(o|or|a|and|not|print0?|prune|empty|ls|quit|depth|xdev|executable|readable))$/;
 const FIND_TEST = /^-(i?(name|path|regex|wholename)|regextype|type|(max|min)depth|size|[acm](time|min)|perm|printf)$/;
 
-function readFind(args: string[]): Reading | undefined {
+function readFind(args: string[]): FilesRead | undefined {
   const { starts, expression } = parseFind(args);
   for (let index = 0; index < expression.length; index++) {
     const word = expression[index] ?? "";
@@ -163,39 +163,29 @@ function readFind(args: string[]): Reading | undefined {
   return { paths: starts };
 }
 
-/** git has too many harmless options to list, so each subcommand names those that write, run or reach outside. */
+/** git has too many harmless options to list, so these are the ones that write, run or reach outside. */
 const GIT_REFUSED = "-O --output --ext-diff --textconv --no-index --show-signature --help --alternate-refs";
-const GIT_READERS = new Map(
-  Object.entries({
-    log: "",
-    show: "",
-    diff: "",
-    status: "",
-    shortlog: "",
-    describe: "",
-    "rev-parse": "",
-    "rev-list": "",
-    "merge-base": "",
-    "ls-tree": "",
-    "ls-files": "-X --exclude-from",
-    blame: "-S --contents --ignore-revs-file",
-    grep: "-f --open-files-in-pager --untracked --no-exclude-standard",
-  }),
-);
+const GIT_READER =
+  /^(log|show|diff|status|shortlog|describe|rev-parse|rev-list|merge-base|ls-tree|ls-files|blame|grep)$/;
+const ALSO_REFUSED: Record<string, string> = {
+  "ls-files": "-X --exclude-from",
+  blame: "-S --contents --ignore-revs-file",
+  grep: "-f --open-files-in-pager --untracked --no-exclude-standard",
+};
 /** Subcommands that change things, with the arguments that make them only list. */
 const GIT_LISTINGS =
   /^(branch( (-[arv]+|--(all|list|show-current|remotes)))*|tag( -l| --list)?|remote|stash list|worktree list|reflog)$/;
 
-export const isGitReader = (subcommand: string) => GIT_READERS.has(subcommand);
+export const isGitReader = (subcommand: string) => GIT_READER.test(subcommand);
 
-function readGit(args: string[]): Reading | undefined {
+function readGit(args: string[]): FilesRead | undefined {
   const { own, subcommand, rest } = parseGit(args);
   if (own.options.some(({ name }) => name !== "--no-pager")) return undefined;
   if (GIT_LISTINGS.test([subcommand, ...rest].join(" "))) return noPaths();
-  const refused = GIT_READERS.get(subcommand);
+  if (!isGitReader(subcommand)) return undefined;
   // An option can take `--` as its value, so what follows that is looked at as well.
   const given = parseOptions(rest.filter((arg) => arg !== "--"));
-  if (refused === undefined || hasAbbreviated(given, `${GIT_REFUSED} ${refused}`)) return undefined;
+  if (hasAbbreviated(given, `${GIT_REFUSED} ${ALSO_REFUSED[subcommand] ?? ""}`)) return undefined;
   // `HEAD:.env` and `-L1,5:.env` name a file too.
   const afterColon = rest
     .filter((arg) => !arg.startsWith("--") && arg.includes(":"))

@@ -31,7 +31,7 @@ export interface ProgramRun {
 }
 
 /** The name of the run that stands for a command which could not be read. */
-export const UNREADABLE = `${UNKNOWN}unreadable`;
+export const UNPARSED_PROGRAM = `${UNKNOWN}unreadable`;
 
 interface Shell {
   /** Where the next command is if those before it succeeded, and where it may be otherwise. */
@@ -67,7 +67,7 @@ const bareRun = (program: string, cwd: string): ProgramRun => ({
 
 function readScript(script: string, outer: Shell, runs: ProgramRun[], nesting: number): void {
   const commands = nesting < MAX_NESTING ? parseCommand(script) : undefined;
-  if (!commands) return void runs.push(bareRun(UNREADABLE, "/"));
+  if (!commands) return void runs.push(bareRun(UNPARSED_PROGRAM, "/"));
   const shells = new Map([["/", outer]]);
   const shellAt = (path: string): Shell => {
     const shell = shells.get(path) ?? structuredClone(shellAt(dirname(path)));
@@ -79,7 +79,7 @@ function readScript(script: string, outer: Shell, runs: ProgramRun[], nesting: n
     const shell = shellAt(command.shell);
     if (command.joiner === ";" || command.joiner === "||")
       shell.cwds = [...new Set([...shell.cwds, ...shell.fallbacks])];
-    if (shell.cwds.length > MAX_CHOICES) return void runs.push(bareRun(UNREADABLE, "/"));
+    if (shell.cwds.length > MAX_CHOICES) return void runs.push(bareRun(UNPARSED_PROGRAM, "/"));
     const started = shell.cwds.map((cwd) =>
       start(command, shell.variables, cwd === UNKNOWN ? cwd : realPath("/", cwd)),
     );
@@ -153,7 +153,7 @@ function follow(
   runs: ProgramRun[],
   nesting: number,
 ): void {
-  if (nesting > MAX_NESTING) return void runs.push(bareRun(UNREADABLE, "/"));
+  if (nesting > MAX_NESTING) return void runs.push(bareRun(UNPARSED_PROGRAM, "/"));
   runs.push(run);
   for (const inner of startedBy(run, upstream)) {
     if ("script" in inner) {

@@ -4,15 +4,14 @@ import { isInside } from "../files/paths.ts";
 import { isRebuildable } from "../files/rebuildable.ts";
 import { type Unsaved, unsavedAt } from "../files/unsaved.ts";
 import { someOf } from "../task/describe.ts";
-import { changesOf } from "./changes.ts";
-import { entriesOf, ownPath, realPath, statOf, UNKNOWN } from "./paths.ts";
+import { folderEntries, ownPath, realPath, statOf, UNKNOWN } from "./paths.ts";
 import type { ProgramRun } from "./runs.ts";
-import { Places } from "./touches.ts";
+import { changesOf, Places } from "./touches.ts";
 
 const MAX_SHOWN = 3;
 const WHY = { ignored: "ignored", large: "too large", repository: "a repository" };
 
-/** What is known of a project beyond its files. */
+/** What decides, beside the files themselves, whether undo could bring a file back. */
 export interface Holdings {
   /** The largest file that a checkpoint takes now. */
   maxBytes: number;
@@ -70,7 +69,7 @@ function doomedBy(runs: ProgramRun[], root: string): string[] {
 function replacedBy(source: string, target: string): string[] {
   const stats = statOf(target);
   if (!stats?.isDirectory()) return stats ? [target] : [];
-  return entriesOf(source).flatMap((entry) =>
+  return folderEntries(source).flatMap((entry) =>
     entry.isSymbolicLink() ? [] : replacedBy(join(source, entry.name), join(target, entry.name)),
   );
 }

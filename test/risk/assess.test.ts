@@ -282,6 +282,11 @@ describe("destructive", () => {
 test.each([
   ["cat .env", ".env"],
   ["cat .e*", ".env"],
+  ["test -f .env && cat .env", ".env"],
+  ["ls .env | xargs cat", ".env"],
+  ["cat $(ls .env)", ".env"],
+  ["ls .env | python show.py", ".env"],
+  ["ls > .env", ".env"],
   ["cat .[e]n?", ".env"],
   ["cat .'e'nv", ".env"],
   ["cat innocent", ".env"],
@@ -383,3 +388,8 @@ describe("standing approvals", () => {
     await fc.assert(property, { ...seeded, numRuns: 3000 });
   });
 });
+
+test.each(["ls -la .env", "ls .e* | head", "stat .env", "test -f .env && make", "[ ! -e .env ] || echo there"])(
+  "%s shows nothing of a secret file",
+  (command) => expect(assessCommand(command, root).secret).toBeUndefined(),
+);
