@@ -39,8 +39,6 @@ export interface ProjectFile {
 /** 53 bits, so that it is exact both as a JavaScript number and as an SQLite key. */
 export const hashOf = (text: string): number => Number(Bun.hash.xxHash3(text) >> 11n);
 
-const listed = new WeakMap<Folder, ProjectFile[]>();
-
 const projectFilesIn = (folder: Folder): ProjectFile[] =>
   filesIn(folder)
     .filter(isOrdinaryFile)
@@ -50,14 +48,11 @@ const projectFilesIn = (folder: Folder): ProjectFile[] =>
       stamp: hashOf(`${size} ${mtimeMs} ${ctimeMs} ${ino}`),
     }));
 
-/**
- * Every plain file that is neither ignored nor a secret. Links are left out: they may lead to either.
- * The files of a folder that has not changed are the same objects as last time.
- */
+/** Every plain file that is neither ignored nor a secret. Links are left out: they may lead to either. */
 export async function listFiles(root: string, pace: Pace): Promise<ProjectFile[]> {
   const folders: ProjectFile[][] = [];
   for (const folder of scanFolders(root)) {
-    folders.push(listed.getOrInsertComputed(folder, projectFilesIn));
+    folders.push(projectFilesIn(folder));
     if (pace.due) await pace.rest();
   }
   return folders.flat();

@@ -2,7 +2,6 @@
 import { join } from "node:path";
 import { messageOf } from "../base/user-error.ts";
 import type { Settings } from "../config/settings.ts";
-import { rememberScans } from "../files/scan.ts";
 import type { Journal } from "../journal/journal.ts";
 import { redactor } from "../secrets/mask.ts";
 import { type Frame, Frames } from "./frames/frames.ts";
@@ -64,7 +63,6 @@ export class Memory {
    * `eager` is for a process that will stay: it embeds a project of any size, at once. Call it again to catch up.
    */
   start({ eager = false } = {}): void {
-    rememberScans();
     const inBackground = (work: (open: Open) => Promise<void>) => {
       this.#fault = undefined;
       this.#attempt(work).catch((error) => {

@@ -72,7 +72,7 @@ export class WordIndex extends IndexTables {
     const started = performance.now();
     if (this.#queue.length === 0) this.behindSince = started;
     const files = await listFiles(this.root, new Pace(this.signal));
-    const isSame = this.#matched?.length === files.length && this.#matched.every((file, i) => file === files[i]);
+    const isSame = Bun.deepEquals(this.#matched, files);
     // While nothing changes, the list stays the same object, so what is derived from it can be kept.
     if (!isSame) {
       this.#queueChanges(files);

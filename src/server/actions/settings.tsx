@@ -2,11 +2,10 @@
 import { link } from "../../../views/links.ts";
 import { Found, Tested } from "../../../views/setup.tsx";
 import { UserError } from "../../base/user-error.ts";
-import { CREDENTIALS, originOf, serverIn } from "../../config/credentials.ts";
 import { KEYS, type KeyName } from "../../config/keys.ts";
 import { type Saved, saveUserSettings } from "../../config/save.ts";
 import { loadSettings, type Settings, userSettingsPath } from "../../config/settings.ts";
-import { userFile } from "../../config/sources.ts";
+import { CREDENTIALS, originOf, serverIn, userFile } from "../../config/sources.ts";
 import { removeStandingRule, trustProject } from "../../config/trust.ts";
 import { diagnose } from "../../model/diagnose.ts";
 import { findLocalServers } from "../../model/discover.ts";

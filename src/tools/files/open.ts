@@ -5,8 +5,7 @@ import { join, relative, resolve } from "node:path";
 import { wideEncodingOf } from "../../base/encoding.ts";
 import { UserError } from "../../base/user-error.ts";
 import { isSecretPath } from "../../config/secrets.ts";
-import { resolveInProject } from "../../files/paths.ts";
-import { isPrivate } from "../../files/scan.ts";
+import { isPrivate, resolveInProject } from "../../files/paths.ts";
 import { isBinary } from "../../files/text.ts";
 import type { Definition } from "../../syntax/outline.ts";
 

@@ -87,7 +87,7 @@ export function collectReports(folder: string, root: string, command: string, pr
       reports.push(report);
       const clean = new Output();
       clean.add(Buffer.from(text));
-      output = output.replace(`${path}\n`, () => clean.read().output);
+      output = output.replace(`${path}\n`, () => clean.read());
     }
   }
   return { reports, output };
