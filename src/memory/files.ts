@@ -8,9 +8,9 @@ import { isTestPath } from "../checks/test-runs/path.ts";
 import { type Folder, filesIn, isOrdinaryFile, scanFolders } from "../files/scan.ts";
 import { decode, isBinary } from "../files/text.ts";
 
-/** In the order of indexing. */
+/** The kinds of file, most important first. They are indexed and listed in this order. */
 export const KINDS = ["source", "test", "doc", "data", "generated"] as const;
-export type Kind = (typeof KINDS)[number];
+export type FileKind = (typeof KINDS)[number];
 
 const GENERATED =
   /(^|\/)(_?vendor(ed)?|third[-_]party|node_modules|dist|[^/]+\.egg-info)\/|[.-]min\.\w+$|\.(map|lock|sum|svg|pot?|pb\.go)$|-lock\.\w+$|_pb2\.py$/;
@@ -18,11 +18,14 @@ const DOC = /^(docs?|examples?|samples?|bench(es|marks?)?)\/|\.(md|mdx|rst|txt|a
 const DATA =
   /\.(d\.[cm]?ts|pyi|jsonl?|jsonc|ya?ml|toml|ini|cfg|conf|xml|[ct]sv|mo|properties|log|dat|ipynb|png|jpe?g|gif|ico|pdf|woff2?|[ot]tf|zip|gz)$|(^|\/)(\.[^/]+$|locales?\/)/i;
 
-const kinds = new Map<string, Kind>();
+const kinds = new Map<string, FileKind>();
 
-export const kindOf = (path: string): Kind => kinds.getOrInsertComputed(path, judgeKind);
+export const kindOf = (path: string): FileKind => kinds.getOrInsertComputed(path, judgeKind);
 
-function judgeKind(path: string): Kind {
+/** 0 for a source file, and more for each less important kind. */
+export const kindOrderOf = (path: string): number => KINDS.indexOf(kindOf(path));
+
+function judgeKind(path: string): FileKind {
   if (GENERATED.test(path)) return "generated";
   if (isTestPath(path)) return "test";
   if (DOC.test(path)) return "doc";
@@ -37,7 +40,7 @@ export interface ProjectFile {
 }
 
 /** 53 bits, so that it is exact both as a JavaScript number and as an SQLite key. */
-export const hashOf = (text: string): number => Number(Bun.hash.xxHash3(text) >> 11n);
+export const shortHash = (text: string): number => Number(Bun.hash.xxHash3(text) >> 11n);
 
 const listed = new WeakMap<Folder, ProjectFile[]>();
 
@@ -47,7 +50,7 @@ const projectFilesIn = (folder: Folder): ProjectFile[] =>
     .map(({ path, size, mtimeMs, ctimeMs, ino }) => ({
       path,
       size,
-      stamp: hashOf(`${size} ${mtimeMs} ${ctimeMs} ${ino}`),
+      stamp: shortHash(`${size} ${mtimeMs} ${ctimeMs} ${ino}`),
     }));
 
 /**
@@ -66,7 +69,7 @@ export async function listFiles(root: string, pace: Pace): Promise<ProjectFile[]
 /** Larger files are indexed by their path alone. */
 export const MAX_INDEXED_BYTES = 1024 * 1024;
 
-/** One buffer for all reads: a search reads thousands of files, and would otherwise leave as many behind. */
+/** One buffer for all reads: a search reads thousands of files, and would otherwise leave a buffer of garbage for each. */
 const scratch = Buffer.allocUnsafeSlow(MAX_INDEXED_BYTES);
 
 const readInto = (buffer: Buffer, fd: number) => buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, 0));
@@ -90,5 +93,5 @@ export function readText(root: string, path: string, maxBytes = MAX_INDEXED_BYTE
   }
 }
 
-/** A path as the index spells it, from any way of writing it. The project itself is "". */
+/** A path relative to the project, however it was written. The project itself is "". */
 export const inProject = (root: string, path: string): string => relative(root, resolve(root, path));

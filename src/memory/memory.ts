@@ -1,6 +1,7 @@
 /** What Loa knows about a project: its index, search over it, and Narrative Frames. */
 import { join } from "node:path";
 import { messageOf } from "../base/user-error.ts";
+import { within } from "../base/within.ts";
 import type { Settings } from "../config/settings.ts";
 import { rememberScans } from "../files/scan.ts";
 import type { Journal } from "../journal/journal.ts";
@@ -9,15 +10,14 @@ import { type Frame, Frames } from "./frames/frames.ts";
 import { type FrameRequest, recall } from "./frames/recall.ts";
 import { deleteIndex, isDamage, openIndex } from "./index/database.ts";
 import { WordIndex } from "./index/word-index.ts";
-import { awake, within } from "./pace.ts";
 import { type CodeRequest, likelyCode } from "./prompt/likely-code.ts";
 import { projectMap } from "./prompt/project-map.ts";
 import type { Excerpt } from "./prompt/selection.ts";
 import type { SearchResult } from "./search/results.ts";
-import { type SearchOptions, search } from "./search/search.ts";
+import { type SearchOptions, searchProject } from "./search/search.ts";
 import { Meaning } from "./vectors/meaning.ts";
 
-export interface Progress {
+export interface IndexProgress {
   phase: "idle" | "words" | "vectors";
   done: number;
   total: number;
@@ -34,7 +34,7 @@ interface Open {
 
 /** The longest that a prompt waits for the word index. */
 const PATIENCE_MS = 2200;
-/** A task that ends sooner never pays for the embedding model. */
+/** Embedding starts only after this long, so a short task never loads the model. */
 const EMBED_AFTER_MS = 30_000;
 
 /**
@@ -82,12 +82,8 @@ export class Memory {
   index(): Promise<{ files: number; definitions: number; vectors: number; faults: string[]; complete: boolean }> {
     return this.#use(async (open) => {
       await indexAll(open, true);
-      const { index, meaning } = open;
-      return {
-        ...index.counts(),
-        faults: [...index.faults(), ...(meaning.fault ? [meaning.fault] : [])],
-        complete: !meaning.fault,
-      };
+      const { fault } = open.meaning;
+      return { ...open.index.counts(), faults: open.index.faults().concat(fault ?? []), complete: !fault };
     });
   }
 
@@ -96,36 +92,26 @@ export class Memory {
     this.#open?.index.noteChange();
   }
 
-  progress(): Progress {
+  progress(): IndexProgress {
     const { index, meaning } = this.#open ?? {};
-    const { done = 0, total = 0 } = (index?.busy ? index : meaning?.vectors?.busy && meaning.vectors) || {};
-    const phase = index?.busy ? "words" : meaning?.vectors?.busy ? "vectors" : "idle";
-    return {
-      phase,
-      done,
-      total,
-      files: index?.files.length ?? 0,
-      fault: this.#fault ?? meaning?.fault ?? index?.fault,
-    };
+    const working = [index, meaning?.vectors].find((each) => each?.busy);
+    const phase = !working ? "idle" : working === index ? "words" : "vectors";
+    const fault = this.#fault ?? meaning?.fault ?? index?.fault;
+    return { phase, done: working?.done ?? 0, total: working?.total ?? 0, files: index?.files.length ?? 0, fault };
   }
 
-  /** Always of the disk as it is now. `renderResult` gives the result as text. */
+  /** Searches the files as they are on the disk now. `renderResult` gives the result as text. */
   search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
-    return this.#use(({ index, meaning }) => search(index, meaning, query, options));
+    return this.#use(({ index, meaning }) => searchProject(index, meaning, query, options));
   }
 
-  /** Of the files that are neither ignored nor secret. */
+  /** The paths of the files that are neither ignored nor secret, from a recent scan. */
   recentPaths(): Promise<string[]> {
     return this.#use(({ index }) => index.recentPaths());
   }
 
   projectMap(maxChars: number): Promise<string> {
-    return this.withIndex(async ({ files }) =>
-      projectMap(
-        files.map(({ path }) => path),
-        maxChars,
-      ),
-    );
+    return this.withIndex(async ({ paths }) => projectMap(paths, maxChars));
   }
 
   /** Best first, with no overlaps. Numbered as `12|text`, the lines fit `maxChars`. */
@@ -146,8 +132,9 @@ export class Memory {
     return this.#use(({ index }) => index.scanIfOld().then(() => work(index)));
   }
 
+  /** Indexing does not keep the process alive by itself, so a caller that waits for it must. */
   #use<T>(work: (open: Open) => Promise<T>): Promise<T> {
-    return awake(this.#attempt(work));
+    return within(Infinity, this.#attempt(work)) as Promise<T>;
   }
 
   /** A damaged index is thrown away and built again, which also cuts short whatever else was using it. */
@@ -192,10 +179,13 @@ export class Memory {
   }
 }
 
-/** Only source files are embedded, so the model can start while the words of the other files are still to do. In a `hurry` it then takes their core too. */
-async function indexAll({ index, meaning }: Open, hurry = false): Promise<void> {
+/**
+ * Only source files are embedded, so embedding starts as soon as they are indexed, while the other files still are.
+ * With `useBothCores`, a second embedder joins in once those are done.
+ */
+async function indexAll({ index, meaning }: Open, useBothCores = false): Promise<void> {
   await index.scan();
   await index.catchUp("source");
   const words = index.catchUp().then(() => index.parseRest());
-  await Promise.all([words, meaning.catchUp(hurry ? words : undefined)]);
+  await Promise.all([words, meaning.catchUp(useBothCores ? words : undefined)]);
 }

@@ -1,7 +1,7 @@
 /** Turns code and prose alike into the terms that the index holds. */
 import { stemmer } from "stemmer";
 
-/** Wide on purpose, since it is fast: `partsOf` does the fine work, once for each distinct word. */
+/** This matches more than letters, which is fast. `termsOfWord` then splits each distinct word properly, once. */
 export const WORD = /[\w\u00c0-\uffff]+/g;
 
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー";

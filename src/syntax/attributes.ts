@@ -1,9 +1,8 @@
 /** The decorators, annotations and attributes that lead a definition, and those that retyping it would lose. */
 import type { Node } from "web-tree-sitter";
 import type { Lines } from "./folds.ts";
-import { languageOf } from "./languages.ts";
 import { type Definition, outline } from "./outline.ts";
-import { withTree } from "./parser.ts";
+import { withFileTree } from "./parser.ts";
 
 export interface Attribute extends Lines {
   /** Without its arguments: `@app.route`. */
@@ -46,16 +45,16 @@ export async function droppedAttributes(
   return old.flatMap((definition) => {
     const isTheReplaced = definition === old[0] && outermost(old).length === 1;
     const renamed = isTheReplaced && outermost(now).length === 1 ? outermost(now)[0] : undefined;
-    const heir = namesakes(now, definition)[namesakes(old, definition).indexOf(definition)] ?? renamed;
+    const successor = namesakes(now, definition)[namesakes(old, definition).indexOf(definition)] ?? renamed;
     // A member that is left out takes its attributes with it.
-    if (!heir && !isTheReplaced) return [];
-    const retyped = heir?.attributes ?? [];
+    if (!successor && !isTheReplaced) return [];
+    const retyped = successor?.attributes ?? [];
     const rivals = retyped.filter((one) => !definition.attributes.some(isSame(one)));
-    let line = heir?.start;
+    let line = successor?.start;
     return definition.attributes.flatMap((attribute) => {
       const twin = retyped.find(isSame(attribute));
       // The order of decorators matters, so the next one goes below this, unless the definition begins on its line.
-      if (twin) line = after[twin.end - 1]?.includes(heir?.signature ?? "") ? twin.start : twin.end + 1;
+      if (twin) line = after[twin.end - 1]?.includes(successor?.signature ?? "") ? twin.start : twin.end + 1;
       return twin ? [] : { ...attribute, owner: definition.qualified, row: line && line - range.start, rivals };
     });
   });
@@ -70,10 +69,10 @@ export function withAttributes(fresh: string[], dropped: Dropped[]): string[] {
 }
 
 async function definitionsIn(path: string, lines: string[], range: Lines): Promise<Attributed[]> {
-  const [language, text] = [languageOf(path), `${lines.join("\n")}\n`];
+  const text = `${lines.join("\n")}\n`;
   const definitions = (await outline(path, text)).filter(({ start }) => range.start <= start && start <= range.end);
   const read = (root: Node) => definitions.map((one) => ({ ...one, attributes: attributesFrom(root, lines, one) }));
-  return (language && (await withTree(language, text, read))) ?? [];
+  return (await withFileTree(path, text, read)) ?? [];
 }
 
 /** The attributes that follow one another from a definition's first word, with nothing but comments between. */

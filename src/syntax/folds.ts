@@ -7,17 +7,17 @@ export interface Lines {
 }
 
 export interface Fold extends Lines {
-  label: string;
+  label: "licence" | "rest of comment" | "tests" | typeof MORE_ROWS;
 }
 
 type Defined = Pick<Definition, "name" | "start" | "end">;
 
 /** A shorter listing is what was asked for, and is shown as it is. */
 export const LONG_LISTING = 60;
-/** Hiding less saves too little for the doubt about what is hidden. */
+/** A smaller fold saves too little to be worth making the model wonder what it hides. */
 const LEAST = { lines: 3, chars: 160 };
 const LEAST_ROWS_CHARS = 600;
-/** Fewer line comments in a row explain the code below them. */
+/** A shorter run of line comments explains the code below it, and is never folded. */
 const LONG_REMARK = 10;
 const LONGEST_COMMENT = 200;
 const EXAMPLE_LINES = 16;
@@ -31,7 +31,7 @@ const ROW = new RegExp(
 
 export const MORE_ROWS = "more such rows";
 
-/** In order and apart. With `keepTests`, for a file of tests, only comments and data are folded. */
+/** The folds are in order and do not overlap. With `keepTests`, for a file of tests, only comments and data are folded. */
 export function foldsOf(lines: string[], definitions: Defined[], { keepTests = false } = {}): Fold[] {
   const folds: Fold[] = [];
   const found = [...(keepTests ? [] : tests(definitions)), ...comments(lines, definitions), ...tables(lines)];
@@ -67,7 +67,7 @@ function comments(lines: string[], definitions: Defined[]): Fold[] {
     const end = commentEnd(lines, start);
     if (end === undefined) continue;
     const comment = lines.slice(start - 1, end);
-    // What holds a definition only looked like a comment.
+    // If a definition starts inside it, it only looked like a comment.
     if (comment.some((_, index) => starts.has(start + index))) continue;
     const isRemark = LINE_COMMENT.test(comment[0] ?? "");
     const firstWords = start + comment.findIndex((line) => /\p{L}/u.test(line));
@@ -109,7 +109,7 @@ function tables(lines: string[]): Fold[] {
   }
   return runs
     .filter((rows) => rows.length > 3)
-    .map((rows) => ({ start: (rows[1] ?? 0) + 1, end: (rows.at(-1) ?? 0) - 1, label: MORE_ROWS }))
+    .map((rows): Fold => ({ start: (rows[1] ?? 0) + 1, end: (rows.at(-1) ?? 0) - 1, label: MORE_ROWS }))
     .filter((fold) => charsOf(lines, fold) >= LEAST_ROWS_CHARS);
 }
 

@@ -1,12 +1,9 @@
 import type { Node } from "web-tree-sitter";
-import { languageOf } from "./languages.ts";
-import { withTree } from "./parser.ts";
+import { withFileTree } from "./parser.ts";
 
 /** Whether an offset of a source file lies within a string, a comment or a here-document, where any text may stand. */
 export async function isInLiteral(path: string, text: string, offset: number): Promise<boolean> {
-  const language = languageOf(path);
-  if (!language) return false;
-  const found = await withTree(language, text, (root) => {
+  const found = await withFileTree(path, text, (root) => {
     for (let node = root.descendantForIndex(offset, offset + 1); node; node = node.parent) {
       if (/^(heredoc_body|nowdoc_body|jsx_text|uninterpreted)$/.test(node.type)) return true;
       // In a shell, any apostrophe of a sentence would open a string.
@@ -20,9 +17,7 @@ export async function isInLiteral(path: string, text: string, offset: number): P
 
 /** The text of a source file without its regular expressions, if its language has literals for them. */
 export async function withoutRegexes(path: string, text: string): Promise<string> {
-  const language = languageOf(path);
-  const regexes =
-    language && (await withTree(language, text, (root) => root.descendantsOfType("regex").map((node) => node.text)));
+  const regexes = await withFileTree(path, text, (root) => root.descendantsOfType("regex").map((node) => node.text));
   return (regexes ?? []).reduce((rest, regex) => rest.replace(regex, ""), text);
 }
 
@@ -30,7 +25,6 @@ const STRINGS = ["string", "template_string", "string_literal", "raw_string_lite
 
 /** The rows, from 0, whose indentation is part of a string's value. A docstring stands alone, and has no such rows. */
 export async function rowsInStrings(path: string, text: string): Promise<number[]> {
-  const language = languageOf(path);
   const rowsIn = (root: Node) =>
     root
       .descendantsOfType(STRINGS)
@@ -38,5 +32,5 @@ export async function rowsInStrings(path: string, text: string): Promise<number[
       .flatMap(({ startPosition: { row }, endPosition }) =>
         Array.from({ length: endPosition.row - row }, (_, index) => row + 1 + index),
       );
-  return (language && (await withTree(language, text, rowsIn))) ?? [];
+  return (await withFileTree(path, text, rowsIn)) ?? [];
 }

@@ -2,7 +2,6 @@
 import type { Node, Query, QueryMatch } from "web-tree-sitter";
 import { grammars } from "../../wasm/grammars.ts";
 import { cutLine } from "../config/secrets.ts";
-import { readDeclarator } from "./declarator.ts";
 import { type LanguageName, languageOf } from "./languages.ts";
 import { timeLimit, treeSitter, withTree } from "./parser.ts";
 
@@ -90,6 +89,27 @@ function definitionIn({ captures, patternIndex: pattern }: QueryMatch): Found | 
   return name && { kind, node, name, owner: part("owner")?.text, pattern };
 }
 
+/** C and C++ bury a name under any number of pointers, brackets and scopes, deeper than a query can follow. */
+function readDeclarator(declarator: Node): { name: Node; owner: string | undefined; isFunction: boolean } {
+  const scopes: string[] = [];
+  let name = declarator;
+  let isFunction = false;
+  for (let inner = innerOf(name); inner; inner = innerOf(name)) {
+    // The wrapper nearest the name decides: `*f()` is a function, `(*f)()` a pointer.
+    if (/^(function|pointer|array)_declarator$/.test(name.type)) isFunction = name.type === "function_declarator";
+    const scope = name.childForFieldName("scope");
+    if (scope) scopes.push((scope.childForFieldName("name") ?? scope).text);
+    name = inner;
+  }
+  return { name, owner: scopes.join(".") || undefined, isFunction };
+}
+
+function innerOf(node: Node): Node | null {
+  if (node.type === "operator_cast") return null;
+  if (/^(parenthesized|reference|attributed)_declarator$/.test(node.type)) return node.firstNamedChild;
+  return node.childForFieldName("declarator") ?? node.childForFieldName("name");
+}
+
 function describe(all: Found[], leadsByEnd: Map<number, Lead>, text: string): Definition[] {
   const definitions: Definition[] = [];
   const open: { definition: Definition; id: number; endIndex: number }[] = [];
@@ -159,13 +179,10 @@ function signatureOf(name: Node, start: number, bodyStart: number | undefined, e
   const from = Math.max(start, name.startIndex - name.startPosition.column, name.startIndex - MAX_LINE);
   const head = text.slice(from, Math.min(bodyStart ?? end, from + 4 * MAX_LINE));
   // A typedef's name comes after its fields.
-  if (/^\s*\}/.test(head))
-    return shorten(
-      `${text
-        .slice(start, start + MAX_LINE)
-        .split(/[{\r\n]/, 1)[0]
-        ?.trim()} { … } ${name.text}`,
-    );
+  if (/^\s*\}/.test(head)) {
+    const [opening = ""] = text.slice(start, start + MAX_LINE).split(/[{\r\n]/, 1);
+    return shorten(`${opening.trim()} { … } ${name.text}`);
+  }
   const line = bodyStart === undefined ? (head.split("\n", 1)[0] ?? "") : head.replace(/\s(#|\/\/)( .*|$)/gm, "");
   return shorten(
     line

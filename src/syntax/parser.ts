@@ -2,7 +2,16 @@
 import { readFileSync } from "node:fs";
 import type { Language, Node, Parser } from "web-tree-sitter";
 import { grammars, runtime } from "../../wasm/grammars.ts";
-import type { LanguageName } from "./languages.ts";
+import { type LanguageName, languageOf } from "./languages.ts";
+
+/** A part of a text, in UTF-16 indexes. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A part of a text that does not parse. */
+export type SyntaxFault = Span & { message: string };
 
 type TreeSitter = typeof import("web-tree-sitter");
 
@@ -28,11 +37,6 @@ function unpackOnLoad({ Language }: TreeSitter): void {
   Language.load = (path) => load(Bun.zstdDecompressSync(readFileSync(String(path))));
 }
 
-function loadLanguage(name: LanguageName): Promise<Language> {
-  languages[name] ??= treeSitter().then(({ Language }) => Language.load(grammars[name].wasm));
-  return languages[name];
-}
-
 /** A callback that tells tree-sitter to give up, after many times what a text of this size should take. */
 export function timeLimit(text: string): () => boolean {
   const deadline = performance.now() + 1000 + text.length / 500;
@@ -42,8 +46,9 @@ export function timeLimit(text: string): () => boolean {
 /** Hands the tree of `text` to `read`, then frees it. Gives undefined for a text that is too long or stalls the parser. */
 export async function withTree<T>(name: LanguageName, text: string, read: (root: Node) => T): Promise<T | undefined> {
   if (text.length > MAX_LENGTH) return undefined;
-  const language = await loadLanguage(name);
-  const { Parser } = await treeSitter();
+  const { Language, Parser } = await treeSitter();
+  languages[name] ??= Language.load(grammars[name].wasm);
+  const language = await languages[name];
   parser ??= new Parser();
 
   const tree = parser.setLanguage(language).parse(text, null, { progressCallback: timeLimit(text) });
@@ -52,4 +57,16 @@ export async function withTree<T>(name: LanguageName, text: string, read: (root:
   } finally {
     tree?.delete();
   }
+}
+
+/** The same for a file, by its path. Gives undefined too if Loa has no grammar for it. */
+export async function withFileTree<T>(path: string, text: string, read: (root: Node) => T): Promise<T | undefined> {
+  const language = languageOf(path);
+  return language && withTree(language, text, read);
+}
+
+/** What stands before `index` on its line, up to `most` characters. */
+export function lineStartBefore(text: string, index: number, most: number): string {
+  const before = text.slice(Math.max(0, index - most), index);
+  return before.slice(before.lastIndexOf("\n") + 1);
 }

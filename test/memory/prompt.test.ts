@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { projectMap } from "../../src/memory/prompt/project-map.ts";
-import { Selection, sizeOf } from "../../src/memory/prompt/selection.ts";
+import { listedSize, Selection } from "../../src/memory/prompt/selection.ts";
 import { makeMemory, padding, SHOP } from "../support/memory.ts";
 
 const LARGE = {
@@ -22,9 +22,7 @@ describe("the likely code", () => {
 
   test("is a file that is named with an @ before it", async () => {
     using shop = makeMemory(LARGE);
-    expect(await chosen(shop, { query: "Zzz in @shop/mail.py" })).toEqual(
-      await chosen(shop, { query: "Zzz in shop/mail.py" }),
-    );
+    expect(await chosen(shop, { query: "Zzz in @README.md" })).toEqual(["README.md:1-3"]);
   });
 
   test("is the named definition of a large file, and no more of it", async () => {
@@ -170,6 +168,14 @@ describe("the likely code", () => {
     expect((await chosen(shop, { query }))[0]).toBe("shop/tax.py:120-145");
   });
 
+  test.each([
+    ["Tidy app/[id]/page.tsx:2-3", "app/[id]/page.tsx"],
+    ["Tidy `my app/page.tsx` lines 2 to 3", "my app/page.tsx"],
+  ])("is in the file meant, whatever its path holds: %s", async (query, path) => {
+    using shop = makeMemory({ "app/page.tsx": "a();\n", [path]: "b();\n".repeat(400) });
+    expect(await chosen(shop, { query })).toEqual([`${path}:2-3`]);
+  });
+
   test("is the start of a range that does not fit", async () => {
     using shop = makeMemory(LARGE);
     expect((await chosen(shop, { query: "Tidy tax.py lines 143-1100" }))[0]).toMatch(/^shop\/tax.py:143-[56]\d\d$/);
@@ -214,7 +220,7 @@ describe("the likely code", () => {
     expect(await chosen(shop, { query: "Make the tests pass", failure })).toEqual(["a.test.js:1-2", "money.js:1-1"]);
   });
 
-  test.each(["a.py, ", "a.", "a_b ", "--a ", "`x y` ", " \n", "- a\n", "a", "lines 1 "])(
+  test.each(["a.py, ", "a.", "a_b ", "--a ", "`x y` ", " \n", "- a\n", "a", "lines 1 ", "/[a", "'a "])(
     "is chosen soon for a huge request made of %j",
     async (piece) => {
       using shop = makeMemory();
@@ -260,7 +266,9 @@ describe("the likely code", () => {
       const selection = new Selection(budget);
       for (const [start, length] of wishes) selection.add(file, start, start + length, "");
       const excerpts = selection.excerpts.toSorted((a, b) => a.start - b.start);
-      expect(excerpts.reduce((sum, { start, end }) => sum + sizeOf(file, start, end), 0)).toBeLessThanOrEqual(budget);
+      expect(excerpts.reduce((sum, { start, end }) => sum + listedSize(file, start, end), 0)).toBeLessThanOrEqual(
+        budget,
+      );
       expect(excerpts.every(({ start }, i) => start > (excerpts[i - 1]?.end ?? -1) + 1)).toBe(true);
     });
     fc.assert(property, { seed: 1 });

@@ -54,6 +54,11 @@ README.md
     expect(await shop.text("HASH_PASSWORD")).toMatch(/4\|def hash_password.*\n\nFound only in another letter case/);
   });
 
+  test("a regex that matches nothing says so", async () => {
+    using shop = makeMemory();
+    expect(await shop.text("zebra\\d", { regex: true })).toStartWith("No match.");
+  });
+
   test("no punctuation is a syntax error", async () => {
     using shop = makeMemory();
     for (const query of [

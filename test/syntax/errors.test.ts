@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { jsonError } from "../../src/syntax/data.ts";
 import { newSyntaxErrors } from "../../src/syntax/errors.ts";
-import { jsonError } from "../../src/syntax/json.ts";
 
 const linesOf = async (path, before, after) => (await newSyntaxErrors(path, before, after)).map(({ line }) => line);
 

@@ -1,11 +1,11 @@
 /** What a frame is about, and whether that is still as it was. */
 import { basename, dirname } from "node:path";
 import { UserError } from "../../base/user-error.ts";
+import { within } from "../../base/within.ts";
 import { splitLines } from "../../files/text.ts";
 import { sha256 } from "../../journal/journal.ts";
 import { inProject, type ProjectFile, readText } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
-import { within } from "../pace.ts";
 
 export interface Anchor {
   /** A file or a folder. */
@@ -13,9 +13,9 @@ export interface Anchor {
   symbol?: string;
   /** Of the symbol's lines, of the file's text, or of the folder's listing. */
   hash: string;
-  /** Some of what the file defines, or the folder holds, by which it is known again under another name. */
+  /** Some names that the file defines, or that the folder holds. They identify it after a rename. */
   marks: string[];
-  /** Of a file, in bytes. */
+  /** A file's size in bytes. A folder has none. */
   size?: number;
 }
 
@@ -29,9 +29,9 @@ const MARKS = 12;
 const PATIENCE_MS = 1000;
 const trees = new WeakMap<ProjectFile[], Tree>();
 
-function treeOf({ files }: WordIndex): Tree {
-  const known = trees.get(files);
-  if (known) return known;
+const treeOf = ({ files }: WordIndex): Tree => trees.getOrInsertComputed(files, buildTree);
+
+function buildTree(files: ProjectFile[]): Tree {
   const tree: Tree = { sizes: new Map(files.map(({ path, size }) => [path, size])), folders: new Map() };
   for (let { path } of files) {
     for (; path.includes("/"); path = dirname(path)) {
@@ -40,7 +40,6 @@ function treeOf({ files }: WordIndex): Tree {
       if (names.add(basename(path)).size > 1) break;
     }
   }
-  trees.set(files, tree);
   return tree;
 }
 
@@ -81,20 +80,13 @@ export async function requireAnchor(index: WordIndex, given: string, symbol?: st
 /** Looks for an anchor that has left its path: by its exact content, or else by most of its marks. A tie finds nothing. */
 export async function relocate(index: WordIndex, lost: Anchor): Promise<Anchor | undefined> {
   await within(PATIENCE_MS, index.catchUp("source"));
-  const { sizes, folders } = treeOf(index);
+  const { folders } = treeOf(index);
   const names = [lost.symbol?.split(".").at(-1) ?? [], lost.marks].flat();
+  const definersOf = (name: string) => index.definitionsNamed(name).slice(0, 5);
   const places =
     lost.size === undefined
       ? folders.keys().filter((folder) => isAlike(lost.marks, [...(folders.get(folder) ?? [])].sort().slice(0, MARKS)))
-      : [
-          ...sizes.keys().filter((path) => sizes.get(path) === lost.size),
-          ...names.flatMap((name) =>
-            index
-              .definitionsNamed(name)
-              .slice(0, 5)
-              .map(({ path }) => path),
-          ),
-        ];
+      : [...index.files.filter(({ size }) => size === lost.size), ...names.flatMap(definersOf)].map(({ path }) => path);
   const candidates: Anchor[] = [];
   for (const path of [...new Set(places)].slice(0, 100)) {
     const anchor = await anchorAt(index, path, lost.symbol);

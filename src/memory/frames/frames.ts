@@ -19,33 +19,25 @@ interface Fact {
 /** Writing a fact under an id that exists revises it. */
 type MemoryEvent = { type: "frame_written"; fact: Fact } | { type: "frame_forgotten"; id: string };
 
-export interface Frame {
-  id: string;
-  text: string;
-  source: Source;
-  /** When it was last written, in milliseconds since 1970. */
-  time: number;
-  path?: string;
-  symbol?: string;
-  hash?: string;
-  /** Its anchor has changed or gone since it was written or confirmed. */
-  stale: boolean;
-}
-
 export interface NewFrame {
   text: string;
   source: Source;
   path?: string;
   symbol?: string;
-  /** The anchor's hash when the text was written, if that was not now. */
+  /** The anchor's hash when the text was written. A new frame without one takes the present hash. */
   hash?: string;
+}
+
+export interface Frame extends NewFrame {
+  id: string;
+  /** When it was last written, in milliseconds since 1970. */
+  time: number;
+  /** Its anchor has changed or gone since it was written or confirmed. */
+  stale: boolean;
 }
 
 export const MAX_FRAME_CHARS = 1000;
 const STREAM = "memory";
-
-/** Runs `work` on an index that has just scanned the disk. */
-export type WithIndex = <T>(work: (index: WordIndex) => Promise<T>) => Promise<T>;
 
 export class Frames {
   readonly #facts = new Map<string, Fact & { time: number }>();
@@ -54,7 +46,8 @@ export class Frames {
   constructor(
     readonly root: string,
     readonly journal: Journal,
-    readonly withIndex: WithIndex,
+    /** Runs `work` on an index that has just scanned the disk. */
+    readonly withIndex: <T>(work: (index: WordIndex) => Promise<T>) => Promise<T>,
   ) {}
 
   /** Newest first. Other processes may have written since the last call. */
@@ -101,11 +94,9 @@ export class Frames {
     return found;
   }
 
-  /** Adds a frame, in the place of those on the same anchor that it makes obsolete. Returns their texts too. `scanned` saves a scan. */
-  async add(
-    { text, source, path, symbol, hash }: NewFrame,
-    scanned?: WordIndex,
-  ): Promise<{ id: string; replaced: string[] }> {
+  /** Adds a frame, which replaces those on the same anchor that it makes obsolete. Pass `scanned` to save a scan. */
+  async add(frame: NewFrame, scanned?: WordIndex): Promise<{ id: string; replaced: string[] }> {
+    const { text, source, path, symbol, hash } = frame;
     const clean = checked(text);
     if (symbol && !path) throw new UserError(`The symbol ${symbol} needs the path of its file.`);
     const find = (index: WordIndex) => requireAnchor(index, path ?? "", symbol);

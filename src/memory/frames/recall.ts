@@ -28,13 +28,7 @@ export async function recall(frames: Frames, { query, paths, maxChars }: FrameRe
     const covered = scorer.coverage(counts);
     const shared = counts.terms.filter((count) => count > 0).length;
     const words = covered >= 0.4 || shared >= 3 ? 1 + covered : covered;
-    const place = !anchor
-      ? 1
-      : paths.includes(anchor.path)
-        ? 2
-        : paths.some((path) => path.startsWith(`${anchor.path}/`))
-          ? 1
-          : 0;
+    const place = anchor ? closeness(anchor.path, paths) : 1;
     return { fact, score: (place + words) * (source === "narration" ? 0.5 : 1), bears: place + words >= 1 };
   });
   const chosen = scored
@@ -49,3 +43,7 @@ export async function recall(frames: Frames, { query, paths, maxChars }: FrameRe
     return true;
   });
 }
+
+/** 2 for one of the request's files, and 1 for a folder that holds one. */
+const closeness = (anchor: string, paths: string[]) =>
+  paths.includes(anchor) ? 2 : Number(paths.some((path) => path.startsWith(`${anchor}/`)));

@@ -2,11 +2,8 @@
 import type { Definition } from "../../syntax/outline.ts";
 import { partsOf } from "../terms.ts";
 
-export interface Card {
-  /** The definition's first line, or 0 for the file's own card. */
-  start: number;
-  text: string;
-}
+/** A definition's card is stored under its first line, and the card of the whole file under this number. */
+export const WHOLE_FILE = 0;
 
 const OPENING_CHARS = 3000;
 const COMMENT = /^\s*(\/\/[/!]?|\/\*+!?|\*|#(?!\S)|--|;+|r?"""|r?''')\s*/;
@@ -41,7 +38,7 @@ const plainWords = (text: string, most: number) =>
     .slice(0, most)
     .join(" ");
 
-/** The model's time grows with each word, and these carry no meaning. */
+/** The first telling words of a definition's documentation. Each further word would slow the embedding model. */
 const gistOf = (doc: string) =>
   partsOf(doc)
     .filter((word) => !SMALL_WORDS.has(word))
@@ -61,7 +58,7 @@ export function cardsOf(
   whole: string,
   definitions: Definition[],
   mask: (text: string) => string,
-): Card[] {
+): { start: number; text: string }[] {
   const text = mask(whole.slice(0, OPENING_CHARS));
   const place = path
     .replace(/\.\w+$/, "")
@@ -76,5 +73,5 @@ export function cardsOf(
       start,
       text: `${plainWords(`${place} ${qualified} ${mask(signature)}`, 12)}${doc && `: ${gistOf(mask(doc))}`}`,
     }));
-  return about ? [{ start: 0, text: `${plainWords(place, 8)}: ${about}` }, ...cards] : cards;
+  return about ? [{ start: WHOLE_FILE, text: `${plainWords(place, 8)}: ${about}` }, ...cards] : cards;
 }

@@ -3,7 +3,7 @@ import { Database, SQLiteError } from "bun:sqlite";
 import { rmSync } from "node:fs";
 import { createIfNew, formatOf } from "../../config/sqlite.ts";
 import type { Definition } from "../../syntax/outline.ts";
-import type { Kind } from "../files.ts";
+import type { FileKind } from "../files.ts";
 
 /** Raise this when the tables, the terms, the outlines or the cards change. An index of another format is rebuilt. */
 const FORMAT = 2;
@@ -27,7 +27,7 @@ const SCHEMA = `
 export interface IndexedFile {
   id: number;
   path: string;
-  kind: Kind;
+  kind: FileKind;
   stamp: number;
   /** Of the text, or 0 for a file that has none. */
   hash: number;

@@ -1,32 +1,26 @@
 /** The words and definitions in `index.db`: how they are stored, and the questions that they answer. */
 import type { Database } from "bun:sqlite";
 import { numberFrom } from "../../config/sqlite.ts";
+import { splitLines } from "../../files/text.ts";
 import { languageOf } from "../../syntax/languages.ts";
-import type { Definition } from "../../syntax/outline.ts";
-import { hashOf, type Kind, kindOf, MAX_INDEXED_BYTES, type ProjectFile } from "../files.ts";
+import { type Definition, outline } from "../../syntax/outline.ts";
+import { type FileKind, kindOf, MAX_INDEXED_BYTES, type ProjectFile, readText, shortHash } from "../files.ts";
 import { cardsOf } from "./cards.ts";
 import type { IndexedDefinition, IndexedFile } from "./database.ts";
 
 /** A file as read, ready to be stored. */
-export interface Reading extends Pick<ProjectFile, "path" | "stamp"> {
+export interface FileUpdate extends Pick<ProjectFile, "path" | "stamp"> {
   text: string | undefined;
   /** Undefined if the file was not parsed. */
   definitions?: Definition[];
   fault?: string;
 }
 
-interface Update {
-  read?: Reading[];
-  /** Files with a new stamp and the same text. */
-  touched?: ProjectFile[];
-  gone?: string[];
-}
-
 const STALL_MS = 1000;
 
 /** Lock files, translations and vendored code are often most of the bytes, and seldom what a description asks for. */
 const GENERATED_CHARS = 1000;
-const indexedLength = (kind: Kind) => (kind === "generated" ? GENERATED_CHARS : MAX_INDEXED_BYTES);
+const indexedLength = (kind: FileKind) => (kind === "generated" ? GENERATED_CHARS : MAX_INDEXED_BYTES);
 
 export class IndexTables {
   /** The files of the latest scan. */
@@ -39,18 +33,27 @@ export class IndexTables {
     private readonly mask: (text: string) => string,
   ) {}
 
+  get paths(): string[] {
+    return this.files.map(({ path }) => path);
+  }
+
   /** By path, the stamp that each file had when it was read. */
   stamps(): Map<string, number> {
     return new Map(this.db.query("select path, stamp from files").values() as [string, number][]);
   }
 
-  /** `spaced` is a `termSpacer`, which grows quicker as it is used. */
-  update({ read = [], touched = [], gone = [] }: Update, spaced: (text: string) => string): void {
+  /** Stores the files that were `read`, and the new stamps of those only `touched`. `spaced` is a `termSpacer`. */
+  update(read: FileUpdate[], touched: ProjectFile[], spaced: (text: string) => string): void {
+    const restamp = this.db.query("update files set stamp = ? where path = ?");
     this.#write(() => {
-      for (const path of gone) this.#remove(path);
       for (const reading of read) this.#store(reading, spaced);
-      for (const { path, stamp } of touched)
-        this.db.query("update files set stamp = ? where path = ?").run(stamp, path);
+      for (const { path, stamp } of touched) restamp.run(stamp, path);
+    });
+  }
+
+  remove(paths: string[]): void {
+    this.#write(() => {
+      for (const path of paths) this.#remove(path);
     });
   }
 
@@ -68,26 +71,20 @@ export class IndexTables {
     this.db.query("delete from cards where file = ?").run(id);
   }
 
-  #store({ path, stamp, text, definitions, fault }: Reading, spaced: (text: string) => string): void {
+  #store({ path, stamp, text, definitions, fault }: FileUpdate, spaced: (text: string) => string): void {
     this.#remove(path);
     const kind = kindOf(path);
     const id = this.db
       .query("insert into files values (null, ?, ?, ?, ?, 0, ?)")
-      .run(path, kind, stamp, text === undefined ? 0 : hashOf(text), fault ?? null).lastInsertRowid;
+      .run(path, kind, stamp, text === undefined ? 0 : shortHash(text), fault ?? null).lastInsertRowid;
     if (text === undefined) return;
     const named = definitions ?? [];
-    this.db
-      .query("insert into words (rowid, path, names, body) values (?, ?, ?, ?)")
-      .run(
-        id,
-        spaced(path),
-        spaced(named.map(({ name }) => name).join(" ")),
-        spaced(text.slice(0, indexedLength(kind))),
-      );
+    const columns = [path, named.map(({ name }) => name).join(" "), text.slice(0, indexedLength(kind))];
+    this.db.query("insert into words (rowid, path, names, body) values (?, ?, ?, ?)").run(id, ...columns.map(spaced));
     if (definitions) this.#storeDefinitions(id, definitions);
     const addCard = this.db.query("insert into cards values (?, ?, ?, ?)");
     for (const card of kind === "source" ? cardsOf(path, text, named, this.mask) : []) {
-      addCard.run(id, card.start, hashOf(card.text), card.text);
+      addCard.run(id, card.start, shortHash(card.text), card.text);
     }
   }
 
@@ -105,19 +102,23 @@ export class IndexTables {
   /** The definitions of exactly this text, parsed now if need be. */
   async definitions(path: string, text: string): Promise<IndexedDefinition[]> {
     if (!languageOf(path)) return [];
-    const hash = hashOf(text);
+    const hash = shortHash(text);
     const known = this.file(path);
-    if (known?.outlined && known.hash === hash) {
-      return this.db
-        .query<IndexedDefinition, [number]>("select * from definitions where file = ? order by rowid")
-        .all(known.id);
-    }
+    const stored = this.db.query("select * from definitions where file = ? order by rowid");
+    if (known?.outlined && known.hash === hash) return stored.all(known.id) as IndexedDefinition[];
     const { definitions } = await parse(path, text);
     this.#write(() => {
       const file = this.file(path);
       if (file?.hash === hash && !file.outlined) this.#storeDefinitions(file.id, definitions);
     });
     return definitions;
+  }
+
+  /** A file as it is on the disk now. It is empty if it cannot be read, and has no definitions if it is very large. */
+  async read(path: string, maxBytes?: number) {
+    const text = readText(this.root, path, maxBytes) ?? "";
+    const definitions = text.length > MAX_INDEXED_BYTES ? [] : await this.definitions(path, text);
+    return { text, lines: splitLines(text), definitions };
   }
 
   /** The tests and examples whose definitions are not known yet. */
@@ -136,12 +137,10 @@ export class IndexTables {
       .all(name);
   }
 
-  /** The files that hold a term, each with BM25's measure of how much. Only their proportions mean anything. */
+  /** The files that hold a term, each with its BM25 score. The scores can only be compared with one another. */
   postings(term: string): [file: number, strength: number][] {
-    return this.db.query("select rowid, -bm25(words, 8, 3, 1) from words where words match ?").values(`"${term}"`) as [
-      number,
-      number,
-    ][];
+    const rows = this.db.query("select rowid, -bm25(words, 8, 3, 1) from words where words match ?");
+    return rows.values(`"${term}"`) as [number, number][];
   }
 
   /** The files that hold all these terms, and those too large for the index to know. */
@@ -170,17 +169,12 @@ export class IndexTables {
   }
 
   faults(): string[] {
-    const rows = this.db.query<IndexedFile, []>("select path, fault from files where fault is not null").all();
-    return rows.map(({ path, fault }) => `${path} ${fault}`);
+    return this.db.query("select path || ' ' || fault from files where fault is not null").values().flat() as string[];
   }
 }
 
-export async function parse(
-  path: string,
-  text: string | undefined,
-): Promise<{ definitions: Definition[]; fault?: string }> {
+export async function parse(path: string, text?: string): Promise<{ definitions: Definition[]; fault?: string }> {
   if (text === undefined || !languageOf(path)) return { definitions: [] };
-  const { outline } = await import("../../syntax/outline.ts");
   const started = performance.now();
   const definitions = await outline(path, text);
   const stalled = definitions.length === 0 && performance.now() - started > STALL_MS;

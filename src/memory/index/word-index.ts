@@ -1,9 +1,9 @@
 /** Keeps the tables equal to the disk: a scan queues what has changed, and batches read and store it. */
 
 import { Pace } from "../../base/pace.ts";
-import { hashOf, KINDS, kindOf, listFiles, type ProjectFile, readText } from "../files.ts";
+import { KINDS, kindOf, listFiles, type ProjectFile, readText, shortHash } from "../files.ts";
 import { termSpacer } from "../terms.ts";
-import { IndexTables, parse, type Reading } from "./tables.ts";
+import { type FileUpdate, IndexTables, parse } from "./tables.ts";
 
 const BATCH_CHARS = 500_000;
 /** With fewer files, a scan takes next to no time. */
@@ -25,7 +25,7 @@ export class WordIndex extends IndexTables {
   #queue: ProjectFile[] = [];
   /** The stamps of the files in the batch under way, which a scan must not queue again. */
   readonly #taken = new Map<string, number>();
-  /** Files that the index was found to hold as they are. */
+  /** The latest scan's files, if the index held all of them unchanged. */
   #matched: ProjectFile[] | undefined;
   #working: Promise<void> | undefined;
   #scanning: Promise<void> | undefined;
@@ -36,17 +36,17 @@ export class WordIndex extends IndexTables {
 
   /** Lists the project's files as they are now, forgets those that are gone and queues those that changed. */
   async scan(): Promise<void> {
-    // One that is under way may have passed a file before it changed.
+    // A scan that is under way may have passed a file before it changed.
     if (this.#scanning) await this.#scanning;
     return this.#joinScan();
   }
 
-  /** Loa has changed files, so no scan so far will do for anything. */
+  /** Loa has changed files, so no earlier scan may be reused. */
   noteChange(): void {
     this.#changedAt = performance.now();
   }
 
-  /** In a large project, makes do with a scan that ended moments ago. For hints, never for searches. */
+  /** Scans, unless the project is large and a scan ended moments ago. That is good enough for a prompt, not for a search. */
   async scanIfOld(): Promise<void> {
     const isShared = this.#scanning !== undefined;
     await this.#scanning;
@@ -55,10 +55,10 @@ export class WordIndex extends IndexTables {
     if (!isRecent || started <= this.#changedAt) await this.#joinScan();
   }
 
-  /** For a list that follows a person's typing. In a large project, it does not wait for a scan that is under way. */
+  /** For completing a path as a person types. In a large project, it does not wait for a scan that is under way. */
   async recentPaths(): Promise<string[]> {
     if (!this.#scanning || this.files.length <= MANY_FILES) await this.scanIfOld();
-    return this.files.map(({ path }) => path);
+    return this.paths;
   }
 
   #joinScan(): Promise<void> {
@@ -85,7 +85,7 @@ export class WordIndex extends IndexTables {
     const stamps = this.stamps();
     const changed = files.filter(({ path, stamp }) => (this.#taken.get(path) ?? stamps.get(path)) !== stamp);
     for (const { path } of files) stamps.delete(path);
-    if (stamps.size > 0) this.update({ gone: [...stamps.keys()] }, this.#spaced);
+    if (stamps.size > 0) this.remove([...stamps.keys()]);
     const byKind = Object.groupBy(changed, ({ path }) => kindOf(path));
     this.#queue = KINDS.flatMap((kind) => byKind[kind] ?? []).reverse();
     if (!this.#working) this.done = 0;
@@ -93,14 +93,15 @@ export class WordIndex extends IndexTables {
     this.#matched = changed.length === 0 && !this.#working ? files : undefined;
   }
 
+  /** Scans, or joins the scan under way, and indexes what has changed. */
   async refresh(): Promise<void> {
     await this.#joinScan();
     await this.catchUp();
   }
 
-  /** Indexes what the scans have queued, or only that of the first kind. Each batch is kept, so a restart goes on from there. */
+  /** Indexes what the scans have queued, or only the source files. Each batch is kept, so a restart goes on from there. */
   async catchUp(only?: "source"): Promise<void> {
-    const isWanted = (next: ProjectFile | undefined) => next && (!only || kindOf(next.path) === only);
+    const isWanted = (next?: ProjectFile) => next && (!only || kindOf(next.path) === only);
     while (this.#working || isWanted(this.#queue.at(-1))) {
       this.#working ??= this.#indexBatch().finally(() => {
         this.#working = undefined;
@@ -116,13 +117,12 @@ export class WordIndex extends IndexTables {
   async parseRest(): Promise<void> {
     for (const path of this.unparsed()) {
       if (this.#pace.due) await this.#pace.rest();
-      const text = readText(this.root, path);
-      if (text !== undefined) await this.definitions(path, text);
+      await this.read(path);
     }
   }
 
   async #indexBatch(): Promise<void> {
-    const read: Reading[] = [];
+    const read: FileUpdate[] = [];
     const touched: ProjectFile[] = [];
     for (let chars = 0; chars < BATCH_CHARS; ) {
       if (this.#pace.due) await this.#pace.rest();
@@ -131,11 +131,11 @@ export class WordIndex extends IndexTables {
       this.#taken.set(file.path, file.stamp);
       const text = readText(this.root, file.path);
       chars += 500 + (text?.length ?? 0);
-      if (text !== undefined && this.file(file.path)?.hash === hashOf(text)) touched.push(file);
+      if (text !== undefined && this.file(file.path)?.hash === shortHash(text)) touched.push(file);
       // Tests and examples are often most of the code. They wait for `parseRest`, or for a search that lands on one.
       else read.push({ ...file, text, ...(kindOf(file.path) === "source" && (await parse(file.path, text))) });
     }
-    this.update({ read, touched }, this.#spaced);
+    this.update(read, touched, this.#spaced);
     for (const { path, fault } of read) if (fault) this.fault = `${path} ${fault}`;
     this.done = Math.min(this.total, this.done + read.length + touched.length);
     // Left to itself, the collector lets a long run's garbage double the process.

@@ -1,15 +1,14 @@
-/** The ways in which code earns a place in a prompt, and how much of it each way gets. */
+/** Adds code to a prompt for one reason after another, each with its own limit, until the budget is spent. */
 
 import { withFolds } from "../../syntax/folds.ts";
 import type { AllUses } from "../../task/events.ts";
 import type { NamedDefinition } from "../search/mentions.ts";
-import { headOf } from "../search/qualified.ts";
-import type { Candidate } from "../search/rank.ts";
-import type { Evidence } from "../search/signals.ts";
+import { headLineOf } from "../search/results.ts";
+import type { Candidate, Evidence } from "../search/signals.ts";
 import { oddsOf } from "./odds.ts";
-import { codeOf, isFunction, type Piece, piecesOf } from "./pieces.ts";
+import { codeLinesOf, isFunction, type Piece, piecesOf } from "./pieces.ts";
 import { spellingsOf, wholly } from "./request.ts";
-import { type Excerpt, type FoldedFile, Selection, sizeOf } from "./selection.ts";
+import { type Excerpt, type FoldedFile, listedSize, Selection } from "./selection.ts";
 import type { Use } from "./uses.ts";
 
 /** What a turn of reading costs besides the lines read, and an excerpt besides its lines, in characters of prompt. */
@@ -23,15 +22,16 @@ const MOST_NAMED = 6;
 /** A flag in more places than this is a common word. */
 const MOST_FLAG_PLACES = 12;
 
-/** What is new goes at the top of these. */
+/** New entries go at the top of a changelog, so only its first lines are shown. */
 const CHANGELOG = /(^|\/)(change(s|log)|news|history)(\.(md|rst|txt))?$/i;
 const CHANGELOG_LINES = 20;
 
 export class Chooser {
   readonly #selection: Selection;
   readonly #pieces: Piece[];
-  /** What was chosen by its name, and so rules out its namesakes. */
+  /** The definitions that were chosen by name. Others of the same name are then left out. */
   readonly #named = new Map<string | undefined, Piece>();
+  /** The uses that the prompt will say are all there are. */
   readonly #promised: Use[] = [];
 
   /** `files` are best first, and `budget` is in characters. */
@@ -57,7 +57,7 @@ export class Chooser {
   #add({ file, owner, start, end }: Piece, reason: string, most?: number): boolean {
     const isAdded = this.#selection.add(file, start, end, reason, most);
     if (isAdded && owner && isFunction(owner))
-      for (const { number } of headOf(owner, file.lines).lines) this.#selection.add(file, number, number, reason);
+      for (const { number } of headLineOf(owner, file.lines).lines) this.#selection.add(file, number, number, reason);
     return isAdded;
   }
 
@@ -74,7 +74,7 @@ export class Chooser {
     let room = (0.9 * this.budget) / sharedBy;
     let last = start - 1;
     for (; last < Math.min(end, file.lines.length); last++) {
-      room -= sizeOf(file, last + 1, last + 1);
+      room -= listedSize(file, last + 1, last + 1);
       if (room < 0) break;
     }
     this.#selection.add(file, start, last, reason);
@@ -90,7 +90,7 @@ export class Chooser {
   file(path: string, reason: string, sharedBy: number): void {
     const file = this.#find(path);
     if (!file) return;
-    const isStarted = this.#selection.has(path);
+    const isStarted = this.#selection.excerpts.some((excerpt) => excerpt.path === path);
     const most = isStarted ? WHOLE_CHARS.namedFile : (0.7 * this.budget) / sharedBy;
     const end = CHANGELOG.test(path) ? CHANGELOG_LINES : Infinity;
     if (this.#selection.add(file, 1, end, reason, most) || isStarted) return;
@@ -123,16 +123,12 @@ export class Chooser {
     const heads = this.files.flatMap(({ lines, definitions }) =>
       definitions.filter(({ name }) => name === owner).map(({ start }) => lines[start - 1]),
     );
-    const bases = new Set(
-      heads
-        .join(" ")
-        .match(/[\w$]+/g)
-        ?.filter((word) => word !== owner),
-    );
+    const bases = new Set(heads.join(" ").match(/[\w$]+/g));
+    bases.delete(owner ?? "");
     return namesakes.filter(({ definition }) => bases.has(definition.qualified.split(".").at(-2) ?? ""));
   }
 
-  /** All the uses or none, since a part would pass for the whole. `isAll` says that no file was left unsearched. */
+  /** All the uses or none, since the model would take some for all. `isAll` says that no file was left unsearched. */
   uses(uses: Use[], allUses: AllUses, isAll: boolean): boolean {
     const reason = `uses ${allUses.name}`;
     const isAdded = this.#selection.addLines(uses, reason);
@@ -147,7 +143,7 @@ export class Chooser {
     const spelt = spellingsOf(flag);
     const all = this.#pieces
       .filter(({ file, text }) => file.kind === "source" && spelt.test(text))
-      .flatMap((piece) => codeOf(piece).flatMap(({ line, text }) => (spelt.test(text) ? { piece, line } : [])));
+      .flatMap((piece) => codeLinesOf(piece).flatMap(({ line, text }) => (spelt.test(text) ? { piece, line } : [])));
     const nearest = all.filter(({ piece }) => piece.file === all[0]?.piece.file);
     const places = [all, nearest].find(({ length }) => length <= MOST_FLAG_PLACES);
     for (const { piece, line } of places ?? []) this.#around(piece, line, `has ${flag}`, WHOLE_CHARS.flag);
@@ -166,7 +162,7 @@ export class Chooser {
       .filter(({ file }) => file.kind === "source" || file.path === leader?.path)
       .filter((piece) => (this.#named.get(piece.owner?.name) ?? piece) === piece);
     for (const { piece, chance } of oddsOf(pieces, this.evidence).slice(0, count)) {
-      const size = sizeOf(piece.file, piece.start, piece.end) + COST.excerpt;
+      const size = listedSize(piece.file, piece.start, piece.end) + COST.excerpt;
       if (NEEDS * chance * (COST.turn + 2 * size) > size) this.#add(piece, "matches the request");
     }
   }

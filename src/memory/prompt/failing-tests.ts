@@ -13,21 +13,17 @@ export async function failingTests(index: WordIndex, places: NamedFile[], failur
   const words = new Set(failure.match(/\w+/g));
   const tests: { path: string; line: number; text: string }[] = [];
   for (const [path, mentions] of Map.groupBy(places, (place) => place.path)) {
-    const text = kindOf(path) === "test" && tests.length < 2 ? readText(index.root, path) : undefined;
-    if (!text) continue;
-    const lines = splitLines(text);
-    const definitions = await index.definitions(path, text);
+    if (kindOf(path) !== "test" || tests.length >= 2) continue;
+    const { lines, definitions } = await index.read(path);
+    if (lines.length === 0) continue;
     const owners = ownersOf(lines, definitions);
     const byName = definitions.filter(({ name, kind }) => /^test./i.test(name) && kind !== "class" && words.has(name));
     const found = [...mentions.flatMap(({ line }) => line ?? []), ...byName.map(({ start }) => start)];
     for (const [line = 1] of Map.groupBy(found, (line) => owners[line] ?? line).values()) {
       const { start = line - 8, end = line + 4 } = owners[line] ?? {};
-      // Indented, so that it is weighed as pasted code.
-      tests.push({
-        path,
-        line,
-        text: ` ${lines.slice(Math.max(0, start - 1, line - 30), Math.min(end, line + 30)).join("\n ")}`,
-      });
+      const code = lines.slice(Math.max(0, start - 1, line - 30), Math.min(end, line + 30));
+      // Indented, so that a query weighs it as pasted code.
+      tests.push({ path, line, text: ` ${code.join("\n ")}` });
     }
   }
   return tests.slice(0, 2);
@@ -42,7 +38,7 @@ export function subjectsOf({ text }: { text: string }): string[] {
 
 /** The source files that a file imports. An import that several files fit is left out. */
 export function importedBy(index: WordIndex, file: string): string[] {
-  const sources = index.files.map(({ path }) => path).filter((path) => kindOf(path) === "source");
+  const sources = index.paths.filter((path) => kindOf(path) === "source");
   const lines = splitLines(readText(index.root, file) ?? "").filter(
     (line) => IMPORT.test(line) || /\brequire\(/.test(line),
   );

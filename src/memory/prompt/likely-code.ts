@@ -1,15 +1,16 @@
 /** Chooses the code for a step's first prompt, so that the model's first reply can be the edit. */
+import { pathsIn } from "../../base/paths-in-text.ts";
 import { pathsFilter } from "../../files/glob.ts";
-import { type Kind, kindOf } from "../files.ts";
+import { kindOf } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
-import { namedFiles } from "../search/mentions.ts";
-import { MAX_QUERY_CHARS, parseQuery, type Query } from "../search/query.ts";
+import { filesFor, type NamedFile, namedFiles } from "../search/mentions.ts";
+import { MAX_QUERY_CHARS, parseQuery, type SearchQuery } from "../search/query.ts";
 import { rank } from "../search/rank.ts";
 import { termsOf } from "../terms.ts";
 import type { Meaning } from "../vectors/meaning.ts";
 import { Chooser } from "./chooser.ts";
 import { failingTests, importedBy, subjectsOf } from "./failing-tests.ts";
-import { codeInTitle, flagsIn, itemsFor, rangesIn } from "./request.ts";
+import { codeInTitle, flagsIn, itemsFor } from "./request.ts";
 import type { Excerpt } from "./selection.ts";
 import { usesOf } from "./uses.ts";
 
@@ -28,16 +29,17 @@ export interface CodeRequest {
 const FEW_FILES = 4;
 /** A test that imports more than this does not tell which of them is at fault. */
 const FEW_IMPORTS = 2;
-/** More uses than this are rewritten by pattern, unseen. */
+/** More uses than this are not listed. The model can rewrite them by pattern. */
 const FEW_USES = 30;
 /** In so short a request about so few source files, a plain word is seldom a definition's name by chance. */
 const SHORT_REQUEST = 100;
 const TINY_PROJECT = 10;
+const MOST_NAMED = 8;
 const NAMED = "named in the request";
 const FAILING = "named by the failing check";
 
 /** Words of any request, which say nothing of where to look. */
-const CHORES =
+const COMMON_WORDS =
   "fix fail test pass make add implement change update ensure sure need want bug project repo code keep assert able mention";
 
 /** Best first. What is named comes before what merely matches. */
@@ -51,16 +53,15 @@ export async function likelyCode(
   const wanted = request.query.slice(0, MAX_QUERY_CHARS);
   const background = itemsFor(wanted, request.background?.slice(0, MAX_QUERY_CHARS) ?? "");
   const brief = `${withTitle(wanted)}\n${background}`;
-  const paths = index.files.map(({ path }) => path);
+  const { paths } = index;
   const scope = new Set(request.scope?.length ? paths.filter(pathsFilter(index.root, request.scope)) : []);
   const listed = scope.size <= FEW_FILES ? [...scope] : [];
-  const filesNamedIn = (text: string) =>
-    namedFiles(parseQuery(text), paths)
-      .filter(({ rivals }) => rivals === 1)
-      .slice(0, 8);
-  const [named, failing] = [filesNamedIn(wanted), filesNamedIn(failure)];
-  const ranges = rangesIn(wanted).flatMap(({ file, ...span }) =>
-    filesNamedIn(file).map(({ path }) => ({ path, ...span })),
+  const unambiguous = (files: NamedFile[]) => files.filter(({ rivals }) => rivals === 1).slice(0, MOST_NAMED);
+  const named = unambiguous(namedFiles(parseQuery(wanted), paths));
+  const failing = unambiguous(namedFiles(parseQuery(failure), paths));
+  const withLines = pathsIn(wanted, paths).filter(({ ranges }) => ranges.length > 0);
+  const ranges = unambiguous(filesFor(withLines.slice(0, MOST_NAMED), paths)).flatMap(({ path, ranges }) =>
+    ranges.map((range) => ({ path, ...range })),
   );
   const accepts = (path: string) => scope.size === 0 || scope.has(path);
 
@@ -95,7 +96,7 @@ export async function likelyCode(
   const { names, quotes } = codeInTitle(wanted);
   const withUses = (code: string) => ({ code, uses: usesOf(index, code, accepts) });
   const quoted = quotes.map(withUses).filter(({ uses }) => uses?.some(({ file }) => kindOf(file.path) === "source"));
-  // A name that the project lacks is to replace or to join the one beside it, so the places of that one matter.
+  // A name that the project lacks will replace or join a known name in the same line, so that name's uses matter.
   const isNew = (name: string) => usesOf(index, name, () => true)?.length === 0;
   const known = names.filter((name) => !isNew(name));
   const sought = [...quoted, ...(known.length < names.length ? known.slice(0, 1).map(withUses) : [])];
@@ -108,13 +109,13 @@ export async function likelyCode(
     chooser.flag(flag);
     for (const { path } of named) if (kindOf(path) === "doc") chooser.flagInPage(flag, path);
   }
-  // A file that imports others may only pass their names on.
+  // A file that imports others may only re-export them, and showing it would not show the fault.
   const leaves = tested.every((path) => importedBy(index, path).length === 0) ? tested : [];
   // If the request says only to make a test pass, the fault is in the code that the test can reach.
-  const isCornered = leaves.length > 0 && aboutCode(parseQuery(wanted)).terms.size === 0;
-  // Of code that is all over the project, a few places would pass for all of them.
+  const isOnlyAboutTest = leaves.length > 0 && aboutCode(parseQuery(wanted)).terms.size === 0;
+  // If the quoted code is all over the project, the model might take a few places for all of them.
   const isEverywhere = quoted.some(({ uses = [] }) => uses.length > FEW_USES);
-  if (!isEverywhere && !isCornered && !ranges.some(({ end }) => end)) chooser.likely(topK);
+  if (!isEverywhere && !isOnlyAboutTest && !ranges.some(({ end }) => end)) chooser.likely(topK);
 
   const whole = [...new Set([...listed, ...named.flatMap(({ path, line }) => (line ? [] : path))])];
   for (const path of whole) if (!ranges.some((range) => range.path === path)) chooser.file(path, NAMED, whole.length);
@@ -126,7 +127,7 @@ export async function likelyCode(
 const withTitle = (text: string) => text.trim().replace(/^(.{20,}?[.?!]) (?=[A-Z])/, "$1\n");
 
 /** A request that mentions tests or docs is still about the code first. */
-function aboutCode(query: Query): Query {
-  const chores = new Set(termsOf(CHORES));
-  return { ...query, terms: new Map([...query.terms].filter(([term]) => !chores.has(term))), kinds: new Set<Kind>() };
+function aboutCode(query: SearchQuery): SearchQuery {
+  const common = new Set(termsOf(COMMON_WORDS));
+  return { ...query, terms: new Map([...query.terms].filter(([term]) => !common.has(term))), kinds: new Set() };
 }

@@ -1,7 +1,7 @@
 /** How likely the model is to need each piece of code. The weights were fitted to model-labelled requests. */
-import { Scorer } from "../search/scorer.ts";
+import { greatest, rarityOf, Scorer, sum } from "../search/scorer.ts";
 import type { Evidence } from "../search/signals.ts";
-import { codeOf, isFunction, type Piece } from "./pieces.ts";
+import { codeLinesOf, isFunction, type Piece } from "./pieces.ts";
 
 /** The likeliest pieces, whose callees are suspected too. */
 const CALLERS = { count: 5, weight: 2 };
@@ -9,13 +9,12 @@ const CALLERS = { count: 5, weight: 2 };
 const WEAK = { coverage: 0.3, terms: 3 };
 const BRANCH = /^[ \t]*(if|for|while|switch|match)\b/m;
 
-const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
-
 function relative(values: number[]): number[] {
-  const greatest = values.reduce((a, b) => Math.max(a, b), 1e-9);
-  return values.map((value) => value / greatest);
+  const most = greatest(values);
+  return values.map((value) => value / most);
 }
 
+/** Softmax: shares that add up to 1. */
 function sharesOf(scores: number[]): number[] {
   const total = sum(scores.map(Math.exp));
   return scores.map((score) => Math.exp(score) / total);
@@ -28,7 +27,7 @@ export function oddsOf(pieces: Piece[], { query, scorer }: Evidence): { piece: P
   // A word that is rare in the project may be all over the few files that hold it, so rarity is counted anew.
   const rarities = query.terms.keys().map((term, slot) => {
     const holders = counts.filter(({ terms }) => terms[slot]).length;
-    return [term, Math.log(1 + (pieces.length - holders + 0.5) / (holders + 0.5))] as const;
+    return [term, rarityOf(holders, pieces.length)] as const;
   });
   const local = new Scorer(new Map(rarities));
   const clues: [weight: number, values: number[]][] = [
@@ -46,16 +45,16 @@ export function oddsOf(pieces: Piece[], { query, scorer }: Evidence): { piece: P
   const isStrong = counts.map(
     (each) => scorer.coverage(each) >= WEAK.coverage || each.terms.filter(Boolean).length >= WEAK.terms,
   );
-  const isHopeful = isStrong.includes(true);
+  const hasStrongMatch = isStrong.includes(true);
   return pieces
     .map((piece, i) => ({ piece, chance: shares[i] ?? 0 }))
-    .filter((_, i) => isStrong[i] || (isHopeful && called[i]))
+    .filter((_, i) => isStrong[i] || (hasStrongMatch && called[i]))
     .sort((a, b) => b.chance - a.chance);
 }
 
-/** A request tells where a fault shows, and its cause is often one call further. */
+/** How much the likeliest pieces call each piece. A request tells where a fault shows, and its cause is often in a callee. */
 function calledAmong(pieces: Piece[], shares: number[]): number[] {
-  const wordsOf = (piece: Piece) => new Set(codeOf(piece).flatMap(({ text }) => text.match(/[\w$]+/g) ?? []));
+  const wordsOf = (piece: Piece) => new Set(codeLinesOf(piece).flatMap(({ text }) => text.match(/[\w$]+/g) ?? []));
   const callers = pieces
     .map((piece, i) => ({ piece, share: shares[i] ?? 0 }))
     .sort((a, b) => b.share - a.share)

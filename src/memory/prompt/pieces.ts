@@ -1,21 +1,17 @@
 /** Cuts a file into what a prompt may show: whole definitions, and paragraphs of whatever is too long or lies between them. */
-import { MORE_ROWS } from "../../syntax/folds.ts";
+import { foldsOf, MORE_ROWS } from "../../syntax/folds.ts";
 import type { IndexedDefinition } from "../index/database.ts";
-import { ownersOf } from "../search/chunks.ts";
-import type { Candidate } from "../search/rank.ts";
-import { type FoldedFile, listingOf, sizeOf } from "./selection.ts";
+import { type Chunk, chunksOf, type ScoredChunk } from "../search/chunks.ts";
+import type { Candidate } from "../search/signals.ts";
+import { type FoldedFile, listedSize } from "./selection.ts";
 
-export interface Piece {
+/** Its score is that of its best line in the search, by words and by meaning. */
+export interface Piece extends ScoredChunk {
   file: Candidate & FoldedFile;
-  start: number;
-  end: number;
   /** With the comment above it. */
   text: string;
-  /** The definition that it is, or is a paragraph of. */
-  owner: IndexedDefinition | undefined;
+  /** Whether it is all of its `owner`, and not one paragraph. */
   isWhole: boolean;
-  /** What search made of its best line, by words and by meaning. */
-  score: number;
 }
 
 /** A longer definition is shown by the paragraph, and a longer class by the member. */
@@ -31,41 +27,34 @@ export const isFunction = (definition?: IndexedDefinition) => /^(function|method
 
 /** In order. Every line that is not blank lies in one piece, but for long comments above a definition. */
 export function piecesOf(candidate: Candidate): Piece[] {
-  const { lines, definitions } = candidate;
-  const file = { ...candidate, ...listingOf(candidate) };
+  const { lines, definitions, kind } = candidate;
+  const folds = definitions.length > 0 ? foldsOf(lines, definitions, { keepTests: kind === "test" }) : [];
+  const file = { ...candidate, folds };
   const classes = new Set(definitions.filter(isFunction).map(({ qualified }) => qualified.replace(/\.[^.]*$/, "")));
-  const wholes = new Set<IndexedDefinition>();
+  const wholes = new Set<Chunk["owner"]>();
   let covered = 0;
   const outer = definitions.filter((definition) => {
     if (definition.end <= covered) return false;
     const hasMethods = !isFunction(definition) && classes.has(definition.qualified);
-    if (sizeOf(file, definition.start, definition.end) > (hasMethods ? CLASS_CHARS : DEFINITION_CHARS)) return true;
+    if (listedSize(file, definition.start, definition.end) > (hasMethods ? CLASS_CHARS : DEFINITION_CHARS)) return true;
     covered = definition.end;
     return wholes.add(definition);
   });
 
-  const owners = ownersOf(lines, outer);
-  const pieces: Piece[] = [];
-  for (const [index, text] of lines.entries()) {
-    if (!/\S/.test(text)) continue;
-    const [line, owner, last] = [index + 1, owners[index + 1], pieces.at(-1)];
-    const isWhole = owner !== undefined && wholes.has(owner);
-    const room = last?.end === index ? PARAGRAPH_LINES.most : PARAGRAPH_LINES.least;
-    if (last && last.owner === owner && (isWhole || line - last.start < room)) last.end = line;
-    else pieces.push({ file, start: line, end: line, text: "", owner, isWhole, score: 0 });
-  }
   const scores = new Float32Array(lines.length + 1);
   for (const { score, start, end } of candidate.chunks) scores.fill(score, start, end + 1);
-  for (const piece of pieces) {
-    piece.score = scores.subarray(piece.start, piece.end + 1).reduce((a, b) => Math.max(a, b));
-    piece.text = lines.slice(piece.start - 1, piece.end).join("\n");
-    if (piece.isWhole && piece.owner && piece.owner.start - piece.start > REMARK_LINES) piece.start = piece.owner.start;
-  }
-  return pieces;
+  const hasRoom = ({ owner, start, end }: Chunk, line: number) =>
+    wholes.has(owner) || line - start < (end === line - 1 ? PARAGRAPH_LINES.most : PARAGRAPH_LINES.least);
+  return chunksOf(lines, outer, hasRoom).map(({ owner, start, end }) => {
+    const isWhole = wholes.has(owner);
+    const score = scores.subarray(start, end + 1).reduce((a, b) => Math.max(a, b));
+    const first = isWhole && owner && owner.start - start > REMARK_LINES ? owner.start : start;
+    return { file, start: first, end, text: lines.slice(start - 1, end).join("\n"), owner, isWhole, score };
+  });
 }
 
 /** A piece's lines, less its comments, docstrings and tests. */
-export function codeOf({ file, start, end }: Piece): { line: number; text: string }[] {
+export function codeLinesOf({ file, start, end }: Piece): { line: number; text: string }[] {
   const hidden = file.folds.filter((fold) => fold.start <= end && fold.end >= start && fold.label !== MORE_ROWS);
   return file.lines
     .slice(start - 1, end)

@@ -1,6 +1,6 @@
 /** A small picture of the project. It is made of paths alone, so that edits leave it, and the prefix cache, as they are. */
 import { basename, dirname } from "node:path";
-import { KINDS, kindOf } from "../files.ts";
+import { kindOf, kindOrderOf } from "../files.ts";
 
 const ROOT_FILES = 14;
 const CROWD = 100;
@@ -32,7 +32,7 @@ function draw(groups: Group[], depth: number, filesEach: number): string {
       isRoot || (isSource && parts.length <= depth) ? paths : [],
     );
     const most = isRoot ? ROOT_FILES : filesEach;
-    own.sort((a, b) => KINDS.indexOf(kindOf(a)) - KINDS.indexOf(kindOf(b)));
+    own.sort((a, b) => kindOrderOf(a) - kindOrderOf(b));
     // A few names out of hundreds tell nothing.
     const names = own.slice(0, own.length > CROWD && !isRoot ? 0 : most).map((path) => basename(path));
     if (names.length === 0) bare.push(`${folder}/`);

@@ -1,23 +1,7 @@
-/** The lines, names, flags and code that a request holds. What it orders done with them is for the model to read. */
+/** The names, flags and code that a request holds. What it asks to have done with them is left to the model. */
 import { looksLikeCode } from "../search/query.ts";
+import { sum } from "../search/scorer.ts";
 import { isStopWord, termsOf } from "../terms.ts";
-
-const PATH = String.raw`(?<![\p{L}\p{N}_@./-])(?<file>[\p{L}\p{N}_@./-]{1,300})`;
-const SPAN = String.raw`(?<start>\d{1,7})(?:(?: ?[-–] ?| to | through |\.\.)L?(?<end>\d{1,7}))?`;
-const RANGES = [
-  String.raw`${PATH}\x60?(?::L?|#L|,? \(?(?:at |on |around )?lines? )${SPAN}`,
-  String.raw`\blines? ${SPAN} (?:of|in) \x60?${PATH}`,
-];
-
-/** As in `a.js:120-180`, "a.py lines 3 to 9" and "line 3 of a.py". One line alone has no `end`. */
-export const rangesIn = (text: string): { file: string; start: number; end?: number }[] =>
-  RANGES.flatMap((source) => [...text.matchAll(new RegExp(source, "giu"))])
-    .slice(0, 8)
-    .map(({ groups: { file = "", start, end } = {} }) => ({
-      file,
-      start: Number(start),
-      end: Number(end) >= Number(start) ? Number(end) : undefined,
-    }));
 
 const FILE_NAME = /^[\w./-]+\.[a-z]{1,4}$/;
 
@@ -42,15 +26,13 @@ export function flagsIn(request: string): string[] {
   return [...new Set(prose.match(/(?<![\w-])--\w[\w-]{1,80}/g))].slice(0, 3);
 }
 
-/** The items or paragraphs of a request that a step's goal is about, by the words and numbers they share. All, if it cannot tell. */
+/** The items or paragraphs of a request that a step's goal is about, by the words and numbers they share. With no such words, all of them. */
 export function itemsFor(goal: string, request: string): string {
   const items = request.split(/\n[ \t]*\n|\n(?= {0,3}(?:[-*]|\d+[.)]) )/, 200);
   const termsIn = items.map((item) => new Set(termsOf(item)));
   const asked = [...new Set(termsOf(goal))].filter((term) => !isStopWord(term));
   const rarities = asked.map((term) => ({ term, rarity: 1 / termsIn.filter((terms) => terms.has(term)).length }));
-  const fits = termsIn.map((terms) =>
-    rarities.reduce((sum, { term, rarity }) => sum + (terms.has(term) ? rarity : 0), 0),
-  );
+  const fits = termsIn.map((terms) => sum(rarities.map(({ term, rarity }) => (terms.has(term) ? rarity : 0))));
   const least = Math.max(...fits) / 2;
   return items.filter((_, i) => (fits[i] ?? 0) >= least).join("\n");
 }

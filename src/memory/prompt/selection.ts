@@ -1,13 +1,10 @@
 /** Lines chosen for a prompt, within a budget. */
 
-import { type Fold, foldsOf, withFolds } from "../../syntax/folds.ts";
+import { type Fold, type Lines, withFolds } from "../../syntax/folds.ts";
 import type { AllUses } from "../../task/events.ts";
-import type { Candidate } from "../search/rank.ts";
 
-export interface Excerpt {
+export interface Excerpt extends Lines {
   path: string;
-  start: number;
-  end: number;
   reason: string;
   allUses?: AllUses;
 }
@@ -20,18 +17,12 @@ export interface FoldedFile {
 
 /** What a prompt adds to each excerpt, besides its path. */
 const HEADING_CHARS = 24;
-/** A gap this small costs less than the doubt about what it hides. */
+/** A gap this small between two excerpts is shown too, so the model need not wonder what it holds. */
 const GAP_CHARS = 120;
 const FOLD_CHARS = 32;
 
-export const listingOf = ({ path, kind, lines, definitions }: Candidate): FoldedFile => ({
-  path,
-  lines,
-  folds: definitions.length > 0 ? foldsOf(lines, definitions, { keepTests: kind === "test" }) : [],
-});
-
 /** The size of lines as a prompt shows them: `12|text`, and a mark for each fold. */
-export function sizeOf({ lines, folds }: FoldedFile, start = 1, end = lines.length): number {
+export function listedSize({ lines, folds }: FoldedFile, start = 1, end = lines.length): number {
   let size = 0;
   for (const part of withFolds({ start, end }, folds)) {
     if ("label" in part) size += FOLD_CHARS;
@@ -46,14 +37,6 @@ export class Selection {
 
   constructor(public room: number) {}
 
-  has(path: string): boolean {
-    return this.excerpts.some((excerpt) => excerpt.path === path);
-  }
-
-  holds(path: string, line: number): boolean {
-    return this.excerpts.some((excerpt) => excerpt.path === path && excerpt.start <= line && line <= excerpt.end);
-  }
-
   /** Adds all of these single lines, or none if they do not all fit. */
   addLines(places: { file: FoldedFile; line: number }[], reason: string): boolean {
     const before = { excerpts: structuredClone(this.excerpts), room: this.room };
@@ -67,12 +50,11 @@ export class Selection {
     const [first, last] = [Math.max(1, from), Math.min(to, file.lines.length)];
     if (first > last) return false;
     const isNear = ({ path, start, end }: Excerpt) =>
-      path === file.path && sizeOf(file, Math.min(end, last) + 1, Math.max(start, first) - 1) <= GAP_CHARS;
+      path === file.path && listedSize(file, Math.min(end, last) + 1, Math.max(start, first) - 1) <= GAP_CHARS;
     const near = this.excerpts.filter(isNear);
     const start = Math.min(first, ...near.map((each) => each.start));
     const end = Math.max(last, ...near.map((each) => each.end));
-    const price = (each: { start: number; end: number }) =>
-      sizeOf(file, each.start, each.end) + file.path.length + HEADING_CHARS;
+    const price = (each: Lines) => listedSize(file, each.start, each.end) + file.path.length + HEADING_CHARS;
     const cost = near.reduce((sum, each) => sum - price(each), price({ start, end }));
     if (cost > Math.min(most, this.room)) return false;
     this.room -= cost;

@@ -1,6 +1,6 @@
 /** Finds every line that holds a name or a piece of code. */
 import { splitLines } from "../../files/text.ts";
-import { KINDS, kindOf, readText } from "../files.ts";
+import { kindOf, kindOrderOf, readText } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { termsOf } from "../terms.ts";
 import { wholly } from "./request.ts";
@@ -9,7 +9,7 @@ import type { FoldedFile } from "./selection.ts";
 export interface Use {
   file: FoldedFile;
   line: number;
-  /** Whether it is a call or an import, which one rewrite by pattern changes unseen. */
+  /** Whether it is a call or an import, which a rewrite by pattern changes without the model seeing it. */
   isPlain: boolean;
 }
 
@@ -25,7 +25,7 @@ export function usesOf(index: WordIndex, code: string, accepts: (path: string) =
   if (paths.length > MOST_FILES_READ) return undefined;
   const whole = wholly(code);
   const uses: Use[] = [];
-  for (const path of paths.sort((a, b) => KINDS.indexOf(kindOf(a)) - KINDS.indexOf(kindOf(b)) || (a < b ? -1 : 1))) {
+  for (const path of paths.sort((a, b) => kindOrderOf(a) - kindOrderOf(b) || (a < b ? -1 : 1))) {
     const text = readText(index.root, path) ?? "";
     const file = { path, lines: whole.test(text) ? splitLines(text) : [], folds: [] };
     for (const [i, line] of file.lines.entries()) {

@@ -1,12 +1,12 @@
 /** Finds the files and definitions that a query names. */
 import { basename } from "node:path";
+import type { PathMention } from "../../base/paths-in-text.ts";
 import type { IndexedDefinition } from "../index/database.ts";
 import type { WordIndex } from "../index/word-index.ts";
-import type { Name, Query } from "./query.ts";
+import { type Name, namedPlaces, type SearchQuery } from "./query.ts";
 
-export interface NamedFile {
-  path: string;
-  line?: number;
+/** A mention, with the path of a file of the project that fits it. */
+export interface NamedFile extends PathMention {
   /** How many files fit the mention equally well. */
   rivals: number;
 }
@@ -16,8 +16,6 @@ export interface NamedDefinition {
   definition: IndexedDefinition & { path: string };
   /** How many files have a definition that fits the mention equally well. */
   rivals: number;
-  /** Whether it belongs to what stood before the dot. */
-  isOwned: boolean;
 }
 
 /** The path by which code imports a file: `a/b/__init__.py` is `a/b`. */
@@ -30,7 +28,7 @@ function sharedTail(a: string, b: string): number {
   return differs < 0 ? left.length : differs;
 }
 
-/** Of `paths`, those that end as `mention` does. One of the two must hold the other whole, or both share a folder. */
+/** Of `paths`, those that end as `mention` does. One must be the whole end of the other, or they must share three parts. */
 function bestFits(mention: string, paths: string[], form: (path: string) => string): string[] {
   const fits = paths.flatMap((path) => {
     const shared = sharedTail(mention, form(path));
@@ -41,24 +39,27 @@ function bestFits(mention: string, paths: string[], form: (path: string) => stri
   return fits.filter(({ fit }) => fit === best).map(({ path }) => path);
 }
 
+export const namedFiles = ({ text }: SearchQuery, paths: string[]): NamedFile[] =>
+  filesFor(namedPlaces(text, paths), paths);
+
 /** A mention may be a path from any folder, as in a stack trace, or a dotted module with names after it. */
-export function namedFiles(query: Query, paths: string[]): NamedFile[] {
-  if (query.places.length === 0) return [];
+export function filesFor(mentions: PathMention[], paths: string[]): NamedFile[] {
+  if (mentions.length === 0) return [];
   const byName = Map.groupBy(paths, (path) => basename(path));
   const byModule = Map.groupBy(paths, (path) => basename(moduleOf(path)));
-  return query.places.flatMap(({ path: mention, line }) => {
-    let found = bestFits(mention, byName.get(basename(mention)) ?? [], (path) => path);
-    const parts = mention.split(/[./]/);
+  return mentions.flatMap((mention) => {
+    let found = bestFits(mention.path, byName.get(basename(mention.path)) ?? [], (path) => path);
+    const parts = mention.path.split(/[./]/);
     for (; found.length === 0 && parts.length > 1; parts.pop()) {
       const module = parts.join("/");
       const named = (byModule.get(basename(module)) ?? []).filter((path) => sharedTail(module, moduleOf(path)) > 1);
       found = bestFits(module, named, moduleOf);
     }
-    return found.map((path) => ({ path, line, rivals: found.length }));
+    return found.map((path) => ({ ...mention, path, rivals: found.length }));
   });
 }
 
-export function namedDefinitions(query: Query, index: WordIndex): NamedDefinition[] {
+export function namedDefinitions(query: SearchQuery, index: WordIndex): NamedDefinition[] {
   return query.names.flatMap((mention) => {
     const { name, owner } = mention;
     const all = index.definitionsNamed(name);
@@ -68,6 +69,6 @@ export function namedDefinitions(query: Query, index: WordIndex): NamedDefinitio
     );
     const found = owned.length > 0 ? owned : all;
     const rivals = new Set(found.map(({ path }) => path)).size;
-    return found.map((definition) => ({ mention, definition, rivals, isOwned: owned.length > 0 }));
+    return found.map((definition) => ({ mention, definition, rivals }));
   });
 }

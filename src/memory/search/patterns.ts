@@ -1,5 +1,5 @@
 /** The ways in which a query may be meant literally. Models often send a regex without saying so. */
-import { UserError } from "../../base/user-error.ts";
+import { orNothing, UserError } from "../../base/user-error.ts";
 import { neededText } from "./needed-text.ts";
 import { looksLikeCode } from "./query.ts";
 
@@ -34,12 +34,9 @@ function literal(text: string, flags: string): Pattern {
 /** A regex cannot be interrupted, and `\w+.*x` takes minutes on a minified file, so a long line is tried in overlapping pieces. */
 function regular(source: string, flags: string): Pattern | undefined {
   const bare = source.replace(/^\(\?i\)/, "");
-  let regex: RegExp;
-  try {
-    regex = new RegExp(bare, `${/\\[pP]\{/.test(bare) ? "u" : ""}${bare === source ? flags : "i"}`);
-  } catch {
-    return undefined;
-  }
+  const allFlags = `${/\\[pP]\{/.test(bare) ? "u" : ""}${bare === source ? flags : "i"}`;
+  const regex = orNothing(() => new RegExp(bare, allFlags));
+  if (!regex) return undefined;
   const matches = (line: string) => {
     for (let at = 0; ; at += WINDOW / 2) {
       if (regex.test(line.slice(at, at + WINDOW))) return true;
@@ -70,9 +67,6 @@ export function patternsOf(query: string, isRegex: boolean): Pattern[] {
     if (!isRegex) return [];
     throw new UserError(`A regex is matched line by line. Give one line of at most ${MAX_PATTERN_CHARS} characters.`);
   }
-  const anyCase = readings(query, isRegex, "i").map((each) => ({
-    ...each,
-    note: "Found only in another letter case.",
-  }));
-  return [...readings(query, isRegex, ""), ...anyCase];
+  const note = "Found only in another letter case.";
+  return [...readings(query, isRegex, ""), ...readings(query, isRegex, "i").map((each) => ({ ...each, note }))];
 }

@@ -1,8 +1,9 @@
-/** What a request or a bug report asks for: weighted terms, and the names, paths and text that it quotes. */
-import type { Kind } from "../files.ts";
+/** What a request or a bug report asks for: weighted terms, and the names and text that it quotes. */
+import { type PathMention, pathsIn } from "../../base/paths-in-text.ts";
+import type { FileKind } from "../files.ts";
 import { isStopWord, partsOf, termsOf } from "../terms.ts";
 
-export interface Query {
+export interface SearchQuery {
   text: string;
   /** The first line, which in a longer text usually sums it up. */
   title: string;
@@ -12,10 +13,8 @@ export interface Query {
   /** What may have been copied from the code. */
   quotes: string[];
   names: Name[];
-  /** What may be files or modules, and the line where one is given. A stack trace's innermost frame comes first. */
-  places: { path: string; line?: number }[];
   /** The kinds of file, other than source, that it asks about. */
-  kinds: Set<Kind>;
+  kinds: Set<FileKind>;
 }
 
 export interface Name {
@@ -37,8 +36,7 @@ const PASTED_WEIGHT = 0.6;
 const PASTED = /^\s|^>>>|[=(){}[\];]$/;
 
 const DOTTED = /[A-Za-z_$][\w$]{0,80}(?:(?:\.|::|#|->)[A-Za-z_$][\w$]{0,80}){0,12}/g;
-const FILE = /([\p{L}\p{N}_@.\\/-]{1,300})(?:(?:", line |:|#L|\()(\d{1,7}))?/gu;
-const ASKS_FOR: [Kind, RegExp][] = [
+const ASKS_FOR: [FileKind, RegExp][] = [
   ["test", /\b(tests?|specs?|fixtures?)\b/i],
   ["doc", /\b(docs?|documentation|documented|readme|changelog|guide|tutorial|examples?)\b/i],
   ["data", /\b(workflows?|ci|manifest|translations?|dependenc(y|ies)|(config(uration)?|json|ya?ml|toml) files?)\b/i],
@@ -46,15 +44,13 @@ const ASKS_FOR: [Kind, RegExp][] = [
 
 export const looksLikeCode = (word: string): boolean => /_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}/.test(word);
 
-export function parseQuery(whole: string): Query {
+export function parseQuery(whole: string): SearchQuery {
   const text = whole.slice(0, MAX_QUERY_CHARS).trim();
   const title = text.split("\n", 1)[0] ?? "";
-  const kinds = new Set(title === text ? kindsAskedFor(text) : []);
-  const [terms, names, places] = [weigh(text, title), namesIn(text, title), namedPlaces(text)];
-  return { text, title, terms, pairs: pairsIn(title), quotes: quotesIn(text, title), names, places, kinds };
+  const kinds = new Set(ASKS_FOR.filter(([, words]) => title === text && words.test(text)).map(([kind]) => kind));
+  const [terms, names] = [weigh(text, title), namesIn(text, title)];
+  return { text, title, terms, pairs: pairsIn(title), quotes: quotesIn(text, title), names, kinds };
 }
-
-const kindsAskedFor = (text: string): Kind[] => ASKS_FOR.filter(([, words]) => words.test(text)).map(([kind]) => kind);
 
 const isTelling = (term: string) => !isStopWord(term) && !/^[a-z\d]$/.test(term);
 
@@ -64,14 +60,8 @@ function weigh(text: string, title: string): Map<string, number> {
   const telling = all.filter(isTelling);
   const inTitle = new Set(title === text ? [] : termsOf(title));
   const inBackticks = new Set(termsOf((title.match(/`[^`]+`/g) ?? []).join(" ")));
-  const inProse = new Set(
-    termsOf(
-      text
-        .split("\n")
-        .filter((line) => line === title || !PASTED.test(line.trimEnd()))
-        .join("\n"),
-    ),
-  );
+  const prose = text.split("\n").filter((line) => line === title || !PASTED.test(line.trimEnd()));
+  const inProse = new Set(prose.flatMap(termsOf));
   const weighted = [...Map.groupBy(telling.length > 0 ? telling : all, (term) => term)].map(([term, { length }]) => {
     const weight = 1 + Math.log(length) + (inTitle.has(term) ? TITLE_WEIGHT : 0) + (inBackticks.has(term) ? 2 : 0);
     return [term, inProse.has(term) ? weight : weight * PASTED_WEIGHT] as const;
@@ -79,7 +69,7 @@ function weigh(text: string, title: string): Map<string, number> {
   return new Map(weighted.sort((a, b) => b[1] - a[1]).slice(0, MAX_TERMS));
 }
 
-function pairsIn(title: string): Query["pairs"] {
+function pairsIn(title: string): SearchQuery["pairs"] {
   const terms = partsOf(title).flatMap(termsOf).filter(isTelling).slice(0, MAX_PAIRS);
   // A stem is the start of its word, but for a final y that became i.
   const [start, rest] = [(term: string) => term.replace(/(?<=..)i$/, ""), "[a-z]{0,4}[ _.-]?"];
@@ -92,10 +82,7 @@ function pairsIn(title: string): Query["pairs"] {
 function quotesIn(text: string, title: string): string[] {
   const lines = text.split("\n").map((line) => line.replace(/^[-+>\s]+|^\w*(Error|Exception): /, "").trim());
   const hyphenated = title.slice(0, 500).match(/-{0,2}[a-z]+(-[a-z]+)+|--[a-z]+/gi) ?? [];
-  const strings = Array.from(
-    text.matchAll(/"([^"\n]{12,200})"|`([^`\n]{12,200})`/g),
-    (match) => match[1] ?? match[2] ?? "",
-  );
+  const strings = (text.match(/"[^"\n]{12,200}"|`[^`\n]{12,200}`/g) ?? []).map((quoted) => quoted.slice(1, -1));
   return [...new Set([...hyphenated, ...strings, ...lines.filter(({ length }) => length >= 20)])].slice(0, MAX_QUOTES);
 }
 
@@ -115,13 +102,9 @@ function namesIn(text: string, title: string): Name[] {
   return [...names.values()];
 }
 
-export function namedPlaces(text: string): Query["places"] {
-  const places = new Map<string, Query["places"][number]>();
-  for (const [all, word = "", line] of text.matchAll(FILE)) {
-    const path = word.replaceAll("\\", "/").replace(/^@?(\.{0,2}\/)*|\.+$/g, "");
-    if (/[./]|^[A-Z]{4}|file$/.test(path) && places.size < MAX_NAMES)
-      places.set(all, { path, line: line ? Number(line) : undefined });
-  }
+/** What may be files or modules, each once. A stack trace's innermost frame comes first. `known` is as for `pathsIn`. */
+export function namedPlaces(text: string, known?: string[]): PathMention[] {
+  const places = [...new Map(pathsIn(text, known).map((each) => [each.written, each])).values()].slice(0, MAX_NAMES);
   // Python prints the innermost frame last.
-  return text.includes('", line ') ? [...places.values()].reverse() : [...places.values()];
+  return text.includes('", line ') ? places.reverse() : places;
 }

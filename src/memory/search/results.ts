@@ -1,10 +1,10 @@
 /** What a search returns, and how it reads. */
 import { capLine } from "../../files/text.ts";
+import type { Lines } from "../../syntax/folds.ts";
+import type { IndexedDefinition } from "../index/database.ts";
 
-export interface Hit {
-  /** The enclosing definition's lines, or those of the match where there is none. */
-  start: number;
-  end: number;
+/** It spans the enclosing definition, or the match itself where there is none. */
+export interface Hit extends Lines {
   symbol?: string;
   lines: { number: number; text: string }[];
 }
@@ -37,6 +37,17 @@ const NOTE_CHARS = 240;
 /** Past this many hits, their headings would be a third of the result, and are cut short. */
 const FEW_HITS = 12;
 
+/** A definition, shown by the line that has its name. Decorators may come before that. */
+export function headLineOf({ name, qualified, start, end }: IndexedDefinition, lines: string[]): Hit {
+  const offset = lines.slice(start - 1, end).findIndex((line) => line.includes(name));
+  const number = start + Math.max(0, offset);
+  return { start, end, symbol: qualified, lines: [{ number, text: lines[number - 1] ?? "" }] };
+}
+
+/** Sorts the highest score first, and equal scores by path. */
+export const byScore = <T extends { path: string; score: number }>(a: T, b: T) =>
+  b.score - a.score || (a.path < b.path ? -1 : 1);
+
 const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 /** The line above a hit. A brief one has only the last name, and is left out above the definition's own first line. */
@@ -48,7 +59,7 @@ function headingOf({ symbol, start, end, lines }: Hit, before: Hit | undefined, 
   return isOwnLine ? [] : [`in ${name}`];
 }
 
-/** The first `most` lines of a file's hits, each run under the name of its definition. Only `fullHeadings` are in full. */
+/** The first `most` lines of a file's hits, each run under the name of its definition. Only the first `fullHeadings` headings are in full. */
 function renderFile({ path, hits }: FileHits, most: number, fullHeadings: number): Rendering & { lines: number } {
   const rows = [path];
   const shown: Rendering["shown"] = [];

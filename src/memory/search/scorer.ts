@@ -6,6 +6,14 @@ export interface Counts {
   length: number;
 }
 
+/** BM25's inverse document frequency: the weight of a term that `holders` of `total` texts hold. */
+export const rarityOf = (holders: number, total: number) => Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
+
+export const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
+
+/** Never 0, so that it is safe to divide by. */
+export const greatest = (values: Iterable<number>) => Iterator.from(values).reduce((a, b) => Math.max(a, b), 1e-9);
+
 /** Scores any text against the weighted terms of one query. */
 export class Scorer {
   readonly #weights: number[];
@@ -18,9 +26,7 @@ export class Scorer {
     this.#slotsOf = memoized((word) => termsOfWord(word).flatMap((term) => this.#slots.get(term) ?? []));
   }
 
-  weightOf(term: string): number {
-    return this.#weights[this.#slots.get(term) ?? -1] ?? 0;
-  }
+  readonly weightOf = (term: string): number => this.#weights[this.#slots.get(term) ?? -1] ?? 0;
 
   count(text: string): Counts {
     const words = text.match(WORD) ?? [];
@@ -29,10 +35,10 @@ export class Scorer {
     return { terms, length: words.length };
   }
 
-  add(sum: Counts, more: Counts): void {
-    for (let slot = 0; slot < sum.terms.length; slot++)
-      sum.terms[slot] = (sum.terms[slot] ?? 0) + (more.terms[slot] ?? 0);
-    sum.length += more.length;
+  add(total: Counts, more: Counts): void {
+    for (let slot = 0; slot < total.terms.length; slot++)
+      total.terms[slot] = (total.terms[slot] ?? 0) + (more.terms[slot] ?? 0);
+    total.length += more.length;
   }
 
   bm25({ terms, length }: Counts, usualLength: number, k = 1.2, b = 0.75): number {
@@ -47,6 +53,6 @@ export class Scorer {
 
   /** The share of the query's weight that a text covers, from 0 to 1. */
   coverage(counts: Counts): number {
-    return this.bm25(counts, 1, 0) / (this.#weights.reduce((sum, weight) => sum + weight, 0) || 1);
+    return this.bm25(counts, 1, 0) / (sum(this.#weights) || 1);
   }
 }

@@ -1,19 +1,18 @@
 /** The one search behind the tool and the command: exact where the query occurs as written, ranked where it describes. */
 import { UserError } from "../../base/user-error.ts";
+import { within } from "../../base/within.ts";
 import { pathFilter } from "../../files/glob.ts";
-import type { ProjectFile } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
-import { within } from "../pace.ts";
 import { partsOf, termsOf } from "../terms.ts";
 import type { Meaning } from "../vectors/meaning.ts";
-import { ownersOf } from "./chunks.ts";
-import { grep, linesOf } from "./grep.ts";
-import { isProse, patternsOf } from "./patterns.ts";
-import { headOf, qualifiedDefinitions } from "./qualified.ts";
+import { ownersOf, type ScoredChunk } from "./chunks.ts";
+import { grep } from "./grep.ts";
+import { isProse } from "./patterns.ts";
 import { MAX_QUERY_CHARS, parseQuery } from "./query.ts";
-import { type Candidate, rank, type ScoredChunk } from "./rank.ts";
-import type { FileHits, Hit, SearchResult } from "./results.ts";
+import { rank } from "./rank.ts";
+import { type FileHits, type Hit, headLineOf, type SearchResult } from "./results.ts";
 import type { Scorer } from "./scorer.ts";
+import type { Candidate } from "./signals.ts";
 
 export interface SearchOptions {
   /** A folder, a file or a glob, relative to the project. */
@@ -25,19 +24,21 @@ export interface SearchOptions {
   patienceMs?: number;
 }
 
-const EXACT_FILES = 60;
 const RANKED_FILES = 6;
 const NEAR_NAMES = 3;
-const LINES_A_HIT = 4;
+const LINES_PER_HIT = 4;
 const PATIENCE_MS = 3000;
 
 /** One name, as in `tax_for`, `def total` or `cart.total()`. One plain word may be a description, as "authentication" is. */
 const ONE_NAME = /^(?![A-Z]?[a-z]+$)(?:(?:class|def|fn|func|function) )?(?:[\w$]+(?:\.|::))*([\w$]+)(?:\(\)?)?$/;
 
+/** `Cart.total` and `Cart::total` name a definition, though its own line spells only `total`. */
+const QUALIFIED = /^[\w$]+((\.|::|#|->)[\w$]+)+[?!]?(\(\))?$/;
+
 const NO_MATCH = "No match. Ignored files and secrets are not searched.";
 const NO_EXACT_MATCH = "No exact match, outside ignored files and secrets. The nearest:";
 
-export async function search(
+export async function searchProject(
   index: WordIndex,
   meaning: Meaning,
   asked: string,
@@ -57,28 +58,21 @@ export async function search(
   if (files.length === 0 && options.path) {
     return { files: [], notes: [`No file to search at ${options.path}. Ignored files and secrets are left out.`] };
   }
-  const isReady = (ms: number) =>
-    within(
-      options.patienceMs ?? ms,
-      index.catchUp().then(() => true),
-    );
+  const caughtUp = () => index.catchUp().then(() => true);
+  const isReady = (ms: number) => within(options.patienceMs ?? ms, caughtUp());
 
-  // A description need not be looked for in files that lack its words. The first and the last may be cut short.
+  // Only files that hold a description's words can match it exactly. Its first and last word may be parts of longer ones.
   const ready = !options.regex && (await isReady(describes ? PATIENCE_MS : 100));
   const terms = ready && describes && text === query.title ? termsOf(text.split(/\s+/).slice(1, -1).join(" ")) : [];
   const suspects = terms.length > 0 ? index.mayHold(terms) : undefined;
-  const exact = await searchExactly(
-    index,
-    files.filter(({ path }) => suspects?.has(path) ?? true),
-    text,
-    options,
-  );
-  if (options.regex) return exact;
+  const searched = files.filter(({ path }) => suspects?.has(path) ?? true);
+  const exact = await grep(index, searched, text, options);
+  if (options.regex) return exact.total ? exact : { ...exact, notes: [NO_MATCH, ...exact.notes] };
   const defining = describes ? [] : await qualifiedDefinitions(index, text, accepts);
   if (defining.length > 0) return withDefinitions(defining, exact, text, options.limit);
   if (exact.files.length > 0 && !describes) return exact;
 
-  const notes = exact.files.length > 0 ? [] : exact.notes.filter((note) => note !== NO_MATCH);
+  const notes = exact.files.length > 0 ? [] : exact.notes;
   if (!(ready || (!describes && (await isReady(PATIENCE_MS)))))
     notes.push(`Ranked from the ${index.done} of ${index.total} new files indexed so far.`);
   const count = options.limit ?? RANKED_FILES;
@@ -110,7 +104,24 @@ export async function search(
   return { files: all, notes, isNear: !describes };
 }
 
-/** Definitions first, then the lines that spell the query. Another letter case is then another thing, such as a variable. */
+/** The first line of each definition that the query names with its owner. */
+async function qualifiedDefinitions(index: WordIndex, query: string, accepts: (path: string) => boolean) {
+  if (!QUALIFIED.test(query)) return [];
+  const parts = query.replace("()", "").split(/\.|::|#|->/);
+  const name = parts.at(-1) ?? "";
+  const fits = ({ qualified }: { qualified: string }) => `.${qualified}`.endsWith(`.${parts.join(".")}`);
+  const defining = index.definitionsNamed(name).filter(fits);
+  const paths = new Set(defining.map(({ path }) => path));
+  const files: FileHits[] = [];
+  for (const path of [...paths].filter(accepts).slice(0, 5)) {
+    const { lines, definitions } = await index.read(path);
+    const hits = definitions.filter(fits).map((each) => headLineOf(each, lines));
+    if (hits.length > 0) files.push({ path, score: 0, hits });
+  }
+  return files;
+}
+
+/** Definitions first, then the lines that spell the query. `cart.total` is no match for `Cart.total`, so those are left out. */
 function withDefinitions(defining: FileHits[], exact: SearchResult, text: string, limit?: number): SearchResult {
   const linesIn = (files: FileHits[]) => files.flatMap(({ hits }) => hits.flatMap(({ lines }) => lines));
   if (!linesIn(exact.files).some((line) => line.text.includes(text))) {
@@ -147,32 +158,8 @@ function nearNames(files: Candidate[], wanted: string): FileHits[] {
   return [...Map.groupBy(best, ({ file }) => file)].map(([{ path, lines }, found]) => ({
     path,
     score: found[0]?.score ?? 0,
-    hits: found.map(({ definition }) => headOf(definition, lines)),
+    hits: found.map(({ definition }) => headLineOf(definition, lines)),
   }));
-}
-
-async function searchExactly(
-  index: WordIndex,
-  files: ProjectFile[],
-  text: string,
-  options: SearchOptions,
-): Promise<SearchResult> {
-  const { pattern, files: matched, notes } = await grep(index, files, text, patternsOf(text, options.regex ?? false));
-  const namesakes = /^\S{0,200}[./]\S{0,200}$/.test(text)
-    ? files.map(({ path }) => path).filter(pathFilter(index.root, `**/${text}`))
-    : [];
-  if (namesakes.length > 0)
-    notes.push(`Files of this name: ${namesakes.slice(0, 20).join(" ")}${namesakes.length > 20 ? " …" : ""}`);
-  if (!pattern) return { files: [], notes: [NO_MATCH, ...notes] };
-  const listed: FileHits[] = [];
-  for (const file of matched.slice(0, options.limit ?? EXACT_FILES))
-    listed.push(await linesOf(index, file, text, pattern));
-  listed.sort((a, b) => b.score - a.score);
-  return {
-    files: listed,
-    total: { lines: matched.reduce((sum, { count }) => sum + count, 0), files: matched.length },
-    notes,
-  };
 }
 
 /** A file's best chunks, each shown by the lines that say most about the query. */
@@ -186,7 +173,7 @@ async function bestHits(index: WordIndex, file: Candidate, scorer: Scorer): Prom
     const owner = owners[first?.number ?? start];
     const more = rest.filter(({ number, score }) => (score > 0 || number === owner?.start) && owners[number] === owner);
     const shown = [...(first ? [first] : []), ...more]
-      .slice(0, LINES_A_HIT)
+      .slice(0, LINES_PER_HIT)
       .map(({ number, text }) => ({ number, text }));
     return {
       start: owner?.start ?? start,

@@ -1,12 +1,29 @@
 /** The evidence that a file is the one wanted. A file's score is the weighted sum of these signals. */
+
+import type { FileKind } from "../files.ts";
+import type { IndexedDefinition } from "../index/database.ts";
 import { termsOf } from "../terms.ts";
+import type { ScoredChunk } from "./chunks.ts";
 import type { NamedDefinition, NamedFile } from "./mentions.ts";
-import type { Query } from "./query.ts";
-import type { Candidate } from "./rank.ts";
-import type { Scorer } from "./scorer.ts";
+import type { SearchQuery } from "./query.ts";
+import { type Counts, type Scorer, sum } from "./scorer.ts";
+
+/** A file that was read for ranking. */
+export interface Candidate {
+  path: string;
+  kind: FileKind;
+  text: string;
+  lines: string[];
+  definitions: IndexedDefinition[];
+  counts: Counts;
+  nearness: Map<number, number>;
+  /** Best first. A score is 1 for the best words of any source file, and up to half as much again for meaning. */
+  chunks: ScoredChunk[];
+  score: number;
+}
 
 export interface Evidence {
-  query: Query;
+  query: SearchQuery;
   scorer: Scorer;
   namedFiles: NamedFile[];
   namedDefinitions: NamedDefinition[];
@@ -15,16 +32,16 @@ export interface Evidence {
 interface Signal {
   weight: number;
   /** Whether it has no natural scale, and is divided by the best candidate's value. */
-  relative: boolean;
+  relative?: true;
   measure(file: Candidate, evidence: Evidence): number;
 }
 
-/** The best few count, each less than the one before. */
+/** The sum of the highest `count` scores, each weighted less than the one before. */
 export const pooled = (scores: number[], count = 3, decay = 0.5): number =>
   scores
     .toSorted((a, b) => b - a)
     .slice(0, count)
-    .reduce((sum, score, i) => sum + score * decay ** i, 0);
+    .reduce((total, score, i) => total + score * decay ** i, 0);
 
 const share = <T>(items: T[], test: (item: T) => boolean) => items.filter(test).length / (items.length || 1);
 
@@ -44,7 +61,7 @@ export function namesScore(path: string, named: NamedDefinition[]): number {
   return pooled([...own.values()].map((same) => Math.max(...same.map(surety))));
 }
 
-export const SIGNALS = {
+export const RANKING_SIGNALS: Record<string, Signal> = {
   /** Its best definitions, by words and by meaning. */
   chunks: { weight: 2.8, relative: true, measure: ({ chunks }) => pooled(chunks.map(({ score }) => score)) },
   /** Its words as a whole. */
@@ -56,7 +73,6 @@ export const SIGNALS = {
   /** How much of its path the query holds. */
   address: {
     weight: 1.2,
-    relative: false,
     measure: ({ path }, { query }) =>
       share([...new Set(termsOf(path.replace(/\.\w+$/, "")))], (term) =>
         query.terms.keys().some((asked) => isAkin(term, asked)),
@@ -67,16 +83,11 @@ export const SIGNALS = {
     weight: 1,
     relative: true,
     measure: ({ text }, { query, scorer }) =>
-      query.pairs.reduce(
-        (sum, { terms, regex }) =>
-          sum + (regex.test(text) ? Math.min(...terms.map((term) => scorer.weightOf(term))) : 0),
-        0,
-      ),
+      sum(query.pairs.map(({ terms, regex }) => (regex.test(text) ? Math.min(...terms.map(scorer.weightOf)) : 0))),
   },
   /** Lines, flags and header names that the query quotes from it. */
   quotes: {
     weight: 0.7,
-    relative: false,
     measure: ({ text }, { query }) => Math.log(1 + query.quotes.filter((quote) => text.includes(quote)).length),
   },
   names: {
@@ -87,7 +98,6 @@ export const SIGNALS = {
   /** The query names it, and doubly so as the innermost frame of a stack trace. */
   named: {
     weight: 1.2,
-    relative: false,
     measure: ({ path }, { namedFiles }) =>
       Math.max(0, ...namedFiles.filter((each) => each.path === path).map(({ rivals }) => 1 / rivals)) +
       Number(namedFiles.find(({ line }) => line)?.path === path),
@@ -95,7 +105,6 @@ export const SIGNALS = {
   /** Behaviour lives in code that decides, more than in code that declares. */
   logic: {
     weight: 1.7,
-    relative: false,
     measure: ({ text, lines }) => Math.min(0.6, (5 * (text.match(/^[ \t]*if\b/gm)?.length ?? 0)) / (20 + lines.length)),
   },
-} satisfies Record<string, Signal>;
+};

@@ -55,9 +55,7 @@ function endpointEmbedder(baseUrl: string, settings: Settings, root: string): Em
           if (error instanceof UserError) throw error;
           throw new UserError(`${url} failed (${messageOf(error)}). Check that server, and embedding_base_url.`);
         });
-      const { data } = (answer ?? {}) as {
-        data?: { index: number; embedding: number[] }[];
-      };
+      const { data } = (answer ?? {}) as { data?: { index: number; embedding: number[] }[] };
       const vectors = (Array.isArray(data) ? data : [])
         .sort((a, b) => a.index - b.index)
         .map(({ embedding }) => Float32Array.from(embedding ?? []));

@@ -6,7 +6,7 @@ import { ONNX } from "@xenova/transformers/src/backends/onnx.js";
 import { PreTrainedTokenizer } from "@xenova/transformers/src/tokenizers.js";
 import { memoryFile } from "../../../wasm/memory-file.ts";
 import { messageOf } from "../../base/user-error.ts";
-import type { Answer, Job, ModelFiles } from "./local-embedder.ts";
+import type { EmbeddingAnswer, EmbeddingJob, ModelFiles } from "./local-embedder.ts";
 
 const MAX_TOKENS = 128;
 
@@ -44,14 +44,14 @@ async function embed({ session, tokenizer }: Awaited<ReturnType<typeof load>>, t
   return sum;
 }
 
-process.on("message", async ({ id, files, texts }: Job) => {
+process.on("message", async ({ id, files, texts }: EmbeddingJob) => {
   const isBulk = texts.length > 8;
   try {
     loaded ??= load(files, isBulk);
     const vectors: Float32Array[] = [];
     for (const text of texts) vectors.push(await embed(await loaded, text));
-    process.send?.({ id, vectors } satisfies Answer);
+    process.send?.({ id, vectors } satisfies EmbeddingAnswer);
   } catch (error) {
-    process.send?.({ id, fault: messageOf(error) } satisfies Answer);
+    process.send?.({ id, fault: messageOf(error) } satisfies EmbeddingAnswer);
   }
 });

@@ -1,18 +1,17 @@
 /** Embeds with an ONNX model in a child process, which starts on first use and ends when it has been idle for a while. */
-import type { Embedder } from "./embedder.ts";
 
 export interface ModelFiles {
   model: string;
   tokenizer: string;
 }
 
-export interface Job {
+export interface EmbeddingJob {
   id: number;
   files: ModelFiles;
   texts: string[];
 }
 
-export interface Answer {
+export interface EmbeddingAnswer {
   id: number;
   vectors?: Float32Array[];
   fault?: string;
@@ -23,8 +22,8 @@ const IDLE_MS = 20_000;
 /** Given this argument, the executable is the embedding process. */
 export const EMBEDDING_ARGUMENT = "--embedding-process";
 
-export class LocalEmbedder implements Embedder {
-  readonly #waiting = new Map<number, (answer: Omit<Answer, "id">) => void>();
+export class LocalEmbedder {
+  readonly #waiting = new Map<number, (answer: EmbeddingAnswer) => void>();
   #child: Bun.Subprocess | undefined;
   #idle: Timer | undefined;
   #jobs = 0;
@@ -39,8 +38,8 @@ export class LocalEmbedder implements Embedder {
     clearTimeout(this.#idle);
     const id = this.#jobs++;
     this.#child ??= this.#spawn();
-    this.#child.send({ id, files: this.files, texts } satisfies Job);
-    const { vectors, fault } = await new Promise<Omit<Answer, "id">>((resolve) => this.#waiting.set(id, resolve));
+    this.#child.send({ id, files: this.files, texts } satisfies EmbeddingJob);
+    const { vectors, fault } = await new Promise<EmbeddingAnswer>((resolve) => this.#waiting.set(id, resolve));
     this.#waiting.delete(id);
     if (this.#waiting.size === 0) this.#idle = setTimeout(() => this.close(), IDLE_MS).unref();
     if (!vectors) throw new Error(fault);
@@ -53,12 +52,10 @@ export class LocalEmbedder implements Embedder {
       cwd: "/",
       env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
       stdio: ["ignore", "ignore", "pipe"],
-      ipc: (answer: Answer) => this.#waiting.get(answer.id)?.(answer),
+      ipc: (answer: EmbeddingAnswer) => this.#waiting.get(answer.id)?.(answer),
       onExit: async () => {
-        const cause =
-          /^(?:\w*error|panic): (.*)/im.exec(await new Response(child.stderr).text())?.[1] ??
-          child.signalCode ??
-          "no message";
+        const said = /^(?:\w*error|panic): (.*)/im.exec(await new Response(child.stderr).text())?.[1];
+        const cause = said ?? child.signalCode ?? "no message";
         if (this.#child === child) this.close(`the embedding process ended (${cause}).`);
       },
     });
@@ -70,6 +67,6 @@ export class LocalEmbedder implements Embedder {
     clearTimeout(this.#idle);
     this.#child?.kill("SIGKILL");
     this.#child = undefined;
-    for (const answer of this.#waiting.values()) answer({ fault });
+    for (const [id, answer] of this.#waiting) answer({ id, fault });
   }
 }

@@ -1,11 +1,11 @@
-/** Search by meaning, as an extra that may be absent: nothing loads until it is needed, and a fault only leaves a note. */
+/** Search by meaning, as an extra that may be absent: nothing loads until it is needed, and after a fault search goes by words. */
 import type { Database } from "bun:sqlite";
 import { availableParallelism } from "node:os";
 import { messageOf } from "../../base/user-error.ts";
+import { within } from "../../base/within.ts";
 import type { Settings } from "../../config/settings.ts";
 import { isDamage } from "../index/database.ts";
-import { within } from "../pace.ts";
-import type { Query } from "../search/query.ts";
+import type { SearchQuery } from "../search/query.ts";
 import type { Nearness } from "../search/rank.ts";
 import { embedderFor } from "./embedder.ts";
 import { VectorIndex } from "./vector-index.ts";
@@ -28,36 +28,32 @@ export class Meaning {
 
   get fault(): string | undefined {
     const refused = [...(this.vectors?.refused.values() ?? [])];
-    return (
-      this.#fault ??
-      (refused.length > 0 ? `The embedding model refused ${refused.length} of the texts: ${refused[0]}` : undefined)
-    );
+    if (this.#fault || refused.length === 0) return this.#fault;
+    return `The embedding model refused ${refused.length} of the texts: ${refused[0]}`;
   }
 
   get isWorthLoading(): boolean {
-    return (
-      this.vectors?.embedder.isWarm || this.db.query("select 1 from cards limit 1 offset ?").get(LARGE_PROJECT) !== null
-    );
+    return this.vectors?.embedder.isWarm || this.#hasOver(LARGE_PROJECT, "cards");
   }
 
-  get hasVectors(): boolean {
-    return this.db.query("select 1 from vectors limit 1").get() !== null;
+  #hasOver(count: number, table: "cards" | "vectors"): boolean {
+    return this.db.query(`select 1 from ${table} limit 1 offset ?`).get(count) !== null;
   }
 
   /** Embeds whatever is new, or everything if the model has changed. It takes a second core once `spareCore` resolves. */
   async catchUp(spareCore?: Promise<void>): Promise<void> {
     await this.#try(async (vectors) => {
-      if (this.hasVectors) await vectors.embedQuery();
+      if (this.#hasOver(0, "vectors")) await vectors.embedQuery();
       const helper = embedderFor(this.settings, this.root);
       const free = availableParallelism() > 1 ? spareCore?.then(() => helper) : undefined;
-      free?.catch(() => {}); // Whoever gave `spareCore` hears of its failure.
+      free?.catch(() => {}); // The caller awaits `spareCore` too, and reports its failure.
       await vectors.catchUp(free).finally(() => helper.close());
     });
   }
 
   /** Starts to embed the query at once. Call the result when the word index is ready. */
-  ask(query: Query): () => Promise<Nearness | undefined> {
-    const embedding = this.hasVectors ? this.#try((vectors) => vectors.embedQuery(query)) : undefined;
+  ask(query: SearchQuery): () => Promise<Nearness | undefined> {
+    const embedding = this.#hasOver(0, "vectors") ? this.#try((vectors) => vectors.embedQuery(query)) : undefined;
     embedding?.catch(() => {}); // Thrown again below, if the answer is still wanted.
     const answer = async () => {
       const vector = await embedding;

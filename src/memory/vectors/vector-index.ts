@@ -3,12 +3,13 @@ import type { Database } from "bun:sqlite";
 import { loadSqliteVec } from "../../../wasm/sqlite-vec.ts";
 import { messageOf } from "../../base/user-error.ts";
 import { numberFrom } from "../../config/sqlite.ts";
-import type { Query } from "../search/query.ts";
+import type { SearchQuery } from "../search/query.ts";
 import type { Nearness } from "../search/rank.ts";
 import { partsOf } from "../terms.ts";
 import type { Embedder } from "./embedder.ts";
 
 interface Card {
+  row: number;
   hash: number;
   text: string;
 }
@@ -81,9 +82,9 @@ export class VectorIndex {
     }
   }
 
-  #missing(most: number, afterRow = 0): (Card & { row: number })[] {
+  #missing(most: number, afterRow = 0): Card[] {
     return this.db
-      .query<Card & { row: number }, [number, string, number]>(
+      .query<Card, [number, string, number]>(
         `select rowid as row, hash, text ${MISSING} and rowid > ? and hash not in (select value from json_each(?)) order by rowid limit ?`,
       )
       .all(afterRow, JSON.stringify([...this.refused.keys()]), most);
@@ -103,40 +104,39 @@ export class VectorIndex {
       await this.#embedCards(unique.slice(0, unique.length >> 1), embedder);
       return this.#embedCards(unique.slice(unique.length >> 1), embedder);
     }
-    this.signal.throwIfAborted();
     const [probe, ...vectors] = answer.map(quantize);
-    const insert = this.db.query("insert or replace into vectors values (?, ?)");
-    this.db
-      .transaction(() => {
-        this.#adopt(probe);
-        unique.forEach(({ hash }, i) => void insert.run(hash, vectors[i] ?? null));
-      })
-      .immediate();
+    this.#store(probe, unique, vectors);
   }
 
-  /** Drops the stored vectors if they came from another model than the one that gave this probe. */
-  #adopt(probe: Int8Array = new Int8Array()): void {
+  /** Stores the cards' vectors. The old ones are dropped first if they came from another model than this probe did. */
+  #store(probe: Int8Array = new Int8Array(), cards: Card[] = [], vectors: Int8Array[] = []): void {
+    this.signal.throwIfAborted();
     const same = `select 1 from probe where case when length(vector) = length(?1) then vec_distance_cosine(vec_int8(vector), vec_int8(?1)) < ${SAME_MODEL} end`;
-    if (this.db.query(same).get(probe)) return;
-    this.db.run("delete from vectors; delete from probe");
-    this.db.query("insert into probe values (?)").run(probe);
+    const insert = this.db.query("insert or replace into vectors values (?, ?)");
+    const write = this.db.transaction(() => {
+      if (!this.db.query(same).get(probe)) {
+        this.db.run("delete from vectors; delete from probe");
+        this.db.query("insert into probe values (?)").run(probe);
+      }
+      for (const [i, { hash }] of cards.entries()) insert.run(hash, vectors[i] ?? null);
+    });
+    write.immediate();
   }
 
   /** The query's vector: that of its first line and that of the whole, in equal parts. With no query, only checks the model. */
-  async embedQuery(query?: Query): Promise<Int8Array> {
+  async embedQuery(query?: SearchQuery): Promise<Int8Array> {
     const texts = [...new Set(query ? [query.title, query.text] : [])].map(
       (text) => partsOf((this.embedder.mask?.(text) ?? text).slice(0, 700)).join(" ") || "?",
     );
     const [probe = new Float32Array(), ...vectors] = await this.embedder.embed([PROBE, ...texts]);
-    this.signal.throwIfAborted();
-    this.db.transaction(() => this.#adopt(quantize(probe))).immediate();
+    this.#store(quantize(probe));
     const lengths = vectors.map((vector) => Math.hypot(...vector));
     return quantize(
       probe.map((_, i) => vectors.reduce((sum, vector, n) => sum + (vector[i] ?? 0) / (lengths[n] ?? 1), 0)),
     );
   }
 
-  /** Undefined while so many cards lack a vector that the others would have an unfair lead. */
+  /** Undefined while so many cards lack a vector that the others would rank too high. */
   async nearest(vector: Int8Array): Promise<Nearness | undefined> {
     const cards = numberFrom(this.db, "select count(*) from cards");
     const missing = this.#missing(Math.ceil(TOP_UP + 1 + cards / 10));
@@ -153,7 +153,7 @@ export class VectorIndex {
     const floor = rows.at(-1)?.[2] ?? 0;
     const nearness: Nearness = new Map();
     for (const [path, start, similarity] of rows) {
-      nearness.set(path, (nearness.get(path) ?? new Map()).set(start, similarity - floor));
+      nearness.getOrInsert(path, new Map()).set(start, similarity - floor);
     }
     return nearness;
   }

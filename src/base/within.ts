@@ -1,4 +1,4 @@
-/** Waits for background work, keeping the process alive. Gives undefined if `ms` pass first; the work goes on. */
+/** Waits for work, and keeps the process alive meanwhile. Gives undefined if `ms` pass first; the work goes on. */
 export async function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
   const { promise: late, resolve } = Promise.withResolvers<undefined>();
   const timer = setTimeout(resolve, Math.min(ms, 2 ** 31 - 1));
@@ -8,6 +8,3 @@ export async function within<T>(ms: number, work: Promise<T>): Promise<T | undef
     clearTimeout(timer);
   }
 }
-
-/** Waits for background work to its end, keeping the process alive. */
-export const awake = <T>(work: Promise<T>) => within(Infinity, work) as Promise<T>;
