@@ -1,6 +1,7 @@
 /** An attempt's first prompt: the likely code and what the checks say, which often spares the model a turn of looking. */
+
+import { within } from "../../base/within.ts";
 import { clip, shareOf } from "../../context/budget.ts";
-import { within } from "../../memory/pace.ts";
 import { changedPaths } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import { isOpen, type StepState } from "../../task/state.ts";
