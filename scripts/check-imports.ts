@@ -25,31 +25,27 @@ const folderOf = (path: string) => LAYERS.flat().find((folder) => path.startsWit
 const rankOf = (path: string) => LAYERS.findIndex((row) => row.includes(folderOf(path) ?? ""));
 
 const faults: string[] = [];
-/** What each file loads at run time. Imports of types are held to the layers, and cannot form a cycle. */
-const loads = new Map<string, string[]>();
+/** What each file imports, types and imports on demand included. */
+const imports = new Map<string, Set<string>>();
 
 for (const file of new Bun.Glob("{src,views,wasm}/**/*.{ts,tsx}").scanSync()) {
   const source = await Bun.file(file).text();
-  const resolve = (path: string) => join(dirname(file), path);
+  const paths = source.matchAll(/(?:from |import\(|import )"(\.[^"]+\.tsx?)"/g);
+  const targets = new Set(paths.map(([, path = ""]) => join(dirname(file), path)));
+  imports.set(file, targets);
   if (rankOf(file) < 0) faults.push(`${file} is in no layer`);
-  for (const [, path = ""] of source.matchAll(/(?:from |import\(|import )"(\.[^"]+\.tsx?)"/g)) {
-    const target = resolve(path);
+  for (const target of targets) {
     if (folderOf(target) !== folderOf(file) && rankOf(target) <= rankOf(file)) faults.push(`${file} imports ${target}`);
   }
-  const statements = source.matchAll(/^(?:import|export) (?!type )[^;]*?from "(\.[^"]+)"/gm);
-  loads.set(
-    file,
-    Array.from(statements, ([, path = ""]) => resolve(path)),
-  );
 }
 
 const cleared = new Set<string>();
 function visit(file: string, trail: string[]): void {
   if (trail.includes(file)) faults.push(`cycle: ${[...trail.slice(trail.indexOf(file)), file].join(" → ")}`);
-  else if (!cleared.has(file)) for (const next of loads.get(file) ?? []) visit(next, [...trail, file]);
+  else if (!cleared.has(file)) for (const next of imports.get(file) ?? []) visit(next, [...trail, file]);
   cleared.add(file);
 }
-for (const file of loads.keys()) visit(file, []);
+for (const file of imports.keys()) visit(file, []);
 
-console.log(faults.length > 0 ? faults.join("\n") : `Imports point one way in ${loads.size} files.`);
+console.log(faults.length > 0 ? faults.join("\n") : `Imports point one way in ${imports.size} files.`);
 process.exit(faults.length > 0 ? 1 : 0);

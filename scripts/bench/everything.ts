@@ -37,7 +37,7 @@ for (const [name, times] of [...bench.figures].sort(([a], [b]) => a.localeCompar
 
 const timed = new Set(bench.figures.keys().map((name) => name.split(/[ ,?]/, 2).join(" ")));
 const untimed = [
-  ...Object.keys(COMMANDS).map((name) => `loa ${name}`),
+  ...COMMANDS.keys().map((name) => `loa ${name}`),
   ...toolsOf({ mcp: "configured" }).map(({ name }) => `tool ${name}`),
   ...SCREENS.keys().map((name) => `page /${name}`),
 ].filter((name) => !timed.has(name));

@@ -1,62 +1,62 @@
-import { UserError } from "../base/user-error.ts";
+/** What a command declares, what it is given, and how it ends. */
 import type { LoadedSettings } from "../config/settings.ts";
 
-export interface Flag {
+export interface CliFlag {
   description: string;
   /** The value's name in the help, as in `--check CMD`. A flag with none is a switch. */
   value?: string;
-  /** The values that a shell offers. */
+  /** The only values that it takes. */
   choices?: readonly string[];
+  /** Its value is a whole number from 1. */
+  isNumber?: true;
   multiple?: true;
   short?: string;
 }
 
-type ValueOf<F extends Flag> = F extends { multiple: true } ? string[] : F extends { value: string } ? string : boolean;
+type ValueOf<F extends CliFlag> = F extends { value: string } ? GivenValue<F> : boolean;
+type GivenValue<F> = F extends { multiple: true } ? string[] : F extends { isNumber: true } ? number : ChoiceOf<F>;
+type ChoiceOf<F> = F extends { choices: readonly (infer Choice)[] } ? Choice : string;
 
-export interface Invocation<Flags extends Record<string, Flag> = Record<string, Flag>> extends LoadedSettings {
+export interface Invocation<Flags extends Record<string, CliFlag> = Record<string, CliFlag>> extends LoadedSettings {
   /** The project's real path. */
   root: string;
   args: string[];
   flags: { [Name in keyof Flags]?: ValueOf<Flags[Name]> };
   /** The settings that were given as flags. */
   overrides: Record<string, string>;
+  /** All of Loa's commands, by name. */
+  commands: CommandTable;
 }
 
-/** An exit status. None is 0. */
+/** An exit status. Returning nothing means 0. */
 // biome-ignore lint/suspicious/noConfusingVoidType: most commands have none to return
 export type Exit = number | void;
 
-export interface Command<Flags extends Record<string, Flag> = Record<string, Flag>> {
+export interface CliCommand<Flags extends Record<string, CliFlag> = Record<string, CliFlag>> {
   /** What follows `loa`, as in "undo [TASK]". */
   usage: string;
-  maxArgs: number;
-  flags: Flags;
+  /** How many arguments it takes, if any. A shell offers `verbs` for the first, and the tasks if it can be one. */
+  args?: { most: number; verbs?: string[]; isTask?: true };
+  flags?: Flags;
   /** More help: the forms that it takes, and examples. */
   help?: string;
-  /** The words that a shell offers after its name. */
-  verbs?: string[];
   /** It is given the defaults, so that a bad setting cannot block it. */
   ignoresSettings?: true;
   run(invocation: Invocation<Flags>): Exit | Promise<Exit>;
 }
 
-export const defineCommand = <const Flags extends Record<string, Flag>>(command: Command<Flags>): Command<Flags> =>
-  command;
+export type CommandTable = Map<string, { summary: string; load(): Promise<CliCommand> }>;
+
+export const defineCommand = <const Flags extends Record<string, CliFlag>>(
+  command: CliCommand<Flags>,
+): CliCommand<Flags> => command;
 
 export const EXIT = { done: 0, notDone: 1, usage: 2, waiting: 3 } as const;
 
-export function oneOf<const Value extends string>(
-  flag: string,
-  given: string | undefined,
-  values: readonly Value[],
-): Value | undefined {
-  const found = values.find((value) => value === given);
-  if (given === undefined || found) return found;
-  throw new UserError(`--${flag} is one of ${values.join(", ")}, not "${given}".`);
-}
+/** The signals that ask Loa to end. */
+export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-export function wholeNumber(flag: string, given: string | undefined): number | undefined {
-  if (given === undefined) return undefined;
-  if (/^[1-9]\d*$/.test(given)) return Number(given);
-  throw new UserError(`--${flag} takes a whole number from 1, not "${given}".`);
-}
+export const whenSignalled = (): Promise<unknown> =>
+  new Promise((resolve) => {
+    for (const signal of STOP_SIGNALS) process.once(signal, resolve);
+  });

@@ -6,8 +6,7 @@ import type { TaskLog } from "../engine/task-log.ts";
 import type { Endpoint } from "../model/endpoint.ts";
 import { resultOf, statusOf } from "../task/report.ts";
 import type { Task } from "../task/state.ts";
-import { EXIT } from "./command.ts";
-import { SIGNALS } from "./signals.ts";
+import { EXIT, STOP_SIGNALS } from "./command.ts";
 import { painter, printJson, write } from "./terminal/output.ts";
 
 export const DRIVE_FLAGS = {
@@ -24,7 +23,7 @@ export async function drive(project: Project, log: TaskLog, endpoint: Endpoint, 
   const stop = new AbortController();
   // A second Ctrl-C leaves at once. The journal is as safe then as after a crash.
   const onSignal = () => (stop.signal.aborted ? process.exit(EXIT.notDone) : stop.abort());
-  for (const signal of SIGNALS) process.on(signal, onSignal);
+  for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
   try {
     using frontEnd = json
       ? jsonFrontEnd(project, log, yes)
@@ -34,7 +33,7 @@ export async function drive(project: Project, log: TaskLog, endpoint: Endpoint, 
     if (json) printJson(resultOf(log.task));
     throw error;
   } finally {
-    for (const signal of SIGNALS) process.off(signal, onSignal);
+    for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
   }
   return report(project, log.task, json);
 }

@@ -1,5 +1,5 @@
 import { COMMON_FLAGS, SETTING_FLAGS } from "./arguments.ts";
-import type { Command, Flag } from "./command.ts";
+import type { CliCommand, CliFlag } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 
 function table(rows: [string, string][]): string {
@@ -7,7 +7,7 @@ function table(rows: [string, string][]): string {
   return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join("\n");
 }
 
-const flagTable = (flags: Record<string, Flag>) =>
+const flagTable = (flags: Record<string, CliFlag>) =>
   table(
     Object.entries(flags).map(([name, { short, value, description }]) => [
       `${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}`,
@@ -21,7 +21,7 @@ export const generalHelp = (): string => `Loa is a coding agent for your own mod
   loa run "Fix the rounding in cart.py" --check "pytest -q"
 
 Commands (\`loa COMMAND --help\` says more):
-${table(Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary]))}
+${table([...COMMANDS].map(([name, { summary }]) => [name, summary]))}
 
 Flags:
 ${flagTable(COMMON_FLAGS)}
@@ -31,5 +31,5 @@ ${flagTable(SETTING_FLAGS)}
 
 Exit status: 0 done, 1 not done, 2 usage, settings or endpoint, 3 waiting for a person.`;
 
-export const commandHelp = (summary: string, { usage, flags, help }: Command): string =>
+export const commandHelp = (summary: string, { usage, flags, help }: CliCommand): string =>
   [`${summary}.`, `  loa ${usage}`, flagTable({ ...flags, ...COMMON_FLAGS }), help].filter(Boolean).join("\n\n");

@@ -6,7 +6,7 @@ import { DISK_FULL, isDiskFull, messageOf, UserError } from "../base/user-error.
 import { defaultSettings, loadSettings } from "../config/settings.ts";
 import { firstWord, PAGE_FLAGS, parseCommandLine, SETTING_FLAGS, SHARED_FLAGS } from "./arguments.ts";
 import { EXIT, type Exit, type Invocation } from "./command.ts";
-import { COMMANDS, commandNamed } from "./commands.ts";
+import { COMMANDS } from "./commands.ts";
 import { commandHelp, generalHelp } from "./help.ts";
 import { print, warn } from "./terminal/output.ts";
 
@@ -14,17 +14,18 @@ async function main(argv: string[]): Promise<Exit> {
   const at = firstWord(argv, SHARED_FLAGS) ?? -1;
   const [name, rest] = [argv[at], argv.filter((_, index) => index !== at)];
   if (name === "help") return main([...rest, "--help"]);
-  const entry = commandNamed(name);
+  const entry = COMMANDS.get(name ?? "");
   if (!entry) return withoutCommand(argv);
 
-  const { command } = await entry.load();
+  const command = await entry.load();
   const helpLine = `See \`loa ${name} --help\`.`;
   const { words, values } = parseCommandLine(rest, { ...SHARED_FLAGS, ...command.flags }, helpLine);
   if (values.version) return print(`loa ${version}`);
   if (values.help) return print(commandHelp(entry.summary, command));
-  if (words.length > command.maxArgs) {
+  const extra = words[command.args?.most ?? 0];
+  if (extra !== undefined) {
     throw new UserError(
-      `"${words[command.maxArgs]}" is one word too many for: loa ${command.usage}. Put quotes around text. ${helpLine}`,
+      `"${extra}" is one word too many for: loa ${command.usage}. Put quotes around text. ${helpLine}`,
     );
   }
 
@@ -34,7 +35,8 @@ async function main(argv: string[]): Promise<Exit> {
   const overrides = Object.fromEntries(given.map(([flag, value]) => [flag, String(value)]));
   const loaded = command.ignoresSettings ? defaultSettings() : loadSettings(root, overrides);
   if (name !== "trust") loaded.warnings.forEach(warn);
-  return command.run({ ...loaded, root, overrides, args: words, flags: values as Invocation["flags"] });
+  const flags = values as Invocation["flags"];
+  return command.run({ ...loaded, root, overrides, args: words, flags, commands: COMMANDS });
 }
 
 /** `loa [DIR]` is short for `loa serve [DIR]`. A word that is no folder is taken for a mistyped command. */
@@ -43,7 +45,7 @@ function withoutCommand(argv: string[]): Promise<Exit> | undefined {
   const flags = { ...SHARED_FLAGS, ...PAGE_FLAGS };
   const word = args[firstWord(args, flags) ?? -1];
   if (word !== undefined && !word.includes("/") && !isFolder(word)) {
-    const near = didYouMean(word, Object.keys(COMMANDS));
+    const near = didYouMean(word, [...COMMANDS.keys()]);
     throw new UserError(`There is no command "${word}".${near} See \`loa --help\`.`);
   }
   const { values } = parseCommandLine(args, flags, "See `loa --help`.");

@@ -9,10 +9,10 @@ import { listTasks, liveStatus, NO_TASKS, openTask } from "../engine/tasks.ts";
 import { foldersAbove } from "../files/paths.ts";
 import type { Invocation } from "./command.ts";
 
-type Place = Pick<Invocation, "root" | "settings">;
+export type ProjectLocation = Pick<Invocation, "root" | "settings">;
 
 /** A project that has tasks, to read. */
-export function projectToShow({ root, settings }: Place): Project {
+export function projectToShow({ root, settings }: ProjectLocation): Project {
   const project = Project.view(root, settings);
   if (project) return project;
   throw new UserError(noTasksIn(root));
@@ -26,9 +26,9 @@ export function noTasksIn(root: string): string {
 }
 
 /** A project that has tasks, to act on. Its `.loa/` must be trusted. */
-export function projectToChange(place: Place): Project {
-  const project = projectToShow(place);
-  if (project.readonly) claimStore(place.root);
+export function projectToChange(location: ProjectLocation): Project {
+  const project = projectToShow(location);
+  if (project.readonly) claimStore(location.root);
   return project;
 }
 

@@ -1,4 +1,4 @@
-import type { NarrowQuestion, Question, TaskEvent } from "./events.ts";
+import type { NarrowQuestion, Question, RequestSent, TaskEvent } from "./events.ts";
 import { headlineOf } from "./older-records.ts";
 
 /** The first line of a text, cut to a length that suits a list. */
@@ -35,6 +35,9 @@ export function describeNarrow(question: NarrowQuestion): string {
   if (question.form === "file") return `asked for ${question.path}`;
   return `asked for ${{ fix: "the mended function", write: "the code", replacement: "the text to replace" }[question.form]}`;
 }
+
+export const describeRequest = ({ params, role }: RequestSent, number?: number): string =>
+  `Request ${number ? `${number} ` : ""}to ${params.model} (${role})`;
 
 /** The step that an event belongs to, if any. */
 export function stepOf(event: TaskEvent): string | undefined {
@@ -116,7 +119,7 @@ export function describeEvent(event: TaskEvent): string {
         ? "The model takes tools as text"
         : `The request was too large${event.window ? `; the window is now ${event.window}` : ""}`;
     case "request":
-      return `Request to ${event.params.model} (${event.role})`;
+      return describeRequest(event);
     case "reply": {
       const { text, calls, usage, ms, recalled } = event.reply;
       const said = [headline(text, 80), calls.map(({ name }) => name).join(", ")].filter(Boolean).join(" · ");

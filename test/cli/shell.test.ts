@@ -60,8 +60,8 @@ for (const [name, { argv, load }] of Object.entries(SHELLS)) {
 test("each command has examples, which use only flags that it has", async () => {
   using shop = makeProject();
   const settings = (await shop.loa(["--help"])).stdout.match(/(?<=^ +(-\w, )?)--[a-z-]+/gm);
-  for (const [name, { load }] of Object.entries(COMMANDS)) {
-    const { help = "", flags } = (await load()).command;
+  for (const [name, { load }] of COMMANDS) {
+    const { help = "", flags = {} } = await load();
     expect([name, help]).toEqual([name, expect.stringContaining("Example")]);
     const used = (help.match(new RegExp(`  loa ${name} [^|\`\\n]*`, "g")) ?? []).join(" ").match(/--[a-z-]+/g) ?? [];
     expect(used.filter((flag) => !(flag.slice(2) in flags || settings.includes(flag)))).toEqual([]);

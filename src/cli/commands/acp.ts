@@ -1,14 +1,11 @@
 import { Writable } from "node:stream";
 import { ndJsonStream } from "@agentclientprotocol/sdk";
 import { serveAcp } from "../../acp/agent.ts";
-import { defineCommand } from "../command.ts";
+import { defineCommand, whenSignalled } from "../command.ts";
 import { connect } from "../connect.ts";
-import { whenSignalled } from "../signals.ts";
 
-export const command = defineCommand({
+export const acpCommand = defineCommand({
   usage: "acp",
-  maxArgs: 0,
-  flags: {},
   ignoresSettings: true,
   help: `It speaks the Agent Client Protocol on standard input and output. The editor starts it, and names the project.
 

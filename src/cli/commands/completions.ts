@@ -1,6 +1,13 @@
+/** Completion scripts for shells, and their suggestions, which derive from what the commands declare. */
+
+import { resolve } from "node:path";
 import { UserError } from "../../base/user-error.ts";
-import { defineCommand } from "../command.ts";
-import { suggest } from "../suggest.ts";
+import { KEY_NAMES, KEYS, keyNamed } from "../../config/settings.ts";
+import { Project } from "../../engine/project.ts";
+import { listTasks } from "../../engine/tasks.ts";
+import { headline } from "../../task/describe.ts";
+import { firstWord, PAGE_FLAGS, SHARED_FLAGS } from "../arguments.ts";
+import { type CliFlag, type CommandTable, defineCommand, type Invocation } from "../command.ts";
 import { print } from "../terminal/output.ts";
 
 /** Each passes the line to `loa completions --suggest`, which answers with lines of a word, a tab and a description. */
@@ -35,25 +42,75 @@ end
 complete -c loa -f -a '(__loa_suggest)'`,
 };
 
-export const command = defineCommand({
+export const completionsCommand = defineCommand({
   usage: "completions bash | zsh | fish",
-  maxArgs: Infinity,
+  args: { most: Infinity, verbs: ["bash", "zsh", "fish"] },
   flags: { suggest: { description: "Print what may follow the words after --, as the scripts ask" } },
   ignoresSettings: true,
-  verbs: ["bash", "zsh", "fish"],
   help: `Make the folder first, if it does not exist.
 
 Examples:
   loa completions bash > ~/.local/share/bash-completion/completions/loa
   loa completions zsh > ~/.zfunc/_loa           with ~/.zfunc in fpath
   loa completions fish > ~/.config/fish/completions/loa.fish`,
-  async run({ root, settings, args, flags }) {
-    if (flags.suggest) {
-      for (const [word, about] of await suggest(args, root, settings)) print(about ? `${word}\t${about}` : word);
+  async run(invocation) {
+    if (invocation.flags.suggest) {
+      for (const [word, about] of await suggest(invocation)) print(about ? `${word}\t${about}` : word);
       return;
     }
-    const script = new Map(Object.entries(SCRIPTS)).get(args.join(" "));
+    const script = new Map(Object.entries(SCRIPTS)).get(invocation.args.join(" "));
     if (!script) throw new UserError("Name the shell: loa completions bash, zsh or fish.");
     return print(script);
   },
 });
+
+type Suggestion = [word: string, description?: string];
+
+/** `args` are the words after `loa`, and the last is being typed. With no suggestion, the shell offers files. */
+async function suggest({ args: words, root, settings, commands }: Omit<Invocation, "flags">): Promise<Suggestion[]> {
+  const typed = words.at(-1) ?? "";
+  const [, flag] = typed.match(/^(--[^=]+)=/) ?? [];
+  const before = [...words.slice(0, -1), ...(flag ? [flag] : [])];
+  const folder = before.findLast((_, index) => /^(-C|--directory)$/.test(before[index - 1] ?? ""));
+  const tasks = (): Suggestion[] => {
+    using project = Project.view(resolve(root, folder ?? "."), settings);
+    return project ? listTasks(project).map(({ id, request }) => [id, headline(request, 60)]) : [];
+  };
+  return (await candidates(commands, before, !flag && typed.startsWith("-"), tasks))
+    .map(([word, description]): Suggestion => [flag ? `${flag}=${word}` : word, description])
+    .filter(([word]) => word.startsWith(typed));
+}
+
+async function candidates(
+  commands: CommandTable,
+  before: string[],
+  wantsFlag: boolean,
+  tasks: () => Suggestion[],
+): Promise<Suggestion[]> {
+  const at = firstWord(before, SHARED_FLAGS);
+  const name = before[at ?? -1] ?? "help";
+  const command = await commands.get(name)?.load();
+  const flags: Record<string, CliFlag> = { ...(command ? command.flags : PAGE_FLAGS), ...SHARED_FLAGS };
+
+  const last = before.at(-1);
+  const [open, flag] =
+    Object.entries(flags).find(([name, { short }]) => last === `--${name}` || last === `-${short}`) ?? [];
+  if (flag?.value) return flag.value === "TASK" ? tasks() : (flag.choices?.map((word) => [word]) ?? valuesOf(open));
+  if (wantsFlag) return Object.entries(flags).map(([name, { description }]) => [`--${name}`, description]);
+  if (name === "help") return [...commands].map(([name, { summary }]) => [name, summary]);
+  if (!command?.args) return [];
+
+  const rest = before.slice((at ?? 0) + 1);
+  const [verb, key] = rest.slice(firstWord(rest, flags) ?? rest.length);
+  if (name === "config" && verb) return key ? valuesOf(key) : KEY_NAMES.map((key) => [key, KEYS[key].description]);
+  if (verb) return [];
+  const verbs = (command.args.verbs ?? []).map((word): Suggestion => [word]);
+  return [...verbs, ...(command.args.isTask ? tasks() : [])];
+}
+
+function valuesOf(setting = ""): Suggestion[] {
+  const key = keyNamed(setting);
+  const schema = key && KEYS[key].kind.schema;
+  const choices = schema?.type === "boolean" ? [true, false] : schema?.enum;
+  return Array.isArray(choices) ? choices.map((choice) => [String(choice)]) : [];
+}

@@ -7,18 +7,18 @@ import { findTask, listTasks, openTask } from "../../engine/tasks.ts";
 import { deleteTasks } from "../../engine/upkeep.ts";
 import { isInHistory } from "../../git/history.ts";
 import { count, headline, someOf } from "../../task/describe.ts";
-import { defineCommand, EXIT, wholeNumber } from "../command.ts";
+import { defineCommand, EXIT } from "../command.ts";
 import { projectToChange } from "../open.ts";
 import { isTerminal, print, warn } from "../terminal/output.ts";
 
 const DAY_MS = 24 * 3600 * 1000;
 
-export const command = defineCommand({
+export const deleteCommand = defineCommand({
   usage: "delete TASK… | --keep N | --older-than DAYS",
-  maxArgs: Infinity,
+  args: { most: Infinity },
   flags: {
-    keep: { value: "N", description: "Delete all but the latest N tasks" },
-    "older-than": { value: "DAYS", description: "Delete the tasks that started before then" },
+    keep: { value: "N", isNumber: true, description: "Delete all but the latest N tasks" },
+    "older-than": { value: "DAYS", isNumber: true, description: "Delete the tasks that started before then" },
     "dry-run": { description: "Show what would be deleted" },
   },
   help: `A deleted task's record, output and artifacts are gone, and it cannot be undone or resumed.
@@ -30,7 +30,7 @@ Examples:
   loa delete --older-than 30 --dry-run`,
   async run(invocation) {
     const { root, args, flags } = invocation;
-    const [keep, days] = [wholeNumber("keep", flags.keep), wholeNumber("older-than", flags["older-than"])];
+    const { keep, "older-than": days } = flags;
     const [areNamed, areChosen] = [args.length > 0, Boolean(keep ?? days)];
     if (areNamed === areChosen) {
       throw new UserError("Either name the tasks, or choose them with --keep or --older-than. `loa tasks` lists them.");
@@ -61,24 +61,16 @@ function onlyCopyWarnings(project: Project, ids: string[]): string[] {
   const heldBy = heldFiles(project);
   return ids.flatMap((id) => {
     const held = heldBy(openTask(project, id).task);
-    const inGit = isInHistory(
-      project.root,
-      held.map(
-        ({ hash }) =>
-          () =>
-            project.checkpoints.get(hash),
-      ),
+    const readers = held.map(
+      ({ hash }) =>
+        () =>
+          project.checkpoints.get(hash),
     );
-    const byCommand = Map.groupBy(
-      held.filter((_, index) => !inGit[index]),
-      ({ how }) => (how === "undone" ? "redo" : "undo"),
-    );
-    return [...byCommand].map(([command, files]) => {
-      const paths = someOf(
-        files.map(({ path }) => path),
-        20,
-      );
-      return `Task ${id} holds the only copy of: ${paths}. Until it is deleted, \`loa ${command} ${id}\` brings that back.`;
+    const inGit = isInHistory(project.root, readers);
+    const onlyCopies = held.filter((_, index) => !inGit[index]);
+    return [...Map.groupBy(onlyCopies, ({ how }) => (how === "undone" ? "redo" : "undo"))].map(([command, files]) => {
+      const paths = files.map(({ path }) => path);
+      return `Task ${id} holds the only copy of: ${someOf(paths, 20)}. Until it is deleted, \`loa ${command} ${id}\` brings that back.`;
     });
   });
 }

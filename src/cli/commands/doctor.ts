@@ -4,10 +4,8 @@ import { defineCommand, EXIT } from "../command.ts";
 import { ensureServer, warnOfRetry } from "../connect.ts";
 import { painter, write } from "../terminal/output.ts";
 
-export const command = defineCommand({
+export const doctorCommand = defineCommand({
   usage: "doctor",
-  maxArgs: 0,
-  flags: {},
   help: `The task runs in a scratch folder, and no command of the model's is run. None of your code is sent.
 
 Examples:

@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../../base/user-error.ts";
 import type { Project } from "../../engine/project.ts";
 import { exportLines } from "../../engine/record/export.ts";
 import { findTask, openTask } from "../../engine/tasks.ts";
-import { defineCommand, oneOf } from "../command.ts";
+import { defineCommand } from "../command.ts";
 import { projectToShow } from "../open.ts";
 import { write } from "../terminal/output.ts";
 
@@ -12,9 +12,9 @@ const FORMATS = ["jsonl", "html", "markdown", "junit"] as const;
 type Format = (typeof FORMATS)[number];
 const BY_ENDING: Record<string, Format> = { ".html": "html", ".htm": "html", ".md": "markdown", ".xml": "junit" };
 
-export const command = defineCommand({
+export const exportCommand = defineCommand({
   usage: "export [TASK]",
-  maxArgs: 1,
+  args: { most: 1, isTask: true },
   flags: {
     format: {
       value: "FORMAT",
@@ -35,8 +35,7 @@ Examples:
   loa export 7 --format junit -o junit.xml`,
   async run(invocation) {
     const { args, flags } = invocation;
-    const format =
-      oneOf("format", flags.format, FORMATS) ?? BY_ENDING[extname(flags.output ?? "").toLowerCase()] ?? "jsonl";
+    const format = flags.format ?? BY_ENDING[extname(flags.output ?? "").toLowerCase()] ?? "jsonl";
     using project = projectToShow(invocation);
     const task = findTask(project, args[0]);
     const parts = await partsOf(project, task, format);

@@ -1,20 +1,25 @@
+/** The commands that show a task's record, event by event. */
 import { UserError } from "../../base/user-error.ts";
 import { bodyOf, bytesOf, textOf } from "../../context/blocks.ts";
 import type { Project } from "../../engine/project.ts";
-import { blocksOf } from "../../engine/record/replay.ts";
+import { blocksOf, verify } from "../../engine/record/replay.ts";
 import { findTask } from "../../engine/tasks.ts";
-import { count } from "../../task/describe.ts";
+import { count, describeEvent, describeRequest, isFailure, localTime, stepOf } from "../../task/describe.ts";
 import type { RequestSent, TaskEvent } from "../../task/events.ts";
-import { defineCommand, wholeNumber } from "../command.ts";
+import { fold, type TaskEntry } from "../../task/fold.ts";
+import { newTask } from "../../task/state.ts";
+import { defineCommand, EXIT } from "../command.ts";
 import { projectToShow } from "../open.ts";
-import { eventLines } from "../terminal/event-line.ts";
-import { painter, printJson, write } from "../terminal/output.ts";
+import { type Paint, painter, printJson, write } from "../terminal/output.ts";
+import { showReport } from "../terminal/report.ts";
 
-export const command = defineCommand({
+const FAULTS_LISTED = 20;
+
+export const logCommand = defineCommand({
   usage: "log [TASK]",
-  maxArgs: 1,
+  args: { most: 1, isTask: true },
   flags: {
-    context: { value: "N", description: "Show the task's Nth request, layer by layer" },
+    context: { value: "N", isNumber: true, description: "Show the task's Nth request, layer by layer" },
     json: { description: "Print the events, or the request's body, as JSON" },
   },
   help: `Examples:
@@ -25,8 +30,7 @@ export const command = defineCommand({
     const { args, flags } = invocation;
     using project = projectToShow(invocation);
     const task = findTask(project, args[0]);
-    const number = wholeNumber("context", flags.context);
-    if (number) return showRequest(project, task, number, flags.json);
+    if (flags.context) return showRequest(project, task, flags.context, flags.json);
     const lineOf = eventLines(painter(1));
     for (const event of project.journal.read<TaskEvent>(task)) flags.json ? printJson(event) : write(1, lineOf(event));
   },
@@ -55,4 +59,44 @@ function showRequest({ journal }: Project, task: string, number: number, json = 
       write(1, `${paint("blue", `── ${block.title}${reason}`)}\n${paint("plain", textOf(block))}\n`);
     }
   }
+}
+
+export const replayCommand = defineCommand({
+  usage: "replay [TASK]",
+  args: { most: 1, isTask: true },
+  help: `It asks no model and changes nothing. The exit status is 1 if a record was changed or is missing.
+
+Examples:
+  loa replay
+  loa replay 7 | less`,
+  run(invocation) {
+    using project = projectToShow(invocation);
+    const task = newTask(findTask(project, invocation.args[0]));
+    const paint = painter(1);
+    const { events, requests, head, faults } = verify(project.journal, task.id);
+    if (faults.length > 0) {
+      const more = faults.length > FAULTS_LISTED ? [`and ${faults.length - FAULTS_LISTED} more`] : [];
+      const lines = [`The record of task ${task.id} cannot be trusted.`, ...faults.slice(0, FAULTS_LISTED), ...more];
+      write(1, `${paint("red", lines.join("\n"))}\n`);
+      return EXIT.notDone;
+    }
+    const lineOf = eventLines(paint);
+    for (const event of project.journal.read<TaskEvent>(task.id)) {
+      fold(task, event);
+      write(1, lineOf(event));
+    }
+    const verified = `Verified: ${count(events, "event")}, and ${count(requests, "request")} rebuilt as sent. The chain ends in ${head}.`;
+    write(1, `\n${showReport(project, task, paint)}\n\n${paint("green", verified)}\n`);
+  },
+});
+
+/** Returns a function that gives each event its line. Requests are numbered as `loa log --context` takes them. */
+function eventLines(paint: Paint): (event: TaskEntry) => string {
+  let requests = 0;
+  return (event) => {
+    const step = stepOf(event);
+    const text = event.type === "request" ? describeRequest(event, ++requests) : describeEvent(event);
+    const place = `${String(event.seq).padStart(5)}  ${localTime(event.time).slice(11)}  ${step === undefined ? "" : `${step}  `}`;
+    return `${paint("dim", place)}${paint(isFailure(event) ? "red" : "plain", text)}\n`;
+  };
 }

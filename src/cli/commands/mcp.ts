@@ -1,14 +1,11 @@
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { Project } from "../../engine/project.ts";
 import { mcpServer } from "../../mcp-server/server.ts";
-import { defineCommand } from "../command.ts";
-import { whenSignalled } from "../signals.ts";
+import { defineCommand, whenSignalled } from "../command.ts";
 import { warn } from "../terminal/output.ts";
 
-export const command = defineCommand({
+export const mcpCommand = defineCommand({
   usage: "mcp",
-  maxArgs: 0,
-  flags: {},
   help: `It speaks the Model Context Protocol on standard input and output, with the tools search, recall and remember.
 
 Example, in another agent's settings:

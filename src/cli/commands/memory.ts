@@ -12,7 +12,7 @@ import { defineCommand, EXIT } from "../command.ts";
 import { readGiven, readInput } from "../input.ts";
 import { indent, print, printJson, warn } from "../terminal/output.ts";
 
-/** The words that each action takes. */
+/** The arguments that each action takes. */
 const FORMS: Record<string, string[]> = {
   list: [],
   show: ["PATH"],
@@ -24,15 +24,14 @@ const FORMS: Record<string, string[]> = {
   import: ["FILE"],
 };
 
-export const command = defineCommand({
+export const memoryCommand = defineCommand({
   usage: "memory [ACTION]",
-  maxArgs: 3,
+  args: { most: 3, verbs: Object.keys(FORMS).filter((action) => action !== "list") },
   flags: {
     path: { value: "PATH", description: "With add: the file or folder that the fact is about" },
     symbol: { value: "NAME", description: "With add: the definition in that file" },
     json: { description: "Print the list as JSON" },
   },
-  verbs: ["show", "add", "edit", "confirm", "forget", "export", "import"],
   help: `Actions:
   loa memory                  list project, session and working memory
   loa memory show PATH        what Loa knows of a file or folder

@@ -7,16 +7,15 @@ import { editTowards, mergeEdit, type PlanEdit, type StepEdit, splitEdit } from 
 import { planToYaml } from "../../task/plan-file.ts";
 import { defineCommand } from "../command.ts";
 import { projectToChange, projectToShow, TASK_FLAG, taskAtHand, whatFollows } from "../open.ts";
-import { readPlanFile } from "../plan-input.ts";
-import { PlanDraft } from "../terminal/editor.ts";
+import { PlanDraft, readPlanFile } from "../plan-input.ts";
 import { print } from "../terminal/output.ts";
 
 type Fields = Omit<StepEdit, "id">;
-type Verb = { least: number; edit(words: string[], fields: Fields, plan: Plan): PlanEdit };
+type Verb = { leastArgs: number; edit(words: string[], fields: Fields, plan: Plan): PlanEdit };
 
 const VERBS: Record<string, Verb> = {
   add: {
-    least: 2,
+    leastArgs: 2,
     edit([id = "", goal], fields, plan) {
       if (plan.steps.some((step) => step.id === id))
         throw new UserError(`There is a step "${id}" already. Choose another id.`);
@@ -24,15 +23,15 @@ const VERBS: Record<string, Verb> = {
     },
   },
   change: {
-    least: 1,
+    leastArgs: 1,
     edit: ([id, goal], fields, plan) => ({ steps: [{ id: stepIn(plan, id).id, ...(goal && { goal }), ...fields }] }),
   },
-  remove: { least: 1, edit: (remove) => ({ remove }) },
-  rewire: { least: 1, edit: ([id, ...needs], _, plan) => ({ steps: [{ id: stepIn(plan, id).id, needs }] }) },
-  reorder: { least: 2, edit: (ids, _, plan) => ({ steps: ids.map((id) => ({ id: stepIn(plan, id).id })) }) },
-  split: { least: 3, edit: ([id, ...goals], _, plan) => splitEdit(stepIn(plan, id), goals) },
+  remove: { leastArgs: 1, edit: (remove) => ({ remove }) },
+  rewire: { leastArgs: 1, edit: ([id, ...needs], _, plan) => ({ steps: [{ id: stepIn(plan, id).id, needs }] }) },
+  reorder: { leastArgs: 2, edit: (ids, _, plan) => ({ steps: ids.map((id) => ({ id: stepIn(plan, id).id })) }) },
+  split: { leastArgs: 3, edit: ([id, ...goals], _, plan) => splitEdit(stepIn(plan, id), goals) },
   merge: {
-    least: 2,
+    leastArgs: 2,
     edit(ids, fields, plan) {
       const steps = ids.map((id) => stepIn(plan, id));
       return mergeEdit(steps, fields);
@@ -40,9 +39,9 @@ const VERBS: Record<string, Verb> = {
   },
 };
 
-export const command = defineCommand({
+export const planCommand = defineCommand({
   usage: "plan [TASK] | plan VERB …",
-  maxArgs: Infinity,
+  args: { most: Infinity, verbs: ["edit", ...Object.keys(VERBS)], isTask: true },
   flags: {
     ...TASK_FLAG,
     file: { value: "FILE", description: "With edit: take the plan from this file" },
@@ -51,7 +50,6 @@ export const command = defineCommand({
     scope: { value: "PATH", multiple: true, description: "A path or glob that it may edit" },
     "for-each": { value: "GLOB", description: "Run it once for each file" },
   },
-  verbs: ["edit", "add", "change", "remove", "rewire", "split", "merge", "reorder"],
   help: `Examples:
   loa plan > plan.yaml          write the plan as a file for \`loa run --plan\`
   loa plan edit                 edit it in $EDITOR; this approves a proposed plan
@@ -75,7 +73,7 @@ export const command = defineCommand({
     );
     if (name === "edit" && flags.file) replacePlan(project, log, plan, await readPlanFile(root, flags.file, plan));
     else if (name === "edit") new PlanDraft(plan).edit((edited) => replacePlan(project, log, plan, edited));
-    else if (verb && words.length >= verb.least) changePlan(project, log, (now) => verb.edit(words, fields, now));
+    else if (verb && words.length >= verb.leastArgs) changePlan(project, log, (now) => verb.edit(words, fields, now));
     else throw new UserError(`"${args.join(" ")}" is no edit of a plan. See \`loa plan --help\`.`);
     return print(
       `The plan is changed. ${proposedPlan(log.task) ? "`loa answer yes` approves it." : whatFollows(project, log)}`,

@@ -1,19 +1,25 @@
+/** The commands that start a task or go on with one. */
 import { basename } from "node:path";
 import { UserError } from "../../base/user-error.ts";
 import { retry, steer } from "../../engine/actions.ts";
 import { Project } from "../../engine/project.ts";
+import type { TaskLog } from "../../engine/task-log.ts";
 import { createTask, liveStatus, MAX_ATTACHMENT_BYTES, type NewTask, openTask } from "../../engine/tasks.ts";
+import type { Worktree } from "../../git/worktrees.ts";
+import type { Endpoint } from "../../model/endpoint.ts";
 import { MODES } from "../../task/events.ts";
+import { statusOf } from "../../task/report.ts";
 import type { Task } from "../../task/state.ts";
-import { defineCommand, oneOf } from "../command.ts";
+import { defineCommand } from "../command.ts";
 import { connect } from "../connect.ts";
-import { DRIVE_FLAGS, drive } from "../drive.ts";
+import { DRIVE_FLAGS, type DriveOptions, drive, report } from "../drive.ts";
 import { readGiven, readInput } from "../input.ts";
-import { warn } from "../terminal/output.ts";
+import { loaIn, type ProjectLocation, projectToChange } from "../open.ts";
+import { print, printJson, warn, warnOf } from "../terminal/output.ts";
 
-export const command = defineCommand({
+export const runCommand = defineCommand({
   usage: "run PROMPT | - | --plan FILE",
-  maxArgs: 1,
+  args: { most: 1 },
   flags: {
     plan: { value: "FILE", description: "Run this plan file" },
     mode: { value: "MODE", choices: MODES, description: "auto (the default), fast or planned" },
@@ -31,7 +37,7 @@ export const command = defineCommand({
   loa run --worktree "Upgrade to pydantic 2"
   git show | loa run - --read-only`,
   async run({ root, settings, args: [prompt], flags }) {
-    const mode = oneOf("mode", flags.mode, MODES);
+    const { mode } = flags;
     if ((prompt === undefined) === (flags.plan === undefined)) {
       throw new UserError('Give either a request or a plan: loa run "what to do", or loa run --plan FILE.');
     }
@@ -49,12 +55,11 @@ export const command = defineCommand({
     const endpoint = await connect(settings, { mayAsk: !flags.yes && !flags.json });
 
     const given = { request, mode, plan, attachments, checks: flags.check, readOnly: flags["read-only"] };
-    if (flags.worktree)
-      return (await import("../in-worktree.ts")).runInWorktree(root, settings, given, endpoint, flags);
+    if (flags.worktree) return await runInWorktree({ root, settings }, given, endpoint, flags);
 
     using project = Project.open(root, settings);
     const latest = flags.continue ? openTask(project) : undefined;
-    if (latest && liveStatus(project, latest.task) === "interrupted" && addsOnlyWords(given, latest.task)) {
+    if (latest && liveStatus(project, latest.task) === "interrupted" && canBeSteering(given, latest.task)) {
       warn(`Task ${latest.task.id} was interrupted, so it goes on, with your words.`);
       retry(project, latest);
       steer(latest, request);
@@ -64,10 +69,55 @@ export const command = defineCommand({
   },
 });
 
-/** Whether a follow-up could be a word to `task`, since it asks for nothing that takes a task of its own. */
-const addsOnlyWords = ({ plan, attachments = [], readOnly, mode, checks = [] }: NewTask, task: Task): boolean =>
+/** Whether a follow-up asks for nothing that needs a task of its own, so that it can steer `task` instead. */
+const canBeSteering = ({ plan, attachments = [], readOnly, mode, checks = [] }: NewTask, task: Task): boolean =>
   !plan &&
   attachments.length === 0 &&
   !readOnly &&
   (mode ?? task.mode) === task.mode &&
   checks.every((check) => task.approved.has(check));
+
+export const resumeCommand = defineCommand({
+  usage: "resume [TASK]",
+  args: { most: 1, isTask: true },
+  flags: {
+    step: { value: "ID", description: "Try only this failed step again; for one file, STEP:PATH" },
+    ...DRIVE_FLAGS,
+  },
+  help: "Examples:\n  loa resume\n  loa resume 7 --step callers:src/api/orders.ts",
+  async run(invocation) {
+    const { settings, args, flags } = invocation;
+    using project = projectToChange(invocation);
+    const log = openTask(project, args[0]);
+    if (statusOf(log.task) === "done" && flags.step === undefined) return await report(project, log.task, flags.json);
+    const endpoint = await connect(settings, { mayAsk: !flags.yes && !flags.json });
+    retry(project, log, flags.step);
+    return await drive(project, log, endpoint, flags);
+  },
+});
+
+async function runInWorktree(location: ProjectLocation, given: NewTask, endpoint: Endpoint, options: DriveOptions) {
+  const { root, settings } = location;
+  const { addWorktree } = await import("../../git/add-worktree.ts");
+  const { uncommitted, remove, ...worktree } = addWorktree(root, settings, given.request);
+  using project = Project.open(worktree.path, settings);
+  let log: TaskLog;
+  try {
+    log = createTask(project, given);
+  } catch (error) {
+    remove();
+    throw error;
+  }
+  warn(`Working on the branch ${worktree.branch}. Reach this task with: ${loaIn(worktree)} COMMAND`);
+  warnOf("The branch starts from the last commit, without your changes to", uncommitted);
+  if (options.json) printJson({ type: "worktree", ...worktree, task: log.task.id });
+  const status = await drive(project, log, endpoint, options);
+  if (!options.json) print(worktreeHelp(worktree));
+  return status;
+}
+
+const worktreeHelp = (worktree: Worktree): string => `
+The task's files and its record are in a worktree, so every command for it takes the same -C:
+  ${loaIn(worktree)} diff
+  ${loaIn(worktree)} commit
+  git merge ${worktree.branch}`;

@@ -1,21 +1,24 @@
+/** The commands that search the index and bring it up to date. */
 import { UserError } from "../../base/user-error.ts";
+import type { Narration } from "../../engine/narrate.ts";
 import { Project } from "../../engine/project.ts";
 import { renderResult, type SearchResult } from "../../memory/search/results.ts";
-import { defineCommand, wholeNumber } from "../command.ts";
+import type { Endpoint } from "../../model/endpoint.ts";
+import { defineCommand, EXIT } from "../command.ts";
 import { readInput } from "../input.ts";
 import { print, printJson, warn } from "../terminal/output.ts";
-import { withIndexingBar } from "../terminal/progress-bar.ts";
+import { withBar, withIndexingBar } from "../terminal/progress-bar.ts";
 
 const DEFAULT_LIMIT = 10;
 const MAX_CHARS = 200_000;
 
-export const command = defineCommand({
+export const searchCommand = defineCommand({
   usage: "search QUERY | -",
-  maxArgs: 1,
+  args: { most: 1 },
   flags: {
     path: { value: "PATH", description: "Search only this folder, file or glob" },
     regex: { description: "Read the query as a regular expression" },
-    limit: { value: "N", description: `The most files to list (${DEFAULT_LIMIT})` },
+    limit: { value: "N", isNumber: true, description: `The most files to list (${DEFAULT_LIMIT})` },
     json: { description: "Print the results as JSON" },
   },
   help: `Examples:
@@ -26,10 +29,9 @@ export const command = defineCommand({
   async run({ root, settings, args: [given], flags }) {
     if (given === undefined)
       throw new UserError('Say what to look for, as in: loa search "where are retries configured"');
-    const limit = wholeNumber("limit", flags.limit) ?? DEFAULT_LIMIT;
     const query = given === "-" ? (await readInput()).replace(/\r?\n$/, "") : given;
     using project = Project.open(root, settings);
-    const options = { path: flags.path, regex: flags.regex, limit, patienceMs: Infinity };
+    const options = { path: flags.path, regex: flags.regex, limit: flags.limit ?? DEFAULT_LIMIT, patienceMs: Infinity };
     const result = await withIndexingBar(project.memory, project.memory.search(query, options));
     if (flags.json) printJson(asJson(result));
     else if (result.files.length > 0)
@@ -45,4 +47,48 @@ function asJson({ files, total, notes }: SearchResult) {
     return { path, start, end, symbol, score: Number(score.toFixed(3)), hits };
   });
   return { results, total, notes };
+}
+
+export const indexCommand = defineCommand({
+  usage: "index",
+  flags: {
+    narrate: { description: "Also have the model describe each source file and folder" },
+    json: { description: "Print the counts as JSON" },
+  },
+  help: `Tasks and searches keep the word index current by themselves. This also embeds the code, for search by meaning.
+Stop it at any time: the next run goes on from there.
+
+Examples:
+  loa index
+  loa index --narrate --model-crawling qwen3-4b`,
+  async run({ root, settings, flags }) {
+    const endpoint =
+      flags.narrate && (await (await import("../connect.ts")).connect(settings, { mayAsk: !flags.json }));
+    using project = Project.open(root, settings);
+    const { files, definitions, vectors, faults, complete } = await withIndexingBar(
+      project.memory,
+      project.memory.index(),
+    );
+    faults.forEach(warn);
+    if (!flags.json) print(`Indexed ${files} files, with ${definitions} definitions and ${vectors} vectors.`);
+
+    const narration = endpoint ? await narrateWithBar(project, endpoint) : undefined;
+    if (narration?.skipped.length)
+      warn(`The model gave no usable note on: ${narration.skipped.join(", ")}. Run this again to retry.`);
+    if (flags.json) printJson({ files, definitions, vectors, narrated: narration?.written, faults });
+    else if (narration) print(`Wrote ${narration.written} frames. \`loa memory\` lists them.`);
+    return complete && !narration?.skipped.length ? EXIT.done : EXIT.notDone;
+  },
+});
+
+async function narrateWithBar(project: Project, endpoint: Endpoint): Promise<Narration> {
+  const { narrate } = await import("../../engine/narrate.ts");
+  let state: Narration | undefined;
+  const narrating = narrate(project, endpoint, (now) => {
+    state = now;
+  });
+  return withBar(
+    narrating,
+    () => state && { ...state, label: state.waitingFor ? `Waiting for ${state.waitingFor}` : "Narrating" },
+  );
 }

@@ -2,16 +2,15 @@ import { userInfo } from "node:os";
 import { UserError } from "../../base/user-error.ts";
 import { serve } from "../../server/serve.ts";
 import { PAGE_FLAGS } from "../arguments.ts";
-import { defineCommand } from "../command.ts";
-import { whenSignalled } from "../signals.ts";
+import { defineCommand, whenSignalled } from "../command.ts";
 import { print, warn } from "../terminal/output.ts";
 
 const LOOPBACK = "127.0.0.1";
 const PORT = 7171;
 
-export const command = defineCommand({
+export const serveCommand = defineCommand({
   usage: "[DIR] [--addr HOST:PORT]",
-  maxArgs: 1,
+  args: { most: 1 },
   flags: PAGE_FLAGS,
   help: `Tasks run in this process: closing the browser changes nothing, and Ctrl-C stops the one in hand.
 

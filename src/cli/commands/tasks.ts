@@ -6,9 +6,8 @@ import { defineCommand } from "../command.ts";
 import { loaIn, noTasksIn } from "../open.ts";
 import { print, printJson } from "../terminal/output.ts";
 
-export const command = defineCommand({
+export const tasksCommand = defineCommand({
   usage: "tasks",
-  maxArgs: 0,
   flags: { json: { description: "Print them as JSON" } },
   help: "Examples:\n  loa tasks\n  loa tasks --json | jq -r '.tasks[0].status'",
   run({ root, settings, flags }) {

@@ -1,6 +1,6 @@
 import { describeUndo, wentThrough } from "../../../views/words/undo.ts";
 import { fileDiffs } from "../../engine/changes/file-diffs.ts";
-import { changeSince, previewUndo, undo } from "../../engine/changes/undo.ts";
+import { changeSince, lastUndone, previewUndo, redo, undo } from "../../engine/changes/undo.ts";
 import type { Project } from "../../engine/project.ts";
 import { openTask } from "../../engine/tasks.ts";
 import { unifiedDiff } from "../../files/diff.ts";
@@ -9,9 +9,9 @@ import { defineCommand, EXIT } from "../command.ts";
 import { projectToChange } from "../open.ts";
 import { print } from "../terminal/output.ts";
 
-export const command = defineCommand({
+export const undoCommand = defineCommand({
   usage: "undo [TASK]",
-  maxArgs: 1,
+  args: { most: 1, isTask: true },
   flags: {
     step: { value: "ID", description: "Take back only this step" },
     keep: { value: "PATH", multiple: true, description: "Leave this file or folder as it is" },
@@ -47,3 +47,19 @@ function changedSince(project: Project, task: Task, path: string): string {
     ? `Changed in ${path} since Loa left it:\n${lines.join("\n").trimEnd()}`
     : `${path} was changed by a later step, or is no text.`;
 }
+
+export const redoCommand = defineCommand({
+  usage: "redo [TASK]",
+  args: { most: 1, isTask: true },
+  flags: { step: { value: "ID", description: "Bring back what this step's last undo or rollback took" } },
+  help: `Examples:
+  loa redo
+  loa redo 7 --step callers`,
+  async run(invocation) {
+    using project = projectToChange(invocation);
+    const log = openTask(project, invocation.args[0] ?? lastUndone(project));
+    const preview = await redo(project, log, invocation.flags.step);
+    print(describeUndo(preview, `redo of task ${log.task.id}`));
+    return wentThrough(preview) ? EXIT.done : EXIT.notDone;
+  },
+});

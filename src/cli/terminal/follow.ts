@@ -7,7 +7,7 @@ import { count, describeEvent, describeRetry, duration, headline, isFailure, ste
 import type { TaskEntry } from "../../task/fold.ts";
 import { childrenOf, endedInRetry, isOpen, type StepState, type Task } from "../../task/state.ts";
 import { indent, painter, type Style } from "./output.ts";
-import type { Screen } from "./screen.ts";
+import type { TerminalScreen } from "./screen.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
@@ -31,10 +31,10 @@ export class Follower implements Disposable {
   #command?: { text: string; since: number };
   /** Streamed text that does not yet fill a line, and the step that is being streamed. */
   #partial = "";
-  #speaker: string | undefined;
+  #streamedStep: string | undefined;
 
   constructor(
-    private readonly screen: Screen,
+    private readonly screen: TerminalScreen,
     private readonly task: Task,
   ) {
     this.#timer = screen.isLive ? setInterval(() => this.refresh(), FRAME_MS) : undefined;
@@ -46,7 +46,7 @@ export class Follower implements Disposable {
       this.#partial = "";
       this.screen.line(this.#paint("red", indent(describeRetry(progress))));
     }
-    if (progress.kind !== "text" || step !== this.#speaker || step === undefined) return;
+    if (progress.kind !== "text" || step !== this.#streamedStep || step === undefined) return;
     const text = this.#paint("plain", this.#partial + progress.text);
     const lines = Bun.wrapAnsi(text, Math.max(20, this.screen.width - 30), { trim: false, hard: true }).split("\n");
     this.#partial = lines.pop() ?? "";
@@ -60,12 +60,12 @@ export class Follower implements Disposable {
     switch (event.type) {
       case "request":
         this.#activities.set(step, new Activity(Math.round(event.bytes / 4)));
-        if (this.#activities.size === 1) this.#speaker = event.role === "evaluating" || parent ? undefined : step;
+        if (this.#activities.size === 1) this.#streamedStep = event.role === "evaluating" || parent ? undefined : step;
         break;
       case "reply":
         this.#activities.delete(step);
-        if (step === this.#speaker) this.#flush();
-        say("dim", `${event.role === "evaluating" ? "evaluator: " : ""}${workOf(event)}`);
+        if (step === this.#streamedStep) this.#flush();
+        say("dim", `${event.role === "evaluating" ? "evaluator: " : ""}${describeUsage(event)}`);
         break;
       case "attempt_started":
         if (this.task.planned && !parent && !this.#isRetry(event.step)) {
@@ -99,12 +99,12 @@ export class Follower implements Disposable {
     return endedInRetry(this.task.steps.get(step)?.attempts.at(-2));
   }
 
-  /** The `for_each` step that this one is a file of. */
+  /** The `for_each` step that this step is a child of, if any. */
   #parentOf(step = ""): StepState | undefined {
     return this.task.steps.get(this.task.steps.get(step)?.parent ?? "");
   }
 
-  /** One file of many gets a line only when it ends, and for what goes wrong. */
+  /** The step for one file of a `for_each` gets a line only when it ends, or when something goes wrong. */
   #say(event: TaskEntry, style: Style, text: string): void {
     const step = stepOf(event);
     const parent = this.#parentOf(step);
@@ -132,7 +132,7 @@ export class Follower implements Disposable {
   #flush(): void {
     if (this.#partial.trim()) this.screen.line(`  ${this.#partial}`);
     this.#partial = "";
-    this.#speaker = undefined;
+    this.#streamedStep = undefined;
   }
 
   [Symbol.dispose](): void {
@@ -141,7 +141,7 @@ export class Follower implements Disposable {
   }
 }
 
-function workOf({ reply: { usage, ms, firstTokenMs } }: TaskEntry & { type: "reply" }): string {
+function describeUsage({ reply: { usage, ms, firstTokenMs } }: TaskEntry & { type: "reply" }): string {
   const { prompt, cached, completion } = usage;
   if (prompt === null || completion === null) return duration(ms);
   const share = cached === null ? "" : ` (${percent(cached, prompt)} cached)`;

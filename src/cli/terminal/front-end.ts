@@ -5,15 +5,15 @@ import type { Project } from "../../engine/project.ts";
 import type { FrontEnd } from "../../engine/run-context.ts";
 import type { TaskLog } from "../../engine/task-log.ts";
 import type { Asked } from "../../task/state.ts";
-import type { PlanDraft } from "./editor.ts";
+import type { PlanDraft } from "../plan-input.ts";
 import { Follower } from "./follow.ts";
 import { painter } from "./output.ts";
 import { choicesFor, readAnswer, showQuestion } from "./questions.ts";
-import { Screen } from "./screen.ts";
+import { TerminalScreen } from "./screen.ts";
 
 export function terminalFrontEnd(project: Project, log: TaskLog, yes: boolean): FrontEnd & Disposable {
   const paint = painter(2);
-  const screen = new Screen();
+  const screen = new TerminalScreen();
   const follower = new Follower(screen, log.task);
   log.listeners.add((event) => follower.onEvent(event));
   /** Parallel steps may ask at once. The first is on the screen. */
@@ -21,7 +21,7 @@ export function terminalFrontEnd(project: Project, log: TaskLog, yes: boolean): 
   let shown: Asked | undefined;
   const drafts = new Map<Asked["question"], PlanDraft>();
 
-  /** A line that was begun before a question came is no answer to it, so the question waits for its end. */
+  /** A line that the person began before a question came does not answer it, so the question is shown after that line. */
   const setWaiting = (all: Asked[]) => {
     waiting = all;
     const next = screen.isTyping && all[0] !== shown ? undefined : all[0];
@@ -40,7 +40,7 @@ export function terminalFrontEnd(project: Project, log: TaskLog, yes: boolean): 
     const given = readAnswer(question, line);
     if (given && given !== "edit") answer(project, log, id, given);
     if (given !== "edit" || question.kind !== "plan") return;
-    const editor = await import("./editor.ts");
+    const editor = await import("../plan-input.ts");
     const draft = drafts.getOrInsertComputed(question, () => new editor.PlanDraft(question.plan));
     screen.lend(() => draft.edit((plan) => answer(project, log, id, { allow: true, plan })));
   }

@@ -1,6 +1,8 @@
 /** Writing to the terminal. Text from a model or a repository passes through `harmless`, so it cannot drive it. */
+
 import { writeSync } from "node:fs";
 import { isatty } from "node:tty";
+import { someOf } from "../../task/describe.ts";
 
 const CONTROLS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
@@ -25,6 +27,12 @@ export function write(fd: 1 | 2, text: string | Uint8Array): void {
 export const print = (text: string): undefined => void write(1, `${harmless(text)}\n`);
 export const printJson = (value: unknown): undefined => void write(1, `${JSON.stringify(value)}\n`);
 export const warn = (text: string): void => write(2, `loa: ${harmless(text)}\n`);
+
+/** Warns about some paths, if there are any. */
+export function warnOf(what: string, paths: Iterable<string>): void {
+  const all = [...new Set(paths)];
+  if (all.length > 0) warn(`${what}: ${someOf(all, 10)}`);
+}
 
 export const isTerminal = (fd: 0 | 1 | 2): boolean => isatty(fd) && process.env.TERM !== "dumb";
 

@@ -2,7 +2,7 @@
 import type { Memory } from "../../memory/memory.ts";
 import { harmless, isTerminal, write } from "./output.ts";
 
-interface Bar {
+interface BarState {
   label: string;
   done: number;
   total: number;
@@ -12,7 +12,7 @@ const WIDTH = 24;
 const CLEAR = "\r\x1b[K";
 
 /** Draws what `read` returns until `work` has ended. Work that ends quickly shows no bar. */
-export function withBar<T>(work: Promise<T>, read: () => Bar | undefined): Promise<T> {
+export function withBar<T>(work: Promise<T>, read: () => BarState | undefined): Promise<T> {
   let drawn = false;
   const timer = setInterval(() => {
     const bar = read();

@@ -7,7 +7,7 @@ const PASTE_MS = 30;
  * Lines that scroll, above one live line that says what is happening and takes what a person types.
  * Without a terminal, only the lines are written.
  */
-export class Screen implements Disposable {
+export class TerminalScreen implements Disposable {
   readonly isLive = isTerminal(2);
   readonly takesInput = this.isLive && isTerminal(0);
   onLine: (line: string) => void = () => {};
