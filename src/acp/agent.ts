@@ -2,12 +2,12 @@
 import { agent, PROTOCOL_VERSION, RequestError, type Stream } from "@agentclientprotocol/sdk";
 import { version } from "../../package.json";
 import { messageOf } from "../base/user-error.ts";
-import { COMMANDS, type Host, MODES, Session } from "./session.ts";
+import { type AcpOptions, SESSION_MODES, Session, SLASH_COMMANDS } from "./session.ts";
 
 const INTERNAL_ERROR = -32603;
 
 /** Serves until the editor leaves or `ended` settles. A task in hand is then stopped, and can be resumed. */
-export async function serveAcp(stream: Stream, host: Host, ended: Promise<unknown>): Promise<void> {
+export async function serveAcp(stream: Stream, options: AcpOptions, ended: Promise<unknown>): Promise<void> {
   const sessions = new Map<string, Session>();
   const sessionOf = ({ sessionId }: { sessionId: string }) => {
     const session = sessions.get(sessionId);
@@ -27,15 +27,17 @@ export async function serveAcp(stream: Stream, host: Host, ended: Promise<unknow
     }))
     .onRequest("session/new", ({ params }) =>
       explained(() => {
-        const session = new Session(connection.client, host, params);
+        const session = new Session(connection.client, options, params);
         sessions.set(session.id, session);
         // An editor drops an update for a session that it has not yet been told of.
-        setTimeout(() => session.send({ sessionUpdate: "available_commands_update", availableCommands: COMMANDS }));
-        return { sessionId: session.id, modes: { currentModeId: session.mode, availableModes: [...MODES] } };
+        setTimeout(() =>
+          session.send({ sessionUpdate: "available_commands_update", availableCommands: SLASH_COMMANDS }),
+        );
+        return { sessionId: session.id, modes: { currentModeId: session.mode, availableModes: [...SESSION_MODES] } };
       }),
     )
     .onRequest("session/set_mode", ({ params }) => {
-      const mode = MODES.find(({ id }) => id === params.modeId);
+      const mode = SESSION_MODES.find(({ id }) => id === params.modeId);
       if (!mode) throw RequestError.invalidParams(undefined, `there is no mode ${params.modeId}`);
       sessionOf(params).mode = mode.id;
       return {};

@@ -26,10 +26,10 @@ export function editorFrontEnd(
   const { task } = log;
   const updatesFor = updatesOf(project, task);
   /** The step whose reply is streamed. Parallel steps would mix their words, and the evaluator speaks JSON. */
-  let speaker: string | undefined;
+  let streamedStep: string | undefined;
   log.listeners.add((event) => {
-    if (event.type === "request" && event.role !== "evaluating") speaker ??= event.step;
-    if (event.type === "reply" && event.step === speaker) speaker = undefined;
+    if (event.type === "request" && event.role !== "evaluating") streamedStep ??= event.step;
+    if (event.type === "reply" && event.step === streamedStep) streamedStep = undefined;
     updatesFor(event).forEach(send);
   });
 
@@ -62,12 +62,12 @@ export function editorFrontEnd(
     onQueued: (holder) => send(message(`Waiting for ${holder} to end.\n\n`)),
     onProgress(progress, step) {
       if (progress.kind === "retry") send(paragraph(plain(describeRetry(progress))));
-      if (step === undefined || step !== speaker) return;
+      if (step === undefined || step !== streamedStep) return;
       if (progress.kind === "text") send(message(progress.text));
       if (progress.kind === "reasoning") send(thought(progress.text));
     },
     onQuestion(asked, settled) {
-      // Words can come only as the next prompt, so this turn must end.
+      // A written answer can come only as the next prompt, so this turn must end.
       if (asked.question.kind === "question") throw new Halt("waiting", "Waiting for a person.");
       approve(asked, settled).catch((error) => send(message(plain(messageOf(error)))));
     },

@@ -8,13 +8,13 @@ import type { Settings } from "../config/settings.ts";
 import type { NewTask } from "../engine/tasks.ts";
 import { isInside } from "../files/paths.ts";
 
-export type Given = Required<Pick<NewTask, "request" | "attachments">>;
+export type EditorPrompt = Required<Pick<NewTask, "request" | "attachments">>;
 
 /** A selection up to this long stands in the request. Anything longer is read on demand, to spare a small window. */
 const INLINE_CHARS = 2000;
 
-export function readPrompt(root: string, blocks: Acp.ContentBlock[], mask: (text: string) => string): Given {
-  const attachments: Given["attachments"] = [];
+export function readPrompt(root: string, blocks: Acp.ContentBlock[], mask: (text: string) => string): EditorPrompt {
+  const attachments: EditorPrompt["attachments"] = [];
   const quoted: string[] = [];
   const attach = (wanted: string, bytes: Uint8Array) => {
     const safe = basename(wanted).replace(/[^\w.-]+/g, "_");

@@ -1,4 +1,4 @@
-/** One conversation in an editor. Each prompt is a task that follows the one before, unless that waits for words. */
+/** One conversation in an editor. Each prompt is a task that follows the one before, unless it answers that one. */
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type * as Acp from "@agentclientprotocol/sdk";
@@ -18,36 +18,36 @@ import { redactor } from "../secrets/mask.ts";
 import { statusOf } from "../task/report.ts";
 import { type Task, unanswered } from "../task/state.ts";
 import { type AskEditor, editorFrontEnd } from "./front-end.ts";
-import { type Given, readPrompt, serversOf } from "./input.ts";
+import { type EditorPrompt, readPrompt, serversOf } from "./input.ts";
 import { paragraph } from "./updates.ts";
 
-export interface Host {
+export interface AcpOptions {
   /** The settings that were given as flags. */
   overrides: Record<string, string>;
   connect(settings: Settings): Promise<Endpoint>;
 }
 
-export const MODES = [
+export const SESSION_MODES = [
   { id: "auto", name: "Auto", description: "Starts at once, and plans if the task needs it" },
   { id: "fast", name: "Fast", description: "One step, with no plan" },
   { id: "planned", name: "Planned", description: "Proposes a plan for you to approve" },
   { id: "read-only", name: "Read-only", description: "Changes no file" },
 ] as const;
 
-export const COMMANDS = [
+export const SLASH_COMMANDS = [
   { name: "resume", description: "Go on with the last task" },
   { name: "undo", description: "Take back the last task's changes" },
 ];
 
-/** What the next prompt answers, if anything. Parallel steps may have asked for approvals too, which come again. */
-const awaitsWords = (task: Task) =>
+/** The question or plan that the next prompt answers, if any. Open approvals are asked again when the task resumes. */
+const questionForPrompt = (task: Task) =>
   ["waiting", "paused"].includes(statusOf(task))
     ? unanswered(task).find(({ question }) => question.kind === "question" || question.kind === "plan")
     : undefined;
 
 export class Session {
   readonly id = crypto.randomUUID();
-  mode: (typeof MODES)[number]["id"] = "auto";
+  mode: (typeof SESSION_MODES)[number]["id"] = "auto";
   readonly #root: string;
   readonly #servers: Settings["mcpServers"];
   readonly #warned = new Set<string>();
@@ -58,7 +58,7 @@ export class Session {
 
   constructor(
     private readonly client: Acp.AgentContext,
-    private readonly host: Host,
+    private readonly options: AcpOptions,
     { cwd, mcpServers }: Acp.NewSessionRequest,
   ) {
     if (!isAbsolute(cwd) || !statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
@@ -87,7 +87,7 @@ export class Session {
     if (this.#cancels !== cancels) return "cancelled";
     const running = this.#steerable;
     if (running) {
-      if (COMMANDS.some(({ name }) => given.request === `/${name}`))
+      if (SLASH_COMMANDS.some(({ name }) => given.request === `/${name}`))
         throw new UserError(`Task ${running.log.task.id} is running. Stop it, then give ${given.request} again.`);
       steerWithFiles(running.project, running.log, given.request, given.attachments);
     }
@@ -108,17 +108,17 @@ export class Session {
     return this.#turn?.stop.signal.aborted ? undefined : this.#running;
   }
 
-  async #takeTurn(given: Given, settings: Settings, signal: AbortSignal): Promise<void> {
+  async #takeTurn(given: EditorPrompt, settings: Settings, signal: AbortSignal): Promise<void> {
     if (given.request === "/undo") return this.#undo(settings);
     const cancelled = new Promise<undefined>((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
-    const endpoint = await Promise.race([this.host.connect(settings), cancelled]);
+    const endpoint = await Promise.race([this.options.connect(settings), cancelled]);
     if (!endpoint) return;
     using project = Project.open(this.#root, settings);
     const log = this.#taskFor(project, given);
     this.#lastTask = log.task.id;
     if (statusOf(log.task) !== "done") {
       this.#running = { project, log };
-      // The turn lasts until `notify` has run, and words that come meanwhile are for the next one.
+      // The turn lasts until `notify` has run, and a prompt that comes meanwhile starts the next one.
       log.listeners.add(({ type }) => {
         if (type === "run_ended") this.#running = undefined;
       });
@@ -129,14 +129,14 @@ export class Session {
         signal,
       });
     }
-    const asked = awaitsWords(log.task);
+    const asked = questionForPrompt(log.task);
     if (asked) this.#say(asked.question.kind === "question" ? asked.question.text : "Say what should change.");
     else if (!signal.aborted) this.#say(markdownReport(project, log.task, { brief: true }));
   }
 
   /** Read for each turn, so that a changed file or a `loa trust` needs no restart. */
   #settings(): Settings {
-    const { settings, warnings } = loadSettings(this.#root, this.host.overrides);
+    const { settings, warnings } = loadSettings(this.#root, this.options.overrides);
     for (const warning of warnings.filter((warning) => !this.#warned.has(warning))) {
       this.#warned.add(warning);
       this.#say(plain(warning));
@@ -144,7 +144,7 @@ export class Session {
     return { ...settings, mcpServers: { ...this.#servers, ...settings.mcpServers } };
   }
 
-  #taskFor(project: Project, { request, attachments }: Given): TaskLog {
+  #taskFor(project: Project, { request, attachments }: EditorPrompt): TaskLog {
     const mayGoOn = ({ task }: TaskLog) => task.readOnly || this.mode !== "read-only";
     if (request === "/resume") {
       const log = openTask(project, this.#lastTask);
@@ -155,7 +155,7 @@ export class Session {
     // It may have been deleted since.
     const follows = taskIds(project).find((id) => id === this.#lastTask);
     const last = follows === undefined ? undefined : openTask(project, follows);
-    const asked = last && mayGoOn(last) && awaitsWords(last.task);
+    const asked = last && mayGoOn(last) && questionForPrompt(last.task);
     if (last && asked) {
       if (attachments.length > 0) steerWithFiles(project, last, "", attachments);
       answer(project, last, asked.id, { allow: asked.question.kind === "question", text: request });

@@ -1,4 +1,5 @@
 /** A task's events as the updates that an editor draws: the plan, calls and their diffs. */
+
 import { join } from "node:path";
 import type * as Acp from "@agentclientprotocol/sdk";
 import { fileDiffs } from "../engine/changes/file-diffs.ts";
@@ -7,24 +8,15 @@ import { fenced, plain } from "../engine/record/markdown.ts";
 import type { Change } from "../files/types.ts";
 import { redactor } from "../secrets/mask.ts";
 import { describeEvent, headline } from "../task/describe.ts";
-import type { TaskEntry } from "../task/fold.ts";
+import type { TaskEntry } from "../task/events.ts";
 import { type CallState, childrenOf, isFinished, planSteps, type StepState, type Task } from "../task/state.ts";
+import { presentationOf } from "../tools/presentation.ts";
 
 /** One call can rewrite a thousand files, and each diff carries its file twice. */
 const MOST_DIFFS = 50;
 const MOST_DIFF_CHARS = 1_000_000;
 
-const KINDS: Record<string, Acp.ToolKind> = {
-  read_file: "read",
-  read_output: "read",
-  search: "search",
-  patch_file: "edit",
-  write_file: "edit",
-  rewrite_code: "edit",
-  execute_shell: "execute",
-  update_plan: "think",
-};
-const TOLD: TaskEntry["type"][] = ["warned", "step_failed", "reverting"];
+const SHOWN_AS_MESSAGE: TaskEntry["type"][] = ["warned", "step_failed", "reverting"];
 
 const text = (text: string) => ({ type: "text" as const, text });
 export const message = (words: string): Acp.SessionUpdate => ({
@@ -40,11 +32,12 @@ export const thought = (words: string): Acp.SessionUpdate => ({
 export const textContent = (words: string): Acp.ToolCallContent => ({ type: "content", content: text(words) });
 
 /** The calls of a step's latest reply. Models reuse their ids, so an editor gets the request's number with each. */
-function callsOf(task: Task, step = ""): (CallState & { toolCallId: string })[] {
+function callsOf(task: Task, step = ""): (CallState & { toolCallId: string; kind: Acp.ToolKind })[] {
   const turn = task.steps.get(step)?.attempts.at(-1)?.turns.at(-1);
-  return (turn?.calls ?? [])
-    .map((call, index) => ({ ...call, toolCallId: `${task.id}.${turn?.request}.${index}` }))
-    .filter(({ name }) => name !== "finish" && name !== "ask_user");
+  return (turn?.calls ?? []).flatMap((call, index) => {
+    const { kind } = presentationOf(call.name);
+    return kind === "message" ? [] : { ...call, kind, toolCallId: `${task.id}.${turn?.request}.${index}` };
+  });
 }
 
 export const callInHand = (task: Task, step: string): string | undefined =>
@@ -58,11 +51,10 @@ export function updatesOf(project: Project, task: Task): (event: TaskEntry) => A
   const announce = (step: string | undefined): Acp.SessionUpdate[] =>
     callsOf(task, step)
       .filter(({ result }) => !result)
-      .map(({ toolCallId, name, arguments: json }) => {
+      .map(({ toolCallId, name, kind, arguments: json }) => {
         const rawInput = JSON.parse(json);
         const { command, query, path, server, tool } = rawInput;
         const title = headline([name, command ?? query ?? path ?? server, tool].filter(Boolean).join(" "));
-        const kind = KINDS[name] ?? "other";
         return { sessionUpdate: "tool_call", toolCallId, title, kind, status: "pending", rawInput };
       });
 
@@ -107,13 +99,13 @@ export function updatesOf(project: Project, task: Task): (event: TaskEntry) => A
             toolCallId,
             title: brief,
             status: ok ? "completed" : "failed",
-            content: [...diffsOf(changes), ...(ok && KINDS[call.name] === "edit" ? [] : [textContent(fenced(text))])],
+            content: [...diffsOf(changes), ...(ok && call.kind === "edit" ? [] : [textContent(fenced(text))])],
             locations: [...new Set(places.map(({ path }) => join(project.root, path)))].map((path) => ({ path })),
           },
         ];
       }
       default:
-        return TOLD.includes(event.type) ? [paragraph(plain(describeEvent(event)))] : [];
+        return SHOWN_AS_MESSAGE.includes(event.type) ? [paragraph(plain(describeEvent(event)))] : [];
     }
   }
 

@@ -7,7 +7,7 @@ import { documentOf } from "../../views/frame.tsx";
 import { SignIn } from "../../views/refusals.tsx";
 import { readSmallFile, stateFolder, writePrivateFile } from "../config/files.ts";
 import { sha256 } from "../journal/journal.ts";
-import { assets } from "./assets.ts";
+import { ASSETS } from "./assets.ts";
 
 const YEAR_SECONDS = 365 * 24 * 3600;
 
@@ -22,8 +22,8 @@ export function tokenFor(root: string): string {
 }
 
 /**
- * The browser's own word counts first. It gives none over plain HTTP to a name, and there the origin is compared
- * with the host that was asked for, whichever that is: a tunnel or a proxy may have any name and port.
+ * Sec-Fetch-Site decides if it is there. Browsers leave it out over plain HTTP to a host name. Then the origin is
+ * compared with the host that the request names, since a tunnel or a proxy may have any name and port.
  */
 function isForeign(request: HonoRequest): boolean {
   const site = request.header("sec-fetch-site");
@@ -39,13 +39,13 @@ function isForeign(request: HonoRequest): boolean {
 export function requireToken(token: string): MiddlewareHandler {
   const digest = Buffer.from(sha256(token));
   const isToken = (given = "") => timingSafeEqual(Buffer.from(sha256(given.trim())), digest);
-  // Cookies know no ports, so tunnels to two Loas would overwrite each other's under one name.
+  // Cookies are shared between ports, so each token gets a name of its own. Otherwise two Loas would log each other out.
   const cookie = `loa-${sha256(token).slice(0, 8)}`;
   return async (c, next) => {
     if (isForeign(c.req)) return c.text("Refused: this request comes from a page of another origin.", 403);
     const logsIn = isToken(c.req.query("token"));
     if (!logsIn && !isToken(getCookie(c, cookie)) && !isToken(c.req.header("authorization")?.replace(/^Bearer/, ""))) {
-      return c.html(documentOf(assets(), "Token", "ring", <SignIn />), 401);
+      return c.html(documentOf(ASSETS, "Token", "ring", <SignIn />), 401);
     }
     await next();
     // With no Path, the cookie is for the folder of the address as the browser has it, a proxy's prefix included.

@@ -5,20 +5,15 @@ import composer from "../../views/client/composer.browser.js" with { type: "text
 import live from "../../views/client/live.browser.js" with { type: "text" };
 import navigation from "../../views/client/navigation.browser.js" with { type: "text" };
 import times from "../../views/client/times.browser.js" with { type: "text" };
-import type { Assets } from "../../views/frame.tsx";
 import stylesheet from "../../views/page.css" with { type: "text" };
 
-let made: (Assets & { files: Map<string, { text: string; type: string }> }) | undefined;
+// Each part has a block of its own. They speak to one another through events on the document.
+const program = [htmx, ...[navigation, live, composer, attachments, times].map((part) => `{\n${part}}`)].join("\n");
+const style = `loa-${Bun.hash(stylesheet).toString(36)}.css`;
+const script = `loa-${Bun.hash(program).toString(36)}.js`;
+const files = [
+  { name: style, text: stylesheet, type: "text/css" },
+  { name: script, text: program, type: "text/javascript" },
+];
 
-export function assets() {
-  if (made) return made;
-  // Each part has a block of its own. They speak to one another through events on the document.
-  const program = [htmx, ...[navigation, live, composer, attachments, times].map((part) => `{\n${part}}`)].join("\n");
-  const [style = "", script = ""] = [stylesheet, program].map((text) => `loa-${Bun.hash(text).toString(36)}`);
-  const files = new Map([
-    [`${style}.css`, { text: stylesheet, type: "text/css" }],
-    [`${script}.js`, { text: program, type: "text/javascript" }],
-  ]);
-  made = { style: `${style}.css`, script: `${script}.js`, files };
-  return made;
-}
+export const ASSETS = { style, script, files };

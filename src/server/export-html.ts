@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { exportedReport } from "../../views/exported.tsx";
-import { nameOf } from "../../views/task/shown.ts";
+import { stepName } from "../../views/task/shown.ts";
 import { fileDiffs } from "../engine/changes/file-diffs.ts";
 import type { Project } from "../engine/project.ts";
 import { verify } from "../engine/record/replay.ts";
@@ -8,9 +8,7 @@ import { liveStatus } from "../engine/tasks.ts";
 import { redactor } from "../secrets/mask.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { foldAll } from "../task/fold.ts";
-import { changesByStep, concernsOf, linesOf } from "./data/changes.ts";
-import { artifactText } from "./data/kept-files.ts";
-import { shownOf } from "./data/shown.ts";
+import { artifactText, changedLines, changesByStep, concernsOf, shownOf } from "./task-data.ts";
 
 /** A task's report as one HTML file. Secrets are masked first: markup or a cut could split one beyond recognition. */
 export function exportHtml(project: Project, id: string, verification = verify(project.journal, id)): string {
@@ -26,13 +24,13 @@ export function exportHtml(project: Project, id: string, verification = verify(p
     .ofType<TaskEvent & { type: "command_ended" }>("command_ended", id)
     .map(({ result }) => result);
   const steps = changesByStep(project, task).map(({ step, changes }) => ({
-    name: nameOf(task, step),
+    name: stepName(task, step),
     files: changes
       .toSorted((a, b) => Number(concerns.has(b.path)) - Number(concerns.has(a.path)))
       .flatMap((change) =>
         fileDiffs(project, [change]).map((diff) => ({
           diff: masked(diff),
-          lines: linesOf(project, [change]),
+          lines: changedLines(project, [change]),
           note: concerns.get(change.path)?.note,
         })),
       ),

@@ -3,14 +3,14 @@ import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
 import { viewOf } from "./query.ts";
 import { patch } from "./regions.ts";
-import { render, versions } from "./render.tsx";
+import { render, versions } from "./screens/screens.tsx";
 import type { ServerState } from "./server-state.ts";
 
 /** A browser takes two missed heartbeats for a lost connection. */
 const HEARTBEAT_MS = 10_000;
 const TICK_MS = 1000;
-/** After a rendering, the tasks get this many times as long for themselves. */
-const REST = 3;
+/** After a rendering, the stream pauses this many times as long as it took, so that tasks are not slowed. */
+const PAUSE_FACTOR = 3;
 
 /**
  * `until=change` ends the stream at its first message, for a proxy that holds a response back until it is complete.
@@ -35,7 +35,7 @@ export function live(c: Context, serverState: ServerState): Response {
         [version, due] = [page.version, Date.now() + HEARTBEAT_MS];
       }
       shown = page.regions;
-      await Bun.sleep(Math.min(TICK_MS, took * REST));
+      await Bun.sleep(Math.min(TICK_MS, took * PAUSE_FACTOR));
       await serverState.waker.after(seen, serverState.isBusy ? TICK_MS : Math.max(1, due - Date.now()));
     }
   });

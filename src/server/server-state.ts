@@ -11,13 +11,13 @@ import type { Frame } from "../memory/frames/frames.ts";
 import { Endpoint } from "../model/endpoint.ts";
 import type { ModelInfo } from "../model/types.ts";
 import type { Task } from "../task/state.ts";
-import { Recent } from "./recent.ts";
-import { Runner } from "./runner.ts";
+import { LruMap } from "./lru-map.ts";
+import { TaskQueue } from "./task-queue.ts";
 import { Verifier } from "./verifier.ts";
 import { Waker } from "./waker.ts";
 
 const TASKS_KEPT = 6;
-/** The first page comes before the index. */
+/** Indexing waits this long, so that it does not delay the first page. */
 const INDEX_AFTER_MS = 500;
 
 export class ServerState {
@@ -30,8 +30,8 @@ export class ServerState {
   trustPutOff?: string;
   readonly waker = new Waker();
   readonly verifier = new Verifier(() => this.waker.notify());
-  readonly runner: Runner;
-  readonly #logs = new Recent<TaskLog>(TASKS_KEPT);
+  readonly queue: TaskQueue;
+  readonly #logs = new LruMap<TaskLog>(TASKS_KEPT);
   #endpoint: Endpoint;
 
   /** `overrides` are the settings that were given as flags. */
@@ -43,7 +43,7 @@ export class ServerState {
     this.project = this.#open();
     this.#endpoint = new Endpoint(this.loaded.settings);
     this.waker.follow(this.project.store);
-    this.runner = new Runner(
+    this.queue = new TaskQueue(
       async (log, frontEnd) => {
         try {
           await runTask(this.project, log, this.#endpoint, frontEnd);
@@ -75,7 +75,7 @@ export class ServerState {
     this.checkFrames().catch(() => {});
   }
 
-  /** Whatever scans the project finds work for the index, and this sets about it. */
+  /** Starts indexing the files that a scan of the project has found to be changed. */
   index(): void {
     if (!this.project.readonly) this.project.memory.start();
     this.waker.notify();
@@ -113,15 +113,15 @@ export class ServerState {
   }
 
   /** A task, up to date with the journal. */
-  log(id: string): TaskLog {
-    const log = this.runner.find(id) ?? this.#logs.get(id) ?? this.#logs.set(id, openTask(this.project, id));
+  log(id = ""): TaskLog {
+    const log = this.queue.find(id) ?? this.#logs.get(id) ?? this.#logs.set(id, openTask(this.project, id));
     log.sync();
     return log;
   }
 
   statusOf(task: Task): LiveStatus {
     const status = liveStatus(this.project, task);
-    return status !== "running" && this.runner.find(task.id) ? "queued" : status;
+    return status !== "running" && this.queue.find(task.id) ? "queued" : status;
   }
 
   /** Throws unless a task could start now. */
@@ -145,11 +145,11 @@ export class ServerState {
     const { project } = this;
     const last = project.journal.latest(["run_started", "run_ended"]);
     const runs = last?.type === "run_started" && this.statusOf(this.log(last.stream).task) === "running";
-    return runs || this.runner.hasWork || project.memory.progress().phase !== "idle";
+    return runs || this.queue.hasWork || project.memory.progress().phase !== "idle";
   }
 
   async close(): Promise<void> {
-    await this.runner.close();
+    await this.queue.close();
     this.waker[Symbol.dispose]();
     this.project[Symbol.dispose]();
   }

@@ -2,15 +2,15 @@ import { Pace } from "../base/pace.ts";
 import { type Verification, verifying } from "../engine/record/replay.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Task } from "../task/state.ts";
-import { Recent } from "./recent.ts";
+import { LruMap } from "./lru-map.ts";
 
 const RESULTS_KEPT = 16;
-/** Up to this many requests, the first slice is the whole, so that the result is in the first response. */
+/** A task with up to this many requests is verified without a pause, so that the first response has the result. */
 const QUICK_REQUESTS = 60;
 
-/** Verifies records. That rebuilds each request, so a long one is done in slices, between which others are answered. */
+/** Verifies tasks' records. That rebuilds each request, so it pauses now and then to let the server answer others. */
 export class Verifier {
-  readonly #results = new Recent<Verification & { seq: number }>(RESULTS_KEPT);
+  readonly #results = new LruMap<Verification & { seq: number }>(RESULTS_KEPT);
   readonly #underWay = new Map<string, Promise<Verification>>();
 
   constructor(private readonly onResult: () => void) {}

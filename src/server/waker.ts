@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import { type FSWatcher, watch } from "node:fs";
 
 /** Writes come in bursts, and one wake-up serves a burst. */
@@ -9,7 +10,7 @@ const SECOND_LOOK_MS = 60;
 export class Waker {
   /** How many wake-ups there have been. */
   count = 0;
-  readonly #waiting = new Set<() => void>();
+  readonly #events = new EventEmitter().setMaxListeners(0);
   #gathering?: Timer;
   #secondLook?: Timer;
   #watcher?: FSWatcher;
@@ -18,11 +19,11 @@ export class Waker {
     this.#gathering ??= setTimeout(() => {
       this.#gathering = undefined;
       this.count += 1;
-      for (const wake of this.#waiting) wake();
+      this.#events.emit("wake");
     }, GATHER_MS);
   }
 
-  /** Follows other processes through the journal's files. Where the system cannot, each page's heartbeat does. */
+  /** Watches the journal's files for other processes' writes. If that fails, a page sees them at its next heartbeat. */
   follow(store: string): void {
     try {
       this.#watcher = watch(store, (_, name) => {
@@ -35,14 +36,8 @@ export class Waker {
   }
 
   /** Resolves once there has been a wake-up after number `seen`, or after `ms`. */
-  after(seen: number, ms: number): Promise<void> {
-    const { promise, resolve } = Promise.withResolvers<void>();
-    const timer = setTimeout(resolve, this.count > seen ? 0 : ms);
-    this.#waiting.add(resolve);
-    return promise.finally(() => {
-      clearTimeout(timer);
-      this.#waiting.delete(resolve);
-    });
+  async after(seen: number, ms: number): Promise<void> {
+    if (this.count === seen) await once(this.#events, "wake", { signal: AbortSignal.timeout(ms) }).catch(() => {});
   }
 
   [Symbol.dispose](): void {

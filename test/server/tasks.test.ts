@@ -250,6 +250,8 @@ test("trust covers the MCP servers as they were shown, and a broken settings fil
   await using page = await servePage(shop);
   const html = await page.html("new");
   expect(html).toContain("MCP server db (shown-server)<");
+  const settings = await page.text("settings");
+  expect([settings.includes("asks for your trust"), settings.includes("is not trusted")]).toEqual([true, false]);
   shop.write(".mcp.json", servers("other-server"));
   expect((await page.post(html.match(/action="(trust[^"]*)"/)[1])).status).toBe(400);
   expect(await page.text("new")).toContain("other-server");
@@ -321,6 +323,7 @@ test("edits of working and session memory reach later steps and tasks, and leave
   await until(() => model.requests.length === 4);
   expect(promptOf(model.requests[3])).toContain("Both files exist.");
   expect(promptOf(model.requests[3])).not.toMatch(/Mauve|Made b/);
+  expect(await page.text("memory?task=2")).toContain("Both files");
   await page.press("memory?task=2&find=both", "edit-memo");
   expect(await page.text("memory?task=2")).not.toContain("Both files");
 });

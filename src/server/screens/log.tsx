@@ -1,19 +1,17 @@
-import type { Screen } from "../../../views/frame.tsx";
 import { EVENTS_A_PAGE, type LogLine, LogTab } from "../../../views/task/log.tsx";
 import { capLine } from "../../files/text.ts";
 import type { Journal } from "../../journal/journal.ts";
 import { describeEvent, headline, isFailure, stepOf } from "../../task/describe.ts";
 import type { TaskEvent } from "../../task/events.ts";
-import { numberIn, type Query } from "../query.ts";
-import { Recent } from "../recent.ts";
-import type { ServerState } from "../server-state.ts";
-import { inTab, taskIn, verificationOf } from "./task.tsx";
+import { LruMap } from "../lru-map.ts";
+import { numberIn } from "../query.ts";
+import { inTab, verificationOf } from "./task.tsx";
 
 const MAX_SHOWN_CHARS = 50_000;
-const described = new Recent<LogLine[]>(2);
+const described = new LruMap<LogLine[]>(2);
 
 /** A line for each event. Only those that are new since the last call are read. */
-function linesOf(journal: Journal, task: string): LogLine[] {
+function logLinesOf(journal: Journal, task: string): LogLine[] {
   const lines = described.get(task) ?? described.set(task, []);
   for (const event of journal.read<TaskEvent>(task, lines.at(-1)?.seq)) {
     const { seq, time, type } = event;
@@ -23,13 +21,12 @@ function linesOf(journal: Journal, task: string): LogLine[] {
   return lines;
 }
 
-export function logScreen(serverState: ServerState, query: Query): Screen {
+export const logScreen = inTab("log", (serverState, shown, query) => {
   const { journal } = serverState.project;
-  const shown = taskIn(serverState, query);
   const { task } = shown;
   const filters = { kind: query.kind, step: query.step, failures: query.failures, text: query.text };
   const sought = filters.text?.toLowerCase();
-  const all = linesOf(journal, task.id).filter(({ seq }) => seq <= task.seq);
+  const all = logLinesOf(journal, task.id).filter(({ seq }) => seq <= task.seq);
   const matching = all.filter(
     ({ kind, step = "", failed, text }) =>
       (!filters.kind || kind === filters.kind) &&
@@ -40,7 +37,7 @@ export function logScreen(serverState: ServerState, query: Query): Screen {
   const pages = Math.max(1, Math.ceil(matching.length / EVENTS_A_PAGE));
   const page = Math.min(numberIn(query.page) || pages, pages);
   const event = journal.at<TaskEvent>(task.id, numberIn(query.event) ?? 0);
-  const content = (
+  return (
     <LogTab
       shown={shown}
       filters={filters}
@@ -52,5 +49,4 @@ export function logScreen(serverState: ServerState, query: Query): Screen {
       verification={verificationOf(serverState, shown)}
     />
   );
-  return inTab(serverState, shown, "log", content);
-}
+});

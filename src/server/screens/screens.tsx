@@ -1,25 +1,48 @@
-/** Every screen, by the last segment of its address. */
-import { NewTask } from "../../../views/composer.tsx";
-import type { Screen } from "../../../views/frame.tsx";
+/** From an address to a page. The first response and the live stream both come from here. */
+
+import { NewTaskForm } from "../../../views/composer.tsx";
+import { App, type Screen } from "../../../views/frame.tsx";
 import { link } from "../../../views/links.ts";
-import { Empty } from "../../../views/parts.tsx";
-import { ContextTab } from "../../../views/task/context.tsx";
+import { FaultMessage } from "../../../views/refusals.tsx";
 import { hasEnded } from "../../../views/task/shown.ts";
-import { tasksOf } from "../data/rail.ts";
-import { contextOf } from "../data/requests.ts";
-import type { Query } from "../query.ts";
+import { UserError } from "../../base/user-error.ts";
+import { LruMap } from "../lru-map.ts";
+import type { UrlQuery } from "../query.ts";
+import { railOf, tasksOf } from "../rail.ts";
+import { type Region, regionsOf } from "../regions.ts";
 import type { ServerState } from "../server-state.ts";
+import { contextScreen } from "./context.tsx";
 import { logScreen } from "./log.tsx";
 import { memoryScreen } from "./memory.tsx";
 import { plainScreen, trustCard } from "./plain.tsx";
 import { editPlanScreen, editStepScreen, planScreen } from "./plan.tsx";
-import { reportScreen } from "./report.tsx";
+import { redoScreen, reportScreen, undoScreen } from "./report.tsx";
 import { settingsScreen, setupScreen } from "./settings.tsx";
-import { inTab, taskIn } from "./task.tsx";
-import { previewScreen } from "./undo.tsx";
+import { type ScreenMaker, taskIn } from "./task.tsx";
+
+/** What browsers may be showing, by version. One whose version has dropped out gets the whole page again. */
+export const versions = new LruMap<Region>(48);
+
+export function render(serverState: ServerState, name: string, query: UrlQuery) {
+  const { screen, found } = screenOf(serverState, name, query);
+  const html = String(<App screen={screen} rail={railOf(serverState, screen.place, query.most)} />);
+  const version = Bun.hash(html).toString(36);
+  return { screen, found, html, version, regions: versions.get(version) ?? versions.set(version, regionsOf(html)) };
+}
+
+function screenOf(serverState: ServerState, name: string, query: UrlQuery): { screen: Screen; found: boolean } {
+  try {
+    const show = SCREENS.get(name);
+    if (!show) throw new UserError("There is no such page. Choose a task, or start a new one.");
+    return { screen: show(serverState, query), found: true };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { screen: plainScreen("Nothing to show", <FaultMessage message={error.message} />), found: false };
+  }
+}
 
 /** The task that waits, else the latest: its plan until it ends, and from then on its report. */
-function homeScreen(serverState: ServerState, query: Query): Screen {
+function homeScreen(serverState: ServerState, query: UrlQuery): Screen {
   const tasks = query.task ? [] : tasksOf(serverState);
   const task = query.task ?? (tasks.find(({ status }) => status === "waiting") ?? tasks[0])?.id;
   if (!task)
@@ -31,19 +54,13 @@ function homeScreen(serverState: ServerState, query: Query): Screen {
 }
 
 function newScreen(serverState: ServerState): Screen {
-  const after = tasksOf(serverState).find(({ id, status }) => status === "running" || serverState.runner.find(id))?.id;
+  const after = tasksOf(serverState).find(({ id, status }) => status === "running" || serverState.queue.find(id))?.id;
   const card = trustCard(serverState);
-  return plainScreen("New task", !serverState.project.readonly && <NewTask after={after} />, card);
+  return plainScreen("New task", !serverState.project.readonly && <NewTaskForm after={after} />, card);
 }
 
-function contextScreen(serverState: ServerState, query: Query): Screen {
-  const shown = taskIn(serverState, query);
-  const props = contextOf(serverState.project.journal, shown, query);
-  const content = props ? <ContextTab {...props} /> : <Empty>No request has been sent yet.</Empty>;
-  return inTab(serverState, shown, "context", content);
-}
-
-export const SCREENS = new Map<string, (serverState: ServerState, query: Query) => Screen>([
+/** Every screen, by the last segment of its address. */
+export const SCREENS = new Map<string, ScreenMaker>([
   ["", homeScreen],
   ["new", newScreen],
   ["tasks", (serverState) => ({ ...newScreen(serverState), title: "Tasks", place: "tasks" })],
@@ -51,8 +68,9 @@ export const SCREENS = new Map<string, (serverState: ServerState, query: Query) 
   ["edit-plan", editPlanScreen],
   ["edit-step", editStepScreen],
   ["report", reportScreen],
-  ["undo", (serverState, query) => previewScreen("undo", serverState, query)],
-  ["redo", (serverState, query) => previewScreen("redo", serverState, query)],
+  // A preview is always of the present, even if the address is that of a replay.
+  ["undo", (serverState, query) => undoScreen(serverState, { ...query, at: undefined })],
+  ["redo", (serverState, query) => redoScreen(serverState, { ...query, at: undefined })],
   ["context", contextScreen],
   ["memory", memoryScreen],
   ["log", logScreen],

@@ -1,22 +1,42 @@
+/** The screens and actions for settings, for choosing a model server, and for trust. */
 import type { Screen } from "../../../views/frame.tsx";
-import { SettingsList } from "../../../views/settings.tsx";
-import { Setup } from "../../../views/setup.tsx";
-import { userSettingsPath } from "../../config/settings.ts";
-import { standingRules } from "../../config/trust.ts";
-import { settingRows } from "../data/settings.ts";
-import type { Query } from "../query.ts";
+import { link } from "../../../views/links.ts";
+import { type SettingRow, SettingsList } from "../../../views/settings.tsx";
+import { FoundServers, Setup, TestResults } from "../../../views/setup.tsx";
+import { shownValue } from "../../../views/words/settings.ts";
+import { UserError } from "../../base/user-error.ts";
+import { CREDENTIALS, originOf, serverIn } from "../../config/credentials.ts";
+import { KEYS, type KeyName } from "../../config/keys.ts";
+import { type Saved, saveUserSettings } from "../../config/save.ts";
+import {
+  KEY_NAMES,
+  type Key,
+  type LoadedSettings,
+  loadSettings,
+  type Settings,
+  userSettingsPath,
+} from "../../config/settings.ts";
+import { userFile } from "../../config/sources.ts";
+import { removeStandingRule, standingRules, trustProject } from "../../config/trust.ts";
+import { diagnose } from "../../model/diagnose.ts";
+import { findLocalServers } from "../../model/discover.ts";
+import { Endpoint } from "../../model/endpoint.ts";
+import { chatModels } from "../../model/listing.ts";
+import type { Actions, Form } from "../form.ts";
+import type { UrlQuery } from "../query.ts";
 import type { ServerState } from "../server-state.ts";
-import { plainScreen, trustCard } from "./plain.tsx";
+import { plainScreen, trustCard, trustDigest } from "./plain.tsx";
 
-export function settingsScreen(serverState: ServerState, query: Query): Screen {
+export function settingsScreen(serverState: ServerState, query: UrlQuery): Screen {
   serverState.reload();
   const card = trustCard(serverState, { always: true });
+  const { warnings, trustWarnings } = serverState.loaded;
   const list = (
     <SettingsList
       rows={settingRows(serverState.loaded)}
       file={userSettingsPath()}
       rules={standingRules(serverState.root)}
-      warnings={serverState.loaded.warnings.filter((text) => !text.includes("is not trusted"))}
+      warnings={warnings.filter((text) => !trustWarnings.includes(text))}
       saved={query.saved !== undefined}
       droppedKey={query.saved === "moved"}
     />
@@ -24,7 +44,7 @@ export function settingsScreen(serverState: ServerState, query: Query): Screen {
   return { ...plainScreen("Settings", list, card), place: "settings" };
 }
 
-export function setupScreen(serverState: ServerState, query: Query): Screen {
+export function setupScreen(serverState: ServerState, query: UrlQuery): Screen {
   const { base_url, api_key } = serverState.loaded.settings;
   const card = trustCard(serverState);
   const form = (
@@ -41,3 +61,116 @@ export function setupScreen(serverState: ServerState, query: Query): Screen {
     address: query.url ? undefined : "setup",
   };
 }
+
+function settingRows({ settings, origins }: LoadedSettings): SettingRow[] {
+  return KEY_NAMES.map((name) => {
+    const { description, secret }: Key = KEYS[name];
+    const value = shownValue(settings, name);
+    const origin = origins[name];
+    return {
+      name,
+      description,
+      secret: Boolean(secret),
+      origin,
+      value: secret || value === undefined ? "" : typeof value === "object" ? JSON.stringify(value) : String(value),
+      kind: !origin || origin === "default" ? "unset" : origin === userSettingsPath() ? "saved" : "stronger",
+    };
+  });
+}
+
+/** The models for single roles, which mean nothing to another server. */
+const NO_ROLES = {
+  model_planning: undefined,
+  model_executing: undefined,
+  model_evaluating: undefined,
+  model_crawling: undefined,
+};
+
+/** The settings as the first-run form has them. What was saved for one address is never sent to another. */
+function settingsToTry({ loaded: { settings } }: ServerState, form: Form): Settings {
+  const base_url = KEYS.base_url.kind.read(form.text("base_url"));
+  if (!base_url) throw new UserError(`The address must be ${KEYS.base_url.kind.expects}.`);
+  const api_key = KEYS.api_key.kind.read(form.text("api_key"));
+  if (form.text("api_key") && !api_key) throw new UserError(`The key must be ${KEYS.api_key.kind.expects}.`);
+  const model = form.text("model") || undefined;
+  if (base_url === settings.base_url) {
+    return { ...settings, api_key: api_key ?? settings.api_key, model: model ?? settings.model };
+  }
+  return { ...settings, ...NO_ROLES, base_url, api_key, headers: {}, model };
+}
+
+/** Saves in the user's file, unless a key would then reach another server than it was given for. */
+function save(serverState: ServerState, values: Record<string, string | undefined>): Saved {
+  const { settings, origins } = loadSettings(serverState.root, serverState.overrides);
+  const inUse = originOf(settings.base_url);
+  const isElsewhere = (key: KeyName) => ![undefined, "default", userSettingsPath()].includes(origins[key]);
+  const fixed = CREDENTIALS.find(isElsewhere);
+  const isMoving = inUse && "base_url" in values && originOf(values.base_url) !== inUse;
+  if (fixed && isMoving) {
+    throw new UserError(
+      `Not saved: ${origins[fixed]} sets ${fixed} for ${inUse}, and the new server would get it. Remove it there first.`,
+    );
+  }
+  const savedFor = serverIn(userFile());
+  if (isElsewhere("base_url") && savedFor && savedFor !== inUse && CREDENTIALS.some((key) => values[key])) {
+    throw new UserError(
+      `Not saved: your settings are for ${savedFor}, and ${origins.base_url} sets another server. Give its key there, or in LOA_API_KEY.`,
+    );
+  }
+  return saveUserSettings(values);
+}
+
+export const SETTINGS_ACTIONS: Actions = {
+  async "test-endpoint"(serverState, _, form, signal) {
+    const settings = settingsToTry(serverState, form);
+    const models = await new Endpoint(settings).list({ signal }).then(chatModels, (): string[] => []);
+    const model = models.length === 0 || models.includes(settings.model ?? "") ? settings.model : undefined;
+    const mustChoose = models.length > 1 && !model;
+    const findings = mustChoose ? [] : await Array.fromAsync(diagnose({ ...settings, model }, { signal }));
+    return { id: "tested", part: <TestResults models={models} model={model} findings={findings} /> };
+  },
+
+  "find-servers": async () => ({ id: "tested", part: <FoundServers servers={await findLocalServers()} /> }),
+
+  setup(serverState, _, form) {
+    const { base_url } = settingsToTry(serverState, form);
+    const [api_key, model] = [form.text("api_key"), form.text("model")];
+    const isSame = base_url === serverState.loaded.settings.base_url;
+    const overridden = settingRows(serverState.loaded).find(
+      ({ name, kind }) => name === "base_url" && kind === "stronger",
+    );
+    if (overridden && !isSame) throw new UserError(`${overridden.origin} sets another address. Change it there.`);
+    save(
+      serverState,
+      isSame ? { model, ...(api_key && { api_key }) } : { base_url, api_key, headers: "", model, ...NO_ROLES },
+    );
+    serverState.reload();
+    serverState.connect();
+    return "new";
+  },
+
+  settings(serverState, _, form) {
+    const values = settingRows(loadSettings(serverState.root, serverState.overrides))
+      .filter(({ name, kind }) => kind !== "stronger" && form.has(name))
+      .filter(({ name, secret }) => !secret || form.text(name) || form.all("remove").includes(name))
+      .map(({ name }) => [name, form.text(name)]);
+    const { dropped } = save(serverState, Object.fromEntries(values));
+    serverState.reload();
+    return link("settings", { saved: dropped.length > 0 ? "moved" : "yes" });
+  },
+
+  trust(serverState, { digest }) {
+    if (digest !== trustDigest(serverState.root)) {
+      throw new UserError("The project's settings have changed since they were shown. Read them again.");
+    }
+    trustProject(serverState.root);
+    serverState.reload();
+    return serverState.loaded.settings.base_url ? "./" : undefined;
+  },
+
+  "put-off-trust"(serverState, { digest }) {
+    serverState.trustPutOff = digest;
+  },
+
+  revoke: (serverState, { rule = "" }) => removeStandingRule(serverState.root, rule),
+};

@@ -3,7 +3,7 @@ import type { Child } from "hono/jsx";
 import type { DiffProps } from "../../../views/code/diff.tsx";
 import type { Screen } from "../../../views/frame.tsx";
 import { type Tab, taskScreen } from "../../../views/task/page.tsx";
-import type { Shown } from "../../../views/task/shown.ts";
+import type { ShownTask } from "../../../views/task/shown.ts";
 import { fileDiffs } from "../../engine/changes/file-diffs.ts";
 import { lastRevert } from "../../engine/changes/undo.ts";
 import type { Verification } from "../../engine/record/replay.ts";
@@ -13,20 +13,22 @@ import { describeEvent } from "../../task/describe.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { foldAll } from "../../task/fold.ts";
 import { statusOf } from "../../task/report.ts";
-import { shownOf } from "../data/shown.ts";
-import { numberIn, type Query } from "../query.ts";
-import { Recent } from "../recent.ts";
+import { LruMap } from "../lru-map.ts";
+import { numberIn, type UrlQuery } from "../query.ts";
 import type { ServerState } from "../server-state.ts";
+import { shownOf } from "../task-data.ts";
 import { trustCard } from "./plain.tsx";
 
-const replays = new Recent<Shown>(2);
+export type ScreenMaker = (serverState: ServerState, query: UrlQuery) => Screen;
 
-export function taskIn(serverState: ServerState, query: Query): Shown {
+const replays = new LruMap<ShownTask>(2);
+
+export function taskIn(serverState: ServerState, query: UrlQuery): ShownTask {
   const { project } = serverState;
   const { task } = serverState.log(findTask(project, query.task));
   const wanted = numberIn(query.at);
   if (!wanted)
-    return { ...shownOf(project, task, serverState.statusOf(task)), doing: serverState.runner.doing(task.id) };
+    return { ...shownOf(project, task, serverState.statusOf(task)), doing: serverState.queue.doing(task.id) };
 
   const at = Math.min(wanted, task.seq);
   const key = `${task.id} ${at}`;
@@ -35,26 +37,33 @@ export function taskIn(serverState: ServerState, query: Query): Shown {
   return { ...past, replay: { at, last: task.seq, event: event ? describeEvent(event) : "" } };
 }
 
-function replayOf({ project }: ServerState, id: string, at: number): Shown {
+function replayOf({ project }: ServerState, id: string, at: number): ShownTask {
   const task = foldAll(id, project.journal.read<TaskEvent>(id).take(at));
   return { ...shownOf(project, task, statusOf(task)), frozen: true, now: task.updatedAt };
 }
 
-export const inTab = (serverState: ServerState, shown: Shown, tab: Tab, content: Child): Screen =>
-  taskScreen({ shown, tab, content, trust: trustCard(serverState), canRedo: lastRevert(shown.task) !== undefined });
+/** Makes a screen of a function that renders the content of one tab of a task. */
+export const inTab =
+  (tab: Tab, contentOf: (serverState: ServerState, shown: ShownTask, query: UrlQuery) => Child): ScreenMaker =>
+  (serverState, query) => {
+    const shown = taskIn(serverState, query);
+    const content = contentOf(serverState, shown, query);
+    const canRedo = lastRevert(shown.task) !== undefined;
+    return taskScreen({ shown, tab, content, trust: trustCard(serverState), canRedo });
+  };
 
 /** The diff of the file that the address names, else of the first. */
-export function chosenDiff({ project }: ServerState, changes: Change[], query: Query): DiffProps | undefined {
+export function chosenDiff({ project }: ServerState, changes: Change[], query: UrlQuery): DiffProps | undefined {
   const change = changes.find(({ path }) => path === query.file) ?? changes[0];
   const [diff] = fileDiffs(project, change ? [change] : []);
   const opened = (query.open ?? "").split(",").flatMap((gap) => numberIn(gap) ?? []);
   return diff && { diff, opened, from: numberIn(query.from) };
 }
 
-/** A task at rest is verified unasked, and again once its record has grown. */
+/** The record of a task that is not running is verified at once, and again whenever it has grown. */
 export function verificationOf(
   { project, verifier }: ServerState,
-  { task, isLive, replay }: Shown,
+  { task, isLive, replay }: ShownTask,
 ): Verification | undefined {
   const known = verifier.resultOf(task);
   if (isLive || replay || known?.seq === task.seq) return known;

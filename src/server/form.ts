@@ -1,19 +1,23 @@
+/** What a form sends, and the actions that forms post to. */
 import type { Child } from "hono/jsx";
-import { isSecretSetting } from "../../../views/words/settings.ts";
-import { UserError } from "../../base/user-error.ts";
-import type { Query } from "../query.ts";
-import type { ServerState } from "../server-state.ts";
+import { isSecretSetting } from "../../views/words/settings.ts";
+import { UserError } from "../base/user-error.ts";
+import type { UrlQuery } from "./query.ts";
+import type { ServerState } from "./server-state.ts";
 
 /** Where to go next, or one element of the page to replace. With neither, the person stays where they are. */
 // biome-ignore lint/suspicious/noConfusingVoidType: many actions have nothing to return
-export type Outcome = string | { id: string; part: Child } | void;
+export type ActionResult = string | { id: string; part: Child } | void;
 
 export type Action = (
   serverState: ServerState,
-  query: Query,
+  query: UrlQuery,
   form: Form,
   signal: AbortSignal,
-) => Outcome | Promise<Outcome>;
+) => ActionResult | Promise<ActionResult>;
+
+/** Actions by the last segment of the address that their form posts to. */
+export type Actions = Record<string, Action>;
 
 /** What a form sent. */
 export class Form {
@@ -52,7 +56,7 @@ export class Form {
     return Promise.all(files.map(async (file) => ({ name: file.name, bytes: await file.bytes() })));
   }
 
-  /** For a browser that runs no script, and so has left the form: all that was typed, but for secrets. */
+  /** All that was typed, except secrets. A refusal shows it again, since a browser with no script has left the form. */
   typed(): string[] {
     const names = [...new Set(this.data.keys())].filter((name) => !isSecretSetting(name));
     return names.flatMap((name) => this.text(name) || []);

@@ -1,27 +1,27 @@
-/** The rail's list of tasks, and the state of the index and the model. */
+/** The side rail: its list of tasks, and the state of the index and the model. */
 import { basename } from "node:path";
-import type { Rail } from "../../../views/frame.tsx";
-import { lookOf } from "../../../views/task/shown.ts";
-import { figure, joined } from "../../../views/words/figures.ts";
-import type { Project } from "../../engine/project.ts";
-import { listTasks, type TaskRow } from "../../engine/tasks.ts";
-import { leaseHolder } from "../../files/lease.ts";
-import { count, headline } from "../../task/describe.ts";
-import type { TaskEvent, Verdict } from "../../task/events.ts";
-import { numberIn } from "../query.ts";
-import type { ServerState } from "../server-state.ts";
-import { stateOf } from "./shown.ts";
+import type { Rail } from "../../views/frame.tsx";
+import { lookOf } from "../../views/task/shown.ts";
+import { figure, joined } from "../../views/words/figures.ts";
+import type { Project } from "../engine/project.ts";
+import { listTasks, type TaskRow } from "../engine/tasks.ts";
+import { leaseHolder } from "../files/lease.ts";
+import { count, headline } from "../task/describe.ts";
+import type { TaskEvent, Verdict } from "../task/events.ts";
+import { numberIn } from "./query.ts";
+import type { ServerState } from "./server-state.ts";
+import { shownStatus } from "./task-data.ts";
 
 const TASKS_LISTED = 30;
 /** Only these events change how a task is listed. */
-const TURNING_POINTS = ["task_started", "run_started", "run_ended", "reverting", "redoing", "retried"];
+const STATUS_EVENTS = ["task_started", "run_started", "run_ended", "reverting", "redoing", "retried"];
 
-type Listed = TaskRow & { verdicts?: Verdict[] };
-let cached: { key: string; rows: Listed[] } | undefined;
+type ListedTask = TaskRow & { verdicts?: Verdict[] };
+let cached: { key: string; rows: ListedTask[] } | undefined;
 
-function listed(project: Project): Listed[] {
+function listedTasks(project: Project): ListedTask[] {
   const { journal, store } = project;
-  const key = JSON.stringify([store, leaseHolder(store), TURNING_POINTS.map((type) => [...journal.lastSeqs(type)])]);
+  const key = JSON.stringify([store, leaseHolder(store), STATUS_EVENTS.map((type) => [...journal.lastSeqs(type)])]);
   if (cached?.key === key) return cached.rows;
   const evaluations = journal.lastSeqs("evaluated");
   const rows = listTasks(project).map((row) => ({
@@ -34,10 +34,10 @@ function listed(project: Project): Listed[] {
 }
 
 /** Every task, newest first, as this server knows it. */
-export const tasksOf = (serverState: ServerState): Listed[] =>
-  listed(serverState.project).map((row) => {
-    if (row.status === "running") return { ...row, status: stateOf(serverState.log(row.id).task, row.status) };
-    return serverState.runner.find(row.id) ? { ...row, status: "queued" } : row;
+export const tasksOf = (serverState: ServerState): ListedTask[] =>
+  listedTasks(serverState.project).map((row) => {
+    if (row.status === "running") return { ...row, status: shownStatus(serverState.log(row.id).task, row.status) };
+    return serverState.queue.find(row.id) ? { ...row, status: "queued" } : row;
   });
 
 export function railOf(serverState: ServerState, place: string | undefined, wanted: string | undefined): Rail {
@@ -51,7 +51,7 @@ export function railOf(serverState: ServerState, place: string | undefined, want
   }));
   return {
     project: basename(serverState.root),
-    sessions: withLonersTogether(sessions),
+    sessions: groupSingleTasks(sessions),
     more: rows.length < all.length ? most * 4 : undefined,
     stale: serverState.frames.filter(({ stale }) => stale).length,
     index: indexLine(serverState),
@@ -60,7 +60,7 @@ export function railOf(serverState: ServerState, place: string | undefined, want
 }
 
 /** Sessions of one task each need no heading of their own: those of one day stand under one. */
-function withLonersTogether(sessions: Rail["sessions"]): Rail["sessions"] {
+function groupSingleTasks(sessions: Rail["sessions"]): Rail["sessions"] {
   const groups: Rail["sessions"] = [];
   const dayOf = (time: number) => new Date(time).toDateString();
   for (const session of sessions) {

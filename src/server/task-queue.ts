@@ -2,25 +2,22 @@ import { messageOf } from "../base/user-error.ts";
 import type { FrontEnd } from "../engine/run-context.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { Activity } from "../task/activity.ts";
-import { describeRetry } from "../task/describe.ts";
-import type { TaskEntry } from "../task/fold.ts";
+import type { TaskEntry } from "../task/events.ts";
 
-const BYTES_A_TOKEN = 4;
-const TAIL_CHARS = 300;
 const PROGRESS_MS = 200;
 
 type Work = (log: TaskLog, frontEnd: FrontEnd) => Promise<void>;
 
 /** Runs the server's tasks one after another, in the order given. No page needs to be open. */
-export class Runner {
-  /** The first is the one in hand. */
-  readonly #queue: TaskLog[] = [];
-  readonly #doing = new Map<string | undefined, { activity: Activity; text: string }>();
-  /** Stops the one in hand. */
+export class TaskQueue {
+  /** The first is the task that runs. */
+  readonly #logs: TaskLog[] = [];
+  readonly #doing = new Map<string | undefined, Activity>();
+  /** Stops the task that runs. */
   #stop = new AbortController();
   #isClosed = false;
   #working: Promise<void> = Promise.resolve();
-  #toldAt = 0;
+  #notifiedAt = 0;
 
   constructor(
     private readonly work: Work,
@@ -28,70 +25,63 @@ export class Runner {
   ) {}
 
   find(id: string): TaskLog | undefined {
-    return this.#queue.find(({ task }) => task.id === id);
+    return this.#logs.find(({ task }) => task.id === id);
   }
 
   get hasWork(): boolean {
-    return this.#queue.length > 0;
+    return this.#logs.length > 0;
   }
 
   /** What the model is doing for a task, by step. */
   doing(id: string): { step?: string; activity: string; text: string }[] {
-    if (this.#queue[0]?.task.id !== id) return [];
-    return [...this.#doing].map(([step, { activity, text }]) => ({ step, activity: String(activity), text }));
+    if (this.#logs[0]?.task.id !== id) return [];
+    return [...this.#doing].map(([step, activity]) => ({ step, activity: String(activity), text: activity.tail }));
   }
 
   add(log: TaskLog): void {
     if (this.find(log.task.id)) return;
-    this.#queue.push(log);
-    if (this.#queue.length === 1) this.#working = this.#drain();
+    this.#logs.push(log);
+    if (this.#logs.length === 1) this.#working = this.#drain();
     this.onChange();
   }
 
   /** Stops a task of this server's, whether or not it has had its turn. */
   stop(log: TaskLog): void {
-    const place = this.#queue.findIndex(({ task }) => task.id === log.task.id);
+    const place = this.#logs.findIndex(({ task }) => task.id === log.task.id);
     if (place === 0) this.#stop.abort();
     if (place <= 0) return;
-    this.#queue.splice(place, 1);
+    this.#logs.splice(place, 1);
     log.record({ type: "run_ended", status: "stopped", reason: "Stopped." });
   }
 
   async #drain(): Promise<void> {
-    for (let log = this.#queue[0]; log && !this.#isClosed; log = this.#queue[0]) {
+    for (let log = this.#logs[0]; log && !this.#isClosed; log = this.#logs[0]) {
       this.#stop = new AbortController();
       const { task, listeners } = log;
-      const follow = (event: TaskEntry) => this.#follow(event);
-      listeners.add(follow);
+      listeners.add(this.#follow);
       // The fault is on the task's record, where the page shows it. The terminal gets it too.
       await this.work(log, this.#frontEnd()).catch((error) => console.error(`Task ${task.id}: ${messageOf(error)}`));
-      listeners.delete(follow);
+      listeners.delete(this.#follow);
       this.#doing.clear();
-      this.#queue.shift();
+      this.#logs.shift();
       this.onChange();
     }
   }
 
-  #follow(event: TaskEntry): void {
+  readonly #follow = (event: TaskEntry): void => {
     if (event.type === "reply") this.#doing.delete(event.step);
-    if (event.type === "request") {
-      this.#doing.set(event.step, { activity: new Activity(Math.round(event.bytes / BYTES_A_TOKEN)), text: "" });
-    }
+    if (event.type === "request") this.#doing.set(event.step, new Activity(event.bytes));
     this.onChange();
-  }
+  };
 
   #frontEnd(): FrontEnd {
     return {
       person: "present",
       signal: this.#stop.signal,
       onProgress: (progress, step) => {
-        const doing = this.#doing.get(step);
-        if (!doing) return;
-        doing.activity.update(progress);
-        if ("text" in progress) doing.text = (doing.text + progress.text).slice(-TAIL_CHARS).toWellFormed();
-        if (progress.kind === "retry") doing.text = describeRetry(progress);
-        if (Date.now() - this.#toldAt < PROGRESS_MS) return;
-        this.#toldAt = Date.now();
+        this.#doing.get(step)?.update(progress);
+        if (Date.now() - this.#notifiedAt < PROGRESS_MS) return;
+        this.#notifiedAt = Date.now();
         this.onChange();
       },
     };

@@ -1,7 +1,8 @@
-/** A task's requests for the Context tab, rebuilt from the journal. */
-import type { ContextProps } from "../../../views/task/context.tsx";
+/** The Context tab: a task's requests, rebuilt from the journal. */
+
+import { Empty } from "../../../views/parts.tsx";
+import { type ContextProps, ContextTab } from "../../../views/task/context.tsx";
 import type { Bar } from "../../../views/task/context-charts.tsx";
-import type { Shown } from "../../../views/task/shown.ts";
 import { type Block, bytesOf, textOf } from "../../context/blocks.ts";
 import { blocksOf, requestAt } from "../../engine/record/replay.ts";
 import { capLine } from "../../files/text.ts";
@@ -9,17 +10,18 @@ import { type Journal, type JournalEntry, sha256 } from "../../journal/journal.t
 import { count } from "../../task/describe.ts";
 import type { RequestSent, TaskEvent } from "../../task/events.ts";
 import { isFinished, planSteps, type Task } from "../../task/state.ts";
-import { numberIn, type Query } from "../query.ts";
+import { numberIn } from "../query.ts";
+import { inTab } from "./task.tsx";
 
-const FIRST_GUESS = 1 / 4;
+const DEFAULT_TOKENS_A_BYTE = 1 / 4;
 const MAX_SHOWN_CHARS = 100_000;
 
 type Pane = ContextProps["pane"];
 
-/** Where the server tells nothing, a request is taken to begin with its step's last one, unless it is smaller. */
+/** If the server reports no cached tokens, the step's previous request counts as cached, unless this one is smaller. */
 function barsOf({ requests }: Task): Bar[] {
   const last = new Map<string | undefined, number>();
-  let rate = FIRST_GUESS;
+  let rate = DEFAULT_TOKENS_A_BYTE;
   return requests.map(({ seq, step, role, bytes, usage, estimatedCached }, index) => {
     if (usage?.prompt) rate = usage.prompt / bytes;
     const tokens = Math.round(bytes * rate);
@@ -30,25 +32,29 @@ function barsOf({ requests }: Task): Bar[] {
   });
 }
 
-export function contextOf(journal: Journal, shown: Shown, query: Query): ContextProps | undefined {
+export const contextScreen = inTab("context", ({ project: { journal } }, shown, query) => {
   const { task } = shown;
   const bars = barsOf(task);
   const bar = bars.find(({ seq }) => seq === numberIn(query.request)) ?? bars.at(-1);
-  if (!bar) return undefined;
+  if (!bar) return <Empty>No request has been sent yet.</Empty>;
   const request = requestAt(journal, task.id, bar.seq);
   const usage = task.requests[bar.number - 1]?.usage;
   const blocks = blocksOf(journal, task.id, bar.seq);
-  const aftermath = aftermathOf(journal, task, request);
+  const replyEvents = replyEventsOf(journal, task, request);
   const index = Math.min(numberIn(query.block) ?? Infinity, blocks.length - 1);
   const block = query.block === "reply" || query.block === "changes" ? query.block : String(index);
   const previous = bars[bar.number - 2];
   const pane =
     block === "reply"
-      ? replyPane(aftermath)
+      ? replyPane(replyEvents)
       : block === "changes"
         ? changesPane(previous ? blocksOf(journal, task.id, previous.seq) : [], blocks, bar.number)
         : blockPane(journal, task, blocks[index], bar.number);
-  return {
+  const rowOf = (one: Block) => {
+    const isReply = "message" in one && one.message.role === "assistant";
+    return { ...one, isReply, tokens: (bar.tokens * bytesOf([one])) / request.bytes };
+  };
+  const props: ContextProps = {
     shown,
     bars,
     bar,
@@ -56,17 +62,18 @@ export function contextOf(journal: Journal, shown: Shown, query: Query): Context
     reserve: Number(request.params.max_tokens ?? request.params.max_completion_tokens) || 0,
     isCacheEstimated: typeof usage?.cached !== "number",
     isSizeEstimated: !usage?.prompt,
-    firstTokenMs: aftermath[0]?.type === "reply" ? aftermath[0].reply.firstTokenMs : undefined,
-    blocks: blocks.map((one) => ({ ...one, tokens: (bar.tokens * bytesOf([one])) / request.bytes })),
+    firstTokenMs: replyEvents[0]?.type === "reply" ? replyEvents[0].reply.firstTokenMs : undefined,
+    blocks: blocks.map(rowOf),
     leftOut: leftOut(journal, task, request),
     layer: query.layer ?? blocks[Number(block)]?.layer,
     block,
     pane: { ...pane, parts: pane.parts.map((part) => ({ ...part, text: capLine(part.text, MAX_SHOWN_CHARS) })) },
   };
-}
+  return <ContextTab {...props} />;
+});
 
 /** The reply to a request, then the results of its calls. */
-function aftermathOf(journal: Journal, task: Task, request: JournalEntry<RequestSent>): TaskEvent[] {
+function replyEventsOf(journal: Journal, task: Task, request: JournalEntry<RequestSent>): TaskEvent[] {
   const found: TaskEvent[] = [];
   for (const event of journal.read<TaskEvent>(task.id, request.seq)) {
     if (event.seq > task.seq) break;
@@ -91,8 +98,12 @@ function replyPane(events: TaskEvent[]): Pane {
       ...calls.map((call) => ({ label: `Call: ${call.name}`, text: call.fault ?? call.arguments })),
     ];
   });
-  const told = parts.filter(({ text }) => text);
-  return { title: "Reply", note: "and its results", parts: told.length > 0 ? told : [{ text: "No reply has come." }] };
+  const filled = parts.filter(({ text }) => text);
+  return {
+    title: "Reply",
+    note: "and its results",
+    parts: filled.length > 0 ? filled : [{ text: "No reply has come." }],
+  };
 }
 
 function changesPane(before: Block[], now: Block[], number: number): Pane {

@@ -1,5 +1,5 @@
 /** A map that keeps only the entries that were used last. */
-export class Recent<Value> {
+export class LruMap<Value> {
   readonly #entries = new Map<string, Value>();
 
   constructor(private readonly most: number) {}

@@ -1,0 +1,94 @@
+/** What a person does to a task. The rules are the engine's; the server adds only who runs it. */
+import { link } from "../../views/links.ts";
+import { UserError } from "../base/user-error.ts";
+import { answer, halt, retry } from "../engine/actions.ts";
+import { steerWithFiles } from "../engine/attach.ts";
+import { redo, undo } from "../engine/changes/undo.ts";
+import type { TaskLog } from "../engine/task-log.ts";
+import { createTask } from "../engine/tasks.ts";
+import { someOf } from "../task/describe.ts";
+import { type Answer, MODES } from "../task/events.ts";
+import type { Actions } from "./form.ts";
+import { pathsIn, type UrlQuery } from "./query.ts";
+import type { ServerState } from "./server-state.ts";
+
+/** If the process that asked has exited, the server resumes the task. One that a person halted stays halted. */
+export function giveAnswer(serverState: ServerState, log: TaskLog, id: string, given: Omit<Answer, "by">): void {
+  const isAbandoned = ["waiting", "interrupted"].includes(serverState.statusOf(log.task));
+  if (isAbandoned) serverState.readyToRun();
+  if (!answer(serverState.project, log, id, given)) throw new UserError("That was answered already, from elsewhere.");
+  if (isAbandoned) serverState.queue.add(log);
+}
+
+async function revert(undoOrRedo: typeof undo, serverState: ServerState, query: UrlQuery): Promise<string> {
+  const log = serverState.log(query.task);
+  const { conflicts, skipped } = await undoOrRedo(serverState.project, log, query.step, pathsIn(query.keep));
+  if (conflicts.length > 0) {
+    throw new UserError(`${someOf(conflicts, 5)} changed meanwhile, and stayed as it is. Look at the preview again.`);
+  }
+  await serverState.checkFrames();
+  if (skipped.length > 0) {
+    throw new UserError(`Done, but not for ${someOf(skipped, 5)}: not permitted, or changed at the last moment.`);
+  }
+  return link("report", { task: log.task.id });
+}
+
+export const TASK_ACTIONS: Actions = {
+  async start(serverState, { follows }, form) {
+    const attachments = await form.files();
+    serverState.readyToRun();
+    const log = createTask(serverState.project, {
+      request: form.text("text"),
+      mode: MODES.find((mode) => mode === form.text("mode")),
+      checks: form.lines("checks"),
+      readOnly: form.has("read_only"),
+      attachments,
+      follows,
+    });
+    serverState.queue.add(log);
+    return link("./", { task: log.task.id });
+  },
+
+  async steer(serverState, query, form) {
+    steerWithFiles(serverState.project, serverState.log(query.task), form.text("text"), await form.files());
+  },
+
+  halt(serverState, query) {
+    const log = serverState.log(query.task);
+    if (serverState.statusOf(log.task) === "queued" && serverState.queue.find(log.task.id)) serverState.queue.stop(log);
+    else halt(serverState.project, log, query.how === "pause" ? "pause" : "stop");
+  },
+
+  "stop-job"(serverState, query) {
+    const { job = "" } = query;
+    serverState
+      .log(query.task)
+      .decide(({ jobs }) => (jobs.get(job)?.status === "running" ? [{ type: "job_stop_asked", job }] : []));
+  },
+
+  resume(serverState, query) {
+    serverState.readyToRun();
+    const log = serverState.log(query.task);
+    if (!serverState.queue.find(log.task.id)) retry(serverState.project, log, query.step);
+    serverState.queue.add(log);
+    return link("./", { task: log.task.id });
+  },
+
+  answer(serverState, query, form) {
+    const { choice = "" } = query;
+    if (!["yes", "always", "no", "decide"].includes(choice)) throw new UserError("That is no answer. Reload the page.");
+    const text = (choice !== "decide" && form.text("text")) || undefined;
+    giveAnswer(serverState, serverState.log(query.task), query.id ?? "", {
+      allow: choice !== "no",
+      always: choice === "always",
+      text,
+    });
+  },
+
+  async verify(serverState, query) {
+    await serverState.verifier.verify(serverState.project.journal, serverState.log(query.task).task);
+  },
+
+  undo: (serverState, query) => revert(undo, serverState, query),
+  redo: (serverState, query) => revert(redo, serverState, query),
+};
