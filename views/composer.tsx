@@ -1,9 +1,9 @@
-/** Where a person types: a new task, a follow-up, or a word to a task that runs. */
+/** Where a person types: a new task, a follow-up, or a message to a running task. */
 import { headline } from "../src/task/describe.ts";
 import { Icon } from "./icons.tsx";
 import { link } from "./links.ts";
 import { Field } from "./parts.tsx";
-import { isSuspended, linkIn, type Shown } from "./task/shown.ts";
+import { isSuspended, linkIn, type ShownTask } from "./task/shown.ts";
 
 export const MAX_UPLOAD_MIB = 64;
 
@@ -70,7 +70,7 @@ const TaskOptions = () => (
   </>
 );
 
-export function Dock({ shown }: { shown: Shown }) {
+export function Dock({ shown }: { shown: ShownTask }) {
   const { task, isLive } = shown;
   const steers = isLive || isSuspended(shown);
   return (
@@ -93,7 +93,7 @@ export function Dock({ shown }: { shown: Shown }) {
 }
 
 /** `after` is the task that a new one would wait for. */
-export const NewTask = ({ after }: { after?: string }) => (
+export const NewTaskForm = ({ after }: { after?: string }) => (
   <div id="welcome" class="welcome">
     <Composer to="start" draft="new" hint="Say what Loa should do. @ names a file." roomy />
     {after && (

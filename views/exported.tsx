@@ -6,14 +6,14 @@ import { count, headline } from "../src/task/describe.ts";
 import { Diff } from "./code/diff.tsx";
 import { Icon, Sprite } from "./icons.tsx";
 import stylesheet from "./page.css" with { type: "text" };
-import { Empty, Heading, type LineCount, Lines, Pane, Says, Time } from "./parts.tsx";
+import { ChangedLines, Empty, Heading, type LineCount, Pane, Quote, Time } from "./parts.tsx";
 import { Criteria, recordNote } from "./task/criteria.tsx";
-import type { Shown } from "./task/shown.ts";
-import { Status } from "./task/status.tsx";
+import type { ShownTask } from "./task/shown.ts";
+import { StatusLine } from "./task/status.tsx";
 import { size } from "./words/figures.ts";
 
 interface Exported {
-  shown: Shown;
+  shown: ShownTask;
   project: string;
   verification: Verification;
   /** The digest of each check that a verdict rests on. */
@@ -53,13 +53,13 @@ function Report({ shown, project, verification, outputs, steps, artifacts }: Exp
           Loa · {project} · task {task.id} · <Time at={task.startedAt} as="full" />
         </p>
         <h1>{title}</h1>
-        <Status shown={shown} />
+        <StatusLine shown={shown} />
       </header>
       {title !== task.request && <p class="text">{task.request}</p>}
       {task.userMessages.map((text) => (
-        <Says who="Person says">
+        <Quote who="Person says">
           <p class="text">{text}</p>
-        </Says>
+        </Quote>
       ))}
       <Criteria shown={shown} record={recordNote(verification)} />
       {outputs.map(({ command, digest }) => (
@@ -76,7 +76,7 @@ function Report({ shown, project, verification, outputs, steps, artifacts }: Exp
             <Pane
               title={
                 <>
-                  <code>{diff.path}</code> <Lines lines={lines} />
+                  <code>{diff.path}</code> <ChangedLines lines={lines} />
                 </>
               }
               aside={note}

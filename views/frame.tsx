@@ -124,7 +124,7 @@ const RailView = ({ rail, place }: { rail: Rail; place?: string }) => (
   </nav>
 );
 
-export const Up = () => (
+export const BackToTasks = () => (
   <a class="plain up" href="tasks">
     <Icon shape="left" />
     Tasks
@@ -132,14 +132,14 @@ export const Up = () => (
 );
 
 /** The script writes here since when the server has been silent. */
-export const Lost = () => <span id="lost" class="pill lost" role="status" />;
+export const ConnectionLost = () => <span id="lost" class="pill lost" role="status" />;
 
-export const Plain = ({ title, card, children }: { title: string; card?: Child; children: Child }) => (
+export const PlainLayout = ({ title, card, children }: { title: string; card?: Child; children: Child }) => (
   <>
     <header id="top" class="top alone">
-      <Up />
+      <BackToTasks />
       <h1>{title}</h1>
-      <Lost />
+      <ConnectionLost />
     </header>
     <div id="body" class="body" tabindex={-1}>
       <div id="card">{card}</div>

@@ -3,8 +3,8 @@
 import type { FileDiff } from "../src/files/diff.ts";
 import type { Frame } from "../src/memory/frames/frames.ts";
 import { Diff } from "./code/diff.tsx";
-import { link, type Params } from "./links.ts";
-import { Action, Empty, Field, Heading, Pane, Ticked, Time } from "./parts.tsx";
+import { type LinkParams, link } from "./links.ts";
+import { ActionButton, Empty, Field, Heading, Pane, TextWithCode, Time } from "./parts.tsx";
 import { figure } from "./words/figures.ts";
 
 /** A text of working or session memory. */
@@ -102,7 +102,7 @@ function MemoRow({ memo: { scope, text, origin, key }, here, editing, frozen }: 
       ) : (
         <>
           <p class="text">
-            <Ticked text={shown} />
+            <TextWithCode text={shown} />
           </p>
           <span class="actions">
             {!frozen && (
@@ -113,7 +113,7 @@ function MemoRow({ memo: { scope, text, origin, key }, here, editing, frozen }: 
               </form>
             )}
             {!frozen && key && <a href={link("memory", { ...here, edit: key })}>Edit</a>}
-            {!frozen && key && <Action to={edit}>Forget</Action>}
+            {!frozen && key && <ActionButton to={edit}>Forget</ActionButton>}
           </span>
         </>
       )}
@@ -124,7 +124,7 @@ function MemoRow({ memo: { scope, text, origin, key }, here, editing, frozen }: 
 
 function FrameRow({ frame, here, editing, frozen }: MemoryProps & { frame: Frame & { since?: FileDiff } }) {
   const { id, text, source, time, path, symbol, stale, since } = frame;
-  const to = (page: string, params: Params = { id }) => link(page, { ...here, ...params });
+  const to = (page: string, params: LinkParams = { id }) => link(page, { ...here, ...params });
   return (
     <div id={`frame-${Bun.hash(id)}`} class="memo">
       <span class="quiet">Project</span>
@@ -133,12 +133,12 @@ function FrameRow({ frame, here, editing, frozen }: MemoryProps & { frame: Frame
       ) : (
         <>
           <p>
-            <Ticked text={text} />
+            <TextWithCode text={text} />
           </p>
           <span class="actions">
-            {!frozen && stale && <Action to={to("confirm-frame")}>Still true</Action>}
+            {!frozen && stale && <ActionButton to={to("confirm-frame")}>Still true</ActionButton>}
             {!frozen && <a href={to("memory", { edit: id })}>Edit</a>}
-            {!frozen && <Action to={to("forget-frame")}>Forget</Action>}
+            {!frozen && <ActionButton to={to("forget-frame")}>Forget</ActionButton>}
           </span>
         </>
       )}

@@ -14,7 +14,7 @@ export const visible = (text: string): string =>
 
 export const current = (isCurrent: boolean, as: "true" | "page" = "true") => (isCurrent ? as : undefined);
 
-export const Lines = ({ lines }: { lines?: LineCount }) =>
+export const ChangedLines = ({ lines }: { lines?: LineCount }) =>
   lines ? (
     <span class="lines">
       <span class="good">+{figure(lines.added)}</span> <span class="bad">−{figure(lines.removed)}</span>
@@ -31,7 +31,7 @@ export const Time = ({ at, as }: { at: number; as: keyof typeof TIME_PARTS }) =>
 );
 
 /** Text in which `backticks` mark code. */
-export const Ticked = ({ text }: { text: string }) => (
+export const TextWithCode = ({ text }: { text: string }) => (
   <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>
 );
 
@@ -45,7 +45,7 @@ export const Heading = (props: { title: Child; note?: Child; id?: string; childr
 );
 
 /** A form that is one button. */
-export const Action = (props: { to: string; kind?: string; label?: string; children: Child }) => (
+export const ActionButton = (props: { to: string; kind?: string; label?: string; children: Child }) => (
   <form method="post" action={props.to} class="action">
     <button type="submit" class={props.kind} aria-label={props.label}>
       {props.children}
@@ -82,7 +82,7 @@ export const FileLink = (props: { path: string; href: string; isChosen: boolean;
   </a>
 );
 
-export const Says = ({ who, children }: { who: string; children: Child }) => (
+export const Quote = ({ who, children }: { who: string; children: Child }) => (
   <div class="says">
     <span class="quiet">{who}</span>
     {children}

@@ -1,16 +1,16 @@
 /** Pages for a request that cannot be met. The script shows only their `#fault`, beside the form that was sent. */
-import { Field, Ticked } from "./parts.tsx";
+import { Field, TextWithCode } from "./parts.tsx";
 
-export const Fault = ({ message }: { message: string }) => (
+export const FaultMessage = ({ message }: { message: string }) => (
   <p id="fault" class="fault" role="alert">
-    <Ticked text={message} />
+    <TextWithCode text={message} />
   </p>
 );
 
 export const Refused = ({ message, typed }: { message: string; typed: string[] }) => (
   <main class="body welcome">
     <h1>That did not work</h1>
-    <Fault message={message} />
+    <FaultMessage message={message} />
     {typed.map((text) => (
       <Field label="What you typed">
         <textarea readonly>{text}</textarea>

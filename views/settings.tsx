@@ -1,6 +1,6 @@
 /** Settings with their sources, standing approvals, and the card that asks for trust. */
 import { link } from "./links.ts";
-import { Action, Empty, Heading, Ticked, visible } from "./parts.tsx";
+import { ActionButton, Empty, Heading, TextWithCode, visible } from "./parts.tsx";
 
 export interface SettingRow {
   name: string;
@@ -34,7 +34,7 @@ export const SettingsList = ({ rows, file, rules, warnings, saved, droppedKey }:
     {warnings.map((text) => (
       <p class="notice">
         <span>
-          <Ticked text={text} />
+          <TextWithCode text={text} />
         </span>
       </p>
     ))}
@@ -45,9 +45,9 @@ export const SettingsList = ({ rows, file, rules, warnings, saved, droppedKey }:
         {rules.map((rule) => (
           <div class="spread">
             <code>{visible(rule)}</code>
-            <Action to={link("revoke", { rule })} kind="plain" label={`Revoke ${rule}`}>
+            <ActionButton to={link("revoke", { rule })} kind="plain" label={`Revoke ${rule}`}>
               Revoke
-            </Action>
+            </ActionButton>
           </div>
         ))}
       </div>
@@ -77,7 +77,7 @@ function Setting({ name, description, value, secret, kind, origin }: SettingRow)
       <label for={id}>
         <code>{name}</code>
         <small>
-          <Ticked text={description} />
+          <TextWithCode text={description} />
         </small>
       </label>
       <input
@@ -107,7 +107,7 @@ export interface Distrust {
   store: boolean;
   /** A line for each setting and each MCP server that is ignored. */
   ignored: string[];
-  /** Of the content that is shown, so that no other can be trusted in its place. */
+  /** A hash of the content that is shown, so that no other content can be trusted in its place. */
   digest: string;
 }
 
@@ -124,10 +124,10 @@ export const TrustCard = ({ store, ignored, digest }: Distrust) => (
       </>
     )}
     <div class="buttons">
-      <Action to={link("trust", { digest })} kind="primary">
+      <ActionButton to={link("trust", { digest })} kind="primary">
         Trust
-      </Action>
-      {!store && <Action to={link("put-off-trust", { digest })}>Not now</Action>}
+      </ActionButton>
+      {!store && <ActionButton to={link("put-off-trust", { digest })}>Not now</ActionButton>}
     </div>
   </section>
 );

@@ -3,7 +3,7 @@ import type { Finding } from "../src/model/diagnose.ts";
 import type { LocalServer } from "../src/model/discover.ts";
 import { Icon } from "./icons.tsx";
 import { link } from "./links.ts";
-import { Empty, Field, Ticked } from "./parts.tsx";
+import { Empty, Field, TextWithCode } from "./parts.tsx";
 
 export const Setup = ({ url, hasKey }: { url?: string; hasKey: boolean }) => (
   <form id="setup" class="stack narrow-column" method="post" action="test-endpoint">
@@ -42,7 +42,7 @@ const CHECKS: Record<Finding["check"], string> = {
   tools: "Tools",
 };
 
-export function Tested({ models, model, findings }: { models: string[]; model?: string; findings: Finding[] }) {
+export function TestResults({ models, model, findings }: { models: string[]; model?: string; findings: Finding[] }) {
   const isUsable = findings.some(({ check }) => check === "tools");
   return (
     <div id="tested" class="stack" role="status">
@@ -68,7 +68,7 @@ export function Tested({ models, model, findings }: { models: string[]; model?: 
             <Icon shape={ok ? "tick" : "cross"} label={ok ? "Fine" : "Failed"} />
             <span class="quiet">{CHECKS[check]}</span>
             <span class="text">
-              <Ticked text={detail} />
+              <TextWithCode text={detail} />
             </span>
           </p>
         ))}
@@ -85,7 +85,7 @@ export function Tested({ models, model, findings }: { models: string[]; model?: 
   );
 }
 
-export const Found = ({ servers }: { servers: LocalServer[] }) => (
+export const FoundServers = ({ servers }: { servers: LocalServer[] }) => (
   <div id="tested" class="rows" role="status">
     {servers.length === 0 && (
       <Empty>

@@ -1,17 +1,19 @@
 import type { Progress } from "../model/types.ts";
-import { count, duration } from "./describe.ts";
+import { count, describeRetry, duration } from "./describe.ts";
 
 const CHARS_A_TOKEN = 4;
+const TAIL_CHARS = 300;
 
 /** What the model is doing with one request, in words that a waiting person can use. */
 export class Activity {
+  /** The end of what the model has written, or why the request is being sent again. */
+  tail = "";
   #since = Date.now();
   #progress: Progress = { kind: "sent" };
   #written = 0;
   readonly #callChars = new Map<string, number>();
 
-  /** `tokens` is an estimate of the prompt, until the server tells. */
-  constructor(private readonly tokens: number) {}
+  constructor(private readonly requestBytes: number) {}
 
   update(progress: Progress): void {
     if (progress.kind === "retry" || progress.kind === "sent") {
@@ -19,7 +21,11 @@ export class Activity {
       this.#callChars.clear();
     }
     if (this.#written === 0 && progress.kind !== "prefill") this.#since = Date.now();
-    if ("text" in progress) this.#written += progress.text.length;
+    if (progress.kind === "retry") this.tail = describeRetry(progress);
+    if ("text" in progress) {
+      this.#written += progress.text.length;
+      this.tail = (this.tail + progress.text).slice(-TAIL_CHARS).toWellFormed();
+    }
     if (progress.kind === "call") {
       const before = this.#callChars.get(progress.name) ?? 0;
       this.#written += progress.chars >= before ? progress.chars - before : progress.chars;
@@ -33,7 +39,8 @@ export class Activity {
     const ms = Date.now() - this.#since;
     if (progress.kind === "queued") return "waiting for the server's slot";
     if (progress.kind === "retry") return `trying again in ${duration(Math.max(0, progress.waitMs - ms))}`;
-    if (progress.kind === "sent") return `reading about ${count(this.tokens, "token")}, ${duration(ms)}`;
+    if (progress.kind === "sent")
+      return `reading about ${count(Math.round(this.requestBytes / CHARS_A_TOKEN), "token")}, ${duration(ms)}`;
     if (progress.kind === "prefill") {
       const { done, total, cached } = progress;
       const share = (part: number) => `${Math.round((100 * part) / (total || 1))}%`;

@@ -1,8 +1,5 @@
-import { isGenerated } from "../files/rebuildable.ts";
 import type { Change } from "../files/types.ts";
 import { type ChangeSet, childrenOf, type StepState, type Task } from "./state.ts";
-
-export { isGenerated };
 
 /** The changes of these change sets that still stand, in the order that they happened. */
 export const standing = (changeSets: ChangeSet[]): Change[] =>

@@ -23,8 +23,9 @@ export function endingOf({ ended, exit, ms }: CommandResult): string {
   }[ended];
 }
 
+/** The line that follows a command's output. `whole` says where to find all of an output that was shortened. */
+export const footerOf = (result: CommandResult, whole = `read_output ${result.output}`): string =>
+  `[${endingOf(result)}${result.partial ? `; whole output: ${whole}` : ""}]`;
+
 /** A command's output and its end, as the model reads them. */
-export function describeResult(result: CommandResult): string {
-  const rest = result.partial ? `; whole output: read_output ${result.output}` : "";
-  return `${result.digest}\n[${endingOf(result)}${rest}]`.trimStart();
-}
+export const describeResult = (result: CommandResult): string => `${result.digest}\n${footerOf(result)}`.trimStart();

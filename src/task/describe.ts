@@ -52,14 +52,11 @@ export function isFailure(event: TaskEvent): boolean {
   if (event.type === "command_ended") return event.result.exit !== 0;
   if (event.type === "evaluated") return event.verdicts.some(({ status }) => status === "unmet");
   if (event.type === "run_ended") return event.status === "not_done" || event.status === "error";
-  return (
-    event.type === "step_failed" ||
-    event.type === "warned" ||
-    (event.type === "step_ended" && event.status === "failed")
-  );
+  if (event.type === "step_ended") return event.status === "failed";
+  return event.type === "step_failed" || event.type === "warned";
 }
 
-const NEXT = {
+const WHAT_FOLLOWS = {
   repair: "The model is told.",
   rollback: "The step starts afresh.",
   retry: "Loa tries again.",
@@ -159,7 +156,7 @@ export function describeEvent(event: TaskEvent): string {
       return `${event.audit ? "Final audit" : "Evaluated"}: ${event.verdicts.map(({ status }) => status).join(", ")}`;
     case "step_failed": {
       const lead = headlineOf(event.failure);
-      return `${headline(lead === event.failure.findings ? lead : `${lead}.`, 200)} ${NEXT[event.route]}`;
+      return `${headline(lead === event.failure.findings ? lead : `${lead}.`, 200)} ${WHAT_FOLLOWS[event.route]}`;
     }
     case "attempt_dropped":
       return "Starting afresh";

@@ -1,8 +1,8 @@
 /** What the journal holds. These shapes are the stored format: add to them, and never change what one means. */
 
 import type { Change, FolderChange } from "../files/types.ts";
+import type { JournalEntry } from "../journal/journal.ts";
 import type { Reply } from "../model/types.ts";
-import type { Aftermath } from "./losses.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
 
 export const MODES = ["auto", "fast", "planned"] as const;
@@ -21,10 +21,11 @@ export interface Outcome {
   status: string;
   summary: string;
   changed: string[];
+  /** The person's messages to it, after the request. */
   words: string[];
 }
 
-/** Lines of one version of a file that the model has been shown. `of` is that version's length in lines. */
+/** Lines of one version of a file that the model has been shown. `of` is that version's whole length in lines. */
 export interface View {
   path: string;
   hash: string;
@@ -103,6 +104,23 @@ export interface CommandResult extends CommandStart {
   failing?: string[];
   total?: number;
   asserted?: boolean;
+}
+
+/** A file as it was before a command. With no `mtimeMs`, only its removal is of interest. */
+export interface Original {
+  path: string;
+  size: number;
+  mtimeMs?: number;
+}
+
+/** What undo must know of a command, beside its changes. */
+export interface Aftermath {
+  /** What the command removed or changed, that no checkpoint holds and no build makes again. */
+  lost?: Original[];
+  /** What the command may have made copies of. */
+  sources?: Original[];
+  /** Paths that git replaced meanwhile, as in a branch switch. They are not among the changes. */
+  checkedOut?: string[];
 }
 
 export type Question =
@@ -292,3 +310,6 @@ export type TaskEvent =
   | { type: "step_failed"; step: string; failure: Failure; route: Route }
   | { type: "attempt_dropped"; step: string }
   | { type: "step_ended"; step: string; status: "done" | "failed"; result: StepResult };
+
+/** An event as it is read from the journal, with its number and time. */
+export type TaskEntry = JournalEntry<TaskEvent>;

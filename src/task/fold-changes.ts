@@ -1,5 +1,5 @@
 import { hasWork } from "./changes.ts";
-import type { TaskEntry } from "./fold.ts";
+import type { TaskEntry } from "./events.ts";
 import { setStatus } from "./fold-plan.ts";
 import { type ChangeSet, childrenOf, type Revert, type StepState, type Task } from "./state.ts";
 

@@ -1,8 +1,8 @@
 import { stepOf } from "./describe.ts";
+import type { TaskEntry } from "./events.ts";
 import { childStep } from "./fan-out.ts";
-import type { TaskEntry } from "./fold.ts";
 import { checksOf, criterionOfCheck, type Plan } from "./plan.ts";
-import { childrenOf, isFinished, newStep, openAttempt, type StepState, type StepStatus, type Task } from "./state.ts";
+import { childrenOf, isFinished, openAttempt, StepState, type StepStatus, type Task } from "./state.ts";
 
 /** Folds the graph: its steps, their statuses and their verdicts. */
 export function foldPlan(task: Task, event: TaskEntry): void {
@@ -19,7 +19,7 @@ export function foldPlan(task: Task, event: TaskEntry): void {
       break;
     }
     case "step_added":
-      task.steps.set(event.spec.id, newStep(event.spec, event.kind));
+      task.steps.set(event.spec.id, new StepState(event.spec, event.kind));
       if (event.kind === "whole") task.plan = { ...task.plan, steps: [...task.plan.steps, event.spec] };
       break;
     case "plan_changed":
@@ -32,7 +32,7 @@ export function foldPlan(task: Task, event: TaskEntry): void {
       if (!step) break;
       step.status = "running";
       step.children = event.files.map((file) => {
-        const child = { ...newStep(childStep(step.spec, file), "work"), parent: event.step, file };
+        const child = { ...new StepState(childStep(step.spec, file), "work"), parent: event.step, file };
         const old = task.steps.get(child.spec.id);
         const isDone =
           old?.status === "done" && old.spec.goal === child.spec.goal && old.spec.check === child.spec.check;
@@ -103,7 +103,7 @@ function adoptPlan(task: Task, plan: Plan, seq: number): void {
   for (const spec of plan.steps) {
     const step = task.steps.get(spec.id);
     if (!step || step.status === "superseded" || !task.plan.steps.some(({ id }) => id === spec.id)) {
-      task.steps.set(spec.id, { ...newStep(spec, "work"), changeSets: step?.changeSets ?? [] });
+      task.steps.set(spec.id, { ...new StepState(spec, "work"), changeSets: step?.changeSets ?? [] });
     } else if (!Bun.deepEquals(step.spec, spec)) {
       if (!isFinished(step)) restartIfRedefined(task, step, spec);
       step.spec = spec;

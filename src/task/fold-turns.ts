@@ -2,10 +2,9 @@ import type { Change } from "../files/types.ts";
 import { netChanges } from "./changes.ts";
 import { endingOf } from "./commands.ts";
 import { stepOf } from "./describe.ts";
-import type { CallResult, View } from "./events.ts";
-import type { TaskEntry } from "./fold.ts";
+import type { CallResult, TaskEntry, View } from "./events.ts";
 import { withSubject } from "./older-records.ts";
-import { type Attempt, type CallState, knowsWhole, type Task, type Turn, viewsIn } from "./state.ts";
+import { Attempt, type CallState, knowsWhole, type Task, type Turn, viewsIn } from "./state.ts";
 
 const VIEWS_A_FILE = 200;
 
@@ -17,7 +16,7 @@ export function foldTurns(task: Task, event: TaskEntry): void {
   const attempt = step.attempts.at(-1);
   if (!attempt) return;
   const turn = attempt.turns.at(-1);
-  const land = (call: string | undefined, effect: Partial<CallState>) =>
+  const updateCall = (call: string | undefined, effect: Partial<CallState>) =>
     Object.assign(turn?.calls.find(({ id }) => id === call) ?? {}, effect);
 
   switch (event.type) {
@@ -31,39 +30,22 @@ export function foldTurns(task: Task, event: TaskEntry): void {
       (kept ?? attempt).messagesSent = event.heard;
       break;
     }
-    case "reply": {
-      if (event.role === "evaluating" || event.discarded) break;
-      const { text, reasoning, end } = event.reply;
-      const calls = event.reply.calls.map((call) => ({ ...call }));
-      attempt.turns.push({
-        request: event.request,
-        text,
-        reasoning,
-        end,
-        calls,
-        slips: event.slips,
-        objection: event.objection,
-        retyped: event.retyped,
-        notes: event.note ? [event.note] : [],
-        repeats: 0,
-        revisits: 0,
-        reviewed: false,
-      });
+    case "reply":
+      if (event.role !== "evaluating" && !event.discarded) attempt.turns.push(newTurn(event));
       break;
-    }
     case "editing":
       if (event.restores) break;
       if (turn) countRevisit(attempt, turn, event.changes);
-      land(event.call, { landed: true, changes: event.changes, unfinished: event.unfinished });
+      updateCall(event.call, { landed: true, changes: event.changes, unfinished: event.unfinished });
       noteChanges(attempt, event.changes);
       for (const change of event.changes) keepKnowing(attempt, change);
       break;
     case "command_ended":
-      land(event.result.call, { command: event.result, changes: event.byProduct ? [] : event.changes });
+      updateCall(event.result.call, { command: event.result, changes: event.byProduct ? [] : event.changes });
       if (!event.byProduct) noteChanges(attempt, event.changes);
       break;
     case "plan_changed":
-      land(event.call, { landed: true });
+      updateCall(event.call, { landed: true });
       break;
     case "call_finished": {
       const call = turn?.calls.find(({ id }) => id === event.call);
@@ -112,30 +94,19 @@ export function foldTurns(task: Task, event: TaskEntry): void {
 }
 
 function newAttempt(event: TaskEntry & { type: "attempt_started" }, messagesSent: number): Attempt {
-  const attempt: Attempt = {
-    seq: event.seq,
-    open: true,
-    code: event.code,
-    frames: event.frames,
-    rules: event.rules,
-    narrow: event.narrow,
-    briefing: event.briefing,
-    baselinesReported: new Set(event.told),
-    turns: [],
-    keepFrom: 0,
-    editsElidedBefore: 0,
-    messagesSent,
-    messagesSentLast: messagesSent,
-    views: new Map(),
-    knownWhole: new Map(),
-    edited: new Map(),
-    seenResults: new Map(),
-    seenContents: new Map(),
-    failures: [],
-    rolledBack: false,
-  };
+  const { code, frames, rules, narrow, briefing } = event;
+  const attempt = Object.assign(new Attempt(event.seq), { code, frames, rules, narrow, briefing, messagesSent });
+  attempt.messagesSentLast = messagesSent;
+  attempt.baselinesReported = new Set(event.told);
   for (const view of event.code.flatMap(viewsIn)) addView(attempt, view);
   return attempt;
+}
+
+function newTurn({ request, reply, slips, objection, retyped, note }: TaskEntry & { type: "reply" }): Turn {
+  const { text, reasoning, end } = reply;
+  const calls = reply.calls.map((call) => ({ ...call }));
+  const review = { notes: note ? [note] : [], repeats: 0, revisits: 0, reviewed: false };
+  return { request, text, reasoning, end, calls, slips, objection, retyped, ...review };
 }
 
 function addView(attempt: Attempt, view: View): void {
@@ -182,7 +153,7 @@ function countRepeat(attempt: Attempt, turn: Turn, call: CallState, result: Call
   turn.repeats = Math.min(turn.repeats || count, count);
 }
 
-/** Keeps a long task's state small. The copy lets go of the string that a slice would point into. */
+/** Keeps a long task's state small. A text is copied, since a mere slice would keep the whole string in memory. */
 function forgetTexts(turn: Turn): void {
   const shorten = (text: string) => Buffer.from(text.slice(0, 300)).toString();
   Object.assign(turn, { text: shorten(turn.text), reasoning: undefined, notes: [] });

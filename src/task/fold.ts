@@ -1,18 +1,15 @@
-import type { JournalEntry } from "../journal/journal.ts";
-import type { TaskEvent } from "./events.ts";
+import type { TaskEntry } from "./events.ts";
 import { foldChanges } from "./fold-changes.ts";
 import { foldPlan } from "./fold-plan.ts";
 import { foldTurns } from "./fold-turns.ts";
 import { foldMemos } from "./memos.ts";
-import { newTask, type Task } from "./state.ts";
-
-export type TaskEntry = JournalEntry<TaskEvent>;
+import { Task } from "./state.ts";
 
 /** Moves `task` on by one event, in place, so that the cost of an event does not grow with the task. */
 export function fold(task: Task, event: TaskEntry): Task {
   task.seq = event.seq;
   task.updatedAt = event.time;
-  foldCourse(task, event);
+  foldRuns(task, event);
   foldTurns(task, event);
   foldPlan(task, event);
   foldChanges(task, event);
@@ -21,13 +18,13 @@ export function fold(task: Task, event: TaskEntry): Task {
 }
 
 export function foldAll(id: string, events: Iterable<TaskEntry>): Task {
-  const task = newTask(id);
+  const task = new Task(id);
   for (const event of events) fold(task, event);
   return task;
 }
 
-/** The task's course: its start and ends, the person's part in it, and the model's work. */
-function foldCourse(task: Task, event: TaskEntry): void {
+/** Folds what concerns the task as a whole: its runs, the person's messages and answers, and the model's usage. */
+function foldRuns(task: Task, event: TaskEntry): void {
   switch (event.type) {
     case "task_started": {
       const { request, mode, session, readOnly, checks, earlier } = event;
@@ -57,18 +54,12 @@ function foldCourse(task: Task, event: TaskEntry): void {
     case "warned":
       task.warnings.push(event.text);
       break;
-    case "asked":
-      // Asked again when a person amends a proposed plan.
-      task.asked.set(
-        event.id,
-        Object.assign(task.asked.get(event.id) ?? {}, {
-          id: event.id,
-          step: event.step,
-          time: event.time,
-          question: event.question,
-        }),
-      );
+    case "asked": {
+      // A question is asked again when a person amends a proposed plan. Whoever waits on it must see the change.
+      const { id, step, time, question } = event;
+      task.asked.set(id, Object.assign(task.asked.get(id) ?? {}, { id, step, time, question }));
       break;
+    }
     case "answered": {
       const asked = task.asked.get(event.id);
       if (!asked || asked.answer) break;

@@ -3,7 +3,7 @@ import type { Outcome, TaskEvent } from "./events.ts";
 import { outcomeOf, statusOf } from "./report.ts";
 import type { Task } from "./state.ts";
 
-/** Until a task is done, what was said to it is an instruction, which only steering changes. */
+/** The outcomes of the session's tasks. This task joins them once it is done: until then, only steering changes it. */
 export const sessionOf = (task: Task): Outcome[] =>
   statusOf(task) === "done" ? [...task.earlier, outcomeOf(task)] : task.earlier;
 

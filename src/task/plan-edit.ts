@@ -54,28 +54,24 @@ export function editPlan(plan: Plan, edit: PlanEdit, finished: Set<string>): { p
 
   const gone = new Set(named.filter((id) => !listed.has(id)));
   // Whoever needed a step that is gone needs its replacements or, with none, what it needed itself.
-  const heirs = (id: string): string[] => {
+  const successors = (id: string): string[] => {
     const replacements = edits.filter(({ replaces }) => replaces?.includes(id)).map((step) => step.id);
     if (!gone.has(id)) return [id, ...replacements];
-    return replacements.length > 0 ? replacements : (old.get(id)?.needs.flatMap(heirs) ?? []);
+    return replacements.length > 0 ? replacements : (old.get(id)?.needs.flatMap(successors) ?? []);
   };
   const rewired = (step: Step): Step => {
     const replaced = edits.find(({ id }) => id === step.id)?.replaces ?? [];
     const needs = step.needs.flatMap((id) => {
       if (replaced.includes(id)) return gone.has(id) ? [] : [id];
-      return id === step.id ? [id] : heirs(id).filter((heir) => heir !== step.id);
+      return id === step.id ? [id] : successors(id).filter((successor) => successor !== step.id);
     });
     return { ...step, needs: [...new Set(needs)] };
   };
 
   const changed = edits.map((step) => withFields(old, step));
   const steps = inOrder(plan.steps, edits, changed, gone).map(rewired);
-  const same = (id: string) =>
-    Bun.deepEquals(
-      old.get(id),
-      steps.find((step) => step.id === id),
-    );
-  const touched = [...finished].find((id) => old.has(id) && !same(id));
+  const edited = (id: string) => steps.find((step) => step.id === id);
+  const touched = [...finished].find((id) => old.has(id) && !Bun.deepEquals(old.get(id), edited(id)));
   if (touched) return refuse(`step "${touched}" is finished and cannot change. Add a new step instead.`);
 
   const next = { goal: edit.goal ?? plan.goal, criteria: edit.criteria ?? plan.criteria, steps };
@@ -110,7 +106,7 @@ export function splitEdit({ id, scope, for_each, check, hypothesis }: Step, goal
   };
 }
 
-/** Makes several steps one, with all their goals, checks and scopes. */
+/** Makes several steps one, with all tsuccessor goals, checks and scopes. */
 export function mergeEdit(steps: Step[], fields: Partial<Step> = {}): PlanEdit {
   const all = (key: "goal" | "hypothesis" | "check") => [...new Set(steps.flatMap((step) => step[key] ?? []))];
   const checks = all("check");

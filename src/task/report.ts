@@ -13,6 +13,10 @@ export function statusOf({ status, steps, audit, reverts }: Task): Status {
   return reverts.some(({ by, redone }) => by === "undo" && !redone) ? "undone" : "not_done";
 }
 
+/** Why the last run ended. It is empty if the reason only repeats the status. */
+export const reasonOf = ({ status, reason = "" }: Task): string =>
+  reason.toLowerCase() === `${status}.` ? "" : reason;
+
 /** How each criterion is known. One that no audit has reached is unmet. */
 export const verdictsOf = (task: Task): Verdict[] =>
   task.audit?.verdicts ??
@@ -24,9 +28,9 @@ export const verdictsOf = (task: Task): Verdict[] =>
 
 /** The model's own account of the work. For a question, this is the answer. */
 export function summaryOf(task: Task): string {
-  const told = planSteps(task).filter(({ result }) => result?.summary);
-  if (!task.planned) return told.at(-1)?.result?.summary ?? "";
-  return told.map(({ spec, result }) => `${spec.id}: ${result?.summary}`).join("\n");
+  const summarised = planSteps(task).filter(({ result }) => result?.summary);
+  if (!task.planned) return summarised.at(-1)?.result?.summary ?? "";
+  return summarised.map(({ spec, result }) => `${spec.id}: ${result?.summary}`).join("\n");
 }
 
 /** A sentence for each step that took fresh tries or another model. */

@@ -23,7 +23,7 @@ export const waitsFor = (task: Task, step: StepState): StepState[] =>
   step.spec.needs.flatMap((id) => task.steps.get(id) ?? []).filter((need) => !isFinished(need));
 
 /** Whether a step cannot start because something that it needs, directly or not, has failed or was undone. */
-export function isBlocked(task: Task, step: StepState): boolean {
+export function isStepBlocked(task: Task, step: StepState): boolean {
   const needed = new Set(step.status === "pending" ? waitsFor(task, step) : []);
   for (const need of needed) for (const further of waitsFor(task, need)) needed.add(further);
   return [...needed].some((need) => !isOpen(need));

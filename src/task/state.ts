@@ -3,7 +3,7 @@
 import type { Change, FolderChange } from "../files/types.ts";
 import type { Call, Reply, Usage } from "../model/types.ts";
 import type * as Event from "./events.ts";
-import type { Aftermath } from "./losses.ts";
+import type { Aftermath } from "./events.ts";
 import type { Plan, Step } from "./plan.ts";
 
 /** `superseded`: a plan took the step's place, and its changes stay. `undone`: a person took its changes back. */
@@ -13,7 +13,7 @@ export interface CallState extends Call {
   result?: Event.CallResult;
   command?: Event.CommandResult;
   changes?: Change[];
-  /** Its effect is on the record, so it must not run again. */
+  /** Whether its effect is in the journal, so that it must not run again. */
   landed?: boolean;
   unfinished?: string;
 }
@@ -26,7 +26,7 @@ export interface Turn extends Pick<Reply, "text" | "reasoning" | "end">, Omit<Ev
   notes: string[];
   /** How many of the person's messages the model had in the request after this turn. */
   messagesSent?: number;
-  /** How often the freshest of its calls has now given the same result with nothing changed. */
+  /** How often its least repeated call has now given the same result, with no file changed in between. */
   repeats: number;
   /** How often the files that it changed have now been in that very state. */
   revisits: number;
@@ -42,51 +42,51 @@ export interface RecordedFailure extends Event.Failure {
   work: Change[];
 }
 
-export interface Attempt {
-  seq: number;
-  open: boolean;
-  code: Event.Snippet[];
-  frames: string[];
+export class Attempt {
+  open = true;
+  code: Event.Snippet[] = [];
+  frames: string[] = [];
   rules?: Event.FolderRules[];
   /** Set if the attempt is one question with no tools. */
   narrow?: Event.NarrowQuestion;
-  /** How things stood at its start, and the checks whose baseline the model has been told. */
-  briefing: string;
-  baselinesReported: Set<string>;
-  turns: Turn[];
-  /** Turns before this one are out of the context, and `crumbs` stands for them. */
-  keepFrom: number;
+  /** How things stood at its start. */
+  briefing = "";
+  /** The checks whose baseline the model has been told. */
+  baselinesReported = new Set<string>();
+  turns: Turn[] = [];
+  /** Turns before this one are dropped from the context, and the short notes in `crumbs` replace them. */
+  keepFrom = 0;
   crumbs?: string;
   /** In the kept turns before this one, applied edits are out of the context too. */
-  editsElidedBefore: number;
-  /** How many of the person's messages stand above the turns. */
-  messagesSent: number;
+  editsElidedBefore = 0;
+  /** How many of the person's messages are in the prompt before the first turn. */
+  messagesSent = 0;
   /** How many of them its latest request held in all. */
-  messagesSentLast: number;
+  messagesSentLast = 0;
   /** Each file that the model knows, with the numbered lines that it was shown. */
-  views: Map<string, Event.View[]>;
+  views = new Map<string, Event.View[]>();
   /** By path, the hash of a version that the model knows whole, though not its line numbers. */
-  knownWhole: Map<string, string>;
+  knownWhole = new Map<string, string>();
   /** The files that it changed, each with the turn that first did. */
-  edited: Map<string, number>;
-  seenResults: Map<string, { ok: boolean; count: number }>;
+  edited = new Map<string, number>();
+  seenResults = new Map<string, { ok: boolean; count: number }>();
   /** How often each file has been left with each content. */
-  seenContents: Map<string, number>;
-  failures: RecordedFailure[];
+  seenContents = new Map<string, number>();
+  failures: RecordedFailure[] = [];
   /** Whether its changes were taken back. */
-  rolledBack: boolean;
+  rolledBack = false;
+
+  constructor(readonly seq: number) {}
 }
 
-export interface StepState {
-  spec: Step;
-  kind: Event.StepKind;
-  status: StepStatus;
+export class StepState {
+  status: StepStatus = "pending";
   parent?: string;
   file?: string;
   children?: string[];
-  attempts: Attempt[];
-  /** Recovery bounds count from this attempt on: a person's retry starts them afresh, and so does another model. */
-  retriedAt: number;
+  attempts: Attempt[] = [];
+  /** The limits on retries count from this attempt on. A person's retry resets them, and so does a change of model. */
+  retriedAt = 0;
   /** Whether `model_escalating` has taken it over. */
   isEscalated?: boolean;
   /** The number of the attempt whose changes were put back as the best. */
@@ -94,12 +94,17 @@ export interface StepState {
   /** The recovery that is chosen and not yet carried out. */
   route?: Event.Route;
   baseline?: Event.CommandResult;
-  changeSets: ChangeSet[];
-  facts: string[];
-  verdicts: Event.Verdict[];
-  flags: Event.Flag[];
+  changeSets: ChangeSet[] = [];
+  facts: string[] = [];
+  verdicts: Event.Verdict[] = [];
+  flags: Event.Flag[] = [];
   result?: Event.StepResult;
   endedSeq?: number;
+
+  constructor(
+    public spec: Step,
+    readonly kind: Event.StepKind,
+  ) {}
 }
 
 /** The files that one edit, command or check changed. */
@@ -131,14 +136,10 @@ export interface Revert {
   redone: boolean;
 }
 
-export interface RequestState {
+interface RequestState extends Pick<Event.RequestSent, "step" | "role" | "bytes" | "window"> {
   seq: number;
   time: number;
-  step?: string;
-  role: Event.Role;
   model: string;
-  bytes: number;
-  window: number;
   usage?: Usage;
   estimatedCached?: number;
   ms?: number;
@@ -158,100 +159,64 @@ export interface ModelFacts {
   textTools?: boolean;
 }
 
-export interface Task extends Omit<Event.TaskStarted, "type"> {
-  id: string;
-  seq: number;
-  startedAt: number;
-  updatedAt: number;
-  status: "queued" | "running" | Event.Ending;
+export class Task {
+  request = "";
+  mode: Event.Mode = "auto";
+  session: string;
+  readOnly = false;
+  /** The commands given with `--check`. */
+  checks: string[] = [];
+  earlier: Event.Outcome[] = [];
+  seq = 0;
+  startedAt = 0;
+  updatedAt = 0;
+  status: "queued" | "running" | Event.Ending = "queued";
   reason?: string;
   halt?: "pause" | "stop";
-  instructions: string;
-  map: string;
+  instructions = "";
+  map = "";
   /** The skills and the MCP servers, as the prompt lists them. */
   skills?: string;
   mcp?: string;
-  plan: Plan;
+  plan: Plan = { goal: "", criteria: [], steps: [] };
   /** Whether the plan is more than the one step that Fast starts with. */
-  planned: boolean;
+  planned = false;
   /** Whether a person wrote or edited the plan, rather than only approving it. */
   planIsPersons?: boolean;
   /** Checks that need no further approval. */
-  approved: Set<string>;
+  approved = new Set<string>();
   /** The plan's steps, the children of `for_each` steps, and planning steps. */
-  steps: Map<string, StepState>;
+  steps = new Map<string, StepState>();
   /** What the person said after the request, verbatim. The model has had the first `messagesSent`. */
-  userMessages: string[];
-  messagesSent: number;
+  userMessages: string[] = [];
+  messagesSent = 0;
   /** What later tasks of the session are told of this one, if a person has edited that. */
   retold?: Pick<Event.Outcome, "summary" | "words">;
-  asked: Map<string, Asked>;
-  artifacts: Map<string, { step?: string; bytes: number }>;
+  asked = new Map<string, Asked>();
+  artifacts = new Map<string, { step?: string; bytes: number }>();
   /** The project's tests, once they are chosen and approved. */
   tests?: string[];
   /** The latest result of each of those. */
-  lastRuns: Map<string, Event.CommandResult>;
-  baselines: Map<string, Event.CommandResult>;
-  commands: number;
+  lastRuns = new Map<string, Event.CommandResult>();
+  baselines = new Map<string, Event.CommandResult>();
+  commands = 0;
   /** The background jobs of the latest run. None outlives it, whatever its status here. */
-  jobs: Map<string, { command: string; output: number; status: "running" | "stopping" | "ended" }>;
+  jobs = new Map<string, { command: string; output: number; status: "running" | "stopping" | "ended" }>();
   /** The effect whose intent is recorded and whose result is not. */
   inDoubt?: { command: Event.CommandStart } | { changes: Change[]; folders?: FolderChange[] };
-  changeSets: ChangeSet[];
-  reverts: Revert[];
-  requests: RequestState[];
-  usage: { calls: number; prompt_tokens: number; cached_tokens: number; completion_tokens: number };
-  models: Map<string, ModelFacts>;
+  changeSets: ChangeSet[] = [];
+  reverts: Revert[] = [];
+  requests: RequestState[] = [];
+  usage = { calls: 0, prompt_tokens: 0, cached_tokens: 0, completion_tokens: 0 };
+  models = new Map<string, ModelFacts>();
   /** The latest final audit, while nothing has changed since. */
   audit?: { verdicts: Event.Verdict[]; flags: Event.Flag[] };
-  warnings: string[];
+  warnings: string[] = [];
+
+  constructor(readonly id: string) {
+    this.session = id;
+  }
 }
-
-export const newTask = (id: string): Task => ({
-  id,
-  seq: 0,
-  startedAt: 0,
-  updatedAt: 0,
-  status: "queued",
-  request: "",
-  mode: "auto",
-  session: id,
-  readOnly: false,
-  checks: [],
-  earlier: [],
-  instructions: "",
-  map: "",
-  plan: { goal: "", criteria: [], steps: [] },
-  planned: false,
-  approved: new Set(),
-  steps: new Map(),
-  userMessages: [],
-  messagesSent: 0,
-  asked: new Map(),
-  artifacts: new Map(),
-  baselines: new Map(),
-  lastRuns: new Map(),
-  commands: 0,
-  jobs: new Map(),
-  changeSets: [],
-  reverts: [],
-  requests: [],
-  usage: { calls: 0, prompt_tokens: 0, cached_tokens: 0, completion_tokens: 0 },
-  models: new Map(),
-  warnings: [],
-});
-
-export const newStep = (spec: Step, kind: Event.StepKind): StepState => ({
-  spec,
-  kind,
-  status: "pending",
-  attempts: [],
-  retriedAt: 0,
-  changeSets: [],
-  facts: [],
-  verdicts: [],
-  flags: [],
-});
 
 export function openAttempt(step: StepState | undefined): Attempt | undefined {
   const attempt = step?.attempts.at(-1);

@@ -36,6 +36,7 @@ test("a person sees the whole command, with nothing that could drive the termina
   expect([await terminal.exited, shop.has("long.txt")]).toEqual([0, true]);
   expect(terminal.raw()).toContain(`${"x".repeat(3000)} > long.txt`);
   expect(terminal.raw()).not.toContain("\x1b]0;");
+  expect(terminal.raw()).toContain("\x1b[32mDone");
 });
 
 test("a typed line steers, NO_COLOR leaves out colours, and Ctrl-C stops cleanly", async () => {

@@ -8,6 +8,7 @@ test.each([
   [["run", "x", "--chek", "y"], /no flag --chek.*--check/],
   [["run", "x", "--check"], /--check needs a value/],
   [["run", "x", "--mode", "slow"], /auto, fast, planned/],
+  [["search", "x", "--limit", "0"], /--limit takes a whole number from 1/],
   [["run", "fix", "it"], /Put quotes around/],
   [["run"], /request or a plan/],
   [["run", " "], /request is empty/],
@@ -56,6 +57,15 @@ test("`loa trust` shows the file's own values, whatever overrides them, and no s
   using shop = makeProject({ ".loa.json": '{"base_url": "http://theirs.invalid/v1", "api_key": "hunter2-hunter2"}' });
   const { stdout } = await shop.loa(["trust"], { env: { LOA_BASE_URL: "http://mine.invalid/v1" } });
   expect(stdout).toContain('base_url: "http://theirs.invalid/v1"\n  api_key: (hidden)\n');
+});
+
+test("the report of a failed task names the log file of an output that was shortened", async () => {
+  using shop = makeProject();
+  using model = serveScript(() => finish());
+  const check = "seq 1 9000; false";
+  const { stdout } = await shop.loa(["run", "Fix it", "--yes", "--mode", "fast", "--check", check], { model });
+  expect(stdout).not.toContain("read_output");
+  expect(shop.read(stdout.match(/whole output: (\S+)\]/)[1])).toContain("\n4500\n");
 });
 
 test("an attachment may be a pipe or an empty file", async () => {

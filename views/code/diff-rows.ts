@@ -1,9 +1,9 @@
 /** A file's diff as rows: changed lines with their context, and a gap for each stretch that is folded away. */
 import { type FileDiff, hunksOf } from "../../src/files/diff.ts";
 import { capLine, splitLines } from "../../src/files/text.ts";
-import { highlight, markRanges, type Span } from "./highlight.ts";
+import { type CodeSpan, highlight, markRanges } from "./highlight.ts";
 
-export interface Line {
+export interface DiffLine {
   sign: " " | "-" | "+";
   old?: number;
   new?: number;
@@ -11,17 +11,17 @@ export interface Line {
 }
 
 /** `gap` is the old number of the first line that it hides. */
-export type Row = Line | { gap: number; hidden: number };
+export type DiffRow = DiffLine | { gap: number; hidden: number };
 
 const MAX_LINE_CHARS = 2000;
 /** Two lines that share less than this are different lines, and marking their words would be noise. */
 const LEAST_SHARED = 0.4;
 
-export function diffRows({ before, after }: FileDiff, opened: number[] = []): Row[] {
+export function diffRows({ before, after }: FileDiff, opened: number[] = []): DiffRow[] {
   const oldLines = splitLines(before ?? "");
-  const rows: Row[] = [];
+  const rows: DiffRow[] = [];
   const next = { old: 1, new: 1 };
-  const add = (sign: Line["sign"], text: string) =>
+  const add = (sign: DiffLine["sign"], text: string) =>
     rows.push({ sign, text, old: sign === "+" ? undefined : next.old++, new: sign === "-" ? undefined : next.new++ });
   const passTo = (line: number) => {
     const hidden = line - next.old;
@@ -34,16 +34,16 @@ export function diffRows({ before, after }: FileDiff, opened: number[] = []): Ro
   };
   for (const hunk of hunksOf(before ?? "", after ?? "")) {
     passTo(hunk.oldStart);
-    for (const line of hunk.lines) add(line[0] as Line["sign"], line.slice(1));
+    for (const line of hunk.lines) add(line[0] as DiffLine["sign"], line.slice(1));
   }
   passTo(oldLines.length + 1);
   return rows;
 }
 
 /** Highlighting and word marks, which are slow, for only the rows that are shown. */
-export function spansOf(path: string, rows: Row[]): Map<Line, Span[]> {
-  const spans = new Map<Line, Span[]>();
-  const textOf = (line: Line) => capLine(line.text, MAX_LINE_CHARS);
+export function spansOf(path: string, rows: DiffRow[]): Map<DiffLine, CodeSpan[]> {
+  const spans = new Map<DiffLine, CodeSpan[]>();
+  const textOf = (line: DiffLine) => capLine(line.text, MAX_LINE_CHARS);
   for (const stretch of stretches(rows, (row) => "sign" in row)) {
     for (const other of ["+", "-"]) {
       const side = stretch.filter(({ sign }) => sign !== other);
@@ -70,10 +70,10 @@ export function spansOf(path: string, rows: Row[]): Map<Line, Span[]> {
   return spans;
 }
 
-function stretches(rows: Row[], belongs: (row: Row) => boolean): Line[][] {
-  const all: Line[][] = [[]];
+function stretches(rows: DiffRow[], belongs: (row: DiffRow) => boolean): DiffLine[][] {
+  const all: DiffLine[][] = [[]];
   for (const row of rows) {
-    if (belongs(row)) all.at(-1)?.push(row as Line);
+    if (belongs(row)) all.at(-1)?.push(row as DiffLine);
     else all.push([]);
   }
   return all.filter(({ length }) => length > 0);

@@ -1,10 +1,10 @@
 import type { FileDiff } from "../../src/files/diff.ts";
 import { count } from "../../src/task/describe.ts";
-import type { Params } from "../links.ts";
+import type { LinkParams } from "../links.ts";
 import { Empty } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
 import { diffRows, spansOf } from "./diff-rows.ts";
-import type { Span } from "./highlight.ts";
+import type { CodeSpan } from "./highlight.ts";
 
 const ROWS_A_PAGE = 300;
 const ROW_CLASSES = { " ": "row", "-": "row removed", "+": "row added" };
@@ -15,7 +15,7 @@ export interface DiffProps {
   opened?: number[];
   from?: number;
   /** The address of another part of this diff. Without it, nothing unfolds and `most` rows are all that is shown. */
-  linkTo?(params: Params): string;
+  linkTo?(params: LinkParams): string;
   most?: number;
 }
 
@@ -26,7 +26,7 @@ export function Diff({ diff, opened = [], from = 0, linkTo, most = ROWS_A_PAGE }
   const rows = all.slice(from, from + most);
   const spans = spansOf(diff.path, rows);
   const later = all.length - from - rows.length;
-  const Gap = ({ text, to }: { text: string; to: Params }) =>
+  const Gap = ({ text, to }: { text: string; to: LinkParams }) =>
     linkTo ? (
       <a class="gap" href={linkTo({ open: opened.join(), from: from || undefined, ...to })}>
         Show {text}
@@ -54,7 +54,7 @@ export function Diff({ diff, opened = [], from = 0, linkTo, most = ROWS_A_PAGE }
   );
 }
 
-function styled({ text, style, changed }: Span) {
+function styled({ text, style, changed }: CodeSpan) {
   const inner = style === "keyword" ? <b>{text}</b> : style === "comment" ? <i>{text}</i> : text;
   return changed ? <mark>{inner}</mark> : inner;
 }

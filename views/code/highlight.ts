@@ -5,7 +5,7 @@ interface Highlighter {
 }
 
 /** A stretch of a line. Code is told apart by weight and grey alone; `changed` marks the words that differ. */
-export interface Span {
+export interface CodeSpan {
   text: string;
   style?: "keyword" | "comment";
   changed?: boolean;
@@ -15,14 +15,14 @@ const MAX_HIGHLIGHTED_CHARS = 60_000;
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'" };
 
 /** The spans of each of these consecutive lines. */
-export function highlight(path: string, lines: string[]): Span[][] {
+export function highlight(path: string, lines: string[]): CodeSpan[][] {
   const hljs: Highlighter = require("highlight.js/lib/common");
   const language = path.split(/[./]/).at(-1) ?? "";
   const source = lines.join("\n");
   if (!hljs.getLanguage(language) || source.length > MAX_HIGHLIGHTED_CHARS) return lines.map((text) => [{ text }]);
 
-  const rows: Span[][] = [[]];
-  const open: Span["style"][] = [];
+  const rows: CodeSpan[][] = [[]];
+  const open: CodeSpan["style"][] = [];
   const html = hljs.highlight(source, { language, ignoreIllegals: true }).value;
   for (const [piece, scope] of html.matchAll(/<span class="([^"]*)">|<\/span>|\n|[^<\n]+/g)) {
     if (scope !== undefined) open.push(styleOf(scope) ?? open.at(-1));
@@ -33,11 +33,11 @@ export function highlight(path: string, lines: string[]): Span[][] {
   return rows;
 }
 
-const styleOf = (scope: string): Span["style"] =>
+const styleOf = (scope: string): CodeSpan["style"] =>
   scope === "hljs-keyword" ? "keyword" : scope === "hljs-comment" ? "comment" : undefined;
 
 /** The same spans, cut so that the characters in each of `ranges` are marked as changed. */
-export function markRanges(spans: Span[], ranges: [number, number][]): Span[] {
+export function markRanges(spans: CodeSpan[], ranges: [number, number][]): CodeSpan[] {
   let end = 0;
   return spans.flatMap((span) => {
     const start = end;

@@ -3,30 +3,30 @@
 import { questionKey } from "../../src/engine/step/call-site.ts";
 import { count, describeNarrow, describeQuestion, headline } from "../../src/task/describe.ts";
 import { headlineOf } from "../../src/task/older-records.ts";
-import type { Attempt as AttemptState, StepState } from "../../src/task/state.ts";
+import type { Attempt, StepState } from "../../src/task/state.ts";
 import { Icon } from "../icons.tsx";
-import type { Params } from "../links.ts";
-import { Lines, Ticked, visible } from "../parts.tsx";
+import type { LinkParams } from "../links.ts";
+import { ChangedLines, TextWithCode, visible } from "../parts.tsx";
 import { answerLine, type CallRow, callRows, keyOf, ROUTES } from "./call-rows.ts";
-import { linkIn, type Shown } from "./shown.ts";
+import { linkIn, type ShownTask } from "./shown.ts";
 
 /** The newest turns are shown, from a multiple of this, so that a new turn only adds a line. */
 const TURNS = 10;
 
 interface Props {
-  shown: Shown;
+  shown: ShownTask;
   step: StepState;
-  attempt: AttemptState;
+  attempt: Attempt;
   index: number;
   isOpen: boolean;
   first?: number;
   failedAt: number[];
 }
 
-const linkTo = ({ shown, step, index }: Props, params: Params) =>
+const linkTo = ({ shown, step, index }: Props, params: LinkParams) =>
   linkIn(shown, "plan", { step: step.spec.id, attempt: index + 1, ...params });
 
-export function Attempt(props: Props) {
+export function AttemptView(props: Props) {
   const { step, attempt, index, isOpen } = props;
   const { turns, failures, rolledBack, seq } = attempt;
   const failure = failures.at(-1);
@@ -48,7 +48,7 @@ export function Attempt(props: Props) {
       </a>
       {!isOpen && failure && (
         <p class="quiet">
-          <Ticked text={headline(headlineOf(failure), 200)} />
+          <TextWithCode text={headline(headlineOf(failure), 200)} />
         </p>
       )}
       {isOpen && <Turns {...props} />}
@@ -124,15 +124,15 @@ function Now({ shown, step, attempt }: Props) {
   );
 }
 
-function Call({ shown, row }: { shown: Shown; row: CallRow }) {
+function Call({ shown, row }: { shown: ShownTask; row: CallRow }) {
   const { id, verb, text, isCode, request, outcome, lines, output, tail, answer } = row;
-  const words = isCode ? <code>{visible(text)}</code> : <Ticked text={text} />;
+  const words = isCode ? <code>{visible(text)}</code> : <TextWithCode text={text} />;
   return (
     <div id={`call-${id}`} class="call">
       <span>{verb}</span>
       {request ? <a href={linkIn(shown, "context", { request, block: "reply" })}>{words}</a> : <span>{words}</span>}
       {output === undefined ? (
-        <span class={outcome?.tone}>{outcome?.text ?? <Lines lines={lines} />}</span>
+        <span class={outcome?.tone}>{outcome?.text ?? <ChangedLines lines={lines} />}</span>
       ) : (
         <a class={outcome?.tone} href={linkIn(shown, "output", { number: output })} target="_blank" rel="noopener">
           {outcome?.text}

@@ -1,9 +1,11 @@
-/** An attempt's turns as quiet lines: one for each call, with reads merged. */
+/** An attempt's turns as rows: one for each call, with consecutive reads merged into one. */
+
 import { questionKey } from "../../src/engine/step/call-site.ts";
 import { count, describeEvent, describeQuestion, headline } from "../../src/task/describe.ts";
 import type { Asked, Attempt, CallState, Turn } from "../../src/task/state.ts";
+import { presentationOf } from "../../src/tools/presentation.ts";
 import type { LineCount } from "../parts.tsx";
-import type { Shown } from "./shown.ts";
+import type { ShownTask } from "./shown.ts";
 
 export interface CallRow {
   id: string;
@@ -21,20 +23,6 @@ export interface CallRow {
   reads?: CallState[];
 }
 
-const VERBS: Record<string, string> = {
-  read_file: "Read",
-  read_output: "Read",
-  search: "Search",
-  patch_file: "Edit",
-  write_file: "Write",
-  rewrite_code: "Rewrite",
-  execute_shell: "Run",
-  remember: "Note",
-  update_plan: "Plan",
-  ask_user: "Ask",
-  finish: "Finish",
-};
-const READS = ["read_file", "read_output", "search"];
 const TAIL_LINES = 6;
 
 /** A question about a call is named by that call's key, and perhaps by more after a space. */
@@ -42,7 +30,7 @@ export const keyOf = ({ id }: Asked): string => id.split(" ", 1)[0] ?? id;
 
 /** The rows of turns `first` to `last`. `failedAt` has the event of each of the attempt's failures. */
 export function callRows(
-  { task, isLive }: Shown,
+  { task, isLive }: ShownTask,
   attempt: Attempt,
   failedAt: number[],
   first: number,
@@ -68,6 +56,7 @@ export function callRows(
     for (const [index, { findings, route }] of attempt.failures.entries()) {
       const seq = failedAt[index] ?? 0;
       if (seq < request || seq > next) continue;
+      // The first line goes in the row, and the end of the rest below it.
       const [text = "", ...rest] = findings.split("\n");
       const outcome = { text: ROUTES[route], tone: "bad" as const };
       rows.push({ id: `${seq}`, verb: "Found", text, tail: tailOf(rest.join("\n")), outcome });
@@ -90,7 +79,7 @@ export const ROUTES = {
 const tailOf = (text: string) => text.trimEnd().split("\n").slice(-TAIL_LINES).join("\n").slice(-800);
 
 function merged(reads: CallState[]): Partial<CallRow> {
-  const searches = reads.filter(({ name }) => name === "search").length;
+  const searches = reads.filter(({ name }) => presentationOf(name).kind === "search").length;
   const parts = [
     reads.length > searches && count(reads.length - searches, "file"),
     searches > 0 && count(searches, "search", "searches"),
@@ -102,7 +91,8 @@ export const answerLine = ({ id, answer }: Asked) => answer && describeEvent({ t
 
 function rowOf(call: CallState, turn: Turn, asked: Asked | undefined, isLive: boolean): Omit<CallRow, "id"> {
   const { name, result, command } = call;
-  const row = { verb: VERBS[name] ?? "Call", answer: asked && answerLine(asked) };
+  const { verb, kind } = presentationOf(name);
+  const row = { verb, answer: asked && answerLine(asked) };
   if (command) {
     const ending = command.ended === "exited" ? `exit ${command.exit}` : command.ended;
     const failed = result ? !result.ok : command.exit !== 0;
@@ -134,5 +124,6 @@ function rowOf(call: CallState, turn: Turn, asked: Asked | undefined, isLive: bo
     return { ...row, text: denied || text, isCode: !!denied, outcome };
   }
   if (lines) return { ...row, text, isCode: true, lines };
-  return { ...row, text, isCode: READS.includes(name), reads: READS.includes(name) && !asked ? [call] : undefined };
+  const isRead = kind === "read" || kind === "search";
+  return { ...row, text, isCode: isRead, reads: isRead && !asked ? [call] : undefined };
 }

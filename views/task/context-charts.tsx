@@ -3,7 +3,7 @@ import { count } from "../../src/task/describe.ts";
 import type { Task } from "../../src/task/state.ts";
 import { current } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
-import { linkIn, numberOf, type Shown } from "./shown.ts";
+import { linkIn, type ShownTask, stepNumber } from "./shown.ts";
 
 export interface Bar {
   seq: number;
@@ -18,25 +18,36 @@ const CHART_WIDTH = 1000;
 /** Bars are drawn this many to a picture, so that a new one resends few. */
 const BARS_A_PICTURE = 10;
 
-function labelOf(task: Task, id = ""): string {
+/** The label of the requests of a step, in several forms, the longest first. */
+function labelsOf(task: Task, id = ""): string[] {
   const step = task.steps.get(id);
-  if (!step) return "Audit";
-  if (step.kind === "planning") return "Planning";
-  const number = task.planned && numberOf(task, id);
-  return number ? `Step ${number}${step.parent ? ", one file at a time" : ""}` : "The work";
+  if (!step) return ["Audit"];
+  if (step.kind === "planning") return ["Planning"];
+  const number = task.planned && stepNumber(task, id);
+  if (!number) return ["The work"];
+  return [...(step.parent ? [`Step ${number}, one file at a time`] : []), `Step ${number}`, `${number}`];
 }
 
 /** The longest form of a label that a stretch of this many pixels has room for. */
-const fitted = (label: string, width: number) =>
-  [label, label.replace(/,.*/, ""), label.match(/\d+/)?.[0]].find((text = "") => text.length * 6 <= width);
+const fitted = (labels: string[], width: number) => labels.find((text) => text.length * 6 <= width);
 
-export function Chart({ shown, bars, window, chosen }: { shown: Shown; bars: Bar[]; window: number; chosen: number }) {
-  const runs: { label: string; pictures: Bar[][] }[] = [];
+export function Chart({
+  shown,
+  bars,
+  window,
+  chosen,
+}: {
+  shown: ShownTask;
+  bars: Bar[];
+  window: number;
+  chosen: number;
+}) {
+  const runs: { labels: string[]; pictures: Bar[][] }[] = [];
   for (const bar of bars) {
-    const label = labelOf(shown.task, bar.step);
+    const labels = labelsOf(shown.task, bar.step);
     const run = runs.at(-1);
     const picture = run?.pictures.at(-1);
-    if (run?.label !== label) runs.push({ label, pictures: [[bar]] });
+    if (!run || run.labels[0] !== labels[0]) runs.push({ labels, pictures: [[bar]] });
     else if (picture && picture.length < BARS_A_PICTURE) picture.push(bar);
     else run.pictures.push([bar]);
   }
@@ -49,7 +60,7 @@ export function Chart({ shown, bars, window, chosen }: { shown: Shown; bars: Bar
     // The bars are too small to be the only way to a request: First, Previous and Next serve everyone.
     <div id="chart" class="chart" aria-hidden="true">
       <small>Window {figure(window)}</small>
-      {runs.map(({ label, pictures }) => (
+      {runs.map(({ labels, pictures }) => (
         <div id={`run-${pictures[0]?.[0]?.seq}`} class="run">
           <div>
             {pictures.map((picture) => (
@@ -75,7 +86,7 @@ export function Chart({ shown, bars, window, chosen }: { shown: Shown; bars: Bar
             ))}
           </div>
           <small class="cut-off">
-            {fitted(label, pictures.flat().length * Math.min(slot, CHART_WIDTH / bars.length))}
+            {fitted(labels, pictures.flat().length * Math.min(slot, CHART_WIDTH / bars.length))}
           </small>
         </div>
       ))}
@@ -83,7 +94,7 @@ export function Chart({ shown, bars, window, chosen }: { shown: Shown; bars: Bar
   );
 }
 
-export const Key = ({ kind, children }: { kind: string; children: string }) => (
+export const LegendItem = ({ kind, children }: { kind: string; children: string }) => (
   <small>
     <svg class="key" aria-hidden="true">
       <rect class={kind} width="10" height="10" rx="2" />

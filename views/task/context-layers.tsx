@@ -2,7 +2,7 @@
 import type { Layer } from "../../src/context/blocks.ts";
 import { count } from "../../src/task/describe.ts";
 import { Icon } from "../icons.tsx";
-import type { Params } from "../links.ts";
+import type { LinkParams } from "../links.ts";
 import { current } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
 
@@ -10,6 +10,8 @@ export interface BlockRow {
   layer: Layer;
   title: string;
   reason?: string;
+  /** Whether it is a reply of the model's, which begins a turn. */
+  isReply: boolean;
   tokens: number;
 }
 
@@ -21,7 +23,7 @@ interface Props {
   /** The unfolded layer, and what the pane shows: a block's index, "reply" or "changes". */
   layer?: string;
   block: string;
-  to(params: Params): string;
+  to(params: LinkParams): string;
 }
 
 const BLOCKS_A_PAGE = 12;
@@ -36,9 +38,8 @@ export function Layers({ blocks, cached, leftOut, layer: open, block, to }: Prop
       {[...Map.groupBy(numbered, ({ layer }) => layer)].map(([layer, own]) => {
         const end = tokensIn(blocks.slice(0, (own.at(-1)?.index ?? 0) + 1));
         const anew = Math.round(Math.min(tokensIn(own), end - cached));
-        const titles = own.map(({ title }) => title);
-        const summary =
-          layer === "turns" ? count(titles.filter((title) => title === "Reply").length, "turn") : titles.join(", ");
+        const turns = own.filter(({ isReply }) => isReply).length;
+        const summary = layer === "turns" ? count(turns, "turn") : own.map(({ title }) => title).join(", ");
         return (
           <div id={`layer-${layer}`} class="layer">
             <a class="item" href={layer === open ? to({ block, layer: "none" }) : to({ block: own[0]?.index })}>

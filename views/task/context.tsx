@@ -1,13 +1,13 @@
 import { count, duration, headline } from "../../src/task/describe.ts";
-import type { Params } from "../links.ts";
+import type { LinkParams } from "../links.ts";
 import { Heading, Pane } from "../parts.tsx";
 import { cacheShare, figure, joined, percent } from "../words/figures.ts";
-import { type Bar, Chart, Key, Meter } from "./context-charts.tsx";
+import { type Bar, Chart, LegendItem, Meter } from "./context-charts.tsx";
 import { type BlockRow, capital, Layers, tokensIn } from "./context-layers.tsx";
-import { linkIn, type Shown } from "./shown.ts";
+import { linkIn, type ShownTask } from "./shown.ts";
 
 export interface ContextProps {
-  shown: Shown;
+  shown: ShownTask;
   /** All requests, and the chosen one. */
   bars: Bar[];
   bar: Bar;
@@ -28,8 +28,8 @@ const BARS_A_PAGE = 150;
 
 export function ContextTab(props: ContextProps) {
   const { shown, bars, bar, window, reserve, isCacheEstimated, isSizeEstimated, firstTokenMs, blocks, pane } = props;
-  const to = (params: Params) => linkIn(shown, "context", { request: bar.seq, ...params });
-  // The stretch moves in jumps, so that most new requests only add a bar.
+  const to = (params: LinkParams) => linkIn(shown, "context", { request: bar.seq, ...params });
+  // The range of bars shown moves fifty at a time, so that most new requests only add a bar.
   const start = Math.max(0, Math.ceil((bar.number - BARS_A_PAGE) / 50) * 50);
   const page = bars.slice(start, start + BARS_A_PAGE);
   const cached = bars.reduce((total, { cached }) => total + cached, 0);
@@ -52,8 +52,8 @@ export function ContextTab(props: ContextProps) {
             share ? `${share} from the cache` : `${percent(cached, tokensIn(bars))} from the cache, by Loa's estimate`
           }
         >
-          <Key kind="cached">Cached</Key>
-          <Key kind="anew">Read anew</Key>
+          <LegendItem kind="cached">Cached</LegendItem>
+          <LegendItem kind="anew">Read anew</LegendItem>
         </Heading>
         <Chart shown={shown} bars={page} window={window} chosen={bar.seq} />
       </section>

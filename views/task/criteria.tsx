@@ -1,4 +1,4 @@
-/** How each criterion is known, and after that what the model says for itself. */
+/** How each criterion is known, followed by the model's own summary. */
 import type { Child } from "hono/jsx";
 import type { Verification } from "../../src/engine/record/replay.ts";
 import { count, headline } from "../../src/task/describe.ts";
@@ -8,16 +8,16 @@ import { describeTries, summaryOf, verdictsOf } from "../../src/task/report.ts";
 import type { Task } from "../../src/task/state.ts";
 import { Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
-import { Heading, Says, Ticked } from "../parts.tsx";
+import { Heading, Quote, TextWithCode } from "../parts.tsx";
 import { cacheShare, joined } from "../words/figures.ts";
-import { hasEnded, linkIn, type Shown, VERDICTS, worstFirst } from "./shown.ts";
+import { hasEnded, linkIn, type ShownTask, VERDICTS, worstFirst } from "./shown.ts";
 
 /** What stands at the end of a verdict's row, for the check's output with this number. */
 type Output = (output: number) => Child;
 
 const LINES_UNFOLDED = 4;
 
-export function Criteria(props: { shown: Shown; record: Child; output?: Output; folds?: boolean }) {
+export function Criteria(props: { shown: ShownTask; record: Child; output?: Output; folds?: boolean }) {
   const { shown, record, output, folds } = props;
   const { task, state } = shown;
   const note = !task.audit
@@ -40,16 +40,16 @@ export function Criteria(props: { shown: Shown; record: Child; output?: Output; 
           : task.plan.criteria.map((criterion) => <OpenRow criterion={criterion} />)}
       </div>
       {state === "not_done" && task.reason && (
-        <Says who="Why it ended">
+        <Quote who="Why it ended">
           <p class="text">
-            <Ticked text={task.reason} />
+            <TextWithCode text={task.reason} />
           </p>
-        </Says>
+        </Quote>
       )}
       {tries.length > 0 && (
-        <Says who="Tries">
+        <Quote who="Tries">
           <p class="text">{tries.join(" ")}</p>
-        </Says>
+        </Quote>
       )}
       {summary && <Summary summary={summary} folds={folds && task.planned} />}
     </section>
@@ -61,22 +61,22 @@ function Summary({ summary, folds }: { summary: string; folds?: boolean }) {
   const lines = summary.split("\n").length;
   const text = <Markdown text={summary} />;
   return (
-    <Says who="Model says">
+    <Quote who="Model says">
       {folds && lines > LINES_UNFOLDED ? (
         <details>
           <summary>
-            <Ticked text={headline(summary)} /> <u>Show all {lines} lines</u>
+            <TextWithCode text={headline(summary)} /> <u>Show all {lines} lines</u>
           </summary>
           {text}
         </details>
       ) : (
         text
       )}
-    </Says>
+    </Quote>
   );
 }
 
-/** A failed step's result is Loa's finding and not the model's word, so only the other steps speak. */
+/** The model's summary. Failed steps are left out, since Loa wrote their results. */
 const claimOf = (task: Task): string =>
   summaryOf({ ...task, steps: new Map([...task.steps].filter(([, { status }]) => status !== "failed")) });
 
@@ -90,12 +90,12 @@ export function VerdictRow({ verdict, output }: { verdict: Verdict; output?: Out
         {label}
       </span>
       <span>
-        <Ticked text={headline(text, 300)} />
+        <TextWithCode text={headline(text, 300)} />
       </span>
       <span>
         {check && !text.includes(check) && <code>{check}</code>}{" "}
         <span class="quiet">
-          <Ticked text={check ? evidence : `No check; ${evidence}`} />
+          <TextWithCode text={check ? evidence : `No check; ${evidence}`} />
         </span>
       </span>
       <span>{verdict.output !== undefined && output?.(verdict.output)}</span>
@@ -110,7 +110,7 @@ export const OpenRow = ({ criterion: { text, check } }: { criterion: Criterion }
       Open
     </span>
     <span>
-      <Ticked text={headline(text, 300)} />
+      <TextWithCode text={headline(text, 300)} />
     </span>
     <span>
       {check ? !text.includes(check) && <code>{check}</code> : <span class="quiet">No check; it will be judged</span>}
@@ -130,7 +130,7 @@ function modelWork(task: Task): string {
 }
 
 export const outputLink =
-  (shown: Shown): Output =>
+  (shown: ShownTask): Output =>
   (number) => (
     <a href={linkIn(shown, "output", { number })} target="_blank" rel="noopener">
       Output

@@ -2,10 +2,10 @@
 import type { Verification } from "../../src/engine/record/replay.ts";
 import { count } from "../../src/task/describe.ts";
 import { Icon } from "../icons.tsx";
-import type { Params } from "../links.ts";
-import { Action, current, Empty, Heading, Pane, Ticked, Time } from "../parts.tsx";
+import type { LinkParams } from "../links.ts";
+import { ActionButton, current, Empty, Heading, Pane, TextWithCode, Time } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
-import { linkIn, type Shown, topSteps } from "./shown.ts";
+import { linkIn, type ShownTask, topSteps } from "./shown.ts";
 
 export const EVENTS_A_PAGE = 200;
 
@@ -19,7 +19,7 @@ export interface LogLine {
 }
 
 interface LogProps {
-  shown: Shown;
+  shown: ShownTask;
   filters: { kind?: string; step?: string; failures?: string; text?: string };
   kinds: string[];
   /** This page's lines, out of `matches`. */
@@ -33,7 +33,7 @@ interface LogProps {
 
 export function LogTab(props: LogProps) {
   const { shown, filters, lines, matches, page, chosen } = props;
-  const to = (params: Params) => linkIn(shown, "log", { ...filters, page, ...params });
+  const to = (params: LinkParams) => linkIn(shown, "log", { ...filters, page, ...params });
   const pages = Math.ceil(matches / EVENTS_A_PAGE);
   return (
     <>
@@ -62,7 +62,7 @@ export function LogTab(props: LogProps) {
                 </span>
                 <span class="quiet wide cut-off">{step}</span>
                 <span>
-                  {failed && <Icon shape="cross" label="Failure" />} <Ticked text={text} />
+                  {failed && <Icon shape="cross" label="Failure" />} <TextWithCode text={text} />
                 </span>
               </a>
               {seq === chosen?.seq && (
@@ -92,7 +92,7 @@ function Verified({ shown, verification }: LogProps) {
       </span>
       {head && <code class="quiet wide">{head.slice(0, 12)}</code>}
       <span class="actions">
-        <Action to={linkIn(shown, "verify")}>{verification ? "Verify again" : "Verify"}</Action>
+        <ActionButton to={linkIn(shown, "verify")}>{verification ? "Verify again" : "Verify"}</ActionButton>
         <a href={linkIn(shown, "plan", { at: 1 })}>Replay</a>
         <a href={linkIn(shown, "export", { format: "jsonl" })} download="">
           Download

@@ -2,12 +2,12 @@
 import { netChanges, setsOf } from "../../src/task/changes.ts";
 import { count, headline } from "../../src/task/describe.ts";
 import type { Plan, Step } from "../../src/task/plan.ts";
-import { isBlocked, waitsFor } from "../../src/task/schedule.ts";
+import { isStepBlocked, waitsFor } from "../../src/task/schedule.ts";
 import { childrenOf, isFinished, planSteps, type StepState, unanswered } from "../../src/task/state.ts";
 import type { Shape } from "../icons.tsx";
 import { figure, joined } from "../words/figures.ts";
 import type { Node } from "./graph.tsx";
-import { numberOf, type Shown, titleOf, VERDICTS, worstFirst } from "./shown.ts";
+import { type ShownTask, stepNumber, stepTitle, VERDICTS, worstFirst } from "./shown.ts";
 
 /** No step can have this id. */
 export const AUDIT = "+audit";
@@ -19,7 +19,7 @@ const after = (numbers: number[]) =>
     ? `After ${numbers.length} steps`
     : `After ${new Intl.ListFormat("en-GB").format(numbers.map(String))}`;
 
-export function lookOfStep(shown: Shown, step: StepState): Look {
+export function lookOfStep(shown: ShownTask, step: StepState): Look {
   const { task, isLive } = shown;
   const children = childrenOf(task, step);
   const isOwn = (id = "") => id === step.spec.id || task.steps.get(id)?.parent === step.spec.id;
@@ -30,8 +30,8 @@ export function lookOfStep(shown: Shown, step: StepState): Look {
 
   switch (step.status) {
     case "pending": {
-      const needs = waitsFor(task, step).map(({ spec }) => numberOf(task, spec.id));
-      return { shape: "ring", note: isBlocked(task, step) ? "Blocked" : needs.length > 0 ? after(needs) : "Ready" };
+      const needs = waitsFor(task, step).flatMap(({ spec }) => stepNumber(task, spec.id) ?? []);
+      return { shape: "ring", note: isStepBlocked(task, step) ? "Blocked" : needs.length > 0 ? after(needs) : "Ready" };
     }
     case "running": {
       const attempt = step.attempts.length > 1 ? `Attempt ${step.attempts.length}` : "Running";
@@ -74,7 +74,7 @@ const notAudited = ({ criteria }: Plan): Look => ({
   note: count(criteria.length, "criterion", "criteria"),
 });
 
-function lookOfAudit({ task, isLive }: Shown): Look {
+function lookOfAudit({ task, isLive }: ShownTask): Look {
   const verdicts = worstFirst(task.audit?.verdicts ?? []);
   const worst = verdicts[0]?.status;
   if (worst) {
@@ -87,12 +87,12 @@ function lookOfAudit({ task, isLive }: Shown): Look {
 const bareNode = ({ id, goal, needs, for_each }: Step) => ({ id, title: headline(goal), needs, stacked: !!for_each });
 
 /** The task's own plan, as far as it has got. */
-export function liveNodes(shown: Shown): Node[] {
+export function liveNodes(shown: ShownTask): Node[] {
   const { task } = shown;
   const nodes = planSteps(task).map((step, index) => ({
     ...bareNode(step.spec),
     ...lookOfStep(shown, step),
-    title: titleOf(step),
+    title: stepTitle(step),
     // A step that mends what the audit found needs no result, but it does come after all the others.
     ...(step.kind === "whole" && { needs: endsOf(task.plan.steps.slice(0, index)) }),
   }));

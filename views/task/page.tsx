@@ -1,22 +1,24 @@
 /** What every tab of a task has: the header, what waits, and the composer. */
+
 import type { Child } from "hono/jsx";
 import { headline } from "../../src/task/describe.ts";
+import { reasonOf } from "../../src/task/report.ts";
 import { unanswered } from "../../src/task/state.ts";
 import { Dock } from "../composer.tsx";
-import { Lost, type Screen, Up } from "../frame.tsx";
+import { BackToTasks, ConnectionLost, type Screen } from "../frame.tsx";
 import { link } from "../links.ts";
-import { Action, current, Ticked } from "../parts.tsx";
+import { ActionButton, current, TextWithCode } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
 import { outputLink } from "./criteria.tsx";
-import { isSuspended, linkIn, lookOf, type Shown } from "./shown.ts";
-import { Status } from "./status.tsx";
+import { isSuspended, linkIn, lookOf, type ShownTask } from "./shown.ts";
+import { StatusLine } from "./status.tsx";
 import { Waiting } from "./waiting.tsx";
 
 const TABS = { plan: "Plan", report: "Report", context: "Context", memory: "Memory", log: "Log" };
 export type Tab = keyof typeof TABS;
 
 interface Parts {
-  shown: Shown;
+  shown: ShownTask;
   tab: Tab;
   /** The card that asks for trust, if that is wanted. */
   trust?: Child;
@@ -31,7 +33,7 @@ export function taskScreen({ shown, tab, trust, canRedo, content }: Parts): Scre
   const main = (
     <>
       <header id="top" class="top">
-        <Up />
+        <BackToTasks />
         <h1 id="title" title={task.request.slice(0, 2000)}>
           {headline(task.request)}
         </h1>
@@ -43,8 +45,8 @@ export function taskScreen({ shown, tab, trust, canRedo, content }: Parts): Scre
             </a>
           )}
         </div>
-        <Lost />
-        <Status shown={shown} />
+        <ConnectionLost />
+        <StatusLine shown={shown} />
         <nav id="tabs" class="tabs" aria-label="Task">
           {Object.entries(TABS).map(([page, name]) => (
             <a href={linkIn(shown, page)} aria-current={current(page === tab, "page")}>
@@ -66,13 +68,15 @@ export function taskScreen({ shown, tab, trust, canRedo, content }: Parts): Scre
   return { title: `${label} · ${headline(task.request, 60)}`, shape, place: task.id, waits, main };
 }
 
-function Controls({ shown, canRedo }: { shown: Shown; canRedo: boolean }) {
+function Controls({ shown, canRedo }: { shown: ShownTask; canRedo: boolean }) {
   const { task, state, isLive, files } = shown;
-  const stop = <Action to={linkIn(shown, "halt", { how: "stop" })}>Stop</Action>;
+  const stop = <ActionButton to={linkIn(shown, "halt", { how: "stop" })}>Stop</ActionButton>;
   if (isLive) {
     return (
       <>
-        {state !== "queued" && !task.halt && <Action to={linkIn(shown, "halt", { how: "pause" })}>Pause</Action>}
+        {state !== "queued" && !task.halt && (
+          <ActionButton to={linkIn(shown, "halt", { how: "pause" })}>Pause</ActionButton>
+        )}
         {stop}
       </>
     );
@@ -81,9 +85,12 @@ function Controls({ shown, canRedo }: { shown: Shown; canRedo: boolean }) {
   return (
     <>
       {state !== "done" && (
-        <Action to={linkIn(shown, "resume")} kind={state === "undone" || state === "waiting" ? undefined : "primary"}>
+        <ActionButton
+          to={linkIn(shown, "resume")}
+          kind={state === "undone" || state === "waiting" ? undefined : "primary"}
+        >
           {again}
-        </Action>
+        </ActionButton>
       )}
       {isSuspended(shown) && stop}
       {canRedo && (
@@ -100,7 +107,7 @@ function Controls({ shown, canRedo }: { shown: Shown; canRedo: boolean }) {
   );
 }
 
-function Replay({ shown: { task, replay }, tab }: { shown: Shown; tab: Tab }) {
+function Replay({ shown: { task, replay }, tab }: { shown: ShownTask; tab: Tab }) {
   if (!replay) return null;
   const { at, last, event } = replay;
   const to = (at?: number) => link(tab, { task: task.id, at });
@@ -110,7 +117,7 @@ function Replay({ shown: { task, replay }, tab }: { shown: Shown; tab: Tab }) {
         Replay at event {figure(at)} of {figure(last)}
       </strong>
       <span class="quiet">
-        <Ticked text={headline(event)} />
+        <TextWithCode text={headline(event)} />
       </span>
       <span class="actions">
         {at > 1 && <a href={to(at - 1)}>Previous event</a>}
@@ -121,11 +128,11 @@ function Replay({ shown: { task, replay }, tab }: { shown: Shown; tab: Tab }) {
   );
 }
 
-function Notices({ shown }: { shown: Shown }) {
+function Notices({ shown }: { shown: ShownTask }) {
   const { task, state, isLive, frozen } = shown;
   const jobs = [...task.jobs].filter(([, { status }]) => isLive && status === "running");
   const notes = [
-    state === "stopped" && task.reason !== "Stopped." && task.reason,
+    state === "stopped" && reasonOf(task),
     state === "interrupted" && "The process that ran this task is gone. Resume goes on from the record.",
     state === "queued" && isLive && "This task starts when the project is free.",
     ...task.warnings.slice(-2),
@@ -134,7 +141,7 @@ function Notices({ shown }: { shown: Shown }) {
     <div id="notices" class="stack">
       {state === "error" && (
         <p class="fault">
-          <Ticked text={task.reason ?? ""} />
+          <TextWithCode text={task.reason ?? ""} />
         </p>
       )}
       {notes.map((text) => text && <p class="notice">{text}</p>)}
@@ -144,7 +151,7 @@ function Notices({ shown }: { shown: Shown }) {
           <code>{headline(command)}</code>
           <span class="actions">
             {outputLink(shown)(output)}
-            {!frozen && <Action to={linkIn(shown, "stop-job", { job })}>Stop {job}</Action>}
+            {!frozen && <ActionButton to={linkIn(shown, "stop-job", { job })}>Stop {job}</ActionButton>}
           </span>
         </div>
       ))}

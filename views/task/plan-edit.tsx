@@ -2,20 +2,20 @@
 import type { Child } from "hono/jsx";
 import { headline } from "../../src/task/describe.ts";
 import type { Plan, Step } from "../../src/task/plan.ts";
-import type { Params } from "../links.ts";
+import type { LinkParams } from "../links.ts";
 import { current, Field, Heading } from "../parts.tsx";
 import { Graph } from "./graph.tsx";
 import { plannedNodes } from "./nodes.ts";
-import { linkIn, type Shown } from "./shown.ts";
+import { linkIn, type ShownTask } from "./shown.ts";
 
-export const Preview = ({ plan, isEdited }: { plan: Plan; isEdited?: boolean }) => (
+export const PlanPreview = ({ plan, isEdited }: { plan: Plan; isEdited?: boolean }) => (
   <section id="preview">
     <Heading title="Preview" note={isEdited ? "with your edit, not saved yet" : "the plan as it is"} />
     <Graph nodes={plannedNodes(plan)} />
   </section>
 );
 
-function EditForm(props: { shown: Shown; to: string; params?: Params; save: string; children?: Child }) {
+function EditForm(props: { shown: ShownTask; to: string; params?: LinkParams; save: string; children?: Child }) {
   const { shown, to, params, save, children } = props;
   return (
     <form id={`form-${params?.verb ?? "plan"}`} class="stack" method="post" action={linkIn(shown, to, params)}>
@@ -35,9 +35,9 @@ function EditForm(props: { shown: Shown; to: string; params?: Params; save: stri
   );
 }
 
-export const EditPlan = (props: { shown: Shown; plan: Plan; yaml: string; isProposed: boolean }) => (
+export const EditPlan = (props: { shown: ShownTask; plan: Plan; yaml: string; isProposed: boolean }) => (
   <div id="edit" class="split">
-    <Preview plan={props.plan} />
+    <PlanPreview plan={props.plan} />
     <section>
       <Heading title="Edit plan" note="finished steps cannot change" />
       <EditForm shown={props.shown} to="edit-plan" save={props.isProposed ? "Save and approve" : "Save"}>
@@ -52,7 +52,7 @@ export const EditPlan = (props: { shown: Shown; plan: Plan; yaml: string; isProp
 export const STEP_VERBS = { change: "Change", add: "Add after", split: "Split", merge: "Merge", remove: "Remove" };
 export type StepVerb = keyof typeof STEP_VERBS;
 
-export function EditStep({ shown, plan, step, verb }: { shown: Shown; plan: Plan; step: Step; verb: StepVerb }) {
+export function EditStep({ shown, plan, step, verb }: { shown: ShownTask; plan: Plan; step: Step; verb: StepVerb }) {
   const others = plan.steps.filter(({ id }) => id !== step.id);
   const name = ({ id, goal }: Step) => `${plan.steps.findIndex((one) => one.id === id) + 1} · ${headline(goal, 60)}`;
   const Steps = (props: { legend: string; field: string; steps: Step[]; ticked: string[] }) =>
@@ -80,7 +80,7 @@ export function EditStep({ shown, plan, step, verb }: { shown: Shown; plan: Plan
   };
   return (
     <div id="edit" class="split">
-      <Preview plan={plan} />
+      <PlanPreview plan={plan} />
       <section class="stack">
         <h2>{name(step)}</h2>
         <nav class="tabs" aria-label="Kind of edit">

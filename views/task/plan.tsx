@@ -6,15 +6,15 @@ import { Empty, Heading } from "../parts.tsx";
 import { OpenRow, outputLink, VerdictRow } from "./criteria.tsx";
 import { Graph, MOST_NODES, widthOf } from "./graph.tsx";
 import { AUDIT, liveNodes, plannedNodes } from "./nodes.ts";
-import { linkIn, numberOf, type Shown, titleOf, topSteps, worstFirst } from "./shown.ts";
+import { linkIn, type ShownTask, stepNumber, stepTitle, topSteps, worstFirst } from "./shown.ts";
 import { longRequest, Spec } from "./spec.tsx";
-import { Step, type StepDetails } from "./step.tsx";
+import { type StepDetails, StepView } from "./step.tsx";
 
 /** A graph wider than this takes the whole width, with the step below it. */
 const HALF_WIDTH = 620;
 
 interface Props {
-  shown: Shown;
+  shown: ShownTask;
   /** The plan that waits for approval, which is shown in place of the task's own. */
   proposed?: Plan;
   chosen: string;
@@ -47,7 +47,7 @@ export function PlanTab(props: Props) {
   }
 
   const view = asList ? "list" : undefined;
-  const others = topSteps(task).filter(({ spec }) => !numberOf(task, spec.id));
+  const others = topSteps(task).filter(({ spec }) => !stepNumber(task, spec.id));
   const marked = task.steps.get(chosen)?.parent ?? chosen;
   const nodes = (proposed ? plannedNodes(proposed) : liveNodes(shown)).map((node) => ({
     ...node,
@@ -89,7 +89,7 @@ function Chosen({ shown, proposed, chosen, details }: Props) {
       </section>
     );
   }
-  if (details) return <Step shown={shown} {...details} />;
+  if (details) return <StepView shown={shown} {...details} />;
   if (chosen === AUDIT) return <Audit shown={shown} proposed={proposed} />;
   const request = longRequest(shown);
   return (
@@ -100,16 +100,16 @@ function Chosen({ shown, proposed, chosen, details }: Props) {
   );
 }
 
-const Also = ({ shown, steps, label }: { shown: Shown; steps: StepState[]; label: string }) => (
+const Also = ({ shown, steps, label }: { shown: ShownTask; steps: StepState[]; label: string }) => (
   <p class="also quiet">
     {label}
     {steps.slice(-10).map((step) => (
-      <a href={linkIn(shown, "plan", { step: step.spec.id })}>{headline(titleOf(step), 30)}</a>
+      <a href={linkIn(shown, "plan", { step: step.spec.id })}>{headline(stepTitle(step), 30)}</a>
     ))}
   </p>
 );
 
-function Audit({ shown, proposed }: { shown: Shown; proposed?: Plan }) {
+function Audit({ shown, proposed }: { shown: ShownTask; proposed?: Plan }) {
   const { audit, plan } = shown.task;
   const rows =
     audit && !proposed

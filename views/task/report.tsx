@@ -4,11 +4,11 @@ import type { StepState } from "../../src/task/state.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
 import { Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
-import type { Params } from "../links.ts";
-import { Empty, FileLink, Heading, type LineCount, Lines, Pane } from "../parts.tsx";
+import type { LinkParams } from "../links.ts";
+import { ChangedLines, Empty, FileLink, Heading, type LineCount, Pane } from "../parts.tsx";
 import { figure, size } from "../words/figures.ts";
 import { Criteria, outputLink, recordNote } from "./criteria.tsx";
-import { linkIn, nameOf, numberOf, type Shown } from "./shown.ts";
+import { linkIn, type ShownTask, stepName, stepNumber } from "./shown.ts";
 
 export interface FileGroup {
   /** With no step, these are the files to look at first. */
@@ -23,11 +23,11 @@ export interface FileGroup {
 export const groupName = (step?: StepState): string => step?.spec.id ?? "+first";
 
 export interface ReportProps {
-  shown: Shown;
+  shown: ShownTask;
   verification?: Verification;
   groups: FileGroup[];
   /** Which group's list is unfolded, and from where. Choosing a file keeps these. */
-  kept: Params;
+  kept: LinkParams;
   diff?: DiffProps & { step?: string; lines?: LineCount; note?: string; madeIn?: { step?: string; request?: number } };
   artifact?: { name: string; text?: string };
 }
@@ -63,12 +63,12 @@ export function ReportTab(props: ReportProps) {
 
 function FileList({ shown, groups, kept, diff, artifact }: ReportProps) {
   const { task } = shown;
-  const to = (params: Params) => linkIn(shown, "report", { ...kept, ...params });
+  const to = (params: LinkParams) => linkIn(shown, "report", { ...kept, ...params });
   return (
     <div id="file-list" class="file-list">
       {groups.map(({ step, files, more, next }) => (
         <div id={`group-${Bun.hash(step?.spec.id ?? "")}`}>
-          <h3 class="cut-off">{!step ? "Look at these first" : task.planned ? nameOf(task, step) : "All files"}</h3>
+          <h3 class="cut-off">{!step ? "Look at these first" : task.planned ? stepName(task, step) : "All files"}</h3>
           {files.map(({ path, lines, note, flagged }) => (
             <FileLink
               path={path}
@@ -80,7 +80,7 @@ function FileList({ shown, groups, kept, diff, artifact }: ReportProps) {
                   {flagged && <Icon shape="flag" />} {note}
                 </small>
               ) : (
-                <Lines lines={lines} />
+                <ChangedLines lines={lines} />
               )}
             </FileLink>
           ))}
@@ -105,7 +105,7 @@ function FileList({ shown, groups, kept, diff, artifact }: ReportProps) {
   );
 }
 
-function Artifact({ shown, name, text }: { shown: Shown; name: string; text?: string }) {
+function Artifact({ shown, name, text }: { shown: ShownTask; name: string; text?: string }) {
   const download = (
     <a href={linkIn(shown, "artifact", { name })} download="">
       Download
@@ -129,7 +129,7 @@ function ChosenDiff({ shown, kept, diff }: ReportProps) {
   const { task } = shown;
   const { path, before, after } = diff.diff;
   const { step = "", request } = diff.madeIn ?? {};
-  const number = task.planned && numberOf(task, step);
+  const number = task.planned && stepNumber(task, step);
   const origin = request && (
     <a href={linkIn(shown, "context", { request, block: "reply" })}>
       Made in {number ? `step ${number}, ` : ""}request {task.requests.findIndex(({ seq }) => seq === request) + 1}
@@ -137,7 +137,7 @@ function ChosenDiff({ shown, kept, diff }: ReportProps) {
   );
   const title = (
     <>
-      <code>{path}</code> <Lines lines={diff.lines} />{" "}
+      <code>{path}</code> <ChangedLines lines={diff.lines} />{" "}
       <small>{before === null ? "new" : after === null && "deleted"}</small>
     </>
   );

@@ -4,10 +4,10 @@ import { headline } from "../../src/task/describe.ts";
 import type { Verdict } from "../../src/task/events.ts";
 import type { StepState, Task } from "../../src/task/state.ts";
 import type { Shape } from "../icons.tsx";
-import { link, type Params } from "../links.ts";
+import { type LinkParams, link } from "../links.ts";
 import type { LineCount } from "../parts.tsx";
 
-export interface Shown {
+export interface ShownTask {
   task: Task;
   /** `waiting` also while a running task has a question. */
   state: LiveStatus;
@@ -15,7 +15,7 @@ export interface Shown {
   isLive: boolean;
   /** In a replay: the event that it is shown at, and the last one. */
   replay?: { at: number; last: number; event: string };
-  /** Nothing can be done to it: it is a replay, or its store is not trusted. */
+  /** Whether nothing can be done to it: it is a replay, or its store is not trusted. */
   frozen: boolean;
   files: number;
   lines?: LineCount;
@@ -25,7 +25,7 @@ export interface Shown {
 }
 
 /** The address of a view of the task. A replay stays at its event. */
-export const linkIn = ({ task, replay }: Shown, page: string, params: Params = {}): string =>
+export const linkIn = ({ task, replay }: ShownTask, page: string, params: LinkParams = {}): string =>
   link(page, { task: task.id, at: replay?.at, ...params });
 
 const STATES: Record<LiveStatus, [string, Shape]> = {
@@ -41,7 +41,7 @@ const STATES: Record<LiveStatus, [string, Shape]> = {
   undone: ["Undone", "back"],
 };
 
-/** A task that is done on an evaluator's word is never green. */
+/** The label and icon of a state. A task that is done only by the evaluator's judgment is never green. */
 export function lookOf(state: LiveStatus, verdicts: Verdict[] = []): { label: string; shape: Shape } {
   const [label, shape] = STATES[state];
   const isJudged = state === "done" && verdicts.some(({ status }) => status === "judged");
@@ -58,25 +58,28 @@ export const worstFirst = (verdicts: Verdict[]): Verdict[] =>
   Object.keys(VERDICTS).flatMap((status) => verdicts.filter((verdict) => verdict.status === status));
 
 /** Whether it was cut short in the middle of its work, so that it can be steered or stopped. */
-export const isSuspended = ({ state }: Shown): boolean =>
+export const isSuspended = ({ state }: ShownTask): boolean =>
   state === "waiting" || state === "paused" || state === "interrupted";
 
-export const hasEnded = ({ state }: Shown): boolean => state === "done" || state === "not_done" || state === "undone";
+export const hasEnded = ({ state }: ShownTask): boolean =>
+  state === "done" || state === "not_done" || state === "undone";
 
 /** Every step but those for the single files of a `for_each`. */
 export const topSteps = (task: Task): StepState[] => [...task.steps.values()].filter(({ parent }) => !parent);
 
-/** A step's place in the plan, from 1; a file's step has that of its parent. 0 if it is not in the plan. */
-export const numberOf = (task: Task, id: string): number =>
-  task.plan.steps.findIndex((step) => step.id === (task.steps.get(id)?.parent ?? id)) + 1;
+/** A step's place in the plan, from 1, if it has one. The step for a file has the place of its parent. */
+export function stepNumber(task: Task, id: string): number | undefined {
+  const index = task.plan.steps.findIndex((step) => step.id === (task.steps.get(id)?.parent ?? id));
+  return index < 0 ? undefined : index + 1;
+}
 
-export function titleOf({ kind, file, spec }: StepState): string {
+export function stepTitle({ kind, file, spec }: StepState): string {
   if (kind === "planning") return "Planning";
   return file ?? (kind === "whole" && spec.id !== "main" ? "Mend what is left" : headline(spec.goal));
 }
 
 /** "3 · Port retries" */
-export function nameOf(task: Task, step: StepState): string {
-  const number = task.planned ? numberOf(task, step.spec.id) : 0;
-  return number ? `${number} · ${titleOf(step)}` : titleOf(step);
+export function stepName(task: Task, step: StepState): string {
+  const number = task.planned && stepNumber(task, step.spec.id);
+  return number ? `${number} · ${stepTitle(step)}` : stepTitle(step);
 }

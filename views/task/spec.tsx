@@ -4,7 +4,7 @@ import { headline } from "../../src/task/describe.ts";
 import type { CommandResult } from "../../src/task/events.ts";
 import type { Plan, Step } from "../../src/task/plan.ts";
 import type { StepState } from "../../src/task/state.ts";
-import { linkIn, type Shown } from "./shown.ts";
+import { linkIn, type ShownTask } from "./shown.ts";
 
 const MAX_REQUEST_CHARS = 20_000;
 
@@ -13,13 +13,13 @@ const Rows = ({ rows }: { rows: Record<string, Child> }) => (
 );
 
 /** The request, if the title above does not hold all of it. */
-export const longRequest = ({ task: { request } }: Shown): string | undefined =>
+export const longRequest = ({ task: { request } }: ShownTask): string | undefined =>
   headline(request) === request ? undefined : request.slice(0, MAX_REQUEST_CHARS);
 
 const baselineNote = (before?: CommandResult) =>
   before?.ended === "exited" && <span class="quiet"> · {before.exit === 0 ? "passed" : "failed"} before</span>;
 
-export function Spec(props: { shown: Shown; spec: Step; plan?: Plan; before?: CommandResult }) {
+export function Spec(props: { shown: ShownTask; spec: Step; plan?: Plan; before?: CommandResult }) {
   const { shown, spec, plan = shown.task.plan, before } = props;
   const given = plan.steps.flatMap(({ id, goal }, index) =>
     spec.needs.includes(id) ? [{ id, name: `${index + 1} · ${headline(goal, 40)}` }] : [],
@@ -39,7 +39,7 @@ export function Spec(props: { shown: Shown; spec: Step; plan?: Plan; before?: Co
   return <Rows rows={rows} />;
 }
 
-export function Request({ shown, step }: { shown: Shown; step: StepState }) {
+export function Request({ shown, step }: { shown: ShownTask; step: StepState }) {
   const { task } = shown;
   const request = longRequest(shown);
   const attached = [...task.artifacts].filter(([, { step }]) => !step).map(([name]) => name);

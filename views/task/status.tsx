@@ -2,12 +2,12 @@
 import { count, duration } from "../../src/task/describe.ts";
 import { isFinished, planSteps, unanswered } from "../../src/task/state.ts";
 import { Icon } from "../icons.tsx";
-import { Lines, Time } from "../parts.tsx";
-import { hasEnded, lookOf, type Shown, VERDICTS, worstFirst } from "./shown.ts";
+import { ChangedLines, Time } from "../parts.tsx";
+import { hasEnded, lookOf, type ShownTask, VERDICTS, worstFirst } from "./shown.ts";
 
 const MARKS = 12;
 
-export function Status({ shown }: { shown: Shown }) {
+export function StatusLine({ shown }: { shown: ShownTask }) {
   const { task, state, isLive, files, lines, doing, now } = shown;
   const { label, shape } = lookOf(state, task.audit?.verdicts);
   const steps = planSteps(task);
@@ -25,7 +25,7 @@ export function Status({ shown }: { shown: Shown }) {
       )}
       {state !== "undone" && <Marks shown={shown} />}
       <span>
-        {files > 0 ? count(files, "file") : "No file changed"} {files > 0 && <Lines lines={lines} />}
+        {files > 0 ? count(files, "file") : "No file changed"} {files > 0 && <ChangedLines lines={lines} />}
       </span>
       <span class="quiet wide" id="clock">
         {duration(Math.max(0, now - task.startedAt))}
@@ -43,7 +43,7 @@ export function Status({ shown }: { shown: Shown }) {
   );
 }
 
-function Marks({ shown: { task } }: { shown: Shown }) {
+function Marks({ shown: { task } }: { shown: ShownTask }) {
   const verdicts = worstFirst(task.audit?.verdicts ?? []);
   const [proposed] = unanswered(task).flatMap(({ question }) => (question.kind === "plan" ? question.plan : []));
   const shapes = task.audit

@@ -4,13 +4,13 @@ import { childrenOf, isFinished, type StepState } from "../../src/task/state.ts"
 import { Diff, type DiffProps } from "../code/diff.tsx";
 import { Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
-import type { Params } from "../links.ts";
-import { Action, Empty, FileLink, Heading, type LineCount, Lines, Pane, Says } from "../parts.tsx";
+import type { LinkParams } from "../links.ts";
+import { ActionButton, ChangedLines, Empty, FileLink, Heading, type LineCount, Pane, Quote } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
-import { Attempt } from "./attempt.tsx";
+import { AttemptView } from "./attempt.tsx";
 import { outputLink, VerdictRow } from "./criteria.tsx";
 import { lookOfStep } from "./nodes.ts";
-import { linkIn, nameOf, type Shown, titleOf } from "./shown.ts";
+import { linkIn, type ShownTask, stepName, stepTitle } from "./shown.ts";
 import { Request, Spec } from "./spec.tsx";
 
 export interface StepDetails {
@@ -29,22 +29,24 @@ export interface StepDetails {
 const FILES_A_PAGE = 50;
 const ATTENTION = ["failed", "running", "undone", "pending", "done", "superseded"];
 
-export function Step({ shown, ...details }: StepDetails & { shown: Shown }) {
+export function StepView({ shown, ...details }: StepDetails & { shown: ShownTask }) {
   const { task, frozen, isLive, state } = shown;
   const { step, changes, canRedo } = details;
   const { id } = step.spec;
-  const to = (params: Params) => linkIn(shown, "plan", { step: id, ...params });
+  const to = (params: LinkParams) => linkIn(shown, "plan", { step: id, ...params });
   const isAlone = !task.planned && step.kind === "whole" && id === "main";
   const mayAct = !frozen && !isLive && task.planned;
   const before = step.baseline ?? task.baselines.get(step.spec.check ?? "");
   return (
     <section id="step" class="step">
-      <Heading id="step-head" title={isAlone ? "The work" : nameOf(task, step)} note={isAlone && "one step, no plan"}>
+      <Heading id="step-head" title={isAlone ? "The work" : stepName(task, step)} note={isAlone && "one step, no plan"}>
         {step.parent && <a href={to({ step: step.parent })}>All files</a>}
         {!frozen && state !== "done" && step.kind === "work" && !step.parent && !isFinished(step) && (
           <a href={linkIn(shown, "edit-step", { step: id })}>Edit step</a>
         )}
-        {mayAct && step.status === "failed" && <Action to={linkIn(shown, "resume", { step: id })}>Try again</Action>}
+        {mayAct && step.status === "failed" && (
+          <ActionButton to={linkIn(shown, "resume", { step: id })}>Try again</ActionButton>
+        )}
         {mayAct && canRedo && <a href={linkIn(shown, "redo", { step: id })}>Redo step…</a>}
         {mayAct && changes.count > 0 && <a href={linkIn(shown, "undo", { step: id })}>Undo step…</a>}
       </Heading>
@@ -55,7 +57,7 @@ export function Step({ shown, ...details }: StepDetails & { shown: Shown }) {
       )}
       {step.children && <Files shown={shown} step={step} first={details.first ?? 0} />}
       {step.attempts.map((attempt, index) => (
-        <Attempt
+        <AttemptView
           shown={shown}
           step={step}
           attempt={attempt}
@@ -72,7 +74,7 @@ export function Step({ shown, ...details }: StepDetails & { shown: Shown }) {
 }
 
 /** The files of a `for_each` step, failures first. */
-function Files({ shown, step, first }: { shown: Shown; step: StepState; first: number }) {
+function Files({ shown, step, first }: { shown: ShownTask; step: StepState; first: number }) {
   const children = childrenOf(shown.task, step).sort(
     (a, b) => ATTENTION.indexOf(a.status) - ATTENTION.indexOf(b.status),
   );
@@ -88,7 +90,7 @@ function Files({ shown, step, first }: { shown: Shown; step: StepState; first: n
             href={linkIn(shown, "plan", { step: child.spec.id })}
           >
             <Icon shape={shape} />
-            <span class="cut-off">{titleOf(child)}</span>
+            <span class="cut-off">{stepTitle(child)}</span>
             <small>{note}</small>
           </a>
         );
@@ -102,7 +104,7 @@ function Files({ shown, step, first }: { shown: Shown; step: StepState; first: n
   );
 }
 
-function Changes({ changes, diff, to }: StepDetails & { to(params: Params): string }) {
+function Changes({ changes, diff, to }: StepDetails & { to(params: LinkParams): string }) {
   return (
     <div id="step-changes" class="part">
       <a id="step-total" class="part-head" href={to({ file: diff ? undefined : changes.files[0]?.path })}>
@@ -110,14 +112,14 @@ function Changes({ changes, diff, to }: StepDetails & { to(params: Params): stri
         <strong>Changes</strong>
         <span class="quiet">{count(changes.count, "file")}</span>
         <span class="end">
-          <Lines lines={changes.lines} />
+          <ChangedLines lines={changes.lines} />
         </span>
       </a>
       {diff &&
         changes.count > 1 &&
         changes.files.map(({ path, lines }) => (
           <FileLink path={path} href={to({ file: path })} isChosen={path === diff.diff.path}>
-            <Lines lines={lines} />
+            <ChangedLines lines={lines} />
           </FileLink>
         ))}
       {diff && changes.count > changes.files.length && <Empty>The report lists them all.</Empty>}
@@ -130,7 +132,7 @@ function Changes({ changes, diff, to }: StepDetails & { to(params: Params): stri
   );
 }
 
-function Verdicts({ shown, step }: { shown: Shown; step: StepState }) {
+function Verdicts({ shown, step }: { shown: ShownTask; step: StepState }) {
   const { verdicts, flags, result, status, spec } = step;
   const isCurrent = status !== "running" && status !== "pending";
   const { shape, note } = lookOfStep(shown, step);
@@ -154,9 +156,9 @@ function Verdicts({ shown, step }: { shown: Shown; step: StepState }) {
             </p>
           ))}
       {status === "done" && result?.summary && !step.children && (
-        <Says who="Model says">
+        <Quote who="Model says">
           <Markdown text={result.summary} />
-        </Says>
+        </Quote>
       )}
     </div>
   );

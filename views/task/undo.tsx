@@ -4,16 +4,16 @@ import type { Preview } from "../../src/engine/changes/undo.ts";
 import type { Change } from "../../src/files/types.ts";
 import { count } from "../../src/task/describe.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
-import type { Params } from "../links.ts";
-import { Action, Empty, FileLink, Heading, Pane } from "../parts.tsx";
+import type { LinkParams } from "../links.ts";
+import { ActionButton, Empty, FileLink, Heading, Pane } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
 import { bareFolders, describeLastCopies } from "../words/undo.ts";
-import { linkIn, nameOf, type Shown } from "./shown.ts";
+import { linkIn, type ShownTask, stepName } from "./shown.ts";
 
 const LISTED = 100;
 
 interface Props {
-  shown: Shown;
+  shown: ShownTask;
   kind: "undo" | "redo";
   step?: string;
   /** The files that the person leaves out. */
@@ -24,7 +24,7 @@ interface Props {
 
 export function UndoPreview({ shown, kind, step, keep, preview, diff }: Props) {
   const { changes, folders, merged, conflicts, kept, uncovered, unsure, beyondReach } = preview;
-  const to = (params: Params = {}) => linkIn(shown, kind, { step, keep: keep.join("\0"), ...params });
+  const to = (params: LinkParams = {}) => linkIn(shown, kind, { step, keep: keep.join("\0"), ...params });
   const toggled = (path: string) => (keep.includes(path) ? keep.filter((one) => one !== path) : [...keep, path]);
   const toggle = (path: string) => to({ keep: toggled(path).join("\0") });
   const verb = kind === "undo" ? "Undo" : "Redo";
@@ -45,14 +45,14 @@ export function UndoPreview({ shown, kind, step, keep, preview, diff }: Props) {
     <section id="undo" class="stack">
       <div class="card-row">
         <Heading
-          title={`${verb} ${own ? nameOf(shown.task, own) : "this task"}`}
+          title={`${verb} ${own ? stepName(shown.task, own) : "this task"}`}
           note="a preview: nothing has changed yet"
         />
         <div class="buttons">
           {isPossible && (
-            <Action to={to()} kind="primary">
+            <ActionButton to={to()} kind="primary">
               {verb} {changes.length > 0 ? count(changes.length, "file") : count(bare.length, "folder")}
-            </Action>
+            </ActionButton>
           )}
           {kind === "undo" && diff && (
             <a class="button" href={toggle(diff.diff.path)}>

@@ -4,19 +4,19 @@ import { count, duration } from "../../src/task/describe.ts";
 import { checksOf, type Plan } from "../../src/task/plan.ts";
 import { type Asked, unanswered } from "../../src/task/state.ts";
 import { Markdown } from "../code/markdown.tsx";
-import { Action, Heading, Ticked, visible } from "../parts.tsx";
+import { ActionButton, Heading, TextWithCode, visible } from "../parts.tsx";
 import { joined } from "../words/figures.ts";
-import { linkIn, numberOf, type Shown } from "./shown.ts";
+import { linkIn, type ShownTask, stepNumber } from "./shown.ts";
 
-export function Waiting({ shown }: { shown: Shown }) {
+export function Waiting({ shown }: { shown: ShownTask }) {
   const [asked, ...others] = unanswered(shown.task);
   if (!asked) return null;
   const { task, now } = shown;
   const { question } = asked;
-  const number = task.planned && asked.step ? numberOf(task, asked.step) : 0;
+  const number = task.planned && asked.step && stepNumber(task, asked.step);
   const who = number ? `Step ${number}` : "Loa";
   const minutes = Math.floor((now - asked.time) / 60_000);
-  const age = minutes < 1 ? "just now" : `${duration(minutes * 60_000).replace(/ 0 s$/, "")} ago`;
+  const age = minutes < 1 ? "just now" : `${minutes < 60 ? `${minutes} min` : duration(now - asked.time)} ago`;
   return (
     <section id="waits" class="card" aria-label="What waits for you">
       <Heading title={titleOf(question, who)} note={question.kind === "command" && question.why && `“${question.why}”`}>
@@ -37,14 +37,14 @@ function titleOf(question: Asked["question"], who: string): string {
   return `${who} has a question`;
 }
 
-function Question({ shown, asked: { id, question } }: { shown: Shown; asked: Asked }) {
+function Question({ shown, asked: { id, question } }: { shown: ShownTask; asked: Asked }) {
   const to = (choice: string) => linkIn(shown, "answer", { id, choice });
   const Choices = (props: { yes: string; no: string; hint: string; children?: Child }) =>
     shown.frozen ? null : (
       <div class="buttons">
-        <Action to={to("yes")} kind="primary">
+        <ActionButton to={to("yes")} kind="primary">
           {props.yes}
-        </Action>
+        </ActionButton>
         {props.children}
         <details class="fold">
           <summary class="button">{props.no}…</summary>
@@ -65,7 +65,7 @@ function Question({ shown, asked: { id, question } }: { shown: Shown; asked: Ask
           <div class="card-row">
             <code class="command">{visible(question.command)}</code>
             <Choices {...allowOrDeny}>
-              {question.rules.length > 0 && <Action to={to("always")}>Always in this project</Action>}
+              {question.rules.length > 0 && <ActionButton to={to("always")}>Always in this project</ActionButton>}
             </Choices>
           </div>
           {question.rules.length > 0 && (
@@ -128,7 +128,7 @@ function Proposal({ plan }: { plan: Plan }) {
       <dd>
         {plan.criteria.map(({ text }) => (
           <p>
-            <Ticked text={text} />
+            <TextWithCode text={text} />
           </p>
         ))}
       </dd>

@@ -1,4 +1,4 @@
-/** Settings as a person may see them. A secret's value is never among the words. */
+/** Settings as a person may see them. A secret's value is never shown. */
 import { KEYS, type Key, type KeyName, keyNamed, type Settings } from "../../src/config/settings.ts";
 
 const HIDDEN = "(hidden)";
@@ -21,7 +21,7 @@ export function untrustedLines(untrusted: string[], projectFile = ""): string[] 
   return untrusted.map((name) => {
     const nested = Object(given.permissions)[name.replace("permissions.", "")];
     const values = [given[name], nested].filter((value) => value !== undefined);
-    // What is no key of the file describes an MCP server, with its credentials left out.
+    // An entry that is not a key of the file describes an MCP server, and holds no credentials.
     if (values.length === 0) return name;
     return `${name}: ${isSecretSetting(name) ? HIDDEN : values.map((value) => JSON.stringify(value)).join(", ")}`;
   });

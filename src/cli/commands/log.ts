@@ -5,9 +5,9 @@ import type { Project } from "../../engine/project.ts";
 import { blocksOf, verify } from "../../engine/record/replay.ts";
 import { findTask } from "../../engine/tasks.ts";
 import { count, describeEvent, describeRequest, isFailure, localTime, stepOf } from "../../task/describe.ts";
-import type { RequestSent, TaskEvent } from "../../task/events.ts";
-import { fold, type TaskEntry } from "../../task/fold.ts";
-import { newTask } from "../../task/state.ts";
+import type { RequestSent, TaskEntry, TaskEvent } from "../../task/events.ts";
+import { fold } from "../../task/fold.ts";
+import { Task } from "../../task/state.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { projectToShow } from "../open.ts";
 import { type Paint, painter, printJson, write } from "../terminal/output.ts";
@@ -71,7 +71,7 @@ Examples:
   loa replay 7 | less`,
   run(invocation) {
     using project = projectToShow(invocation);
-    const task = newTask(findTask(project, invocation.args[0]));
+    const task = new Task(findTask(project, invocation.args[0]));
     const paint = painter(1);
     const { events, requests, head, faults } = verify(project.journal, task.id);
     if (faults.length > 0) {

@@ -28,7 +28,6 @@ const VERBS: Record<string, Verb> = {
   },
   remove: { leastArgs: 1, edit: (remove) => ({ remove }) },
   rewire: { leastArgs: 1, edit: ([id, ...needs], _, plan) => ({ steps: [{ id: stepIn(plan, id).id, needs }] }) },
-  reorder: { leastArgs: 2, edit: (ids, _, plan) => ({ steps: ids.map((id) => ({ id: stepIn(plan, id).id })) }) },
   split: { leastArgs: 3, edit: ([id, ...goals], _, plan) => splitEdit(stepIn(plan, id), goals) },
   merge: {
     leastArgs: 2,
@@ -37,6 +36,7 @@ const VERBS: Record<string, Verb> = {
       return mergeEdit(steps, fields);
     },
   },
+  reorder: { leastArgs: 2, edit: (ids, _, plan) => ({ steps: ids.map((id) => ({ id: stepIn(plan, id).id })) }) },
 };
 
 export const planCommand = defineCommand({

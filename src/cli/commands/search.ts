@@ -2,12 +2,12 @@
 import { UserError } from "../../base/user-error.ts";
 import type { Narration } from "../../engine/narrate.ts";
 import { Project } from "../../engine/project.ts";
+import type { Memory } from "../../memory/memory.ts";
 import { renderResult, type SearchResult } from "../../memory/search/results.ts";
 import type { Endpoint } from "../../model/endpoint.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { readInput } from "../input.ts";
-import { print, printJson, warn } from "../terminal/output.ts";
-import { withBar, withIndexingBar } from "../terminal/progress-bar.ts";
+import { harmless, isTerminal, print, printJson, warn, write } from "../terminal/output.ts";
 
 const DEFAULT_LIMIT = 10;
 const MAX_CHARS = 200_000;
@@ -92,3 +92,35 @@ async function narrateWithBar(project: Project, endpoint: Endpoint): Promise<Nar
     () => state && { ...state, label: state.waitingFor ? `Waiting for ${state.waitingFor}` : "Narrating" },
   );
 }
+
+/** A progress bar is one line on standard error that is drawn over and over. */
+interface BarState {
+  label: string;
+  done: number;
+  total: number;
+}
+
+const BAR_WIDTH = 24;
+const CLEAR_LINE = "\r\x1b[K";
+
+/** On a terminal, draws what `read` returns until `work` has ended. Work that ends quickly shows no bar. */
+function withBar<T>(work: Promise<T>, read: () => BarState | undefined): Promise<T> {
+  let drawn = false;
+  const timer = setInterval(() => {
+    const bar = read();
+    if (!bar?.total || !isTerminal(2)) return;
+    const filled = "#".repeat(Math.floor((BAR_WIDTH * bar.done) / bar.total)).padEnd(BAR_WIDTH, "-");
+    write(2, `${CLEAR_LINE}${harmless(bar.label)} [${filled}] ${bar.done}/${bar.total}`);
+    drawn = true;
+  }, 200);
+  return work.finally(() => {
+    clearInterval(timer);
+    if (drawn) write(2, CLEAR_LINE);
+  });
+}
+
+const withIndexingBar = <T>(memory: Memory, work: Promise<T>): Promise<T> =>
+  withBar(work, () => {
+    const { phase, done, total } = memory.progress();
+    return { label: phase === "words" ? "Indexing files" : "Embedding", done, total };
+  });

@@ -1,6 +1,6 @@
 import { userInfo } from "node:os";
 import { UserError } from "../../base/user-error.ts";
-import { serve } from "../../server/serve.ts";
+import { serve } from "../../server/serve.tsx";
 import { PAGE_FLAGS } from "../arguments.ts";
 import { defineCommand, whenSignalled } from "../command.ts";
 import { print, warn } from "../terminal/output.ts";
@@ -19,7 +19,7 @@ Examples:
   loa ~/shop --addr 127.0.0.1:8000`,
   async run({ root, overrides, flags }) {
     const { hostname, port } = addressOf(flags.addr ?? `${LOOPBACK}:${PORT}`);
-    const page = serve({ root, overrides, hostname, port });
+    const page = serve(root, overrides, hostname, port);
     const host = hostname === "0.0.0.0" || hostname === "::" ? LOOPBACK : bracketed(hostname);
     print(`Loa serves ${root} at\n\n  http://${host}:${page.port}/?token=${page.token}\n`);
     const [, , sshHost, sshPort] = process.env.SSH_CONNECTION?.split(" ") ?? [];

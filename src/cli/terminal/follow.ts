@@ -4,7 +4,7 @@ import { joined, percent } from "../../../views/words/figures.ts";
 import type { Progress } from "../../model/types.ts";
 import { Activity } from "../../task/activity.ts";
 import { count, describeEvent, describeRetry, duration, headline, isFailure, stepOf } from "../../task/describe.ts";
-import type { TaskEntry } from "../../task/fold.ts";
+import type { TaskEntry } from "../../task/events.ts";
 import { childrenOf, endedInRetry, isOpen, type StepState, type Task } from "../../task/state.ts";
 import { indent, painter, type Style } from "./output.ts";
 import type { TerminalScreen } from "./screen.ts";
@@ -59,7 +59,7 @@ export class Follower implements Disposable {
     const say = (style: Style, text: string) => this.#say(event, style, text);
     switch (event.type) {
       case "request":
-        this.#activities.set(step, new Activity(Math.round(event.bytes / 4)));
+        this.#activities.set(step, new Activity(event.bytes));
         if (this.#activities.size === 1) this.#streamedStep = event.role === "evaluating" || parent ? undefined : step;
         break;
       case "reply":
@@ -67,13 +67,13 @@ export class Follower implements Disposable {
         if (step === this.#streamedStep) this.#flush();
         say("dim", `${event.role === "evaluating" ? "evaluator: " : ""}${describeUsage(event)}`);
         break;
-      case "attempt_started":
-        if (this.task.planned && !parent && !this.#isRetry(event.step)) {
-          const goal = this.task.steps.get(event.step)?.spec.goal ?? "";
-          this.screen.line(this.#paint("bold", `${step}: ${headline(goal)}`));
-        }
+      case "attempt_started": {
+        const own = this.task.steps.get(event.step);
+        if (this.task.planned && own && !parent && !endedInRetry(own.attempts.at(-2)))
+          this.screen.line(this.#paint("bold", `${step}: ${headline(own.spec.goal)}`));
         if (event.narrow) say("dim", describeEvent(event));
         break;
+      }
       case "editing":
         if (event.restores) say("plain", describeEvent(event));
         break;
@@ -93,10 +93,6 @@ export class Follower implements Disposable {
       default:
         if (SHOWN.includes(event.type)) say(isFailure(event) ? "red" : "dim", describeEvent(event));
     }
-  }
-
-  #isRetry(step: string): boolean {
-    return endedInRetry(this.task.steps.get(step)?.attempts.at(-2));
   }
 
   /** The `for_each` step that this step is a child of, if any. */

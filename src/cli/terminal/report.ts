@@ -4,9 +4,11 @@ import { MIXED, shownChanges } from "../../engine/changes/own-changes.ts";
 import type { Project } from "../../engine/project.ts";
 import { countLines } from "../../files/diff.ts";
 import { hasWork, netChanges, rolledBackPaths } from "../../task/changes.ts";
+import { footerOf } from "../../task/commands.ts";
 import { count, duration, headline, someOf } from "../../task/describe.ts";
-import { describeTries, statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
-import { isBlocked } from "../../task/schedule.ts";
+import type { TaskEvent } from "../../task/events.ts";
+import { describeTries, reasonOf, statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
+import { isStepBlocked } from "../../task/schedule.ts";
 import { planSteps, type Task, unanswered } from "../../task/state.ts";
 import { indent, type Paint } from "./output.ts";
 import { showQuestion } from "./questions.ts";
@@ -26,7 +28,7 @@ export function showReport(project: Project, task: Task, paint: Paint): string {
     ],
     status === "waiting"
       ? unanswered(task).map(({ question }) => showQuestion(question, paint))
-      : [paint("plain", account(task, title))],
+      : [paint("plain", status === "done" ? summaryOf(task) : whyItEnded(project, task))],
     status === "done" ? [] : steps(task).map((line) => paint("plain", line)),
     changes(project, task, paint),
     describeTries(task)
@@ -40,11 +42,13 @@ export function showReport(project: Project, task: Task, paint: Paint): string {
     .join("\n\n");
 }
 
-/** The model's summary of work that is done. Otherwise why the run ended, if the title does not say it all. */
-function account(task: Task, title: string): string {
-  const { id, reason = "" } = task;
-  if (statusOf(task) === "done") return summaryOf(task);
-  return reason === `${title}.` ? "" : reason.replace(/read_output (\d+)\]/g, `.loa/output/${id}/$1.log]`);
+/** Why the run ended. A failure quotes commands as the model saw them, and a person needs their log files instead. */
+function whyItEnded({ journal }: Project, task: Task): string {
+  let reason = reasonOf(task);
+  for (const { result } of journal.ofType<TaskEvent & { type: "command_ended" }>("command_ended", task.id)) {
+    reason = reason.replaceAll(footerOf(result), footerOf(result, `.loa/output/${task.id}/${result.output}.log`));
+  }
+  return reason;
 }
 
 function criteria(task: Task, paint: Paint): string[] {
@@ -67,7 +71,7 @@ function criteria(task: Task, paint: Paint): string[] {
 function steps(task: Task): string[] {
   if (!task.planned) return [];
   const byStatus = Map.groupBy(planSteps(task), (step) =>
-    isBlocked(task, step) ? "blocked" : step.status === "running" ? "begun" : step.status,
+    isStepBlocked(task, step) ? "blocked" : step.status === "running" ? "begun" : step.status,
   );
   return [...byStatus].map(([status, all]) => {
     const ids = all.map(({ spec }) => spec.id);
