@@ -16,6 +16,8 @@ export interface LoadedSettings {
   /** For each key that has a value: "default", a file, a variable or a flag. */
   origins: Record<string, string>;
   warnings: string[];
+  /** Those of the warnings that ask for trust. */
+  trustWarnings: string[];
   /** What was ignored for want of trust: keys of `.loa.json`, and each MCP server with what it would run. */
   untrusted: string[];
 }
@@ -48,11 +50,14 @@ function overDefaults(entries: GivenSetting[], warnings: string[]): LoadedSettin
       origins[name] = entry.origin;
     }
   }
+  const trustWarnings: string[] = [];
   for (const [file, left] of Map.groupBy(ignored, ({ origin }) => origin)) {
     const names = left.map(({ name }) => name).join(", ");
-    warnings.push(`${file} is not trusted, so Loa ignores its ${names}. Read the file, then run \`loa trust\`.`);
+    trustWarnings.push(`${file} is not trusted, so Loa ignores its ${names}. Read the file, then run \`loa trust\`.`);
   }
-  return { settings: nest(values) as Settings, origins, warnings, untrusted: ignored.flatMap(toBeTrusted) };
+  warnings.push(...trustWarnings);
+  const untrusted = ignored.flatMap(toBeTrusted);
+  return { settings: nest(values) as Settings, origins, warnings, trustWarnings, untrusted };
 }
 
 /** The value of `mcpServers` is never shown, yet nobody should trust a command unseen. */

@@ -3,7 +3,7 @@ import { isatty } from "node:tty";
 import { messageOf } from "../base/user-error.ts";
 import { childEnvironment } from "../config/secrets.ts";
 import { describeQuestion, headline } from "../task/describe.ts";
-import type { TaskEntry } from "../task/fold.ts";
+import type { TaskEntry } from "../task/events.ts";
 import { summaryOf } from "../task/report.ts";
 import { unanswered } from "../task/state.ts";
 import type { Run } from "./run.ts";

@@ -1,8 +1,8 @@
 import { UserError } from "../base/user-error.ts";
 import type { Journal } from "../journal/journal.ts";
-import type { TaskEvent } from "../task/events.ts";
-import { fold, type TaskEntry } from "../task/fold.ts";
-import { newTask, type Task } from "../task/state.ts";
+import type { TaskEntry, TaskEvent } from "../task/events.ts";
+import { fold } from "../task/fold.ts";
+import { Task } from "../task/state.ts";
 
 /**
  * A task's state, kept in step with its journal. Other processes append too, so state only ever changes by reading.
@@ -18,7 +18,7 @@ export class TaskLog {
     private readonly journal: Journal,
     id: string,
   ) {
-    this.task = newTask(id);
+    this.task = new Task(id);
     this.sync();
   }
 

@@ -5,10 +5,10 @@ import { bodyOf, bytesOf, textOf } from "../../src/context/blocks.ts";
 import { budgetFor } from "../../src/context/budget.ts";
 import { planCompaction } from "../../src/context/compaction.ts";
 import { fold } from "../../src/task/fold.ts";
-import { newTask } from "../../src/task/state.ts";
+import { Task } from "../../src/task/state.ts";
 
 function begin(window, textTools = false, code = "") {
-  const task = newTask("1");
+  const task = new Task("1");
   const record = (event) => fold(task, { step: "main", ...event, seq: task.seq + 1, time: 0 });
   record({ type: "task_started", request: "THE GOAL", mode: "auto", checks: ["npm test"], earlier: [] });
   record({ type: "step_added", kind: "whole", spec: { id: "main", goal: "THE GOAL", needs: [] } });

@@ -3,7 +3,8 @@
 import { UserError } from "../../base/user-error.ts";
 import { detectTestCommand } from "../../checks/test-runs/command.ts";
 import { type Budget, clip, shareOf } from "../../context/budget.ts";
-import { hasWork, isGenerated, netChanges } from "../../task/changes.ts";
+import { isGenerated } from "../../files/rebuildable.ts";
+import { hasWork, netChanges } from "../../task/changes.ts";
 import { describeResult, hasFailed, passed } from "../../task/commands.ts";
 import type { CommandResult, CommandStart } from "../../task/events.ts";
 import type { ChangeSet, StepState, Task } from "../../task/state.ts";

@@ -10,7 +10,7 @@ import { hashOf } from "../../files/store.ts";
 import type { Unsaved } from "../../files/unsaved.ts";
 import type { Holdings } from "../../risk/unsaved-loss.ts";
 import { netOf, standing } from "../../task/changes.ts";
-import type { Original } from "../../task/losses.ts";
+import type { Original } from "../../task/events.ts";
 import type { ChangeSet, Task } from "../../task/state.ts";
 import type { Project } from "../project.ts";
 

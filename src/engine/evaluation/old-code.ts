@@ -4,8 +4,9 @@
  */
 
 import { counterparts, isFailing, type TestCase, type TestRun, titleOf } from "../../checks/test-runs/test-run.ts";
+import { isGenerated } from "../../files/rebuildable.ts";
 import { parsePlain } from "../../syntax/command.ts";
-import { isGenerated, standing } from "../../task/changes.ts";
+import { standing } from "../../task/changes.ts";
 import { hasFailed, passed, signatureOf } from "../../task/commands.ts";
 import type { CommandResult } from "../../task/events.ts";
 import type { ChangeSet } from "../../task/state.ts";
