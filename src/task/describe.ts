@@ -1,4 +1,4 @@
-import type { Flag, NarrowQuestion, Question, TaskEvent } from "./events.ts";
+import type { Flag, NarrowQuestion, Question, RequestSent, TaskEvent } from "./events.ts";
 import { headlineOf } from "./older-records.ts";
 
 /** The first line of a text, cut to a length that suits a list. */
@@ -39,6 +39,9 @@ export function describeNarrow(question: NarrowQuestion): string {
   return `asked for ${{ fix: "the mended function", write: "the code", replacement: "the text to replace" }[question.form]}`;
 }
 
+export const describeRequest = ({ params, role }: RequestSent, number?: number): string =>
+  `Request ${number ? `${number} ` : ""}to ${params.model} (${role})`;
+
 /** The step that an event belongs to, if any. */
 export function stepOf(event: TaskEvent): string | undefined {
   if (event.type === "command_ended") return event.result.step;
@@ -52,14 +55,11 @@ export function isFailure(event: TaskEvent): boolean {
   if (event.type === "command_ended") return event.result.exit !== 0;
   if (event.type === "evaluated") return event.verdicts.some(({ status }) => status === "unmet");
   if (event.type === "run_ended") return event.status === "not_done" || event.status === "error";
-  return (
-    event.type === "step_failed" ||
-    event.type === "warned" ||
-    (event.type === "step_ended" && event.status === "failed")
-  );
+  if (event.type === "step_ended") return event.status === "failed";
+  return event.type === "step_failed" || event.type === "warned";
 }
 
-const NEXT = {
+const WHAT_FOLLOWS = {
   repair: "The model is told.",
   rollback: "The step starts afresh.",
   retry: "Loa tries again.",
@@ -119,7 +119,7 @@ export function describeEvent(event: TaskEvent): string {
         ? "The model takes tools as text"
         : `The request was too large${event.window ? `; the window is now ${event.window}` : ""}`;
     case "request":
-      return `Request to ${event.params.model} (${event.role})`;
+      return describeRequest(event);
     case "reply": {
       const { text, calls, usage, ms, recalled } = event.reply;
       const said = [headline(text, 80), calls.map(({ name }) => name).join(", ")].filter(Boolean).join(" · ");
@@ -159,7 +159,7 @@ export function describeEvent(event: TaskEvent): string {
       return `${event.audit ? "Final audit" : "Evaluated"}: ${event.verdicts.map(({ status }) => status).join(", ")}`;
     case "step_failed": {
       const lead = headlineOf(event.failure);
-      return `${headline(lead === event.failure.findings ? lead : `${lead}.`, 200)} ${NEXT[event.route]}`;
+      return `${headline(lead === event.failure.findings ? lead : `${lead}.`, 200)} ${WHAT_FOLLOWS[event.route]}`;
     }
     case "attempt_dropped":
       return "Starting afresh";

@@ -1,17 +1,16 @@
 import { userInfo } from "node:os";
 import { UserError } from "../../base/user-error.ts";
-import { serve } from "../../server/serve.ts";
+import { serve } from "../../server/serve.tsx";
 import { PAGE_FLAGS } from "../arguments.ts";
-import { defineCommand } from "../command.ts";
-import { whenSignalled } from "../signals.ts";
+import { defineCommand, whenSignalled } from "../command.ts";
 import { print, warn } from "../terminal/output.ts";
 
 const LOOPBACK = "127.0.0.1";
 const PORT = 7171;
 
-export const command = defineCommand({
+export const serveCommand = defineCommand({
   usage: "[DIR] [--addr HOST:PORT]",
-  maxArgs: 1,
+  args: { most: 1 },
   flags: PAGE_FLAGS,
   help: `Tasks run in this process: closing the browser changes nothing, and Ctrl-C stops the one in hand.
 
@@ -20,7 +19,7 @@ Examples:
   loa ~/shop --addr 127.0.0.1:8000`,
   async run({ root, overrides, flags }) {
     const { hostname, port } = addressOf(flags.addr ?? `${LOOPBACK}:${PORT}`);
-    const page = serve({ root, overrides, hostname, port });
+    const page = serve(root, overrides, hostname, port);
     const host = hostname === "0.0.0.0" || hostname === "::" ? LOOPBACK : bracketed(hostname);
     print(`Loa serves ${root} at\n\n  http://${host}:${page.port}/?token=${page.token}\n`);
     const [, , sshHost, sshPort] = process.env.SSH_CONNECTION?.split(" ") ?? [];

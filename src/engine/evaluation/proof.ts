@@ -15,8 +15,9 @@ import {
   type TestCase,
   type TestRun,
 } from "../../checks/test-runs/test-run.ts";
+import { isGenerated } from "../../files/rebuildable.ts";
 import { parsePlain } from "../../syntax/command.ts";
-import { isGenerated, standing } from "../../task/changes.ts";
+import { standing } from "../../task/changes.ts";
 import { describeResult, endingOf, hasFailed, NOT_STARTED, passed, signatureOf } from "../../task/commands.ts";
 import { someOf } from "../../task/describe.ts";
 import type { CommandResult, Failure, Verdict } from "../../task/events.ts";
