@@ -1,4 +1,4 @@
-/** What Loa knows about a project: its index, search over it, and Narrative Frames. */
+/** What Loa knows about a project: its index, search over it, its map, and Narrative Frames. */
 import { join } from "node:path";
 import { messageOf } from "../base/user-error.ts";
 import { within } from "../base/within.ts";
@@ -9,6 +9,8 @@ import { type Frame, Frames } from "./frames/frames.ts";
 import { type FrameRequest, recall } from "./frames/recall.ts";
 import { deleteIndex, isDamage, openIndex } from "./index/database.ts";
 import { WordIndex } from "./index/word-index.ts";
+import { importGraph } from "./map/imports.ts";
+import { type CodeMap, mapOf } from "./map/modules.ts";
 import { type CodeRequest, likelyCode } from "./prompt/likely-code.ts";
 import { projectMap } from "./prompt/project-map.ts";
 import type { Excerpt } from "./prompt/selection.ts";
@@ -110,6 +112,11 @@ export class Memory {
 
   projectMap(maxChars: number): Promise<string> {
     return this.withIndex(async ({ paths }) => projectMap(paths, maxChars));
+  }
+
+  /** The map of a folder or a file as it is on the disk now, or of as much as is indexed after `patienceMs`. */
+  codeMap(path = ".", patienceMs = Infinity): Promise<CodeMap> {
+    return this.withIndex(async (index) => mapOf(await importGraph(index, patienceMs), path));
   }
 
   /** Best first, with no overlaps. Numbered as `12|text`, the lines fit `maxChars`. */

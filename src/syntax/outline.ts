@@ -2,6 +2,7 @@
 import type { Node, Query, QueryMatch } from "web-tree-sitter";
 import { grammars } from "../../wasm/grammars.ts";
 import { cutLine } from "../config/secrets.ts";
+import { type Header, headerOf } from "./imports.ts";
 import { type LanguageName, languageOf } from "./languages.ts";
 import { timeLimit, treeSitter, withTree } from "./parser.ts";
 
@@ -36,26 +37,38 @@ interface Lead {
 
 const MAX_LINE = 160;
 const MAX_DEPTH = 20;
-const NOT_A_KIND = /^(name|declarator|owner|_.*)$/;
+const NOT_A_KIND = /^(name|declarator|owner|import|_.*)$/;
 const DATA_KINDS = new Set(["variable", "constant", "field", "prototype"]);
 const TYPE_KINDS = new Set(["class", "interface", "struct", "trait", "impl", "enum", "object"]);
 const queries: Partial<Record<LanguageName, Query>> = {};
 
 export const holdsValue = ({ kind }: Definition): boolean => /^(variable|constant|field)$/.test(kind);
 
-export const isType = ({ kind }: Definition): boolean => TYPE_KINDS.has(kind);
+export const isType = ({ kind }: { kind: string }): boolean => TYPE_KINDS.has(kind);
 
-/** The definitions of a file in source order; none if Loa has no grammar for it. */
-export async function outline(path: string, text: string): Promise<Definition[]> {
+/** All that one parse tells of a file. */
+export interface Survey {
+  definitions: Definition[];
+  header: Header;
+}
+
+/** Empty if Loa has no grammar for the file. */
+export async function survey(path: string, text: string): Promise<Survey> {
   const language = languageOf(path);
-  if (!language) return [];
+  const nothing = { definitions: [], header: { imports: [] } };
+  if (!language) return nothing;
   const { Query } = await treeSitter();
   const found = await withTree(language, text, (root) => {
     queries[language] ??= new Query(root.tree.language, grammars[language].queries.join("\n"));
-    return readMatches(queries[language].matches(root, { progressCallback: timeLimit(text) }), text);
+    const matches = queries[language].matches(root, { progressCallback: timeLimit(text) });
+    return { definitions: readMatches(matches, text), header: headerOf(language, matches, text) };
   });
-  return found ?? [];
+  return found ?? nothing;
 }
+
+/** The definitions of a file in source order. */
+export const outline = async (path: string, text: string): Promise<Definition[]> =>
+  (await survey(path, text)).definitions;
 
 function readMatches(matches: QueryMatch[], text: string): Definition[] {
   const byName = new Map<number, Found>();

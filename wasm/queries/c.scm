@@ -8,3 +8,5 @@
 (preproc_def name: (_) @name value: (_)) @macro
 
 (comment) @comment
+
+(preproc_include path: (_) @import)

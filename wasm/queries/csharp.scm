@@ -14,3 +14,7 @@
 (event_field_declaration (variable_declaration (variable_declarator name: (_) @name))) @field
 
 (comment) @comment
+
+(using_directive) @import
+(namespace_declaration name: (_) @package)
+(file_scoped_namespace_declaration name: (_) @package)

@@ -16,3 +16,6 @@
 
 ["type" "const" "var"] @prefix
 (comment) @comment
+
+(import_spec) @import
+(package_clause (package_identifier) @package)

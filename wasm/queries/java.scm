@@ -11,3 +11,6 @@
 (constant_declaration declarator: (variable_declarator name: (_) @name)) @constant
 
 [(line_comment) (block_comment)] @comment
+
+(import_declaration) @import
+(package_declaration [(identifier) (scoped_identifier)] @package)

@@ -8,3 +8,6 @@
 (class_body (property_declaration (variable_declaration (identifier) @name)) @property)
 
 [(line_comment) (block_comment)] @comment
+
+(import (qualified_identifier)) @import
+(package_header (qualified_identifier) @package)

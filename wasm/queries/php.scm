@@ -8,3 +8,6 @@
 (property_declaration (property_element name: (variable_name (name) @name))) @field
 
 (comment) @comment
+
+[(namespace_use_declaration) (require_expression) (require_once_expression) (include_expression) (include_once_expression)] @import
+(namespace_definition name: (_) @package)

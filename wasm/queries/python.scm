@@ -6,3 +6,5 @@
 
 (decorator) @prefix
 (comment) @comment
+
+[(import_statement) (import_from_statement)] @import

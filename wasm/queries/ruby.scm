@@ -6,3 +6,6 @@
 (assignment left: (constant) @name) @constant
 
 (comment) @comment
+
+(call !receiver method: (identifier) @_method arguments: (argument_list (string) .)
+  (#any-of? @_method "require" "require_relative" "autoload")) @import

@@ -19,3 +19,6 @@
 
 (attribute_item) @prefix
 [(line_comment) (block_comment)] @comment
+
+(use_declaration argument: (_) @import)
+(mod_item name: (_) !body) @import

@@ -12,3 +12,5 @@
 (ambient_declaration (_ (variable_declarator name: (identifier) @name) @variable))
 
 "declare" @prefix
+
+(import_require_clause source: (string) @import)

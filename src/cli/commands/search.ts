@@ -119,7 +119,7 @@ function withBar<T>(work: Promise<T>, read: () => BarState | undefined): Promise
   });
 }
 
-const withIndexingBar = <T>(memory: Memory, work: Promise<T>): Promise<T> =>
+export const withIndexingBar = <T>(memory: Memory, work: Promise<T>): Promise<T> =>
   withBar(work, () => {
     const { phase, done, total } = memory.progress();
     return { label: phase === "words" ? "Indexing files" : "Embedding", done, total };

@@ -1,4 +1,4 @@
-/** `.loa/index.db`: files, their words and definitions, and vectors. All of it is derived, so speed comes before durability. */
+/** `.loa/index.db`: files, their words, definitions and imports, and vectors. All of it is derived, so speed comes before durability. */
 import { Database, SQLiteError } from "bun:sqlite";
 import { rmSync } from "node:fs";
 import { createIfNew, formatOf } from "../../config/sqlite.ts";
@@ -6,7 +6,7 @@ import type { Definition } from "../../syntax/outline.ts";
 import type { FileKind } from "../files.ts";
 
 /** Raise this when the tables, the terms, the outlines or the cards change. An index of another format is rebuilt. */
-const FORMAT = 2;
+const FORMAT = 3;
 
 const SCHEMA = `
   create table files (
@@ -18,6 +18,8 @@ const SCHEMA = `
     start integer not null, end integer not null, depth integer not null);
   create index definitions_by_file on definitions (file);
   create index definitions_by_name on definitions (name);
+  create table headers (file integer primary key, lines integer not null, package text, header text not null);
+  create index headers_by_package on headers (package);
   create table cards (file integer not null, start integer not null, hash integer not null, text text not null);
   create index cards_by_file on cards (file);
   create table vectors (hash integer primary key, vector blob not null);

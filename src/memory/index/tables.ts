@@ -1,9 +1,10 @@
-/** The words and definitions in `index.db`: how they are stored, and the questions that they answer. */
+/** The words, definitions and imports in `index.db`: how they are stored, and the questions that they answer. */
 import type { Database } from "bun:sqlite";
 import { numberFrom } from "../../config/sqlite.ts";
 import { splitLines } from "../../files/text.ts";
+import type { Header } from "../../syntax/imports.ts";
 import { languageOf } from "../../syntax/languages.ts";
-import { type Definition, outline } from "../../syntax/outline.ts";
+import { type Survey, survey } from "../../syntax/outline.ts";
 import { type FileKind, kindOf, MAX_INDEXED_BYTES, type ProjectFile, readText, shortHash } from "../files.ts";
 import { cardsOf } from "./cards.ts";
 import type { IndexedDefinition, IndexedFile } from "./database.ts";
@@ -12,9 +13,11 @@ import type { IndexedDefinition, IndexedFile } from "./database.ts";
 export interface FileUpdate extends Pick<ProjectFile, "path" | "stamp"> {
   text: string | undefined;
   /** Undefined if the file was not parsed. */
-  definitions?: Definition[];
+  parsed?: Survey;
   fault?: string;
 }
+
+export type PlacedDefinition = IndexedDefinition & { path: string };
 
 const STALL_MS = 1000;
 
@@ -68,30 +71,34 @@ export class IndexTables {
     this.db.query("delete from files where id = ?").run(id);
     this.db.query("delete from words where rowid = ?").run(id);
     this.db.query("delete from definitions where file = ?").run(id);
+    this.db.query("delete from headers where file = ?").run(id);
     this.db.query("delete from cards where file = ?").run(id);
   }
 
-  #store({ path, stamp, text, definitions, fault }: FileUpdate, spaced: (text: string) => string): void {
+  #store({ path, stamp, text, parsed, fault }: FileUpdate, spaced: (text: string) => string): void {
     this.#remove(path);
     const kind = kindOf(path);
     const id = this.db
       .query("insert into files values (null, ?, ?, ?, ?, 0, ?)")
       .run(path, kind, stamp, text === undefined ? 0 : shortHash(text), fault ?? null).lastInsertRowid;
     if (text === undefined) return;
-    const named = definitions ?? [];
+    const named = parsed?.definitions ?? [];
     const columns = [path, named.map(({ name }) => name).join(" "), text.slice(0, indexedLength(kind))];
     this.db.query("insert into words (rowid, path, names, body) values (?, ?, ?, ?)").run(id, ...columns.map(spaced));
-    if (definitions) this.#storeDefinitions(id, definitions);
+    if (parsed) this.#storeSurvey(id, parsed, text);
     const addCard = this.db.query("insert into cards values (?, ?, ?, ?)");
     for (const card of kind === "source" ? cardsOf(path, text, named, this.mask) : []) {
       addCard.run(id, card.start, shortHash(card.text), card.text);
     }
   }
 
-  #storeDefinitions(file: number | bigint, definitions: Definition[]): void {
+  #storeSurvey(file: number | bigint, { definitions, header }: Survey, text: string): void {
     const add = this.db.query("insert into definitions values (?, ?, ?, ?, ?, ?, ?)");
     for (const { name, qualified, kind, start, end, depth } of definitions)
       add.run(file, name, qualified, kind, start, end, depth);
+    this.db
+      .query("insert into headers values (?, ?, ?, ?)")
+      .run(file, splitLines(text).length, header.package ?? null, JSON.stringify(header));
     this.db.query("update files set outlined = 1 where id = ?").run(file);
   }
 
@@ -102,16 +109,55 @@ export class IndexTables {
   /** The definitions of exactly this text, parsed now if need be. */
   async definitions(path: string, text: string): Promise<IndexedDefinition[]> {
     if (!languageOf(path)) return [];
+    return (await this.#parseIfNew(path, text))?.definitions ?? this.storedDefinitions(path);
+  }
+
+  /** The imports of a file as it is on the disk now. */
+  async header(path: string): Promise<Header | undefined> {
+    const text = languageOf(path) && readText(this.root, path);
+    return text ? ((await this.#parseIfNew(path, text))?.header ?? this.storedHeader(path)) : undefined;
+  }
+
+  /** Undefined if the tables hold the parse of this text already. */
+  async #parseIfNew(path: string, text: string): Promise<Survey | undefined> {
     const hash = shortHash(text);
     const known = this.file(path);
-    const stored = this.db.query("select * from definitions where file = ? order by rowid");
-    if (known?.outlined && known.hash === hash) return stored.all(known.id) as IndexedDefinition[];
-    const { definitions } = await parse(path, text);
+    if (known?.outlined && known.hash === hash) return undefined;
+    const { parsed } = await parse(path, text);
     this.#write(() => {
       const file = this.file(path);
-      if (file?.hash === hash && !file.outlined) this.#storeDefinitions(file.id, definitions);
+      if (file?.hash === hash && !file.outlined) this.#storeSurvey(file.id, parsed, text);
     });
-    return definitions;
+    return parsed;
+  }
+
+  storedDefinitions(path: string): IndexedDefinition[] {
+    return this.db
+      .query<IndexedDefinition, [string]>(
+        "select * from definitions where file = (select id from files where path = ?) order by rowid",
+      )
+      .all(path);
+  }
+
+  storedHeader(path: string): Header | undefined {
+    const row = this.db
+      .query<{ header: string }, [string]>("select header from headers join files on id = file where path = ?")
+      .get(path);
+    return row ? JSON.parse(row.header) : undefined;
+  }
+
+  /** Each parsed file of code, by path. */
+  codeFiles(): { path: string; lines: number }[] {
+    const rows = this.db.query<{ path: string; lines: number }, []>(
+      "select path, lines from headers join files on id = file where kind != 'generated' order by path",
+    );
+    return rows.all().filter(({ path }) => languageOf(path));
+  }
+
+  /** The parsed files that declare this package or namespace. */
+  filesOfPackage(name: string): string[] {
+    const rows = this.db.query("select path from headers join files on id = file where package = ? order by path");
+    return rows.values(name).flat() as string[];
   }
 
   /** A file as it is on the disk now. It is empty if it cannot be read, and has no definitions if it is very large. */
@@ -121,16 +167,16 @@ export class IndexTables {
     return { text, lines: splitLines(text), definitions };
   }
 
-  /** The tests and examples whose definitions are not known yet. */
+  /** The tests, examples and type declarations whose definitions are not known yet. */
   unparsed(): string[] {
-    const rows = this.db.query("select path from files where kind in ('test', 'doc') and hash != 0 and not outlined");
+    const rows = this.db.query("select path from files where kind != 'generated' and hash != 0 and not outlined");
     return (rows.values().flat() as string[]).filter(languageOf);
   }
 
   /** Where source files define `name`. */
-  definitionsNamed(name: string): (IndexedDefinition & { path: string })[] {
+  definitionsNamed(name: string): PlacedDefinition[] {
     return this.db
-      .query<IndexedDefinition & { path: string }, [string]>(
+      .query<PlacedDefinition, [string]>(
         `select definitions.*, path from definitions join files on files.id = file
          where name = ? and files.kind = 'source' order by path, start limit 500`,
       )
@@ -173,10 +219,9 @@ export class IndexTables {
   }
 }
 
-export async function parse(path: string, text?: string): Promise<{ definitions: Definition[]; fault?: string }> {
-  if (text === undefined || !languageOf(path)) return { definitions: [] };
+export async function parse(path: string, text = ""): Promise<{ parsed: Survey; fault?: string }> {
   const started = performance.now();
-  const definitions = await outline(path, text);
-  const stalled = definitions.length === 0 && performance.now() - started > STALL_MS;
-  return stalled ? { definitions, fault: "stalls the parser, so it is indexed as plain text" } : { definitions };
+  const parsed = await survey(path, text);
+  const stalled = parsed.definitions.length === 0 && performance.now() - started > STALL_MS;
+  return stalled ? { parsed, fault: "stalls the parser, so it is indexed as plain text" } : { parsed };
 }

@@ -1,7 +1,7 @@
 /** Finds the files and definitions that a query names. */
 import { basename } from "node:path";
 import type { PathMention } from "../../base/paths-in-text.ts";
-import type { IndexedDefinition } from "../index/database.ts";
+import type { PlacedDefinition } from "../index/tables.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { type Name, namedPlaces, type SearchQuery } from "./query.ts";
 
@@ -13,7 +13,7 @@ export interface NamedFile extends PathMention {
 
 export interface NamedDefinition {
   mention: Name;
-  definition: IndexedDefinition & { path: string };
+  definition: PlacedDefinition;
   /** How many files have a definition that fits the mention equally well. */
   rivals: number;
 }
