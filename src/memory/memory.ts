@@ -114,8 +114,8 @@ export class Memory {
     return this.withIndex(async ({ paths }) => projectMap(paths, maxChars));
   }
 
-  /** The map of a folder or a file as it is on the disk now, or of as much as is indexed after `patienceMs`. */
-  codeMap(path = ".", patienceMs = Infinity): Promise<CodeMap> {
+  /** The map of the project, a folder or a file as it is now, or of as much as is indexed after `patienceMs`. */
+  codeMap(path?: string, patienceMs = Infinity): Promise<CodeMap> {
     return this.withIndex(async (index) => mapOf(await importGraph(index, patienceMs), path));
   }
 

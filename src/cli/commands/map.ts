@@ -18,12 +18,12 @@ export const mapCommand = defineCommand({
   loa map src/shop              the same for one folder
   loa map src/shop/cart.py      what one file imports, and what imports it
   loa map --format mermaid > map.mmd`,
-  async run({ root, settings, args: [given = "."], flags }) {
+  async run({ root, settings, args: [given], flags }) {
     if (flags.json && flags.format)
       throw new UserError("--json and --format each choose the output. Give one of them.");
     using project = Project.open(root, settings);
     const { memory } = project;
-    const map = await withIndexingBar(memory, memory.codeMap(inProject(root, given) || "."));
+    const map = await withIndexingBar(memory, memory.codeMap(given && (inProject(root, given) || ".")));
     const isEmpty = map.modules.length === 0;
     if (isEmpty && map.path !== ".") {
       throw new UserError(

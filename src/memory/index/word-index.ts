@@ -29,6 +29,7 @@ export class WordIndex extends IndexTables {
   #matched: ProjectFile[] | undefined;
   #working: Promise<void> | undefined;
   #scanning: Promise<void> | undefined;
+  #parsing: Promise<void> | undefined;
 
   get busy(): boolean {
     return this.#queue.length > 0 || this.#working !== undefined || this.#scanning !== undefined;
@@ -115,6 +116,14 @@ export class WordIndex extends IndexTables {
 
   /** Parses what `catchUp` leaves for later, so that no search has to. */
   async parseRest(): Promise<void> {
+    while (this.#parsing) await this.#parsing;
+    this.#parsing = this.#parseUnparsed().finally(() => {
+      this.#parsing = undefined;
+    });
+    return this.#parsing;
+  }
+
+  async #parseUnparsed(): Promise<void> {
     for (const path of this.unparsed()) {
       if (this.#pace.due) await this.#pace.rest();
       await this.read(path);

@@ -62,7 +62,7 @@ function opened([folder, files]: Group): Group[] {
 }
 
 /** Opens the largest group again and again, while the map stays small enough to take in. */
-function groupsOf(path: string, files: CodeFile[]): Group[] {
+function groupsOf(path: string, files: CodeFile[], isOverview: boolean): Group[] {
   const isClosed = ([path, files]: Group) => files[0]?.path !== path;
   const groups = new Map<string, CodeFile[]>(files.length > 0 ? [[path, files]] : []);
   for (;;) {
@@ -79,17 +79,21 @@ function groupsOf(path: string, files: CodeFile[]): Group[] {
     for (const [part, own] of parts) groups.set(part, own);
   }
   // In a folder that a person has opened, the files are what they came to see.
-  const own = path === "." ? [] : (groups.get(path) ?? []);
+  const own = isOverview ? [] : (groups.get(path) ?? []);
   if (own.length > 0) groups.delete(path);
   for (const file of own) groups.set(file.path, [file]);
   return [...groups].sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-/** Modules are made of source files, since tests use everything and would blur the picture. A folder of tests is mapped as it is. */
-export function mapOf(graph: ImportGraph, path: string): CodeMap {
+/**
+ * With no path, an overview of the project. Modules are made of source files, since tests use everything and would
+ * blur the picture. A folder of tests is mapped as it is.
+ */
+export function mapOf(graph: ImportGraph, asked?: string): CodeMap {
+  const path = asked ?? ".";
   const inside = graph.files.filter((file) => isWithin(path, file.path));
   const source = inside.filter((file) => kindOf(file.path) === "source");
-  const groups = groupsOf(path, source.length > 0 ? source : inside);
+  const groups = groupsOf(path, source.length > 0 ? source : inside, asked === undefined);
   const homes = new Map(groups.flatMap(([module, files]) => files.map((file) => [file.path, module] as const)));
   const isOneFile = homes.has(path);
 

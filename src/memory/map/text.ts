@@ -9,10 +9,13 @@ export interface Note {
   stale: boolean;
 }
 
+const MOST_CIRCLES = 5;
+const FILES_OF_A_CIRCLE = 6;
+
 /** A folder ends in a slash. */
 export const labelOf = ({ path, isFile }: Module): string => (isFile ? path : `${path}/`);
 
-export const sizeOf = ({ isFile, files, lines }: Module): string =>
+export const sizeOf = ({ isFile, files, lines }: Pick<Module, "isFile" | "files" | "lines">): string =>
   `${isFile ? "" : `${count(files, "file")}, `}${count(lines, "line")}`;
 
 /** A note with no path is about the whole project. */
@@ -39,13 +42,15 @@ function written(map: CodeMap, notes: Note[], most: number): string[] {
     const details = [...noted(module.path), ...listed("uses", module.uses), ...listed("used by", users)];
     return [`${labelOf(module)} (${sizeOf(module)})`, ...details.map((line) => `  ${line}`)];
   });
-  const circles = (title: string, all: string[][]) =>
-    all.slice(0, most).map((circle) => `${title}: ${someOf(circle, most)}`);
+  const circles = (title: string, all: string[][], names: number) => [
+    ...all.slice(0, MOST_CIRCLES).map((circle) => `${title}: ${someOf(circle, names)}`),
+    ...(all.length > MOST_CIRCLES ? [`… and ${count(all.length - MOST_CIRCLES, "smaller circle")}`] : []),
+  ];
   return [
     ...(inside.has(map.path) ? [] : noted(map.path)),
     ...modules,
-    ...circles("Circle", map.circles),
-    ...circles("Circle of files", map.fileCircles),
+    ...circles("Circle", map.circles, most),
+    ...circles("Circle of files", map.fileCircles, Math.min(most, FILES_OF_A_CIRCLE)),
     ...(map.isPartial ? ["Some files are not indexed yet, and are missing here."] : []),
   ];
 }
@@ -60,16 +65,25 @@ export function mapAsText(map: CodeMap, notes: Note[] = [], maxChars = Infinity)
   return `${text.slice(0, Math.max(0, text.lastIndexOf("\n", maxChars - 2)))}\n…`;
 }
 
+/** What the modules use outside the map, and what uses them from there, is drawn with round corners. */
 export function mapAsMermaid({ modules }: CodeMap): string {
-  const ids = new Map(modules.map(({ path }, index) => [path, `m${index}`]));
   // Mermaid reads quotes and markup in a label, so all but plain characters are given by number.
   const escaped = (text: string) =>
     text.replace(/[^\p{L}\p{N} _./,-]/gu, (character) => `#${character.codePointAt(0)};`);
-  const nodes = modules.map((module) => `${ids.get(module.path)}["${escaped(labelOf(module))}<br>${sizeOf(module)}"]`);
-  const arrows = modules.flatMap(({ path, uses }) =>
-    uses
-      .filter((used) => ids.has(used.path))
-      .map((used) => `${ids.get(path)} -->|${used.imports}| ${ids.get(used.path)}`),
+  const shapes = new Map(
+    modules.map((module) => [module.path, `["${escaped(labelOf(module))}<br>${sizeOf(module)}"]`]),
   );
-  return ["flowchart TD", ...[...nodes, ...arrows].map((line) => `  ${line}`)].join("\n");
+  const arrows = modules.flatMap(({ path, uses, usedBy }) => [
+    ...uses.map((used) => ({ from: path, to: used.path, imports: used.imports })),
+    ...usedBy
+      .filter((user) => !shapes.has(user.path))
+      .map((user) => ({ from: user.path, to: path, imports: user.imports })),
+  ]);
+  for (const path of arrows.flatMap(({ from, to }) => [from, to])) shapes.getOrInsert(path, `("${escaped(path)}")`);
+  const ids = new Map(shapes.keys().map((path, index) => [path, `m${index}`]));
+  return [
+    "flowchart TD",
+    ...Array.from(shapes, ([path, shape]) => `  ${ids.get(path)}${shape}`),
+    ...arrows.map(({ from, to, imports }) => `  ${ids.get(from)} -->|${imports}| ${ids.get(to)}`),
+  ].join("\n");
 }

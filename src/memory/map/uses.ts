@@ -16,7 +16,7 @@ const GO_RECEIVER = /^func \((\w+) /;
 const MOST_REFERENCES = 600;
 
 /** `Cart` for `Cart.total`, and "" for a definition that is in no other. */
-const ownerOf = ({ qualified }: { qualified: string }) => qualified.split(".").at(-2) ?? "";
+export const ownerOf = ({ qualified }: { qualified: string }) => qualified.split(".").at(-2) ?? "";
 
 /** A plain variable is too easily the namesake of a local one. A prototype or an `impl` repeats a name. */
 const isTarget = (definition: PlacedDefinition) =>

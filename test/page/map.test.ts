@@ -1,0 +1,45 @@
+import { expect, test } from "bun:test";
+import { CHROMIUM, inspect, launch, newProfile } from "../support/browser.ts";
+import { LAYERED } from "../support/layered.ts";
+import { servePage } from "../support/page-server.ts";
+import { makeProject } from "../support/project.ts";
+
+test.skipIf(!CHROMIUM)(
+  "memory opens on the map, a module opens to its files, and a file to its frame and code",
+  async () => {
+    using shop = makeProject(LAYERED);
+    await shop.loa(["memory", "add", "Sums are whole cents", "--path", "src/cart/total.ts"]);
+    await using server = await servePage(shop);
+    await using browser = await launch();
+    await using profile = await newProfile(browser);
+    const page = await profile.open(server.url);
+    await page.getByRole("link", { name: "Project memory" }).click();
+    await page.getByText("A circle: cart, store use one another.").waitFor();
+    expect(await page.locator("#map svg .edge").count()).toBe(2);
+    expect(await inspect(page, "map")).toEqual([]);
+
+    await page.locator("#map svg").getByRole("link", { name: "cart/" }).click();
+    await page.getByRole("link", { name: "total.ts" }).click();
+    await page.getByText("export function total() {}").waitFor();
+    expect(await page.locator("#map").innerText()).toMatch(
+      /Sums are whole cents\s+Uses\s+\S*store\/rows.ts\s+Used by\s+\S*web\/page.ts/,
+    );
+    expect(await inspect(page, "map-file")).toEqual([]);
+    expect(profile.faults).toEqual([]);
+  },
+);
+
+test("the map opens no secret, no ignored file and nothing outside the project", async () => {
+  const hidden = "x = 'kept-from-view'\n";
+  using shop = makeProject({
+    "a.py": "x = '<b>'\n",
+    ".env": hidden,
+    ".gitignore": "out\n",
+    "out/a.py": hidden,
+    "../b.py": hidden,
+  });
+  await using server = await servePage(shop);
+  expect(await server.html("memory?map=a.py")).toContain("&lt;b&gt;");
+  for (const path of [".env", "out/a.py", "../b.py"])
+    expect(await server.html(`memory?map=${path}`)).not.toContain("kept-from-view");
+});
