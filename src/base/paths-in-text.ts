@@ -27,19 +27,22 @@ const LOOKS_LIKE_PATH = /[./]|^[A-Z]{4}|file$/;
 
 /**
  * In the order of the text. Quoted words count as one path only if the project has such a file among `known`, since
- * `my notes.md` and `python app.py` look alike.
+ * `my notes.md` and `python app.py` look alike. A known path, in quotes or after an `@`, may hold any character.
  */
 export function pathsIn(text: string, known: string[] = []): PathMention[] {
   const spaced = known.filter((path) => path.includes(" "));
   const isKnown = (path: string) => spaced.some((own) => `/${own}`.endsWith(`/${path}`) || path.endsWith(`/${own}`));
+  const exact = new Set(known);
   const matchAt = (regex: RegExp, lastIndex: number) => Object.assign(regex, { lastIndex }).exec(text);
   const mentions: PathMention[] = [];
   for (let match = matchAt(WORD, 0); match; ) {
-    const quoted = matchAt(QUOTED, match.index)?.[0];
-    const word = quoted?.includes(" ") && isKnown(normalized(quoted)) ? quoted : match[0];
+    const quoted = matchAt(QUOTED, match.index)?.[0] ?? "";
+    const isQuotedPath = exact.has(normalized(quoted)) || (quoted.includes(" ") && isKnown(normalized(quoted)));
+    const sure = isQuotedPath ? quoted : afterAtSign(text, match.index, exact);
+    const word = sure ?? match[0];
     const [path, end] = [normalized(word), match.index + word.length];
     const [suffix = "", line] = matchAt(LINE, end) ?? [];
-    if (LOOKS_LIKE_PATH.test(path)) {
+    if (sure?.startsWith("@") || LOOKS_LIKE_PATH.test(path)) {
       const spans = (matchAt(SPANS_AFTER, end) ?? matchAt(SPANS_BEFORE, match.index))?.[1]?.split(",") ?? [];
       mentions.push({
         path,
@@ -53,9 +56,23 @@ export function pathsIn(text: string, known: string[] = []): PathMention[] {
   return mentions;
 }
 
-const normalized = (word: string) => word.replaceAll("\\", "/").replace(/^@?(\.{0,2}\/)*|\.+$/g, "");
+/** The `@` at `start`, with the longest known path that follows it. */
+function afterAtSign(text: string, start: number, known: Set<string>): string | undefined {
+  const rest = text[start] === "@" ? text.slice(start + 1, start + 300) : "";
+  const ends = [...rest.matchAll(/(?=[,:;!?)#`]|\.?(?:\s|$))/g)].slice(0, 12).map(({ index }) => index);
+  const end = ends.findLast((each) => known.has(rest.slice(0, each)));
+  return end === undefined ? undefined : `@${rest.slice(0, end)}`;
+}
+
+const normalized = (word: string) => word.replaceAll("\\", "/").replace(/\.+$|^@?(\.{0,2}\/)*/g, "");
 
 function rangeOf(span: string): PathMention["ranges"][number] {
   const [start = 1, end] = span.match(/\d+/g)?.map(Number) ?? [];
   return { start, end: end !== undefined && end >= start ? end : undefined };
+}
+
+/** The one of `paths` that is `word`, or else the only one that ends so. */
+export function pathMeant(word: string, paths: string[]): string | undefined {
+  const fits = paths.filter((path) => path === word || path.endsWith(`/${word}`));
+  return fits.includes(word) ? word : fits.length === 1 ? fits[0] : undefined;
 }

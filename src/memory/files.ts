@@ -13,7 +13,7 @@ export const KINDS = ["source", "test", "doc", "data", "generated"] as const;
 export type FileKind = (typeof KINDS)[number];
 
 const GENERATED =
-  /(^|\/)(_?vendor(ed)?|third[-_]party|node_modules|dist|[^/]+\.egg-info)\/|[.-]min\.\w+$|\.(map|lock|sum|svg|pot?|pb\.go)$|-lock\.\w+$|_pb2\.py$/;
+  /(^|\/)(_?vendor(ed)?|third[-_]party|node_modules|dist|[^/]+\.egg-info)\/|[.-]min\.\w+$|\.(map|lock|sum|svg|pot?|pb\.go)$|-lock\.\w+$|_pb2\.py$|(^|\/)PKG-INFO$/;
 const DOC = /^(docs?|examples?|samples?|bench(es|marks?)?)\/|\.(md|mdx|rst|txt|adoc|[1-9])$|(^|\/)[A-Z][A-Z_-]+$/;
 const DATA =
   /\.(d\.[cm]?ts|pyi|jsonl?|jsonc|ya?ml|toml|ini|cfg|conf|xml|[ct]sv|mo|properties|log|dat|ipynb|png|jpe?g|gif|ico|pdf|woff2?|[ot]tf|zip|gz)$|(^|\/)(\.[^/]+$|locales?\/)/i;

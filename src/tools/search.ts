@@ -1,21 +1,22 @@
 import * as z from "zod/mini";
 import { isGlob } from "../files/glob.ts";
 import { renderResult } from "../memory/search/results.ts";
+import { count } from "../task/describe.ts";
 import { existsIn, noSuchFile, projectPath } from "./files/open.ts";
 import { briefly, defineTool } from "./tool.ts";
 
 export const search = defineTool({
   name: "search",
   description:
-    "Search the project. A name or exact text gives every matching line; a description gives the likeliest code. path: folder, file or glob.",
+    "Search the project. A name or exact text gives every matching line; a file or folder, its imports and users; a description gives the likeliest code. path: folder, file or glob.",
   input: z.object({ query: z.string(), path: z.optional(z.string()), regex: z.optional(z.boolean()) }),
   effect: "read",
   async run({ query, path, regex }, { root, memory, checkpoints, seen, maxChars }) {
     const result = await memory.search(query, { path, regex });
     const files = result.total?.files ?? result.files.length;
-    const found = `${files} ${files === 1 ? "file" : "files"}`;
+    const found = files === 0 && result.map ? "its map" : count(files, "file");
     const about = briefly("search", `${JSON.stringify(query.slice(0, 80))}: ${found}`);
-    if (path && files === 0 && !isGlob(path) && !existsIn(root, path)) {
+    if (path && files === 0 && !result.map && !isGlob(path) && !existsIn(root, path)) {
       const { message } = noSuchFile(root, projectPath(root, path, "read"), "Search without it.");
       return { ok: true, ...about, text: message };
     }

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { pathsIn } from "../../src/base/paths-in-text.ts";
 
-const KNOWN = ["docs/read me.md", "my app/main.py", "app.py"];
+const KNOWN = ["docs/read me.md", "my app/main.py", "app.py", "routes/+page.svelte", "configure"];
 
 test.each([
   ["Fix @src/a.ts, ./b.ts and the Makefile.", ["src/a.ts", "b.ts", "Makefile"]],
@@ -11,6 +11,8 @@ test.each([
   ["[a.py], [the guide](docs/b.md) and c.py[1]", ["a.py", "docs/b.md", "c.py"]],
   ["Edit `docs/read me.md`, or 'read me.md'", ["docs/read me.md", "read me.md"]],
   ['File "/srv/my app/main.py", line 3', ["srv/my app/main.py"]],
+  ["Read @docs/read me.md, @`my app/main.py` and @configure.", ["docs/read me.md", "my app/main.py", "configure"]],
+  ["Ask @sam about @routes/+page.svelte or `routes/+page.svelte`", ["routes/+page.svelte", "routes/+page.svelte"]],
   ["Run `python app.py`, as it's in b.py that's slow", ["app.py", "b.py"]],
 ])("the paths in %j", (text, paths) => expect(pathsIn(text, KNOWN).map(({ path }) => path)).toEqual(paths));
 

@@ -9,6 +9,8 @@ describe("exact search", () => {
     expect(await shop.text("tax_for")).toBe(`shop/tax.py
 in tax_for (4-6)
 4|def tax_for(amount):
+5|    """Value added tax, rounded to cents."""
+6|    return round(amount * RATE, 2)
 
 shop/cart.py
 2|from shop.tax import tax_for
@@ -21,7 +23,9 @@ in test_rounding (9-10)
 10|    assert tax_for(0.04) == 0.01
 
 README.md
-3|To install it, run the bootstrap script. Prices include tax: see tax_for.`);
+3|To install it, run the bootstrap script. Prices include tax: see tax_for.
+
+tax_for uses RATE (line 1).`);
   });
 
   test("a definition with no keyword comes before a file that uses it more", async () => {
@@ -51,7 +55,7 @@ README.md
   test("a broken regex is tried as text, and another letter case is a last resort", async () => {
     using shop = makeMemory();
     expect(await shop.text("tax_for(net", { regex: true })).toMatch(/15\|.*\n\nNot a valid regex/);
-    expect(await shop.text("HASH_PASSWORD")).toMatch(/4\|def hash_password.*\n\nFound only in another letter case/);
+    expect(await shop.text("HASH_PASSWORD")).toMatch(/4\|def hash_password.*\n\nFound only in another letter case/s);
   });
 
   test("a regex that matches nothing says so", async () => {
@@ -103,11 +107,20 @@ README.md
 
   test("a name with its owner gives that definition first, though no line spells it so", async () => {
     using shop = makeMemory({ ...SHOP, "a.py": "cart.total()\n" });
-    const definition = "shop/cart.py\nin Cart.total (12-15)\n12|    def total(self):\n\n";
+    const definition = `shop/cart.py
+in Cart.total (12-15)
+12|    def total(self):
+13|        """Sum the prices, with tax."""
+14|        net = sum(item.price for item in self.items)
+15|        return net + tax_for(net)
+
+`;
     expect(await shop.text("Cart::total")).toStartWith(definition);
     expect(await shop.text("Cart.total")).toStartWith(`${definition}No line spells`);
     shop.write("b.py", "f = Cart.total\n");
-    expect(await shop.text("Cart.total")).toBe(`${definition}b.py\n1|f = Cart.total`);
+    expect(await shop.text("Cart.total")).toBe(
+      `${definition}b.py\n1|f = Cart.total\n\nCart.total uses tax_for (shop/tax.py:4).`,
+    );
   });
 
   test("a name that is not there says so first, and shows only names like it", async () => {
@@ -138,8 +151,8 @@ README.md
   });
 
   test("a file's name finds the file", async () => {
-    using shop = makeMemory();
-    expect(await shop.text("login.py")).toContain("Files of this name: shop/login.py");
+    using shop = makeMemory({ ...SHOP, "web/login.py": "x = 1\n" });
+    expect(await shop.text("login.py")).toMatch(/Files of this name: (?=.*shop\/login.py)(?=.*web\/login.py)/);
   });
 
   test("a long result fits its limit, reports exactly the lines that it shows, and counts the rest", async () => {
@@ -248,7 +261,7 @@ describe("the index", () => {
 
   test("does not start a batch again when a scan comes in the middle of it", async () => {
     using shop = makeMemory(Object.fromEntries(Array.from({ length: 20 }, (_, i) => [`m${i}.py`, padding(300)])));
-    const parsed = spyOn(await import("../../src/syntax/outline.ts"), "outline");
+    const parsed = spyOn(await import("../../src/syntax/outline.ts"), "survey");
     shop.memory.start();
     while (parsed.mock.calls.length < 2) await Bun.sleep(1);
     await shop.memory.index();

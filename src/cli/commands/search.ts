@@ -24,6 +24,7 @@ export const searchCommand = defineCommand({
   help: `Examples:
   loa search make_password                  its definition, then each line that uses it
   loa search "where are passwords hashed"   the likeliest code
+  loa search src/cart.py                    what that file uses, and what uses it
   loa search --regex 'TODO\\(\\w+\\)' --path src
   loa search - < issue.txt`,
   async run({ root, settings, args: [given], flags }) {
@@ -34,7 +35,7 @@ export const searchCommand = defineCommand({
     const options = { path: flags.path, regex: flags.regex, limit: flags.limit ?? DEFAULT_LIMIT, patienceMs: Infinity };
     const result = await withIndexingBar(project.memory, project.memory.search(query, options));
     if (flags.json) printJson(asJson(result));
-    else if (result.files.length > 0)
+    else if (result.files.length > 0 || result.map)
       print(renderResult(result, MAX_CHARS, "Raise --limit, or narrow the query.").text);
     else result.notes.forEach(warn);
   },

@@ -1,4 +1,4 @@
-/** The code in an attempt's first prompt: the files that its step names, or else what retrieval finds likely. */
+/** The code in an attempt's first prompt: the files that its step names, and what retrieval adds to them. */
 
 import { type Budget, shareOf } from "../../context/budget.ts";
 import type { CodeRequest } from "../../memory/prompt/likely-code.ts";
@@ -37,46 +37,64 @@ export async function firstCode(run: Run, step: StepState, budget: Budget, failu
     if (snippet?.text) snippets.push(snippet);
     room -= snippet?.text.length ?? 0;
   }
-  if (own.length > 0 && large.length === 0) return snippets;
+  // There may be thousands of `for_each` children, so one whose file is shown takes no search.
+  if (step.file !== undefined && own.length > 0 && large.length === 0) return snippets;
   const maxChars = Math.min(shareOf(budget, "likelyCode"), room);
-  return [...snippets, ...(await retrieved(run, step, { maxChars, failure }, large))];
+  const paths = own.map(({ file }) => file.path);
+  const request =
+    own.length > 0
+      ? { scope: paths, shown: paths.filter((path) => !large.includes(path)) }
+      : { spareChars: room - maxChars };
+  return [...snippets, ...(await retrieved(run, step, { ...request, maxChars, failure }, paths))];
 }
 
-/** What retrieval finds, in the files `among` if there are any. */
+/** What retrieval finds. A step's `own` files are shown or outlined already, and no guess is made outside them. */
 async function retrieved(
   run: Run,
   { kind, spec }: StepState,
-  request: Pick<CodeRequest, "maxChars" | "failure">,
-  among: string[],
+  request: Omit<CodeRequest, "query">,
+  own: string[],
 ): Promise<Snippet[]> {
   const { project, task } = run;
   // A step that mends the finished work is about what the audit found, which its goal holds.
   const isMending = kind === "whole" && spec.goal !== task.request;
   const found = await project.memory.likelyCode({
+    scope: spec.scope,
     ...request,
     ...(kind === "work" || isMending ? { query: spec.goal, background: task.request } : { query: task.request }),
     ...(isMending && { failure: spec.goal }),
-    scope: among.length > 0 ? among : spec.scope,
   });
-  const byFile = Map.groupBy(
-    found.filter(({ path }) => among.length === 0 || among.includes(path)),
-    ({ path }) => path,
-  );
+  const byFile = Map.groupBy(found, ({ path }) => path);
   const fitting: [Snippet, Excerpt[]][] = [];
   for (const [path, excerpts] of byFile) {
     const file = versionOf(project.checkpoints, path);
-    const listed = file && (await snippetOf(run, file, excerpts, "", 2 * request.maxChars));
+    const listed =
+      file && (await snippetOf(run, file, excerpts, "", 2 * (request.maxChars + (request.spareChars ?? 0))));
     if (listed?.isComplete && listed.snippet.text) fitting.push([listed.snippet, excerpts]);
   }
   // The prompt can promise every use of a name only if nothing that was found is left out.
-  const isComplete = among.length === 0 && fitting.length === byFile.size;
+  const isComplete = own.length === 0 && fitting.length === byFile.size;
   const labelOf = ({ reason, allUses }: Excerpt) =>
     isComplete && allUses ? `${allUses.butCalls ? "mentions" : "holds"} ${allUses.name}` : reason;
-  return fitting.map(([snippet, excerpts]) => ({
+  const code = fitting.map(([snippet, excerpts]) => ({
     ...snippet,
     reason: [...new Set(excerpts.map(labelOf))].join("\n"),
     allUses: isComplete ? [...new Set(excerpts.flatMap(({ allUses }) => allUses ?? []))] : [],
   }));
+  const toOutline = found.filter(({ path, needsOutline }) => needsOutline && !own.includes(path));
+  return [...(await outlinesFor(run, toOutline, Math.min(OUTLINE_CHARS, request.maxChars / 3))), ...code];
+}
+
+/** One for each file, together in about `maxChars`. */
+async function outlinesFor(run: Run, excerpts: Excerpt[], maxChars: number): Promise<Snippet[]> {
+  const reasons = new Map(excerpts.map(({ path, reason }) => [path, reason]));
+  const outlines: Snippet[] = [];
+  for (const [path, reason] of reasons) {
+    const file = versionOf(run.project.checkpoints, path);
+    const outline = file && (await outlineSnippet(run, file, Math.max(LEAST_OUTLINE_CHARS, maxChars / reasons.size)));
+    if (outline) outlines.push({ ...outline, reason });
+  }
+  return outlines;
 }
 
 /** As much of the lines as fits. `isComplete` says that none is missing but for folds. */

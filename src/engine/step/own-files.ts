@@ -1,6 +1,6 @@
 /** The files that a step is about: those that its goal names, and those of a small scope. */
 
-import { pathsIn } from "../../base/paths-in-text.ts";
+import { pathMeant, pathsIn } from "../../base/paths-in-text.ts";
 import { pathsFilter } from "../../files/glob.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import type { StepState } from "../../task/state.ts";
@@ -24,10 +24,4 @@ export async function ownFiles({ project }: Run, { kind, file, spec }: StepState
   const inScope = spec.scope?.length ? paths.filter(pathsFilter(project.root, spec.scope)) : [];
   if (inScope.length <= MOST.inScope) for (const path of inScope) own.getOrInsert(path, []);
   return own;
-}
-
-/** The path itself, or the only one that ends so. */
-function pathMeant(word: string, paths: string[]): string | undefined {
-  const fits = paths.filter((path) => path === word || path.endsWith(`/${word}`));
-  return fits.includes(word) ? word : fits.length === 1 ? fits[0] : undefined;
 }

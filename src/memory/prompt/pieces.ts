@@ -61,3 +61,7 @@ export function codeLinesOf({ file, start, end }: Piece): { line: number; text: 
     .map((text, i) => ({ line: start + i, text }))
     .filter(({ line, text }) => !COMMENT.test(text) && !hidden.some((fold) => fold.start <= line && line <= fold.end));
 }
+
+/** In a file with no definitions, what looks like a comment may be its text, as a heading is in Markdown. */
+export const isOnlyComment = (piece: Piece): boolean =>
+  piece.file.definitions.length > 0 && codeLinesOf(piece).every(({ text }) => text.trim() === "");

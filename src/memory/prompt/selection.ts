@@ -7,6 +7,8 @@ export interface Excerpt extends Lines {
   path: string;
   reason: string;
   allUses?: AllUses;
+  /** Its file, or a class in it, was named and is too long to show whole. The file's outline stands for the rest. */
+  needsOutline?: true;
 }
 
 export interface FoldedFile {
@@ -43,6 +45,15 @@ export class Selection {
     const fits = places.every(({ file, line }) => this.add(file, line, line, reason));
     if (!fits) Object.assign(this, before);
     return fits;
+  }
+
+  /** Adds a file from its first line to `end`. The first `spare` characters of it take none of the room. */
+  addWithSpare(spare: number, file: FoldedFile, end: number, reason: string, most: number): boolean {
+    const { room } = this;
+    this.room += spare;
+    const isAdded = this.add(file, 1, end, reason, most);
+    this.room = Math.min(room, this.room);
+    return isAdded;
   }
 
   /** Adds the lines if what is new in them costs no more than `most` and the room left. Neighbours become one excerpt. */

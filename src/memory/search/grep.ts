@@ -92,7 +92,7 @@ async function matchFiles(index: WordIndex, files: ProjectFile[], query: string,
 }
 
 /** The name that `Cart.total` or `def total` asks about. */
-const nameIn = (query: string) => query.split(/\.|::| /).at(-1) ?? "";
+export const nameIn = (query: string) => query.split(/\.|::| /).at(-1) ?? "";
 
 /**
  * Orders files: those that seem to define the name, then those that hold it as a whole word, source before the rest,

@@ -33,7 +33,8 @@ const MAX_PAIRS = 16;
 const MAX_QUOTES = 30;
 const TITLE_WEIGHT = 3;
 const PASTED_WEIGHT = 0.6;
-const PASTED = /^\s|^>>>|[=(){}[\];]$/;
+/** Indented, or ending as code does. A sentence in brackets ends so too, and is told by its full stop. */
+const PASTED = /^\s|^>>>|(?<![.?!])[=(){}[\];]$/;
 
 const DOTTED = /[A-Za-z_$][\w$]{0,80}(?:(?:\.|::|#|->)[A-Za-z_$][\w$]{0,80}){0,12}/g;
 const ASKS_FOR: [FileKind, RegExp][] = [

@@ -6,7 +6,14 @@ import type { IndexedDefinition } from "../index/database.ts";
 /** It spans the enclosing definition, or the match itself where there is none. */
 export interface Hit extends Lines {
   symbol?: string;
-  lines: { number: number; text: string }[];
+  lines: Line[];
+  /** All the lines of a short definition. They are shown in place of `lines`, if there is room. */
+  body?: Line[];
+}
+
+interface Line {
+  number: number;
+  text: string;
 }
 
 export interface FileHits {
@@ -24,6 +31,8 @@ export interface SearchResult {
   notes: string[];
   /** Nothing matched as written, so the notes come first: they say what the files are. */
   isNear?: boolean;
+  /** Of the file or folder that the query spells: what it uses, and what uses it. */
+  map?: string;
 }
 
 export interface Rendering {
@@ -36,6 +45,8 @@ const MAX_LINE_CHARS = 200;
 const NOTE_CHARS = 240;
 /** Past this many hits, their headings would be a third of the result, and are cut short. */
 const FEW_HITS = 12;
+/** When a file may show fewer lines than this, room is short, and bodies are left out. */
+const LINES_FOR_BODIES = 15;
 
 /** A definition, shown by the line that has its name. Decorators may come before that. */
 export function headLineOf({ name, qualified, start, end }: IndexedDefinition, lines: string[]): Hit {
@@ -70,7 +81,8 @@ function renderFile({ path, hits }: FileHits, most: number, fullHeadings: number
     // Where not all fit, the comments above a definition give way to the definition.
     const above = hit.lines.filter(({ number }) => number < hit.start).length;
     const from = Math.min(above, Math.max(0, hit.lines.length - left));
-    for (const { number, text } of hit.lines.slice(from, from + left)) {
+    const body = most >= LINES_FOR_BODIES && hit.lines.length <= left ? hit.body : undefined;
+    for (const { number, text } of body ?? hit.lines.slice(from, from + left)) {
       rows.push(`${number}|${capLine(text, MAX_LINE_CHARS)}`);
       const last = shown.at(-1);
       if (text.length > MAX_LINE_CHARS) continue;
@@ -85,11 +97,12 @@ function renderFile({ path, hits }: FileHits, most: number, fullHeadings: number
 
 /** Fits a result into `maxChars`. Where all will not fit, each file gives up lines before any file is dropped. */
 export function renderResult(
-  { files, total, notes, isNear }: SearchResult,
+  { files, total, notes, isNear, map = "" }: SearchResult,
   maxChars: number,
   advice = "Narrow the query or give a path.",
 ): Rendering {
-  const room = maxChars - NOTE_CHARS - notes.join("\n").length;
+  const structure = map.length <= 0.7 * maxChars ? map : `${map.slice(0, 0.7 * maxChars).toWellFormed()}…`;
+  const room = maxChars - NOTE_CHARS - notes.join("\n").length - structure.length;
   const isLong = total !== undefined && files.flatMap(({ hits }) => hits).length > FEW_HITS;
   let parts: ReturnType<typeof renderFile>[] = [];
   for (const most of [5000, 40, 15, 6, 3, 1]) {
@@ -112,6 +125,8 @@ export function renderResult(
     const examples = unseen.length > 0 ? ` (${capLine(unseen.join(", "), 130)})` : "";
     tail.push(`Left out: ${count(missing, "matching line")}${more}${examples}. ${advice}`);
   } else if (parts.length < files.length) tail.push(`Left out: ${count(files.length - parts.length, "weaker file")}.`);
-  const text = [head.join("\n"), ...parts.map((part) => part.text), tail.join("\n")].filter(Boolean).join("\n\n");
+  const text = [structure, head.join("\n"), ...parts.map((part) => part.text), tail.join("\n")]
+    .filter(Boolean)
+    .join("\n\n");
   return { text, shown: parts.flatMap(({ shown }) => shown) };
 }

@@ -6,6 +6,7 @@ import type { WordIndex } from "../index/word-index.ts";
 import { partsOf, termsOf } from "../terms.ts";
 import type { Meaning } from "../vectors/meaning.ts";
 import { ownersOf, type ScoredChunk } from "./chunks.ts";
+import { mapFor, withDetails } from "./details.ts";
 import { grep } from "./grep.ts";
 import { isProse } from "./patterns.ts";
 import { MAX_QUERY_CHARS, parseQuery } from "./query.ts";
@@ -38,12 +39,21 @@ const QUALIFIED = /^[\w$]+((\.|::|#|->)[\w$]+)+[?!]?(\(\))?$/;
 const NO_MATCH = "No match. Ignored files and secrets are not searched.";
 const NO_EXACT_MATCH = "No exact match, outside ignored files and secrets. The nearest:";
 
+/** The path of a file or a folder gives its map, before the lines that spell it. */
 export async function searchProject(
   index: WordIndex,
   meaning: Meaning,
   asked: string,
   options: SearchOptions,
 ): Promise<SearchResult> {
+  const result = await withDetails(index, await find(index, meaning, asked, options), asked);
+  const map = options.regex ? undefined : await mapFor(index, asked.trim(), options.patienceMs ?? PATIENCE_MS);
+  if (!map) return result;
+  // Guesses are not wanted beside it, nor is every line with a dot.
+  return result.total && /[^./\s]/.test(asked) ? { ...result, map } : { files: [], notes: [], map };
+}
+
+async function find(index: WordIndex, meaning: Meaning, asked: string, options: SearchOptions): Promise<SearchResult> {
   const text = options.regex ? asked : asked.trim();
   if (text === "") throw new UserError("The query is empty. Give a name, some exact text or a description.");
   if (text.length > MAX_QUERY_CHARS)
