@@ -63,7 +63,8 @@ test("numbers that nothing contradicts still follow their lines, also those that
 });
 
 test("the numbers in a search's headings and in a list of matches are of the file as it is now", async () => {
-  const code = `${EIGHT}def f():\n    one\n    two\n    three\n    four\n    needle\n    five\n    six\n    seven\n    eight\n${EIGHT}`;
+  // The function is too long for a search to show whole.
+  const code = `${EIGHT}def f():\n    ${"one, ".repeat(250)}\n    two\n    three\n    four\n    needle\n    five\n    six\n    seven\n    eight\n${EIGHT}`;
   using shop = makeProject({ "a.py": code });
   const said = await results(
     shop,
