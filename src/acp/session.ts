@@ -10,11 +10,12 @@ import { undo } from "../engine/changes/undo.ts";
 import { Project } from "../engine/project.ts";
 import { fenced, markdownReport, plain } from "../engine/record/markdown.ts";
 import { runTask } from "../engine/run-task.ts";
+import { lastChanged } from "../engine/session.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { createTask, openTask, taskIds } from "../engine/tasks.ts";
 import type { Endpoint } from "../model/endpoint.ts";
 import { redactor } from "../secrets/mask.ts";
-import { statusOf } from "../task/report.ts";
+import { isAnswer, statusOf, summaryOf } from "../task/report.ts";
 import { type Task, unanswered } from "../task/state.ts";
 import { type AskEditor, editorFrontEnd } from "./front-end.ts";
 import { type EditorPrompt, readPrompt, serversOf } from "./input.ts";
@@ -35,7 +36,7 @@ export const SESSION_MODES = [
 
 export const SLASH_COMMANDS = [
   { name: "resume", description: "Go on with the last task" },
-  { name: "undo", description: "Take back the last task's changes" },
+  { name: "undo", description: "Take back the last changes of this conversation" },
 ];
 
 /** The question or plan that the next prompt answers, if any. Open approvals are asked again when the task resumes. */
@@ -130,6 +131,7 @@ export class Session {
     }
     const asked = questionForPrompt(log.task);
     if (asked) this.#say(asked.question.kind === "question" ? asked.question.text : "Say what should change.");
+    else if (isAnswer(log.task)) this.#sayAnswer(log.task, settings);
     else if (!signal.aborted) this.#say(markdownReport(project, log.task, { brief: true }));
   }
 
@@ -160,16 +162,24 @@ export class Session {
       answer(project, last, asked.id, { allow: asked.question.kind === "question", text: request });
       return last;
     }
-    const how = this.mode === "read-only" ? { readOnly: true } : { mode: this.mode };
-    return createTask(project, { request, attachments, ...how, follows });
+    const how = this.mode === "read-only" ? { readOnly: true } : { readOnly: false, mode: this.mode };
+    return createTask(project, { request, attachments, ...how, follows, attended: true });
   }
 
   async #undo(settings: Settings): Promise<void> {
     if (this.#lastTask === undefined) return this.#say("This conversation has no task to undo.");
     using project = Project.open(this.#root, settings);
-    const preview = await undo(project, openTask(project, this.#lastTask));
-    this.#say(fenced(describeUndo(preview, `undo of task ${this.#lastTask}`)));
+    const log = lastChanged(project, this.#lastTask) ?? openTask(project, this.#lastTask);
+    const preview = await undo(project, log);
+    this.#say(fenced(describeUndo(preview, `undo of task ${log.task.id}`)));
     if (preview.changes.length > 0 && preview.conflicts.length === 0) this.#say("`loa redo` takes the undo back.");
+  }
+
+  /** An answer that came as the reply's text has been streamed already. One that came in `finish` has not. */
+  #sayAnswer(task: Task, settings: Settings): void {
+    const last = [...task.steps.values()].at(-1)?.attempts.at(-1)?.turns.at(-1);
+    const [text = "", summary] = [last?.text.trim(), summaryOf(task)];
+    if (text === "" || !summary.startsWith(text)) this.#say(redactor(this.#root, settings)(summary));
   }
 
   #say(markdown: string): void {

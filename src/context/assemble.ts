@@ -1,10 +1,12 @@
 import type { Message } from "../model/types.ts";
 import { someOf } from "../task/describe.ts";
+import { wordsOf } from "../task/report.ts";
 import type { CallState, Turn } from "../task/state.ts";
 import { type Block, bytesOf, messageBlocks } from "./blocks.ts";
 import { clip } from "./budget.ts";
 import { headBlocks, type PromptInput } from "./head.ts";
-import { callAsText, resultAsText, userSays } from "./prompts.ts";
+import { callAsText, resultAsText, UNFINISHED, userSays } from "./prompts.ts";
+import { describeCommands } from "./session.ts";
 
 /** The next request of an attempt, from state alone. Between compactions it begins with the one before. */
 export function assemble(promptInput: PromptInput): Block[] {
@@ -12,9 +14,21 @@ export function assemble(promptInput: PromptInput): Block[] {
   return [...head, ...turns.flat()];
 }
 
+/** The blocks that follow an attempt's last request once its task is over: the reply to it, if any, and `news` of the end. */
+export function closingBlocks(promptInput: PromptInput, lastRequest: number, news: string): Block[] {
+  const { task, attempt, budget, textTools } = promptInput;
+  const ran = task.ownCommands.filter(({ seq }) => seq > lastRequest);
+  const unheard = wordsOf(task).slice(attempt.messagesSentLast).map(userSays);
+  const notes = [...unheard, news, describeCommands(task, budget, ran)].filter(Boolean);
+  const turn = attempt.turns.at(-1);
+  if (turn?.request === lastRequest) return turnBlocks(turn, notes, textTools);
+  return [{ layer: "turns", title: "Note", joins: notes.join("\n\n") }];
+}
+
 /** The head and each kept turn. Every message of the person's stands once: where the model first had it. */
 function layout(promptInput: PromptInput): { head: Block[]; turns: Block[][] } {
-  const { task, attempt, textTools } = promptInput;
+  const { task, attempt, budget, textTools } = promptInput;
+  const words = wordsOf(task);
   const kept = attempt.turns.slice(attempt.keepFrom);
   let messagesSent = kept.length > 0 ? attempt.messagesSent : task.userMessages.length;
   const head = headBlocks(promptInput, messagesSent);
@@ -25,7 +39,10 @@ function layout(promptInput: PromptInput): { head: Block[]; turns: Block[][] } {
       attempt.keepFrom + index < attempt.editsElidedBefore
         ? turn.calls.filter((call) => !isAppliedEdit(call))
         : turn.calls;
-    return turnBlocks({ ...turn, calls }, task.userMessages.slice(from, messagesSent), textTools);
+    const next = kept[index + 1]?.request ?? Infinity;
+    const ran = task.ownCommands.filter(({ seq }) => turn.request < seq && seq < next);
+    const news = [describeCommands(task, budget, ran), ...words.slice(from, messagesSent).map(userSays)];
+    return turnBlocks({ ...turn, calls }, news, textTools);
   });
   return { head, turns };
 }
@@ -40,12 +57,12 @@ const THOUGHT_CHARS = 600;
  * A reply as it was received, then its results. Loa's notes and the person's new messages are added to the last result:
  * strict templates refuse a user message there, and others drop all reasoning before one.
  */
-function turnBlocks(turn: Turn, userMessages: string[], textTools: boolean): Block[] {
+function turnBlocks(turn: Turn, news: string[], textTools: boolean): Block[] {
   const reply: Block = { layer: "turns", title: "Reply", message: replyMessage(turn, textTools) };
-  const notes = [...turn.notes, ...userMessages.map(userSays)];
+  const notes = [...turn.notes, ...news].filter(Boolean);
   const results = turn.calls.map(({ id, name, result }, index) => {
     const isLast = index === turn.calls.length - 1;
-    const text = [result?.text, ...(isLast ? notes : [])].filter(Boolean).join("\n\n") || "(nothing)";
+    const text = [result?.text ?? UNFINISHED, ...(isLast ? notes : [])].filter(Boolean).join("\n\n") || "(nothing)";
     return { label: { layer: "turns" as const, title: result?.brief ?? name }, text, id };
   });
   if (results.length === 0) {
@@ -90,7 +107,7 @@ const RECENT_TURNS = 200;
  */
 export function planCompaction(promptInput: PromptInput): { keepFrom: number; crumbs: string } | undefined {
   const { task, attempt, budget } = promptInput;
-  const bare = { ...promptInput, attempt: { ...attempt, code: [], crumbs: "." } };
+  const bare = { ...promptInput, carried: undefined, attempt: { ...attempt, code: [], crumbs: "." } };
   const room = budget.bytes - bytesOf(headBlocks(bare, task.userMessages.length));
   if (room < 0) return undefined;
 

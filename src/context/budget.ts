@@ -52,6 +52,10 @@ const SHARES = {
   skills: [0.08],
   projectMap: [0.03, 600],
   earlierTasks: [0.1],
+  // These three are shares of what the rules and the instructions leave.
+  lastAnswers: [0.3],
+  lastChange: [0.15, 6000],
+  ownCommands: [0.1, 3000],
   images: [0.3],
   planOutline: [0.08],
   stepGoal: [0.15],

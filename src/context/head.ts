@@ -1,10 +1,11 @@
 /** The layers above the turns, from the most stable to the least. Within an attempt they change only at a compaction, or with the plan. */
 import { headline, someOf } from "../task/describe.ts";
-import type { Outcome, StepResult } from "../task/events.ts";
+import type { StepResult } from "../task/events.ts";
 import { allUsesOf } from "../task/older-records.ts";
+import { attachmentsAndReports, wordsOf } from "../task/report.ts";
 import { type Attempt, endedInRetry, isOpen, planSteps, type StepState, type Task } from "../task/state.ts";
 import { toolSpecsOf } from "../tools/tools.ts";
-import { type Block, messageBlocks, type Picture, type Section, titled } from "./blocks.ts";
+import { type Block, messageBlocks, type Picture, type Section, textOf, titled } from "./blocks.ts";
 import { type Budget, clip, shareOf } from "./budget.ts";
 import {
   allShown,
@@ -21,6 +22,7 @@ import {
   unseenImages,
   userSays,
 } from "./prompts.ts";
+import { describeCommands, describeSession, type LastChange, lastCommands, sinceThen } from "./session.ts";
 
 const ROOMY_WINDOW = 24_000;
 const OUTLINE_STEPS = 16;
@@ -35,9 +37,26 @@ export interface PromptInput {
   textTools: boolean;
   /** The attached images by name, each with its picture if the model is shown it. */
   images?: Map<string, Picture | undefined>;
+  /** The session's last change that still stands. */
+  lastChange?: LastChange;
+  /** The conversation of the task before, while the attempt extends it. It takes the place of the session's summary. */
+  carried?: Block[];
 }
 
 export function headBlocks(promptInput: PromptInput, messagesSent: number): Block[] {
+  const sections = [...taskLayer(promptInput, messagesSent), ...stepLayer(promptInput)];
+  const { carried } = promptInput;
+  if (!carried) return [...systemBlocks(promptInput), ...messageBlocks("user", sections)];
+  // The new task is added to the conversation's last message, for the same reasons as a person's words are.
+  const said = carried.map(textOf).join("\n");
+  const isNews = ({ title, layer, text }: Section) =>
+    layer === "task" || title === "Briefing" || title === "Question" || !said.includes(text);
+  const added = sections.filter((section) => section.text && isNews(section));
+  return [...carried, ...added.map(({ text, ...label }) => ({ ...label, joins: text }))];
+}
+
+/** The tools and the system message, which all tasks in a project share. */
+export function systemBlocks(promptInput: PromptInput): Block[] {
   const { task, textTools, budget } = promptInput;
   const tools = toolSpecsOf(task);
   const linesHeld = Math.round(shareOf(budget, "allResults") / 2000) * 50;
@@ -54,41 +73,39 @@ export function headBlocks(promptInput: PromptInput, messagesSent: number): Bloc
     { layer: "project", title: "MCP servers", text: titled("MCP servers", task.mcp ?? "") },
     { layer: "project", title: "Map", text: titled("Project", task.map) },
   ]);
-  const user = messageBlocks("user", [...taskLayer(promptInput, messagesSent), ...stepLayer(promptInput)]);
-  return [...(textTools ? [] : [{ layer: "fixed" as const, title: "Tools", tools }]), ...system, ...user];
+  return [...(textTools ? [] : [{ layer: "fixed" as const, title: "Tools", tools }]), ...system];
 }
 
-export function taskLayer({ task, budget, images = new Map() }: PromptInput, messagesSent: number): Section[] {
+export function taskLayer(promptInput: PromptInput, messagesSent: number): Section[] {
+  const { task, attempt, budget, carried, lastChange, images = new Map() } = promptInput;
   const criteria = task.plan.criteria
     .filter(({ text }) => text !== task.request)
     .map(({ text, check }) => `- ${text}${check && !text.includes(check) ? ` (\`${check}\`)` : ""}`);
   const goal = task.plan.goal === task.request ? "" : `\nGoal: ${task.plan.goal}`;
-  const attached = [...task.artifacts]
-    .filter(([name, { step }]) => !step && !images.has(name))
-    .map(([name]) => `artifact:${name}`);
+  const attached = attachmentsAndReports(task)
+    .filter((name) => !task.artifacts.get(name)?.step && !images.has(name))
+    .map((name) => `artifact:${name}`);
   const unseen = [...images].flatMap(([name, picture]) => (picture ? [] : name));
-  const earlier = clip(task.earlier.map(describeOutcome).join("\n"), shareOf(budget, "earlierTasks"));
+  // Like the first prompt's code, the diff goes at the first compaction.
+  const showsDiff = attempt.crumbs === undefined && !attempt.narrow;
+  const firstTurn = attempt.turns[attempt.keepFrom]?.request ?? Infinity;
+  const ran = task.ownCommands.filter(({ seq }) => seq < firstTurn);
   const sections: [string, string][] = [
-    ["Session", titled("Earlier in this session (finished; do not redo)", earlier)],
+    ["Session", carried ? sinceThen(task, attempt) : describeSession(task, budget, showsDiff ? lastChange : undefined)],
+    ["The user's commands", describeCommands(task, budget, [...(carried ? [] : lastCommands(task)), ...ran])],
     ["Task", titled("Task", task.request + goal)],
     ["Criteria", criteria.length > 0 ? titled("Done when", criteria.join("\n")) : ""],
     ["Read-only", task.readOnly ? READ_ONLY : ""],
     ["Attachments", attached.length > 0 ? `Attached, for read_file: ${attached.join(", ")}` : ""],
     ["Images", unseen.length > 0 ? unseenImages(unseen) : ""],
-    ["The user's words", task.userMessages.slice(0, messagesSent).map(userSays).join("\n")],
+    ["The user's words", wordsOf(task).slice(0, messagesSent).filter(Boolean).map(userSays).join("\n")],
   ];
   return [
     ...sections.map(([title, text]): Section => ({ layer: "task", title, text })),
     ...[...images].flatMap(([name, image]): Section[] =>
-      image ? [{ layer: "task", title: name, text: `Attached image ${name}:`, image }] : [],
+      image && !carried ? [{ layer: "task", title: name, text: `Attached image ${name}:`, image }] : [],
     ),
   ];
-}
-
-function describeOutcome({ request, status, summary, changed, words }: Outcome): string {
-  const files = changed.length > 0 ? ` Changed: ${someOf(changed, 10)}.` : "";
-  const said = words.map((text) => `\n  ${userSays(text)}`).join("");
-  return `- Asked: ${clip(request, 600)}${said}\n  Outcome (${status}): ${clip(summary, 900)}${files}`;
 }
 
 /** What one attempt is told of its step: the plan around it, the results that it needs, and its first code. */

@@ -46,6 +46,12 @@ export const allShown = (name: string, butCalls: boolean): string =>
 
 export const READ_ONLY = "This task is read-only: no project file can change.";
 
+export const EDITS_ALLOWED = "The user now allows changes to files.";
+
+export const changedByOthers = (paths: string): string => `Someone else has changed these since you saw them: ${paths}`;
+
+export const thatTaskEnded = (status: string): string => `That task is over (${status}). The user has a new one.`;
+
 export const lesson = (findings: string, rolledBack: boolean): string =>
   `An earlier attempt failed${rolledBack ? ", and its changes were rolled back" : ""}:
 ${findings}`;
@@ -86,6 +92,7 @@ export const unseenImages = (names: string[]): string => `Attached images that y
 
 export const NO_ROOM = "Not run: your context holds no more at once. Act on what you have, then read on.";
 export const NOT_FINISHED = "Not finished, since a call in this reply failed.";
+export const UNFINISHED = "Stopped before this call had a result.";
 export const DECIDE_ALONE = "Nobody can answer. Decide, and state your assumption.";
 export const ANSWERED = "Answered.";
-export const userSays = (text: string): string => `The user says: ${text}`;
+export const userSays = (text: string): string => text && `The user says: ${text}`;

@@ -20,9 +20,14 @@ const TICKS_A_JOB_CHECK = 5;
 
 /**
  * Runs a task from wherever its journal leaves it, so starting and resuming are the same. The ending is recorded;
- * a fault is thrown as well.
+ * a fault is thrown as well. A caller whose exit status must say whether the task is done sets `gradesAnswers`.
  */
-export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint, frontEnd: FrontEnd): Promise<void> {
+export async function runTask(
+  project: Project,
+  log: TaskLog,
+  endpoint: Endpoint,
+  frontEnd: FrontEnd & { gradesAnswers?: boolean },
+): Promise<void> {
   refuseIfUndoDropped(project, log.task.id);
   const run = new Run(project, log, endpoint, frontEnd);
   const { notify } = project.settings;
@@ -32,16 +37,22 @@ export async function runTask(project: Project, log: TaskLog, endpoint: Endpoint
   const end = async (status: Ending, reason?: string) => {
     run.stop("The run has ended.");
     await run.effects.close();
-    log.record({ type: "run_ended", status, reason });
+    log.record({
+      type: "run_ended",
+      status,
+      reason,
+      isAnswer: status === "done" ? log.task.audit?.isAnswer : undefined,
+    });
   };
   try {
     held.use(await waitForLease(project, holderName(log.task.id), run));
-    log.sync();
+    log.syncSession();
     holdReserve(project.root);
     const unconfined = project.settings.sandbox && (await confinementFault());
     if (unconfined) throw new UserError(`The sandbox cannot be used: ${unconfined}`);
     project.memory.start();
-    log.record({ type: "run_started", ...(await projectLayer(run)) });
+    const unattended = (log.task.attended && frontEnd.gradesAnswers) || undefined;
+    log.record({ type: "run_started", ...(await projectLayer(run)), unattended });
     const { status, reason } = await carryOut(run);
     const overCap = await run.effects.exclusively(() => keepUnderCap(project));
     if (overCap) log.record({ type: "warned", text: overCap });

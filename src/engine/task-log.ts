@@ -1,8 +1,13 @@
 import { UserError } from "../base/user-error.ts";
 import type { Journal } from "../journal/journal.ts";
-import type { TaskEntry, TaskEvent } from "../task/events.ts";
+import type { TaskEntry, TaskEvent, TaskStarted } from "../task/events.ts";
 import { fold } from "../task/fold.ts";
+import { outcomesBefore } from "../task/memos.ts";
 import { Task } from "../task/state.ts";
+
+/** The tasks of a session, oldest first. */
+export const tasksInSession = (journal: Journal, session: string): string[] =>
+  journal.ofType<TaskStarted>("task_started").flatMap((event) => (event.session === session ? event.stream : []));
 
 /**
  * A task's state, kept in step with its journal. Other processes append too, so state only ever changes by reading.
@@ -13,6 +18,7 @@ export class TaskLog {
   readonly task: Task;
   readonly listeners = new Set<(event: TaskEntry) => void>();
   #gap?: number;
+  #earlier?: TaskLog[];
 
   constructor(
     private readonly journal: Journal,
@@ -28,6 +34,21 @@ export class TaskLog {
       fold(this.task, event);
       for (const listener of this.listeners) listener(event);
     }
+  }
+
+  /** Brings the session's earlier tasks up to date, and with them `task.earlier`. Returns them, oldest first. */
+  syncSession(): Task[] {
+    const { journal, task } = this;
+    this.sync();
+    this.#earlier ??= (task.session === task.id ? [] : tasksInSession(journal, task.session))
+      .filter((id) => Number(id) < Number(task.id))
+      .map((id) => new TaskLog(journal, id));
+    // One may have been deleted since.
+    this.#earlier = this.#earlier.filter((log) => journal.head(log.task.id));
+    for (const log of this.#earlier) log.sync();
+    const tasks = this.#earlier.map((log) => log.task);
+    task.earlier = outcomesBefore(task, tasks);
+    return tasks;
   }
 
   /** Appends the events, all or none. */

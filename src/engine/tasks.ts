@@ -1,17 +1,17 @@
 /** Making, finding and listing a project's tasks. */
 import { UserError } from "../base/user-error.ts";
 import { leaseHolder } from "../files/lease.ts";
-import type { Mode, TaskEvent } from "../task/events.ts";
+import type { Mode, TaskEvent, TaskStarted } from "../task/events.ts";
 import type { Plan } from "../task/plan.ts";
-import { outcomeOf, type Status, statusOf } from "../task/report.ts";
+import { type Status, statusOf } from "../task/report.ts";
 import type { Task } from "../task/state.ts";
+import { type OwnCommand, recordOwnCommand } from "./own-commands.ts";
 import type { Project } from "./project.ts";
-import { TaskLog } from "./task-log.ts";
+import { TaskLog, tasksInSession } from "./task-log.ts";
 
 export const MAX_ATTACHMENT_BYTES = 32 * 2 ** 20;
 export const NO_TASKS = 'There are no tasks here yet. Start one with: loa run "what to do"';
 const MAX_REQUEST_CHARS = 1_000_000;
-const OUTCOMES_KEPT = 8;
 const STARTING_MS = 2000;
 
 /** The stream that tells which tasks were deleted, so that no id is given twice and none goes missing unexplained. */
@@ -27,7 +27,12 @@ export interface NewTask {
   request: string;
   mode?: Mode;
   checks?: string[];
+  /** If it is left out, a follow-up is as the session's latest task was. */
   readOnly?: boolean;
+  /** Whether a person is reading along, so that a reply which changes nothing is an answer, and is not graded. */
+  attended?: boolean;
+  /** What the person ran before the session had a task to record it in. */
+  commands?: OwnCommand[];
   /** A plan to run as it is. */
   plan?: Plan;
   attachments?: Attachment[];
@@ -44,25 +49,29 @@ export interface TaskRow {
   session: string;
   startedAt: number;
   status: LiveStatus;
+  /** Whether it is done as an ungraded answer. */
+  isAnswer?: true;
 }
 
 export function createTask(project: Project, given: NewTask): TaskLog {
-  const { request, plan, checks = [], readOnly = false, attachments = [] } = given;
+  const { request, plan, checks = [], attended, attachments = [], commands = [] } = given;
   if (!request.trim()) throw new UserError("The request is empty. Say what Loa should do.");
   if (request.length > MAX_REQUEST_CHARS)
     throw new UserError("The request is over 1 MB. Attach the long part as a file.");
   if (checks.some((check) => !check.trim())) throw new UserError("A check is empty. Give a command, or leave it out.");
   refuseUnfitAttachments(project, attachments);
 
-  const previous = given.follows === undefined ? undefined : openTask(project, given.follows).task;
-  const earlier = previous ? [...previous.earlier, outcomeOf(previous)].slice(-OUTCOMES_KEPT) : [];
+  const previous = given.follows === undefined ? undefined : latestInSession(project, given.follows).task;
+  const readOnly = given.readOnly ?? previous?.readOnly ?? false;
   const mode = plan ? "planned" : (given.mode ?? "auto");
 
   return project.journal.transaction(() => {
     const used = [...taskIds(project), ...deletedIds(project)];
     const id = String(used.reduce((last, one) => Math.max(last, Number(one)), 0) + 1);
     const log = new TaskLog(project.journal, id);
-    log.record({ type: "task_started", request, mode, session: previous?.session ?? id, readOnly, checks, earlier });
+    const place = { session: previous?.session ?? id, outputsBefore: previous?.commands };
+    log.record({ type: "task_started", request, mode, readOnly, checks, attended, ...place });
+    for (const command of commands) recordOwnCommand(project, log, command);
     for (const { name, bytes } of attachments) {
       project.writeArtifact(id, name, bytes);
       log.record({ type: "artifact_saved", name, bytes: bytes.length });
@@ -116,6 +125,16 @@ export function findTask(project: Project, id?: string): string {
 
 export const openTask = (project: Project, id?: string): TaskLog => new TaskLog(project.journal, findTask(project, id));
 
+/** The tasks of the session that task `id` is in, oldest first. With no `id`, those of the latest task's session. */
+export function sessionIds(project: Project, id?: string): string[] {
+  const found = findTask(project, id);
+  const started = project.journal.at<TaskStarted>(found, 1);
+  return started ? tasksInSession(project.journal, started.session) : [found];
+}
+
+export const latestInSession = (project: Project, id?: string): TaskLog =>
+  openTask(project, sessionIds(project, id).at(-1));
+
 /** The name under which a running task holds the project's lease. */
 export const holderName = (id: string): string => `task ${id}`;
 
@@ -149,7 +168,8 @@ export function listTasks(project: Project): TaskRow[] {
       const { request = "(Its first record is damaged.)", session = id } = starts.get(id) ?? {};
       // With no date, a damaged task would count as the oldest, and be deleted by age.
       const time = (starts.get(id) ?? project.journal.read(id).next().value)?.time ?? 0;
-      return { id, request, session, startedAt: time, status: statusByLease(project, id, status(id), time) };
+      const row = { id, request, session, startedAt: time, status: statusByLease(project, id, status(id), time) };
+      return { ...row, isAnswer: row.status === "done" ? ended.get(id)?.isAnswer : undefined };
     })
     .reverse();
 }

@@ -13,6 +13,7 @@ import { sameState } from "../files/file-state.ts";
 import { foldersAbove } from "../files/paths.ts";
 import type { Change, FileState } from "../files/types.ts";
 import { redactor } from "../secrets/mask.ts";
+import { limitedTo, netChanges } from "../task/changes.ts";
 import { someOf } from "../task/describe.ts";
 import type { ChangeSet } from "../task/state.ts";
 import {
@@ -66,6 +67,61 @@ export class Committer {
       refuseIfTangled(draft);
       if (draft.commit.size > 0) yield this.#land(draft, message);
     }
+  }
+
+  /**
+   * Of each task's change sets, oldest task first, those that the branch lacks. It is decided file by file and by
+   * content, since the person may have committed some with git, amended a commit, or thrown a change away.
+   */
+  uncommitted(tasks: ChangeSet[][]): ChangeSet[][] {
+    const { checkpoints } = this.project;
+    const work = tasks.map(netChanges);
+    const paths = [...new Set(work.flat().map(({ path }) => path))];
+    const head = readCommit(
+      this.#git,
+      headCommit(this.#git),
+      paths.map((path) => this.#prefix + path),
+    );
+    const open = this.#belonging(paths, head);
+    /** For each file, the first task whose change is not committed. */
+    const firstLacking = new Map<string, number>();
+    const settle = (settled: string[], index: number) => {
+      for (const path of settled) if (open.delete(path)) firstLacking.set(path, index);
+    };
+    /** The open files whose last commit holds the very state from which their change starts. */
+    const startingAtHead = (changes: Change[]) =>
+      this.#objects
+        .convert(
+          changes.flatMap(({ path, before }) =>
+            open.has(path) ? { path: this.#prefix + path, before, after: null } : [],
+          ),
+        )
+        .flatMap(({ path, before }) =>
+          sameState(before, head.get(path) ?? null) ? path.slice(this.#prefix.length) : [],
+        );
+
+    settle(
+      startingAtHead([...open].map((path) => ({ path, before: checkpoints.stateOf(path), after: null }))),
+      tasks.length,
+    );
+    const newestFirst = [...work.entries()].reverse();
+    for (const [index, changes] of newestFirst) settle(startingAtHead(changes), index);
+    // The rest also hold the person's uncommitted lines. A task may take back what an earlier one did, so the branch
+    // must have both its own change and the sum of all up to it.
+    for (const [index, changes] of newestFirst) {
+      const own = changes.flatMap(({ path }) => (open.has(path) ? path : []));
+      const inBranch = this.#inBranch(tasks[index] ?? [], own);
+      settle(this.#inBranch(tasks.slice(0, index + 1).flat(), inBranch), index + 1);
+    }
+    return tasks.map((sets, index) => limitedTo(sets, (path) => index >= (firstLacking.get(path) ?? 0)));
+  }
+
+  /** Those of the paths to which these change sets would add nothing. */
+  #inBranch(changeSets: ChangeSet[], paths: string[]): string[] {
+    if (paths.length === 0) return [];
+    const asked = new Set(paths);
+    const { commit, tangled } = this.#draft(limitedTo(changeSets, (path) => asked.has(path)));
+    return [...asked.difference(new Set(tangled))].filter((path) => !commit.has(this.#prefix + path));
   }
 
   #draft(changeSets: ChangeSet[]): Draft {
@@ -201,6 +257,6 @@ function refuseIfBusy(git: Git, gitFolder: string): void {
 function refuseIfTangled({ tangled }: Draft): void {
   if (tangled.length === 0) return;
   throw new UserError(
-    `Not committed: in ${someOf(tangled, 10)}, Loa changed lines that differ from the last commit or from what you staged. Commit the work that it built on first (\`loa undo\`, \`git commit\`, \`loa redo\`), or commit both together with git.`,
+    `Not committed: in ${someOf(tangled, 10)}, Loa changed lines that differ from the last commit or from what you staged. If it built on an earlier task of its session, \`loa commit --session\` commits both. If on your own work, commit that first (\`loa undo\`, \`git commit\`, \`loa redo\`), or commit both together with git.`,
   );
 }

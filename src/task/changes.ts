@@ -34,3 +34,13 @@ export function rolledBackPaths({ reverts }: Task): string[] {
   const changes = reverts.flatMap(({ by, redone, changes }) => (by === "rollback" && !redone ? changes : []));
   return [...new Set(changes.map(({ path }) => path))];
 }
+
+/** Every path whose work a person has undone, unless that was redone. By-products of checks are no work. */
+export function undonePaths({ reverts }: Task): string[] {
+  const taken = reverts.flatMap(({ by, redone, took }) => (by === "undo" && !redone ? took : []));
+  return [...new Set(taken.flatMap(([set, path]) => (set.by === "check" ? [] : path)))];
+}
+
+/** The change sets with only their changes to some paths. */
+export const limitedTo = (changeSets: ChangeSet[], isWanted: (path: string) => boolean): ChangeSet[] =>
+  changeSets.map((set) => ({ ...set, changes: set.changes.filter(({ path }) => isWanted(path)) }));

@@ -14,15 +14,11 @@ export type Ending = "done" | "not_done" | "waiting" | "paused" | "stopped" | "e
 /** `whole` answers for the entire task and is evaluated by the final audit; `work` is a step of a plan. */
 export type StepKind = "whole" | "work" | "planning";
 
-/** What a later task of the session knows of an earlier one. */
-export interface Outcome {
-  task: string;
-  request: string;
-  status: string;
-  summary: string;
-  changed: string[];
-  /** The person's messages to it, after the request. */
-  words: string[];
+/** A shell command that the person ran themselves, with a digest of its output. */
+export interface RanByPerson {
+  command: string;
+  exit: number | null;
+  digest: string;
 }
 
 /** Lines of one version of a file that the model has been shown. `of` is that version's whole length in lines. */
@@ -36,6 +32,31 @@ export interface View {
 
 /** Lines of one version of a file whose numbers a result gives outside a listing, as a syntax note does. */
 export type Mention = Omit<View, "of">;
+
+/** What a conversation has shown the model of one file. */
+export interface KnownFile {
+  path: string;
+  /** The listings, and whatever else gave numbers of its lines, oldest first. */
+  numbered: (View | Mention)[];
+  /** The versions that the model has seen, or has made by its own changes. */
+  hashes: string[];
+  /** The version that it knows whole, if any. */
+  whole?: string;
+}
+
+/** The conversation of the task before, which a follow-up's first attempt extends so that the server's cache holds. */
+export interface Carried {
+  /** The hashes of its blocks. */
+  blocks: string[];
+  model: string;
+  /** When the conversation began. Whatever a person has reworded or undone since then outdates it. */
+  since: number;
+  /** Whether it last said that no file can change. */
+  readOnly: boolean;
+  files: KnownFile[];
+  /** Those of the files that someone else has changed since the model saw them. */
+  changed: string[];
+}
 
 /** A promise that the first prompt shows every line which holds `name`, perhaps but for plain calls and imports. */
 export interface AllUses {
@@ -204,7 +225,10 @@ export interface TaskStarted {
   readOnly: boolean;
   /** The commands given with `--check`. */
   checks: string[];
-  earlier: Outcome[];
+  /** Whether a person is reading along. */
+  attended?: boolean;
+  /** How many outputs the session's earlier tasks have numbered. This task's numbers go on from there. */
+  outputsBefore?: number;
 }
 
 export interface RequestSent {
@@ -225,8 +249,9 @@ export interface RequestSent {
 
 export type TaskEvent =
   | TaskStarted
-  | { type: "run_started"; instructions: string; map: string; skills?: string; mcp?: string }
-  | { type: "run_ended"; status: Ending; reason?: string }
+  /** `unattended`: the task was begun with a person reading along, and goes on without one. */
+  | { type: "run_started"; instructions: string; map: string; skills?: string; mcp?: string; unattended?: true }
+  | { type: "run_ended"; status: Ending; reason?: string; isAnswer?: true }
   | { type: "halt_asked"; how: "pause" | "stop" }
   | { type: "retried"; steps: string[] }
   | { type: "steered"; text: string }
@@ -235,7 +260,7 @@ export type TaskEvent =
   | { type: "memory_edited"; old: string; text: string }
   | { type: "asked"; id: string; step?: string; question: Question }
   | { type: "answered"; id: string; answer: Answer }
-  | { type: "artifact_saved"; step?: string; name: string; bytes: number }
+  | { type: "artifact_saved"; step?: string; name: string; bytes: number; ran?: RanByPerson }
   | { type: "tests_chosen"; commands: string[] }
   | { type: "plan_changed"; plan: Plan; by: "model" | "person"; approved: boolean; step?: string; call?: string }
   | { type: "step_added"; kind: "whole" | "planning"; spec: Step }
@@ -249,6 +274,7 @@ export type TaskEvent =
       told: string[];
       rules?: FolderRules[];
       narrow?: NarrowQuestion;
+      carried?: Carried;
     }
   | { type: "compacted"; step: string; keepFrom: number; crumbs: string }
   | { type: "model_learned"; model: string; window?: number; tokensPerByte?: number; textTools?: boolean }
@@ -299,6 +325,8 @@ export type TaskEvent =
       takes: [number, string[]][];
       /** Paths left as they are, since the change may be a person's. */
       kept: string[];
+      /** The same for all the undos of tasks that one undo of their session made. */
+      batch?: string;
       changes: Change[];
       folders?: FolderChange[];
     }
@@ -307,7 +335,14 @@ export type TaskEvent =
   | { type: "evaluated"; step?: string; audit: boolean; verdicts: Verdict[]; flags: Flag[] }
   | { type: "step_failed"; step: string; failure: Failure; route: Route }
   | { type: "attempt_dropped"; step: string }
-  | { type: "step_ended"; step: string; status: "done" | "failed"; result: StepResult };
+  | {
+      type: "step_ended";
+      step: string;
+      status: "done" | "failed";
+      result: StepResult;
+      /** The step changed nothing and a person is reading along, so its summary is an answer and was not graded. */
+      isAnswer?: true;
+    };
 
 /** An event as it is read from the journal, with its number and time. */
 export type TaskEntry = JournalEntry<TaskEvent>;

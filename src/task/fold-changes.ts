@@ -83,7 +83,7 @@ function skip({ changeSets, reverts, inDoubt }: Task, path: string): void {
 }
 
 function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
-  const { seq, time, by, changes, folders, kept } = event;
+  const { seq, time, by, changes, folders, kept, batch } = event;
   const step = event.step === undefined ? undefined : task.steps.get(event.step);
   const takes = new Map(event.takes);
   const took = task.changeSets.flatMap((set) =>
@@ -98,7 +98,7 @@ function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
   const undone = by === "undo" ? stepsUndone(task, step) : [];
   const statuses = undone.map(({ spec, status }): Revert["statuses"][number] => [spec.id, status]);
   for (const step of undone) setStatus(step, "undone");
-  return { seq, time, by, step: event.step, changes, folders, kept, took, statuses, audit, redone: false };
+  return { seq, time, by, step: event.step, changes, folders, kept, batch, took, statuses, audit, redone: false };
 }
 
 function stepsUndone(task: Task, step: StepState | undefined): StepState[] {

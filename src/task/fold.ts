@@ -1,6 +1,7 @@
 import type { TaskEntry } from "./events.ts";
 import { foldChanges } from "./fold-changes.ts";
 import { foldPlan } from "./fold-plan.ts";
+import { foldSession } from "./fold-session.ts";
 import { foldTurns } from "./fold-turns.ts";
 import { foldMemos } from "./memos.ts";
 import { Task } from "./state.ts";
@@ -14,6 +15,7 @@ export function fold(task: Task, event: TaskEntry): Task {
   foldPlan(task, event);
   foldChanges(task, event);
   foldMemos(task, event);
+  foldSession(task, event);
   return task;
 }
 
@@ -27,8 +29,9 @@ export function foldAll(id: string, events: Iterable<TaskEntry>): Task {
 function foldRuns(task: Task, event: TaskEntry): void {
   switch (event.type) {
     case "task_started": {
-      const { request, mode, session, readOnly, checks, earlier } = event;
-      Object.assign(task, { request, mode, session, readOnly, checks, earlier, startedAt: event.time });
+      const { request, mode, session, readOnly, checks, attended = false, outputsBefore = 0 } = event;
+      Object.assign(task, { request, mode, session, readOnly, checks, attended, outputsBefore });
+      Object.assign(task, { commands: outputsBefore, startedAt: event.time });
       break;
     }
     case "run_started":

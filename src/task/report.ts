@@ -1,21 +1,40 @@
-import { changedPaths } from "./changes.ts";
-import { count } from "./describe.ts";
-import type { Outcome, Verdict } from "./events.ts";
-import { endedInRetry, planSteps, type Task } from "./state.ts";
+import { changedPaths, hasWork, undonePaths } from "./changes.ts";
+import { count, someOf } from "./describe.ts";
+import type { Verdict } from "./events.ts";
+import { endedInRetry, type Outcome, planSteps, type Revert, type Task } from "./state.ts";
 
 export type Status = Task["status"] | "undone";
 
-/** A task's status. An undo overrides it, and it is done only while the audit that said so still stands. */
-export function statusOf({ status, steps, audit, reverts }: Task): Status {
-  if (status === "running") return status;
-  if (steps.values().some((step) => step.status === "undone")) return "undone";
-  if (status !== "done" || audit) return status;
-  return reverts.some(({ by, redone }) => by === "undo" && !redone) ? "undone" : "not_done";
+/** The person's latest undo that has not been redone. */
+export const lastUndo = ({ reverts }: Task): Revert | undefined =>
+  reverts.findLast(({ by, redone }) => by === "undo" && !redone);
+
+const undoneSteps = ({ steps }: Task): string[] =>
+  [...steps].flatMap(([id, { status }]) => (status === "undone" ? id : []));
+
+/**
+ * A task's status. It is done only while the audit that said so still stands. It is undone once all of it is: with one
+ * step undone and the work of others standing, it is only not done.
+ */
+export function statusOf(task: Task): Status {
+  const { status, audit, changeSets } = task;
+  const isOutdated = status === "done" && !audit;
+  if (status === "running" || (!isOutdated && undoneSteps(task).length === 0)) return status;
+  const undo = lastUndo(task);
+  if (undo && (undo.step === undefined || !hasWork(changeSets))) return "undone";
+  return status === "done" ? "not_done" : status;
 }
 
-/** Why the last run ended. It is empty if the reason only repeats the status. */
-export const reasonOf = ({ status, reason = "" }: Task): string =>
-  reason.toLowerCase() === `${status}.` ? "" : reason;
+/** Whether the task ended in an answer to a person who was reading along. Nothing graded it, so it is not shown as done. */
+export const isAnswer = (task: Task): boolean => task.audit?.isAnswer === true && statusOf(task) === "done";
+
+/** Why the task is as it is. It is empty if the reason only repeats the status. */
+export function reasonOf(task: Task): string {
+  const { status, reason = "" } = task;
+  const undone = status === "done" && statusOf(task) === "not_done" ? undoneSteps(task) : [];
+  if (undone.length > 0) return `You undid ${someOf(undone, 10)}. The rest of the work stands.`;
+  return reason.toLowerCase() === `${status}.` ? "" : reason;
+}
 
 /** How each criterion is known. One that no audit has reached is unmet. */
 export const verdictsOf = (task: Task): Verdict[] =>
@@ -62,12 +81,22 @@ export const resultOf = (task: Task) => ({
   usage: task.usage,
 });
 
+/** The person's messages as the model is to read them, each in its place. A forgotten one is empty. */
+export const wordsOf = ({ userMessages, retold }: Task): string[] =>
+  userMessages.map((text, index) => retold?.words[index] ?? text);
+
 export const outcomeOf = (task: Task): Outcome => ({
   task: task.id,
   request: task.request,
-  status: statusOf(task),
-  summary: summaryOf(task),
+  status: isAnswer(task) ? "answered" : statusOf(task),
+  summary: task.retold?.summary ?? summaryOf(task),
   changed: changedPaths(task.changeSets),
-  words: task.userMessages,
-  ...task.retold,
+  undone: undonePaths(task),
+  words: wordsOf(task).filter(Boolean),
+  artifacts: attachmentsAndReports(task),
+  ownCommands: task.ownCommands,
 });
+
+/** The task's artifacts, less the outputs of the person's own commands. */
+export const attachmentsAndReports = ({ artifacts, ownCommands }: Task): string[] =>
+  [...artifacts.keys()].filter((name) => !ownCommands.some(({ artifact }) => artifact === name));

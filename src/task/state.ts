@@ -1,4 +1,4 @@
-/** The state that a task's events fold into. Every front end reads this, and only `fold` writes it. */
+/** The state that a task's events fold into. Every front end reads this, and only `fold` writes it, but for `earlier`. */
 
 import type { Change, FolderChange } from "../files/types.ts";
 import type { Call, Reply, Usage } from "../model/types.ts";
@@ -50,6 +50,7 @@ export class Attempt {
   rules?: Event.FolderRules[];
   /** Set if the attempt is one question with no tools. */
   narrow?: Event.NarrowQuestion;
+  carried?: Event.Carried;
   /** How things stood at its start. */
   briefing = "";
   /** The checks whose baseline the model has been told. */
@@ -130,6 +131,7 @@ export interface Revert {
   changes: Change[];
   folders?: FolderChange[];
   kept: string[];
+  batch?: string;
   /** What it took back, and the statuses that it replaced, for redo. */
   took: [ChangeSet, string][];
   statuses: [string, StepStatus][];
@@ -160,6 +162,28 @@ export interface ModelFacts {
   textTools?: boolean;
 }
 
+/** A command that the person ran. `artifact` holds its whole output. */
+export interface OwnCommandState extends Event.RanByPerson {
+  seq: number;
+  artifact: string;
+}
+
+/** What a later task of the session knows of an earlier one. */
+export interface Outcome {
+  task: string;
+  request: string;
+  status: string;
+  summary: string;
+  changed: string[];
+  /** The paths whose changes the person has undone. */
+  undone: string[];
+  /** The person's messages to it, after the request. */
+  words: string[];
+  /** The names of its attachments and reports. */
+  artifacts: string[];
+  ownCommands: OwnCommandState[];
+}
+
 export class Task {
   request = "";
   mode: Event.Mode = "auto";
@@ -167,7 +191,10 @@ export class Task {
   readOnly = false;
   /** The commands given with `--check`. */
   checks: string[] = [];
-  earlier: Event.Outcome[] = [];
+  /** Whether a person is reading along. */
+  attended = false;
+  /** The session's tasks before this one. They have streams of their own, from which `syncSession` fills this in. */
+  earlier: Outcome[] = [];
   seq = 0;
   startedAt = 0;
   updatedAt = 0;
@@ -191,8 +218,12 @@ export class Task {
   /** What the person said after the request, verbatim. The model has had the first `messagesSent`. */
   userMessages: string[] = [];
   messagesSent = 0;
-  /** What later tasks of the session are told of this one, if a person has edited that. */
-  retold?: Pick<Event.Outcome, "summary" | "words">;
+  /** The summary, and each message so far, as the person has reworded them for the model. A forgotten one is empty. */
+  retold?: { summary?: string; words: string[] };
+  memoEdits: { old: string; text: string }[] = [];
+  /** When the person last reworded a memory, or undid or redid work. */
+  revisedAt = 0;
+  ownCommands: OwnCommandState[] = [];
   asked = new Map<string, Asked>();
   artifacts = new Map<string, { step?: string; bytes: number }>();
   /** The project's tests, once they are chosen and approved. */
@@ -200,7 +231,9 @@ export class Task {
   /** The latest result of each of those. */
   lastRuns = new Map<string, Event.CommandResult>();
   baselines = new Map<string, Event.CommandResult>();
+  /** The number of the latest command's output. This task's own come after `outputsBefore`. */
   commands = 0;
+  outputsBefore = 0;
   /** The background jobs of the latest run. None outlives it, whatever its status here. */
   jobs = new Map<string, { command: string; output: number; status: "running" | "stopping" | "ended" }>();
   /** The effect whose intent is recorded and whose result is not. */
@@ -211,7 +244,7 @@ export class Task {
   usage = { calls: 0, prompt_tokens: 0, cached_tokens: 0, completion_tokens: 0 };
   models = new Map<string, ModelFacts>();
   /** The latest final audit, while nothing has changed since. */
-  audit?: { verdicts: Event.Verdict[]; flags: Event.Flag[] };
+  audit?: { verdicts: Event.Verdict[]; flags: Event.Flag[]; isAnswer?: true };
   warnings: string[] = [];
 
   constructor(readonly id: string) {

@@ -4,7 +4,14 @@ import { UserError } from "../../base/user-error.ts";
 import { retry, steer } from "../../engine/actions.ts";
 import { Project } from "../../engine/project.ts";
 import type { TaskLog } from "../../engine/task-log.ts";
-import { createTask, liveStatus, MAX_ATTACHMENT_BYTES, type NewTask, openTask } from "../../engine/tasks.ts";
+import {
+  createTask,
+  latestInSession,
+  liveStatus,
+  MAX_ATTACHMENT_BYTES,
+  type NewTask,
+  openTask,
+} from "../../engine/tasks.ts";
 import type { Worktree } from "../../git/worktrees.ts";
 import type { Endpoint } from "../../model/endpoint.ts";
 import { MODES } from "../../task/events.ts";
@@ -26,7 +33,9 @@ export const runCommand = defineCommand({
     check: { value: "CMD", multiple: true, description: "A command that passes once the task is done" },
     attach: { value: "FILE", multiple: true, description: "A file that the model may read" },
     "read-only": { description: "Change no file of the project" },
+    "allow-edits": { description: "Let a follow-up in a read-only session change files" },
     continue: { description: "Follow up on the latest task" },
+    follow: { value: "TASK", description: "Follow up in the session of this task" },
     worktree: { description: "Work in a new git worktree, on a branch of its own" },
     ...DRIVE_FLAGS,
   },
@@ -34,6 +43,7 @@ export const runCommand = defineCommand({
   loa run "Round totals to cents" --check "pytest -q tests/test_cart.py"
   loa run --mode planned "Store prices in a currency of their own"
   loa run --read-only "Where are retries configured?"
+  loa run --follow 7 "Fix number 6"
   loa run --worktree "Upgrade to pydantic 2"
   git show | loa run - --read-only`,
   async run({ root, settings, args: [prompt], flags }) {
@@ -43,7 +53,12 @@ export const runCommand = defineCommand({
     }
     if (flags.plan !== undefined && mode === "fast")
       throw new UserError("--mode fast runs no plan. Leave one of them out.");
-    if (flags.worktree && flags.continue)
+    if (flags.continue && flags.follow !== undefined)
+      throw new UserError("--continue follows the latest task, and --follow the one that you name. Leave one out.");
+    if (flags["read-only"] && flags["allow-edits"])
+      throw new UserError("--read-only and --allow-edits contradict each other. Leave one of them out.");
+    const isFollowUp = flags.continue || flags.follow !== undefined;
+    if (flags.worktree && isFollowUp)
       throw new UserError("--worktree starts afresh. To follow up in one, use: loa -C WORKTREE run --continue");
     const plan =
       flags.plan === undefined ? undefined : await (await import("../plan-input.ts")).readPlanFile(root, flags.plan);
@@ -54,11 +69,13 @@ export const runCommand = defineCommand({
     }));
     const endpoint = await connect(settings, { mayAsk: !flags.yes && !flags.json });
 
-    const given = { request, mode, plan, attachments, checks: flags.check, readOnly: flags["read-only"] };
+    const readOnly = flags["allow-edits"] ? false : flags["read-only"];
+    const given = { request, mode, plan, attachments, checks: flags.check, readOnly };
     if (flags.worktree) return await runInWorktree({ root, settings }, given, endpoint, flags);
 
     using project = Project.open(root, settings);
-    const latest = flags.continue ? openTask(project) : undefined;
+    const latest = isFollowUp ? latestInSession(project, flags.follow) : undefined;
+    if (latest?.task.readOnly && readOnly === undefined) warn("This session is read-only. --allow-edits lifts that.");
     if (latest && liveStatus(project, latest.task) === "interrupted" && canBeSteering(given, latest.task)) {
       warn(`Task ${latest.task.id} was interrupted, so it goes on, with your words.`);
       retry(project, latest);
@@ -73,7 +90,7 @@ export const runCommand = defineCommand({
 const canBeSteering = ({ plan, attachments = [], readOnly, mode, checks = [] }: NewTask, task: Task): boolean =>
   !plan &&
   attachments.length === 0 &&
-  !readOnly &&
+  (readOnly ?? task.readOnly) === task.readOnly &&
   (mode ?? task.mode) === task.mode &&
   checks.every((check) => task.approved.has(check));
 

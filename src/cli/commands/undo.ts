@@ -1,7 +1,10 @@
 import { describeUndo, wentThrough } from "../../../views/words/undo.ts";
+import { UserError } from "../../base/user-error.ts";
 import { fileDiffs } from "../../engine/changes/file-diffs.ts";
 import { changeSince, lastUndone, previewUndo, redo, undo } from "../../engine/changes/undo.ts";
+import { previewSessionUndo, redoSession, undoSession } from "../../engine/changes/undo-session.ts";
 import type { Project } from "../../engine/project.ts";
+import { lastChanged } from "../../engine/session.ts";
 import { openTask } from "../../engine/tasks.ts";
 import { unifiedDiff } from "../../files/diff.ts";
 import type { Task } from "../../task/state.ts";
@@ -14,6 +17,7 @@ export const undoCommand = defineCommand({
   args: { most: 1, isTask: true },
   flags: {
     step: { value: "ID", description: "Take back only this step" },
+    session: { description: "Take back the task's whole session" },
     keep: { value: "PATH", multiple: true, description: "Leave this file or folder as it is" },
     "dry-run": { description: "Show what would change" },
   },
@@ -21,15 +25,25 @@ export const undoCommand = defineCommand({
 
 Examples:
   loa undo --dry-run
+  loa undo --session
   loa undo --keep notes.md
   loa undo 7 --step callers`,
   async run(invocation) {
-    const { step, keep, "dry-run": dryRun } = invocation.flags;
+    const { step, session, keep, "dry-run": dryRun } = invocation.flags;
+    if (session && step !== undefined)
+      throw new UserError("A step belongs to one task. Leave out --session or --step.");
     using project = projectToChange(invocation);
     const log = openTask(project, invocation.args[0]);
-    const preview = dryRun ? previewUndo(project, log.task, step, keep) : await undo(project, log, step, keep);
-    print(describeUndo(preview, `undo of ${step ? `step ${step} of ` : ""}task ${log.task.id}`, dryRun));
-    for (const path of preview.conflicts.slice(0, 5)) print(`\n${changedSince(project, log.task, path)}`);
+    const { id } = log.task;
+    const preview = session
+      ? await (dryRun ? previewSessionUndo : undoSession)(project, id, keep)
+      : await (dryRun ? previewUndo(project, log.task, step, keep) : undo(project, log, step, keep));
+    const part = session ? "the session of " : step ? `step ${step} of ` : "";
+    print(describeUndo(preview, `undo of ${part}task ${id}`, dryRun));
+    for (const path of preview.conflicts.slice(0, 5)) {
+      const { task } = (session && lastChanged(project, id, path)) || log;
+      print(`\n${changedSince(project, task, path)}`);
+    }
     const { changes, folders, conflicts, spared, keptCopies } = preview;
     if ([changes, folders, conflicts, spared, keptCopies].every(({ length }) => length === 0))
       print("It changed none, or is undone already. `loa undo TASK` undoes another task; `loa tasks` lists them.");
@@ -57,9 +71,13 @@ export const redoCommand = defineCommand({
   loa redo 7 --step callers`,
   async run(invocation) {
     using project = projectToChange(invocation);
-    const log = openTask(project, invocation.args[0] ?? lastUndone(project));
-    const preview = await redo(project, log, invocation.flags.step);
-    print(describeUndo(preview, `redo of task ${log.task.id}`));
+    const [[named], { step }] = [invocation.args, invocation.flags];
+    const log = openTask(project, named ?? lastUndone(project));
+    const { tasks, ...preview } =
+      named === undefined && step === undefined
+        ? await redoSession(project, log.task.id)
+        : { ...(await redo(project, log, step)), tasks: [log.task.id] };
+    print(describeUndo(preview, `redo of ${tasks.length > 1 ? "tasks" : "task"} ${tasks.join(", ")}`));
     return wentThrough(preview) ? EXIT.done : EXIT.notDone;
   },
 });

@@ -9,6 +9,7 @@ import type { Change, FolderChange } from "../../files/types.ts";
 import { netOf, setsOf, standing } from "../../task/changes.ts";
 import { headline, someOf } from "../../task/describe.ts";
 import type { TaskEvent } from "../../task/events.ts";
+import { lastUndo } from "../../task/report.ts";
 import type { ChangeSet, Revert, StepState, Task } from "../../task/state.ts";
 import { applyChanges } from "../effects.ts";
 import { takeLease } from "../lease.ts";
@@ -21,7 +22,7 @@ import { findLastCopies } from "./last-copies.ts";
 export type Preview = RevertPlan & Caveats & { folders: FolderChange[] };
 
 /** What an undo leaves as it is, or cannot be sure of. */
-class Caveats {
+export class Caveats {
   /** Changed while a check ran, and left, since a person may have saved them. */
   kept: string[] = [];
   /** Left at the person's wish. */
@@ -135,13 +136,13 @@ function warnedCommands({ asked }: Task, of?: StepState): string[] {
 }
 
 /** The changed paths that a person's `keep` names, each by itself or by a folder above it. */
-function pathsToSpare(root: string, task: Task, changed: string[], keep: string[]): string[] {
+function pathsToSpare(root: string, changed: string[], keep: string[]): string[] {
   return keep.flatMap((given) => {
     const place = resolve(root, given);
     const paths = changed.filter((path) => isInside(place, join(root, path)));
     if (paths.length > 0) return paths;
     const known = changed.length > 0 ? ` It can leave out: ${someOf(changed, 10)}.` : "";
-    throw new UserError(`Nothing is undone: this undo of task ${task.id} would not change ${given}.${known}`);
+    throw new UserError(`Nothing is undone: this undo would not change ${given}.${known}`);
   });
 }
 
@@ -155,7 +156,7 @@ function planUndo(project: Project, task: Task, stepId: string | undefined, keep
   const changeSets = step ? setsOf(task, step) : task.changeSets;
   // An older record may hold changes in a folder that is private now.
   const changed = standingIn(changeSets).filter(({ change }) => !change.path.split("/").some(isPrivate));
-  const spared = [...new Set(pathsToSpare(project.root, task, pathsOf(changed), keep))];
+  const spared = [...new Set(pathsToSpare(project.root, pathsOf(changed), keep))];
   const all = without(changed, spared);
   const byPath = Map.groupBy(all, ({ change }) => change.path);
   const byChecks = (path: string) => byPath.get(path)?.filter(({ set }) => set.by === "check") ?? [];
@@ -205,28 +206,38 @@ export const changeSince = ({ checkpoints }: Project, task: Task, path: string):
 /** Takes back a task's changes, or one step's, but for those to the files and folders in `keep`. */
 export async function undo(project: Project, log: TaskLog, step?: string, keep: string[] = []): Promise<Preview> {
   using _lease = await takeLease(project, "an undo");
+  return takeBack(project, log, { step, keep });
+}
+
+/** An undo by a caller that holds the lease. */
+export function takeBack(
+  project: Project,
+  log: TaskLog,
+  what: { step?: string; keep: string[]; batch?: string },
+): Preview {
+  const { step, keep, batch } = what;
   log.syncWhole();
   const { preview, taken } = planUndo(project, log.task, step, keep);
   if (taken.length + preview.folders.length === 0 || preview.conflicts.length > 0) return preview;
-  return { ...preview, skipped: applyChanges(project, log, reverting("undo", step, taken, preview)) };
+  return { ...preview, skipped: applyChanges(project, log, { ...reverting("undo", step, taken, preview), batch }) };
 }
 
 /** The undo that a redo would take back. With a step named, that step's rollbacks count too. */
 export const lastRevert = (task: Task, step?: string): Revert | undefined =>
-  task.reverts.findLast(
-    (revert) => !revert.redone && (step === undefined ? revert.by === "undo" : revert.step === step),
-  );
+  step === undefined ? lastUndo(task) : task.reverts.findLast((revert) => !revert.redone && revert.step === step);
 
-/** The task of the latest undo that has not been redone. */
-export function lastUndone({ journal }: Project): string | undefined {
+/** The task of the latest undo that has not been redone, of all tasks or `among` these. */
+export function lastUndone({ journal }: Project, among?: string[]): string | undefined {
   const redone = new Set(
     journal.ofType<TaskEvent & { type: "redoing" }>("redoing").map(({ stream, revert }) => `${stream} ${revert}`),
   );
-  const reverts = journal.ofType<TaskEvent & { type: "reverting" }>("reverting");
+  const reverts = journal
+    .ofType<TaskEvent & { type: "reverting" }>("reverting")
+    .filter(({ stream }) => among?.includes(stream) ?? true);
   return reverts.findLast(({ by, stream, seq }) => by === "undo" && !redone.has(`${stream} ${seq}`))?.stream;
 }
 
-export function previewRedo({ root, checkpoints }: Project, revert: Revert): Preview {
+export function previewRedo({ root, checkpoints }: Project, revert: Pick<Revert, "changes" | "folders">): Preview {
   const plan = planRevert(checkpoints, revert.changes);
   const folders = planFolders(root, revert.folders ?? [], plan.changes);
   return { ...new Caveats(), ...plan, folders };
@@ -234,6 +245,11 @@ export function previewRedo({ root, checkpoints }: Project, revert: Revert): Pre
 
 export async function redo(project: Project, log: TaskLog, step?: string): Promise<Preview> {
   using _lease = await takeLease(project, "a redo");
+  return bringBack(project, log, step);
+}
+
+/** A redo by a caller that holds the lease. */
+export function bringBack(project: Project, log: TaskLog, step?: string): Preview {
   log.syncWhole();
   refuseIfUndoDropped(project, log.task.id);
   const revert = lastRevert(log.task, step);

@@ -37,6 +37,8 @@ const MAX_OVERFLOW_RETRIES = 8;
 export class Inference {
   readonly images: Images;
   readonly #usageAtStart: Task["usage"];
+  /** The same for all tasks of a session, so that a server which routes by it finds their cache. */
+  readonly #conversation: string;
   /** By model. */
   readonly #slips = new Map<string, SlipRecord>();
   /** Each step's last request, which the next one extends. */
@@ -52,6 +54,8 @@ export class Inference {
   ) {
     this.images = new Images(run);
     this.#usageAtStart = { ...run.task.usage };
+    const { session, startedAt } = run.task;
+    this.#conversation = sha256(`${run.project.journal.at(session, 1)?.time ?? startedAt} ${session}`).slice(0, 32);
   }
 
   /** Once `model_escalating` has taken a `step` over, it also judges it and plans after it, unless those roles have a model. */
@@ -106,7 +110,7 @@ export class Inference {
         signal: this.run.signal,
         offered: asked.offersTools ? toolSpecsOf(this.run.task) : [],
         limits,
-        conversation: sha256(`${this.run.task.startedAt} ${this.run.task.id}`).slice(0, 32),
+        conversation: this.#conversation,
         onProgress: (progress) => {
           this.run.frontEnd.onProgress?.(progress, step);
           // No reply is in hand, so a pause has nothing to wait for.

@@ -10,6 +10,7 @@ import { folderRules } from "../instructions.ts";
 import { nextNarrowTry } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
 import { firstCode } from "./first-code.ts";
+import { type AttemptStarted, conversationBefore, extending } from "./follow-up.ts";
 
 /** A failing check's digest saves a turn, which is worth this long a wait. A slower one arrives in a tool result. */
 const BASELINE_PATIENCE_MS = 8000;
@@ -34,11 +35,13 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
     paths: code.map(({ path }) => path),
     maxChars: shareOf(budget, "frames"),
   });
-  const places = [...(scope ?? []).map((pattern) => `${pattern}/`), ...code.map(({ path }) => path)];
+  const before = narrow ? undefined : await conversationBefore(run, model, step);
+  const shown = [...(before?.carried.files ?? []), ...code].map(({ path }) => path);
+  const places = [...(scope ?? []).map((pattern) => `${pattern}/`), ...shown];
   const rules = folderRules(run, places, [], shareOf(budget, "folderRules"));
   run.safePoint();
   if (!isOpen(step)) return;
-  run.log.record({
+  const started: AttemptStarted = {
     type: "attempt_started",
     step: step.spec.id,
     code,
@@ -49,7 +52,8 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
     told: news.told,
     ...(rules.length > 0 && { rules }),
     ...narrow,
-  });
+  };
+  run.log.decide(() => [(before && extending(run, model, step, before, started)) ?? started]);
 }
 
 /** Changes that the step finds in place and that no dependency's result tells of. */

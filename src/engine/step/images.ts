@@ -5,6 +5,7 @@ import type { Picture } from "../../context/blocks.ts";
 import { shareOf } from "../../context/budget.ts";
 import type { Model } from "../inference/model.ts";
 import type { RunContext } from "../run-context.ts";
+import { artifactInSession } from "../session.ts";
 
 const IMAGE_NAME = /\.(png|jpe?g|webp|gif|bmp)$/i;
 const MAX_PIXELS = 64e6;
@@ -21,9 +22,11 @@ export class Images {
 
   /** Each attached image by name: the picture, or undefined if this model is not shown it. The latest come first for room. */
   async shownTo({ info, budget }: Model): Promise<Map<string, Picture | undefined>> {
-    const names = [...this.run.task.artifacts].flatMap(([name, { step }]) =>
-      !step && IMAGE_NAME.test(name) ? name : [],
-    );
+    const artifacts = this.run.log
+      .syncSession()
+      .concat(this.run.task)
+      .flatMap(({ artifacts }) => [...artifacts]);
+    const names = [...new Set(artifacts.flatMap(([name, { step }]) => (!step && IMAGE_NAME.test(name) ? name : [])))];
     const images = new Map<string, Picture | undefined>(names.map((name) => [name, undefined]));
     if (names.length === 0 || this.#modelsWithoutVision.has(info.name)) return images;
     if ((this.run.settings.vision ?? info.sees) === false) {
@@ -53,7 +56,7 @@ export class Images {
 /** Scales an image down, and encodes it as PNG or JPEG, which every server reads. That also drops its metadata. */
 async function prepare(run: RunContext, name: string, side: number): Promise<Picture | undefined> {
   try {
-    const image = Bun.file(run.project.artifactFile(run.task.id, name)).image({ maxPixels: MAX_PIXELS });
+    const image = Bun.file(artifactInSession(run, name)).image({ maxPixels: MAX_PIXELS });
     const { format } = await image.metadata();
     image.resize(side, side, { fit: "inside", withoutEnlargement: true });
     const url = await (format === "jpeg" ? image.jpeg({ quality: 85 }) : image.png()).dataurl();

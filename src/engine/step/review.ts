@@ -119,6 +119,15 @@ function stallOf({ turns }: Attempt, turn: Turn): Failure | undefined {
   return idle ? stuck(IDLE[turn.end] ?? "The model stopped making calls while work was still open.") : undefined;
 }
 
+/** Whether the work is only a reply to a person who is reading along, and who can judge it better than a model. */
+function isPlainAnswer({ task }: Run, step: StepState, { summary }: Finish): boolean {
+  if (!task.attended || task.planned || task.checks.length > 0 || !summary) return false;
+  const hasReport = task.artifacts.values().some((artifact) => artifact.step !== undefined);
+  // Work that was tried and taken back has been given up, which is no answer.
+  const hasTried = task.changeSets.some(({ by, changes }) => by !== "check" && changes.length > 0);
+  return step.kind === "whole" && !hasReport && !hasTried;
+}
+
 async function conclude(run: Run, step: StepState, attempt: Attempt, finish: Finish) {
   const { task, log } = run;
   const id = step.spec.id;
@@ -128,6 +137,10 @@ async function conclude(run: Run, step: StepState, attempt: Attempt, finish: Fin
   }
 
   const hasUnsentMessages = () => task.userMessages.length > attempt.messagesSentLast;
+  if (!hasUnsentMessages() && isPlainAnswer(run, step, finish)) {
+    const ended = { ...(await stepEnded(run, step, "done", finish.summary)), isAnswer: true as const };
+    return log.decide(() => (attempt.open && !hasUnsentMessages() ? [ended] : []));
+  }
   const broken = hasUnsentMessages() ? undefined : await newlyBroken(run, step);
   if (broken) return log.decide(() => (attempt.open ? [{ type: "noted", step: id, text: broken }] : []));
   const evaluation = hasUnsentMessages() ? undefined : await evaluateStep(run, step, finish);

@@ -1,6 +1,5 @@
 import { assemble, planCompaction } from "../../context/assemble.ts";
 import { bytesOf } from "../../context/blocks.ts";
-import type { PromptInput } from "../../context/head.ts";
 import type { WasteLimits } from "../../model/waste.ts";
 import { type Attempt, endedInRetry, type StepState } from "../../task/state.ts";
 import { MALFORMED_OPENING } from "../../tools/patch-file.ts";
@@ -9,6 +8,7 @@ import { type Model, windowTooSmall } from "../inference/model.ts";
 import { askNarrowly } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "./fault.ts";
+import { promptInputFor } from "./follow-up.ts";
 import { VARIED_TEMPERATURE } from "./recovery.ts";
 import { understand } from "./understand.ts";
 
@@ -19,9 +19,8 @@ const PROSE_CHARS = { reliable: 4000, unknown: 400, slipping: 400 };
 export async function think(run: Run, step: StepState, attempt: Attempt): Promise<void> {
   const id = step.spec.id;
   const model = await run.inference.modelOf(step);
-  const images = await run.inference.images.shownTo(model);
-  const { budget, textTools } = model;
-  const promptInput: PromptInput = { task: run.task, step, attempt, budget, textTools, images };
+  const { budget } = model;
+  const promptInput = await promptInputFor(run, model, step, attempt);
   if (attempt.narrow) return askNarrowly(run, model, promptInput, attempt.narrow);
 
   const { text, told } = baselineNews(run, step, budget, attempt.baselinesReported);
@@ -30,7 +29,7 @@ export async function think(run: Run, step: StepState, attempt: Attempt): Promis
   if (bytesOf(blocks) > budget.bytes) {
     const compaction = planCompaction(promptInput);
     if (compaction) run.log.record({ type: "compacted", step: id, ...compaction });
-    blocks = assemble(promptInput);
+    blocks = assemble({ ...promptInput, carried: undefined });
     if (bytesOf(blocks) > budget.bytes) throw windowTooSmall(model, bytesOf(blocks));
   }
   await run.inference.ask(model, {

@@ -12,15 +12,19 @@ import { decode, joinLines, splitLines } from "../../files/text.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import { type Definition, outline } from "../../syntax/outline.ts";
 import { standing } from "../../task/changes.ts";
-import type { View } from "../../task/events.ts";
+import type { KnownFile, Mention, View } from "../../task/events.ts";
 import { type Attempt, type CallState, knowsWhole, type StepState, viewsIn } from "../../task/state.ts";
 import { linesIn, spellLines } from "./listing.ts";
 
 const changed = (what: string) => new UserError(`${what} changed after you saw that. Read there again, or use old.`);
 
+const carriedFile = ({ carried }: Attempt, path: string) => carried?.files.find((file) => file.path === path);
+const isView = (lines: View | Mention): lines is View => "of" in lines;
+
 export class Seen {
   /** Its listings, oldest first. */
   readonly #views: View[];
+  readonly #carried?: KnownFile;
 
   constructor(
     private readonly path: string,
@@ -28,7 +32,21 @@ export class Seen {
     private readonly attempt: Attempt,
     private readonly checkpoints: Checkpoints,
   ) {
-    this.#views = attempt.views.get(path) ?? [];
+    this.#carried = carriedFile(attempt, path);
+    this.#views = [...(this.#carried?.numbered.filter(isView) ?? []), ...(attempt.views.get(path) ?? [])];
+  }
+
+  /** All this, for a follow-up that goes on with the conversation. `now` is the file's hash as the attempt left it. */
+  handOver(now: string | undefined): KnownFile {
+    const { path } = this;
+    const numbered = sourcesOf(this.attempt, path, now, true).flatMap((source): KnownFile["numbered"] => {
+      const { hash } = source;
+      if (source.kind === "listing") return [{ path, hash, start: source.start, end: source.end, of: source.of }];
+      if (source.kind === "mention") return [{ path, hash, start: source.start, end: source.end }];
+      return placesIn(source.text, path).length > 0 ? [{ path, hash, start: 1, end: Number.MAX_SAFE_INTEGER }] : [];
+    });
+    const hashes = [...new Set([...this.#knownHashes(), ...numbered.filter(isView).map(({ hash }) => hash)])];
+    return { path, numbered, hashes, whole: hashes.findLast((hash) => this.isWhole(hash)) };
   }
 
   get isAny(): boolean {
@@ -114,6 +132,7 @@ export class Seen {
   /** The file's versions as it was shown, and as the step's own changes have left it since. */
   #knownHashes(): string[] {
     const known = new Set(this.#views.map(({ hash }) => hash).concat(this.attempt.knownWhole.get(this.path) ?? []));
+    for (const hash of this.#carried?.hashes ?? []) known.add(hash);
     for (const { path, before, after } of standing(this.step.changeSets))
       if (path === this.path && before && after && known.has(before.hash)) known.add(after.hash);
     return [...known];
@@ -132,7 +151,7 @@ export class Seen {
  * All that may have given the model line numbers of a file, oldest first. `now` is the file's present hash, from which
  * the recorded changes lead back to its earlier ones.
  */
-function sourcesOf(attempt: Attempt, path: string, now: string | undefined): Source[] {
+function sourcesOf(attempt: Attempt, path: string, now: string | undefined, hasReadAll = false): Source[] {
   const isOwn = (lines: { path: string }) => lines.path === path;
   const calls = attempt.turns.flatMap((turn) => turn.calls);
   const changeBy = ({ changes }: CallState) => changes?.find(isOwn);
@@ -142,7 +161,7 @@ function sourcesOf(attempt: Attempt, path: string, now: string | undefined): Sou
   const newestFirst: Source[][] = [];
   for (const [index, turn] of [...attempt.turns.entries()].slice(attempt.keepFrom).reverse()) {
     // The model has yet to read the results of the reply that is being carried out.
-    const add = (sources: Source[]) => index < attempt.turns.length - 1 && newestFirst.push(sources);
+    const add = (sources: Source[]) => (hasReadAll || index < attempt.turns.length - 1) && newestFirst.push(sources);
     add(output(turn.notes.join("\n"), [hash]));
     for (const call of turn.calls.toReversed()) {
       const { text = "", views = [], mentions = [] } = call.result ?? {};
@@ -162,6 +181,9 @@ function sourcesOf(attempt: Attempt, path: string, now: string | undefined): Sou
   const earlier = (attempt.views.get(path) ?? []).filter((view) => !kept.has(view));
   const first = calls.map(changeBy).find(Boolean);
   return [
+    ...(carriedFile(attempt, path)?.numbered ?? []).map(
+      (lines): Source => (isView(lines) ? { kind: "listing", ...lines } : { kind: "mention", text: "", ...lines }),
+    ),
     ...output(attempt.briefing, [first ? first.before?.hash : now]),
     ...earlier.map((view): Source => ({ kind: "listing", ...view })),
     ...output(attempt.crumbs ?? "", [hash]),
@@ -171,7 +193,7 @@ function sourcesOf(attempt: Attempt, path: string, now: string | undefined): Sou
 
 /** A source of line numbers: a listing, a result that mentions lines (such as a syntax note), or a command's output. */
 type Source = { hash: string } & (
-  | ({ kind: "listing" } & Lines)
+  | ({ kind: "listing"; of: number } & Lines)
   | ({ kind: "mention"; text: string } & Lines)
   | { kind: "output"; text: string }
 );

@@ -1,0 +1,166 @@
+/**
+ * A follow-up goes on with the conversation of the task before it, so that the server finds all but the new words in
+ * its cache. Where that conversation is too long or no longer true, the follow-up gets a summary of the session instead.
+ */
+
+import { assemble, closingBlocks } from "../../context/assemble.ts";
+import { type Block, bytesOf, textOf } from "../../context/blocks.ts";
+import { type PromptInput, systemBlocks } from "../../context/head.ts";
+import { thatTaskEnded } from "../../context/prompts.ts";
+import { requestInContext } from "../../context/session.ts";
+import { sha256 } from "../../journal/journal.ts";
+import { hasWork, standing } from "../../task/changes.ts";
+import type { Carried, TaskEvent } from "../../task/events.ts";
+import { foldAll } from "../../task/fold.ts";
+import { wordsOf } from "../../task/report.ts";
+import { Attempt, type StepState, type Task } from "../../task/state.ts";
+import { versionOf } from "../../tools/files/open.ts";
+import { Seen } from "../../tools/files/seen.ts";
+import { unlessUserError } from "../../tools/tool.ts";
+import type { Model } from "../inference/model.ts";
+import { blocksOf } from "../record/replay.ts";
+import type { Run } from "../run.ts";
+import { diffForModel } from "../session.ts";
+import { UPKEEP } from "../tasks.ts";
+
+export type AttemptStarted = TaskEvent & { type: "attempt_started" };
+
+interface Conversation {
+  blocks: Block[];
+  carried: Omit<Carried, "blocks">;
+}
+
+/** The most of the budget that the first request may fill. A fuller one would soon be compacted, and lose the cache anyway. */
+const FITS_WELL = 0.65;
+const FILES_IN_DIFF = 20;
+
+/** All that the attempt's next request is made from, as it stands now. */
+export async function promptInputFor(run: Run, model: Model, step: StepState, attempt: Attempt): Promise<PromptInput> {
+  const { task, log, project } = run;
+  const { budget, textTools } = model;
+  const images = await run.inference.images.shownTo(model);
+  const changer = log.syncSession().findLast(({ changeSets }) => hasWork(changeSets));
+  const lastChange = changer && { task: changer.id, diff: diffForModel(run, changer, FILES_IN_DIFF) };
+  const promptInput = { task, step, attempt, budget, textTools, images, lastChange };
+  // A compaction drops the conversation before any of the attempt's own turns.
+  const { carried } = attempt;
+  if (!carried || attempt.crumbs !== undefined) return promptInput;
+  const texts = carried.blocks.map((hash) => project.journal.block(hash));
+  if (!carried.blocks.every((hash, index) => hash === sha256(texts[index] ?? ""))) return promptInput;
+  const blocks = texts.map((text = ""): Block => JSON.parse(text));
+  return stillHolds(run, model, promptInput, { blocks, carried }) ? { ...promptInput, carried: blocks } : promptInput;
+}
+
+/** The conversation that this step's first attempt can go on with, if any. */
+export async function conversationBefore(run: Run, model: Model, step: StepState): Promise<Conversation | undefined> {
+  const { task, log, project } = run;
+  const previous = log.syncSession().at(-1);
+  // The last step of a plan was told to do only its part, and knows little of the others.
+  if (!previous || previous.planned || step.kind === "work" || task.requests.length > 0) return undefined;
+  const request = previous.requests.findLast(({ role }) => role !== "evaluating");
+  const ended = request && beforeItsEnd(run, previous, request.step);
+  const attempt = ended?.attempts.at(-1);
+  if (!request || !ended || !attempt || attempt.narrow || ended.kind !== "whole" || attempt.seq > request.seq)
+    return undefined;
+  // A damaged record is no reason to refuse the follow-up.
+  const sent = unlessUserError(() => blocksOf(project.journal, previous.id, request.seq));
+  if (!sent) return undefined;
+
+  const promptInput = await promptInputFor(run, model, step, new Attempt(0));
+  const news = thatTaskEnded(task.earlier.at(-1)?.status.replace("_", " ") ?? "");
+  const blocks = [...sent, ...closingBlocks({ ...promptInput, task: previous, attempt }, request.seq, news)];
+  const since = attempt.carried?.since ?? project.journal.at(previous.id, attempt.seq)?.time ?? 0;
+  const carried = { model: request.model, since, readOnly: previous.readOnly, files: [], changed: [] };
+  if (!stillHolds(run, model, promptInput, { blocks, carried })) return undefined;
+  return { blocks, carried: { ...carried, ...filesKnown(run, ended, attempt) } };
+}
+
+/** The step as it was just before it ended, when its state still held the texts of its turns and what it had been shown. */
+function beforeItsEnd({ project }: Run, { id, steps }: Task, stepId = "") {
+  const endedSeq = steps.get(stepId)?.endedSeq;
+  const events = project.journal.read<TaskEvent>(id).filter(({ seq }) => seq !== endedSeq);
+  return foldAll(id, events).steps.get(stepId);
+}
+
+function filesKnown({ project }: Run, step: StepState, attempt: Attempt): Pick<Carried, "files" | "changed"> {
+  const { checkpoints } = project;
+  const lastViews = attempt.turns.at(-1)?.calls.flatMap(({ result }) => result?.views ?? []) ?? [];
+  const paths = new Set([...attempt.views.keys(), ...lastViews.map(({ path }) => path)]);
+  const left = new Map(standing(step.changeSets).map(({ path, after }) => [path, after?.hash]));
+  const known = [...paths].map((path) => {
+    const now = versionOf(checkpoints, path)?.hash;
+    const file = new Seen(path, step, attempt, checkpoints).handOver(left.get(path) ?? now);
+    return {
+      file,
+      isChanged: now !== (left.has(path) ? left.get(path) : file.hashes.findLast((hash) => hash === now)),
+    };
+  });
+  return {
+    files: known.map(({ file }) => file),
+    changed: known.flatMap(({ file, isChanged }) => (isChanged ? file.path : [])),
+  };
+}
+
+/** Whether the conversation says nothing that the next request must not, and lacks nothing that only its start could say. */
+function stillHolds(run: Run, model: Model, promptInput: PromptInput, { blocks, carried }: Conversation): boolean {
+  // An old map lacks only the files that were made since, and most of those the conversation made itself.
+  const opening = (all: Block[]) =>
+    all.filter(({ layer, title }) => layer === "fixed" || (layer === "project" && title !== "Map"));
+  const pictures = [...(promptInput.images?.values() ?? [])].flatMap((picture) => picture?.url ?? []);
+  return (
+    carried.model === model.info.name &&
+    lastRevision(run) < carried.since &&
+    Bun.deepEquals(opening(blocks), opening(systemBlocks(promptInput))) &&
+    Bun.deepEquals(
+      blocks.flatMap((block) => ("image" in block ? block.image.url : [])),
+      pictures,
+    ) &&
+    // What was no secret then may be one now.
+    blocks.map(textOf).every((text) => run.mask(text) === text)
+  );
+}
+
+/** When something that an earlier request may have said was last reworded, forgotten, undone, redone or deleted. */
+function lastRevision({ task, log, project }: Run): number {
+  const { journal } = project;
+  const deletions = ["task_deleted", "undo_dropped"].flatMap((type) => journal.ofType(type, UPKEEP));
+  const written = journal.ofType<{ fact: { id: string } }>("frame_written");
+  const rewritten = [...Map.groupBy(written, ({ fact }) => fact.id).values()].flatMap((versions) => versions.slice(1));
+  const times = [
+    ...[...log.syncSession(), task].map(({ revisedAt }) => revisedAt),
+    ...[...deletions, ...rewritten, ...journal.ofType("frame_forgotten")].map(({ time }) => time),
+  ];
+  return times.reduce((latest, time) => Math.max(latest, time), 0);
+}
+
+/** The start of an attempt that extends the conversation, if that leaves room for the work. It stores the blocks. */
+export function extending(
+  run: Run,
+  { budget, textTools }: Model,
+  step: StepState,
+  { blocks, carried }: Conversation,
+  started: AttemptStarted,
+): AttemptStarted | undefined {
+  // The model knows these files from the conversation, and reads more of them if it needs to.
+  const said = new Set(blocks.flatMap((block) => textOf(block).split("\n")));
+  const isKnown = (path: string, text: string) => {
+    const file = carried.files.find((one) => one.path === path);
+    if (!file || carried.changed.includes(path)) return false;
+    return file.hashes.length > 1 || file.numbered.length === 0 || text.split("\n").every((line) => said.has(line));
+  };
+  const kept = started.code.filter(({ path, text }) => !isKnown(path, text));
+  // The promise that every use of a name is shown holds only for all of the code.
+  const code = kept.length < started.code.length ? kept.map((snippet) => ({ ...snippet, allUses: [] })) : kept;
+  const attempt = Object.assign(new Attempt(Infinity), started, { code });
+  const first = assemble({ task: run.task, step, attempt, budget, textTools, carried: blocks });
+  if (bytesOf(first) > budget.bytes * FITS_WELL) return undefined;
+  const hashes = blocks.map((block) => run.project.journal.putBlock(JSON.stringify(block)));
+  return { ...started, code, carried: { ...carried, blocks: hashes } };
+}
+
+/** What the person asked for, as the evaluator reads it. */
+export async function requestToJudge({ task, log, inference }: Run) {
+  const isFollowUp = log.syncSession().length > 0;
+  const request = isFollowUp ? requestInContext(task, (await inference.modelFor("evaluating")).budget) : task.request;
+  return { request, userMessages: wordsOf(task).filter(Boolean) };
+}

@@ -1,0 +1,100 @@
+/** Commits a session's work or a task's, for any front end. */
+import { unsurePaths } from "../engine/changes/own-changes.ts";
+import { takeLease } from "../engine/lease.ts";
+import type { Project } from "../engine/project.ts";
+import { sessionLogs } from "../engine/session.ts";
+import { openTask } from "../engine/tasks.ts";
+import { refuseIfUndoDropped } from "../engine/upkeep.ts";
+import { changedPaths, hasWork } from "../task/changes.ts";
+import { someOf } from "../task/describe.ts";
+import { statusOf } from "../task/report.ts";
+import { changeSetsOf } from "../task/session.ts";
+import type { ChangeSet, Task } from "../task/state.ts";
+import { Committer } from "./commit.ts";
+import { allOf, type CommitPart, eachStep } from "./parts.ts";
+
+export interface Committed {
+  /** A line for each commit, with its short hash and its subject. There is none if the branch lacked nothing. */
+  commits: string[];
+  /** The tasks whose work was to be committed. */
+  tasks: Task[];
+  warnings: string[];
+}
+
+interface TaskOptions {
+  message?: string;
+  /** Makes a commit for each step. */
+  steps?: boolean;
+  /** Hears of each commit at once, since a hook may refuse a later one. */
+  onCommit?(line: string): void;
+}
+
+/** Commits what the session of task `id` has changed and the branch lacks, as one commit. */
+export async function commitSession(project: Project, id: string, message?: string): Promise<Committed> {
+  // Without the lease, a running task would count the files that a git hook writes as its own changes.
+  using _lease = await takeLease(project, "a commit");
+  const all = sessionLogs(project, id).flatMap(({ task }) => (task.changeSets.length > 0 ? task : []));
+  for (const task of all) refuseIfUndoDropped(project, task.id);
+  const committer = new Committer(project);
+  const lacking = committer.uncommitted(all.map(({ changeSets }) => changeSets));
+  const tasks = all.filter((_, index) => hasWork(lacking[index] ?? []));
+  const changeSets = changeSetsOf(lacking.filter(hasWork).map((sets) => ({ changeSets: sets })));
+  const part = message === undefined ? await allOf(project, tasks, changeSets) : { message, changeSets };
+  return land(committer, tasks, [part]);
+}
+
+export async function commitTask(project: Project, id: string, options: TaskOptions = {}): Promise<Committed> {
+  const { message, steps, onCommit } = options;
+  using _lease = await takeLease(project, "a commit");
+  const { task } = openTask(project, id);
+  const { changeSets } = task;
+  refuseIfUndoDropped(project, id);
+  const committer = new Committer(project);
+  const parts = steps
+    ? await eachStep(project, task)
+    : [message === undefined ? await allOf(project, [task], changeSets) : { message, changeSets }];
+  const committed = land(committer, [task], parts, onCommit);
+  if (committed.commits.length > 0) committed.warnings.push(...laterCorrections(project, task));
+  return committed;
+}
+
+function land(committer: Committer, tasks: Task[], parts: CommitPart[], onCommit?: (line: string) => void): Committed {
+  const commits: string[] = [];
+  for (const line of committer.commit(parts)) {
+    commits.push(line);
+    onCommit?.(line);
+  }
+  const why = "Left out, since git ignores them, they may hold secrets or they are in a submodule";
+  const warnings = listed(why, committer.leftOut);
+  if (commits.length === 0) return { commits, tasks, warnings };
+  warnings.push(...doubtsAbout(parts.flatMap(({ changeSets }) => changeSets)));
+  warnings.push(...listed("A hook put its own version of these in the commit", committer.byHooks));
+  // An earlier task that was not done may well have been completed by the last.
+  const last = tasks.at(-1);
+  if (last && statusOf(last) !== "done") warnings.push(`Task ${last.id} is not done, so this is unfinished work.`);
+  return { commits, tasks, warnings };
+}
+
+/** A warning for each later task of the session that changed this one's files again. */
+function laterCorrections(project: Project, { id, changeSets }: Task): string[] {
+  const own = new Set(changedPaths(changeSets));
+  return sessionLogs(project, id).flatMap(({ task }) => {
+    const again = Number(task.id) > Number(id) ? changedPaths(task.changeSets).filter((path) => own.has(path)) : [];
+    if (again.length === 0) return [];
+    return `This commit lacks what task ${task.id} then changed in ${someOf(again, 10)}. \`loa commit ${id} --session\` commits the rest.`;
+  });
+}
+
+/** Warnings of files that a patch or a commit may wrongly hold, or lack. */
+export function doubtsAbout(changeSets: ChangeSet[]): string[] {
+  const uncovered = changeSets.flatMap((set) => (set.by === "command" ? set.uncovered : []));
+  return [
+    ...listed("Counted as Loa's, since they changed while its command ran", unsurePaths(changeSets)),
+    ...listed("Left out, since they are ignored or too large for a checkpoint", uncovered),
+  ];
+}
+
+function listed(what: string, paths: Iterable<string>): string[] {
+  const distinct = [...new Set(paths)];
+  return distinct.length > 0 ? [`${what}: ${someOf(distinct, 10)}`] : [];
+}

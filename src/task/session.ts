@@ -1,0 +1,12 @@
+/** A session is the tasks that name the same first task. It has no stream of its own: all of it is folded from theirs. */
+import type { ChangeSet, Task } from "./state.ts";
+
+/** The change sets of several tasks in the order that they happened, since an earlier task may have been resumed later. */
+export function changeSetsOf(tasks: Pick<Task, "changeSets">[]): ChangeSet[] {
+  const all = tasks.flatMap(({ changeSets }) => changeSets);
+  // One task's own order is certain, even if the clock was set back.
+  return tasks.length > 1 ? all.sort((a, b) => a.time - b.time) : all;
+}
+
+/** The name of the artifact as which the model reads an earlier task whole. */
+export const transcriptName = (task: string): string => `task-${task}`;
