@@ -15,8 +15,6 @@ import type { RunContext } from "./run-context.ts";
 import { TaskLog } from "./task-log.ts";
 import { sessionIds } from "./tasks.ts";
 
-export { sessionIds };
-
 const MAX_MEMO_CHARS = 2000;
 
 /** Oldest first. */

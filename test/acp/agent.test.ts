@@ -46,7 +46,7 @@ async function openEditor(shop, model, choices = [], env = {}) {
 test("an editor sees the words, the diff and the verdict, approves a command, follows up and undoes", async () => {
   using shop = makeProject({ "a.txt": "old\n" });
   const work = calls(say("Fixing."), patch("a.txt", "old", "new"), shell("touch made"), shell("touch refused"));
-  using model = serveScript([work, finish("It says new."), met(), say("Because."), met()]);
+  using model = serveScript([work, finish("It says new."), met(), say("Because.")]);
   using editor = await openEditor(shop, model, ["yes", "no"], { LOA_NOTIFY: "echo $LOA_STATUS >> ~/heard" });
   const selection = { type: "resource", resource: { uri: `file://${shop.root}/a.txt#L1`, text: "old" } };
   const secret = { type: "resource", resource: { uri: `file://${shop.root}/.env`, text: "PIN=4711" } };
@@ -67,7 +67,7 @@ test("an editor sees the words, the diff and the verdict, approves a command, fo
   expect(shop.tree()).toEqual({ "a.txt": "old\n" });
   await editor.prompt("Why?");
   expect(promptOf(model.requests[3])).toContain("Renew");
-  expect(editor.said().split("Because.")).toHaveLength(2);
+  expect(editor.said().split("Because.")).toEqual([expect.any(String), ""]);
 });
 
 test("/undo names what it took back, and a command that reached beyond the project", async () => {
@@ -129,14 +129,14 @@ test("cancel stops a reply and an approval, another terminal can answer, and lea
 
 test("a fault reaches the editor in Loa's words, and the session goes on", async () => {
   using shop = makeProject({ ".loa.json": "{" });
-  using model = serveScript([say("Hello."), met()]);
+  using model = serveScript([finish("Hello.")]);
   using editor = await openEditor(shop, model);
   const fault = (request) => request.then(String, ({ message }) => message);
   expect(await fault(editor.agent.request("session/new", { cwd: "shop", mcpServers: [] }))).toContain("full path");
   expect(await fault(editor.prompt("Hi"))).toContain(".loa.json is not valid JSON");
   shop.write(".loa.json", "{}");
   expect(await fault(editor.prompt(" "))).toContain("request is empty");
-  expect(await editor.prompt("Hi")).toBe("end_turn");
+  expect([await editor.prompt("Hi"), editor.said().trim()]).toEqual(["end_turn", "Hello."]);
 });
 
 test("the editor's images and MCP servers reach the model, a prompt steers, and the project's tests ask first", async () => {
@@ -167,7 +167,7 @@ test("the editor's images and MCP servers reach the model, a prompt steers, and 
 
 test("no secret of a selection reaches the model, wherever its file lies", async () => {
   using shop = makeProject();
-  using model = serveScript([say("Seen."), met()]);
+  using model = serveScript([say("Seen.")]);
   using editor = await openEditor(shop, model, [], { SHOP_TOKEN: "k3y9x7a1b2c3d4e5" });
   const selections = [
     [`file://${shop.root}/C%23/.env`, "PIN=4711"],
@@ -195,7 +195,7 @@ test("the read-only mode lets no earlier task go on writing, and a deleted task 
 
 test("a prompt that comes as a task ends starts the next, unless it is cancelled; /undo steers nothing", async () => {
   using shop = makeProject();
-  using model = serveScript([say("One."), met(), say("Two."), met(), { text: "Hm", breaks: "hang" }]);
+  using model = serveScript([say("One."), say("Two."), { text: "Hm", breaks: "hang" }]);
   const LOA_NOTIFY = "touch ~/ended$LOA_TASK; until [ -e ~/go$LOA_TASK ]; do sleep 0.02; done";
   using editor = await openEditor(shop, model, [], { LOA_NOTIFY });
   /** Its answer shows that whatever was sent before has been read. */
@@ -212,9 +212,9 @@ test("a prompt that comes as a task ends starts the next, unless it is cancelled
   await settle();
   shop.sh("touch ~/go2 ~/go3");
   expect(await Promise.all(turns)).toEqual(["end_turn", "cancelled", "cancelled"]);
-  expect(model.requests).toHaveLength(4);
+  expect(model.requests).toHaveLength(2);
 
   editor.prompt("Third").catch(() => {});
-  await until(() => model.requests.length === 5);
+  await until(() => model.requests.length === 3);
   expect(await editor.prompt("/undo").catch(String)).toContain("Stop it, then give /undo again");
 });

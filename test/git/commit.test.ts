@@ -28,7 +28,7 @@ test("the user's staged and unstaged work stays as it was, in the same file and 
   expect(changedLines(shop, "git show")).toEqual(["-line 3", "+loa", "-x", "+fresh"]);
   expect(changedLines(shop, "git diff --cached")).toEqual(["-line 2", "+staged", "+staged"]);
   expect(changedLines(shop, "git diff")).toEqual(["-line 4", "+before", "-line 6", "+after"]);
-  expect(shop.sh("git log -1 --format='%an: %B'").trim()).toBe("Tester: Change it\n\nIt is changed.");
+  expect(shop.sh("git log -1 --format='%an: %B'").trim()).toBe("Tester: It is changed");
   expect(shop.tree()).toEqual(files);
   expect((await shop.loa(["commit"])).stdout).toContain("Nothing to commit");
 });

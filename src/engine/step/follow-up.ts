@@ -57,6 +57,8 @@ export async function conversationBefore(run: Run, model: Model, step: StepState
   const previous = log.syncSession().at(-1);
   // The last step of a plan was told to do only its part, and knows little of the others.
   if (!previous || previous.planned || step.kind === "work" || task.requests.length > 0) return undefined;
+  // It has run on since this task was made, so the numbers of their outputs overlap.
+  if (previous.commands > task.outputsBefore) return undefined;
   const request = previous.requests.findLast(({ role }) => role !== "evaluating");
   const ended = request && beforeItsEnd(run, previous, request.step);
   const attempt = ended?.attempts.at(-1);

@@ -1,0 +1,113 @@
+import { expect, test } from "bun:test";
+import { loadSettings } from "../../src/config/settings.ts";
+import { recordOwnCommand } from "../../src/engine/own-commands.ts";
+import { Project } from "../../src/engine/project.ts";
+import { runTask } from "../../src/engine/run-task.ts";
+import { rewordMemo } from "../../src/engine/session.ts";
+import { createTask, listTasks, openTask } from "../../src/engine/tasks.ts";
+import { Endpoint } from "../../src/model/endpoint.ts";
+import { isAnswer } from "../../src/task/report.ts";
+import { freshUser } from "../config/fresh-user.ts";
+import { call, calls, say, serveScript } from "../support/model-server.ts";
+import { makeProject } from "../support/project.ts";
+import { create, finish, lastOf, met, patch, promptOf, unmet } from "../support/replies.ts";
+
+freshUser();
+
+/** A front end in this process, which shares its project with the built executable. */
+function frontEnd(shop, model) {
+  process.env.XDG_STATE_HOME = `${shop.home}/.local/state`;
+  const { settings } = loadSettings(shop.root, { base_url: model.url, embedding_model: "none" });
+  const project = Project.open(shop.root, settings);
+  return {
+    project,
+    async ask(given) {
+      const log = createTask(project, { attended: true, ...given });
+      await runTask(project, log, new Endpoint(settings), { person: "yes" });
+      return log;
+    },
+    [Symbol.dispose]: () => project[Symbol.dispose](),
+  };
+}
+
+test("with a person reading along, only a reply that changes nothing goes ungraded", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  using model = serveScript([
+    say("It says old."),
+    ...[calls(patch("a.txt", "old", "new"), finish()), met()],
+    ...[calls(create("artifact:notes.md", "Notes."), finish()), met()],
+    ...[say("I changed it."), unmet("Nothing changed."), say("It needs no change."), met()],
+  ]);
+  using chat = frontEnd(shop, model);
+  const answers = [];
+  for (const request of ["What is in it?", "Renew", "Report"])
+    answers.push(isAnswer((await chat.ask({ request })).task));
+  expect(answers).toEqual([true, false, false]);
+  expect(listTasks(chat.project).map((row) => row.isAnswer)).toEqual([undefined, undefined, true]);
+
+  createTask(chat.project, { request: "Change it", attended: true });
+  expect((await shop.loa(["resume", "--yes"], { model })).exit).toBe(0);
+  expect(lastOf(model.requests.at(-2))).toContain("Nothing changed.");
+});
+
+test("the person's own commands reach the next request, masked, wherever they were run", async () => {
+  using shop = makeProject({ ".env": "TOKEN=kq83hzp01xv7\n" });
+  const ran = (command, output = `${command} printed`) => ({ command, exit: 1, output });
+  using model = serveScript([
+    () => {
+      recordOwnCommand(chat.project, openTask(chat.project), ran("during"));
+      return call("search", { query: "x" });
+    },
+    say("Seen."),
+    call("read_file", { path: "artifact:command-1-3.log:4711" }),
+    say("Seen too."),
+  ]);
+  using chat = frontEnd(shop, model);
+  const log = await chat.ask({ request: "Look", commands: [ran("before", "kq83hzp01xv7")] });
+  recordOwnCommand(chat.project, log, ran("after", Array.from({ length: 9000 }, (_, i) => `row ${i + 1}`).join("\n")));
+  await chat.ask({ request: "And that?", follows: "1" });
+
+  const [first, second, third, fourth] = model.requests.map(lastOf);
+  expect(first).toMatch(/ran `before` \(exit 1.*\n\[redacted\]/);
+  expect(second).toContain("during printed");
+  expect(third).toMatch(/^(?!.*(during|row 4711)).*ran `after`.*row 9000/s);
+  expect(fourth).toContain("4711|row 4711");
+});
+
+test("a reworded or forgotten memory changes the very next request, and has one home", async () => {
+  using shop = makeProject();
+  const look = call("search", { query: "x" });
+  const after = (act, reply) => () => {
+    act(openTask(chat.project));
+    return reply;
+  };
+  const reword = (log, old, text) => rewordMemo(chat.project, log, old, text);
+  using model = serveScript([
+    after((log) => log.record({ type: "steered", text: "Use mauve" }, { type: "steered", text: "Use tabs" }), look),
+    after((log) => reword(log, "Use tabs", ""), look),
+    say("The rate is 19."),
+    after(() => reword(openTask(chat.project, "1"), "The rate is 19.", "The rate is 7."), look),
+    after((log) => reword(log, "Use mauve", "Use teal"), look),
+    say("Fine."),
+    say("Still fine."),
+  ]);
+  using chat = frontEnd(shop, model);
+  await chat.ask({ request: "Rate?" });
+  await chat.ask({ request: "Go on", follows: "1" });
+  expect((await shop.loa(["delete", "2"])).exit).toBe(0);
+  await chat.ask({ request: "Again", follows: "1" });
+
+  const told = model.requests.map((body) =>
+    promptOf(body)
+      .match(/Use (mauve|tabs|teal)|rate is \d+/g)
+      ?.join(),
+  );
+  expect(told.slice(1)).toEqual([
+    "Use mauve,Use tabs",
+    "Use mauve",
+    "Use mauve,rate is 19",
+    "Use mauve,rate is 7",
+    "Use teal,rate is 7",
+    "Use teal,rate is 7",
+  ]);
+});
