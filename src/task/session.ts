@@ -10,3 +10,9 @@ export function changeSetsOf(tasks: Pick<Task, "changeSets">[]): ChangeSet[] {
 
 /** The name of the artifact as which the model reads an earlier task whole. */
 export const transcriptName = (task: string): string => `task-${task}`;
+
+const SHORT_REQUEST_CHARS = 100;
+
+/** A short follow-up takes its subject from the session, so code that merely shares its words is noise. */
+export const leansOnSession = ({ earlier, request }: Task): boolean =>
+  earlier.length > 0 && request.length <= SHORT_REQUEST_CHARS;

@@ -52,6 +52,18 @@ test("a follow-up to a stopped command extends it too, and can read that task's 
   ]);
 });
 
+test("a short follow-up gets the code that it names, and none that only shares its words", async () => {
+  const code = (name, text) => `def ${name}(x):\n    # ${text}\n    return x\n`;
+  using shop = makeProject({ "wait.py": code("back_off", "a shorter delay"), "tax.py": code("net_price", "less tax") });
+  using talk = talkTo(shop);
+  using alone = talkTo(shop);
+  await talk.ask("Hello", [finish()]);
+  const shown = async (to, request) => lastOf((await to.ask(request, [finish()])).sent[0]).match(/def \w+/g);
+  expect(await shown(talk, "Use a shorter delay")).toBeNull();
+  expect(await shown(talk, "And net_price()?")).toEqual(["def net_price"]);
+  expect(await shown(alone, "Use a shorter delay")).toContain("def back_off");
+});
+
 test("line numbers keep their meaning in a follow-up, and nobody's later edit is overwritten", async () => {
   using shop = makeProject({ "a.txt": numbered(9), "b.txt": numbered(9), "c.txt": numbered(9) });
   using talk = talkTo(shop);
