@@ -87,7 +87,7 @@ export const wordsOf = ({ userMessages, retold }: Task): string[] =>
 
 export const outcomeOf = (task: Task): Outcome => ({
   task: task.id,
-  request: task.request,
+  request: task.retold?.request ?? task.request,
   status: isAnswer(task) ? "answered" : statusOf(task),
   summary: task.retold?.summary ?? summaryOf(task),
   changed: changedPaths(task.changeSets),

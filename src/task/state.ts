@@ -218,9 +218,10 @@ export class Task {
   /** What the person said after the request, verbatim. The model has had the first `messagesSent`. */
   userMessages: string[] = [];
   messagesSent = 0;
-  /** The summary, and each message so far, as the person has reworded them for the model. A forgotten one is empty. */
-  retold?: { summary?: string; words: string[] };
-  memoEdits: { old: string; text: string }[] = [];
+  /** These texts as the person has reworded them. A forgotten one is empty. Only later tasks read `request`. */
+  retold?: { request: string; summary?: string; words: string[] };
+  /** `messages` is how many the person had sent by then. */
+  memoEdits: { old: string; text: string; messages: number }[] = [];
   /** When the person last reworded a memory, or undid or redid work. */
   revisedAt = 0;
   ownCommands: OwnCommandState[] = [];

@@ -111,3 +111,18 @@ test("a reworded or forgotten memory changes the very next request, and has one 
     "Use teal,rate is 7",
   ]);
 });
+
+test("a request or one passage of an answer can be forgotten, and brought back", async () => {
+  using shop = makeProject();
+  const passage = "The second finding is that the rate was never nineteen.";
+  using model = serveScript([say(`First finding.\n\n${passage}`), say("Two."), say("Three.")]);
+  using chat = frontEnd(shop, model);
+  const log = await chat.ask({ request: "THE REQUEST" });
+  const edit = (old, text) => log.record({ type: "memory_edited", old, text });
+  for (const old of ["THE REQUEST", passage]) edit(old, "");
+  await chat.ask({ request: "Go on", follows: "1" });
+  edit(passage, passage);
+  await chat.ask({ request: "And on", follows: "1" });
+  const told = model.requests.slice(1).map((body) => promptOf(body).match(/THE REQUEST|First finding|nineteen/g));
+  expect(told).toEqual([["First finding"], ["First finding", "nineteen"]]);
+});
