@@ -46,13 +46,13 @@ export function requestInContext(task: Task, budget: Budget): string {
 }
 
 /**
- * The last task is told in full, and so is the last one that only answered: a list of findings is worked off over
+ * The last task is told in full, and so is the last answer that a line cannot hold: a list of findings is worked off over
  * several follow-ups. Of the others, as many of the latest as fit get a line.
  */
 function describeEarlier(task: Task, budget: Budget): { text: string; isWhole: boolean } {
   const { earlier } = task;
   const lastAnswer = earlier.findLast(
-    ({ summary, changed, undone }) => summary && changed.length + undone.length === 0,
+    ({ summary, changed, undone }) => changed.length + undone.length === 0 && shortened(summary) !== summary.trim(),
   );
   const inFull = new Map<Outcome, string>();
   let room = shareOfRest(task, budget, "lastAnswers");
@@ -79,8 +79,10 @@ function describeEarlier(task: Task, budget: Budget): { text: string; isWhole: b
   return { text: told.join("\n"), isWhole };
 }
 
+const shortened = (summary: string) => headline(summary, 100);
+
 const lineFor = (outcome: Outcome): string =>
-  describeOutcome({ ...outcome, request: headline(outcome.request, 200), summary: headline(outcome.summary, 100) });
+  describeOutcome({ ...outcome, request: headline(outcome.request, 200), summary: shortened(outcome.summary) });
 
 export function describeOutcome({ task, request, status, summary, changed, undone, words }: Outcome): string {
   return [
