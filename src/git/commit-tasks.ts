@@ -10,6 +10,7 @@ import { someOf } from "../task/describe.ts";
 import { statusOf } from "../task/report.ts";
 import { changeSetsOf } from "../task/session.ts";
 import type { ChangeSet, Task } from "../task/state.ts";
+import { unlessUserError } from "../tools/tool.ts";
 import { Committer } from "./commit.ts";
 import { allOf, type CommitPart, eachStep } from "./parts.ts";
 
@@ -33,14 +34,18 @@ interface TaskOptions {
 export async function commitSession(project: Project, id: string, message?: string): Promise<Committed> {
   // Without the lease, a running task would count the files that a git hook writes as its own changes.
   using _lease = await takeLease(project, "a commit");
-  const all = sessionLogs(project, id).flatMap(({ task }) => (task.changeSets.length > 0 ? task : []));
-  for (const task of all) refuseIfUndoDropped(project, task.id);
+  const worked = sessionLogs(project, id).flatMap(({ task }) => (task.changeSets.length > 0 ? task : []));
+  // A long session may outlive the undo data of its first tasks, whose work has most likely been committed.
+  const all = worked.filter((task) => unlessUserError(() => withUndoData(project, task)));
+  const dropped = worked.flatMap((task) => (all.includes(task) ? [] : task.id));
   const committer = new Committer(project);
   const lacking = committer.uncommitted(all.map(({ changeSets }) => changeSets));
   const tasks = all.filter((_, index) => hasWork(lacking[index] ?? []));
   const changeSets = changeSetsOf(lacking.filter(hasWork).map((sets) => ({ changeSets: sets })));
   const part = message === undefined ? await allOf(project, tasks, changeSets) : { message, changeSets };
-  return land(committer, tasks, [part]);
+  const committed = land(committer, tasks, [part]);
+  committed.warnings.push(...listed("Left out are these tasks, whose undo data was dropped (max_store_mb)", dropped));
+  return committed;
 }
 
 export async function commitTask(project: Project, id: string, options: TaskOptions = {}): Promise<Committed> {
@@ -56,6 +61,11 @@ export async function commitTask(project: Project, id: string, options: TaskOpti
   const committed = land(committer, [task], parts, onCommit);
   if (committed.commits.length > 0) committed.warnings.push(...laterCorrections(project, task));
   return committed;
+}
+
+function withUndoData(project: Project, task: Task): Task {
+  refuseIfUndoDropped(project, task.id);
+  return task;
 }
 
 function land(committer: Committer, tasks: Task[], parts: CommitPart[], onCommit?: (line: string) => void): Committed {

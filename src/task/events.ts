@@ -40,6 +40,8 @@ export interface KnownFile {
   numbered: (View | Mention)[];
   /** The versions that the model has seen, or has made by its own changes. */
   hashes: string[];
+  /** The one of them that it takes the file to be in. */
+  latest?: string;
   /** The version that it knows whole, if any. */
   whole?: string;
 }

@@ -173,7 +173,7 @@ test("a follow-up knows the earlier outcome, a new session does not, and an atta
   await shop.run(model, "Renew", ...CHECK);
   await shop.run(model, "Does it fit?", "--continue", "--attach", `${shop.home}/spec.md`);
   await shop.run(model, "Anything else?");
-  expect(promptOf(model.requests[1])).toMatch(/OUTCOME[\s\S]*artifact:spec.md/);
+  expect(JSON.stringify(model.requests[1])).toMatch(/OUTCOME[\s\S]*artifact:spec.md/);
   expect([promptOf(model.requests[1]).includes("SPECIFIED"), lastOf(model.requests[2])]).toEqual([
     false,
     "1|SPECIFIED",

@@ -84,6 +84,15 @@ test("line numbers keep their meaning in a follow-up, and nobody's later edit is
   expect(lastOf(sent[1])).toMatch(/b\.txt 5: line 5 changed.*c\.txt 5: line 5 could now be/s);
 });
 
+test("a file that the person put back or removed is named as changed, even two tasks later", async () => {
+  using shop = makeProject({ "a.txt": "old\n", "b.txt": "b\n", "c.txt": "c\n" });
+  using talk = talkTo(shop);
+  await talk.ask("Renew", [read("a.txt b.txt c.txt"), calls(shell("unlink c.txt"), RENEW)]);
+  expect(lastOf((await talk.ask("Well?", [finish()])).sent[0])).not.toContain("Someone else");
+  shop.sh("echo old > a.txt; rm b.txt");
+  expect(lastOf((await talk.ask("And now?", [finish()])).sent[0])).toContain("since you saw them: a.txt, b.txt\n");
+});
+
 test.each([
   ["an undo", (shop) => shop.loa(["undo"]), "has undone its changes to: a.txt"],
   ["new instructions", (shop) => shop.write("AGENTS.md", "Be brief."), "## a.txt\n-old\n+new"],

@@ -89,18 +89,12 @@ function filesKnown({ project }: Run, step: StepState, attempt: Attempt): Pick<C
   const lastViews = attempt.turns.at(-1)?.calls.flatMap(({ result }) => result?.views ?? []) ?? [];
   const paths = new Set([...attempt.views.keys(), ...lastViews.map(({ path }) => path)]);
   const left = new Map(standing(step.changeSets).map(({ path, after }) => [path, after?.hash]));
-  const known = [...paths].map((path) => {
-    const now = versionOf(checkpoints, path)?.hash;
-    const file = new Seen(path, step, attempt, checkpoints).handOver(left.get(path) ?? now);
-    return {
-      file,
-      isChanged: now !== (left.has(path) ? left.get(path) : file.hashes.findLast((hash) => hash === now)),
-    };
-  });
-  return {
-    files: known.map(({ file }) => file),
-    changed: known.flatMap(({ file, isChanged }) => (isChanged ? file.path : [])),
-  };
+  // A file that the step removed is known to be gone.
+  const files = [...paths].flatMap((path) =>
+    left.has(path) && !left.get(path) ? [] : new Seen(path, step, attempt, checkpoints).handOver(left.get(path)),
+  );
+  const changed = files.filter(({ path, latest }) => latest !== versionOf(checkpoints, path)?.hash);
+  return { files, changed: changed.map(({ path }) => path) };
 }
 
 /** Whether the conversation says nothing that the next request must not, and lacks nothing that only its start could say. */

@@ -36,9 +36,10 @@ export class Seen {
     this.#views = [...(this.#carried?.numbered.filter(isView) ?? []), ...(attempt.views.get(path) ?? [])];
   }
 
-  /** All this, for a follow-up that goes on with the conversation. `now` is the file's hash as the attempt left it. */
-  handOver(now: string | undefined): KnownFile {
+  /** All this, for a follow-up that goes on with the conversation. `left` is the file's hash after the step's own changes, if any. */
+  handOver(left: string | undefined): KnownFile {
     const { path } = this;
+    const now = left ?? this.checkpoints.stateOf(path)?.hash;
     const numbered = sourcesOf(this.attempt, path, now, true).flatMap((source): KnownFile["numbered"] => {
       const { hash } = source;
       if (source.kind === "listing") return [{ path, hash, start: source.start, end: source.end, of: source.of }];
@@ -46,7 +47,9 @@ export class Seen {
       return placesIn(source.text, path).length > 0 ? [{ path, hash, start: 1, end: Number.MAX_SAFE_INTEGER }] : [];
     });
     const hashes = [...new Set([...this.#knownHashes(), ...numbered.filter(isView).map(({ hash }) => hash)])];
-    return { path, numbered, hashes, whole: hashes.findLast((hash) => this.isWhole(hash)) };
+    const listed = numbered.slice(this.#carried?.numbered.length).findLast(isView);
+    const latest = left ?? listed?.hash ?? this.#carried?.latest ?? hashes.at(-1);
+    return { path, numbered, hashes, latest, whole: hashes.findLast((hash) => this.isWhole(hash)) };
   }
 
   get isAny(): boolean {
