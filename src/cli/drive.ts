@@ -28,7 +28,7 @@ export async function drive(project: Project, log: TaskLog, endpoint: Endpoint, 
     using frontEnd = json
       ? jsonFrontEnd(project, log, yes)
       : (await import("./terminal/front-end.ts")).terminalFrontEnd(project, log, yes);
-    await runTask(project, log, endpoint, { ...frontEnd, signal: stop.signal });
+    await runTask(project, log, endpoint, { ...frontEnd, signal: stop.signal, gradesAnswers: true });
   } catch (error) {
     if (json) printJson(resultOf(log.task));
     throw error;

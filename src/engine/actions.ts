@@ -3,7 +3,6 @@
 import { UserError } from "../base/user-error.ts";
 import { addStandingRule } from "../config/trust.ts";
 import type { Answer, TaskEvent } from "../task/events.ts";
-import { editableMemos } from "../task/memos.ts";
 import type { Plan, Step } from "../task/plan.ts";
 import { editTowards, type PlanEdit } from "../task/plan-edit.ts";
 import { statusOf } from "../task/report.ts";
@@ -13,8 +12,6 @@ import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";
 import { type Attachment, liveStatus, refuseUnfitAttachments } from "./tasks.ts";
 import { refuseIfUndoDropped } from "./upkeep.ts";
-
-const MAX_MEMO_CHARS = 2000;
 
 /** Tells the model something. It reads it before its next turn, once. */
 export function steer(log: TaskLog, text: string): void {
@@ -35,16 +32,6 @@ export function steerWithFiles(project: Project, log: TaskLog, text: string, fil
   for (const { name, bytes } of files) project.writeArtifact(log.task.id, name, bytes);
   steer(log, (text + named).trim());
   log.record(...files.map(({ name, bytes }) => ({ type: "artifact_saved" as const, name, bytes: bytes.length })));
-}
-
-/** Rewords a text of working or session memory for the requests to come. An empty `text` forgets it. */
-export function editMemo(log: TaskLog, old: string, text: string): void {
-  if (text.length > Math.max(old.length, MAX_MEMO_CHARS))
-    throw new UserError(`That is over ${MAX_MEMO_CHARS} characters. Shorten it, or attach it as a file.`);
-  log.decide((task) => {
-    if (old && editableMemos(task).includes(old)) return [{ type: "memory_edited", old, text }];
-    throw new UserError(`Task ${task.id} no longer remembers that. Look at its memory again.`);
-  });
 }
 
 /** `pause` lets the turn in hand end; `stop` cuts it short. Either way the task can be resumed. */

@@ -7,6 +7,7 @@ import type { Frame } from "../../memory/frames/frames.ts";
 import { structuralFrame } from "../../memory/frames/structure.ts";
 import { redactor } from "../../secrets/mask.ts";
 import { headline } from "../../task/describe.ts";
+import { outcomeOf } from "../../task/report.ts";
 import type { Task } from "../../task/state.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { readGiven, readInput } from "../input.ts";
@@ -92,13 +93,13 @@ function frameLine({ id, text, source, path, symbol, stale }: Frame): string {
 }
 
 /** What the person said and how earlier tasks ended, as the next task of the session is told. */
-const sessionLines = ({ id, earlier, request, userMessages: words, retold }: Task): string[] => [
-  ...earlier.flatMap((each) => [
+const sessionLines = (task: Task): string[] => [
+  ...task.earlier.flatMap((each) => [
     `Task ${each.task}, ${each.status}: ${headline(each.request, 80)} → ${each.summary}`,
     ...each.words,
   ]),
-  `Task ${id}: ${headline(request, 80)}`,
-  ...(retold?.words ?? words),
+  `Task ${task.id}: ${headline(task.request, 80)}`,
+  ...outcomeOf(task).words,
 ];
 
 const workingLines = ({ steps }: Task): string[] =>
@@ -108,7 +109,9 @@ const workingLines = ({ steps }: Task): string[] =>
 
 async function list(project: Project, json = false): Promise<undefined> {
   const frames = await project.memory.frames.list();
-  const task = taskIds(project).length > 0 ? openTask(project).task : undefined;
+  const log = taskIds(project).length > 0 ? openTask(project) : undefined;
+  log?.syncSession();
+  const task = log?.task;
   const [session, working] = task ? [sessionLines(task), workingLines(task)] : [[], []];
   if (json) return printJson({ project: frames, session, working });
   const section = (title: string, lines: string[], empty = "Nothing yet.") =>

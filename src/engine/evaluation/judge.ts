@@ -1,5 +1,4 @@
 import { bytesOf } from "../../context/blocks.ts";
-import { clip } from "../../context/budget.ts";
 import { diffParts } from "../../context/diff-parts.ts";
 import { evaluatorBlocks, type Ruling, readVerdict, type Submission, verdictFormat } from "../../context/evaluator.ts";
 import { standing } from "../../task/changes.ts";
@@ -9,6 +8,7 @@ import { type Criterion, criterionOfCheck } from "../../task/plan.ts";
 import { windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "../step/fault.ts";
+import { requestToJudge } from "../step/follow-up.ts";
 import { checkCriteria } from "./proof.ts";
 import { changesNoFile, diffOf, type Subject } from "./subject.ts";
 
@@ -32,13 +32,11 @@ export async function judge(
   evidence: string[],
   stillFailing: string[],
 ): Promise<{ verdicts: Verdict[]; failure?: Failure; excusesTests: boolean }> {
-  const { request, userMessages, earlier, checks } = run.task;
+  const { request, checks } = run.task;
   const { own, diff, answer } = subject;
-  const before = earlier.at(-1);
   const isRequest = ({ text, check }: Criterion) => own || text === request || checks.includes(check ?? "");
   const work: Submission = {
-    request: before ? `${request}\n(It follows the request: ${clip(before.request, 600)})` : request,
-    userMessages,
+    ...(await requestToJudge(run)),
     step:
       own && [own.spec.goal, own.spec.hypothesis && `Afterwards: ${own.spec.hypothesis}`].filter(Boolean).join("\n"),
     criteria: open.map((criterion) => (isRequest(criterion) ? "" : criterion.text)),

@@ -24,6 +24,7 @@ import { folderRules } from "../instructions.ts";
 import { mcpFor } from "../mcp.ts";
 import { ask } from "../person.ts";
 import type { Run } from "../run.ts";
+import { artifactInSession, isAttachedInSession, outputInSession } from "../session.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { unmasked } from "./unmask.ts";
 import { changePlan } from "./update-plan.ts";
@@ -163,10 +164,10 @@ function toolContext(run: Run, site: CallSite, { maxChars, replyChars }: Room): 
     replyChars,
     refuseIfForbidden: (write) => refuseIfForbidden(run, site.step, write),
     seen: (path) => new Seen(path, site.step, site.attempt, project.checkpoints),
-    artifactFile: (name) => project.artifactFile(task.id, name),
-    outputFile: (output) => project.outputFile(task.id, output),
+    artifactFile: (name) => artifactInSession(run, name),
+    outputFile: (output) => outputInSession(run, output),
     saveArtifact(name, content) {
-      if (task.artifacts.has(name) && !task.artifacts.get(name)?.step) {
+      if (isAttachedInSession(run, name)) {
         throw new UserError(`artifact:${name} is the user's attachment. Choose another name.`);
       }
       project.writeArtifact(task.id, name, content);

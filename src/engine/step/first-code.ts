@@ -5,6 +5,7 @@ import type { CodeRequest } from "../../memory/prompt/likely-code.ts";
 import type { Excerpt } from "../../memory/prompt/selection.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import type { Snippet } from "../../task/events.ts";
+import { leansOnSession } from "../../task/session.ts";
 import type { StepState } from "../../task/state.ts";
 import { listParts, outlineOf, partsToList, type Version, WHOLE_FILE_CHARS } from "../../tools/files/listing.ts";
 import { versionOf } from "../../tools/files/open.ts";
@@ -54,6 +55,7 @@ async function retrieved(
   const isMending = kind === "whole" && spec.goal !== task.request;
   const found = await project.memory.likelyCode({
     ...request,
+    isNamedOnly: spec.goal === task.request && leansOnSession(task),
     ...(kind === "work" || isMending ? { query: spec.goal, background: task.request } : { query: task.request }),
     ...(isMending && { failure: spec.goal }),
     scope: among.length > 0 ? among : spec.scope,

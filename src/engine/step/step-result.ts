@@ -1,10 +1,7 @@
-import { hunksOf } from "../../files/diff.ts";
-import type { Change } from "../../files/types.ts";
-import { type Definition, holdsValue, outline } from "../../syntax/outline.ts";
 import { netChanges, setsOf } from "../../task/changes.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { childrenOf, type StepState } from "../../task/state.ts";
-import { fileDiffs } from "../changes/file-diffs.ts";
+import { changedSymbols } from "../changes/changed-symbols.ts";
 import type { Run } from "../run.ts";
 
 const FILES_OUTLINED = 10;
@@ -25,24 +22,8 @@ export async function stepEnded(
     summary,
     facts: [step, ...childrenOf(task, step)].flatMap(({ facts }) => facts).slice(-20),
     files: changes.map(({ path }) => path),
-    symbols: isNeeded ? await changedSymbols(run, changes.slice(0, FILES_OUTLINED)) : [],
+    symbols: isNeeded ? await changedSymbols(run.project, changes.slice(0, FILES_OUTLINED)) : [],
     artifacts: [...task.artifacts].filter(([, { step }]) => step && owners.has(step)).map(([name]) => name),
   };
   return { type: "step_ended", step: id, status, result };
-}
-
-/** A result lists only the first few, and another step can use a function more than a constant or a private helper. */
-const rankOf = (one: Definition) => Number(holdsValue(one) || one.name.startsWith("_"));
-
-async function changedSymbols({ project }: Run, changes: Change[]): Promise<string[]> {
-  const names = new Set<string>();
-  for (const { path, before, after } of fileDiffs(project, changes)) {
-    const hunks = hunksOf(before ?? "", after ?? "", 0);
-    const definitions = await outline(path, after ?? "");
-    for (const { qualified, start, end, depth } of definitions.toSorted((a, b) => rankOf(a) - rankOf(b))) {
-      if (depth <= 1 && hunks.some((hunk) => hunk.newStart <= end && hunk.newStart + hunk.newLines > start))
-        names.add(qualified);
-    }
-  }
-  return [...names];
 }

@@ -20,6 +20,8 @@ export interface CodeRequest {
   background?: string;
   /** The digest of a failing check. */
   failure?: string;
+  /** Leaves out the code that only matches the query's words. */
+  isNamedOnly?: boolean;
   /** Paths or globs that the step works on. */
   scope?: string[];
   maxChars: number;
@@ -115,7 +117,7 @@ export async function likelyCode(
   const isOnlyAboutTest = leaves.length > 0 && aboutCode(parseQuery(wanted)).terms.size === 0;
   // If the quoted code is all over the project, the model might take a few places for all of them.
   const isEverywhere = quoted.some(({ uses = [] }) => uses.length > FEW_USES);
-  if (!isEverywhere && !isOnlyAboutTest && !ranges.some(({ end }) => end)) chooser.likely(topK);
+  if (!request.isNamedOnly && !isEverywhere && !isOnlyAboutTest && !ranges.some(({ end }) => end)) chooser.likely(topK);
 
   const whole = [...new Set([...listed, ...named.flatMap(({ path, line }) => (line ? [] : path))])];
   for (const path of whole) if (!ranges.some((range) => range.path === path)) chooser.file(path, NAMED, whole.length);

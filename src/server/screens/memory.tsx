@@ -4,16 +4,16 @@ import { link } from "../../../views/links.ts";
 import { type Memo, MemoryList } from "../../../views/memory.tsx";
 import { type ShownTask, stepName } from "../../../views/task/shown.ts";
 import { isSecretPath } from "../../config/secrets.ts";
-import { editMemo } from "../../engine/actions.ts";
 import { fileDiffs } from "../../engine/changes/file-diffs.ts";
 import type { Project } from "../../engine/project.ts";
+import { rewordMemo } from "../../engine/session.ts";
 import type { FileDiff } from "../../files/diff.ts";
 import type { Change } from "../../files/types.ts";
 import { readText } from "../../memory/files.ts";
 import type { Frame, Frames } from "../../memory/frames/frames.ts";
 import { headline } from "../../task/describe.ts";
 import { editableMemos, sessionOf } from "../../task/memos.ts";
-import { statusOf } from "../../task/report.ts";
+import { statusOf, wordsOf } from "../../task/report.ts";
 import type { Task } from "../../task/state.ts";
 import type { Action, Actions, Form } from "../form.ts";
 import { numberIn, type UrlQuery } from "../query.ts";
@@ -32,6 +32,7 @@ export function memoryScreen(serverState: ServerState, query: UrlQuery): Screen 
 }
 
 function memoryList(serverState: ServerState, shown: ShownTask | undefined, query: UrlQuery) {
+  if (shown) serverState.log(shown.task.id).syncSession();
   const page = numberIn(query.page) || 1;
   const words = (query.find ?? "").toLowerCase().split(/\s+/);
   const { old = [], fresh = [] } = Object.groupBy(serverState.frames, ({ stale }) => (stale ? "old" : "fresh"));
@@ -70,14 +71,14 @@ function memosOf(task: Task): Memo[] {
       ...memo("Working", `Breadcrumbs of ${name}`, step.attempts.at(-1)?.crumbs, false),
     ];
   });
-  const instructions = statusOf(task) === "done" ? [] : task.userMessages;
+  const instructions = statusOf(task) === "done" ? [] : wordsOf(task);
   const session = sessionOf(task)
     .toReversed()
     .flatMap(({ task: id, request, status, summary, words }) => [
       ...words.flatMap((text) => memo("Session", `You said, in task ${id}`, text)),
       ...memo("Session", `Task ${id}, ${status.replace("_", " ")}: ${headline(request, 60)}`, summary),
     ]);
-  const said = instructions.flatMap((text) => memo("Session", "You said. To change it, steer the task", text, false));
+  const said = instructions.flatMap((text) => memo("Session", "You said", text));
   // An edit reaches every copy of a text, so one is listed.
   const all = [...working, ...said, ...session];
   return [...Map.groupBy(all, (entry) => entry.key ?? entry).values()].flatMap((copies) => copies.slice(0, 1));
@@ -120,7 +121,13 @@ export const MEMORY_ACTIONS: Actions = {
   /** A form with no text makes the task forget the memo. */
   "edit-memo"(serverState, { id, ...here }, form) {
     const log = serverState.log(here.task);
-    editMemo(log, editableMemos(log.task).find((text) => memoId(text) === id) ?? "", form.text("text"));
+    log.syncSession();
+    rewordMemo(
+      serverState.project,
+      log,
+      editableMemos(log.task).find((text) => memoId(text) === id) ?? "",
+      form.text("text"),
+    );
     return link("memory", here);
   },
 };
