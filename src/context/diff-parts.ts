@@ -1,13 +1,12 @@
-import { extname } from "node:path";
+import { basename, extname } from "node:path";
 import { type FileDiff, type Hunk, hunksOf } from "../files/diff.ts";
-import { capLine, splitLines } from "../files/text.ts";
-import { looksLikeCode } from "../memory/search/query.ts";
+import { capLine, splitLines, wordsIn } from "../files/text.ts";
 
 const CONTEXT_LINES = 2;
 const CONTEXT_WIDTH = 160;
-/** From this many hunks that make the same renaming, those hunks need no context. */
-const MANY_RENAMINGS = 8;
 const NAMES_A_ROW = 40;
+
+type ChangedFile = FileDiff & { movedFrom?: string };
 
 /** Lines under a title. A part that continues a section repeats its title. */
 interface Section {
@@ -16,8 +15,8 @@ interface Section {
 }
 
 /**
- * The change as an evaluator reads it, in parts of at most `maxChars`. Every changed line is in one of them;
- * a line longer than a part goes on in the next, after a `\`.
+ * The change as an evaluator reads it, in parts of at most `maxChars`. Of three or more like hunks, the first stands
+ * for all. A line longer than a part goes on in the next, after a `\`.
  */
 export function diffParts(files: FileDiff[], maxChars: number, request = ""): string[] {
   const limit = Math.max(maxChars, 16);
@@ -26,54 +25,102 @@ export function diffParts(files: FileDiff[], maxChars: number, request = ""): st
 }
 
 function sectionsOf(files: FileDiff[], request: string): Section[] {
-  const changed = files.filter((file) => file.binary || file.before !== file.after);
+  const changed = withMoves(files.filter((file) => file.binary || file.before !== file.after));
+  const asked = wordsIn(request);
   const edits = changed.map((file) => ({ file, hunks: hunksIn(file) }));
-  const swaps = Map.groupBy(
-    edits.flatMap(({ hunks }) => hunks),
-    (hunk) => renaming(hunk, request),
-  );
-  const renamings = new Set(
-    [...swaps].flatMap(([words, hunks]) => (words && hunks.length >= MANY_RENAMINGS ? hunks : [])),
-  );
-  const sections = edits.map(({ file, hunks }) =>
-    sectionOf(
-      file,
-      hunks.map((hunk) => (renamings.has(hunk) ? withoutContext(hunk) : hunk)),
-    ),
-  );
-  const groups = Map.groupBy(sections, (section, i) => changedLines(section).join("\n") || i);
-  return [...groups.values()].flatMap(sharedSection);
+  const places = edits.flatMap(({ file, hunks }) => hunks.map((hunk) => ({ path: shownPath(file.path), hunk })));
+  const groups = Map.groupBy(places, ({ hunk }) => renaming(hunk, asked) ?? changedLines(hunk).join("\n"));
+  const [collapsed, notes] = [new Set<Hunk>(), new Map<Hunk, string[]>()];
+  for (const [first, ...others] of groups.values()) {
+    if (!first || others.length < 2) continue;
+    for (const { hunk } of others) collapsed.add(hunk);
+    notes.set(
+      first.hunk,
+      alsoIn(
+        renaming(first.hunk, asked),
+        others.map(({ path }) => path),
+      ),
+    );
+  }
+  return edits.flatMap(({ file, hunks }) => {
+    const shown = hunks.filter((hunk) => !collapsed.has(hunk));
+    if (shown.length === 0 && hunks.length > 0 && !file.movedFrom) return [];
+    const alike = [...Map.groupBy(shown, ({ lines }) => lines.join("\n")).values()];
+    const rows = alike.map((same) => [
+      ...hunkLines(same).slice(file.before === null ? 1 : 0),
+      ...same.flatMap((hunk) => notes.get(hunk) ?? []),
+    ]);
+    const kind = kindOfChange(file, hunks);
+    return [{ title: `## ${shownPath(file.path)}${kind && ` (${kind})`}`, hunks: rows }];
+  });
 }
 
-const hunksIn = ({ before, after, binary }: FileDiff): Hunk[] =>
-  binary || before === null || after === null ? [] : hunksOf(evenEndings(before), evenEndings(after), CONTEXT_LINES);
-
-/** The names that a hunk takes out and brings in, if that is all that it does and the request has them; else "". */
-function renaming({ lines }: Hunk, request: string): string {
-  const wordsOf = (mark: string) =>
-    new Set(lines.flatMap((line) => (line[0] === mark && line.match(/[\p{L}\p{N}_]+/gu)) || []));
-  const [old, fresh] = [wordsOf("-"), wordsOf("+")];
-  const sides = [old.difference(fresh), fresh.difference(old)].map((words) => [...words]);
-  const isAsked = (word: string) => looksLikeCode(word) && request.includes(word);
-  const isRenamed = (line: string) => line[0] === " " || sides.flat().some((word) => line.includes(word));
-  return lines.every(isRenamed) && sides.every((words) => words.length > 0 && words.every(isAsked))
-    ? sides.join(">")
-    : "";
+/** A deleted file and a new one are one that moved, if they have the same text, or the same name and mostly the same lines. */
+function withMoves(files: FileDiff[]): ChangedFile[] {
+  const gone = new Set(files.filter(({ before, after, binary }) => before && after === null && !binary));
+  const [byText, byName] = [Map.groupBy(gone, ({ before }) => before), Map.groupBy(gone, ({ path }) => basename(path))];
+  const origins = new Set<FileDiff>();
+  const merged = files.map((file): ChangedFile => {
+    if (file.before !== null || !file.after || file.binary) return file;
+    const lines = new Set(splitLines(file.after));
+    const isAlike = ({ before }: FileDiff) =>
+      new Set(splitLines(before ?? "")).intersection(lines).size > lines.size / 2;
+    const origin = [...(byText.get(file.after) ?? []), ...(byName.get(basename(file.path)) ?? [])].find(
+      (one) => !origins.has(one) && isAlike(one),
+    );
+    if (!origin) return file;
+    origins.add(origin);
+    return { ...file, before: origin.before, movedFrom: origin.path };
+  });
+  return merged.filter((file) => !origins.has(file));
 }
 
-function withoutContext(hunk: Hunk): Hunk {
-  const newStart = hunk.newStart + hunk.lines.findIndex((line) => line[0] !== " ");
-  return { ...hunk, newStart, lines: hunk.lines.filter((line) => line[0] !== " ") };
+function hunksIn({ before, after, binary }: FileDiff): Hunk[] {
+  if (binary || after === null) return [];
+  return hunksOf(evenEndings(before ?? ""), evenEndings(after), CONTEXT_LINES);
 }
 
-function sectionOf({ path, before, after, binary }: FileDiff, hunks: Hunk[]): Section {
-  const line = (note: string) => ({ title: `## ${shownPath(path)} (${note})`, hunks: [] });
-  if (binary) return line(`binary, ${after === null && before !== null ? "deleted" : "changed"}`);
-  if (after === null) return line(`deleted, ${splitLines(before ?? "").length} lines`);
-  if (before === null) return { ...line("new"), hunks: [splitLines(after).map((text) => `+${text}`)] };
-  if (hunks.length === 0) return line("only line endings changed");
-  const alike = Map.groupBy(hunks, ({ lines }) => lines.join("\n"));
-  return { title: `## ${shownPath(path)}`, hunks: [...alike.values()].map(hunkLines) };
+const changedLines = ({ lines }: Hunk): string[] => lines.filter((line) => line[0] !== " ");
+
+/**
+ * "`old` becomes `new`", if a hunk does nothing but swap names that the request has. A name in quotes may be a key that
+ * others rely on, so the evaluator sees each of those.
+ */
+function renaming({ lines }: Hunk, asked: Set<string>): string | undefined {
+  const [old = [], fresh = []] = ["-", "+"].map((mark) =>
+    lines
+      .flatMap((line) => (line[0] === mark ? line.slice(1) : []))
+      .join("\n")
+      .split(/([\p{L}\p{N}_$]+)/u),
+  );
+  if (old.length !== fresh.length) return undefined;
+  const swaps = new Set<string>();
+  for (const [at, word] of old.entries()) {
+    const now = fresh[at] ?? "";
+    if (word === now) continue;
+    const isQuoted = /["']$/.test(old[at - 1] ?? "");
+    if (isQuoted || ![word, now].every((name) => asked.has(name) && /^\D/.test(name))) return undefined;
+    swaps.add(`\`${word}\` becomes \`${now}\``);
+  }
+  return [...swaps].sort().join(", ") || undefined;
+}
+
+/** What stands under an example, in place of the hunks that are like it. */
+function alsoIn(renamed: string | undefined, paths: string[]): string[] {
+  const files = [...new Set(paths)];
+  const where = files.length === paths.length ? `${files.length} more files` : `${paths.length} more places, in`;
+  return [
+    `${renamed ? `Likewise ${renamed}, and no more,` : "The same -/+ lines"} in ${where}:`,
+    ...[...Map.groupBy(files, (_, at) => Math.floor(at / NAMES_A_ROW)).values()].map(factored),
+  ];
+}
+
+function kindOfChange({ before, after, binary, movedFrom }: ChangedFile, hunks: Hunk[]): string {
+  if (binary) return `binary, ${after === null && before !== null ? "deleted" : "changed"}`;
+  if (after === null) return `deleted, ${splitLines(before ?? "").length} lines`;
+  if (before === null) return "new";
+  if (movedFrom) return `moved from ${shownPath(movedFrom)}${hunks.length === 0 ? ", with the same text" : ""}`;
+  return hunks.length === 0 ? "only line endings changed" : "";
 }
 
 /** A name must not be able to start a line of its own. */
@@ -94,22 +141,6 @@ function hunkLines(hunks: Hunk[]): string[] {
     `@@ ${places}`,
     ...lines.slice(first, last + 1).map((line) => (line[0] === " " ? capLine(line, CONTEXT_WIDTH) : line)),
   ];
-}
-
-function changedLines(section: Section): string[] {
-  return section.hunks.flat().filter((line) => line[0] === "-" || line[0] === "+");
-}
-
-/** Files with the very same changed lines: the first is shown as the example, and the others are named. */
-function sharedSection(group: Section[]): Section[] {
-  const [first, ...others] = group;
-  if (!first || others.length < 2) return group;
-  const names = others.map((section) => section.title.replace("## ", ""));
-  const rows = [
-    `The same -/+ lines in ${others.length} more files:`,
-    ...[...Map.groupBy(names, (_, at) => Math.floor(at / NAMES_A_ROW)).values()].map(factored),
-  ];
-  return [{ ...first, hunks: [...first.hunks, rows] }];
 }
 
 /** `src/{a,b/c}.py`, as a shell writes it. */

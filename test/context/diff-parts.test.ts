@@ -25,16 +25,37 @@ test("the same change to many files is shown once", () => {
   ]);
 });
 
-test("the hunks of a renaming that was asked for stand alone, each once, and all else keeps its context", () => {
-  const text = (name, i) => `a\n${name}(${i})\n${"b\n".repeat(6)}${name}(${i})\nc\n`;
-  const swept = [0, 1, 2, 3, 4, 5].map((i) => ({ path: `f${i}`, before: text("old_a", i), after: text("new_a", i) }));
-  const [part] = diffParts(
-    [{ path: "g", before: "\na\nb\n", after: "\na\nx\nb\n" }, ...swept],
-    1000,
-    "Rename old_a to new_a",
-  );
-  expect(diffParts(swept, 1000, "Allow all but the last")[0]).toStartWith("## f0\n@@ 1\n a\n-old_a(0)");
-  expect(part).toStartWith("## g\n@@ 2\n a\n+x\n b\n## f0\n@@ 2, 9\n-old_a(0)\n+new_a(0)\n## f1\n");
+test("of a renaming that was asked for, one hunk stands for all, but not for one that does more or changes a key", () => {
+  const swept = [0, 1, 2].map((i) => ({ path: `f${i}`, before: `a\nold_a(${i})\n`, after: `a\nnew_a(${i})\n` }));
+  const others = [
+    { path: "more", before: "old_a(x, y)\n", after: "new_a(y, x)\n" },
+    { path: "key", before: 'd["old_a"]\n', after: 'd["new_a"]\n' },
+  ];
+  expect(diffParts([...swept, ...others], 1000, "Rename old_a to new_a")).toEqual([
+    "## f0\n@@ 1\n a\n-old_a(0)\n+new_a(0)\nLikewise `old_a` becomes `new_a`, and no more, in 2 more files:\n{f1,f2}\n" +
+      '## more\n@@ 1\n-old_a(x, y)\n+new_a(y, x)\n## key\n@@ 1\n-d["old_a"]\n+d["new_a"]',
+  ]);
+  expect(diffParts(swept, 1000, "Allow all but the last")[0]).toContain("+new_a(2)");
+});
+
+test("like hunks stand once even in files that differ otherwise", () => {
+  const gap = "-\n".repeat(6);
+  const files = [1, 2, 3].map((i) => ({ path: `f${i}`, before: `old\n${gap}`, after: `new\n${gap}own ${i}\n` }));
+  const [part] = diffParts(files, 1000);
+  expect(part.match(/^\+.*/gm)).toEqual(["+new", "+own 1", "+own 2", "+own 3"]);
+  expect(part).toContain("The same -/+ lines in 2 more files:\n{f2,f3}");
+});
+
+test("a file that moved shows only what changed in it", () => {
+  const files = [
+    { path: "a.py", before: "1\n2\n", after: null },
+    { path: "b.py", before: null, after: "1\n2\n" },
+    { path: "c.py", before: "3\n4\n5\n6\n", after: null },
+    { path: "lib/c.py", before: null, after: "3\n4\n5\n7\n" },
+  ];
+  expect(diffParts(files, 1000)).toEqual([
+    "## b.py (moved from a.py, with the same text)\n## lib/c.py (moved from c.py)\n@@ 2\n 4\n 5\n-6\n+7",
+  ]);
 });
 
 test("parts fit, and hold every changed line and every path", () => {
