@@ -14,10 +14,10 @@ import { outline } from "../syntax/outline.ts";
 import type { PlainCall } from "./aliases.ts";
 import { type Edited, editOf, reportEdits, unwrappedAt } from "./files/edited.ts";
 import { listParts, mergeRanges, widened } from "./files/listing.ts";
-import { artifactName, existsIn, noSuchFile, projectPath, readProjectText } from "./files/open.ts";
+import { artifactName, existsIn, noSuchFile, projectPath, readProjectText, readTextBytes } from "./files/open.ts";
 import { applyAll, type Placed, placeEdit } from "./files/place.ts";
 import { LinesNotSeen, whatBecameOf } from "./files/seen.ts";
-import { defineTool, failure, pathsOf, refusalText, type ToolContext, type ToolResult } from "./tool.ts";
+import { briefly, defineTool, failure, pathsOf, refusalText, type ToolContext, type ToolResult } from "./tool.ts";
 import { insideFence, unescaped, unwrapBoth } from "./wrappers/unwrap.ts";
 
 const CONTEXT_LINES = 2;
@@ -47,6 +47,8 @@ A place can also be a symbol or "end". Use line numbers as shown, even after oth
     const { edits, path: named, old, new: text, all } = input;
     if (!named || text === undefined || (edits && !old))
       throw new UserError("Nothing changed. Give either edits, or path, old and new.");
+    const artifact = artifactName(named);
+    if (artifact !== undefined) return patchArtifact(artifact, asSent(old ?? ""), asSent(text), all, context);
     const { path, before } = openToEdit(named, context);
     const [from, to] = await unwrapped(path, decode(before), asSent(old ?? ""), asSent(text));
     const patched = replaceText(before, from, to, { all });
@@ -66,6 +68,23 @@ A place can also be a symbol or "end". Use line numbers as shown, even after oth
     return reportEdits([edited], saysMore ? ["edits, which cannot stand beside old."] : []);
   },
 });
+
+/** A long report need not be typed again for one wrong line. */
+function patchArtifact(
+  name: string,
+  old: string,
+  text: string,
+  all: boolean | undefined,
+  context: ToolContext,
+): ToolResult {
+  const named = `artifact:${name}`;
+  const before = readTextBytes(context.artifactFile(name), named);
+  if (!before) throw new UserError(`${named} does not exist. Use write_file to create it.`);
+  const patched = replaceText(before, old, text, { all });
+  if ("error" in patched) return failure("patch_file", `${named} is unchanged: ${patched.error}`);
+  context.saveArtifact(name, decode(patched.bytes));
+  return { ok: true, text: `saved ${named}`, ...briefly("saved", named) };
+}
 
 /** The call's script, unless it replaces exact text instead. */
 function scriptIn({ edits, path, old, new: text }: Record<string, unknown>, root: string): ScriptEdit[] | undefined {
@@ -106,7 +125,7 @@ interface OpenFile {
 }
 
 function openToEdit(named: string, { root }: ToolContext): { path: string; before: Uint8Array } {
-  if (artifactName(named) !== undefined) throw new UserError("An artifact is written whole. Use write_file.");
+  if (artifactName(named) !== undefined) throw new UserError("To change an artifact, give path, old and new.");
   const path = projectPath(root, named, "write");
   const before = readProjectText(root, path);
   if (!before) throw noSuchFile(root, path, "Use write_file to create it.");
