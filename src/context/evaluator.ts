@@ -1,4 +1,4 @@
-/** The evaluator's prompts. It sees the goal, the diff and what the checks said, and nothing of how the work was dwork. */
+/** The evaluator's prompts. It sees the goal, the diff and what the checks said, and nothing of how the work was done. */
 
 import type { FileDiff } from "../files/diff.ts";
 import { someOf } from "../task/describe.ts";
@@ -22,6 +22,8 @@ export interface Submission {
   answer: string;
   /** Tests that still fail, and that the request may be about. */
   stillFailing: string[];
+  /** Set if the evaluator was asked before, and said nothing of those tests. */
+  isReminder?: boolean;
 }
 
 /** One part of a diff that is too large to judge at once, with the evaluator's notes on the parts before. */
@@ -61,6 +63,7 @@ export function evaluatorBlocks(work: Submission, part: DiffPart, maxBytes: numb
     ["Judge only this step of the request", work.step],
     ["Criteria", onlyRequest ? "" : numbered.join("\n") + several],
     [`This is part ${part.number} of ${part.of}`, part.of === 1 ? "" : part.number < part.of ? EARLY_PART : LAST_PART],
+    ["Note", work.isReminder ? 'Begin your reply with {"must_pass":' : ""],
   ];
   return [
     ...messageBlocks("system", [{ layer: "fixed", title: "Rules", text: RULES }]),
@@ -82,15 +85,16 @@ export interface Ruling {
   met: boolean;
   reason: string;
   unmet: number[];
-  /** Whether it says that the request is not about the tests that still fail. */
-  excusesTests: boolean;
+  /** Whether it says that the request is about the tests that still fail, if it says. */
+  mustPass?: boolean;
 }
 
-/** The verdict in a reply, if it holds work. Nothing but the `verdict` field decides. */
+/** The verdict in a reply, if it holds one. Nothing but the `verdict` field decides. */
 export function readVerdict(text: string): Ruling | undefined {
   const { verdict, reason, unmet, must_pass } = objectIn(text) ?? {};
   const word = String(verdict).trim().toLowerCase();
   if (word !== "met" && word !== "unmet") return undefined;
   const numbers = Array.isArray(unmet) ? unmet.map(Number) : [];
-  return { met: word === "met", reason: String(reason ?? ""), unmet: numbers, excusesTests: must_pass === false };
+  const mustPass = typeof must_pass === "boolean" ? must_pass : undefined;
+  return { met: word === "met", reason: String(reason ?? ""), unmet: numbers, mustPass };
 }

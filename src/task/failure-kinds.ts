@@ -15,6 +15,8 @@ export const FAILURE_KINDS = {
   unmet: { routes: ["repair", "rollback", "retry", "escalate", "widen", "clarify", "replan"], blamesWork: true },
   /** The shell could not find or start the check, before the work and after it. */
   unrunnable: { routes: ["repair", "clarify"], blamesWork: false },
+  /** An answer or a report cites a file, a line or a name that is not there. */
+  miscited: { routes: ["repair", "escalate", "clarify"], blamesWork: false },
   /** The evaluator gave no verdict. */
   unjudged: { routes: [], blamesWork: false },
   /** The model repeats itself, or has stopped acting. */

@@ -31,7 +31,12 @@ test.each([
   ["keeps one prompt, a step is judged on its own work alone", { usage: { cached: 0 } }, false],
 ])("on a server that %s", async (_, counts, isShared) => {
   using shop = makeProject();
-  const steps = plan({ goal: "First" }, { goal: "Second", needs: ["1"] }, { goal: "Third", needs: ["2"] });
+  const steps = plan(
+    { goal: "First" },
+    { goal: "Second", needs: ["1"] },
+    { goal: "Third", needs: ["2"] },
+    { goal: "Fourth", needs: ["2"] },
+  );
   using model = serveScript((body, index) => {
     const work = () => calls(create(`file${stepIn(body)}`, `made ${index}\n`), finish());
     return { ...(index === 0 ? steps : body.response_format ? met() : work()), ...counts };
@@ -41,7 +46,7 @@ test.each([
   expect([second.includes("## file1"), second.includes("## file2"), audit.match(/^## /gm).length]).toEqual([
     isShared,
     true,
-    3,
+    4,
   ]);
   expect(audit.startsWith(second.slice(0, second.indexOf("\n\n# Judge")))).toBe(isShared);
 });
@@ -75,7 +80,11 @@ test("a goal's line ranges are shown as given, and a file that is still to be ma
 test("a step that takes back an earlier one's work is judged on its own diff", async () => {
   using shop = makeProject({ "a.txt": "start\n" });
   using model = serveScript([
-    plan({ goal: "Guard" }, { goal: "Tidy", needs: ["1"] }, { goal: "Last", needs: ["2"] }),
+    plan(
+      { goal: "Guard" },
+      { goal: "Tidy", needs: ["1"] },
+      ...["Next", "Last"].map((goal) => ({ goal, needs: ["2"] })),
+    ),
     calls(patch("a.txt", "start", "start\nguard"), finish()),
     met(),
     calls(patch("a.txt", "guard", "other"), finish()),

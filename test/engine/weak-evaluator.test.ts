@@ -19,12 +19,12 @@ test("an agreeable evaluator cannot pass work while a test of the requested faul
   expect([exit, result.reason]).toEqual([1, expect.stringContaining("test_total_of_a_gift")]);
 });
 
-test("a finish that changed nothing is sent back with no evaluator call", async () => {
+test("a finish that changed nothing is sent back, unless the evaluator excuses the tests", async () => {
   using shop = makeCart();
   using model = serveWays({ tools: (_, count) => (count === 0 ? finish("Fixed.") : returns("price + tax")) });
   const { exit } = await run(shop, model, REQUEST);
-  expect([exit, model.ways]).toEqual([0, ["tools", "tools", "judge"]]);
-  expect(lastOf(model.requests[1])).toContain("No file was changed");
+  expect([exit, model.ways]).toEqual([0, ["tools", "judge", "judge", "tools", "judge"]]);
+  expect(lastOf(model.requests[3])).toContain("No file was changed");
 });
 
 test("a model that only ever claims success does not get exit 0", async () => {

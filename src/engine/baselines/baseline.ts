@@ -6,7 +6,7 @@ import type { TestRun } from "../../checks/test-runs/test-run.ts";
 import { type Budget, clip, shareOf } from "../../context/budget.ts";
 import { isGenerated } from "../../files/rebuildable.ts";
 import { hasWork, netChanges } from "../../task/changes.ts";
-import { describeResult, hasFailed, passed } from "../../task/commands.ts";
+import { describeResult, hasFailed, passed, signatureOf } from "../../task/commands.ts";
 import type { CommandResult, CommandStart } from "../../task/events.ts";
 import type { ChangeSet, StepState, Task } from "../../task/state.ts";
 import { permitCheck } from "../approvals.ts";
@@ -151,6 +151,11 @@ async function chooseTests(run: RunContext, mayAsk: boolean): Promise<void> {
   run.log.decide(({ tests }) => (tests ? [] : [{ type: "tests_chosen", commands }]));
 }
 
+/** Two commands may run the same tests, and print their failures in another form. */
+const isSameFailure = (a: CommandResult, b: CommandResult): boolean =>
+  (Boolean(a.failing?.length) && Bun.deepEquals(a.failing, b.failing)) ||
+  (a.exit === b.exit && signatureOf({ ...a, command: b.command }) === signatureOf(b));
+
 /** What the baselines that matter to a step have said, less those that the model was `told` before. */
 export function baselineNews({ task }: RunContext, step: StepState, budget: Budget, told: Set<string>) {
   const own =
@@ -158,12 +163,18 @@ export function baselineNews({ task }: RunContext, step: StepState, budget: Budg
       ? [step.baseline, ...earlyTests(task, step)]
       : auditCommands(task).map((command) => task.baselines.get(command));
   const results = own.flatMap((result) => (result && !told.has(result.command) ? [result] : []));
-  const failures = results.filter((result) => !passed(result));
+  // A step that mends finished work is told how the checks fail now.
+  const isOutdated = step.kind === "whole" && step.spec.goal !== task.request;
+  const failed = isOutdated ? [] : results.filter((result) => !passed(result));
+  const twinOf = (result: CommandResult) => failed.find((other) => isSameFailure(other, result));
+  const failures = failed.filter((result) => twinOf(result) === result);
   const lines = results.map((result) => {
     const runs = `Loa runs \`${result.command}\` when you finish`;
     if (step.kind === "work" && result !== step.baseline) return `${runs}, and shows you any new failure.`;
     const intro = `${runs}. Before ${step.kind === "work" ? "this step" : "any change"} it`;
     if (passed(result)) return `${intro} passed.`;
+    const twin = twinOf(result);
+    if (twin !== result) return `${intro} failed${twin ? " in the same way" : ""}.`;
     return `${intro} failed:\n${clip(describeResult(result), shareOf(budget, "baselineFailures") / failures.length)}`;
   });
   const failure = failures.map(({ digest }) => digest).join("\n") || undefined;

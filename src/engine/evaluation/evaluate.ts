@@ -1,14 +1,20 @@
 /** Evaluation, apart from execution: checks, then guards, then a fresh model for whatever these leave open. */
 
+import { unfoundInProject } from "../../context/citations.ts";
 import { lastChangeOf } from "../../files/file-state.ts";
+import { count } from "../../task/describe.ts";
 import type { Failure, Flag, TaskEvent, Verdict } from "../../task/events.ts";
 import { summaryOf } from "../../task/report.ts";
-import type { StepState, Task } from "../../task/state.ts";
+import { planSteps, type StepState, type Task } from "../../task/state.ts";
 import { permitCheck } from "../approvals.ts";
 import { auditCommands } from "../baselines/baseline.ts";
+import { askAboutUnstarted } from "../baselines/unstarted.ts";
+import { type CheckedCitations, checkCitations } from "../citations/check.ts";
 import type { Run } from "../run.ts";
+import { printedWithFinish } from "../step/step-result.ts";
 import { describeFlags, flagsOf } from "./guards.ts";
 import { judge, provedByQuotedTests } from "./judge.ts";
+import { isLeftToAudit } from "./left-to-audit.ts";
 import { type CheckedCriterion, checkCriteria } from "./proof.ts";
 import { runProjectTests, type TestFindings } from "./regressions.ts";
 import { diffOf, type Subject } from "./subject.ts";
@@ -27,6 +33,8 @@ const GIVEN_UP: Failure = {
 };
 
 export async function evaluateStep(run: Run, step: StepState, finish: { summary: string; tests?: string }) {
+  // A baseline that waited behind a slow one has ended only after the first prompt.
+  await askAboutUnstarted(run, step);
   const { id, goal, hypothesis, check } = step.spec;
   if (finish.tests && finish.tests !== check) await addTests(run, step, finish.tests);
   if (step.kind === "whole") return audit(run, { mayJudge: true, by: id, answer: finish.summary });
@@ -54,7 +62,7 @@ async function addTests(run: Run, step: StepState, command: string): Promise<voi
   run.log.record({ type: "tests_chosen", commands: [...(task.tests ?? []), command] });
 }
 
-async function examine(run: Run, subject: Subject, mayJudge: boolean): Promise<Findings> {
+async function examine(run: Run, subject: Subject, cited: CheckedCitations, mayJudge: boolean): Promise<Findings> {
   const { checked, tests } = await runChecks(run, subject);
   const checkedFiles = lastChanges(run, subject);
   const failures = [...checked.flatMap(({ failure }) => failure ?? []), ...(tests?.failures ?? [])];
@@ -89,7 +97,9 @@ async function examine(run: Run, subject: Subject, mayJudge: boolean): Promise<F
   }
 
   if (isGivenUp(run.task, subject)) return allUnmet([GIVEN_UP]);
-  if (doubts.length === 0 && isLeftToAudit(run.task, subject)) return { verdicts: [], flags, failures };
+  // A step that changed nothing, and says where it found what, was one of research.
+  const isPlain = doubts.every(({ kind }) => kind === "no-change" && cited.places > 0);
+  if (isPlain && isLeftToAudit(run.task, subject)) return { verdicts: [], flags, failures };
 
   const proof = tests?.turnedGreen && flags.length === 0 && (await provedByQuotedTests(run, subject));
   if (proof && lastChanges(run, subject) === checkedFiles) return { verdicts: [proof], flags, failures };
@@ -98,6 +108,8 @@ async function examine(run: Run, subject: Subject, mayJudge: boolean): Promise<F
     ...checked.flatMap(({ verdict }) => (verdict.check ? [`\`${verdict.check}\` ${verdict.evidence}.`] : [])),
     ...(tests?.evidence ?? []),
     ...describeFlags(doubts),
+    ...(cited.unfound ? [unfoundInProject(cited.unfound)] : []),
+    ...lastPrinted(run.task, subject),
   ];
   const ruling = await judge(
     run,
@@ -122,6 +134,12 @@ async function examine(run: Run, subject: Subject, mayJudge: boolean): Promise<F
   return { verdicts, flags, failures: [ruling, ...again].flatMap(({ failure }) => failure ?? []) };
 }
 
+function lastPrinted(task: Task, { by }: Subject): string[] {
+  const step = by === undefined ? planSteps(task).at(-1) : task.steps.get(by);
+  const printed = step && printedWithFinish(task, step);
+  return printed ? [`The agent's last commands:\n${printed}`] : [];
+}
+
 /** Whether the model set out to change files, had that work rolled back, and has put nothing in its place. */
 function isGivenUp({ reverts }: Task, { diff, changeSets }: Subject): boolean {
   const rolledBack = reverts.filter(({ by }) => by === "rollback").flatMap(({ took }) => took);
@@ -131,15 +149,6 @@ function isGivenUp({ reverts }: Task, { diff, changeSets }: Subject): boolean {
 /** Differs once any file of the work has been written again. */
 const lastChanges = ({ project }: Run, { diff }: Subject): string =>
   diff.map(({ path }) => lastChangeOf(project.root, path)).join();
-
-/**
- * The final audit's evaluator will read this step's diff with all the rest. Where the model only split its own work
- * to fit the window, and no step builds on this one, reading it twice would cost much and show nothing more.
- */
-function isLeftToAudit({ plan, planIsPersons }: Task, { own }: Subject): boolean {
-  if (!own || own.parent !== undefined || planIsPersons) return false;
-  return plan.criteria.some(({ check }) => !check) && !plan.steps.some(({ needs }) => needs.includes(own.spec.id));
-}
 
 async function runChecks(run: Run, subject: Subject): Promise<{ checked: CheckedCriterion[]; tests?: TestFindings }> {
   const { changeSets } = run.task;
@@ -162,12 +171,31 @@ async function runChecks(run: Run, subject: Subject): Promise<{ checked: Checked
   return { checked: isOutdated ? await checkCriteria(run, subject) : checked, tests };
 }
 
+function withCitations(found: Findings, { failure, places, unfound }: CheckedCitations): Findings {
+  if (failure) {
+    const verdict: Verdict = { text: "Its citations hold", status: "unmet", evidence: "some are false" };
+    return { ...found, verdicts: [...found.verdicts, verdict], failures: [...found.failures, failure] };
+  }
+  const notes = [places > 0 && `${count(places, "citation")} checked`, unfound && `named but not found: ${unfound}`];
+  const verdicts = found.verdicts.map((verdict, index) =>
+    index === 0 ? { ...verdict, evidence: [verdict.evidence, ...notes].filter(Boolean).join("; ") } : verdict,
+  );
+  return { ...found, verdicts };
+}
+
 /** The event to record and, if the work is not done, all its failures as one. */
 async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<Evaluation> {
-  const { verdicts, flags, failures } = await examine(run, subject, mayJudge);
-  const event = { type: "evaluated", step: subject.by, audit: !subject.own, verdicts, flags } as const;
+  const cited = await checkCitations(run, subject);
+  // Work with a false citation goes back whatever the evaluator would say.
+  const { verdicts, flags, failures } = withCitations(
+    await examine(run, subject, cited, mayJudge && !cited.failure),
+    cited,
+  );
+  const citations = cited.citations.length > 0 ? cited.citations : undefined;
+  const event = { type: "evaluated", step: subject.by, audit: !subject.own, verdicts, flags, citations } as const;
   if (failures.length === 0) return { event };
-  const findings = `Not done. ${failures.map(({ findings }) => findings).join("\n")}`;
+  const notDone = (reasons: string[]) => `Not done. ${reasons.join("\n")}`;
+  const findings = notDone(failures.map(({ findings }) => findings));
   const signature = String(Bun.hash(failures.map(({ signature }) => signature).join()));
   const [shared, other] = new Set(failures.map(({ kind }) => kind));
   const counts = failures.flatMap(({ fixed }) => fixed ?? []);
@@ -175,6 +203,7 @@ async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<
     kind: shared && !other ? shared : "unmet",
     findings,
     ...(failures[0]?.headline && { headline: `Not done. ${failures[0].headline}` }),
+    ...(failures.some(({ brief }) => brief) && { brief: notDone(failures.map((one) => one.brief ?? one.findings)) }),
     signature,
     ...(counts.length > 0 && { fixed: Math.min(...counts) }),
     ...(failures.every(({ keepsWork }) => keepsWork) && { keepsWork: true }),

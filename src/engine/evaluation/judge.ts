@@ -8,7 +8,7 @@ import type { Failure, Verdict } from "../../task/events.ts";
 import { type Criterion, criterionOfCheck } from "../../task/plan.ts";
 import { windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
-import { faultOf } from "../step/fault.ts";
+import { faultOf, isPlainQuestion } from "../step/fault.ts";
 import { checkCriteria } from "./proof.ts";
 import { changesNoFile, diffOf, type Subject } from "./subject.ts";
 
@@ -16,7 +16,7 @@ const TRIES = 2;
 const LEAST_PART_BYTES = 400;
 /** More tokens than two unrelated prompts share by their template. */
 const LEAST_CACHED = 200;
-const NO_VERDICT: Ruling = { met: false, reason: "it gave no verdict", unmet: [], excusesTests: false };
+const NO_VERDICT: Ruling = { met: false, reason: "it gave no verdict", unmet: [] };
 const UNJUDGED: Failure = {
   kind: "unjudged",
   findings:
@@ -49,6 +49,11 @@ export async function judge(
   };
   let ruling: Ruling | undefined;
   while (!ruling) ruling = await judgeInParts(run, subject, work);
+  // To accept an answer does not excuse the failing tests, since a careless evaluator accepts any claim of success.
+  if (ruling.met && ruling.mustPass === undefined && stillFailing.length > 0 && changesNoFile(diff)) {
+    const again = () => judgeInParts(run, subject, { ...work, isReminder: true });
+    ruling.mustPass = isPlainQuestion(run.task) ? false : (await again())?.mustPass;
+  }
   const { met, reason } = ruling;
   const blamed = open.filter((_, index) => ruling.unmet.includes(index + 1));
   const verdicts = open.map((verdict): Verdict => {
@@ -66,7 +71,7 @@ export async function judge(
     signature: reason,
   };
   const failure = ruling === NO_VERDICT ? UNJUDGED : met ? undefined : rejection;
-  return { verdicts, failure, excusesTests: ruling.excusesTests };
+  return { verdicts, failure, excusesTests: ruling.mustPass === false };
 }
 
 /**

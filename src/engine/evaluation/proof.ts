@@ -51,13 +51,25 @@ export function testsFixed(run: Run, before: CommandResult | undefined, now: Com
   return failing > 0 ? failed - failing : 0;
 }
 
-export const failureOf = (run: Run, result: CommandResult, headline: string, before?: CommandResult): Failure => ({
-  fixed: testsFixed(run, before, result),
-  kind: "unmet",
-  headline,
-  findings: `${headline}:\n${describeResult(result)}`,
-  signature: signatureOf(result),
-});
+export function failureOf(
+  run: Run,
+  by: string | undefined,
+  result: CommandResult,
+  headline: string,
+  before?: CommandResult,
+): Failure {
+  const signature = signatureOf(result);
+  const briefing = run.task.steps.get(by ?? "")?.attempts.at(-1)?.briefing ?? "";
+  const isInPrompt = before?.digest && signatureOf(before) === signature && briefing.includes(before.digest);
+  return {
+    fixed: testsFixed(run, before, result),
+    kind: "unmet",
+    headline,
+    findings: `${headline}:\n${describeResult(result)}`,
+    ...(isInPrompt && { brief: `${headline}, with the same output as before the work.` }),
+    signature,
+  };
+}
 
 export async function checkCriteria(run: Run, subject: Subject): Promise<CheckedCriterion[]> {
   const checked: CheckedCriterion[] = [];
@@ -81,7 +93,7 @@ async function checkCriterion(run: Run, subject: Subject, criterion: Criterion):
     ? await whatPassingShows(run, subject, now)
     : (["unmet", `fails: ${endingOf(now)}`] as const);
   const before = own ? own.baseline : run.task.baselines.get(check);
-  const failure = passed(now) ? undefined : failureOf(run, now, `\`${check}\` fails`, before);
+  const failure = passed(now) ? undefined : failureOf(run, by, now, `\`${check}\` fails`, before);
   if (failure && before && [before, now].every(({ exit }) => NOT_STARTED.includes(exit ?? 0)))
     failure.kind = "unrunnable";
   return { status, verdict: { ...criterion, evidence, output: now.output }, failure };

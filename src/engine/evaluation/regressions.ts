@@ -15,7 +15,7 @@ import { hasWork } from "../../task/changes.ts";
 import { describeResult, endingOf, hasFailed, passed, signatureOf } from "../../task/commands.ts";
 import { someOf } from "../../task/describe.ts";
 import type { CommandResult, Failure, Flag } from "../../task/events.ts";
-import { lastFailure, type StepState } from "../../task/state.ts";
+import type { StepState } from "../../task/state.ts";
 import { earlyTests } from "../baselines/baseline.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "../step/fault.ts";
@@ -101,13 +101,12 @@ async function findOpenFault(run: Run, subject: Subject, found: TestFindings, { 
   if (names.length === 0) return;
   const isUnchanged = changesNoFile(diff);
   const headline = `${isUnchanged ? "No file was changed, and " : ""}\`${now.command}\` still fails (${someOf(names, 5)})`;
-  const failure = failureOf(run, now, headline, before);
+  const failure = failureOf(run, by, now, headline, before);
 
   const step = task.steps.get(by ?? "");
   const mustChange = step !== undefined && (await faultOf(run, step)) !== undefined;
-  // A model that finishes twice with no change may be answering a question, and a person may have said to leave a test.
-  const isInsistent = isUnchanged && (!mustChange || lastFailure(step) !== undefined);
-  const isSettled = isCertain && !isInsistent && task.userMessages.length === 0;
+  // A model that finishes with no change may be answering a question, and a person may have said to leave a test.
+  const isSettled = isCertain && !isUnchanged && task.userMessages.length === 0;
   if (isSettled || ((mustChange || !isUnchanged) && (await isJudgeWeak(run, subject)))) found.failures.push(failure);
   else found.suspected ??= { names, failure };
 }
@@ -138,7 +137,7 @@ async function compare(run: Run, subject: Subject, found: TestFindings, runs: Ru
   if (broken) {
     const names = [...new Set(broken.map(({ name }) => name))];
     const which = names.length > 0 ? `has new failures (${someOf(names, 5)})` : `fails now (${endingOf(now)})`;
-    found.failures.push(failureOf(run, now, `\`${command}\` ${which}`));
+    found.failures.push(failureOf(run, subject.by, now, `\`${command}\` ${which}`));
     return;
   }
   if (isGreen(run, now))

@@ -2,7 +2,7 @@
 
 import { hasFailed } from "../../task/commands.ts";
 import type { CommandResult } from "../../task/events.ts";
-import type { StepState } from "../../task/state.ts";
+import type { StepState, Task } from "../../task/state.ts";
 import type { Run } from "../run.ts";
 
 export interface FailingCheck {
@@ -12,8 +12,14 @@ export interface FailingCheck {
   tests?: string[];
 }
 
-/** A check that failed before the work and must pass after it, or else failing tests that the request points to. */
-export async function faultOf(run: Run, step: StepState): Promise<FailingCheck | undefined> {
+/** With less talk than this around its code, a reply is an edit and no explanation. */
+const TERSE_CHARS = 400;
+
+/**
+ * A check that failed before the work and must pass after it, or else failing tests that the request points to.
+ * `reply` is the text that the model has just written, if that is to be read as an edit or as an answer.
+ */
+export async function faultOf(run: Run, step: StepState, reply?: string): Promise<FailingCheck | undefined> {
   const { task } = run;
   if (task.readOnly || step.kind === "planning") return undefined;
   const baselinesOf = (commands: (string | undefined)[]) =>
@@ -28,7 +34,10 @@ export async function faultOf(run: Run, step: StepState): Promise<FailingCheck |
   if (isAsked(task.request) && !hasEdited) return undefined;
   // A request that only names code which has failing tests may be for an explanation, until the evaluator says otherwise.
   const wasSentBack = step.attempts.some(({ failures }) => failures.some(({ fixed }) => fixed !== undefined));
-  const commands = (task.tests ?? []).filter((command) => hasEdited || wasSentBack || task.request.includes(command));
+  // So may one that quotes its tests. It is an order once the model seems to have tried an edit and missed the form.
+  const isTerse = reply !== undefined && withoutCode(reply).length < TERSE_CHARS;
+  const quoted = isTerse || (await hasTrouble(run, step)) ? task.request : "";
+  const commands = (task.tests ?? []).filter((command) => hasEdited || wasSentBack || quoted.includes(command));
   for (const check of baselinesOf(commands)) {
     const { names } = await run.checks.faultTestsOf(check);
     if (names.length > 0) return { check, tests: names };
@@ -36,5 +45,20 @@ export async function faultOf(run: Run, step: StepState): Promise<FailingCheck |
   return undefined;
 }
 
+/** Whether the model slips with tools, or has already been told in this step that its text changes no file. */
+async function hasTrouble(run: Run, step: StepState): Promise<boolean> {
+  const turns = step.attempts.flatMap(({ turns }) => turns);
+  return (
+    turns.some(({ slips, objection }) => slips || objection) ||
+    (await run.inference.modelOf(step)).slips.toolUse === "slipping"
+  );
+}
+
+/** Whether a task is a question by its form: it may change nothing, or it asks and no edit was tried. */
+export const isPlainQuestion = ({ readOnly, request, changeSets }: Task): boolean =>
+  readOnly || (isAsked(request) && !changeSets.some(({ by }) => by === "edit"));
+
 /** Whether a text holds a question mark, in any script. */
-const isAsked = (text: string): boolean => /[?？؟](\s|$)/.test(text.replace(/```.*?```|`[^`]*`/gs, ""));
+const isAsked = (text: string): boolean => /[?？؟](\s|$)/.test(withoutCode(text));
+
+const withoutCode = (text: string): string => text.replace(/```.*?```|`[^`]*`/gs, "");

@@ -48,7 +48,7 @@ export async function understand(run: Run, step: StepState, attempt: Attempt, gi
   if (run.task.readOnly || step.kind === "planning" || calls.some(({ name }) => name !== "finish")) return asGiven;
 
   const written = await writtenCalls(run, given.text, candidates);
-  const needsEdit = !hasEditedLately(attempt) && (await faultOf(run, step)) !== undefined;
+  const needsEdit = !hasEditedLately(attempt) && (await faultOf(run, step, given.text)) !== undefined;
   if (needsEdit && written.calls.length > 0) {
     const note = written.isIncomplete ? PARTLY_RAN : undefined;
     return { reply: { ...reply, calls: [...written.calls.map(asCall), ...calls] }, slips: slips + 1, note };

@@ -1,0 +1,122 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, extname, join, resolve } from "node:path";
+import { Pace } from "../../base/pace.ts";
+import { foldersAbove } from "../../files/paths.ts";
+import { splitLines } from "../../files/text.ts";
+import { readText } from "../../memory/files.ts";
+import { outline } from "../../syntax/outline.ts";
+import { isDocument, type Mention } from "./mentions.ts";
+import { faultOfPlace, type Version } from "./place.ts";
+
+/** What texts are held against. */
+export interface Sources {
+  root: string;
+  /** The files that are neither ignored nor secret. */
+  paths: string[];
+  /** By path, the old text of each file that the work changed. A text may speak of either version. */
+  before: Map<string, string>;
+  /** The person's words. To repeat a place that they name is to claim nothing. */
+  asked: string;
+  /** What commands printed and calls named, which shows the files of dependencies. */
+  seen: string;
+}
+
+const MAX_READ_BYTES = 20 * 2 ** 20;
+
+/** The project's files, as a text may spell them. */
+export class Files {
+  readonly spaced: string[];
+  readonly #byName: Map<string, string[]>;
+  readonly #extensions: Set<string>;
+  readonly #folders: Set<string>;
+  readonly #versions = new Map<string, Promise<Version[]>>();
+
+  constructor(private readonly sources: Sources) {
+    const paths = [...new Set([...sources.paths, ...sources.before.keys()])];
+    this.spaced = paths.filter((path) => path.includes(" "));
+    // Outside backticks, only the last word of a name is read as a path.
+    this.#byName = Map.groupBy(paths, lastWord);
+    this.#extensions = new Set(paths.map((path) => extname(path)).filter((extension) => /^\.[a-z]/i.test(extension)));
+    this.#folders = new Set(paths.flatMap((path) => dirname(path).split("/")));
+  }
+
+  isFileName = (name: string): boolean => this.#extensions.has(extname(name));
+
+  hasFolder = (name: string): boolean => this.#folders.has(name);
+
+  #fromRoot(written: string): string {
+    const path = written.replaceAll("\\", "/").replace(`${this.sources.root}/`, "");
+    return path.replace(/^.*\.\.\.\/|^@?(\.\/)*/, "");
+  }
+
+  /** Chinese and Japanese put no space between a word and a path. */
+  plain = (written: string): string => this.#fromRoot(written).replace(/^[^/]*\P{ASCII}(?=\w)/u, "");
+
+  /** The file of that path, from the text's folder or from the root, or else all whose path ends so. */
+  matching(written: string, folder: string): string[] {
+    for (const path of [this.#fromRoot(written), this.plain(written)]) {
+      const namesakes = this.#byName.get(lastWord(path)) ?? [];
+      const exact = [join(folder, path), path.replace(/^\//, "")].find((one) => namesakes.includes(one));
+      // A name with no folder may stand for any file of that name.
+      if (exact?.includes("/")) return [exact];
+      const ends = namesakes.filter((one) => one.endsWith(`/${path}`) || one.endsWith(` ${path}`));
+      if (exact || ends.length > 0) return exact ? [exact, ...ends] : ends;
+    }
+    return [];
+  }
+
+  /** Whether a path that matches no file could be one of the project's, and is not an ignored one or a dependency's. */
+  isMissing(written: string, folder: string): boolean {
+    const { root, seen } = this.sources;
+    const path = this.plain(written);
+    if (!this.isFileName(path) || join(folder, path).startsWith("../") || path.startsWith("/")) return false;
+    // A folder such as `example.com` begins an address or a Go package.
+    if (/^[^./]+\.[^/]+\//.test(path) || seen.includes(`/${path}`)) return false;
+    const isIgnored = (above: string) => existsSync(resolve(root, above)) && !this.hasFolder(basename(above));
+    return ![path, join(folder, path)].some(
+      (one) => existsSync(resolve(root, one)) || foldersAbove(one).some(isIgnored),
+    );
+  }
+
+  hintFor(path: string): string {
+    const namesakes = this.#byName.get(lastWord(path))?.slice(0, 3);
+    return namesakes ? ` Did you mean ${namesakes.join(" or ")}?` : "";
+  }
+
+  /** Why a mention is not true of this file in any of its versions. */
+  async faultIn(path: string, mention: Mention): Promise<string | undefined> {
+    if (mention.ranges.length === 0 && !mention.name?.isBound) return undefined;
+    const versions = await this.#versions.getOrInsertComputed(path, () => this.#read(path));
+    const faults = versions.map((version) => faultOfPlace(version, mention));
+    return faults.every(Boolean) ? faults[0] : undefined;
+  }
+
+  #read(path: string): Promise<Version[]> {
+    const texts = [readText(this.sources.root, path, MAX_READ_BYTES), this.sources.before.get(path)];
+    const versionOf = async (text: string) => ({
+      path,
+      lines: splitLines(text),
+      definitions: await outline(path, text),
+    });
+    return Promise.all(texts.filter((text) => text !== undefined).map(versionOf));
+  }
+
+  /** Those of the words that no file holds, and no command printed. */
+  async wordsNotIn(words: string[]): Promise<Set<string>> {
+    const { root, paths, before, seen } = this.sources;
+    const left = new Set(words);
+    const strike = (text = "") => {
+      for (const word of left) if (text.includes(word)) left.delete(word);
+    };
+    for (const text of [seen, paths.join("\n"), ...before.values()]) strike(text);
+    const pace = new Pace();
+    for (const path of paths) {
+      if (left.size === 0) break;
+      if (pace.due) await pace.rest();
+      if (!isDocument(path)) strike(readText(root, path));
+    }
+    return left;
+  }
+}
+
+const lastWord = (path: string) => path.split(/[/ ]/).at(-1) ?? path;

@@ -1,0 +1,46 @@
+/** Whether a file has the lines that are cited, and the name at those lines. */
+import { basename } from "node:path";
+import { wordsIn } from "../../files/text.ts";
+import { type Definition, isType } from "../../syntax/outline.ts";
+import { isDocument, type Mention } from "./mentions.ts";
+
+/** A name counts as being at a line that is at most this far away, as one is below its decorator. */
+const LINES_OFF = 2;
+
+export const spanOf = ({ start, end }: Mention["ranges"][number]) =>
+  end && end > start ? `${start}-${end}` : `${start}`;
+
+/** `total` for `Cart.total`. */
+export const ownName = (name: string) => name.split(/\.|::|#/).at(-1) ?? name;
+
+export interface Version {
+  path: string;
+  lines: string[];
+  definitions: Definition[];
+}
+
+export function faultOfPlace({ path, lines, definitions }: Version, { ranges, name }: Mention): string | undefined {
+  // Editors show one more line after the last line break.
+  if (ranges.some(({ start, end = start }) => start < 1 || start > Math.max(1, lines.length) || end > lines.length + 1))
+    return `${path} has ${lines.length} lines.`;
+  const word = name && ownName(name.text);
+  if (!word || name.text.endsWith(basename(path)) || wordsIn(path).has(word) || isDocument(path)) return undefined;
+  const holding = lines.flatMap((line, index) => (line.includes(word) && wordsIn(line).has(word) ? [index + 1] : []));
+  const own = definitions.filter((definition) => definition.name === word);
+  if (holding.length === 0) return name.isBound ? `\`${word}\` is not in that file.` : undefined;
+  // With words between, the name may be what the sentence is about, and not what the lines hold.
+  if (ranges.length === 0 || (!name.isBound && own.length === 0)) return undefined;
+
+  const isThere = ranges.some(({ start, end = start }) => {
+    const around = definitions.findLast((one) => !isType(one) && one.start <= start && start <= one.end);
+    const [first, last] = [
+      Math.min(start - LINES_OFF, around?.start ?? start),
+      Math.max(end + LINES_OFF, around?.end ?? end),
+    ];
+    return (
+      holding.some((line) => first <= line && line <= last) || own.some((one) => one.start <= end && start <= one.end)
+    );
+  });
+  const places = own.length > 0 ? own.map(spanOf) : holding;
+  return isThere ? undefined : `\`${word}\` is not there, but at ${places.slice(0, 3).join(", ")}.`;
+}

@@ -1,0 +1,113 @@
+/** What an answer or a report cites is checked by the program, however agreeable the evaluator is. */
+import { expect, test } from "bun:test";
+import { call, calls, serveScript } from "../support/model-server.ts";
+import { makeProject } from "../support/project.ts";
+import { create, finish, lastOf, met, patch, promptOf, shell } from "../support/replies.ts";
+
+const FILES = {
+  "src/cart.py": `import requests\n\n\ndef total(price, tax):\n    return price + tax\n${"\n".repeat(6)}def label(name):\n    return name.title()\n`,
+  "src/__init__.py": "\uFEFFA = 1\r\nB = 2\r\n",
+  "src/my notes.txt": "one\n",
+  "app/[id]/page.tsx": "export default 1;\n",
+  "README.md": "See [the guide](gone.md).\n",
+  ".gitignore": "venv/\n",
+  "venv/lib/six.py": "",
+};
+
+test("each false citation goes back to the model with what is true, before the evaluator is asked", async () => {
+  const cases = [
+    ["src/ghost.py:3", "src/ghost.py:3: no such file."],
+    ["`ghost.py:3`", "ghost.py:3: no such file."],
+    ["见src/none.py:2。", "src/none.py:2: no such file."],
+    ["**lib/cart.py:4**", "lib/cart.py:4: no such file. Did you mean src/cart.py?"],
+    ["cart.py:4-90", "cart.py:4-90: src/cart.py has 13 lines."],
+    ["`src/cart.py` lines 50 to 60", "src/cart.py:50-60: src/cart.py has 13 lines."],
+    ["src/__init__.py:3", "src/__init__.py:3: src/__init__.py has 2 lines."],
+    ["`discount` (src/cart.py:5)", "src/cart.py:5: `discount` is not in that file."],
+    ["`label()` is defined in `src/cart.py:4`", "src/cart.py:4: `label` is not there, but at 12-13."],
+    ["`src/cart.py::refund`", "src/cart.py: `refund` is not in that file."],
+    ["[it](src/cart.py#L70)", "src/cart.py:70: src/cart.py has 13 lines."],
+    ["[the guide](docs/guide.md)", "docs/guide.md: no such file."],
+  ];
+  using shop = makeProject(FILES);
+  using model = serveScript([
+    finish(cases.map(([text]) => `- ${text}`).join("\n")),
+    finish("`total` (src/cart.py:4)"),
+    met(),
+  ]);
+  const { exit, result } = await shop.run(model, "Where is the sum made?");
+  for (const [, fault] of cases) expect(lastOf(model.requests[1])).toContain(`${fault}\n`);
+  expect([exit, result.criteria]).toMatchObject([0, [{ evidence: expect.stringContaining("1 citation checked") }]]);
+});
+
+test("what is true, or is no citation of the project, costs no turn", async () => {
+  const answer = [
+    "`total` (src/cart.py:4-5), `label` in cart.py:12, `title` (./src/cart.py:12) and [`total`](src/cart.py#L5).",
+    "src/__init__.py:2, `app/[id]/page.tsx:1`, `src/my notes.txt:1`, my notes.txt:1, 见src/cart.py:4。",
+    "Add `src/cache.py`, and/or put `with_retry` in src/cart.py:5 or `memo` (src/cart.py). There is no `apply_coupon` in `src/cart.py`.",
+    "It calls requests/sessions.py:500, venv/lib/six.py:9, /usr/lib/python3/os.py:3, adapters.py:7 and github.com/a/b/c.py:3.",
+    "See https://example.com/src/x.py:3, [this](https://example.com/y.py#L3), localhost:8080, example.com:443 and 12:30.",
+    "Run `pytest tests/test_new.py:3` on src/*_new.py:1. You named src/old.py:8, which is gone.",
+    "```\nsrc/ghost.py:3\n```",
+    "    src/ghost.py:4",
+  ].join("\n\n");
+  using shop = makeProject(FILES);
+  using model = serveScript([shell("echo /opt/site-packages/urllib3/adapters.py"), finish(answer), met()]);
+  const { stdout, exit } = await shop.loa(["run", "--yes", "What is at src/old.py:8?"], { model });
+  expect([exit, model.requests.map((body) => Boolean(body.tools))]).toEqual([0, [true, true, false]]);
+  // A bare path or name is for the evaluator and the person to weigh.
+  const unfound = "src/cache.py, with_retry, apply_coupon";
+  expect(promptOf(model.requests[2])).toContain(`Not found in the project: ${unfound}.`);
+  expect(stdout).toContain(`named but not found: ${unfound}`);
+});
+
+test("a task is not done while a false citation stands, though its check passes, and the report is kept", async () => {
+  using shop = makeProject(FILES);
+  using model = serveScript([calls(create("docs/a.md", "See [it](../src/cart.py#L99).\n"), finish()), finish()]);
+  const { exit, result } = await shop.run(model, "Write it up", "--check", "test -f docs/a.md");
+  expect([exit, result.changed, result.criteria.map(({ status }) => status)]).toEqual([
+    1,
+    ["docs/a.md"],
+    ["proved", "unmet"],
+  ]);
+  expect(result.reason).toContain("In docs/a.md, ../src/cart.py:99");
+});
+
+test("a report is mended without being typed again", async () => {
+  using shop = makeProject(FILES);
+  using model = serveScript([
+    calls(create("artifact:r.md", "# Cart\n`total` (src/cart.py:40)\n"), finish()),
+    calls(patch("artifact:r.md", "py:40", "py:4"), finish()),
+    met(),
+  ]);
+  const { exit } = await shop.run(model, "Report on the cart", "--read-only");
+  expect([exit, shop.read(".loa/artifacts/1/r.md")]).toEqual([0, "# Cart\n`total` (src/cart.py:4)\n"]);
+});
+
+test("a document's old citations are not the model's, and it may speak of code that the work removed", async () => {
+  using shop = makeProject(FILES);
+  const note = patch("README.md", "See", "`label` (src/cart.py:12) is gone. See");
+  using model = serveScript([calls(shell("rm src/cart.py"), note, finish("As src/x.py:1 did.")), met()]);
+  expect((await shop.run(model, "Drop the cart")).exit).toBe(0);
+});
+
+test("the step that writes a report gets the findings before it, and only the audit is judged", async () => {
+  const steps = ["Study the sum", "Study the label", "Write it up"].map((goal) => ({ goal }));
+  using shop = makeProject(FILES);
+  using model = serveScript([
+    call("update_plan", { steps }),
+    finish("It adds (src/cart.py:50)."),
+    finish("It adds (src/cart.py:5)."),
+    finish(
+      `It capitalises (src/cart.py:13). ${Array.from({ length: 3000 }, (_, at) => `Fact ${at}.`).join(" ")}THE END`,
+    ),
+    calls(create("artifact:r.md", "It adds (src/cart.py:5)."), finish()),
+    met(),
+  ]);
+  expect((await shop.run(model, "Report on the cart")).exit).toBe(0);
+  const [second, third] = [3, 4].map((at) => promptOf(model.requests[at]));
+  expect(third).toMatch(
+    /# Result of 1\nIt adds \(src\/cart.py:5\).\n\n# Result of 2\nIt capitalises.{5000,}\n\[…\]\n.*THE END/,
+  );
+  expect(third).toStartWith(second.slice(0, second.indexOf("Steps done")));
+});
