@@ -1,0 +1,48 @@
+import { expect, test } from "bun:test";
+import { CHROMIUM, inspect, launch, newProfile } from "../support/browser.ts";
+import { calls, serveScript } from "../support/model-server.ts";
+import { servePage } from "../support/page-server.ts";
+import { makeProject } from "../support/project.ts";
+import { create, finish, met } from "../support/replies.ts";
+
+const CART = `${"# A note.\n".repeat(20)}def total(price, tax):\n    return price + tax  # <b>\n${"\n".repeat(300)}`;
+const REPORT = `# The cart
+
+## Sums
+\`total\` (src/cart.py:21-22) adds the tax to the price,
+and src/__init__.py:1 exports it. A cache could go in \`src/cache.py\`.
+
+| Part | Where |
+| --- | --- |
+| The sum | [its body](src/cart.py#L22) |
+| The file | \`src/cart.py\` |
+`;
+
+test.skipIf(!CHROMIUM).each(["artifact:cart.md", "CART.md"])(
+  "%s is rendered, and a citation opens the code as it was",
+  async (path) => {
+    using shop = makeProject({ "src/cart.py": CART, "src/__init__.py": "from .cart import total\n", "other.py": "" });
+    using model = serveScript([calls(create(path, REPORT), finish("It adds, at `src/cart.py:22`.")), met()]);
+    expect((await shop.run(model, "Report on the cart")).exit).toBe(0);
+    shop.write("src/cart.py", "gone\n");
+    await using server = await servePage(shop, { model });
+    await using browser = await launch();
+    await using profile = await newProfile(browser);
+    const page = await profile.open(server.url);
+    expect(await page.locator(".markdown a").allTextContents()).toEqual([
+      "src/cart.py:22",
+      "src/cart.py:21-22",
+      "src/__init__.py:1",
+      "its body",
+      "src/cart.py",
+    ]);
+    expect(await inspect(page, `report-${path[0]}`)).toEqual([]);
+
+    await page.getByRole("link", { name: "src/cart.py:21-22" }).click();
+    await page.getByText("it has changed since").waitFor();
+    expect(await page.locator(".cited code").allTextContents()).toEqual(CART.split("\n").slice(20, 22));
+    expect([await inspect(page, "cited"), profile.faults]).toEqual([[], []]);
+    expect(await server.text("cited?task=1&key=other.py")).toContain("has no such citation");
+    expect(await server.html("export?task=1")).not.toContain("cited?");
+  },
+);
