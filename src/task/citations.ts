@@ -5,3 +5,5 @@ export interface Citation {
   path: string;
   hash: string;
 }
+
+export const isDocument = (path: string): boolean => /\.(md|markdown)$/i.test(path);

@@ -10,7 +10,11 @@ export function foldChecks(task: Task, event: TaskEntry): void {
   if (event.type !== "answered") return;
   const { question, answer } = task.asked.get(event.id) ?? {};
   if (question?.kind !== "command" || !question.isUnstarted || answer !== event.answer) return;
-  replaceCheck(task, question.command, (answer.by === "person" && answer.text?.trim()) || question.command);
+  replaceCheck(
+    task,
+    question.command,
+    (answer.by === "person" && !answer.allow && answer.text?.trim()) || question.command,
+  );
 }
 
 /** Even a check that stays the same loses its baseline, since the person may have installed what it lacked. */

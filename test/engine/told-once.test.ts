@@ -16,6 +16,13 @@ test("a baseline's failure is printed once: for two checks, after a try in vain,
   expect(lastOf(model.requests[1])).toContain("with the same output as before the work");
 });
 
+test("a failure that differs only in a number is printed again", async () => {
+  using shop = makeProject({ fault: "got 1.5\n" });
+  using model = serveScript([calls(shell("echo got 2.5 > fault"), finish()), calls(shell(": > fault"), finish())]);
+  await shop.run(model, "Mend it", "--check", "! grep . fault");
+  expect(lastOf(model.requests[1])).toContain("fails:\ngot 2.5");
+});
+
 test("a step that mends finished work sees only how the check fails now", async () => {
   using shop = makeProject({ fault: "THE FAULT\n" });
   using model = serveScript([

@@ -1,8 +1,9 @@
 import { raw } from "hono/html";
 import { type Child, createContext, useContext } from "hono/jsx";
 import { markdownParser, type Token } from "../../src/engine/citations/markdown.ts";
-import { isDocument, keyOf, type Mention, mentionsIn } from "../../src/engine/citations/mentions.ts";
+import { keyOf, type Mention, mentionsIn } from "../../src/engine/citations/mentions.ts";
 import type { FileDiff } from "../../src/files/diff.ts";
+import { isDocument } from "../../src/task/citations.ts";
 import { linkIn, type ShownTask } from "../task/shown.ts";
 
 /** The task whose checked citations become links. An export has none. */

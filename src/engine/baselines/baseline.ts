@@ -6,7 +6,7 @@ import type { TestRun } from "../../checks/test-runs/test-run.ts";
 import { type Budget, clip, shareOf } from "../../context/budget.ts";
 import { isGenerated } from "../../files/rebuildable.ts";
 import { hasWork, netChanges } from "../../task/changes.ts";
-import { describeResult, hasFailed, passed, signatureOf } from "../../task/commands.ts";
+import { describeResult, hasFailed, passed } from "../../task/commands.ts";
 import type { CommandResult, CommandStart } from "../../task/events.ts";
 import type { ChangeSet, StepState, Task } from "../../task/state.ts";
 import { permitCheck } from "../approvals.ts";
@@ -151,10 +151,15 @@ async function chooseTests(run: RunContext, mayAsk: boolean): Promise<void> {
   run.log.decide(({ tests }) => (tests ? [] : [{ type: "tests_chosen", commands }]));
 }
 
+const DURATION = /[\d.]+ ?m?s\b|duration_ms:? [\d.]+/g;
+
+/** Whether two runs ended alike and printed the same, but for how long they took. */
+export const isSameOutput = (a: CommandResult, b: CommandResult): boolean =>
+  a.exit === b.exit && a.digest.replace(DURATION, "") === b.digest.replace(DURATION, "");
+
 /** Two commands may run the same tests, and print their failures in another form. */
 const isSameFailure = (a: CommandResult, b: CommandResult): boolean =>
-  (Boolean(a.failing?.length) && Bun.deepEquals(a.failing, b.failing)) ||
-  (a.exit === b.exit && signatureOf({ ...a, command: b.command }) === signatureOf(b));
+  isSameOutput(a, b) || (Boolean(a.failing?.length) && Bun.deepEquals(a.failing, b.failing));
 
 /** What the baselines that matter to a step have said, less those that the model was `told` before. */
 export function baselineNews({ task }: RunContext, step: StepState, budget: Budget, told: Set<string>) {

@@ -37,11 +37,11 @@ export async function askAboutUnstarted(run: RunContext, step: StepState): Promi
     }
     const warning = `This check cannot start (${why}). ${CHOICES}`;
     const { allow, text, by } = await ask(run, id, { kind: "command", command, rules: [], warning, isUnstarted: true });
-    const typed = by === "person" ? text?.trim() : undefined;
-    if (!allow && !typed && by === "person")
-      throw new Halt("stopped", `The check \`${command}\` cannot start. Provide what it lacks, then resume.`);
+    if (allow || by !== "person") return true;
+    const typed = text?.trim();
+    if (!typed) throw new Halt("stopped", `The check \`${command}\` cannot start. Provide what it lacks, then resume.`);
     // What was typed may be a remark and no command, so it is approved as any other command is.
-    if (typed) await permitCheck(run, typed);
+    await permitCheck(run, typed);
     return true;
   }
   return false;

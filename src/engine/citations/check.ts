@@ -3,17 +3,17 @@ import { dirname } from "node:path";
 import { orNothing } from "../../base/user-error.ts";
 import { MISCITED } from "../../context/citations.ts";
 import type { FileDiff } from "../../files/diff.ts";
-import type { Citation } from "../../task/citations.ts";
+import { type Citation, isDocument } from "../../task/citations.ts";
 import { someOf } from "../../task/describe.ts";
 import type { Failure } from "../../task/events.ts";
 import { filesIn, type Subject } from "../evaluation/subject.ts";
 import type { Run } from "../run.ts";
 import type { Sources } from "./files.ts";
-import { isDocument } from "./mentions.ts";
-import { type Text, verify } from "./verify.ts";
+import type { Text } from "./verify.ts";
 
 const FAULTS_TOLD = 12;
 const UNFOUND_TOLD = 8;
+const MAY_CITE = /`|[.:/]\w/;
 
 export interface CheckedCitations {
   /** The files that the page can open. */
@@ -26,8 +26,10 @@ export interface CheckedCitations {
 }
 
 export async function checkCitations(run: Run, subject: Subject): Promise<CheckedCitations> {
-  const texts = textsOf(subject);
+  const texts = textsOf(subject).filter(({ markdown }) => MAY_CITE.test(markdown));
   if (texts.length === 0) return { citations: [], places: 0, unfound: "" };
+  // Most runs cite nothing, and start sooner without the Markdown parser.
+  const { verify } = await import("./verify.ts");
   const { held, faults, unfound } = await verify(await sourcesOf(run, subject.diff), texts);
   const told = faults
     .filter(({ mayCome }) => !(mayCome && subject.own))

@@ -5,7 +5,8 @@ import { foldersAbove } from "../../files/paths.ts";
 import { splitLines } from "../../files/text.ts";
 import { readText } from "../../memory/files.ts";
 import { outline } from "../../syntax/outline.ts";
-import { isDocument, type Mention } from "./mentions.ts";
+import { isDocument } from "../../task/citations.ts";
+import type { Mention } from "./mentions.ts";
 import { faultOfPlace, type Version } from "./place.ts";
 
 /** What texts are held against. */

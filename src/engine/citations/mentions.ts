@@ -27,8 +27,6 @@ const NAME_AFTER = new RegExp(String.raw`^\x60? ?[(（]${NAME}[)）]`, "u");
 const NAME_ALONE = new RegExp(`^${NAME}$`, "u");
 const NAME_REACH = 160;
 
-export const isDocument = (path: string): boolean => /\.(md|markdown)$/i.test(path);
-
 let parser: ReturnType<typeof markdownParser> | undefined;
 
 /** The text's paragraphs, headings and cells, each as its tokens. */

@@ -2,7 +2,8 @@
 import { basename } from "node:path";
 import { wordsIn } from "../../files/text.ts";
 import { type Definition, isType } from "../../syntax/outline.ts";
-import { isDocument, type Mention } from "./mentions.ts";
+import { isDocument } from "../../task/citations.ts";
+import type { Mention } from "./mentions.ts";
 
 /** A name counts as being at a line that is at most this far away, as one is below its decorator. */
 const LINES_OFF = 2;

@@ -24,7 +24,7 @@ import type { CommandResult, Failure, Verdict } from "../../task/events.ts";
 import type { Criterion } from "../../task/plan.ts";
 import type { ChangeSet } from "../../task/state.ts";
 import { permitCheck } from "../approvals.ts";
-import { checkAsWritten, QUICK_TESTS_MS } from "../baselines/baseline.ts";
+import { checkAsWritten, isSameOutput, QUICK_TESTS_MS } from "../baselines/baseline.ts";
 import { outputOf } from "../baselines/watch.ts";
 import type { Run } from "../run.ts";
 import type { Subject } from "./subject.ts";
@@ -58,16 +58,15 @@ export function failureOf(
   headline: string,
   before?: CommandResult,
 ): Failure {
-  const signature = signatureOf(result);
   const briefing = run.task.steps.get(by ?? "")?.attempts.at(-1)?.briefing ?? "";
-  const isInPrompt = before?.digest && signatureOf(before) === signature && briefing.includes(before.digest);
+  const isInPrompt = before?.digest && isSameOutput(before, result) && briefing.includes(before.digest);
   return {
     fixed: testsFixed(run, before, result),
     kind: "unmet",
     headline,
     findings: `${headline}:\n${describeResult(result)}`,
     ...(isInPrompt && { brief: `${headline}, with the same output as before the work.` }),
-    signature,
+    signature: signatureOf(result),
   };
 }
 
