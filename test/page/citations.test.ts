@@ -18,31 +18,32 @@ and src/__init__.py:1 exports it. A cache could go in \`src/cache.py\`.
 | The file | \`src/cart.py\` |
 `;
 
-test.skipIf(!CHROMIUM).each(["artifact:cart.md", "CART.md"])(
-  "%s is rendered, and a citation opens the code as it was",
-  async (path) => {
-    using shop = makeProject({ "src/cart.py": CART, "src/__init__.py": "from .cart import total\n", "other.py": "" });
-    using model = serveScript([calls(create(path, REPORT), finish("It adds, at `src/cart.py:22`.")), met()]);
-    expect((await shop.run(model, "Report on the cart")).exit).toBe(0);
-    shop.write("src/cart.py", "gone\n");
-    await using server = await servePage(shop, { model });
-    await using browser = await launch();
-    await using profile = await newProfile(browser);
-    const page = await profile.open(server.url);
-    expect(await page.locator(".markdown a").allTextContents()).toEqual([
-      "src/cart.py:22",
-      "src/cart.py:21-22",
-      "src/__init__.py:1",
-      "its body",
-      "src/cart.py",
-    ]);
-    expect(await inspect(page, `report-${path[0]}`)).toEqual([]);
+test.skipIf(!CHROMIUM)("a report is rendered, and a citation opens the code as it was", async () => {
+  using shop = makeProject({ "src/cart.py": CART, "src/__init__.py": "from .cart import total\n", "other.py": "" });
+  using model = serveScript([
+    calls(create("CART.md", REPORT), create("artifact:cart.md", REPORT), finish("It adds, at `src/cart.py:22`.")),
+    met(),
+  ]);
+  expect((await shop.run(model, "Report on the cart")).exit).toBe(0);
+  shop.write("src/cart.py", "gone\n");
+  await using server = await servePage(shop, { model });
+  await using browser = await launch();
+  await using profile = await newProfile(browser);
+  const page = await profile.open(server.url);
+  expect(await page.locator(".markdown a").allTextContents()).toEqual([
+    "src/cart.py:22",
+    "src/cart.py:21-22",
+    "src/__init__.py:1",
+    "its body",
+    "src/cart.py",
+  ]);
+  expect(await inspect(page, "report")).toEqual([]);
 
-    await page.getByRole("link", { name: "src/cart.py:21-22" }).click();
-    await page.getByText("it has changed since").waitFor();
-    expect(await page.locator(".cited code").allTextContents()).toEqual(CART.split("\n").slice(20, 22));
-    expect([await inspect(page, "cited"), profile.faults]).toEqual([[], []]);
-    expect(await server.text("cited?task=1&key=other.py")).toContain("has no such citation");
-    expect(await server.html("export?task=1")).not.toContain("cited?");
-  },
-);
+  await page.getByRole("link", { name: "src/cart.py:21-22" }).click();
+  await page.getByText("it has changed since").waitFor();
+  expect(await page.locator(".cited code").allTextContents()).toEqual(CART.split("\n").slice(20, 22));
+  expect([await inspect(page, "cited"), profile.faults]).toEqual([[], []]);
+  expect(await server.html("report?task=1&artifact=cart.md")).toContain(">src/cart.py:21-22</a>");
+  expect(await server.text("cited?task=1&key=other.py")).toContain("has no such citation");
+  expect(await server.html("export?task=1")).not.toContain("cited?");
+});

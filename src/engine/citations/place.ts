@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { wordsIn } from "../../files/text.ts";
 import { type Definition, isType } from "../../syntax/outline.ts";
 import { isDocument } from "../../task/citations.ts";
+import { count } from "../../task/describe.ts";
 import type { Mention } from "./mentions.ts";
 
 /** A name counts as being at a line that is at most this far away, as one is below its decorator. */
@@ -23,7 +24,7 @@ export interface Version {
 export function faultOfPlace({ path, lines, definitions }: Version, { ranges, name }: Mention): string | undefined {
   // Editors show one more line after the last line break.
   if (ranges.some(({ start, end = start }) => start < 1 || start > Math.max(1, lines.length) || end > lines.length + 1))
-    return `${path} has ${lines.length} lines.`;
+    return `${path} has ${count(lines.length, "line")}.`;
   const word = name && ownName(name.text);
   if (!word || name.text.endsWith(basename(path)) || wordsIn(path).has(word) || isDocument(path)) return undefined;
   const holding = lines.flatMap((line, index) => (line.includes(word) && wordsIn(line).has(word) ? [index + 1] : []));
