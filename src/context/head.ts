@@ -1,6 +1,6 @@
 /** The layers above the turns, from the most stable to the least. Within an attempt they change only at a compaction, or with the plan. */
 import { headline, someOf } from "../task/describe.ts";
-import type { Outcome, StepResult } from "../task/events.ts";
+import type { Outcome } from "../task/events.ts";
 import { allUsesOf } from "../task/older-records.ts";
 import { type Attempt, endedInRetry, isOpen, planSteps, type StepState, type Task } from "../task/state.ts";
 import { toolSpecsOf } from "../tools/tools.ts";
@@ -21,6 +21,7 @@ import {
   unseenImages,
   userSays,
 } from "./prompts.ts";
+import { givenResults } from "./step-results.ts";
 
 const ROOMY_WINDOW = 24_000;
 const OUTLINE_STEPS = 16;
@@ -97,13 +98,14 @@ function stepLayer(promptInput: PromptInput): Section[] {
   const failed = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
   // A fresh try has the first prompt again, which the server has cached, and is not led to the same mistake.
   const earlier = failed?.narrow || endedInRetry(failed) ? undefined : failed;
-  const findings = clip(earlier?.failures.at(-1)?.findings ?? "", shareOf(budget, "lesson"));
+  const failure = earlier?.failures.at(-1);
+  const findings = clip(failure?.brief ?? failure?.findings ?? "", shareOf(budget, "lesson"));
   const sections: Omit<Section, "layer">[] = [
     { title: "Plan", text: titled("Plan", planOutline(promptInput)) },
     { title: "Steps", text: step.kind === "work" ? ONE_STEP : "" },
+    ...givenResults(promptInput),
     ...(attempt.rules ?? []).map((rules) => ({ title: rules.path, text: folderRulesText(rules) })),
     { title: "Progress", text: progress(promptInput) },
-    ...givenResults(promptInput),
     { title: "This step", text: thisStep(promptInput) },
     { title: "Lesson", text: earlier ? lesson(findings, earlier.rolledBack) : "" },
     { title: "Briefing", text: attempt.briefing },
@@ -152,33 +154,6 @@ function progress(promptInput: PromptInput): string {
   return [...Map.groupBy(promptInput.task.planned ? ended : [], ({ status }) => status)]
     .map(([status, steps]) => `Steps ${status}: ${steps.map(({ spec }) => spec.id).join(", ")}`)
     .join("\n");
-}
-
-/** The results of the steps that this one needs, and of no others. */
-export function givenResults({ task, step, budget }: PromptInput): Omit<Section, "layer">[] {
-  const given = step.spec.needs.flatMap((id) => {
-    const result = task.steps.get(id)?.result;
-    return result ? [{ id, result }] : [];
-  });
-  return given.map(({ id, result }) => ({
-    title: `Result of ${id}`,
-    reason: "a dependency",
-    text: clip(titled(`Result of ${id}`, describeStepResult(result)), shareOf(budget, "stepResults") / given.length),
-  }));
-}
-
-function describeStepResult({ summary, facts, files, symbols, artifacts }: StepResult): string {
-  const list = (label: string, items: string[]) => (items.length > 0 ? [`${label}: ${someOf(items, 12)}`] : []);
-  return [
-    summary,
-    ...facts.map((fact) => `- ${fact}`),
-    ...list("Changed", files),
-    ...list("Symbols", symbols),
-    ...list(
-      "Artifacts",
-      artifacts.map((name) => `artifact:${name}`),
-    ),
-  ].join("\n");
 }
 
 export function thisStep({ task, step: { spec, kind }, budget }: PromptInput): string {

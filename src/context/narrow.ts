@@ -4,9 +4,10 @@ import { extname } from "node:path";
 import { languageOf } from "../syntax/languages.ts";
 import type { NarrowQuestion } from "../task/events.ts";
 import { type Block, messageBlocks, type Section, titled } from "./blocks.ts";
-import { givenResults, type PromptInput, taskLayer, thisStep } from "./head.ts";
+import { type PromptInput, taskLayer, thisStep } from "./head.ts";
 import { folderRulesText } from "./prompts.ts";
 import { objectFormat } from "./reply-format.ts";
+import { givenResults } from "./step-results.ts";
 
 export function narrowBlocks(promptInput: PromptInput, question: NarrowQuestion): Block[] {
   const { task, attempt } = promptInput;

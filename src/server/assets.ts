@@ -5,7 +5,10 @@ import composer from "../../views/client/composer.browser.js" with { type: "text
 import live from "../../views/client/live.browser.js" with { type: "text" };
 import navigation from "../../views/client/navigation.browser.js" with { type: "text" };
 import times from "../../views/client/times.browser.js" with { type: "text" };
-import stylesheet from "../../views/page.css" with { type: "text" };
+import reportStyles from "../../views/code/reports.css" with { type: "text" };
+import pageStyles from "../../views/page.css" with { type: "text" };
+
+const stylesheet = pageStyles + reportStyles;
 
 // Each part has a block of its own. They speak to one another through events on the document.
 const program = [htmx, ...[navigation, live, composer, attachments, times].map((part) => `{\n${part}}`)].join("\n");

@@ -3,6 +3,7 @@
 import type { Change, FolderChange } from "../files/types.ts";
 import type { JournalEntry } from "../journal/journal.ts";
 import type { Reply } from "../model/types.ts";
+import type { Citation } from "./citations.ts";
 import type { FAILURE_KINDS, Route } from "./failure-kinds.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
 
@@ -128,7 +129,8 @@ export interface Aftermath {
 }
 
 export type Question =
-  | { kind: "command"; command: string; rules: string[]; warning?: string; why?: string }
+  /** With `isUnstarted`, it is a check that the shell could not start, and an answer's text takes its place. */
+  | { kind: "command"; command: string; rules: string[]; warning?: string; why?: string; isUnstarted?: boolean }
   | { kind: "call"; tool: string; detail: string }
   | { kind: "plan"; plan: Plan }
   | { kind: "question"; text: string };
@@ -162,6 +164,8 @@ export interface Failure {
   findings: string;
   /** The sentence with which `findings` begins, if it goes on to quote a command's output. */
   headline?: string;
+  /** What the model is told in place of `findings`, if its prompt holds that output already. */
+  brief?: string;
   /** Equal for failures that are the same but for timings and the like. */
   signature: string;
   /** Set if a check fails: how many of the tests that failed before the work pass now. It is 0 if any other fails. */
@@ -194,6 +198,8 @@ export interface StepResult {
   files: string[];
   symbols: string[];
   artifacts: string[];
+  /** The commands that were sent with `finish`, and their output. */
+  printed?: string;
 }
 
 export interface TaskStarted {
@@ -304,7 +310,7 @@ export type TaskEvent =
     }
   | { type: "redoing"; revert: number; changes: Change[]; folders?: FolderChange[] }
   | { type: "applied"; skipped: string[] }
-  | { type: "evaluated"; step?: string; audit: boolean; verdicts: Verdict[]; flags: Flag[] }
+  | { type: "evaluated"; step?: string; audit: boolean; verdicts: Verdict[]; flags: Flag[]; citations?: Citation[] }
   | { type: "step_failed"; step: string; failure: Failure; route: Route }
   | { type: "attempt_dropped"; step: string }
   | { type: "step_ended"; step: string; status: "done" | "failed"; result: StepResult };

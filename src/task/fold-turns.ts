@@ -70,7 +70,8 @@ export function foldTurns(task: Task, event: TaskEntry): void {
       });
       attempt.seenResults.clear();
       if (turn) turn.reviewed = true;
-      if (event.route === "repair" || event.route === "clarify") turn?.notes.push(event.failure.findings);
+      if (event.route === "repair" || event.route === "clarify")
+        turn?.notes.push(event.failure.brief ?? event.failure.findings);
       break;
     case "compacted":
       attempt.messagesSent = attempt.turns[event.keepFrom - 1]?.messagesSent ?? attempt.messagesSent;

@@ -1,5 +1,6 @@
 import type { TaskEntry } from "./events.ts";
 import { foldChanges } from "./fold-changes.ts";
+import { foldChecks } from "./fold-checks.ts";
 import { foldPlan } from "./fold-plan.ts";
 import { foldTurns } from "./fold-turns.ts";
 import { foldMemos } from "./memos.ts";
@@ -13,6 +14,7 @@ export function fold(task: Task, event: TaskEntry): Task {
   foldTurns(task, event);
   foldPlan(task, event);
   foldChanges(task, event);
+  foldChecks(task, event);
   foldMemos(task, event);
   return task;
 }

@@ -2,6 +2,7 @@
 
 import type { Change, FolderChange } from "../files/types.ts";
 import type { Call, Reply, Usage } from "../model/types.ts";
+import type { Citation } from "./citations.ts";
 import type * as Event from "./events.ts";
 import type { Aftermath } from "./events.ts";
 import type { Route } from "./failure-kinds.ts";
@@ -195,6 +196,8 @@ export class Task {
   retold?: Pick<Event.Outcome, "summary" | "words">;
   asked = new Map<string, Asked>();
   artifacts = new Map<string, { step?: string; bytes: number }>();
+  /** The files that its answers and reports cite, by their keys. */
+  citations = new Map<string, Citation>();
   /** The project's tests, once they are chosen and approved. */
   tests?: string[];
   /** The latest result of each of those. */

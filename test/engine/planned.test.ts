@@ -278,13 +278,13 @@ test.each([
   expect([exit, stderr, shop.has(".loa")]).toEqual([2, expect.stringMatching(message), false]);
 });
 
-test("a step of the model's own plan that nothing builds on is judged once, in the final audit", async () => {
+test("a step of the model's own plan that little builds on is judged once, in the final audit", async () => {
   using shop = makeProject();
   const unchecked = [step("a"), step("b", ["a"])].map(({ check, ...rest }) => rest);
-  using model = serveScript([call("update_plan", { steps: unchecked }), maker, met(), maker, met()]);
+  using model = serveScript([call("update_plan", { steps: unchecked }), maker, maker, met()]);
   const { exit } = await shop.run(model, "Make two files");
   model.assertFinished();
-  expect([exit, promptOf(model.requests[4])]).toEqual([0, expect.stringMatching(/## a [\s\S]*\bb\b/)]);
+  expect([exit, promptOf(model.requests[3])]).toEqual([0, expect.stringMatching(/## a [\s\S]*\bb\b/)]);
 });
 
 test("tests that a criterion spells another way are not found again, and so need no approval", async () => {

@@ -54,7 +54,7 @@ export function Diff({ diff, opened = [], from = 0, linkTo, most = ROWS_A_PAGE }
   );
 }
 
-function styled({ text, style, changed }: CodeSpan) {
+export function styled({ text, style, changed }: CodeSpan) {
   const inner = style === "keyword" ? <b>{text}</b> : style === "comment" ? <i>{text}</i> : text;
   return changed ? <mark>{inner}</mark> : inner;
 }

@@ -2,7 +2,7 @@
 import type { Verification } from "../../src/engine/record/replay.ts";
 import type { StepState } from "../../src/task/state.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
-import { Markdown } from "../code/markdown.tsx";
+import { Report, WithReport } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
 import type { LinkParams } from "../links.ts";
 import { ChangedLines, Empty, FileLink, Heading, type LineCount, Pane } from "../parts.tsx";
@@ -116,7 +116,7 @@ function Artifact({ shown, name, text }: { shown: ShownTask; name: string; text?
       {text === undefined ? (
         <Empty>Not shown: it is binary or large.</Empty>
       ) : name.endsWith(".md") ? (
-        <Markdown text={text} />
+        <Report text={text} />
       ) : (
         <div class="pre">{text}</div>
       )}
@@ -148,10 +148,12 @@ function ChosenDiff({ shown, kept, diff }: ReportProps) {
           <Icon shape="flag" /> {diff.note}
         </p>
       )}
-      <Diff
-        {...diff}
-        linkTo={(params) => linkIn(shown, "report", { ...kept, step: diff.step, file: path, ...params })}
-      />
+      <WithReport diff={diff.diff}>
+        <Diff
+          {...diff}
+          linkTo={(params) => linkIn(shown, "report", { ...kept, step: diff.step, file: path, ...params })}
+        />
+      </WithReport>
     </Pane>
   );
 }

@@ -6,6 +6,7 @@ import { changedPaths } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import { isOpen, type StepState } from "../../task/state.ts";
 import { baselineNews } from "../baselines/baseline.ts";
+import { askAboutUnstarted } from "../baselines/unstarted.ts";
 import { folderRules } from "../instructions.ts";
 import { nextNarrowTry } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
@@ -23,6 +24,7 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const baselines = Promise.all(await run.checks.startBaselines(step, { mayAsk }));
   // A model that slips with tools can be asked narrowly only once the failure is known.
   await (model.slips.toolUse === "slipping" ? baselines : within(BASELINE_PATIENCE_MS, baselines));
+  if (await askAboutUnstarted(run, step)) return;
   const narrow = await nextNarrowTry(run, step, model);
 
   const news = baselineNews(run, step, budget, new Set());

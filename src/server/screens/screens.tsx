@@ -11,6 +11,7 @@ import type { UrlQuery } from "../query.ts";
 import { railOf, tasksOf } from "../rail.ts";
 import { type Region, regionsOf } from "../regions.ts";
 import type { ServerState } from "../server-state.ts";
+import { citedScreen } from "./cited.tsx";
 import { contextScreen } from "./context.tsx";
 import { logScreen } from "./log.tsx";
 import { memoryScreen } from "./memory.tsx";
@@ -68,6 +69,7 @@ export const SCREENS = new Map<string, ScreenMaker>([
   ["edit-plan", editPlanScreen],
   ["edit-step", editStepScreen],
   ["report", reportScreen],
+  ["cited", citedScreen],
   // A preview is always of the present, even if the address is that of a replay.
   ["undo", (serverState, query) => undoScreen(serverState, { ...query, at: undefined })],
   ["redo", (serverState, query) => redoScreen(serverState, { ...query, at: undefined })],

@@ -1,6 +1,7 @@
 /** What the tabs of a task share: finding it, at the present or at an event, and the frame around its content. */
 import type { Child } from "hono/jsx";
 import type { DiffProps } from "../../../views/code/diff.tsx";
+import { Citing } from "../../../views/code/markdown.tsx";
 import type { Screen } from "../../../views/frame.tsx";
 import { type Tab, taskScreen } from "../../../views/task/page.tsx";
 import type { ShownTask } from "../../../views/task/shown.ts";
@@ -47,7 +48,7 @@ export const inTab =
   (tab: Tab, contentOf: (serverState: ServerState, shown: ShownTask, query: UrlQuery) => Child): ScreenMaker =>
   (serverState, query) => {
     const shown = taskIn(serverState, query);
-    const content = contentOf(serverState, shown, query);
+    const content = <Citing.Provider value={shown}>{contentOf(serverState, shown, query)}</Citing.Provider>;
     const canRedo = lastRevert(shown.task) !== undefined;
     return taskScreen({ shown, tab, content, trust: trustCard(serverState), canRedo });
   };
