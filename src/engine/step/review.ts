@@ -6,7 +6,7 @@ import { netChanges } from "../../task/changes.ts";
 import type { CallResult, Failure } from "../../task/events.ts";
 import type { Attempt, StepState, Turn } from "../../task/state.ts";
 import { isEdit } from "../../tools/tools.ts";
-import { evaluateStep } from "../evaluation/evaluate.ts";
+import { evaluateAnswer, evaluateStep } from "../evaluation/evaluate.ts";
 import { newlyBroken } from "../evaluation/regressions.ts";
 import { nextNarrowTry } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
@@ -138,8 +138,10 @@ async function conclude(run: Run, step: StepState, attempt: Attempt, finish: Fin
 
   const hasUnsentMessages = () => task.userMessages.length > attempt.messagesSentLast;
   if (!hasUnsentMessages() && isPlainAnswer(run, step, finish)) {
+    const { event, failure } = await evaluateAnswer(run, step, finish.summary);
+    if (failure) return attempt.open ? fail(run, step, failure, event) : undefined;
     const ended = { ...(await stepEnded(run, step, "done", finish.summary)), isAnswer: true as const };
-    return log.decide(() => (attempt.open && !hasUnsentMessages() ? [ended] : []));
+    return log.decide(() => (attempt.open && !hasUnsentMessages() ? [event, ended] : []));
   }
   const broken = hasUnsentMessages() ? undefined : await newlyBroken(run, step);
   if (broken) return log.decide(() => (attempt.open ? [{ type: "noted", step: id, text: broken }] : []));
