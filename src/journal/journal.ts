@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { isDiskFull, messageOf, UserError } from "../base/user-error.ts";
-import { createIfNew, formatOf, prepareToKeep, shrink, synced } from "../config/sqlite.ts";
+import { createIfNew, formatOf, numberFrom, prepareToKeep, shrink, synced } from "../config/sqlite.ts";
 
 const FORMAT = 1;
 
@@ -15,7 +15,7 @@ const SCHEMA = `
 
 /** Rows with the hash of the one before, which is null if that is missing. */
 const LINKED_ROWS = `
-  select stream, seq, time, body, hash,
+  select stream, seq, time, type, body, hash,
     iif(seq = 1, '', (select hash from events where stream = own.stream and seq = own.seq - 1)) as previous
   from events as own`;
 const PAGE_ROWS = 256;
@@ -32,7 +32,8 @@ interface Row {
   hash: string;
 }
 
-type LinkedRow = Row & { previous: string | null };
+/** The column `type` repeats the type in `body`, for the index. The hash does not cover it. */
+type LinkedRow = Row & { type: string; previous: string | null };
 
 export const sha256 = (text: string): string => Bun.CryptoHasher.hash("sha256", text, "hex");
 
@@ -122,6 +123,17 @@ export class Journal {
     return rows.flatMap((row) => parse<Event>(row).map((entry) => ({ ...entry, stream: row.stream })));
   }
 
+  /** A stream's last event of one type, up to event `upTo`. */
+  last<Event>(type: string, stream: string, upTo: number): JournalEntry<Event> | undefined {
+    const condition = "type = ? and stream = ? and seq <= ? order by seq desc limit 1";
+    return this.#select(condition, type, stream, upTo).flatMap(parse<Event>)[0];
+  }
+
+  /** A number that differs once another connection has written to the file. */
+  get version(): number {
+    return numberFrom(this.#db, "pragma data_version");
+  }
+
   /** The newest event of any of these types, in any stream. */
   latest(types: string[]): { stream: string; type: string } | null {
     const sql =
@@ -179,11 +191,15 @@ export class Journal {
   }
 }
 
+/** Whether a row is as it was written, as far as the row before it can tell. */
+export const isIntact = (row: LinkedRow): boolean => parse(row).length > 0;
+
 function parse<Event>(row: LinkedRow): JournalEntry<Event>[] {
-  const { body, seq, time, previous, hash } = row;
+  const { body, seq, time, type, previous, hash } = row;
   if (previous !== null && chainHash(previous, row) !== hash) return [];
   try {
-    return [Object.assign(JSON.parse(body), { seq, time })];
+    const event = JSON.parse(body);
+    return event.type === type ? [Object.assign(event, { seq, time })] : [];
   } catch {
     return [];
   }

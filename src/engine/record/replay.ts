@@ -1,45 +1,53 @@
 /** The audit: verifying a task's record, and rebuilding its requests exactly as they were sent. */
+import { atOnce } from "../../base/at-once.ts";
 import { messageOf, UserError } from "../../base/user-error.ts";
 import { type Block, bodyOf } from "../../context/blocks.ts";
-import { chainHash, type Journal, type JournalEntry, sha256 } from "../../journal/journal.ts";
+import { isIntact, type Journal, type JournalEntry, sha256 } from "../../journal/journal.ts";
 import type { RequestSent } from "../../task/events.ts";
 
 const STEPS_KEPT = 64;
+const FAULTS_NAMED = 5;
 
 export interface Verification {
   events: number;
   requests: number;
   /** The hash of the last record, which vouches for all before it. */
   head: string;
-  /** Each changed or missing record, by name. */
+  /** Each changed or missing record, by name: first the task's own, then those that all tasks share. */
   faults: string[];
+  /** Whether the task's own record is whole. */
+  isWhole: boolean;
 }
 
-export function verify(journal: Journal, task: string): Verification {
-  const work = verifying(journal, task);
-  for (;;) {
-    const { done, value } = work.next();
-    if (done) return value;
+export const verify = (journal: Journal, task: string): Verification => atOnce(verifying(journal, task));
+
+/** The changed and missing events of one stream, by name. */
+export const faultsIn = (journal: Journal, stream: string): string[] => atOnce(followChain(journal, stream)).faults;
+
+const isOfTask = (stream: string) => /^\d+$/.test(stream);
+
+function* followChain(journal: Journal, stream: string) {
+  const faults: string[] = [];
+  const where = isOfTask(stream) ? "" : ` of the ${stream} stream`;
+  let last = { seq: 0, hash: "" };
+  const missing = (to: number) =>
+    to === last.seq + 1 ? `Event ${to}${where} is missing.` : `Events ${last.seq + 1} to ${to}${where} are missing.`;
+  for (const row of journal.rows(stream)) {
+    if (row.seq > last.seq + 1) faults.push(missing(row.seq - 1));
+    else if (!isIntact(row)) faults.push(`Event ${row.seq}${where} was changed.`);
+    last = row;
+    yield;
   }
+  const head = journal.head(stream) ?? { seq: 0, hash: "" };
+  if (head.seq > last.seq && journal.rows(stream, last.seq).next().done) faults.push(missing(head.seq));
+  else if ((head.seq === last.seq && head.hash !== last.hash) || head.seq < last.seq)
+    faults.push(`The record's end${where} was changed.`);
+  return { faults, last };
 }
 
 /** Yields after each event and each request, so that a server can answer others meanwhile. */
 export function* verifying(journal: Journal, task: string): Generator<void, Verification> {
-  const faults: string[] = [];
-  let last = { seq: 0, hash: "" };
-  const missing = (to: number) =>
-    to === last.seq + 1 ? `Event ${to} is missing.` : `Events ${last.seq + 1} to ${to} are missing.`;
-  for (const row of journal.rows(task)) {
-    if (row.seq > last.seq + 1) faults.push(missing(row.seq - 1));
-    else if (chainHash(last.hash, row) !== row.hash) faults.push(`Event ${row.seq} was changed.`);
-    last = row;
-    yield;
-  }
-  const head = journal.head(task);
-  if (head && head.seq > last.seq && journal.rows(task, last.seq).next().done) faults.push(missing(head.seq));
-  else if (!head || (head.seq === last.seq && head.hash !== last.hash) || head.seq < last.seq)
-    faults.push("The record's end was changed.");
-
+  const { faults, last } = yield* followChain(journal, task);
   const requests = journal.ofType<RequestSent>("request", task);
   const lastOfStep = new Map<string | undefined, { seq: number; blocks: Block[] }>();
   for (const [index, request] of requests.entries()) {
@@ -58,7 +66,16 @@ export function* verifying(journal: Journal, task: string): Generator<void, Veri
     }
     yield;
   }
-  return { events: last.seq, requests: requests.length, head: last.hash, faults };
+  const isWhole = faults.length === 0;
+  for (const stream of journal.streams())
+    if (!isOfTask(stream)) faults.push(...(yield* followChain(journal, stream)).faults);
+  return { events: last.seq, requests: requests.length, head: last.hash, faults, isWhole };
+}
+
+/** "The record was altered. Event 3 was changed.", or nothing if there is no fault. */
+export function describeFaults(faults: string[]): string[] {
+  const more = faults.length > FAULTS_NAMED ? ` And ${faults.length - FAULTS_NAMED} more.` : "";
+  return faults.length > 0 ? [`The record was altered. ${faults.slice(0, FAULTS_NAMED).join(" ")}${more}`] : [];
 }
 
 /** The blocks of the request that was recorded as event `seq`. */
