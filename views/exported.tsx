@@ -1,15 +1,19 @@
 /** A task's report as one file, which fetches nothing and runs nothing. */
 import { raw } from "hono/html";
+import { describeNoChange } from "../src/engine/record/caveats.ts";
 import type { Verification } from "../src/engine/record/replay.ts";
-import type { FileDiff } from "../src/files/diff.ts";
+import type { ShownDiff } from "../src/engine/record/shown-diff.ts";
 import { count, headline } from "../src/task/describe.ts";
+import { reasonOf } from "../src/task/report.ts";
 import { Diff } from "./code/diff.tsx";
 import { Icon, Sprite } from "./icons.tsx";
 import stylesheet from "./page.css" with { type: "text" };
-import { ChangedLines, Empty, Heading, type LineCount, Pane, Quote, Time } from "./parts.tsx";
+import { ChangedLines, Empty, Heading, type LineCount, Pane, Quote, TextWithCode, Time } from "./parts.tsx";
+import { Caveats } from "./task/caveats.tsx";
 import { Criteria, recordNote } from "./task/criteria.tsx";
-import type { ShownTask } from "./task/shown.ts";
+import { hasEnded, type ShownTask } from "./task/shown.ts";
 import { StatusLine } from "./task/status.tsx";
+import { Waiting } from "./task/waiting.tsx";
 import { size } from "./words/figures.ts";
 
 interface Exported {
@@ -18,8 +22,8 @@ interface Exported {
   verification: Verification;
   /** The digest of each check that a verdict rests on. */
   outputs: { command: string; digest: string }[];
-  steps: { name: string; files: { diff: FileDiff; lines?: LineCount; note?: string }[] }[];
-  artifacts: { name: string; bytes: number; text?: string }[];
+  steps: { name: string; files: { diff: ShownDiff; lines?: LineCount; note?: string }[] }[];
+  artifacts: { name: string; bytes: number; isAttached: boolean; text?: string }[];
 }
 
 const ROWS_A_FILE = 3000;
@@ -43,6 +47,25 @@ export function exportedReport(report: Exported): string {
   )}\n`;
 }
 
+/** Why the task is not at its end, and whatever else the page says above every tab. */
+function Notices({ shown }: { shown: ShownTask }) {
+  const { task, state, caveats = [] } = shown;
+  const reason = !hasEnded(shown) && reasonOf(task);
+  return (
+    <>
+      {reason && (
+        <p class={state === "error" ? "fault" : "notice"}>
+          <span>
+            <TextWithCode text={reason} />
+          </span>
+        </p>
+      )}
+      <Waiting shown={shown} />
+      <Caveats texts={[...caveats, ...task.warnings]} />
+    </>
+  );
+}
+
 function Report({ shown, project, verification, outputs, steps, artifacts }: Exported) {
   const { task } = shown;
   const title = headline(task.request);
@@ -55,6 +78,7 @@ function Report({ shown, project, verification, outputs, steps, artifacts }: Exp
         <h1>{title}</h1>
         <StatusLine shown={shown} />
       </header>
+      <Notices shown={shown} />
       {title !== task.request && <p class="text">{task.request}</p>}
       {task.userMessages.map((text) => (
         <Quote who="Person says">
@@ -68,7 +92,7 @@ function Report({ shown, project, verification, outputs, steps, artifacts }: Exp
         </Pane>
       ))}
       <Heading title="Changes" note={task.planned && "by step"} />
-      {steps.length === 0 && <Empty>No file changed.</Empty>}
+      {steps.length === 0 && <Empty>{describeNoChange(task, shown.state)}.</Empty>}
       {steps.map(({ name, files }) => (
         <>
           {task.planned && <h3>{name}</h3>}
@@ -87,9 +111,13 @@ function Report({ shown, project, verification, outputs, steps, artifacts }: Exp
         </>
       ))}
       {artifacts.length > 0 && <Heading title="Artifacts" />}
-      {artifacts.map(({ name, bytes, text }) => (
-        <Pane title={<code>{name}</code>} aside={size(bytes)}>
-          {text === undefined ? <Empty>Not shown: it is binary or large.</Empty> : <div class="pre">{text}</div>}
+      {artifacts.map(({ name, bytes, isAttached, text }) => (
+        <Pane title={<code>{name}</code>} aside={`${isAttached ? "attached · " : ""}${size(bytes)}`}>
+          {text === undefined ? (
+            <Empty>Not shown: it is binary, large or gone, or may hold secrets.</Empty>
+          ) : (
+            <div class="pre">{text}</div>
+          )}
         </Pane>
       ))}
       <Heading title="Record" />

@@ -28,11 +28,20 @@ export async function takeLease(project: Project, name: string): Promise<Disposa
   throw new UserError(`The project is in use by ${lease.heldBy}. Wait for it, or run \`loa stop\`.`);
 }
 
+/** Records what a command did if its process died meanwhile, so that it can be shown and undone before any other run. */
+export async function settleCommand(project: Project): Promise<void> {
+  if (project.readonly || lastEffect(project)?.type !== "command_started") return;
+  const lease = tryLease(project.store, "the recovery from a crash");
+  if (!isRefused(lease)) (await settled(project, lease))[Symbol.dispose]();
+}
+
+const lastEffect = ({ journal }: Project) => journal.latest([...INTENTS, "command_ended", "applied"]);
+
 /** A new holder first settles the one effect that a process which died may have left unfinished, in any task. */
 async function settled(project: Project, lease: Disposable): Promise<Disposable> {
   using guard = new DisposableStack();
   guard.use(lease);
-  const last = project.journal.latest([...INTENTS, "command_ended", "applied"]);
+  const last = lastEffect(project);
   const log = last && INTENTS.includes(last.type) ? new TaskLog(project.journal, last.stream) : undefined;
   if (log && !log.damage) await settleEffect(project, log);
   return guard.move();

@@ -1,11 +1,14 @@
 import { basename } from "node:path";
 import { exportedReport } from "../../views/exported.tsx";
 import { stepName } from "../../views/task/shown.ts";
-import { fileDiffs } from "../engine/changes/file-diffs.ts";
+import { isSecretPath } from "../config/secrets.ts";
 import type { Project } from "../engine/project.ts";
+import { caveatsOf } from "../engine/record/caveats.ts";
 import { verify } from "../engine/record/replay.ts";
+import { shownDiff } from "../engine/record/shown-diff.ts";
 import { liveStatus } from "../engine/tasks.ts";
 import { redactor } from "../secrets/mask.ts";
+import { lastAudit } from "../task/audit.ts";
 import type { TaskEvent } from "../task/events.ts";
 import { foldAll } from "../task/fold.ts";
 import { artifactText, changedLines, changesByStep, concernsOf, shownOf } from "./task-data.ts";
@@ -19,7 +22,7 @@ export function exportHtml(project: Project, id: string, verification = verify(p
 
   const task = foldAll(id, journal.read<TaskEvent>(id).map(masked));
   const concerns = concernsOf(task);
-  const cited = new Set(task.audit?.verdicts.map(({ output }) => output));
+  const cited = new Set(lastAudit(task)?.verdicts.map(({ output }) => output));
   const results = journal
     .ofType<TaskEvent & { type: "command_ended" }>("command_ended", id)
     .map(({ result }) => result);
@@ -27,19 +30,18 @@ export function exportHtml(project: Project, id: string, verification = verify(p
     name: stepName(task, step),
     files: changes
       .toSorted((a, b) => Number(concerns.has(b.path)) - Number(concerns.has(a.path)))
-      .flatMap((change) =>
-        fileDiffs(project, [change]).map((diff) => ({
-          diff: masked(diff),
-          lines: changedLines(project, [change]),
-          note: concerns.get(change.path)?.note,
-        })),
-      ),
+      .map((change) => ({
+        diff: shownDiff(project, change, mask),
+        lines: changedLines(project, [change]),
+        note: concerns.get(change.path)?.note,
+      })),
   }));
-  const artifacts = [...task.artifacts]
-    .filter(([, { step }]) => step)
-    .map(([name, { bytes }]) => masked({ name, bytes, text: artifactText(project, id, name) }));
+  const artifacts = [...task.artifacts].map(([name, { step, bytes }]) =>
+    masked({ name, bytes, isAttached: !step, text: isSecretPath(name) ? undefined : artifactText(project, id, name) }),
+  );
+  const status = liveStatus(project, task);
   return exportedReport({
-    shown: { ...shownOf(project, task, liveStatus(project, task)), frozen: true },
+    shown: { ...shownOf(project, task, status), frozen: true, caveats: masked(caveatsOf(project, task, status)) },
     project: basename(project.root),
     verification,
     outputs: masked(results.filter(({ output }) => cited.has(output))),

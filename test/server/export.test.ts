@@ -16,8 +16,8 @@ test("the HTML export is one inert file with the verdicts, the diff and no secre
   ]);
   expect((await shop.run(model, `Make x 2 with ${SECRET}`, "--check", "grep -q 'x = 2' a.py")).exit).toBe(0);
 
-  expect((await shop.loa(["export", "-o", "report.html"])).exit).toBe(0);
-  const html = shop.read("report.html");
+  expect((await shop.loa(["export", "-o", "../report.html"])).exit).toBe(0);
+  const html = shop.read("../report.html");
   expect((await shop.loa(["export", "--format", "html"])).stdout).toBe(html);
   for (const shown of ["Proved", "failed before, passes now", "a.py", "<strong>x</strong>", "record verified"]) {
     expect(html).toContain(shown);

@@ -8,6 +8,8 @@ export interface DiffLine {
   old?: number;
   new?: number;
   text: string;
+  /** How a changed line ends, if that is not with LF and the changed lines do not all end alike. */
+  ending?: string;
 }
 
 /** `gap` is the old number of the first line that it hides. */
@@ -37,7 +39,19 @@ export function diffRows({ before, after }: FileDiff, opened: number[] = []): Di
     for (const line of hunk.lines) add(line[0] as DiffLine["sign"], line.slice(1));
   }
   passTo(oldLines.length + 1);
+  markEndings(rows, before ?? "", after ?? "");
   return rows;
+}
+
+/** Without a mark, two lines that differ only in their endings would look equal. */
+function markEndings(rows: DiffRow[], before: string, after: string): void {
+  const endingsIn = (text: string) => text.match(/\r?\n/g) ?? [];
+  const [old, now] = [endingsIn(before), endingsIn(after)];
+  const changed = rows.flatMap((row) => ("sign" in row && row.sign !== " " ? row : []));
+  const byEnding = Map.groupBy(changed, (line) => (line.old ? old[line.old - 1] : now[(line.new ?? 0) - 1]));
+  if (byEnding.size < 2) return;
+  for (const line of byEnding.get("\r\n") ?? []) line.ending = "CRLF";
+  for (const line of byEnding.get(undefined) ?? []) line.ending = "no line ending";
 }
 
 /** Highlighting and word marks, which are slow, for only the rows that are shown. */

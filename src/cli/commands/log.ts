@@ -2,15 +2,16 @@
 import { UserError } from "../../base/user-error.ts";
 import { bodyOf, bytesOf, textOf } from "../../context/blocks.ts";
 import type { Project } from "../../engine/project.ts";
-import { blocksOf, verify } from "../../engine/record/replay.ts";
-import { findTask } from "../../engine/tasks.ts";
+import { caveatsOf } from "../../engine/record/caveats.ts";
+import { blocksOf, describeFaults, faultsIn, verify } from "../../engine/record/replay.ts";
+import { findTask, liveStatus } from "../../engine/tasks.ts";
 import { count, describeEvent, describeRequest, isFailure, localTime, stepOf } from "../../task/describe.ts";
 import type { RequestSent, TaskEntry, TaskEvent } from "../../task/events.ts";
 import { fold } from "../../task/fold.ts";
 import { Task } from "../../task/state.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { projectToShow } from "../open.ts";
-import { type Paint, painter, printJson, write } from "../terminal/output.ts";
+import { type Paint, painter, printJson, warn, write } from "../terminal/output.ts";
 import { showReport } from "../terminal/report.ts";
 
 const FAULTS_LISTED = 20;
@@ -33,6 +34,7 @@ export const logCommand = defineCommand({
     if (flags.context) return showRequest(project, task, flags.context, flags.json);
     const lineOf = eventLines(painter(1));
     for (const event of project.journal.read<TaskEvent>(task)) flags.json ? printJson(event) : write(1, lineOf(event));
+    describeFaults(faultsIn(project.journal, task)).forEach(warn);
   },
 });
 
@@ -73,8 +75,8 @@ Examples:
     using project = projectToShow(invocation);
     const task = new Task(findTask(project, invocation.args[0]));
     const paint = painter(1);
-    const { events, requests, head, faults } = verify(project.journal, task.id);
-    if (faults.length > 0) {
+    const { events, requests, head, faults, isWhole } = verify(project.journal, task.id);
+    if (!isWhole) {
       const more = faults.length > FAULTS_LISTED ? [`and ${faults.length - FAULTS_LISTED} more`] : [];
       const lines = [`The record of task ${task.id} cannot be trusted.`, ...faults.slice(0, FAULTS_LISTED), ...more];
       write(1, `${paint("red", lines.join("\n"))}\n`);
@@ -86,7 +88,11 @@ Examples:
       write(1, lineOf(event));
     }
     const verified = `Verified: ${count(events, "event")}, and ${count(requests, "request")} rebuilt as sent. The chain ends in ${head}.`;
-    write(1, `\n${showReport(project, task, paint)}\n\n${paint("green", verified)}\n`);
+    const caveats = caveatsOf(project, task, liveStatus(project, task)).map((text) => paint("plain", text));
+    const [altered] = describeFaults(faults);
+    const ending = altered ? paint("red", altered) : paint("green", verified);
+    write(1, `\n${[showReport(project, task, paint), ...caveats, ending].join("\n\n")}\n`);
+    return altered ? EXIT.notDone : EXIT.done;
   },
 });
 

@@ -1,11 +1,14 @@
 /** A task's report as JUnit XML, which CI systems draw. It has a failure or an error exactly when the task is not done. */
 
 import { redactor } from "../../secrets/mask.ts";
+import { auditTakenBack } from "../../task/audit.ts";
 import { headline } from "../../task/describe.ts";
 import { summaryOf, verdictsOf } from "../../task/report.ts";
 import { isFinished, lastFailure, planSteps, type Task } from "../../task/state.ts";
 import type { Project } from "../project.ts";
 import { liveStatus } from "../tasks.ts";
+import { caveatsOf, describeStep } from "./caveats.ts";
+import { describeFaults, verify } from "./replay.ts";
 
 interface Case {
   group: string;
@@ -42,12 +45,15 @@ export function junitReport(project: Project, task: Task): string {
 function casesOf(project: Project, task: Task): Case[] {
   const status = liveStatus(project, task);
   const hasEnded = status === "done" || status === "not_done";
+  const isTakenBack = auditTakenBack(task) !== undefined;
+  const labelOf = (verdict: string) =>
+    isTakenBack ? `${verdict}, then taken back` : hasEnded || task.audit ? verdict : "open";
   const criteria = verdictsOf(task).map(
-    ({ status, text, check, evidence }): Case => ({
+    ({ status: verdict, text, check, evidence }): Case => ({
       group: "loa.criteria",
       name: text,
-      fault: status !== "unmet" ? undefined : hasEnded ? "failure" : "skipped",
-      detail: `${status}: ${evidence}${check ? `\n$ ${check}` : ""}`,
+      fault: isTakenBack ? "skipped" : verdict !== "unmet" ? undefined : hasEnded ? "failure" : "skipped",
+      detail: `${labelOf(verdict)}: ${evidence}${check ? `\n$ ${check}` : ""}`,
     }),
   );
   const steps = (task.planned ? planSteps(task) : []).map((step): Case => {
@@ -56,14 +62,20 @@ function casesOf(project: Project, task: Task): Case[] {
       group: "loa.steps",
       name: `${step.spec.id}: ${step.spec.goal}`,
       fault: isFinished(step) ? undefined : hasFailed ? "failure" : "skipped",
-      detail: (hasFailed && lastFailure(step)?.findings) || step.result?.summary || step.status,
+      detail:
+        (hasFailed && lastFailure(step)?.findings) ||
+        (step.status !== "undone" && step.result?.summary) ||
+        describeStep(step, status),
     };
   });
+  const outcome =
+    status === "done" ? summaryOf(task) : [status.replace("_", " "), task.reason].filter(Boolean).join(": ");
+  const caveats = [...describeFaults(verify(project.journal, task.id).faults), ...caveatsOf(project, task, status)];
   const whole: Case = {
     group: "loa.task",
     name: "The task is done",
     fault: status === "done" ? undefined : hasEnded ? "failure" : "error",
-    detail: status === "done" ? summaryOf(task) : [status.replace("_", " "), task.reason].filter(Boolean).join(": "),
+    detail: [outcome, ...caveats].join("\n"),
   };
   return [whole, ...criteria, ...steps];
 }

@@ -1,15 +1,17 @@
 /** A task's report in Markdown, for a pull request or an editor. */
 
-import { countLines } from "../../files/diff.ts";
 import { redactor } from "../../secrets/mask.ts";
+import { lastAudit } from "../../task/audit.ts";
 import { rolledBackPaths } from "../../task/changes.ts";
 import { count, flagged, headline } from "../../task/describe.ts";
 import { describeTries, summaryOf, verdictsOf } from "../../task/report.ts";
 import { planSteps, type Task } from "../../task/state.ts";
-import { fileDiffs } from "../changes/file-diffs.ts";
-import { MIXED, shownChanges } from "../changes/own-changes.ts";
+import { shownChanges } from "../changes/own-changes.ts";
 import type { Project } from "../project.ts";
 import { liveStatus } from "../tasks.ts";
+import { caveatsOf, describeNoChange, describeStep } from "./caveats.ts";
+import { describeFaults, verify } from "./replay.ts";
+import { describeChange } from "./shown-diff.ts";
 
 const MOST_LISTED = 100;
 
@@ -50,23 +52,27 @@ export function markdownReport(project: Project, task: Task, { brief = false } =
   };
 
   const status = liveStatus(project, task);
+  const audit = lastAudit(task);
+  const isOpen = !audit && status !== "not_done" && status !== "undone";
   const criteria = verdictsOf(task).map(({ status, text, check, evidence }) => {
     const how = `${check && !text.includes(check) ? `${code(mask(check))} ` : ""}${line(evidence)}`;
-    return `**${status}**: ${line(text)} (${how})`;
+    return `**${isOpen ? "open" : status}**: ${line(text)} (${how})`;
   });
-  const flags = (task.audit?.flags ?? []).map((flag) => {
+  const flags = (audit?.flags ?? []).map((flag) => {
     const place = flagged(flag);
     return `${place ? `${code(place)}: ` : ""}${line(flag.detail)}`;
   });
-  const steps = planSteps(task).map(({ spec, status }) => `${code(spec.id)}, ${status}: ${line(spec.goal)}`);
-  const changes = shownChanges(project.checkpoints, task.changeSets);
-  const files = changes.slice(0, MOST_LISTED).flatMap((change) =>
-    fileDiffs(project, [change]).map(({ path, before, after, binary }) => {
-      if (change.isMixed) return `${code(path)} ${MIXED}`;
-      const { added, removed } = countLines(before ?? "", after ?? "");
-      return `${code(path)}${after === null ? " deleted" : binary ? "" : ` +${added} −${removed}`}`;
-    }),
+  const steps = planSteps(task).map(
+    (step) => `${code(step.spec.id)}, ${describeStep(step, status)}: ${line(step.spec.goal)}`,
   );
+  const changes = shownChanges(project.checkpoints, task.changeSets);
+  const files = changes
+    .slice(0, MOST_LISTED)
+    .map((change) => `${code(change.path)} ${describeChange(project, change)}`.trimEnd());
+  const { attached = [], made = [] } = Object.groupBy(task.artifacts, ([, { step }]) => (step ? "made" : "attached"));
+  const caveats = brief
+    ? []
+    : [...describeFaults(verify(project.journal, task.id).faults), ...caveatsOf(project, task, status)];
   const summary = mask(summaryOf(task));
   const wasSaid = task.steps.values().some(({ attempts }) => attempts.at(-1)?.turns.at(-1)?.text.trim() === summary);
   const { calls, prompt_tokens, completion_tokens } = task.usage;
@@ -74,7 +80,8 @@ export function markdownReport(project: Project, task: Task, { brief = false } =
     !brief && `## ${line(headline(mask(task.request)))}`,
     `**${status[0]?.toUpperCase()}${status.slice(1).replace("_", " ")}** · Loa task ${task.id}`,
     brief ? !wasSaid && summary : plain(summary).replaceAll("\n", "  \n"),
-    status !== "done" && task.reason && fenced(mask(task.reason)),
+    task.status !== "done" && task.reason && fenced(mask(task.reason)),
+    ...caveats.map((text) => `> ${line(text, 1000)}`),
     section("Criteria", criteria),
     section("Look at", flags),
     section(
@@ -83,7 +90,23 @@ export function markdownReport(project: Project, task: Task, { brief = false } =
     ),
     !brief && task.planned && section("Steps", steps),
     section(`Changed ${count(changes.length, "file")}`, files, changes.length),
+    changes.length === 0 && !brief && `${describeNoChange(task, status)}.`,
     section("Rolled back on the way", rolledBackPaths(task).map(code)),
+    !brief &&
+      section(
+        "Attached",
+        attached.map(([name]) => code(mask(name))),
+      ),
+    !brief &&
+      section(
+        "Artifacts",
+        made.map(([name]) => code(mask(name))),
+      ),
+    !brief &&
+      section(
+        "Warnings",
+        task.warnings.map((text) => line(text)),
+      ),
     !brief &&
       `${count(calls, "model call")}, ${count(prompt_tokens, "token")} in, ${completion_tokens} out. A proved criterion's check failed before the work and passes now; a judged one is a model's opinion.`,
   ]
