@@ -4,15 +4,16 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import type { LineCount } from "../../views/parts.tsx";
 import { type ShownTask, topSteps } from "../../views/task/shown.ts";
 import { UserError } from "../base/user-error.ts";
-import { fileDiffs } from "../engine/changes/file-diffs.ts";
 import { shownChanges } from "../engine/changes/own-changes.ts";
 import type { Project } from "../engine/project.ts";
+import { cutOffCommand } from "../engine/record/caveats.ts";
+import { shownDiff } from "../engine/record/shown-diff.ts";
 import type { LiveStatus } from "../engine/tasks.ts";
 import { countLines } from "../files/diff.ts";
 import { decode, isBinary } from "../files/text.ts";
 import type { Change } from "../files/types.ts";
+import { lastAudit } from "../task/audit.ts";
 import { setsOf, standing } from "../task/changes.ts";
-import type { TaskEvent } from "../task/events.ts";
 import { type StepState, type Task, unanswered } from "../task/state.ts";
 import { LruMap } from "./lru-map.ts";
 
@@ -24,7 +25,6 @@ export const shownStatus = (task: Task, status: LiveStatus): LiveStatus =>
 export function shownOf(project: Project, task: Task, status: LiveStatus): ShownTask {
   const changes = shownChanges(project.checkpoints, task.changeSets);
   const isLive = status === "running" || status === "queued";
-  const ended = project.journal.ofType<TaskEvent>("run_ended", task.id).findLast(({ seq }) => seq <= task.seq);
   return {
     task,
     state: shownStatus(task, status),
@@ -33,9 +33,15 @@ export function shownOf(project: Project, task: Task, status: LiveStatus): Shown
     files: changes.length,
     lines: changedLines(project, changes),
     doing: [],
-    now: status === "running" ? Date.now() : (task.status !== "running" && ended?.time) || task.updatedAt,
+    now: status === "running" ? Date.now() : (endOfWork(project, task) ?? task.updatedAt),
   };
 }
+
+/** When the task was last at work. An undo, or the recovery from a crash, may be on its record days later. */
+const endOfWork = ({ journal }: Project, task: Task): number | undefined =>
+  task.status === "running"
+    ? cutOffCommand(journal, task)?.startedAt
+    : journal.last("run_ended", task.id, task.seq)?.time;
 
 /** Beyond this many files, reading them all for a total would hold up the page. */
 const MOST_COUNTED = 1000;
@@ -50,12 +56,13 @@ export function changedLines(project: Project, changes: Change[]): LineCount | u
     sum.added += added;
     sum.removed += removed;
   }
-  return sum;
+  // A binary file or a new mode is a change too, which "+0 −0" would deny.
+  return sum.added + sum.removed > 0 ? sum : undefined;
 }
 
 function countIn(project: Project, change: Change): LineCount {
-  const [diff] = fileDiffs(project, [change]);
-  return countLines(diff?.before ?? "", diff?.after ?? "");
+  const { before, after } = shownDiff(project, change);
+  return countLines(before ?? "", after ?? "");
 }
 
 export const changesByStep = ({ checkpoints }: Project, task: Task): { step: StepState; changes: Change[] }[] =>
@@ -68,7 +75,7 @@ type Concern = { flagged: boolean; note: string };
 /** The paths to look at first: those that a guard flagged, then those that a command made. */
 export function concernsOf(task: Task): Map<string, Concern> {
   const concerns = new Map<string, Concern>();
-  const flags = task.audit?.flags ?? [...task.steps.values()].flatMap(({ flags }) => flags);
+  const flags = lastAudit(task)?.flags ?? [...task.steps.values()].flatMap(({ flags }) => flags);
   for (const { path, detail } of flags) if (path) concerns.set(path, { flagged: true, note: detail });
   for (const { path } of standing(task.changeSets.filter(({ by }) => by === "command"))) {
     if (!concerns.has(path)) concerns.set(path, { flagged: false, note: "by a command" });

@@ -1,38 +1,48 @@
-import { Pace } from "../base/pace.ts";
+import type { ShownTask, Verified } from "../../views/task/shown.ts";
+import type { Project } from "../engine/project.ts";
+import { findingCaveats } from "../engine/record/caveats.ts";
 import { type Verification, verifying } from "../engine/record/replay.ts";
+import { leaseHolder } from "../files/lease.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Task } from "../task/state.ts";
-import { LruMap } from "./lru-map.ts";
+import { Findings } from "./findings.ts";
 
-const RESULTS_KEPT = 16;
-/** A task with up to this many requests is verified without a pause, so that the first response has the result. */
-const QUICK_REQUESTS = 60;
-
-/** Verifies tasks' records. That rebuilds each request, so it pauses now and then to let the server answer others. */
+/** Keeps looking whether what a task's page says still holds: that its record is whole, and its files as it left them. */
 export class Verifier {
-  readonly #results = new LruMap<Verification & { seq: number }>(RESULTS_KEPT);
-  readonly #underWay = new Map<string, Promise<Verification>>();
+  readonly #records: Findings<Verification & { version: number }>;
+  readonly #caveats: Findings<string[]>;
 
-  constructor(private readonly onResult: () => void) {}
-
-  /** The latest result, with the event that the task had reached by then. */
-  resultOf({ id }: Task) {
-    return this.#results.get(id);
+  constructor(onNews: () => void) {
+    this.#records = new Findings(onNews);
+    this.#caveats = new Findings(onNews);
   }
 
   verify(journal: Journal, task: Task): Promise<Verification> {
-    return this.#underWay.getOrInsertComputed(task.id, () =>
-      this.#work(journal, task).finally(() => this.#underWay.delete(task.id)),
-    );
+    return this.#records.find(task, function* () {
+      const { version } = journal;
+      return { ...(yield* verifying(journal, task.id)), version };
+    });
   }
 
-  async #work(journal: Journal, { id, seq, requests }: Task): Promise<Verification> {
-    const work = verifying(journal, id);
-    const pace = requests.length > QUICK_REQUESTS ? new Pace() : undefined;
-    if (pace) await pace.rest();
-    let next = work.next();
-    for (; !next.done; next = work.next()) if (pace?.due) await pace.rest();
-    this.onResult();
-    return this.#results.set(id, { ...next.value, seq });
+  /**
+   * The record of a task that is not running is verified at once, and again when it has grown or another process has
+   * written to the journal. A task that runs elsewhere writes all the time, so its end is waited for.
+   */
+  recordOf({ journal, store }: Project, { task, isLive, replay }: ShownTask): Verified | undefined {
+    const known = this.#records.last(task.id);
+    const mayBeAltered = known?.result.version !== journal.version && this.#records.isRested(task.id);
+    const isDue = known?.seq !== task.seq || (mayBeAltered && !leaseHolder(store));
+    if (isDue && !isLive && !replay) this.verify(journal, task).catch(console.error);
+    const last = this.#records.last(task.id);
+    return last && { ...last.result, time: last.time };
+  }
+
+  caveatsOf(project: Project, { task, state, isLive }: ShownTask): string[] {
+    if (isLive) return [];
+    if (this.#caveats.last(task.id)?.seq !== task.seq || this.#caveats.isRested(task.id)) {
+      this.#caveats.find(task, () => findingCaveats(project, task, state)).catch(console.error);
+    }
+    const last = this.#caveats.last(task.id);
+    return last?.seq === task.seq ? last.result : [];
   }
 }

@@ -44,6 +44,10 @@ export function foldTurns(task: Task, event: TaskEntry): void {
       updateCall(event.result.call, { command: event.result, changes: event.byProduct ? [] : event.changes });
       if (!event.byProduct) noteChanges(attempt, event.changes);
       break;
+    case "asked":
+      // Calls run in order, so a question that comes in the middle of a turn is about the first that has no result.
+      updateCall(turn?.calls.find(({ result }) => !result)?.id, { asked: event.id });
+      break;
     case "plan_changed":
       updateCall(event.call, { landed: true });
       break;

@@ -1,14 +1,14 @@
 /** One attempt at a step. Folded, it shows only its lesson. */
 
-import { questionKey } from "../../src/engine/step/call-site.ts";
 import { count, describeNarrow, describeQuestion, headline } from "../../src/task/describe.ts";
 import { headlineOf } from "../../src/task/older-records.ts";
 import type { Attempt, StepState } from "../../src/task/state.ts";
 import { Icon } from "../icons.tsx";
 import type { LinkParams } from "../links.ts";
 import { ChangedLines, TextWithCode, visible } from "../parts.tsx";
-import { answerLine, type CallRow, callRows, keyOf, ROUTES } from "./call-rows.ts";
-import { linkIn, type ShownTask } from "./shown.ts";
+import { answerLine, type CallRow, callRows, ROUTES } from "./call-rows.ts";
+import { type RolledBack, RolledBackChanges } from "./rolled-back.tsx";
+import { isAtWork, linkIn, rollbackOf, type ShownTask } from "./shown.ts";
 
 /** The newest turns are shown, from a multiple of this, so that a new turn only adds a line. */
 const TURNS = 10;
@@ -21,16 +21,16 @@ interface Props {
   isOpen: boolean;
   first?: number;
   failedAt: number[];
+  rolledBack?: RolledBack;
 }
 
 const linkTo = ({ shown, step, index }: Props, params: LinkParams) =>
   linkIn(shown, "plan", { step: step.spec.id, attempt: index + 1, ...params });
 
 export function AttemptView(props: Props) {
-  const { step, attempt, index, isOpen } = props;
-  const { turns, failures, rolledBack, seq } = attempt;
+  const { attempt, index, isOpen, rolledBack } = props;
+  const { turns, failures, seq } = attempt;
   const failure = failures.at(-1);
-  const isLast = attempt === step.attempts.at(-1);
   return (
     <div id={`attempt-${seq}`} class="part">
       <a id={`attempt-${seq}-head`} class="part-head" href={linkTo(props, isOpen ? { attempt: 0 } : {})}>
@@ -38,12 +38,7 @@ export function AttemptView(props: Props) {
         <strong>Attempt {index + 1}</strong>
         <span class="quiet">{attempt.narrow ? describeNarrow(attempt.narrow) : count(turns.length, "turn")}</span>
         <span class="end quiet">
-          {rolledBack && <Icon shape="back" />}{" "}
-          {step.restored === index + 1
-            ? "Kept as the best"
-            : rolledBack
-              ? ROUTES.rollback
-              : !isLast && failure && ROUTES[failure.route]}
+          {attempt.rolledBack && <Icon shape="back" />} {fateOf(props)}
         </span>
       </a>
       {!isOpen && failure && (
@@ -53,8 +48,18 @@ export function AttemptView(props: Props) {
       )}
       {isOpen && <Turns {...props} />}
       {isOpen && <Now {...props} />}
+      {isOpen && rolledBack && <RolledBackChanges {...rolledBack} to={(params) => linkTo(props, params)} />}
     </div>
   );
+}
+
+/** What became of an attempt that is over. */
+function fateOf({ shown, step, attempt, index }: Props): string | undefined {
+  if (step.restored === index + 1) return "Kept as the best";
+  const rollback = rollbackOf(shown.task, step, index);
+  if (rollback) return rollback.redone ? "Rolled back, then redone" : ROUTES.rollback;
+  const failure = attempt.failures.at(-1);
+  return failure && attempt !== step.attempts.at(-1) ? ROUTES[failure.route] : undefined;
 }
 
 function Turns(props: Props) {
@@ -71,7 +76,7 @@ function Turns(props: Props) {
   return (
     <>
       {first > 0 && (
-        <p>
+        <p id={`earlier-${seq}`}>
           {jump(Math.max(0, first - 2 * TURNS), count(first, "earlier turn"))}
           {first > 2 * TURNS && [" · ", jump(0, "First turns")]}
         </p>
@@ -81,21 +86,22 @@ function Turns(props: Props) {
           <Call shown={shown} row={row} />
         ))}
       </div>
-      {last < turns.length && <p>{jump(last, count(turns.length - last, "later turn"))}</p>}
+      {last < turns.length && <p id={`later-${seq}`}>{jump(last, count(turns.length - last, "later turn"))}</p>}
     </>
   );
 }
 
 /** What follows the turns: answers that belong to no call, the check that runs, and what the model is writing. */
 function Now({ shown, step, attempt }: Props) {
-  const { task, isLive } = shown;
+  const { task } = shown;
   const { inDoubt } = task;
-  const check = isLive && attempt.open && inDoubt && "command" in inDoubt && !inDoubt.command.call && inDoubt.command;
+  const started = attempt.open && inDoubt && "command" in inDoubt ? inDoubt.command : undefined;
+  const check = started && !started.call && (started.step ?? step.spec.id) === step.spec.id && started;
   const doing = attempt.open && shown.doing.find((one) => one.step === step.spec.id);
   const turns = step.attempts.flatMap(({ turns }) => turns);
-  const ofCalls = new Set(turns.flatMap((turn) => turn.calls.map((call) => questionKey({ turn, call }))));
+  const ofCalls = new Set(turns.flatMap((turn) => turn.calls.map((call) => call.asked)));
   const otherAnswers = [...task.asked.values()].filter(
-    (asked) => asked.answer && (asked.step ?? "main") === step.spec.id && !ofCalls.has(keyOf(asked)),
+    (asked) => asked.answer && (asked.step ?? "main") === step.spec.id && !ofCalls.has(asked.id),
   );
   return (
     <div id={`now-${attempt.seq}`}>
@@ -111,7 +117,7 @@ function Now({ shown, step, attempt }: Props) {
         <div class="call">
           <span>Check</span>
           <code>{headline(check.command, 200)}</code>
-          <span class="quiet">Running</span>
+          <span class="quiet">{isAtWork(shown) ? "Running" : "Interrupted"}</span>
         </div>
       )}
       {doing && (
@@ -125,7 +131,7 @@ function Now({ shown, step, attempt }: Props) {
 }
 
 function Call({ shown, row }: { shown: ShownTask; row: CallRow }) {
-  const { id, verb, text, isCode, request, outcome, lines, output, tail, answer } = row;
+  const { id, verb, text, isCode, request, outcome, lines, output, tail, answer, changed } = row;
   const words = isCode ? <code>{visible(text)}</code> : <TextWithCode text={text} />;
   return (
     <div id={`call-${id}`} class="call">
@@ -139,6 +145,7 @@ function Call({ shown, row }: { shown: ShownTask; row: CallRow }) {
         </a>
       )}
       {answer && <small>{answer}</small>}
+      {changed && <small>Changed {changed}</small>}
       {tail && <div class="pre">{tail}</div>}
     </div>
   );

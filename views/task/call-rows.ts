@@ -1,11 +1,14 @@
 /** An attempt's turns as rows: one for each call, with consecutive reads merged into one. */
 
-import { questionKey } from "../../src/engine/step/call-site.ts";
-import { count, describeEvent, describeQuestion, headline } from "../../src/task/describe.ts";
+import { capLine } from "../../src/files/text.ts";
+import { endingOf } from "../../src/task/commands.ts";
+import { count, describeEvent, describeQuestion, headline, someOf } from "../../src/task/describe.ts";
+import type { CommandResult } from "../../src/task/events.ts";
+import { headlineOf } from "../../src/task/older-records.ts";
 import type { Asked, Attempt, CallState, Turn } from "../../src/task/state.ts";
 import { presentationOf } from "../../src/tools/presentation.ts";
 import type { LineCount } from "../parts.tsx";
-import type { ShownTask } from "./shown.ts";
+import { isAtWork, type ShownTask } from "./shown.ts";
 
 export interface CallRow {
   id: string;
@@ -20,31 +23,31 @@ export interface CallRow {
   /** The last lines of a failure. */
   tail?: string;
   answer?: string;
+  /** The files that a command changed. */
+  changed?: string;
   reads?: CallState[];
 }
 
 const TAIL_LINES = 6;
-
-/** A question about a call is named by that call's key, and perhaps by more after a space. */
-export const keyOf = ({ id }: Asked): string => id.split(" ", 1)[0] ?? id;
+const FINDING_CHARS = 600;
+const INTERRUPTED = { text: "Interrupted, outcome unknown", tone: "bad" } as const;
 
 /** The rows of turns `first` to `last`. `failedAt` has the event of each of the attempt's failures. */
 export function callRows(
-  { task, isLive }: ShownTask,
+  shown: ShownTask,
   attempt: Attempt,
   failedAt: number[],
   first: number,
   last: number,
 ): CallRow[] {
   const rows: CallRow[] = [];
-  const questions = new Map([...task.asked.values()].map((asked) => [keyOf(asked), asked]));
+  const { task } = shown;
   let messagesSent = attempt.turns[first - 1]?.messagesSent ?? attempt.messagesSent;
   for (const [offset, turn] of attempt.turns.slice(first, last).entries()) {
     const { request } = turn;
     if (turn.text.trim()) rows.push({ id: `${request}`, verb: "Says", text: headline(turn.text, 280), request });
     for (const [index, call] of turn.calls.entries()) {
-      const asked = questions.get(questionKey({ turn, call }));
-      const row = { id: `${request}-${index}`, request, ...rowOf(call, turn, asked, isLive && attempt.open) };
+      const row = { id: `${request}-${index}`, request, ...rowOf(shown, attempt, turn, call) };
       const previous = rows.at(-1);
       if (!row.reads || !previous?.reads) rows.push(row);
       else Object.assign(previous, merged([...previous.reads, call]));
@@ -53,13 +56,14 @@ export function callRows(
       rows.push({ id: `word-${messagesSent++}`, verb: "You", text: headline(text, 280) });
     }
     const next = attempt.turns[first + offset + 1]?.request ?? Infinity;
-    for (const [index, { findings, route }] of attempt.failures.entries()) {
+    for (const [index, failure] of attempt.failures.entries()) {
       const seq = failedAt[index] ?? 0;
       if (seq < request || seq > next) continue;
-      // The first line goes in the row, and the end of the rest below it.
-      const [text = "", ...rest] = findings.split("\n");
-      const outcome = { text: ROUTES[route], tone: "bad" as const };
-      rows.push({ id: `${seq}`, verb: "Found", text, tail: tailOf(rest.join("\n")), outcome });
+      // The findings begin with the headline and a colon. The end of what follows goes below the row.
+      const lead = headlineOf(failure);
+      const tail = tailOf(failure.findings.slice(lead.length + 1));
+      const outcome = { text: ROUTES[failure.route], tone: "bad" as const };
+      rows.push({ id: `${seq}`, verb: "Found", text: capLine(lead, FINDING_CHARS), tail, outcome });
     }
   }
   return rows;
@@ -76,7 +80,8 @@ export const ROUTES = {
   fail: "Gave up",
 };
 
-const tailOf = (text: string) => text.trimEnd().split("\n").slice(-TAIL_LINES).join("\n").slice(-800);
+const tailOf = (text: string) =>
+  text.replace(/^\n/, "").trimEnd().split("\n").slice(-TAIL_LINES).join("\n").slice(-800);
 
 function merged(reads: CallState[]): Partial<CallRow> {
   const searches = reads.filter(({ name }) => presentationOf(name).kind === "search").length;
@@ -89,31 +94,54 @@ function merged(reads: CallState[]): Partial<CallRow> {
 
 export const answerLine = ({ id, answer }: Asked) => answer && describeEvent({ type: "answered", id, answer });
 
-function rowOf(call: CallState, turn: Turn, asked: Asked | undefined, isLive: boolean): Omit<CallRow, "id"> {
+function outcomeOfCommand(command: CommandResult, hasFailed: boolean): CallRow["outcome"] {
+  if (command.ended === "interrupted") return INTERRUPTED;
+  if (command.ended === "stopped") return { text: "Stopped, outcome unknown", tone: "bad" };
+  if (hasFailed) return { text: `Failed, ${endingOf(command)}`, tone: "bad" };
+  return { text: command.job ? "Started" : "Done", tone: "quiet" };
+}
+
+/** How a call stands that has no result yet. */
+function outcomeSoFar(shown: ShownTask, attempt: Attempt, turn: Turn, call: CallState): CallRow["outcome"] {
+  const { inDoubt, asked, steps } = shown.task;
+  const question = asked.get(call.asked ?? "");
+  if (question && !question.answer) return { text: "Waiting for you", tone: "accent" };
+  const isNext = turn.calls.find(({ result }) => !result) === call;
+  if (attempt.open && isAtWork(shown)) return { text: isNext ? "Running" : "Next", tone: "quiet" };
+  // A server may give the same id to calls of different turns and steps.
+  const started = inDoubt && "command" in inDoubt ? inDoubt.command : undefined;
+  const isCutOff =
+    started?.call === call.id &&
+    steps
+      .get(started.step ?? "")
+      ?.attempts.at(-1)
+      ?.turns.at(-1) === turn;
+  const isHalfWritten = call.changes && inDoubt && "changes" in inDoubt && inDoubt.changes === call.changes;
+  return isCutOff || isHalfWritten ? INTERRUPTED : { text: call.landed ? "Done" : "Not run", tone: "quiet" };
+}
+
+function rowOf(shown: ShownTask, attempt: Attempt, turn: Turn, call: CallState): Omit<CallRow, "id"> {
   const { name, result, command } = call;
   const { verb, kind } = presentationOf(name);
+  const asked = shown.task.asked.get(call.asked ?? "");
   const row = { verb, answer: asked && answerLine(asked) };
   if (command) {
-    const ending = command.ended === "exited" ? `exit ${command.exit}` : command.ended;
-    const failed = result ? !result.ok : command.exit !== 0;
+    const hasFailed = result ? !result.ok : command.exit !== 0;
+    const paths = (call.changes ?? []).map(({ path }) => path);
     return {
       ...row,
       text: headline(command.command, 200),
       isCode: true,
       output: command.output,
-      outcome: failed
-        ? { text: `Failed, ${ending}`, tone: "bad" }
-        : { text: command.job ? "Started" : "Done", tone: "quiet" },
-      tail: failed ? tailOf(command.digest) : undefined,
+      outcome: outcomeOfCommand(command, hasFailed),
+      tail: hasFailed ? tailOf(command.digest) : undefined,
+      changed: someOf(paths, 5),
     };
   }
   if (!result) {
     const { command, path, query } = JSON.parse(call.arguments);
     const text = headline(String(command ?? path ?? query ?? (asked ? describeQuestion(asked.question) : name)), 200);
-    const isNext = turn.calls.find((one) => !one.result) === call;
-    const state = asked && !asked.answer ? "Waiting for you" : !isLive ? "Not run" : isNext ? "Running" : "Next";
-    const tone = asked && !asked.answer ? "accent" : "quiet";
-    return { ...row, text, isCode: Boolean(command ?? path), outcome: { text: state, tone } };
+    return { ...row, text, isCode: Boolean(command ?? path), outcome: outcomeSoFar(shown, attempt, turn, call) };
   }
   const { subject: text = "", lines } = result;
   if (!result.ok) {

@@ -80,19 +80,24 @@ function Blocks({ own, block, to }: Pick<Props, "block" | "to"> & { own: (BlockR
   return (
     <>
       {from > 0 && (
-        <a class="item quiet" href={to({ block: own[from - 1]?.index })}>
+        <a id="earlier-blocks" class="item quiet" href={to({ block: own[from - 1]?.index })}>
           {count(from, "earlier block")}
         </a>
       )}
       {listed.map(({ title, reason, tokens, index }) => (
-        <a class="item" href={to({ block: index })} aria-current={current(String(index) === block)}>
+        <a
+          id={`block-${index}`}
+          class="item block"
+          href={to({ block: index })}
+          aria-current={current(String(index) === block)}
+        >
           <span class="cut-off">{title}</span>
-          <small class="cut-off">{reason}</small>
           <span class="tokens quiet">{figure(tokens)}</span>
+          {reason && <small class="reason">{reason}</small>}
         </a>
       ))}
       {later.length > 0 && (
-        <a class="item quiet" href={to({ block: later[0]?.index })}>
+        <a id="later-blocks" class="item quiet" href={to({ block: later[0]?.index })}>
           {count(later.length, "later block")}
         </a>
       )}

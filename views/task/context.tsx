@@ -4,6 +4,7 @@ import { Heading, Pane } from "../parts.tsx";
 import { cacheShare, figure, joined, percent } from "../words/figures.ts";
 import { type Bar, Chart, LegendItem, Meter } from "./context-charts.tsx";
 import { type BlockRow, capital, Layers, tokensIn } from "./context-layers.tsx";
+import { PageLink } from "./page-link.tsx";
 import { linkIn, type ShownTask } from "./shown.ts";
 
 export interface ContextProps {
@@ -15,6 +16,8 @@ export interface ContextProps {
   reserve: number;
   isCacheEstimated: boolean;
   isSizeEstimated: boolean;
+  /** Without a reply, nothing is known of what the server read. */
+  isAnswered: boolean;
   firstTokenMs?: number;
   blocks: BlockRow[];
   leftOut: string[];
@@ -68,14 +71,16 @@ export function ContextTab(props: ContextProps) {
                 {figure(bar.tokens)} of {count(window, "token")}
               </span>
               {" · "}
-              {joined(`${figure(bar.cached)} cached${isCacheEstimated ? " (an estimate)" : ""}`, read)}
+              {props.isAnswered
+                ? joined(`${figure(bar.cached)} cached${isCacheEstimated ? " (an estimate)" : ""}`, read)
+                : "no reply"}
             </>
           }
         >
-          {range && bar.number > 1 && <a href={to({ request: bars[0]?.seq })}>First</a>}
-          {previous && <a href={to({ request: previous.seq })}>Previous</a>}
-          {next && <a href={to({ request: next.seq })}>Next</a>}
-          {previous && <a href={to({ block: "changes" })}>What changed</a>}
+          {range && <PageLink href={previous && to({ request: bars[0]?.seq })}>First</PageLink>}
+          <PageLink href={previous && to({ request: previous.seq })}>Previous</PageLink>
+          <PageLink href={next && to({ request: next.seq })}>Next</PageLink>
+          <PageLink href={previous && to({ block: "changes" })}>What changed</PageLink>
           <a href={linkIn(shown, "request", { request: bar.seq })} target="_blank" rel="noopener">
             Raw JSON
           </a>

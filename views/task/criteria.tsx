@@ -1,8 +1,9 @@
 /** How each criterion is known, followed by the model's own summary. */
 import type { Child } from "hono/jsx";
 import type { Verification } from "../../src/engine/record/replay.ts";
-import { count, headline } from "../../src/task/describe.ts";
-import type { Verdict } from "../../src/task/events.ts";
+import { auditTakenBack, lastAudit } from "../../src/task/audit.ts";
+import { count, flagged, headline } from "../../src/task/describe.ts";
+import type { Flag, Verdict } from "../../src/task/events.ts";
 import type { Criterion } from "../../src/task/plan.ts";
 import { describeTries, summaryOf, verdictsOf } from "../../src/task/report.ts";
 import type { Task } from "../../src/task/state.ts";
@@ -19,12 +20,17 @@ const LINES_UNFOLDED = 4;
 
 export function Criteria(props: { shown: ShownTask; record: Child; output?: Output; folds?: boolean }) {
   const { shown, record, output, folds } = props;
-  const { task, state } = shown;
-  const note = !task.audit
-    ? "checked when the work ends"
-    : state === "undone"
+  const { task } = shown;
+  const audit = lastAudit(task);
+  const note = !audit
+    ? hasEnded(shown)
+      ? "not checked"
+      : "checked when the work ends"
+    : auditTakenBack(task)
       ? "as they stood before the undo"
-      : "checked on the finished files";
+      : "as the last audit found them";
+  // A flag on a file stands with that file's diff.
+  const flags = audit?.flags.filter(({ command }) => command) ?? [];
   const summary = claimOf(task);
   const tries = describeTries(task);
   return (
@@ -35,11 +41,20 @@ export function Criteria(props: { shown: ShownTask; record: Child; output?: Outp
         </small>
       </Heading>
       <div class="criteria">
-        {task.audit || hasEnded(shown)
+        {audit || hasEnded(shown)
           ? worstFirst(verdictsOf(task)).map((verdict) => <VerdictRow verdict={verdict} output={output} />)
           : task.plan.criteria.map((criterion) => <OpenRow criterion={criterion} />)}
       </div>
-      {state === "not_done" && task.reason && (
+      {flags.length > 0 && (
+        <Quote who="Look at">
+          <div>
+            {flags.map((flag) => (
+              <FlagLine flag={flag} />
+            ))}
+          </div>
+        </Quote>
+      )}
+      {task.status === "not_done" && hasEnded(shown) && task.reason && (
         <Quote who="Why it ended">
           <p class="text">
             <TextWithCode text={task.reason} />
@@ -76,9 +91,12 @@ function Summary({ summary, folds }: { summary: string; folds?: boolean }) {
   );
 }
 
-/** The model's summary. Failed steps are left out, since Loa wrote their results. */
+/** The model's summary. Failed steps and those with `for_each` are left out, since Loa wrote their results. */
 const claimOf = (task: Task): string =>
-  summaryOf({ ...task, steps: new Map([...task.steps].filter(([, { status }]) => status !== "failed")) });
+  summaryOf({
+    ...task,
+    steps: new Map([...task.steps].filter(([, { status, children }]) => status !== "failed" && !children)),
+  });
 
 export function VerdictRow({ verdict, output }: { verdict: Verdict; output?: Output }) {
   const { label, shape, tone } = VERDICTS[verdict.status];
@@ -102,6 +120,12 @@ export function VerdictRow({ verdict, output }: { verdict: Verdict; output?: Out
     </div>
   );
 }
+
+export const FlagLine = ({ flag }: { flag: Flag }) => (
+  <p>
+    <Icon shape="flag" /> <code>{flagged(flag)}</code> {flag.detail}
+  </p>
+);
 
 export const OpenRow = ({ criterion: { text, check } }: { criterion: Criterion }) => (
   <div class="criterion">

@@ -1,7 +1,7 @@
 /** Where a plan's nodes stand, top to bottom, and the rounded right-angle edges between them. */
 import { graphStratify, layeringLongestPath, sugiyama } from "d3-dag";
 
-export const NODE = { width: 184, height: 52 };
+export const NODE = { width: 184, height: 68 };
 const GAP = { across: 24, down: 36 };
 const CORNER = 6;
 export const ARROW = 6;

@@ -2,6 +2,7 @@
 import { Icon, type Shape } from "../icons.tsx";
 import { current } from "../parts.tsx";
 import { ARROW, layOut, NODE } from "./graph-layout.ts";
+import { shortTitles } from "./short-titles.ts";
 
 export interface Node {
   id: string;
@@ -25,20 +26,22 @@ export const widthOf = (nodes: Node[]): number => (nodes.length > MOST_NODES ? 0
 /** With `live`, each node is a region of its own, so that a change of one sends only that. */
 export function Graph({ nodes, asList, live }: { nodes: Node[]; asList?: boolean; live?: boolean }) {
   const isDrawn = !asList && nodes.length <= MOST_NODES;
+  const labels = shortTitles(nodes.map(({ title }) => title));
   return (
     <>
-      {isDrawn && <Drawing nodes={nodes} live={live} />}
+      {isDrawn && <Drawing nodes={nodes} labels={labels} live={live} />}
       <div class={isDrawn ? "list phone" : "list"}>
         {nodes.map(({ title, note, shape, chosen, href }, index) => (
           <a
             id={live ? `row-${index}` : undefined}
             class={`item ${shape}`}
             href={href}
+            title={title}
             aria-current={current(!!chosen)}
           >
             <Icon shape={shape} />
             <span class="number">{index + 1}</span>
-            <span class="cut-off">{title}</span>
+            <Label text={labels[index]} />
             <small>{note}</small>
           </a>
         ))}
@@ -47,7 +50,7 @@ export function Graph({ nodes, asList, live }: { nodes: Node[]; asList?: boolean
   );
 }
 
-function Drawing({ nodes, live }: { nodes: Node[]; live?: boolean }) {
+function Drawing({ nodes, labels, live }: { nodes: Node[]; labels: string[]; live?: boolean }) {
   const { width, height, places, edges } = layoutOf(nodes);
   const arrows = places
     .filter((_, index) => nodes[index]?.needs.length)
@@ -72,7 +75,7 @@ function Drawing({ nodes, live }: { nodes: Node[]; live?: boolean }) {
               aria-current={current(!!chosen)}
             >
               <Icon shape={shape} />
-              <span class="cut-off">{title}</span>
+              <Label text={labels[index]} />
               <small class="number">{index + 1}</small>
               <small class="cut-off">{note}</small>
             </a>
@@ -82,3 +85,8 @@ function Drawing({ nodes, live }: { nodes: Node[]; live?: boolean }) {
     </section>
   );
 }
+
+/** A path may wrap at its slashes. As one word, it would leave the first line nearly empty. */
+const Label = ({ text = "" }: { text?: string }) => (
+  <span class="two-lines">{text.split(/(?<=\/)/).map((part, index) => [index > 0 && <wbr />, part])}</span>
+);

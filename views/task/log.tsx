@@ -1,11 +1,12 @@
 /** The Log tab: a line for each event, with filters, and the result of verifying the chain. */
-import type { Verification } from "../../src/engine/record/replay.ts";
+import { describeFaults } from "../../src/engine/record/replay.ts";
 import { count } from "../../src/task/describe.ts";
 import { Icon } from "../icons.tsx";
 import type { LinkParams } from "../links.ts";
 import { ActionButton, current, Empty, Heading, Pane, TextWithCode, Time } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
-import { linkIn, type ShownTask, topSteps } from "./shown.ts";
+import { PageLink } from "./page-link.tsx";
+import { linkIn, type ShownTask, topSteps, type Verified } from "./shown.ts";
 
 export const EVENTS_A_PAGE = 200;
 
@@ -16,6 +17,8 @@ export interface LogLine {
   step?: string;
   text: string;
   failed: boolean;
+  /** The words around the text that is sought, if that is in the event and not in its line. */
+  excerpt?: string;
 }
 
 interface LogProps {
@@ -28,7 +31,7 @@ interface LogProps {
   page: number;
   /** The event that is unfolded, as it is stored. */
   chosen?: { seq: number; json: string };
-  verification?: Verification;
+  verification?: Verified;
 }
 
 export function LogTab(props: LogProps) {
@@ -37,18 +40,22 @@ export function LogTab(props: LogProps) {
   const pages = Math.ceil(matches / EVENTS_A_PAGE);
   return (
     <>
-      <Verified {...props} />
+      <RecordNotice {...props} />
       <Filters {...props} />
       <section id="log">
         <Heading id="log-head" title={count(matches, "event")} note={pages > 1 && `page ${page} of ${figure(pages)}`}>
-          {page > 1 && <a href={to({ page: 1 })}>First</a>}
-          {page > 1 && <a href={to({ page: page - 1 })}>Earlier</a>}
-          {page < pages && <a href={to({ page: page + 1 })}>Later</a>}
-          {page < pages && <a href={to({ page: undefined })}>Last</a>}
+          {pages > 1 && (
+            <>
+              <PageLink href={page > 1 && to({ page: 1 })}>First</PageLink>
+              <PageLink href={page > 1 && to({ page: page - 1 })}>Earlier</PageLink>
+              <PageLink href={page < pages && to({ page: page + 1 })}>Later</PageLink>
+              <PageLink href={page < pages && to({ page: undefined })}>Last</PageLink>
+            </>
+          )}
         </Heading>
         {matches === 0 && <Empty>No event matches.</Empty>}
         <div id="events" class="rows">
-          {lines.map(({ seq, time, step, text, failed }) => (
+          {lines.map(({ seq, time, step, text, failed, excerpt }) => (
             <>
               <a
                 id={`event-${seq}`}
@@ -63,6 +70,7 @@ export function LogTab(props: LogProps) {
                 <span class="quiet wide cut-off">{step}</span>
                 <span>
                   {failed && <Icon shape="cross" label="Failure" />} <TextWithCode text={text} />
+                  {excerpt && <small>…{excerpt}…</small>}
                 </span>
               </a>
               {seq === chosen?.seq && (
@@ -78,7 +86,7 @@ export function LogTab(props: LogProps) {
   );
 }
 
-function Verified({ shown, verification }: LogProps) {
+function RecordNotice({ shown, verification }: LogProps) {
   const { events = 0, requests = 0, head = "", faults = [] } = verification ?? {};
   return (
     <div id="verified" class="notice">
@@ -86,10 +94,14 @@ function Verified({ shown, verification }: LogProps) {
         <Icon shape={!verification ? "ring" : faults[0] ? "cross" : "tick"} />{" "}
         {!verification
           ? "The record is not verified yet."
-          : faults[0]
-            ? `The record was altered. ${faults.slice(0, 5).join(" ")}`
-            : `Record verified: ${count(events, "event")} chained, ${count(requests, "request")} rebuilt.`}
+          : (describeFaults(faults)[0] ??
+            `Record verified: ${count(events, "event")} chained, ${count(requests, "request")} rebuilt.`)}
       </span>
+      {verification && (
+        <span class="quiet">
+          as of <Time at={verification.time} as="full" />
+        </span>
+      )}
       {head && <code class="quiet wide">{head.slice(0, 12)}</code>}
       <span class="actions">
         <ActionButton to={linkIn(shown, "verify")}>{verification ? "Verify again" : "Verify"}</ActionButton>
@@ -102,7 +114,8 @@ function Verified({ shown, verification }: LogProps) {
   );
 }
 
-function Filters({ shown: { task, replay }, filters, kinds }: LogProps) {
+function Filters({ shown, filters, kinds }: LogProps) {
+  const { task, replay } = shown;
   const steps = topSteps(task).map(({ spec }) => spec.id);
   const Select = ({ name, any, all }: { name: "kind" | "step"; any: string; all: string[] }) => (
     <select id={`filter-${name}`} name={name} aria-label={`Filter by ${name}`}>
@@ -113,7 +126,7 @@ function Filters({ shown: { task, replay }, filters, kinds }: LogProps) {
     </select>
   );
   return (
-    <form id="filters" class="buttons" action="log">
+    <form id="filters" class="buttons" action="log" autocomplete="off">
       <input type="hidden" name="task" value={task.id} />
       {replay && <input type="hidden" name="at" value={replay.at} />}
       <input type="search" name="text" value={filters.text} placeholder="Find text" aria-label="Find text" />
@@ -124,6 +137,11 @@ function Filters({ shown: { task, replay }, filters, kinds }: LogProps) {
         Failures only
       </label>
       <button type="submit">Filter</button>
+      {Object.values(filters).some(Boolean) && (
+        <a class="button" href={linkIn(shown, "log")}>
+          Clear
+        </a>
+      )}
     </form>
   );
 }

@@ -1,4 +1,5 @@
 /** How each step stands, in a shape and a few words. */
+import { auditTakenBack } from "../../src/task/audit.ts";
 import { netChanges, setsOf } from "../../src/task/changes.ts";
 import { count, headline } from "../../src/task/describe.ts";
 import type { Plan, Step } from "../../src/task/plan.ts";
@@ -7,7 +8,7 @@ import { childrenOf, isFinished, planSteps, type StepState, unanswered } from ".
 import type { Shape } from "../icons.tsx";
 import { figure, joined } from "../words/figures.ts";
 import type { Node } from "./graph.tsx";
-import { type ShownTask, stepNumber, stepTitle, VERDICTS, worstFirst } from "./shown.ts";
+import { isAtWork, type ShownTask, stepNumber, stepTitle, VERDICTS, worstFirst } from "./shown.ts";
 
 /** No step can have this id. */
 export const AUDIT = "+audit";
@@ -20,7 +21,8 @@ const after = (numbers: number[]) =>
     : `After ${new Intl.ListFormat("en-GB").format(numbers.map(String))}`;
 
 export function lookOfStep(shown: ShownTask, step: StepState): Look {
-  const { task, isLive } = shown;
+  const { task } = shown;
+  const isLive = isAtWork(shown);
   const children = childrenOf(task, step);
   const isOwn = (id = "") => id === step.spec.id || task.steps.get(id)?.parent === step.spec.id;
   const failed = children.filter(({ status }) => status === "failed").length;
@@ -40,9 +42,9 @@ export function lookOfStep(shown: ShownTask, step: StepState): Look {
     }
     case "done": {
       if (step.kind === "planning") return { shape: "tick", note: "Plan approved" };
-      const isJudged = [step, ...children].some(({ verdicts }) => verdicts.some(({ status }) => status === "judged"));
+      const { shape, note } = lookOfDone(step.children ? children.filter(({ status }) => status === "done") : [step]);
       const files = count(netChanges(setsOf(task, step)).length, "file");
-      return { shape: isJudged ? "half" : "tick", note: joined(isJudged ? "Judged" : "Check passed", files) };
+      return { shape, note: joined(note, files) };
     }
     case "failed":
       return {
@@ -54,6 +56,13 @@ export function lookOfStep(shown: ShownTask, step: StepState): Look {
     case "undone":
       return { shape: "back", note: "Undone" };
   }
+}
+
+/** How it is known that these steps are done. One with no verdict of its own was left to the final audit. */
+function lookOfDone(steps: StepState[]): Look {
+  if (steps.some(({ verdicts }) => verdicts.length === 0)) return { shape: "half", note: "Left to the audit" };
+  const isProved = steps.every(({ verdicts }) => verdicts.every(({ status }) => status === "proved"));
+  return isProved ? { shape: "tick", note: "Check passed" } : { shape: "half", note: "Judged" };
 }
 
 type Linked = Pick<Node, "id" | "needs">;
@@ -74,17 +83,24 @@ const notAudited = ({ criteria }: Plan): Look => ({
   note: count(criteria.length, "criterion", "criteria"),
 });
 
-function lookOfAudit({ task, isLive }: ShownTask): Look {
+function lookOfAudit(shown: ShownTask): Look {
+  const { task } = shown;
+  if (auditTakenBack(task)) return { shape: "back", note: "Before the undo" };
   const verdicts = worstFirst(task.audit?.verdicts ?? []);
   const worst = verdicts[0]?.status;
   if (worst) {
     const alike = verdicts.filter(({ status }) => status === worst);
     return { shape: VERDICTS[worst].shape, note: `${alike.length} of ${verdicts.length} ${worst}` };
   }
-  return isLive && planSteps(task).every(isFinished) ? { shape: "arc", note: "Checking" } : notAudited(task.plan);
+  return isAtWork(shown) && planSteps(task).every(isFinished)
+    ? { shape: "arc", note: "Checking" }
+    : notAudited(task.plan);
 }
 
-const bareNode = ({ id, goal, needs, for_each }: Step) => ({ id, title: headline(goal), needs, stacked: !!for_each });
+/** More than a headline, since two goals may differ only in their last words. */
+const titleOf = (goal: string) => headline(goal.replace(/\s+/g, " "), 400);
+
+const bareNode = ({ id, goal, needs, for_each }: Step) => ({ id, title: titleOf(goal), needs, stacked: !!for_each });
 
 /** The task's own plan, as far as it has got. */
 export function liveNodes(shown: ShownTask): Node[] {
@@ -92,9 +108,8 @@ export function liveNodes(shown: ShownTask): Node[] {
   const nodes = planSteps(task).map((step, index) => ({
     ...bareNode(step.spec),
     ...lookOfStep(shown, step),
-    title: stepTitle(step),
     // A step that mends what the audit found needs no result, but it does come after all the others.
-    ...(step.kind === "whole" && { needs: endsOf(task.plan.steps.slice(0, index)) }),
+    ...(step.kind === "whole" && { title: stepTitle(step), needs: endsOf(task.plan.steps.slice(0, index)) }),
   }));
   return [...nodes, auditNode(nodes, lookOfAudit(shown))];
 }

@@ -1,4 +1,5 @@
 /** The Plan tab: the graph, and beside it the chosen step. */
+import { lastAudit } from "../../src/task/audit.ts";
 import { count, headline } from "../../src/task/describe.ts";
 import type { Plan } from "../../src/task/plan.ts";
 import { isFinished, type StepState, type Task, unanswered } from "../../src/task/state.ts";
@@ -110,7 +111,8 @@ const Also = ({ shown, steps, label }: { shown: ShownTask; steps: StepState[]; l
 );
 
 function Audit({ shown, proposed }: { shown: ShownTask; proposed?: Plan }) {
-  const { audit, plan } = shown.task;
+  const { plan } = shown.task;
+  const audit = lastAudit(shown.task);
   const rows =
     audit && !proposed
       ? worstFirst(audit.verdicts).map((verdict) => <VerdictRow verdict={verdict} output={outputLink(shown)} />)

@@ -1,14 +1,15 @@
 /** The Report tab: criteria, then changes by step with one file's diff, then artifacts. */
-import type { Verification } from "../../src/engine/record/replay.ts";
+import { describeNoChange } from "../../src/engine/record/caveats.ts";
+import { describeFaults } from "../../src/engine/record/replay.ts";
 import type { StepState } from "../../src/task/state.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
 import { Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
 import type { LinkParams } from "../links.ts";
-import { ChangedLines, Empty, FileLink, Heading, type LineCount, Pane } from "../parts.tsx";
+import { ChangedLines, Empty, FileLink, Heading, type LineCount, Pane, Time } from "../parts.tsx";
 import { figure, size } from "../words/figures.ts";
 import { Criteria, outputLink, recordNote } from "./criteria.tsx";
-import { linkIn, type ShownTask, stepName, stepNumber } from "./shown.ts";
+import { linkIn, type ShownTask, stepName, stepNumber, type Verified } from "./shown.ts";
 
 export interface FileGroup {
   /** With no step, these are the files to look at first. */
@@ -24,7 +25,7 @@ export const groupName = (step?: StepState): string => step?.spec.id ?? "+first"
 
 export interface ReportProps {
   shown: ShownTask;
-  verification?: Verification;
+  verification?: Verified;
   groups: FileGroup[];
   /** Which group's list is unfolded, and from where. Choosing a file keeps these. */
   kept: LinkParams;
@@ -37,6 +38,9 @@ export function ReportTab(props: ReportProps) {
   const hasFiles = groups.length > 0 || shown.task.artifacts.size > 0;
   return (
     <>
+      {describeFaults(verification?.faults ?? []).map((text) => (
+        <p class="fault">{text}</p>
+      ))}
       <Criteria
         shown={shown}
         folds
@@ -44,12 +48,13 @@ export function ReportTab(props: ReportProps) {
         record={
           <a class={verification?.faults[0] && "bad"} href={linkIn(shown, "log")}>
             {recordNote(verification)}
+            {verification?.faults.length === 0 && [" at ", <Time at={verification.time} as="clock" />]}
           </a>
         }
       />
       <section id="changes">
         <Heading title="Changes" note={shown.task.planned && "by step"} />
-        {groups.length === 0 && <Empty>{shown.state === "undone" ? "All are taken back." : "No file changed."}</Empty>}
+        {groups.length === 0 && <Empty>{describeNoChange(shown.task, shown.state)}.</Empty>}
         {hasFiles && (
           <div class="split files">
             <FileList {...props} />
@@ -114,7 +119,7 @@ function Artifact({ shown, name, text }: { shown: ShownTask; name: string; text?
   return (
     <Pane id="chosen" title={<code>{name}</code>} aside={download}>
       {text === undefined ? (
-        <Empty>Not shown: it is binary or large.</Empty>
+        <Empty>Not shown: it is binary, large or gone.</Empty>
       ) : name.endsWith(".md") ? (
         <Markdown text={text} />
       ) : (

@@ -1,8 +1,9 @@
 /** A task as the views get it, and the words and shapes for its states. */
+import type { Verification } from "../../src/engine/record/replay.ts";
 import type { LiveStatus } from "../../src/engine/tasks.ts";
 import { headline } from "../../src/task/describe.ts";
 import type { Verdict } from "../../src/task/events.ts";
-import type { StepState, Task } from "../../src/task/state.ts";
+import type { Revert, StepState, Task } from "../../src/task/state.ts";
 import type { Shape } from "../icons.tsx";
 import { type LinkParams, link } from "../links.ts";
 import type { LineCount } from "../parts.tsx";
@@ -22,7 +23,12 @@ export interface ShownTask {
   /** What the model is doing now, by step, and the end of what it has written. */
   doing: { step?: string; activity: string; text: string }[];
   now: number;
+  /** What the reader must know beside the verdicts, such as that files have changed since. */
+  caveats?: string[];
 }
+
+/** A record's verification, with the time at which it was made. */
+export type Verified = Verification & { time: number };
 
 /** The address of a view of the task. A replay stays at its event. */
 export const linkIn = ({ task, replay }: ShownTask, page: string, params: LinkParams = {}): string =>
@@ -61,6 +67,9 @@ export const worstFirst = (verdicts: Verdict[]): Verdict[] =>
 export const isSuspended = ({ state }: ShownTask): boolean =>
   state === "waiting" || state === "paused" || state === "interrupted";
 
+/** Whether its steps are moving. A queued task is live, and nothing in it runs yet. */
+export const isAtWork = ({ isLive, state }: ShownTask): boolean => isLive && state !== "queued";
+
 export const hasEnded = ({ state }: ShownTask): boolean =>
   state === "done" || state === "not_done" || state === "undone";
 
@@ -76,6 +85,12 @@ export function stepNumber(task: Task, id: string): number | undefined {
 export function stepTitle({ kind, file, spec }: StepState): string {
   if (kind === "planning") return "Planning";
   return file ?? (kind === "whole" && spec.id !== "main" ? "Mend what is left" : headline(spec.goal));
+}
+
+/** The rollback that ended a step's attempt, which is counted from 0. */
+export function rollbackOf({ reverts }: Task, { spec, attempts }: StepState, index: number): Revert | undefined {
+  const [from, to] = [attempts[index]?.seq ?? Infinity, attempts[index + 1]?.seq ?? Infinity];
+  return reverts.find(({ by, step, seq }) => by === "rollback" && step === spec.id && from < seq && seq < to);
 }
 
 /** "3 · Port retries" */

@@ -1,4 +1,6 @@
 /** The line under a task's title: its state, steps, criteria, files and time. */
+import { describeNoChange } from "../../src/engine/record/caveats.ts";
+import { auditTakenBack } from "../../src/task/audit.ts";
 import { count, duration } from "../../src/task/describe.ts";
 import { isFinished, planSteps, unanswered } from "../../src/task/state.ts";
 import { Icon } from "../icons.tsx";
@@ -23,9 +25,9 @@ export function StatusLine({ shown }: { shown: ShownTask }) {
           {steps.filter(isFinished).length} of {count(steps.length, "step")} done
         </span>
       )}
-      {state !== "undone" && <Marks shown={shown} />}
+      {state !== "undone" && !auditTakenBack(task) && <Marks shown={shown} />}
       <span>
-        {files > 0 ? count(files, "file") : "No file changed"} {files > 0 && <ChangedLines lines={lines} />}
+        {files > 0 ? count(files, "file") : describeNoChange(task, state)} {files > 0 && <ChangedLines lines={lines} />}
       </span>
       <span class="quiet wide" id="clock">
         {duration(Math.max(0, now - task.startedAt))}

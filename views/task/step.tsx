@@ -8,8 +8,9 @@ import type { LinkParams } from "../links.ts";
 import { ActionButton, ChangedLines, Empty, FileLink, Heading, type LineCount, Pane, Quote } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
 import { AttemptView } from "./attempt.tsx";
-import { outputLink, VerdictRow } from "./criteria.tsx";
+import { FlagLine, outputLink, VerdictRow } from "./criteria.tsx";
 import { lookOfStep } from "./nodes.ts";
+import type { RolledBack } from "./rolled-back.tsx";
 import { linkIn, type ShownTask, stepName, stepTitle } from "./shown.ts";
 import { Request, Spec } from "./spec.tsx";
 
@@ -24,6 +25,8 @@ export interface StepDetails {
   canRedo: boolean;
   /** The events at which it failed. */
   failedAt: number[];
+  /** What the unfolded attempt had changed, if that was rolled back. */
+  rolledBack?: RolledBack;
 }
 
 const FILES_A_PAGE = 50;
@@ -65,6 +68,7 @@ export function StepView({ shown, ...details }: StepDetails & { shown: ShownTask
           isOpen={index + 1 === details.attempt}
           first={details.first}
           failedAt={details.failedAt}
+          rolledBack={details.rolledBack}
         />
       ))}
       {changes.count > 0 && <Changes {...details} to={to} />}
@@ -137,7 +141,7 @@ function Verdicts({ shown, step }: { shown: ShownTask; step: StepState }) {
   const isCurrent = status !== "running" && status !== "pending";
   const { shape, note } = lookOfStep(shown, step);
   const isChecked = spec.check || (step.kind === "whole" && shown.task.plan.criteria.some(({ check }) => check));
-  const pending = `not yet: ${isChecked ? "the check runs" : "it is judged"} when the step finishes`;
+  const pending = `not yet: ${isChecked ? "the check runs when the step finishes" : "it will be judged"}`;
   return (
     <div id="verdict" class="part">
       <div class="part-head">
@@ -150,11 +154,7 @@ function Verdicts({ shown, step }: { shown: ShownTask; step: StepState }) {
         flags
           .filter(flagged)
           .slice(0, 10)
-          .map((flag) => (
-            <p>
-              <Icon shape="flag" /> <code>{flagged(flag)}</code> {flag.detail}
-            </p>
-          ))}
+          .map((flag) => <FlagLine flag={flag} />)}
       {status === "done" && result?.summary && !step.children && (
         <Quote who="Model says">
           <Markdown text={result.summary} />

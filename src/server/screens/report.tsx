@@ -11,7 +11,7 @@ import type { StepState, Task } from "../../task/state.ts";
 import { numberIn, pathsIn, type UrlQuery } from "../query.ts";
 import type { ServerState } from "../server-state.ts";
 import { artifactText, changedLines, changesByStep, concernsOf } from "../task-data.ts";
-import { chosenDiff, inTab, verificationOf } from "./task.tsx";
+import { chosenDiff, inTab } from "./task.tsx";
 
 /** How many files a group lists: folded, in a task with no plan, and unfolded. */
 const LISTED = { folded: 5, alone: 15, unfolded: 100 };
@@ -59,7 +59,7 @@ export const reportScreen = inTab("report", (serverState, shown, query) => {
   const group = all.find(({ step }) => query.file && step?.spec.id === query.step) ?? all[0];
   const diff = group && !artifact ? diffIn(group) : undefined;
   const kept = { group: query.group, first: query.first };
-  const verification = verificationOf(serverState, shown);
+  const verification = serverState.verifier.recordOf(project, shown);
   return <ReportTab {...{ shown, kept, diff, artifact, verification }} groups={all.map(listOf)} />;
 });
 

@@ -1,0 +1,27 @@
+/** What a task's tabs need beyond their markup. */
+
+/** The step that was last brought into view, so that a person who scrolls away from it is left alone. */
+let broughtIntoView;
+
+/** Scrolls the graph or the list of steps, and not the page, to the step that asks, or else to the chosen one. */
+function showStepAtHand() {
+  const box = [...document.querySelectorAll("#steps > :is(.graph, .list)")].find((one) => one.offsetParent);
+  const step = box?.querySelector("a.diamond") ?? box?.querySelector("a[aria-current]");
+  const key = step && `${step.id} ${step.matches(".diamond")}`;
+  if (step && (broughtIntoView?.key !== key || broughtIntoView.box !== box)) {
+    const [inner, outer] = [step.getBoundingClientRect(), box.getBoundingClientRect()];
+    const toMiddle = (start, end) =>
+      inner[start] >= outer[start] && inner[end] <= outer[end]
+        ? 0
+        : (inner[start] + inner[end] - outer[start] - outer[end]) / 2;
+    box.scrollBy(toMiddle("left", "right"), toMiddle("top", "bottom"));
+  }
+  broughtIntoView = { key, box };
+}
+
+document.addEventListener("loa:changed", showStepAtHand);
+addEventListener("resize", showStepAtHand);
+showStepAtHand();
+
+// The log's boxes show the filter that the address holds. A morph alone would leave what was typed in them.
+document.addEventListener("loa:arrived", () => document.getElementById("filters")?.reset());
