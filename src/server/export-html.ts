@@ -41,7 +41,7 @@ export function exportHtml(project: Project, id: string, verification = verify(p
   );
   const status = liveStatus(project, task);
   return exportedReport({
-    shown: { ...shownOf(project, task, status), frozen: true, caveats: masked(caveatsOf(project, task, status)) },
+    shown: { ...shownOf(project, task, status), frozen: true, caveats: masked(caveatsOf(project, task, status, mask)) },
     project: basename(project.root),
     verification,
     outputs: masked(results.filter(({ output }) => cited.has(output))),

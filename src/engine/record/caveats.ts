@@ -14,8 +14,16 @@ const PATHS_NAMED = 5;
 /** The kernel stamps files by a clock that runs up to this far behind the journal's. */
 const CLOCK_LAG_MS = 10;
 
-/** The caveats as sentences. It may look at every file of the project, so it yields now and then. */
-export function* findingCaveats(project: Project, task: Task, status: LiveStatus): Generator<void, string[]> {
+/**
+ * The caveats as sentences. It may look at every file of the project, so it yields now and then. An export gives a
+ * `mask`, since a secret that was cut short could no longer be found.
+ */
+export function* findingCaveats(
+  project: Project,
+  task: Task,
+  status: LiveStatus,
+  mask = (text: string) => text,
+): Generator<void, string[]> {
   if (status === "running" || status === "queued") return [];
   if (auditTakenBack(task)) {
     const work = hasWork(task.changeSets) ? "Part of the work" : "The work";
@@ -26,7 +34,7 @@ export function* findingCaveats(project: Project, task: Task, status: LiveStatus
   if (cutOff) {
     const paths = cutOff.paths ?? (yield* changedSince(project.root, task, cutOff.startedAt - CLOCK_LAG_MS));
     const written = paths.length > 0 ? ` Changed since it began: ${someOf(paths, PATHS_NAMED)}.` : "";
-    return [`\`${headline(cutOff.command)}\` was interrupted, and its outcome is unknown.${written}`];
+    return [`\`${headline(mask(cutOff.command))}\` was interrupted, and its outcome is unknown.${written}`];
   }
   const ended = project.journal.last("run_ended", task.id, task.seq);
   const paths = task.audit && ended ? yield* changedSince(project.root, task, ended.time) : [];
@@ -35,8 +43,7 @@ export function* findingCaveats(project: Project, task: Task, status: LiveStatus
   return [`Files have changed since the task ended, so its verdicts may no longer hold: ${named}.`];
 }
 
-export const caveatsOf = (project: Project, task: Task, status: LiveStatus): string[] =>
-  atOnce(findingCaveats(project, task, status));
+export const caveatsOf = (...given: Parameters<typeof findingCaveats>): string[] => atOnce(findingCaveats(...given));
 
 /**
  * The command during which the task's last run died, if there is one. What changed meanwhile is known once the next

@@ -24,7 +24,7 @@ export function junitReport(project: Project, task: Task): string {
   const mask = redactor(project.root, project.settings);
   const xml = (text: string) => Bun.escapeHTML(text.toWellFormed().replace(NOT_XML, "\ufffd"));
   const title = (text: string) => xml(headline(mask(text), 200));
-  const cases = casesOf(project, task);
+  const cases = casesOf(project, task, mask);
   const counted = (fault: Case["fault"]) => cases.filter((one) => one.fault === fault).length;
   const totals = `tests="${cases.length}" failures="${counted("failure")}" errors="${counted("error")}" time="${(task.updatedAt - task.startedAt) / 1000}"`;
   const timestamp = new Date(task.startedAt).toISOString().slice(0, 19);
@@ -42,7 +42,7 @@ export function junitReport(project: Project, task: Task): string {
   ].join("\n");
 }
 
-function casesOf(project: Project, task: Task): Case[] {
+function casesOf(project: Project, task: Task, mask: (text: string) => string): Case[] {
   const status = liveStatus(project, task);
   const hasEnded = status === "done" || status === "not_done";
   const isTakenBack = auditTakenBack(task) !== undefined;
@@ -70,7 +70,10 @@ function casesOf(project: Project, task: Task): Case[] {
   });
   const outcome =
     status === "done" ? summaryOf(task) : [status.replace("_", " "), task.reason].filter(Boolean).join(": ");
-  const caveats = [...describeFaults(verify(project.journal, task.id).faults), ...caveatsOf(project, task, status)];
+  const caveats = [
+    ...describeFaults(verify(project.journal, task.id).faults),
+    ...caveatsOf(project, task, status, mask),
+  ];
   const whole: Case = {
     group: "loa.task",
     name: "The task is done",

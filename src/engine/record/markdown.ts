@@ -72,7 +72,7 @@ export function markdownReport(project: Project, task: Task, { brief = false } =
   const { attached = [], made = [] } = Object.groupBy(task.artifacts, ([, { step }]) => (step ? "made" : "attached"));
   const caveats = brief
     ? []
-    : [...describeFaults(verify(project.journal, task.id).faults), ...caveatsOf(project, task, status)];
+    : [...describeFaults(verify(project.journal, task.id).faults), ...caveatsOf(project, task, status, mask)];
   const summary = mask(summaryOf(task));
   const wasSaid = task.steps.values().some(({ attempts }) => attempts.at(-1)?.turns.at(-1)?.text.trim() === summary);
   const { calls, prompt_tokens, completion_tokens } = task.usage;
