@@ -4,11 +4,14 @@ import attachments from "../../views/client/attachments.browser.js" with { type:
 import composer from "../../views/client/composer.browser.js" with { type: "text" };
 import live from "../../views/client/live.browser.js" with { type: "text" };
 import navigation from "../../views/client/navigation.browser.js" with { type: "text" };
+import task from "../../views/client/task.browser.js" with { type: "text" };
 import times from "../../views/client/times.browser.js" with { type: "text" };
 import stylesheet from "../../views/page.css" with { type: "text" };
 
 // Each part has a block of its own. They speak to one another through events on the document.
-const program = [htmx, ...[navigation, live, composer, attachments, times].map((part) => `{\n${part}}`)].join("\n");
+const program = [htmx, ...[navigation, live, composer, attachments, task, times].map((part) => `{\n${part}}`)].join(
+  "\n",
+);
 const style = `loa-${Bun.hash(stylesheet).toString(36)}.css`;
 const script = `loa-${Bun.hash(program).toString(36)}.js`;
 const files = [

@@ -3,6 +3,7 @@
 import { messageOf, UserError } from "../base/user-error.ts";
 import { type LoadedSettings, loadSettings } from "../config/settings.ts";
 import { storeIsTrusted } from "../config/trust.ts";
+import { settleCommand } from "../engine/lease.ts";
 import { Project } from "../engine/project.ts";
 import { runTask } from "../engine/run-task.ts";
 import type { TaskLog } from "../engine/task-log.ts";
@@ -66,6 +67,7 @@ export class ServerState {
 
   /** Begins what goes on in the background. */
   start(): void {
+    settleCommand(this.project).catch(console.error);
     this.connect();
     setTimeout(() => this.#catchUp(), INDEX_AFTER_MS).unref();
   }

@@ -1,3 +1,4 @@
+import { auditTakenBack, lastAudit } from "./audit.ts";
 import { hasWork } from "./changes.ts";
 import type { TaskEntry } from "./events.ts";
 import { setStatus } from "./fold-plan.ts";
@@ -90,7 +91,7 @@ function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
     (takes.get(set.seq) ?? []).map((path): [ChangeSet, string] => [set, path]),
   );
   for (const [set, path] of took) set.reverted.add(path);
-  const audit = by === "undo" ? task.audit : undefined;
+  const audit = by === "undo" ? lastAudit(task) : undefined;
   if (took.some(([set]) => set.by !== "check")) task.audit = undefined;
 
   const attempt = step?.attempts.at(-1);
@@ -113,7 +114,7 @@ function redo(task: Task, seq: number): void {
   const revert = task.reverts.find((revert) => revert.seq === seq);
   if (!revert) return;
   revert.redone = true;
-  task.audit = revert.audit;
+  task.audit = auditTakenBack(task) ? undefined : revert.audit;
   for (const [set, path] of revert.took) set.reverted.delete(path);
   for (const [id, status] of revert.statuses) {
     const step = task.steps.get(id);

@@ -1,3 +1,4 @@
+import { lastAudit } from "./audit.ts";
 import { changedPaths } from "./changes.ts";
 import { count } from "./describe.ts";
 import type { Outcome, Verdict } from "./events.ts";
@@ -19,7 +20,7 @@ export const reasonOf = ({ status, reason = "" }: Task): string =>
 
 /** How each criterion is known. One that no audit has reached is unmet. */
 export const verdictsOf = (task: Task): Verdict[] =>
-  task.audit?.verdicts ??
+  lastAudit(task)?.verdicts ??
   task.plan.criteria.map((criterion) => ({
     ...criterion,
     status: "unmet",

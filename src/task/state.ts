@@ -17,6 +17,8 @@ export interface CallState extends Call {
   /** Whether its effect is in the journal, so that it must not run again. */
   landed?: boolean;
   unfinished?: string;
+  /** The id of the question that was asked about it. */
+  asked?: string;
 }
 
 /** One reply and what came of it. Once dropped from the context, its long texts are in the journal alone. */

@@ -9,7 +9,9 @@ import { BackToTasks, ConnectionLost, type Screen } from "../frame.tsx";
 import { link } from "../links.ts";
 import { ActionButton, current, TextWithCode } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
+import { Caveats } from "./caveats.tsx";
 import { outputLink } from "./criteria.tsx";
+import { PageLink } from "./page-link.tsx";
 import { isSuspended, linkIn, lookOf, type ShownTask } from "./shown.ts";
 import { StatusLine } from "./status.tsx";
 import { Waiting } from "./waiting.tsx";
@@ -120,8 +122,8 @@ function Replay({ shown: { task, replay }, tab }: { shown: ShownTask; tab: Tab }
         <TextWithCode text={headline(event)} />
       </span>
       <span class="actions">
-        {at > 1 && <a href={to(at - 1)}>Previous event</a>}
-        {at < last && <a href={to(at + 1)}>Next event</a>}
+        <PageLink href={at > 1 && to(at - 1)}>Previous event</PageLink>
+        <PageLink href={at < last && to(at + 1)}>Next event</PageLink>
         <a href={to()}>Back to now</a>
       </span>
     </div>
@@ -144,6 +146,7 @@ function Notices({ shown }: { shown: ShownTask }) {
           <TextWithCode text={task.reason ?? ""} />
         </p>
       )}
+      <Caveats texts={shown.caveats} />
       {notes.map((text) => text && <p class="notice">{text}</p>)}
       {jobs.map(([job, { command, output }]) => (
         <div class="notice">

@@ -1,13 +1,14 @@
 import { cacheShare } from "../../../views/words/figures.ts";
-import { fileDiffs } from "../../engine/changes/file-diffs.ts";
-import { MIXED, shownChanges } from "../../engine/changes/own-changes.ts";
+import { shownChanges } from "../../engine/changes/own-changes.ts";
 import type { Project } from "../../engine/project.ts";
-import { countLines } from "../../files/diff.ts";
+import { describeNoChange } from "../../engine/record/caveats.ts";
+import { describeChange } from "../../engine/record/shown-diff.ts";
+import { liveStatus } from "../../engine/tasks.ts";
 import { hasWork, netChanges, rolledBackPaths } from "../../task/changes.ts";
 import { footerOf } from "../../task/commands.ts";
 import { count, duration, flagged, headline, someOf } from "../../task/describe.ts";
 import type { TaskEvent } from "../../task/events.ts";
-import { describeTries, reasonOf, statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
+import { describeTries, reasonOf, summaryOf, verdictsOf } from "../../task/report.ts";
 import { isStepBlocked } from "../../task/schedule.ts";
 import { planSteps, type Task, unanswered } from "../../task/state.ts";
 import { indent, type Paint } from "./output.ts";
@@ -18,13 +19,13 @@ const MARKS = { proved: ["green", "✓ proved"], judged: ["plain", "◐ judged"]
 
 /** What a person reads when a run ends: whether it is done, how that is known, what changed, and the next move. */
 export function showReport(project: Project, task: Task, paint: Paint): string {
-  const status = statusOf(task);
+  const status = liveStatus(project, task);
   const hasEnded = status === "done" || status === "not_done";
   const title = `${status[0]?.toUpperCase()}${status.slice(1).replace("_", " ")}`;
   const paragraphs = [
     [
       `${paint(status === "done" ? "green" : "red", title)} · task ${task.id}`,
-      ...(hasEnded ? criteria(task, paint) : []),
+      ...(hasEnded || status === "undone" ? criteria(task, paint) : []),
     ],
     status === "waiting"
       ? unanswered(task).map(({ question }) => showQuestion(question, paint))
@@ -81,16 +82,14 @@ function steps(task: Task): string[] {
 
 function changes(project: Project, task: Task, paint: Paint): string[] {
   const net = shownChanges(project.checkpoints, task.changeSets);
-  const files = fileDiffs(project, net.slice(0, FILES_LISTED)).map(({ path, before, after, binary }, index) => {
-    const { added, removed } = countLines(before ?? "", after ?? "");
-    const how = after === null ? "deleted" : binary ? "" : `+${added} −${removed}`;
-    return `  ${paint("plain", path)} ${paint("dim", net[index]?.isMixed ? MIXED : how)}`;
-  });
+  const files = net
+    .slice(0, FILES_LISTED)
+    .map((change) => `  ${paint("plain", change.path)} ${paint("dim", describeChange(project, change))}`);
   const artifacts = [...task.artifacts]
     .filter(([, { step }]) => step)
     .map(([name]) => `Artifact: .loa/artifacts/${task.id}/${name}`);
   return [
-    net.length > 0 ? `Changed ${count(net.length, "file")}:` : "No file changed.",
+    net.length > 0 ? `Changed ${count(net.length, "file")}:` : `${describeNoChange(task, liveStatus(project, task))}.`,
     ...files,
     net.length > FILES_LISTED ? `  and ${net.length - FILES_LISTED} more` : "",
     ...artifacts.map((line) => paint("plain", line)),

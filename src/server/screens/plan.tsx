@@ -20,6 +20,7 @@ import { numberIn, type UrlQuery } from "../query.ts";
 import type { ServerState } from "../server-state.ts";
 import { giveAnswer } from "../task-actions.ts";
 import { changedLines } from "../task-data.ts";
+import { rolledBackIn } from "./rolled-back.ts";
 import { chosenDiff, inTab } from "./task.tsx";
 
 const FILES_LISTED = 20;
@@ -51,6 +52,7 @@ function detailsOf(serverState: ServerState, task: Task, step: StepState, query:
     failedAt: serverState.project.journal
       .ofType<{ step: string }>("step_failed", task.id)
       .flatMap((event) => (event.step === step.spec.id ? event.seq : [])),
+    rolledBack: rolledBackIn(serverState, task, step, query),
     canRedo: step.status === "undone" && lastRevert(task, step.spec.id)?.by === "undo",
   };
 }

@@ -4,9 +4,8 @@ import type { DiffProps } from "../../../views/code/diff.tsx";
 import type { Screen } from "../../../views/frame.tsx";
 import { type Tab, taskScreen } from "../../../views/task/page.tsx";
 import type { ShownTask } from "../../../views/task/shown.ts";
-import { fileDiffs } from "../../engine/changes/file-diffs.ts";
 import { lastRevert } from "../../engine/changes/undo.ts";
-import type { Verification } from "../../engine/record/replay.ts";
+import { shownDiff } from "../../engine/record/shown-diff.ts";
 import { findTask } from "../../engine/tasks.ts";
 import type { Change } from "../../files/types.ts";
 import { describeEvent } from "../../task/describe.ts";
@@ -49,25 +48,14 @@ export const inTab =
     const shown = taskIn(serverState, query);
     const content = contentOf(serverState, shown, query);
     const canRedo = lastRevert(shown.task) !== undefined;
+    if (!shown.replay) shown.caveats = serverState.verifier.caveatsOf(serverState.project, shown);
     return taskScreen({ shown, tab, content, trust: trustCard(serverState), canRedo });
   };
 
 /** The diff of the file that the address names, else of the first. */
 export function chosenDiff({ project }: ServerState, changes: Change[], query: UrlQuery): DiffProps | undefined {
   const change = changes.find(({ path }) => path === query.file) ?? changes[0];
-  const [diff] = fileDiffs(project, change ? [change] : []);
+  const diff = change && shownDiff(project, change);
   const opened = (query.open ?? "").split(",").flatMap((gap) => numberIn(gap) ?? []);
   return diff && { diff, opened, from: numberIn(query.from) };
-}
-
-/** The record of a task that is not running is verified at once, and again whenever it has grown. */
-export function verificationOf(
-  { project, verifier }: ServerState,
-  { task, isLive, replay }: ShownTask,
-): Verification | undefined {
-  const known = verifier.resultOf(task);
-  if (isLive || replay || known?.seq === task.seq) return known;
-  verifier.verify(project.journal, task).catch(console.error);
-  const fresh = verifier.resultOf(task);
-  return fresh === known ? undefined : fresh;
 }
