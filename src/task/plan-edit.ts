@@ -1,5 +1,14 @@
 import { UserError } from "../base/user-error.ts";
-import { type Criterion, type Plan, type PlanFault, planFaults, type Step } from "./plan.ts";
+import {
+  type Criterion,
+  forEachOf,
+  globsOf,
+  MAX_ID_CHARS,
+  type Plan,
+  type PlanFault,
+  planFaults,
+  type Step,
+} from "./plan.ts";
 
 /**
  * The one way in which a plan changes, for the model and for a person alike.
@@ -22,7 +31,11 @@ export interface PlanEdit {
 export type StepEdit = Partial<Step> & { id: string; replaces?: string[] };
 
 /** An edit as the model may write it: a step with no id is new. */
-export type Proposal = Omit<PlanEdit, "steps"> & { steps?: (Omit<StepEdit, "id"> & { id?: string })[] };
+export type Proposal = Omit<PlanEdit, "steps"> & {
+  steps?: (Omit<StepEdit, "id"> & { id?: string })[];
+  /** In place of an edit: why the file of a `for_each` that the model has in hand should be left alone. */
+  skip?: string;
+};
 
 /** Gives each step that has no id its place in the list, or the next number that is not `taken`. */
 export function numbered({ steps, ...rest }: Proposal, taken: Iterable<string>): PlanEdit {
@@ -90,36 +103,50 @@ export function editTowards(plan: Plan, wanted: Plan): PlanEdit {
   };
 }
 
-/** Makes a step several, each needing the one before. The last takes over its check. */
-export function splitEdit({ id, scope, for_each, check, hypothesis }: Step, goals: string[]): PlanEdit {
-  const partId = (index: number) => `${id}-${index + 1}`;
+/** Each id that is not `taken`, of `api`, `api-2`, `api-3` and so on. If `isNumbered`, the first is `api-1`. */
+function* unusedIds(taken: string[], stem: string, isNumbered = false): Generator<string, never> {
+  for (let number = 1; ; number++) {
+    const suffix = number > 1 || isNumbered ? `-${number}` : "";
+    const id = [...stem].slice(0, MAX_ID_CHARS - suffix.length).join("") + suffix;
+    if (!taken.includes(id)) yield id;
+  }
+}
+
+export const unusedId = (taken: string[], stem: string): string => unusedIds(taken, stem).next().value;
+
+/** Makes a step several, each needing the one before. The last takes over its check. No part gets an id that is `taken`. */
+export function splitEdit(
+  { id, scope, for_each, check, hypothesis }: Step,
+  goals: string[],
+  taken: string[],
+): PlanEdit {
+  const unused = unusedIds(taken, id, true);
+  const parts = goals.map((goal) => ({ id: unused.next().value, goal }));
   return {
-    steps: goals.map((goal, index) => ({
-      id: partId(index),
-      goal,
+    steps: parts.map((part, index) => ({
+      ...part,
       scope,
       for_each,
-      needs: index > 0 ? [partId(index - 1)] : [],
+      needs: index > 0 ? parts.slice(index - 1, index).map((before) => before.id) : [],
       replaces: [id],
       ...(index === goals.length - 1 && { check, hypothesis }),
     })),
   };
 }
 
-/** Makes several steps one, with all tsuccessor goals, checks and scopes. */
-export function mergeEdit(steps: Step[], fields: Partial<Step> = {}): PlanEdit {
+/** Makes several steps one, with all their goals, checks and scopes. */
+export function mergeEdit(steps: Step[], taken: string[], fields: Partial<Step> = {}): PlanEdit {
   const all = (key: "goal" | "hypothesis" | "check") => [...new Set(steps.flatMap((step) => step[key] ?? []))];
   const checks = all("check");
   const merged = {
-    id: steps
-      .map(({ id }) => id)
-      .join("-")
-      .slice(0, 64),
+    id: unusedId(taken, steps.map(({ id }) => id).join("-")),
     goal: all("goal").join("\n"),
     hypothesis: all("hypothesis").join("\n"),
     check: checks.length > 1 ? checks.map((check) => `(${check})`).join(" && ") : checks[0],
     scope: steps.every(({ scope }) => scope) ? [...new Set(steps.flatMap(({ scope }) => scope ?? []))] : undefined,
-    for_each: steps.every(({ for_each }) => for_each === steps[0]?.for_each) ? steps[0]?.for_each : undefined,
+    for_each: steps.every(({ for_each }) => Bun.deepEquals(for_each, steps[0]?.for_each))
+      ? steps[0]?.for_each
+      : undefined,
   };
   return { steps: [{ ...merged, ...fields, replaces: steps.map(({ id }) => id) }] };
 }
@@ -130,7 +157,9 @@ function withFields(old: Map<string, Step>, { replaces = [], ...fields }: StepEd
   const inherited = replaces.flatMap((id) => old.get(id)?.needs ?? []).filter((id) => !replaces.includes(id));
   const base = old.get(fields.id);
   const { id, goal = "", needs = [], ...optional } = { ...base, ...fields };
-  const given = Object.entries(optional).filter(([, value]) => value?.length);
+  const given = Object.entries({ ...optional, for_each: forEachOf(globsOf(optional)) }).filter(
+    ([, value]) => value?.length,
+  );
   return { id, goal, needs: [...inherited, ...needs], ...Object.fromEntries(given) };
 }
 

@@ -1,7 +1,7 @@
 import { isNode, LineCounter, parseDocument, stringify } from "yaml";
 import * as z from "zod/mini";
 import { UserError } from "../base/user-error.ts";
-import { MAX_STEPS, type Plan, type PlanFault, planFaults } from "./plan.ts";
+import { forEachOf, MAX_STEPS, type Plan, type PlanFault, planFaults } from "./plan.ts";
 
 const MAX_CHARS = 1_000_000;
 
@@ -36,7 +36,10 @@ const step = keys({
   needs: about(z._default(list, []), "The steps whose results it is given"),
   scope: about(z.optional(list), "Paths or globs that it may edit"),
   check: about(z.optional(text), "A command that passes once it is done"),
-  for_each: about(z.optional(text), "A glob: the step runs once for each file, which {file} stands for"),
+  for_each: about(
+    z.optional(z.pipe(list, z.transform(forEachOf))),
+    "Globs, of which a !glob excludes: the step runs once for each file, which {file} stands for",
+  ),
 });
 const criteria = z.array(about(criterion, "A criterion, or its text alone", { type: ["object", "string"] }), {
   error: "must be a list",

@@ -15,9 +15,14 @@ export interface Step {
   /** Paths or globs that the step may edit. */
   scope?: string[];
   check?: string;
-  /** A glob: the step runs once for each file that matches. */
-  for_each?: string;
+  /** A glob or several: the step runs once for each file that matches. One that begins with `!` excludes. */
+  for_each?: string | string[];
 }
+
+export const globsOf = ({ for_each }: Pick<Step, "for_each">): string[] => [for_each ?? []].flat().filter(Boolean);
+
+/** A `for_each` as a plan holds it: a lone glob stands without a list around it. */
+export const forEachOf = (globs: string[]): Step["for_each"] => (globs.length > 1 ? globs : globs[0]);
 
 export interface Plan {
   goal: string;
@@ -32,6 +37,7 @@ export interface PlanFault {
 }
 
 export const MAX_STEPS = 500;
+export const MAX_ID_CHARS = 64;
 const STEP_ID = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u;
 
 export function planFaults({ steps }: Plan): PlanFault[] {

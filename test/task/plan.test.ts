@@ -19,8 +19,8 @@ test.each([
   ["remove", { remove: ["b", "c"] }, "a() d(a)"],
   ["rewire", { steps: [{ id: "d", needs: ["a"] }] }, "a() b(a) c(b) d(a)"],
   ["reorder", { steps: [{ id: "d" }, { id: "b" }] }, "a() d(c) c(b) b(a)"],
-  ["split", splitEdit(B, ["x", "y"]), "a() b-1(a) b-2(a,b-1) c(b-1,b-2) d(c)"],
-  ["merge", mergeEdit([B, C]), "a() b-c(a) d(b-c)"],
+  ["split", splitEdit(B, ["x", "y"], []), "a() b-1(a) b-2(a,b-1) c(b-1,b-2) d(c)"],
+  ["merge", mergeEdit([B, C], []), "a() b-c(a) d(b-c)"],
   ["merge into one of them", { steps: [{ id: "c", replaces: ["b"] }] }, "a() c(a) d(c)"],
   [
     "split off a part",
