@@ -2,12 +2,13 @@
 
 import { UserError } from "../base/user-error.ts";
 import { addStandingRule } from "../config/trust.ts";
+import { headline } from "../task/describe.ts";
 import type { Answer, TaskEvent } from "../task/events.ts";
 import { editableMemos } from "../task/memos.ts";
-import type { Plan, Step } from "../task/plan.ts";
-import { editTowards, type PlanEdit } from "../task/plan-edit.ts";
+import { editTowards } from "../task/plan-edit.ts";
 import { statusOf } from "../task/report.ts";
-import { type Asked, type Task, unanswered } from "../task/state.ts";
+import type { Task } from "../task/state.ts";
+import { openQuestion } from "../task/waiting.ts";
 import { editedPlan } from "./planning.ts";
 import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";
@@ -18,22 +19,45 @@ const MAX_MEMO_CHARS = 2000;
 
 /** Tells the model something. It reads it before its next turn, once. */
 export function steer(log: TaskLog, text: string): void {
+  log.decide((task) => [steering(task, text)]);
+}
+
+function steering(task: Task, text: string): TaskEvent {
   if (!text.trim()) throw new UserError("The message is empty. Say what Loa should know.");
-  log.decide((task) => {
-    refuseIfDone(task);
-    return [{ type: "steered", text }];
-  });
+  refuseIfDone(task);
+  return { type: "steered", text };
 }
 
 /** Steers a task, and gives it files that it may read from then on. */
 export function steerWithFiles(project: Project, log: TaskLog, text: string, files: Attachment[]): void {
+  sendWithFiles(project, log, text, files, (words) => steer(log, words));
+}
+
+/** A message from a person who did not say what it is for. It answers the open question, and with none it steers. */
+export function sendMessage(project: Project, log: TaskLog, text: string, files: Attachment[] = []): void {
+  sendWithFiles(project, log, text, files, (words) =>
+    log.decide((task) => {
+      const asked = openQuestion(task);
+      const event = steering(task, words);
+      return [asked ? { type: "answered", id: asked.id, answer: { allow: true, text: words, by: "person" } } : event];
+    }),
+  );
+}
+
+function sendWithFiles(
+  project: Project,
+  log: TaskLog,
+  text: string,
+  files: Attachment[],
+  send: (words: string) => void,
+) {
   refuseUnfitAttachments(project, files);
   const taken = files.find(({ name }) => log.task.artifacts.has(name));
   if (taken) throw new UserError(`This task has a file named ${taken.name} already. Rename yours.`);
   const named = files.length > 0 ? `\n(attached: ${files.map(({ name }) => `artifact:${name}`).join(", ")})` : "";
   // The files are in place before the words are on the record, since another process may read these at once.
   for (const { name, bytes } of files) project.writeArtifact(log.task.id, name, bytes);
-  steer(log, (text + named).trim());
+  send((text + named).trim());
   log.record(...files.map(({ name, bytes }) => ({ type: "artifact_saved" as const, name, bytes: bytes.length })));
 }
 
@@ -58,12 +82,12 @@ export function halt(project: Project, log: TaskLog, how: "pause" | "stop"): voi
   });
 }
 
-/** Answers what waits. The first answer wins; returns false for a later one. */
+/** Answers what waits. The first answer wins; returns false for a later one, and records a warning that holds it. */
 export function answer(project: Project, log: TaskLog, id: string, given: Omit<Answer, "by">): boolean {
   let isFirst = false;
   log.decide((task) => {
     const asked = task.asked.get(id);
-    if (!asked || asked.answer) return [];
+    if (!asked || asked.answer || asked.isWithdrawn) return lateAnswer(task, id, given);
     const { question } = asked;
     const old = question.kind === "plan" ? question.plan : undefined;
     const plan = old && given.plan && editedPlan(project.root, task, old, editTowards(old, given.plan));
@@ -76,33 +100,20 @@ export function answer(project: Project, log: TaskLog, id: string, given: Omit<A
   return isFirst;
 }
 
-/** The plan that waits for approval, if one does. */
-export const proposedPlan = (task: Task): (Asked & { question: { kind: "plan" } }) | undefined =>
-  unanswered(task).find((asked): asked is Asked & { question: { kind: "plan" } } => asked.question.kind === "plan");
-
-/** The plan that an edit applies to: the one proposed, else the task's own. */
-export function planAtHand(task: Task): Plan {
-  const plan = proposedPlan(task)?.question.plan ?? task.plan;
-  if (plan.steps.length > 0) return plan;
-  throw new UserError(`Task ${task.id} has no plan yet. Wait until Loa proposes one; \`loa log\` shows how far it is.`);
+/** Why a question takes no answer any more. */
+export function whyTooLate(task: Task, id: string): string {
+  const first = task.asked.get(id)?.answer;
+  if (!first) return "That question was withdrawn, since its step has changed or ended.";
+  const how = first.text ? `with "${headline(first.text)}"` : `with ${first.allow ? "yes" : "no"}`;
+  return `That was answered already, from elsewhere, ${how}.`;
 }
 
-export function stepIn(plan: Plan, id = ""): Step {
-  const step = plan.steps.find((one) => one.id === id);
-  if (step) return step;
-  throw new UserError(`There is no step "${id}". The steps are: ${plan.steps.map(({ id }) => id).join(", ")}.`);
-}
-
-/** Changes the graph, whether or not it is running. What a person writes is approved by that; a proposal stays one. */
-export function changePlan(project: Project, log: TaskLog, edit: PlanEdit | ((plan: Plan) => PlanEdit)): void {
-  log.decide((task) => {
-    refuseIfDone(task);
-    const proposed = proposedPlan(task);
-    const old = planAtHand(task);
-    const plan = editedPlan(project.root, task, old, typeof edit === "function" ? edit(old) : edit);
-    if (proposed) return [{ type: "asked", id: proposed.id, step: proposed.step, question: { kind: "plan", plan } }];
-    return [{ type: "plan_changed", plan, by: "person", approved: true }];
-  });
+/** A front end may have moved on from the question by now, so a late answer is told of, and kept, on the task's record. */
+function lateAnswer(task: Task, id: string, { allow, text, plan }: Omit<Answer, "by">): TaskEvent[] {
+  const first = task.asked.get(id)?.answer;
+  if (first?.allow === allow && first.text === text && !plan) return [];
+  const own = text ? `"${text}"` : plan ? "your edit of the plan" : allow ? "yes" : "no";
+  return [{ type: "warned", text: `${whyTooLate(task, id)} Loa has not used your answer: ${own}` }];
 }
 
 /** Readies a task for another run: failed and undone steps, or only the one named, start afresh. */
@@ -112,6 +123,7 @@ export function retry(project: Project, log: TaskLog, only?: string): void {
     if (liveStatus(project, task) === "running")
       throw new UserError(`Task ${task.id} is running. \`loa stop\` stops it.`);
     const again = [...task.steps.values()].filter((step) => {
+      if (step.status === "skipped") return step.spec.id === only;
       const isEnded =
         step.status === "undone" || (step.status === "failed" && (only !== undefined || task.status === "not_done"));
       return isEnded && (step.kind !== "planning" || task.plan.steps.length === 0);
@@ -129,7 +141,7 @@ export function retry(project: Project, log: TaskLog, only?: string): void {
   });
 }
 
-function refuseIfDone(task: Task): void {
+export function refuseIfDone(task: Task): void {
   if (statusOf(task) === "done")
     throw new UserError(`Task ${task.id} is done. Follow it up with: loa run --continue "…"`);
 }

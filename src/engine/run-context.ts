@@ -3,6 +3,7 @@ import type { Progress } from "../model/types.ts";
 import { Secrets } from "../secrets/mask.ts";
 import type { Ending } from "../task/events.ts";
 import type { Asked, Task } from "../task/state.ts";
+import { Moves } from "./moves.ts";
 import type { Project } from "./project.ts";
 import type { TaskLog } from "./task-log.ts";
 
@@ -38,6 +39,7 @@ export class RunContext {
   readonly mask: (text: string) => string;
   readonly #stop = new AbortController();
   readonly signal = this.#stop.signal;
+  readonly moves: Moves;
   #ended?: { by: unknown };
 
   constructor(
@@ -49,6 +51,7 @@ export class RunContext {
     this.settings = project.settings;
     this.secrets = new Secrets(project.root, project.settings);
     this.mask = this.secrets.mask;
+    this.moves = new Moves(log, this.signal);
   }
 
   /** Cuts short whatever is in flight. */

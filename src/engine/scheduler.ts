@@ -1,14 +1,17 @@
 /** Walks the graph: starts the steps that are ready, fans out, and ends with the final audit. */
 
 import { fixIt, PLAN_IT } from "../context/prompts.ts";
-import { someOf } from "../task/describe.ts";
+import { hasWork } from "../task/changes.ts";
+import { headline, someOf } from "../task/describe.ts";
 import type { Ending, TaskEvent } from "../task/events.ts";
+import { globsOf, type Step } from "../task/plan.ts";
 import { nextStep } from "../task/schedule.ts";
-import { childrenOf, isFinished, planSteps, type StepState, type Task } from "../task/state.ts";
+import { childrenOf, isFinished, isOpen, planSteps, type StepState, type Task } from "../task/state.ts";
 import { audit } from "./evaluation/evaluate.ts";
-import { filesMatching } from "./planning.ts";
+import { filesOf, settledFile } from "./for-each.ts";
+import { unlessOvertaken } from "./moves.ts";
 import type { Run } from "./run.ts";
-import { freshId } from "./step/recovery.ts";
+import { freshId, takeBack } from "./step/recovery.ts";
 import { runStep } from "./step/step.ts";
 import { stepEnded } from "./step/step-result.ts";
 
@@ -30,7 +33,11 @@ export async function carryOut(run: Run): Promise<{ status: Ending; reason?: str
     await runReadySteps(run);
     const steps = planSteps(task);
     if (steps.length === 0 || !steps.every(isFinished)) {
-      if (!task.audit && steps.length > 0) log.record((await audit(run, { mayJudge: false })).event);
+      if (!task.audit && steps.length > 0) {
+        const partial = await unlessOvertaken(audit(run, { mayJudge: false }));
+        if (!partial) continue;
+        log.record(partial.event);
+      }
       return { status: "not_done", reason: whyNotDone(task) };
     }
     const isAccepted = task.audit?.verdicts.every(({ status }) => status !== "unmet");
@@ -39,7 +46,9 @@ export async function carryOut(run: Run): Promise<{ status: Ending; reason?: str
       log.record(added("whole", "fix", fixIt("Act on what the user has just said.")));
     } else {
       const { plan } = task;
-      const { event, failure } = await audit(run, { mayJudge: true });
+      const final = await unlessOvertaken(audit(run, { mayJudge: true }));
+      if (!final) continue;
+      const { event, failure } = final;
       if (failure && (failure.kind === "unjudged" || ++fixes > MAX_FIXES)) {
         log.record(event);
         return { status: "not_done", reason: failure.findings };
@@ -58,7 +67,7 @@ async function runReadySteps(run: Run): Promise<void> {
     run.log.sync();
     const step = !run.hasEnded && active.size < run.settings.concurrency && nextStep(run.task, [...active.keys()]);
     if (step) {
-      const work = step.spec.for_each ? fanOut(run, step, step.spec.for_each) : runStep(run, step);
+      const work = step.spec.for_each ? fanOut(run, step) : runStep(run, step);
       const settled = work.catch((error) => run.endWith(error));
       active.set(
         step,
@@ -70,14 +79,37 @@ async function runReadySteps(run: Run): Promise<void> {
 }
 
 /** A `for_each` step comes up twice: to make its children, and to gather their results. */
-async function fanOut(run: Run, step: StepState, glob: string): Promise<void> {
-  const files = step.children ? [] : filesMatching(run.project.root, glob);
-  if (files.length > 0) return run.log.record({ type: "step_expanded", step: step.spec.id, files });
-  const children = childrenOf(run.task, step);
+async function fanOut(run: Run, step: StepState): Promise<void> {
+  const { task, log } = run;
+  const { spec } = step;
+  // A person may change the step meanwhile, and then it comes up again.
+  const record = (event: TaskEvent) => log.decide(() => (step.spec === spec && isOpen(step) ? [event] : []));
+  const files = step.children ? [] : filesOf(run.project.root, spec);
+  if (files.length > 0) {
+    const kept = files.filter((file) => settledFile(task, spec, file));
+    return record({ type: "step_expanded", step: spec.id, files, kept });
+  }
+  const children = childrenOf(task, step);
+  // A file that was skipped while it was not being worked on may still hold half of the work.
+  for (const child of children) if (child.status === "skipped" && hasWork(child.changeSets)) await takeBack(run, child);
+  const isDone = children.length > 0 && children.every(isFinished);
+  record(await stepEnded(run, step, isDone ? "done" : "failed", outcomeOfFiles(spec, children)));
+}
+
+function outcomeOfFiles(spec: Step, children: StepState[]): string {
+  const done = children.filter(({ status }) => status === "done");
   const failed = children.filter((child) => !isFinished(child)).map(({ file }) => file ?? "");
-  const done = `${children.length - failed.length} of ${children.length} files of ${glob} are done.`;
-  const summary = failed.length > 0 ? `${done} Failed: ${someOf(failed, 10)}.` : done;
-  run.log.record(await stepEnded(run, step, failed.length > 0 || children.length === 0 ? "failed" : "done", summary));
+  const skipped = children
+    .filter(({ status }) => status === "skipped")
+    .map(({ file, skippedBy, result }) => {
+      const why = skippedBy === "person" ? "by the user" : headline(result?.summary ?? "");
+      return `${file} (${why})`;
+    });
+  return [
+    `${done.length} of ${children.length} files of ${globsOf(spec).join(", ")} are done.`,
+    ...(failed.length > 0 ? [`Failed: ${someOf(failed, 10)}.`] : []),
+    ...(skipped.length > 0 ? [`Skipped: ${someOf(skipped, 10)}.`] : []),
+  ].join(" ");
 }
 
 function whyNotDone(task: Task): string {

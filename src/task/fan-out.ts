@@ -1,5 +1,12 @@
 import type { Step } from "./plan.ts";
 
+/** How many files a `for_each` step would work on, and the first of them. */
+export interface FileSample {
+  step: string;
+  total: number;
+  first: string[];
+}
+
 /** The child of a `for_each` step that works on one file. */
 export function childStep({ for_each, ...parent }: Step, file: string): Step {
   const named = (text: string) => text.replaceAll("{file}", () => file);

@@ -27,7 +27,7 @@ const ESCAPED_BREAK = /(?<!\\)(\\\\?n)/;
 export const rewriteCode = defineTool({
   name: "rewrite_code",
   description:
-    "Replace a syntax pattern in all files, or in paths (globs; !glob excludes). $A is one node, $$$B any number: f($A, $$$B) to g($$$B, $A). With regex, matches any text; use $1.",
+    "Replace a syntax pattern in all your files, or in paths (globs; !glob excludes). $A is one node, $$$B any number: f($A, $$$B) to g($$$B, $A). With regex, matches any text; use $1.",
   input: z.object({
     pattern: z.string(),
     replacement: z.string(),
@@ -35,7 +35,8 @@ export const rewriteCode = defineTool({
     regex: z.optional(z.boolean()),
   }),
   effect: "edit",
-  async run({ pattern, replacement, paths = [], regex }, { root }) {
+  async run({ pattern, replacement, paths = [], regex }, { root, isInScope }) {
+    const scope = paths.length === 0 ? isInScope : undefined;
     const syntax = regex ? undefined : await import("../syntax/rewrite.ts");
     const find = syntax
       ? (path: string, text: string) => syntax.rewrite(path, text, pattern, replacement)
@@ -45,7 +46,8 @@ export const rewriteCode = defineTool({
     let count = 0;
     // Most files lack some word of a syntax pattern, and need not even be decoded.
     const words = syntax?.wordsOf(pattern) ?? [];
-    for (const path of filesIn(root, paths).filter((path) => regex || languageOf(path))) {
+    const files = filesIn(root, paths).filter((path) => scope?.(path) ?? true);
+    for (const path of files.filter((path) => regex || languageOf(path))) {
       const before = readFileSync(join(root, path));
       const wide = wideEncodingOf(before);
       if (!wide && !words.every((word) => before.includes(word))) continue;
@@ -63,8 +65,10 @@ export const rewriteCode = defineTool({
         refusals.push(`${path} is unchanged: ${error.message}`);
       }
     }
-    if (writes.length === 0)
-      throw new UserError(refusals[0] ?? "Nothing matched. Search to see how the code is written.");
+    if (writes.length === 0) {
+      const where = scope ? " in this step's files" : "";
+      throw new UserError(refusals[0] ?? `Nothing matched${where}. Search to see how the code is written.`);
+    }
     const warnings = await refuseIfBreaking(writes);
     const [notes, mentions] = [warnings.flatMap((one) => one.notes), warnings.flatMap((one) => one.mentions)];
     const brief = `rewrote ${count} matches of ${headline(pattern, 60)} in ${writes.length} files`;

@@ -7,7 +7,7 @@ const list = z.optional(z.array(z.string()));
 export const updatePlan = defineTool({
   name: "update_plan",
   description:
-    'Split a task too big for one context into steps, or change steps by id (default: 1, 2, …). They run in order, each afresh with the whole task, the files that its goal names, and the results of its needs. So [{"goal":"src/a.py src/b.py:1-90"},{"goal":"README.md: usage"}] is enough. check: a command that passes once it is done. for_each: a glob; use {file}. replaces: ids to split or merge.',
+    'Split a task too big for one context into steps, or change steps by id (default: 1, 2, …). They run in order, each afresh with the whole task, the files that its goal names, and the results of its needs. So [{"goal":"src/a.py src/b.py:1-90"},{"goal":"README.md: usage"}] is enough. check: a command that passes once it is done. for_each: globs or !globs; use {file}. replaces: ids to split or merge. skip: why to leave your for_each file alone.',
   input: z.object({
     criteria: z.optional(z.array(z.object({ text: z.string(), check: text }))),
     steps: z.optional(
@@ -19,13 +19,17 @@ export const updatePlan = defineTool({
           needs: list,
           scope: list,
           check: text,
-          for_each: text,
+          for_each: list,
           replaces: list,
         }),
       ),
     ),
     remove: list,
+    skip: text,
   }),
   effect: "none",
-  run: async (edit, { changePlan }) => ({ ok: true, text: await changePlan(edit), brief: "changed the plan" }),
+  async run(edit, { changePlan }) {
+    const text = await changePlan(edit);
+    return { ok: true, text, brief: edit.skip && !edit.steps?.length ? "skipped the file" : "changed the plan" };
+  },
 });

@@ -271,6 +271,7 @@ test.each([
   ["goal: g\nsteps:\n  - id: a\n    goal: x\n    need: [a]\n", /line 5: .*unknown key "need"/],
   ["goal: Fix bug #12 now\nsteps:\n  - id: a\n    goal: x\n", /line 1: .*cut this text/],
   ["goal: g\nsteps:\n  - id: a\n    goal: x\n    for_each: *.js\n", /line 5: .*quotes/],
+  ["goal: g\nsteps:\n  - id: a\n    goal: x\n    for_each:\n      - plan.yaml\n      - !a.js\n", /line 7: .*quotes/],
   ["", /line 1: .*goal/],
 ])("a faulty plan file is refused with its line before anything runs: %#", async (yaml, message) => {
   using shop = makeProject({ "plan.yaml": yaml });

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { UserError } from "../../base/user-error.ts";
-import { answer, halt, steer } from "../../engine/actions.ts";
+import { answer, halt, steer, whyTooLate } from "../../engine/actions.ts";
 import { liveStatus } from "../../engine/tasks.ts";
 import { headline } from "../../task/describe.ts";
 import { unanswered } from "../../task/state.ts";
@@ -44,7 +44,7 @@ Examples:
     const given = readAnswer(asked.question, invocation.args.join(" "));
     if (given === "edit") throw new UserError("To edit the plan, run `loa plan edit`.");
     if (!given) return print(`Answer with: loa answer ${argumentsFor(asked.question)}`);
-    if (!answer(project, log, asked.id, given)) throw new UserError("It was answered from elsewhere first.");
+    if (!answer(project, log, asked.id, given)) throw new UserError(whyTooLate(log.task, asked.id));
     return print(`${given.allow ? "Answered" : "Refused"}. ${whatFollows(project, log)}`);
   },
 });

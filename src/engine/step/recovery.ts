@@ -6,6 +6,7 @@ import { netChanges } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import type { Failure, TaskEvent } from "../../task/events.ts";
 import { FAILURE_KINDS, type Route } from "../../task/failure-kinds.ts";
+import { unusedId } from "../../task/plan-edit.ts";
 import { lastFailure, type RecordedFailure, type StepState, type Task, triesOf } from "../../task/state.ts";
 import { rollBack } from "../changes/undo.ts";
 import { applyEdit } from "../effects.ts";
@@ -22,7 +23,15 @@ const TURNS_OF_A_TRY = 2;
 /** Records a failure with the first route that is still open to it. */
 export function fail(run: Run, step: StepState, failure: Failure, ...before: TaskEvent[]): void {
   const route = FAILURE_KINDS[failure.kind].routes.find((route) => isOpenRoute(run, step, failure, route)) ?? "fail";
-  run.log.record(...before, { type: "step_failed", step: step.spec.id, failure, route });
+  recordFor(run, step, ...before, { type: "step_failed", step: step.spec.id, failure, route });
+}
+
+/** Records what a move of a step has come to, unless a person has changed or ended the step meanwhile. */
+function recordFor({ log, moves }: Run, step: StepState, ...events: TaskEvent[]): void {
+  log.decide(() => {
+    moves.check(step.spec.id);
+    return events;
+  });
 }
 
 /** Work that outgrew the window is too costly to throw away whole; a plan can go on from it instead. */
@@ -76,12 +85,7 @@ function isOpenRoute(run: Run, step: StepState, failure: Failure, route: Route):
 const plannings = (task: Task) => [...task.steps.values()].filter(({ kind }) => kind === "planning").length;
 
 /** An id that no step of the task has had: `fix`, then `fix-2`. */
-export function freshId(task: Task, stem: string): string {
-  let number = 1;
-  const id = () => (number === 1 ? stem : `${stem}-${number}`);
-  while (task.steps.has(id())) number += 1;
-  return id();
-}
+export const freshId = (task: Task, stem: string): string => unusedId([...task.steps.keys()], stem);
 
 /** The best try, at the points where a step stops trying afresh. Other steps must not build on one that fails its check. */
 function tryToKeep(step: StepState, failure: Failure, route: Route): RecordedFailure | undefined {
@@ -111,17 +115,22 @@ export async function recover(run: Run, step: StepState, route: Route): Promise<
   const best = failure && tryToKeep(step, failure, route);
   const isInPlace = best && isSameWork(best.work, netChanges(step.changeSets));
   if (failure && !isInPlace && (best || takesBack(step, failure, route))) {
-    const kept = await run.effects.exclusively(() => rollBack(run.project, log, step));
-    const text = `The rollback of "${id}" kept ${someOf(kept, 10)}: a person may have saved that meanwhile.`;
-    if (kept.length > 0) log.record({ type: "warned", text });
+    await takeBack(run, step);
     if (best) await run.effects.exclusively(() => restore(run, step, best));
   }
-  if (route !== "replan" && route !== "fail") return log.record({ type: "attempt_dropped", step: id });
+  if (route !== "replan" && route !== "fail") return recordFor(run, step, { type: "attempt_dropped", step: id });
   if (best && step.restored) findings = best.findings;
 
   const planner = { id: freshId(task, "planning"), goal: replanIt(id), needs: [id] };
   const replan: TaskEvent[] = route === "replan" ? [{ type: "step_added", kind: "planning", spec: planner }] : [];
-  log.record(await stepEnded(run, step, "failed", findings), ...replan);
+  recordFor(run, step, await stepEnded(run, step, "failed", findings), ...replan);
+}
+
+/** Rolls a step's changes back, and warns of those that it has to leave. */
+export async function takeBack(run: Run, step: StepState): Promise<void> {
+  const kept = await run.effects.exclusively(() => rollBack(run.project, run.log, step));
+  const text = `The rollback of "${step.spec.id}" kept ${someOf(kept, 10)}: a person may have saved that meanwhile.`;
+  if (kept.length > 0) run.warnOnce(text);
 }
 
 /** A narrow try costs a few dozen generated tokens, and a try with tools some hundreds. */

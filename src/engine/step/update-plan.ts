@@ -1,46 +1,68 @@
 /** The model's `update_plan`: what it may change at once, what needs approval, and what it may not change. */
 import { UserError } from "../../base/user-error.ts";
-import { shareOf } from "../../context/budget.ts";
+import { clip, shareOf } from "../../context/budget.ts";
 import { assessCommand } from "../../risk/assess.ts";
 import { someOf } from "../../task/describe.ts";
 import { checksOf, type Plan } from "../../task/plan.ts";
 import { numbered, type PlanEdit, type Proposal, type StepEdit } from "../../task/plan-edit.ts";
+import { changesOf } from "../../task/plan-merge.ts";
+import { failedBefore } from "../../task/proposal.ts";
 import type { StepState, Task } from "../../task/state.ts";
+import { skipped } from "../for-each.ts";
 import { ask } from "../person.ts";
 import { editedPlan } from "../planning.ts";
 import type { Run } from "../run.ts";
-import { type CallSite, questionKey } from "./call-site.ts";
+import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
+import { editsToKeep, withEditsKept } from "./kept-edits.ts";
 
-export async function changePlan(run: Run, site: CallSite, proposal: Proposal): Promise<string> {
+export async function changePlan(run: Run, site: CallSite, { skip, ...proposal }: Proposal): Promise<string> {
   const { task, log, project } = run;
+  // A model may fill in every argument, so beside an edit `skip` counts only in a step that has a file to skip.
+  const hasEdit = Boolean(proposal.steps?.length || proposal.remove?.length);
+  if (skip?.trim() && (!hasEdit || site.step.file !== undefined)) return skipOwnFile(run, site, skip.trim(), hasEdit);
   const edit = numbered(proposal, task.steps.keys());
   const { step, call } = site;
   const source = { by: "model" as const, step: step.spec.id, call: call.id };
   if (task.mode === "fast") throw new UserError("This task runs without a plan. Do the work yourself.");
   run.countPlanEdit();
-  refuseOversized(edit, shareOf((await run.inference.modelOf(step)).budget, "stepGoal"));
+  const maxBytes = shareOf((await run.inference.modelOf(step)).budget, "stepGoal");
+  refuseOversized(edit, maxBytes);
 
   const draft = () =>
     step.kind === "work" ? amended(run, edit) : editedPlan(project.root, task, ...proposalOf(task, step, edit));
-  if (step.kind === "work" && !loosens(task.plan, draft())) {
+  const edits = editsToKeep(task, step);
+  if (step.kind === "work" && !edits && !loosens(task.plan, draft())) {
     log.decide(() => [{ type: "plan_changed", plan: draft(), approved: false, ...source }]);
     const ids = task.plan.steps.map(({ id }) => id);
     return `The plan is changed. Its steps: ${someOf(ids, 30)}.`;
   }
 
-  const answer = await ask(run, questionKey(site), { kind: "plan", plan: draft() }, step.spec.id);
+  const key = questionKey(site);
+  const question = task.asked.get(key)?.question ?? withEditsKept(run, draft(), edits);
+  const answer = await ask(run, key, question, step.spec.id);
   if (!answer.allow) {
+    const own = editsToKeep(task, step);
+    const kept = own ? ` Keep its ids, and their own edits: ${clip(JSON.stringify(changesOf(own)), maxBytes)}` : "";
     throw new UserError(
-      `The user did not approve the plan. ${answer.text ? "Revise it as they say." : "Offer another."}`,
+      `The user did not approve the plan. ${answer.text ? "Revise it as they say." : "Offer another."}${kept}`,
     );
   }
-  const shown = task.asked.get(questionKey(site))?.question;
+  const shown = task.asked.get(key)?.question;
   const plan = answer.plan ?? (shown?.kind === "plan" ? shown.plan : draft());
   // `--yes` does not approve a destructive check by approving its plan: each is then asked for by itself.
   const risks = answer.by === "person" ? [] : checksOf(plan).map((check) => assessCommand(check, project.root));
   const approved = !risks.some((risk) => risk.destructive ?? risk.secret);
   log.record({ type: "plan_changed", plan, approved, ...source });
   return "The plan is approved.";
+}
+
+function skipOwnFile(run: Run, site: CallSite, reason: string, hasEdit: boolean): string {
+  if (site.step.file === undefined)
+    throw new UserError("Only a file of a for_each can be skipped. Call finish instead.");
+  if (hasEdit) throw new UserError("Nothing changed. Give skip in a call of its own.");
+  refuseIfOvertaken(run, site);
+  run.log.record(skipped(site.step, "model", run.mask(reason)));
+  return `Skipped ${site.step.file}.`;
 }
 
 /** Each request of a step holds its whole text and the criteria, so with very long ones no request would fit. */
@@ -101,7 +123,7 @@ function proposalOf(
 
 /** Unless a replan says what becomes of the failed step, its new steps replace it, and the last takes over its check. */
 function inPlaceOfFailed(task: Task, planner: StepState, steps: StepEdit[], remove: string[]): StepEdit[] {
-  const failed = task.steps.get(planner.spec.needs[0] ?? "")?.spec;
+  const failed = failedBefore(task, planner)?.spec;
   const mentioned = [...remove, ...steps.flatMap(({ id, replaces = [] }) => [id, ...replaces])];
   if (!failed || mentioned.includes(failed.id)) return steps;
   const fresh = steps.filter(({ id }) => !task.steps.has(id));
