@@ -2,18 +2,46 @@
 import type { Child } from "hono/jsx";
 import { headline } from "../../src/task/describe.ts";
 import type { Plan, Step } from "../../src/task/plan.ts";
+import { type Conflict, describeConflict, STEP_FIELDS } from "../../src/task/plan-merge.ts";
 import type { LinkParams } from "../links.ts";
 import { current, Field, Heading } from "../parts.tsx";
+import { draftNodes } from "./draft-nodes.ts";
 import { Graph } from "./graph.tsx";
-import { plannedNodes } from "./nodes.ts";
 import { linkIn, type ShownTask } from "./shown.ts";
 
-export const PlanPreview = ({ plan, isEdited }: { plan: Plan; isEdited?: boolean }) => (
+export const PlanPreview = ({ shown, plan, isEdited }: { shown: ShownTask; plan: Plan; isEdited?: boolean }) => (
   <section id="preview">
     <Heading title="Preview" note={isEdited ? "with your edit, not saved yet" : "the plan as it is"} />
-    <Graph nodes={plannedNodes(plan)} />
+    <Graph nodes={draftNodes(shown, plan)} />
   </section>
 );
+
+/** Names these conflicts, so that a person overwrites only the changes that they were shown. */
+export const versionOf = (conflicts: Conflict[]): string => Bun.hash(JSON.stringify(conflicts)).toString(36);
+
+export const Conflicts = ({ conflicts = [] }: { conflicts?: Conflict[] }) => (
+  <div id="conflicts" class="stack tight" data-depends-on="*">
+    {conflicts.length > 0 && (
+      <>
+        <p class="fault" role="alert">
+          {["Not saved: the plan has changed since you opened it.", ...conflicts.map(describeConflict)].join("\n")}
+        </p>
+        <div class="buttons">
+          <button type="submit" name="overwrite" value={versionOf(conflicts)}>
+            Save mine over that
+          </button>
+        </div>
+      </>
+    )}
+  </div>
+);
+
+/** What a field held when the form was shown. By it the server tells a person's changes from those made elsewhere. */
+const Was = ({ name, value }: { name: string; value?: string | string[] }) => (
+  <input type="hidden" name={`was:${name}`} value={asLines(value)} />
+);
+
+const asLines = (value: string | string[] = ""): string => [value].flat().join("\n");
 
 function EditForm(props: { shown: ShownTask; to: string; params?: LinkParams; save: string; children?: Child }) {
   const { shown, to, params, save, children } = props;
@@ -31,19 +59,21 @@ function EditForm(props: { shown: ShownTask; to: string; params?: LinkParams; sa
           Cancel
         </a>
       </div>
+      <Conflicts />
     </form>
   );
 }
 
 export const EditPlan = (props: { shown: ShownTask; plan: Plan; yaml: string; isProposed: boolean }) => (
   <div id="edit" class="split">
-    <PlanPreview plan={props.plan} />
+    <PlanPreview shown={props.shown} plan={props.plan} />
     <section>
       <Heading title="Edit plan" note="finished steps cannot change" />
       <EditForm shown={props.shown} to="edit-plan" save={props.isProposed ? "Save and approve" : "Save"}>
         <textarea name="plan" class="mono" rows={20} aria-label="The plan file" spellcheck={false}>
           {props.yaml}
         </textarea>
+        <Was name="plan" value={JSON.stringify(props.plan)} />
       </EditForm>
     </section>
   </div>
@@ -68,7 +98,11 @@ export function EditStep({ shown, plan, step, verb }: { shown: ShownTask; plan: 
       </fieldset>
     );
   const fields = {
-    change: [<StepFields step={step} />, <Steps legend="Needs" field="needs" steps={others} ticked={step.needs} />],
+    change: [
+      <StepFields step={step} />,
+      <Steps legend="Needs" field="needs" steps={others} ticked={step.needs} />,
+      STEP_FIELDS.map((field) => <Was name={field} value={step[field]} />),
+    ],
     add: [<StepFields />, <Steps legend="Needs" field="needs" steps={plan.steps} ticked={[step.id]} />],
     split: (
       <Field label="Goals" hint="One a line. Each part needs the one before, and the last takes over the check.">
@@ -80,7 +114,7 @@ export function EditStep({ shown, plan, step, verb }: { shown: ShownTask; plan: 
   };
   return (
     <div id="edit" class="split">
-      <PlanPreview plan={plan} />
+      <PlanPreview shown={shown} plan={plan} />
       <section class="stack">
         <h2>{name(step)}</h2>
         <nav class="tabs" aria-label="Kind of edit">
@@ -125,11 +159,16 @@ const StepFields = ({ step }: { step?: Step }) => (
     </Field>
     <Field label="Scope" hint="Paths or globs that it may edit, one a line. With none, any file.">
       <textarea name="scope" class="mono" rows={1} spellcheck={false}>
-        {step?.scope?.join("\n")}
+        {asLines(step?.scope)}
       </textarea>
     </Field>
-    <Field label="For each" hint="A glob. The step runs once for each file, which {file} stands for.">
-      <input name="for_each" class="mono" value={step?.for_each} spellcheck={false} />
+    <Field
+      label="For each"
+      hint="Globs, one a line; a !glob excludes. The step runs once for each file, which {file} stands for."
+    >
+      <textarea name="for_each" class="mono" rows={1} spellcheck={false}>
+        {asLines(step?.for_each)}
+      </textarea>
     </Field>
   </>
 );

@@ -2,9 +2,10 @@
 import type { Child } from "hono/jsx";
 import { headline } from "../../src/task/describe.ts";
 import type { CommandResult } from "../../src/task/events.ts";
-import type { Plan, Step } from "../../src/task/plan.ts";
+import { globsOf, type Plan, type Step } from "../../src/task/plan.ts";
 import type { StepState } from "../../src/task/state.ts";
 import { linkIn, type ShownTask } from "./shown.ts";
+import { filesLink, OwnFile } from "./step-files.tsx";
 
 const MAX_REQUEST_CHARS = 20_000;
 
@@ -24,15 +25,20 @@ export function Spec(props: { shown: ShownTask; spec: Step; plan?: Plan; before?
   const given = plan.steps.flatMap(({ id, goal }, index) =>
     spec.needs.includes(id) ? [{ id, name: `${index + 1} · ${headline(goal, 40)}` }] : [],
   );
-  const isFile = shown.task.steps.get(spec.id)?.file !== undefined;
+  const own = shown.task.steps.get(spec.id);
+  const isFile = own?.file !== undefined;
   const rows = {
+    File: isFile && <OwnFile shown={shown} own={own} />,
     Goal: (isFile || headline(spec.goal) !== spec.goal) && <span class="text">{spec.goal}</span>,
     Expects: spec.hypothesis,
     Given: given.length > 0 && [
       given.length > 1 ? "The results of " : "The result of ",
       given.map(({ id, name }, index) => [index > 0 && ", ", <a href={linkIn(shown, "plan", { step: id })}>{name}</a>]),
     ],
-    "For each": spec.for_each && <code>{spec.for_each}</code>,
+    "For each": spec.for_each && [
+      <code>{globsOf(spec).join(", ")}</code>,
+      !shown.replay && [" · ", <a href={filesLink(shown, spec.id)}>See or skip its files</a>],
+    ],
     Scope: spec.scope && <code>{spec.scope.join(", ")}</code>,
     Check: spec.check ? [<code>{spec.check}</code>, baselineNote(before)] : "None, so it is judged",
   };

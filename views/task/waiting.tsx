@@ -1,12 +1,19 @@
 /** The one card for what waits: a command, another call, a plan or a question. */
 import type { Child } from "hono/jsx";
-import { count, duration } from "../../src/task/describe.ts";
-import { checksOf, type Plan } from "../../src/task/plan.ts";
-import { type Asked, unanswered } from "../../src/task/state.ts";
+import { count, duration, headline } from "../../src/task/describe.ts";
+import type { PlanQuestion } from "../../src/task/events.ts";
+import { checksOf } from "../../src/task/plan.ts";
+import { describeConflict } from "../../src/task/plan-merge.ts";
+import { causeOfReplan, describeFiles, finishedStep } from "../../src/task/proposal.ts";
+import { type Asked, type Task, unanswered } from "../../src/task/state.ts";
 import { Markdown } from "../code/markdown.tsx";
 import { ActionButton, Heading, TextWithCode, visible } from "../parts.tsx";
 import { joined } from "../words/figures.ts";
+import { isHalted } from "./held.tsx";
 import { linkIn, type ShownTask, stepNumber } from "./shown.ts";
+import { filesLink } from "./step-files.tsx";
+
+const MAX_CAUSE_CHARS = 2000;
 
 export function Waiting({ shown }: { shown: ShownTask }) {
   const [asked, ...others] = unanswered(shown.task);
@@ -19,25 +26,34 @@ export function Waiting({ shown }: { shown: ShownTask }) {
   const age = minutes < 1 ? "just now" : `${minutes < 60 ? `${minutes} min` : duration(now - asked.time)} ago`;
   return (
     <section id="waits" class="card" aria-label="What waits for you">
-      <Heading title={titleOf(question, who)} note={question.kind === "command" && question.why && `“${question.why}”`}>
+      <Heading
+        title={titleOf(task, question, who)}
+        note={question.kind === "command" && question.why && `“${question.why}”`}
+      >
         <small id="age">{joined(shown.isLive && age, others.length > 0 && `${others.length} more after this`)}</small>
       </Heading>
       {/* A new question gets new elements, so that neither focus nor a typed reason carries over to it. */}
       <div id={`asked-${Bun.hash(asked.id)}`} class="stack tight">
         <Question shown={shown} asked={asked} />
       </div>
+      {isHalted(shown) && !shown.frozen && (
+        <small>The task is not running. An answer is saved, and waits for Resume.</small>
+      )}
     </section>
   );
 }
 
-function titleOf(question: Asked["question"], who: string): string {
+function titleOf(task: Task, question: Asked["question"], who: string): string {
   if (question.kind === "command") return `${who} asks to run a command`;
   if (question.kind === "call") return `${who} asks to use ${question.tool}`;
-  if (question.kind === "plan") return `Loa proposes a plan of ${count(question.plan.steps.length, "step")}`;
-  return `${who} has a question`;
+  if (question.kind === "question") return `${who} has a question`;
+  const { steps } = question.plan;
+  const finished = steps.filter(({ id }) => finishedStep(task, id)).length;
+  return `Loa proposes a plan of ${count(steps.length, "step")}${finished > 0 ? `, ${finished} finished already` : ""}`;
 }
 
-function Question({ shown, asked: { id, question } }: { shown: ShownTask; asked: Asked }) {
+function Question({ shown, asked }: { shown: ShownTask; asked: Asked }) {
+  const { id, question } = asked;
   const to = (choice: string) => linkIn(shown, "answer", { id, choice });
   const Choices = (props: { yes: string; no: string; hint: string; children?: Child }) =>
     shown.frozen ? null : (
@@ -91,7 +107,8 @@ function Question({ shown, asked: { id, question } }: { shown: ShownTask; asked:
     case "plan":
       return (
         <>
-          <Proposal plan={question.plan} />
+          <Cause shown={shown} asked={asked} />
+          <Proposal shown={shown} question={question} />
           <Choices yes="Approve" no="Ask for changes" hint="What should change">
             <a class="button" href={linkIn(shown, "edit-plan")}>
               Edit
@@ -119,8 +136,28 @@ function Question({ shown, asked: { id, question } }: { shown: ShownTask; asked:
   }
 }
 
+/** For a plan that is made anew: which step failed, and why. */
+function Cause({ shown, asked }: { shown: ShownTask; asked: Asked }) {
+  const cause = causeOfReplan(shown.task, asked);
+  if (!cause) return null;
+  const { spec, kind } = cause.step;
+  const name = kind === "work" ? `Step ${stepNumber(shown.task, spec.id)} · ${headline(spec.goal)}` : "The work so far";
+  return (
+    <>
+      <p>
+        <a href={linkIn(shown, "plan", { step: spec.id, view: "failed" })}>{name}</a> <span class="bad">failed</span>,
+        so the rest is planned anew.
+      </p>
+      <section class="pre detail" aria-label="Why it failed" tabindex={0}>
+        {visible(cause.why.slice(0, MAX_CAUSE_CHARS).toWellFormed())}
+      </section>
+    </>
+  );
+}
+
 /** Approving a plan approves its checks, so each of them is here in full. */
-function Proposal({ plan }: { plan: Plan }) {
+function Proposal({ shown, question }: { shown: ShownTask; question: PlanQuestion }) {
+  const { plan, files = [], overruled = [] } = question;
   const checks = [...new Set(checksOf(plan))];
   return (
     <dl>
@@ -132,6 +169,25 @@ function Proposal({ plan }: { plan: Plan }) {
           </p>
         ))}
       </dd>
+      {files.map((sample) => (
+        <>
+          <dt>Step {plan.steps.findIndex(({ id }) => id === sample.step) + 1}</dt>
+          <dd>
+            Runs for {visible(describeFiles(sample))}
+            {!shown.replay && [" · ", <a href={filesLink(shown, sample.step)}>See or skip files</a>]}
+          </dd>
+        </>
+      ))}
+      {overruled.length > 0 && (
+        <>
+          <dt>Your edits</dt>
+          <dd>
+            {overruled.map((conflict) => (
+              <p>{describeConflict(conflict)}</p>
+            ))}
+          </dd>
+        </>
+      )}
       {checks.length > 0 && (
         <>
           <dt>It will run</dt>
