@@ -28,8 +28,12 @@ const textOf = (value: Value): string =>
     .map((item) => (typeof item === "string" ? item : item.check ? `${item.text} (${item.check})` : item.text))
     .join("\n");
 
-/** An absent value and an empty one are the same, and so are texts that a form has only trimmed. */
-const differ = (one: Value, other: Value): boolean => textOf(one).trim() !== textOf(other).trim();
+/** A form trims texts, sends an absent value as an empty one, and lists names in an order of its own. None is a change. */
+function differ(one: Value, other: Value): boolean {
+  const isNames = (value: Value): value is string[] => Array.isArray(value) && typeof value[0] === "string";
+  const plain = (value: Value) => textOf(isNames(value) ? value.toSorted() : value).trim();
+  return plain(one) !== plain(other);
+}
 
 const changedFields = (old: Step, step: Step) => STEP_FIELDS.filter((field) => differ(old[field], step[field]));
 

@@ -23,3 +23,12 @@ test.each([
   const merged = mergePlans({ base: planOf("a b c"), mine: planOf(mine) }, planOf(theirs), "mine");
   expect([merged.plan, merged.conflicts.length]).toEqual([planOf(expected), conflicts]);
 });
+
+test("needs that a form lists in another order are no change", () => {
+  const needing = (...needs) => ({ ...planOf("a"), steps: [{ id: "z", goal: "old", needs }] });
+  const theirs = needing("a");
+  expect(mergePlans({ base: needing("b", "a"), mine: needing("a", "b") }, theirs, "mine")).toEqual({
+    plan: theirs,
+    conflicts: [],
+  });
+});

@@ -48,6 +48,7 @@ function EditForm(props: { shown: ShownTask; to: string; params?: LinkParams; sa
   return (
     <form id={`form-${params?.verb ?? "plan"}`} class="stack" method="post" action={linkIn(shown, to, params)}>
       {children}
+      <Conflicts />
       <div class="buttons">
         <button type="submit" class="primary">
           {save}
@@ -59,7 +60,6 @@ function EditForm(props: { shown: ShownTask; to: string; params?: LinkParams; sa
           Cancel
         </a>
       </div>
-      <Conflicts />
     </form>
   );
 }
