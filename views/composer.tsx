@@ -3,7 +3,8 @@ import { headline } from "../src/task/describe.ts";
 import { Icon } from "./icons.tsx";
 import { link } from "./links.ts";
 import { Field } from "./parts.tsx";
-import { isSuspended, linkIn, type ShownTask } from "./task/shown.ts";
+import { isHalted, messageHint } from "./task/held.tsx";
+import { linkIn, type ShownTask } from "./task/shown.ts";
 
 export const MAX_UPLOAD_MIB = 64;
 
@@ -13,10 +14,12 @@ interface Props {
   draft: string;
   hint: string;
   steers?: boolean;
+  /** Where the text goes if the person would rather start a new task with it. */
+  instead?: string;
   roomy?: boolean;
 }
 
-const Composer = ({ to, draft, hint, steers, roomy }: Props) => (
+const Composer = ({ to, draft, hint, steers, instead, roomy }: Props) => (
   <form
     id="composer"
     class={roomy ? "composer roomy" : "composer"}
@@ -38,6 +41,11 @@ const Composer = ({ to, draft, hint, steers, roomy }: Props) => (
       <button type="submit" class={roomy ? "primary" : undefined}>
         {steers ? "Send" : "Start"}
       </button>
+      {instead && (
+        <button type="submit" formaction={instead}>
+          Start as a new task
+        </button>
+      )}
     </div>
   </form>
 );
@@ -71,8 +79,9 @@ const TaskOptions = () => (
 );
 
 export function Dock({ shown }: { shown: ShownTask }) {
-  const { task, isLive } = shown;
-  const steers = isLive || isSuspended(shown);
+  const { task } = shown;
+  const hint = messageHint(shown);
+  const steers = hint !== undefined;
   return (
     <div id="dock" class="dock">
       {task.userMessages.slice(task.messagesSent).map((text) => (
@@ -83,9 +92,8 @@ export function Dock({ shown }: { shown: ShownTask }) {
       <Composer
         to={steers ? linkIn(shown, "steer") : link("start", { follows: task.id })}
         draft={`task ${task.id} ${task.startedAt}`}
-        hint={
-          steers ? "Steer this task. Loa reads it before its next turn." : "Follow up in this session. @ names a file."
-        }
+        hint={hint ?? "Follow up in this session. @ names a file."}
+        instead={isHalted(shown) ? link("start", { follows: task.id }) : undefined}
         steers={steers}
       />
     </div>

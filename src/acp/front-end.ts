@@ -9,7 +9,7 @@ import type { TaskLog } from "../engine/task-log.ts";
 import { describeQuestion, describeRetry } from "../task/describe.ts";
 import type { Question } from "../task/events.ts";
 import { planToYaml } from "../task/plan-file.ts";
-import type { Asked } from "../task/state.ts";
+import { type Asked, openAttempt } from "../task/state.ts";
 import { callInHand, message, paragraph, textContent, thought, updatesOf } from "./updates.ts";
 
 export type AskEditor = (
@@ -30,6 +30,8 @@ export function editorFrontEnd(
   log.listeners.add((event) => {
     if (event.type === "request" && event.role !== "evaluating") streamedStep ??= event.step;
     if (event.type === "reply" && event.step === streamedStep) streamedStep = undefined;
+    // The request of a step that was removed or reworded gets no reply.
+    if (streamedStep && !openAttempt(task.steps.get(streamedStep))) streamedStep = undefined;
     updatesFor(event).forEach(send);
   });
 

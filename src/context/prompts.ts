@@ -1,6 +1,8 @@
 /** The words that Loa says to the model. Tools describe themselves; the evaluator's words are in evaluator.ts. */
 import type { ToolSpec } from "../model/types.ts";
+import { headline } from "../task/describe.ts";
 import type { FolderRules } from "../task/events.ts";
+import type { StoppedJob } from "../task/state.ts";
 
 export const RULES = `You are Loa, a coding agent. Do the user's task in this project with the tools.
 - Code is shown as 12|text, and … marks lines left out. Read more only if you need it.
@@ -87,5 +89,7 @@ export const unseenImages = (names: string[]): string => `Attached images that y
 export const NO_ROOM = "Not run: your context holds no more at once. Act on what you have, then read on.";
 export const NOT_FINISHED = "Not finished, since a call in this reply failed.";
 export const DECIDE_ALONE = "Nobody can answer. Decide, and state your assumption.";
+export const jobStopped = ({ job, command, byPerson }: StoppedJob): string =>
+  `${job} (${headline(command, 60)}) ${byPerson ? "was stopped by the user" : "ended when the task was interrupted"}.`;
 export const ANSWERED = "Answered.";
 export const userSays = (text: string): string => `The user says: ${text}`;

@@ -1,36 +1,24 @@
 /** The validation that every change to a plan passes, whether the model or a person made it. */
 import { UserError } from "../base/user-error.ts";
-import { pathFilter } from "../files/glob.ts";
-import { isOrdinaryFile, scanFiles } from "../files/scan.ts";
-import type { Plan, PlanFault } from "../task/plan.ts";
+import { globsOf, type Plan, type PlanFault } from "../task/plan.ts";
 import { editPlan, type PlanEdit } from "../task/plan-edit.ts";
 import { isFinished, planSteps, type Task } from "../task/state.ts";
+import { filesOf } from "./for-each.ts";
 
 const MAX_FILES = 20_000;
 
-/** The project's files that a `for_each` glob names. It starts from the root, even with no slash in it. */
-export function filesMatching(root: string, glob: string): string[] {
-  const matches = pathFilter(root, glob.includes("/") ? glob : `./${glob}`);
-  return scanFiles(root)
-    .filter((file) => isOrdinaryFile(file) && matches(file.path))
-    .map(({ path }) => path)
-    .toArray()
-    .sort();
-}
-
 /** The faults of the globs that `plan` has and `old` had not. */
 export function globFaults(root: string, plan: Plan, old?: Plan): PlanFault[] {
-  return plan.steps.flatMap(({ id, for_each }, index) => {
-    if (!for_each || old?.steps.some((step) => step.id === id && step.for_each === for_each)) return [];
-    const count = filesMatching(root, for_each).length;
+  return plan.steps.flatMap((step, index) => {
+    const [id, globs] = [step.id, globsOf(step).join(", ")];
+    if (!globs || old?.steps.some((one) => one.id === id && Bun.deepEquals(one.for_each, step.for_each))) return [];
+    const count = filesOf(root, step).length;
     if (count > 0 && count <= MAX_FILES) return [];
     const matches =
       count === 0
         ? "no file. It starts from the project's root, and the files must exist already"
         : `over ${MAX_FILES} files. Narrow it`;
-    return [
-      { at: ["steps", index, "for_each"], message: `for_each "${for_each}" of step "${id}" matches ${matches}.` },
-    ];
+    return [{ at: ["steps", index, "for_each"], message: `for_each "${globs}" of step "${id}" matches ${matches}.` }];
   });
 }
 

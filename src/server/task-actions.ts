@@ -1,7 +1,7 @@
 /** What a person does to a task. The rules are the engine's; the server adds only who runs it. */
 import { link } from "../../views/links.ts";
 import { UserError } from "../base/user-error.ts";
-import { answer, halt, retry, steerWithFiles } from "../engine/actions.ts";
+import { answer, halt, retry, sendMessage, steer, whyTooLate } from "../engine/actions.ts";
 import { redo, undo } from "../engine/changes/undo.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { createTask } from "../engine/tasks.ts";
@@ -10,13 +10,12 @@ import { type Answer, MODES } from "../task/events.ts";
 import type { Actions } from "./form.ts";
 import { pathsIn, type UrlQuery } from "./query.ts";
 import type { ServerState } from "./server-state.ts";
+import { unblocking } from "./unblock.ts";
 
-/** If the process that asked has exited, the server resumes the task. One that a person halted stays halted. */
-export function giveAnswer(serverState: ServerState, log: TaskLog, id: string, given: Omit<Answer, "by">): void {
-  const isAbandoned = ["waiting", "interrupted"].includes(serverState.statusOf(log.task));
-  if (isAbandoned) serverState.readyToRun();
-  if (!answer(serverState.project, log, id, given)) throw new UserError("That was answered already, from elsewhere.");
-  if (isAbandoned) serverState.queue.add(log);
+function giveAnswer(serverState: ServerState, log: TaskLog, id: string, given: Omit<Answer, "by">): void {
+  unblocking(serverState, log, () => {
+    if (!answer(serverState.project, log, id, given)) throw new UserError(whyTooLate(log.task, id));
+  });
 }
 
 async function revert(undoOrRedo: typeof undo, serverState: ServerState, query: UrlQuery): Promise<string> {
@@ -49,7 +48,9 @@ export const TASK_ACTIONS: Actions = {
   },
 
   async steer(serverState, query, form) {
-    steerWithFiles(serverState.project, serverState.log(query.task), form.text("text"), await form.files());
+    const files = await form.files();
+    const log = serverState.log(query.task);
+    unblocking(serverState, log, () => sendMessage(serverState.project, log, form.text("text"), files));
   },
 
   halt(serverState, query) {
@@ -65,10 +66,11 @@ export const TASK_ACTIONS: Actions = {
       .decide(({ jobs }) => (jobs.get(job)?.status === "running" ? [{ type: "job_stop_asked", job }] : []));
   },
 
-  resume(serverState, query) {
+  resume(serverState, query, form) {
     serverState.readyToRun();
     const log = serverState.log(query.task);
     if (!serverState.queue.find(log.task.id)) retry(serverState.project, log, query.step);
+    if (form.text("hint")) steer(log, form.text("hint"));
     serverState.queue.add(log);
     return link("./", { task: log.task.id });
   },

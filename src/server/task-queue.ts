@@ -3,6 +3,7 @@ import type { FrontEnd } from "../engine/run-context.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { Activity } from "../task/activity.ts";
 import type { TaskEntry } from "../task/events.ts";
+import { openAttempt } from "../task/state.ts";
 
 const PROGRESS_MS = 200;
 
@@ -34,7 +35,10 @@ export class TaskQueue {
 
   /** What the model is doing for a task, by step. */
   doing(id: string): { step?: string; activity: string; text: string }[] {
-    if (this.#logs[0]?.task.id !== id) return [];
+    const task = this.#logs[0]?.task;
+    if (task?.id !== id) return [];
+    // The request of a step that was removed or reworded gets no reply.
+    for (const step of this.#doing.keys()) if (step && !openAttempt(task.steps.get(step))) this.#doing.delete(step);
     return [...this.#doing].map(([step, activity]) => ({ step, activity: String(activity), text: activity.tail }));
   }
 

@@ -4,7 +4,9 @@ import type { Change, FolderChange } from "../files/types.ts";
 import type { JournalEntry } from "../journal/journal.ts";
 import type { Reply } from "../model/types.ts";
 import type { FAILURE_KINDS, Route } from "./failure-kinds.ts";
+import type { FileSample } from "./fan-out.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
+import type { Conflict } from "./plan-merge.ts";
 
 export const MODES = ["auto", "fast", "planned"] as const;
 export type Mode = (typeof MODES)[number];
@@ -127,10 +129,21 @@ export interface Aftermath {
   checkedOut?: string[];
 }
 
+export interface PlanQuestion {
+  kind: "plan";
+  plan: Plan;
+  /** For each `for_each` step that is not finished, the files that it had left when the question was asked. */
+  files?: FileSample[];
+  /** The plan as the model wrote it, if `plan` holds a person's edits. */
+  unedited?: Plan;
+  /** The person's edits of the proposal before, which the model has changed again. */
+  overruled?: Conflict[];
+}
+
 export type Question =
   | { kind: "command"; command: string; rules: string[]; warning?: string; why?: string }
   | { kind: "call"; tool: string; detail: string }
-  | { kind: "plan"; plan: Plan }
+  | PlanQuestion
   | { kind: "question"; text: string };
 
 export interface Answer {
@@ -239,7 +252,8 @@ export type TaskEvent =
   | { type: "tests_chosen"; commands: string[] }
   | { type: "plan_changed"; plan: Plan; by: "model" | "person"; approved: boolean; step?: string; call?: string }
   | { type: "step_added"; kind: "whole" | "planning"; spec: Step }
-  | { type: "step_expanded"; step: string; files: string[] }
+  /** `kept` are those of the files whose steps have ended before, and do not run again. */
+  | { type: "step_expanded"; step: string; files: string[]; kept?: string[] }
   | {
       type: "attempt_started";
       step: string;
@@ -264,7 +278,7 @@ export type TaskEvent =
       estimatedCached?: number;
     } & Understanding)
   | { type: "call_finished"; step: string; call: string; result: CallResult }
-  | { type: "noted"; step: string; text: string; told?: string[] }
+  | { type: "noted"; step: string; text: string; told?: string[]; jobs?: string[] }
   | ({ type: "command_started" } & CommandStart)
   | ({
       type: "command_ended";
@@ -307,7 +321,13 @@ export type TaskEvent =
   | { type: "evaluated"; step?: string; audit: boolean; verdicts: Verdict[]; flags: Flag[] }
   | { type: "step_failed"; step: string; failure: Failure; route: Route }
   | { type: "attempt_dropped"; step: string }
-  | { type: "step_ended"; step: string; status: "done" | "failed"; result: StepResult };
+  | {
+      type: "step_ended";
+      step: string;
+      status: "done" | "failed" | "skipped";
+      by?: "person" | "model";
+      result: StepResult;
+    };
 
 /** An event as it is read from the journal, with its number and time. */
 export type TaskEntry = JournalEntry<TaskEvent>;

@@ -105,7 +105,7 @@ function stepsUndone(task: Task, step: StepState | undefined): StepState[] {
   const parent = step?.parent && task.steps.get(step.parent);
   const steps = step ? [step, ...childrenOf(task, step), ...(parent ? [parent] : [])] : [...task.steps.values()];
   return steps.filter(
-    ({ kind, status }) => kind !== "planning" && !["pending", "superseded", "undone"].includes(status),
+    ({ kind, status }) => kind !== "planning" && !["pending", "superseded", "undone", "skipped"].includes(status),
   );
 }
 

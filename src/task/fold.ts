@@ -1,6 +1,8 @@
 import type { TaskEntry } from "./events.ts";
 import { foldChanges } from "./fold-changes.ts";
+import { foldStoppedJobs } from "./fold-jobs.ts";
 import { foldPlan } from "./fold-plan.ts";
+import { foldQuestions } from "./fold-questions.ts";
 import { foldTurns } from "./fold-turns.ts";
 import { foldMemos } from "./memos.ts";
 import { Task } from "./state.ts";
@@ -12,6 +14,8 @@ export function fold(task: Task, event: TaskEntry): Task {
   foldRuns(task, event);
   foldTurns(task, event);
   foldPlan(task, event);
+  foldQuestions(task, event);
+  foldStoppedJobs(task, event);
   foldChanges(task, event);
   foldMemos(task, event);
   return task;

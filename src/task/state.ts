@@ -8,7 +8,7 @@ import type { Route } from "./failure-kinds.ts";
 import type { Plan, Step } from "./plan.ts";
 
 /** `superseded`: a plan took the step's place, and its changes stay. `undone`: a person took its changes back. */
-export type StepStatus = "pending" | "running" | "done" | "failed" | "superseded" | "undone";
+export type StepStatus = "pending" | "running" | "done" | "failed" | "superseded" | "undone" | "skipped";
 
 export interface CallState extends Call {
   result?: Event.CallResult;
@@ -43,6 +43,13 @@ export interface RecordedFailure extends Event.Failure {
   work: Change[];
 }
 
+export interface StoppedJob {
+  job: string;
+  command: string;
+  /** If not, it ended with the run that had started it. */
+  byPerson: boolean;
+}
+
 export class Attempt {
   open = true;
   code: Event.Snippet[] = [];
@@ -54,6 +61,8 @@ export class Attempt {
   briefing = "";
   /** The checks whose baseline the model has been told. */
   baselinesReported = new Set<string>();
+  /** The background jobs of whose end the model has yet to be told. */
+  stoppedJobs: StoppedJob[] = [];
   turns: Turn[] = [];
   /** Turns before this one are dropped from the context, and the short notes in `crumbs` replace them. */
   keepFrom = 0;
@@ -85,6 +94,8 @@ export class StepState {
   parent?: string;
   file?: string;
   children?: string[];
+  /** Who left out this file of a `for_each`. The model's reason is the summary of `result`. */
+  skippedBy?: "person" | "model";
   attempts: Attempt[] = [];
   /** The limits on retries count from this attempt on. A person's retry resets them, and so does a change of model. */
   retriedAt = 0;
@@ -152,6 +163,8 @@ export interface Asked {
   time: number;
   question: Event.Question;
   answer?: Event.Answer;
+  /** Whether it needs no answer any more, since the plan has changed. */
+  isWithdrawn?: boolean;
 }
 
 export interface ModelFacts {
@@ -194,6 +207,8 @@ export class Task {
   /** What later tasks of the session are told of this one, if a person has edited that. */
   retold?: Pick<Event.Outcome, "summary" | "words">;
   asked = new Map<string, Asked>();
+  /** Whether an answer was given while nothing ran, and waits for the next run. */
+  holdsAnswer = false;
   artifacts = new Map<string, { step?: string; bytes: number }>();
   /** The project's tests, once they are chosen and approved. */
   tests?: string[];
@@ -229,14 +244,16 @@ export const triesOf = ({ attempts, retriedAt }: StepState): Attempt[] => attemp
 
 export const isOpen = ({ status }: StepState): boolean => status === "pending" || status === "running";
 
-export const isFinished = ({ status }: StepState): boolean => status === "done" || status === "superseded";
+export const isFinished = ({ status }: StepState): boolean =>
+  status === "done" || status === "superseded" || status === "skipped";
 
 export const planSteps = (task: Task): StepState[] => task.plan.steps.flatMap(({ id }) => task.steps.get(id) ?? []);
 
 export const childrenOf = (task: Task, step: StepState): StepState[] =>
   (step.children ?? []).flatMap((id) => task.steps.get(id) ?? []);
 
-export const unanswered = (task: Task): Asked[] => [...task.asked.values()].filter(({ answer }) => !answer);
+export const unanswered = (task: Task): Asked[] =>
+  [...task.asked.values()].filter(({ answer, isWithdrawn }) => !answer && !isWithdrawn);
 
 export const lastFailure = (step: StepState): RecordedFailure | undefined =>
   step.attempts.findLast(({ failures }) => failures.length > 0)?.failures.at(-1);

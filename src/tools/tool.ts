@@ -27,6 +27,8 @@ export interface ToolContext {
   /** How much more the results of this reply may hold, for a call that does the work of several. */
   replyChars: number;
   seen(path: string): Seen;
+  /** Tests for the files that the step is meant to work on, if these are not all. */
+  isInScope?(path: string): boolean;
   /** Throws if the step may not make this write. */
   refuseIfForbidden(write: Write): void;
   artifactFile(name: string): string;

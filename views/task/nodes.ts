@@ -49,6 +49,8 @@ export function lookOfStep(shown: ShownTask, step: StepState): Look {
         shape: "cross",
         note: failed > 0 ? `${figure(failed)} of ${count(children.length, "file")} failed` : "Failed",
       };
+    case "skipped":
+      return { shape: "stop", note: step.skippedBy === "person" ? "Skipped by you" : "Skipped by the model" };
     case "superseded":
       return { shape: "stop", note: "Replaced by a plan" };
     case "undone":

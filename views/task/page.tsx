@@ -10,6 +10,7 @@ import { link } from "../links.ts";
 import { ActionButton, current, TextWithCode } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
 import { outputLink } from "./criteria.tsx";
+import { Held } from "./held.tsx";
 import { isSuspended, linkIn, lookOf, type ShownTask } from "./shown.ts";
 import { StatusLine } from "./status.tsx";
 import { Waiting } from "./waiting.tsx";
@@ -145,6 +146,7 @@ function Notices({ shown }: { shown: ShownTask }) {
         </p>
       )}
       {notes.map((text) => text && <p class="notice">{text}</p>)}
+      <Held shown={shown} />
       {jobs.map(([job, { command, output }]) => (
         <div class="notice">
           <span class="quiet">In the background</span>

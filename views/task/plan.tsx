@@ -1,11 +1,13 @@
 /** The Plan tab: the graph, and beside it the chosen step. */
 import { count, headline } from "../../src/task/describe.ts";
 import type { Plan } from "../../src/task/plan.ts";
+import { finishedStep } from "../../src/task/proposal.ts";
 import { isFinished, type StepState, type Task, unanswered } from "../../src/task/state.ts";
 import { Empty, Heading } from "../parts.tsx";
 import { OpenRow, outputLink, VerdictRow } from "./criteria.tsx";
+import { draftNodes } from "./draft-nodes.ts";
 import { Graph, MOST_NODES, widthOf } from "./graph.tsx";
-import { AUDIT, liveNodes, plannedNodes } from "./nodes.ts";
+import { AUDIT, liveNodes } from "./nodes.ts";
 import { linkIn, type ShownTask, stepNumber, stepTitle, topSteps, worstFirst } from "./shown.ts";
 import { longRequest, Spec } from "./spec.tsx";
 import { type StepDetails, StepView } from "./step.tsx";
@@ -49,7 +51,7 @@ export function PlanTab(props: Props) {
   const view = asList ? "list" : undefined;
   const others = topSteps(task).filter(({ spec }) => !stepNumber(task, spec.id));
   const marked = task.steps.get(chosen)?.parent ?? chosen;
-  const nodes = (proposed ? plannedNodes(proposed) : liveNodes(shown)).map((node) => ({
+  const nodes = (proposed ? draftNodes(shown, proposed) : liveNodes(shown)).map((node) => ({
     ...node,
     chosen: node.id === marked,
     href: linkIn(shown, "plan", { step: node.id, view }),
@@ -79,7 +81,7 @@ export function PlanTab(props: Props) {
 function Chosen({ shown, proposed, chosen, details }: Props) {
   const index = proposed?.steps.findIndex(({ id }) => id === chosen) ?? -1;
   const spec = proposed?.steps[index];
-  if (spec) {
+  if (spec && !finishedStep(shown.task, spec.id)) {
     return (
       <section id="step" class="step">
         <Heading title={`${index + 1} · ${headline(spec.goal)}`} note="proposed">

@@ -27,7 +27,7 @@ export interface StepDetails {
 }
 
 const FILES_A_PAGE = 50;
-const ATTENTION = ["failed", "running", "undone", "pending", "done", "superseded"];
+const ATTENTION = ["failed", "running", "undone", "pending", "skipped", "done", "superseded"];
 
 export function StepView({ shown, ...details }: StepDetails & { shown: ShownTask }) {
   const { task, frozen, isLive, state } = shown;

@@ -82,16 +82,19 @@ export const resumeCommand = defineCommand({
   args: { most: 1, isTask: true },
   flags: {
     step: { value: "ID", description: "Try only this failed step again; for one file, STEP:PATH" },
+    hint: { value: "TEXT", description: "Tell the model this before it goes on" },
     ...DRIVE_FLAGS,
   },
-  help: "Examples:\n  loa resume\n  loa resume 7 --step callers:src/api/orders.ts",
+  help: "Examples:\n  loa resume\n  loa resume --hint 'The rate is in tax.py'\n  loa resume 7 --step callers:src/api/orders.ts",
   async run(invocation) {
     const { settings, args, flags } = invocation;
     using project = projectToChange(invocation);
     const log = openTask(project, args[0]);
-    if (statusOf(log.task) === "done" && flags.step === undefined) return await report(project, log.task, flags.json);
+    if (statusOf(log.task) === "done" && flags.step === undefined && !flags.hint)
+      return await report(project, log.task, flags.json);
     const endpoint = await connect(settings, { mayAsk: !flags.yes && !flags.json });
     retry(project, log, flags.step);
+    if (flags.hint) steer(log, flags.hint);
     return await drive(project, log, endpoint, flags);
   },
 });

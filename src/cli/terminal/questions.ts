@@ -1,6 +1,8 @@
 /** Questions as a terminal shows them, and answers as a person types them. */
-import type { Answer, Question } from "../../task/events.ts";
-import type { Plan } from "../../task/plan.ts";
+import type { Answer, PlanQuestion, Question } from "../../task/events.ts";
+import { globsOf } from "../../task/plan.ts";
+import { describeConflict } from "../../task/plan-merge.ts";
+import { describeFiles } from "../../task/proposal.ts";
 import { indent, type Paint } from "./output.ts";
 
 export function showQuestion(question: Question, paint: Paint): string {
@@ -25,13 +27,13 @@ export function showQuestion(question: Question, paint: Paint): string {
       ].join("\n");
     }
     case "plan":
-      return `${paint("blue", "Loa proposes a plan")}\n${paint("plain", indent(showPlan(question.plan)))}`;
+      return `${paint("blue", "Loa proposes a plan")}\n${paint("plain", indent(showPlan(question)))}`;
     case "question":
       return `${paint("blue", "Loa asks")}\n${paint("plain", indent(question.text))}`;
   }
 }
 
-function showPlan({ criteria, steps }: Plan): string {
+function showPlan({ plan: { criteria, steps }, files = [], overruled = [] }: PlanQuestion): string {
   const detail = (label: string, value?: string) => value && `    ${label} ${value}`;
   const lines = [
     "Done when:",
@@ -41,10 +43,12 @@ function showPlan({ criteria, steps }: Plan): string {
       `  ${step.id}: ${step.goal}`,
       detail("expects", step.hypothesis),
       detail("after", step.needs.join(", ")),
-      detail("for each", step.for_each),
+      detail("for each", globsOf(step).join(", ")),
+      ...files.filter((sample) => sample.step === step.id).map((sample) => detail("runs for", describeFiles(sample))),
       detail("edits only", step.scope?.join(", ")),
       detail("$", step.check),
     ]),
+    ...overruled.map(describeConflict),
   ];
   return lines.filter(Boolean).join("\n");
 }

@@ -103,7 +103,7 @@ export class Inference {
     const request = this.#recordRequest(blocks, sent);
     try {
       const reply = await this.endpoint.ask(body, {
-        signal: this.run.signal,
+        signal: this.run.moves.signalOf(step),
         offered: asked.offersTools ? toolSpecsOf(this.run.task) : [],
         limits,
         conversation: sha256(`${this.run.task.startedAt} ${this.run.task.id}`).slice(0, 32),

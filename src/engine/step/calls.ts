@@ -25,6 +25,7 @@ import { mcpFor } from "../mcp.ts";
 import { ask } from "../person.ts";
 import type { Run } from "../run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
+import { scopeOf } from "./scope.ts";
 import { unmasked } from "./unmask.ts";
 import { changePlan } from "./update-plan.ts";
 
@@ -161,6 +162,7 @@ function toolContext(run: Run, site: CallSite, { maxChars, replyChars }: Room): 
     mcp: mcpFor(run, site, Math.min(maxChars, COMMAND_CHARS)),
     maxChars,
     replyChars,
+    isInScope: scopeOf(run, site.step),
     refuseIfForbidden: (write) => refuseIfForbidden(run, site.step, write),
     seen: (path) => new Seen(path, site.step, site.attempt, project.checkpoints),
     artifactFile: (name) => project.artifactFile(task.id, name),
