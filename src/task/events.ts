@@ -5,7 +5,9 @@ import type { JournalEntry } from "../journal/journal.ts";
 import type { Reply } from "../model/types.ts";
 import type { Citation } from "./citations.ts";
 import type { FAILURE_KINDS, Route } from "./failure-kinds.ts";
+import type { FileSample } from "./fan-out.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
+import type { Conflict } from "./plan-merge.ts";
 
 export const MODES = ["auto", "fast", "planned"] as const;
 export type Mode = (typeof MODES)[number];
@@ -151,11 +153,22 @@ export interface Aftermath {
   checkedOut?: string[];
 }
 
+export interface PlanQuestion {
+  kind: "plan";
+  plan: Plan;
+  /** For each `for_each` step that is not finished, the files that it had left when the question was asked. */
+  files?: FileSample[];
+  /** The plan as the model wrote it, if `plan` holds a person's edits. */
+  unedited?: Plan;
+  /** The person's edits of the proposal before, which the model has changed again. */
+  overruled?: Conflict[];
+}
+
 export type Question =
   /** With `isUnstarted`, it is a check that the shell could not start, and an answer's text takes its place. */
   | { kind: "command"; command: string; rules: string[]; warning?: string; why?: string; isUnstarted?: boolean }
   | { kind: "call"; tool: string; detail: string }
-  | { kind: "plan"; plan: Plan }
+  | PlanQuestion
   | { kind: "question"; text: string };
 
 export interface Answer {
@@ -272,7 +285,8 @@ export type TaskEvent =
   | { type: "tests_chosen"; commands: string[] }
   | { type: "plan_changed"; plan: Plan; by: "model" | "person"; approved: boolean; step?: string; call?: string }
   | { type: "step_added"; kind: "whole" | "planning"; spec: Step }
-  | { type: "step_expanded"; step: string; files: string[] }
+  /** `kept` are those of the files whose steps have ended before, and do not run again. */
+  | { type: "step_expanded"; step: string; files: string[]; kept?: string[] }
   | {
       type: "attempt_started";
       step: string;
@@ -298,7 +312,7 @@ export type TaskEvent =
       estimatedCached?: number;
     } & Understanding)
   | { type: "call_finished"; step: string; call: string; result: CallResult }
-  | { type: "noted"; step: string; text: string; told?: string[] }
+  | { type: "noted"; step: string; text: string; told?: string[]; jobs?: string[] }
   | ({ type: "command_started" } & CommandStart)
   | ({
       type: "command_ended";
@@ -346,7 +360,8 @@ export type TaskEvent =
   | {
       type: "step_ended";
       step: string;
-      status: "done" | "failed";
+      status: "done" | "failed" | "skipped";
+      by?: "person" | "model";
       result: StepResult;
       /** The step changed nothing and a person is reading along, so its summary is an answer and was not graded. */
       isAnswer?: true;

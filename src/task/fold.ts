@@ -1,7 +1,9 @@
 import type { TaskEntry } from "./events.ts";
 import { foldChanges } from "./fold-changes.ts";
 import { foldChecks } from "./fold-checks.ts";
+import { foldStoppedJobs } from "./fold-jobs.ts";
 import { foldPlan } from "./fold-plan.ts";
+import { foldQuestions } from "./fold-questions.ts";
 import { foldSession } from "./fold-session.ts";
 import { foldTurns } from "./fold-turns.ts";
 import { foldMemos } from "./memos.ts";
@@ -14,6 +16,8 @@ export function fold(task: Task, event: TaskEntry): Task {
   foldRuns(task, event);
   foldTurns(task, event);
   foldPlan(task, event);
+  foldQuestions(task, event);
+  foldStoppedJobs(task, event);
   foldChanges(task, event);
   foldChecks(task, event);
   foldMemos(task, event);

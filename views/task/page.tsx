@@ -11,6 +11,7 @@ import { ActionButton, current, TextWithCode } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
 import { Caveats } from "./caveats.tsx";
 import { outputLink } from "./criteria.tsx";
+import { Held } from "./held.tsx";
 import { PageLink } from "./page-link.tsx";
 import { isSuspended, linkIn, lookOf, type ShownTask } from "./shown.ts";
 import { StatusLine } from "./status.tsx";
@@ -148,6 +149,7 @@ function Notices({ shown }: { shown: ShownTask }) {
       )}
       <Caveats texts={shown.caveats} />
       {notes.map((text) => text && <p class="notice">{text}</p>)}
+      <Held shown={shown} />
       {jobs.map(([job, { command, output }]) => (
         <div class="notice">
           <span class="quiet">In the background</span>

@@ -50,4 +50,3 @@ export function printedWithFinish(task: Task, { attempts, spec, result, status }
     commands.map(({ command, digest }) => `$ ${clip(command, room / 2)}\n${clip(digest, room)}`).join("\n") || undefined
   );
 }
-
