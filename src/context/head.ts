@@ -1,5 +1,5 @@
 /** The layers above the turns, from the most stable to the least. Within an attempt they change only at a compaction, or with the plan. */
-import { headline, someOf } from "../task/describe.ts";
+import { headline } from "../task/describe.ts";
 import { allUsesOf } from "../task/older-records.ts";
 import { attachmentsAndReports, wordsOf } from "../task/report.ts";
 import { type Attempt, endedInRetry, isOpen, planSteps, type StepState, type Task } from "../task/state.ts";

@@ -6,6 +6,7 @@ export const passed = ({ ended, exit }: CommandResult): boolean => ended === "ex
 /** The shell's codes for a command that is missing or cannot be run. */
 export const NOT_STARTED = [126, 127];
 
+/** Whether it ran to its end and reported a failure. One that timed out or could not start has neither passed nor failed. */
 export const hasFailed = (result?: CommandResult): result is CommandResult =>
   result?.ended === "exited" && result.exit !== 0 && !NOT_STARTED.includes(result.exit ?? 0);
 

@@ -1,10 +1,26 @@
 /**
- * The ways in which a step can fail, and what Loa does about each. To add one, give it a row here. Then pass it to `fail`
- * in src/engine/step/review.ts if a turn shows it, or return it from src/engine/evaluation if a check does.
+ * The ways in which a step can fail, and what Loa does about each. To add one, give it a row here. Then raise it in
+ * src/engine: in step/review.ts if a turn shows it, in evaluation/proof.ts if a check's result does, and in
+ * citations/check.ts if an answer's text does. A failure of the final audit takes no route: it adds a step that fixes it.
  */
 
 /** What can follow a failure. src/engine/step/recovery.ts says when each is open, and carries it out. */
-export type Route = "repair" | "rollback" | "retry" | "widen" | "escalate" | "clarify" | "replan" | "fail";
+export type Route =
+  /** The model goes on in the same attempt, and is told what failed. */
+  | "repair"
+  /** The step's changes are taken back, and it starts again with the lesson. */
+  | "rollback"
+  /** The step's changes are taken back, and the model gets a short, fresh try. */
+  | "retry"
+  /** After questions without tools have not helped, the model is offered the tools again. */
+  | "widen"
+  /** The step is handed to another model. */
+  | "escalate"
+  /** The person is asked, if one is there. */
+  | "clarify"
+  /** The model makes a new plan. */
+  | "replan"
+  | "fail";
 
 /** A failure takes the first of its `routes` that is open. With `blamesWork`, a step that gives up may be rolled back. */
 type Handling = { routes: Route[]; blamesWork: boolean };
@@ -23,6 +39,6 @@ export const FAILURE_KINDS = {
   stuck: { routes: ["escalate", "clarify", "rollback"], blamesWork: true },
   /** The model cannot handle the tools, and can be asked without them. */
   slipping: { routes: ["retry"], blamesWork: false },
-  /** The attempt has used all its turns. */
+  /** The attempt has used all its turns, or its planning ended with no plan. */
   limit: { routes: ["replan", "escalate"], blamesWork: false },
 } satisfies Record<string, Handling>;

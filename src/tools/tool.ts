@@ -72,14 +72,16 @@ export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
 }
 
 /**
+ * A new tool also needs a line at the end of `TOOLS` in tools.ts, and a row in presentation.ts.
+ *
  *     export const ping = defineTool({
  *       name: "ping", description: "Answer.", input: z.object({}), effect: "none",
- *       run: () => ({ ok: true, text: "Here.", brief: "ping" }),
+ *       run: () => ({ ok: true, text: "Here.", ...briefly("ping", "Loa") }),
  *     });
  */
 export const defineTool = <Input extends z.ZodMiniObject>(tool: Tool<Input>): Tool<Input> => tool;
 
-/** The `brief` and the `subject` of a result: `briefly("read", "a.py")`. */
+/** A result's line for the terminal (`brief`), and what follows the verb on the page (`subject`): `briefly("read", "a.py")`. */
 export const briefly = (verb: string, subject: string) => ({ brief: `${verb} ${subject}`, subject });
 
 /** The result of a call that was refused. */

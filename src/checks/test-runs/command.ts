@@ -4,7 +4,7 @@ import { scanFiles } from "../../files/scan.ts";
 import { parseCommand } from "../../syntax/command.ts";
 import { launchChain, SHELL } from "../../syntax/launchers.ts";
 import { packageScripts, textOrEmpty } from "../project-files.ts";
-import { ownCommand, TEST_COMMAND } from "./runners.ts";
+import { commandOfProject, TEST_COMMAND } from "./runners.ts";
 
 /** Programs that run a recipe or a script, which may end at its first failure. */
 const WRAPPER = /^(g?make|just|rake|tox|nox|turbo|nx|lerna|yarn workspaces|(ba)?sh|\S+\.sh)( |$)/;
@@ -34,7 +34,7 @@ export function leadsToTests(command: string, root: string): boolean {
 
 /** The command that runs the project's tests: one that the request quotes, or else the project's own. */
 export function detectTestCommand(root: string, request: string): string | undefined {
-  return quotedCommands(request)[0] ?? ownCommand(root);
+  return quotedCommands(request)[0] ?? commandOfProject(root);
 }
 
 /** Whether a command that fails may have left tests out, although each runner that it did start got to its end. */

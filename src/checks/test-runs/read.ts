@@ -13,7 +13,7 @@ const NOT_DEFINED =
 
 /** How pnpm marks each line of a package's script, as in `packages/cart test: `. */
 const PACKAGE_MARK = /^(\S+) test[\w:-]*:(?: |$)/;
-const SKIPPED =
+const SKIPPED_COUNTS =
   /(\d+) (?:skip|pending|ignored|todo|xfailed|deselected)|(?:[Ss]kipped|todo|expected failures)(?::? |=)(\d+)/g;
 
 /** One runner's share of a test run. */
@@ -61,7 +61,7 @@ function runsIn(lines: string[], unit?: string): PrintedRun[] {
         listsAll,
         starts: lines.filter((line) => (runner.once ?? runner.sign ?? runner.summary).test(line)).length,
         ran,
-        skipped: total(SKIPPED),
+        skipped: total(SKIPPED_COUNTS),
         complete: summary.length > 0 && !runner.stoppedEarly?.(lines),
       };
     });

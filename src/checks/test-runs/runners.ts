@@ -1,6 +1,9 @@
 /**
- * The test runners that Loa knows. To add one, describe its output in `RUNNERS`, match its command in `TEST_COMMAND`,
- * and tell `ownCommand` which files show that a project uses it.
+ * The test runners whose printed output Loa reads. To add one, describe its output in `RUNNERS`, match its command in
+ * `TEST_COMMAND`, and tell `commandOfProject` which files show that a project uses it.
+ *
+ * A new language also needs its words for a missing import or name in read.ts, and its folder of libraries in frames.ts.
+ * A runner that writes a machine-readable report, as Maven and Gradle do, is read in reports/ instead.
  */
 
 import { existsSync } from "node:fs";
@@ -123,7 +126,7 @@ export const TEST_COMMAND = [
 ];
 
 /** The command that runs a project's tests, as its files tell. */
-export function ownCommand(root: string): string | undefined {
+export function commandOfProject(root: string): string | undefined {
   const has = (...names: string[]) => names.some((name) => existsSync(join(root, name)));
   const script = packageScripts(root).test;
   if (script && !script.includes("no test specified")) {

@@ -62,7 +62,8 @@ export function installHooks(folder: string, env: NodeJS.ProcessEnv, options: Ho
     if (keepGoing) add("MAVEN_ARGS", "--fail-at-end", " ");
     if (keepGoing) add("GRADLE_OPTS", "-Dorg.gradle.continue=true", " ");
   }
-  // A runner takes these out again for its tests. A Python that a test starts must still find the right code.
+  // The hooks remove these additions before the tests run, so that a runner which a test starts reports nothing.
+  // PYTHONPATH stays when the project was moved to a copy, because a Python that a test starts must import the copy.
   write("added.json", JSON.stringify({ ...added, ...(moved && { PYTHONPATH: undefined }) }));
   const variables = Object.entries(added).map(([name, text]) => [name, text + (env[name] ?? "")]);
   return { ...(reports && keepGoing && { pnpm_config_bail: "false" }), ...Object.fromEntries(variables) };
