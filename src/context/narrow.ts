@@ -5,6 +5,7 @@ import { languageOf } from "../syntax/languages.ts";
 import type { NarrowQuestion } from "../task/events.ts";
 import { type Block, messageBlocks, type Section, titled } from "./blocks.ts";
 import { givenResults, type PromptInput, taskLayer, thisStep } from "./head.ts";
+import { noteSections, rulesSection } from "./notes.ts";
 import { folderRulesText } from "./prompts.ts";
 import { objectFormat } from "./reply-format.ts";
 
@@ -13,7 +14,7 @@ export function narrowBlocks(promptInput: PromptInput, question: NarrowQuestion)
   const step: Omit<Section, "layer">[] = [
     ...(attempt.rules ?? []).map((rules) => ({ title: rules.path, text: folderRulesText(rules) })),
     ...givenResults(promptInput),
-    { title: "Frames", reason: "project memory", text: titled("Notes on this project", attempt.frames.join("\n")) },
+    ...noteSections(promptInput),
     ...attempt.code.map(({ path, reason, text }) => ({
       title: path,
       reason: reason.replaceAll("\n", "; "),
@@ -25,6 +26,7 @@ export function narrowBlocks(promptInput: PromptInput, question: NarrowQuestion)
   ];
   return messageBlocks("user", [
     { layer: "project", title: "Instructions", text: titled("Project instructions", task.instructions) },
+    rulesSection(promptInput),
     ...taskLayer(promptInput, task.userMessages.length),
     ...step.map((section): Section => ({ layer: "step", ...section })),
   ]);

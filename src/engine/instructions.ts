@@ -13,7 +13,8 @@ import { projectPath, readProjectText } from "../tools/files/open.ts";
 import { mcpLayer } from "./mcp.ts";
 import type { Run } from "./run.ts";
 
-const NAMES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"];
+/** Of these, the first that a folder has is read. */
+export const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"] as const;
 
 /** The project layer of every prompt in this run: its instructions, skills, MCP servers and map. */
 export async function projectLayer(run: Run): Promise<Omit<TaskEvent & { type: "run_started" }, "type">> {
@@ -71,7 +72,7 @@ function rulesOf(run: Run, folder: string): FolderRules | undefined {
   const { root } = run.project;
   // A step's scope may name a file where a folder could stand.
   if (!existsSync(`${root}/${folder}/.`)) return undefined;
-  for (const path of NAMES.map((name) => pathIn(folder, name))) {
+  for (const path of INSTRUCTION_FILES.map((name) => pathIn(folder, name))) {
     const text = readOrWarn(run, path, () => {
       const bytes = readProjectText(root, projectPath(root, path, "read"));
       return bytes ? decode(bytes) : undefined;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { UserError } from "../base/user-error.ts";
 import { heldFiles } from "./changes/held-files.ts";
 import { takeLease } from "./lease.ts";
+import { inPast } from "./past.ts";
 import type { Project } from "./project.ts";
 import { TaskLog } from "./task-log.ts";
 import { listTasks, type TaskDeleted, type TaskRow, UPKEEP } from "./tasks.ts";
@@ -106,6 +107,8 @@ function discard(project: Project, ids: string[]): number {
     }
   });
   checkpoints.keepOnly(journal.dropUnnamedBlocks(droppedIds(project)));
+  // Opening the index of past work takes the deleted tasks out of it.
+  if (ids.length > 0) inPast(project, () => []);
   const bytes = storedBytes(project);
   journal.append<Swept>(UPKEEP, { type: "swept", bytes });
   return bytes;

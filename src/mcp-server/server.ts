@@ -3,12 +3,16 @@ import { McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { version } from "../../package.json";
 import { messageOf } from "../base/user-error.ts";
+import { pastLine } from "../context/notes.ts";
+import { inPast } from "../engine/past.ts";
 import type { Project } from "../engine/project.ts";
 import { inProject } from "../memory/files.ts";
-import type { Frame } from "../memory/frames/frames.ts";
+import { type Frame, unchecked } from "../memory/frames/frames.ts";
+import { similarTo } from "../memory/frames/similar.ts";
+import { found, saidAbout } from "../memory/past/recall.ts";
 import { renderResult } from "../memory/search/results.ts";
 import { redactor } from "../secrets/mask.ts";
-import { remember } from "../tools/remember.ts";
+import { remember, replaceable } from "../tools/remember.ts";
 import { search } from "../tools/search.ts";
 
 const MAX_CHARS = 16_000;
@@ -53,12 +57,19 @@ export function mcpServer(open: () => Project): McpServer {
       inputSchema: z.object({ query: z.string().optional(), paths: z.array(z.string()).optional() }),
       annotations: READS,
     },
-    answering(async ({ memory, root }, { query = "", paths = [] }) => {
-      const frames =
-        query || paths.length > 0
-          ? await memory.framesFor({ query, paths: paths.map((path) => inProject(root, path)), maxChars: MAX_CHARS })
-          : await memory.frames.list(memory.frames.facts().slice(0, 50));
-      return frames.map(noteOf).join("\n") || "No notes.";
+    answering(async (project, { query = "", paths = [] }) => {
+      const { memory, root } = project;
+      const files = paths.map((path) => inProject(root, path));
+      if (!query && files.length === 0)
+        return (await memory.frames.list(memory.frames.facts().slice(0, 50))).map(noteOf).join("\n") || "No notes.";
+      const rules = memory.frames.facts().filter(({ source }) => source === "rule");
+      const frames = await memory.framesFor({ query, paths: files, maxChars: MAX_CHARS });
+      const past = inPast(project, (tables) => [
+        ...saidAbout(tables, files, () => true),
+        ...found(tables, query, root).slice(0, 10),
+      ]);
+      const lines = [...[...rules.map(unchecked), ...frames].map(noteOf), ...new Set(past.map(pastLine))];
+      return lines.join("\n") || "No notes.";
     }),
   );
 
@@ -66,13 +77,23 @@ export function mcpServer(open: () => Project): McpServer {
     "remember",
     {
       description: remember.description,
-      inputSchema: z.object({ fact: z.string(), path: z.string().optional() }),
+      inputSchema: z.object({
+        fact: z.string(),
+        path: z.string().optional(),
+        symbol: z.string().optional(),
+        replaces: z.string().optional().describe("The id of the note whose place it takes"),
+      }),
       annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
     },
-    answering(async ({ memory, root }, { fact, path }) => {
+    answering(async ({ memory, root }, { fact, path, symbol, replaces }) => {
       const anchor = path && inProject(root, path);
-      const { id, replaced } = await memory.frames.add({ text: fact, path: anchor, source: "model" });
-      return [`Remembered as ${id}.`, ...replaced.map((text) => `It replaces: ${text}`)].join("\n");
+      const { frames } = memory;
+      const frame = { text: fact, path: anchor, symbol, replaces: replaceable(frames, replaces) };
+      const id = await frames.add({ ...frame, source: "model" });
+      const similar = similarTo(frames.get(id), frames.facts());
+      return [`Remembered as ${id}.`, ...similar.map((other) => `It stands beside ${other.id}: ${other.text}`)].join(
+        "\n",
+      );
     }),
   );
   return server;

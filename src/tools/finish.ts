@@ -1,16 +1,18 @@
 import * as z from "zod/mini";
+import { MAX_FRAME_CHARS, oneLine } from "../memory/frames/frames.ts";
 import { defineTool } from "./tool.ts";
 
 export const finish = defineTool({
   name: "finish",
   description:
-    "End your work and have it checked. summary: the answer, or one sentence; Loa lists the changes itself. tests: a test command to add.",
-  input: z.object({ summary: z.string(), tests: z.optional(z.string()) }),
+    "End your work and have it checked. summary: the answer, or one sentence; Loa lists the changes itself. tests: a test command to add. rule: a rule for all later tasks, only if the user just gave one.",
+  input: z.object({ summary: z.string(), tests: z.optional(z.string()), rule: z.optional(z.string()) }),
   effect: "none",
-  run: ({ summary, tests }) => ({
+  run: ({ summary, tests, rule = "" }) => ({
     ok: true,
     text: "",
     brief: "asked to finish",
     finish: { summary, tests: tests?.trim() || undefined },
+    rule: oneLine(rule).slice(0, MAX_FRAME_CHARS).toWellFormed() || undefined,
   }),
 });

@@ -127,7 +127,8 @@ describe("loa index --narrate", () => {
       messages: [{}, { content: expect.stringContaining("About Folder a.") }],
     });
     await shop.loa(["index", "--narrate"], options);
-    shop.write("a/two.py", padding(8));
+    shop.write("a/one.py", padding(8));
+    shop.write("a/two.py", padding(6, "other"));
     await shop.loa(["index", "--narrate"], options);
     expect(model.requests.slice(5).map(subjectOf)).toEqual(["File a/two.py", "Folder a", "Project"]);
     expect((await shop.loa(["memory", "--json"])).result.project).toHaveLength(5);

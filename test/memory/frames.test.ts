@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test";
 import { importFrames } from "../../src/memory/frames/exchange.ts";
-import { supersedes } from "../../src/memory/frames/supersede.ts";
 import { makeMemory } from "../support/memory.ts";
 
 const add = (shop, text, more = {}) => shop.memory.frames.add({ text, source: "person", ...more });
@@ -8,35 +7,38 @@ const first = async (shop) => (await shop.memory.frames.list())[0];
 const recalled = async (shop, query, paths = [], maxChars = 1000) =>
   (await shop.memory.framesFor({ query, paths, maxChars })).map(({ text }) => text);
 
-test("a fact said twice is one entry, and a newer choice replaces it", async () => {
+test("only the very same fact is one entry, and a project's facts are its own", async () => {
   using shop = makeMemory();
   using other = makeMemory();
-  await add(shop, "Use npm");
-  await add(shop, "use npm.");
-  await add(shop, "Use tabs");
-  expect((await add(shop, "Use pnpm")).replaced).toEqual(["use npm."]);
-  expect(await recalled(shop, "anything")).toEqual(["Use pnpm", "Use tabs"]);
+  for (const text of ["Use npm", " Use  npm", "Use pnpm"]) await add(shop, text);
+  expect(await recalled(shop, "anything")).toEqual(["Use pnpm", "Use npm"]);
   expect(await recalled(other, "pnpm")).toEqual([]);
 });
 
+const GAINS_METHOD = `printf '\\n    # Empties it.\\n    def clear(self):\\n        self.items = list(os.sep)\\n' >> shop/cart.py
+  sed -i 's/import tax_for/import RATE, tax_for/; 1a import os' shop/cart.py`;
+const CHANGES_ADD = "sed -i 's/self.items.append(item)/pass/' shop/cart.py";
+
 test.each([
-  ["This project now uses pnpm instead of npm", "Use npm", true],
-  ["Install packages with pnpm", "Install packages with npm", true],
-  ["We moved from npm to pnpm last spring", "Use npm", true],
-  ["The timeout is 60 seconds", "The timeout is 30 seconds", true],
-  ["Never mock the database", "Mock the database", true],
-  ["Migration 14 is slow", "Migration 12 is slow", false],
-  ["Never edit files in vendor", "Never edit files in generated", false],
-  ["The docs site is built with yarn", "The server is deployed with npm", false],
-  ["Use npm in web", "Use pnpm in server", false],
-  ["Use yarn in web", "Use npm", false],
-  ["npm test needs Docker running", "Use npm", false],
-  ["Ports must be 2 apart", "Ports must be closed", false],
-])("“%s” replaces “%s”: %p", (newer, older, expected) => expect(supersedes(newer, older)).toBe(expected));
+  ["a file that gains a method", "Holds the items", {}, GAINS_METHOD, false],
+  ["a class that gains a method", "Holds the items", { symbol: "Cart" }, GAINS_METHOD, false],
+  ["a file whose method changes", "Holds the items", {}, CHANGES_ADD, true],
+  ["a class whose method changes", "Holds the items", { symbol: "Cart" }, CHANGES_ADD, true],
+  ["a file whose import changes", "Holds the items", {}, "sed -i 's/shop.tax/shop.vat/' shop/cart.py", true],
+  ["a method that it names, when another changes", "`total` includes tax", {}, CHANGES_ADD, false],
+  ["a method that it names, when that changes", "`add` keeps the order", {}, CHANGES_ADD, true],
+  ["a folder that gains a file", "The domain", { path: "shop" }, "touch shop/new.py", false],
+  ["a folder that loses a file", "The domain", { path: "shop" }, "rm shop/mail.py", true],
+])("whether a frame is stale, on %s", async (_, text, anchor, command, stale) => {
+  using shop = makeMemory();
+  await add(shop, text, { path: "shop/cart.py", ...anchor });
+  shop.sh(command);
+  expect((await first(shop)).stale).toBe(stale);
+});
 
 test("a frame goes stale with its definition, not with the rest of the file, and can be confirmed", async () => {
   using shop = makeMemory();
-  const { id } = await add(shop, "Totals include tax", { path: "shop/cart.py", symbol: "total" });
+  const id = await add(shop, "Totals include tax", { path: "shop/cart.py", symbol: "total" });
   shop.sh("sed -i 's/self.items.append(item)/pass/; 1i # new' shop/cart.py");
   expect(await first(shop)).toMatchObject({ symbol: "Cart.total", stale: false });
   shop.sh("sed -i 's/ + tax_for(net)//' shop/cart.py");
@@ -50,7 +52,7 @@ test.each([
   [
     "a file that was also edited",
     "shop/cart.py",
-    "mv shop/cart.py basket.py; echo 'x = 1' >> basket.py",
+    "mv shop/cart.py basket.py; sed -i 's/append/insert/' basket.py",
     "basket.py",
     true,
   ],
@@ -100,11 +102,12 @@ test("what cannot be a frame is refused with a reason", async () => {
   expect(() => shop.memory.frames.forget("f9")).toThrow("no frame f9");
 });
 
-test("an import says which facts it replaced, and which sources there are", async () => {
+test("an import replaces nothing, and says which sources there are", async () => {
   using shop = makeMemory();
   await add(shop, "Use pnpm");
-  expect((await importFrames(shop.memory.frames, "frames:\n- text: Use npm")).replaced).toEqual(["Use pnpm"]);
+  await importFrames(shop.memory.frames, "frames:\n- text: Use npm");
+  expect(await recalled(shop, "anything")).toEqual(["Use npm", "Use pnpm"]);
   await expect(importFrames(shop.memory.frames, "frames:\n- text: a\n  source: me")).rejects.toThrow(
-    "person, model or",
+    "person, model, narration or rule",
   );
 });

@@ -21,7 +21,7 @@ export const deleteCommand = defineCommand({
     "dry-run": { description: "Show what would be deleted" },
   },
   help: `A deleted task's record, output and artifacts are gone, and it cannot be undone or resumed.
-Your files, other tasks and Loa's memory stay as they are.
+What you said in it is no longer recalled. Your files, other tasks, and the facts and rules in memory stay.
 If a task holds the only copy of a file, Loa names the file and, on a terminal, asks first.
 
 Examples:

@@ -1,28 +1,48 @@
 import { UserError } from "../../base/user-error.ts";
+import { forgetMemory, inPast, restoreMemory, rewordMemory, searchMemory } from "../../engine/past.ts";
 import { Project } from "../../engine/project.ts";
+import { allRuleOffers, answerOffer } from "../../engine/rules.ts";
 import { openTask, taskIds } from "../../engine/tasks.ts";
 import { decode } from "../../files/text.ts";
 import { inProject, readText } from "../../memory/files.ts";
-import type { Frame } from "../../memory/frames/frames.ts";
 import { structuralFrame } from "../../memory/frames/structure.ts";
+import { saidAbout } from "../../memory/past/recall.ts";
 import { redactor } from "../../secrets/mask.ts";
-import { headline } from "../../task/describe.ts";
-import type { Task } from "../../task/state.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { readGiven, readInput } from "../input.ts";
-import { indent, print, printJson, warn } from "../terminal/output.ts";
+import {
+  entryLine,
+  foundText,
+  frameLine,
+  joinSections,
+  memoryText,
+  section,
+  sessionLines,
+  similarText,
+  workingLines,
+} from "../memory-text.ts";
+import { print, printJson, warn } from "../terminal/output.ts";
 
 /** The arguments that each action takes. */
 const FORMS: Record<string, string[]> = {
   list: [],
   show: ["PATH"],
+  search: ["QUERY"],
   add: ["TEXT"],
   edit: ["ID", "TEXT"],
+  replace: ["OLD", "NEW"],
   confirm: ["ID"],
   forget: ["ID"],
+  trash: [],
+  restore: ["ID"],
+  keep: ["ID"],
+  dismiss: ["ID"],
   export: [],
   import: ["FILE"],
 };
+
+/** The action that each of these flags belongs to. */
+const FLAG_OWNERS = { path: "add", symbol: "add", rule: "add", replaces: "add", instructions: "keep" };
 
 export const memoryCommand = defineCommand({
   usage: "memory [ACTION]",
@@ -30,21 +50,31 @@ export const memoryCommand = defineCommand({
   flags: {
     path: { value: "PATH", description: "With add: the file or folder that the fact is about" },
     symbol: { value: "NAME", description: "With add: the definition in that file" },
+    rule: { description: "With add: make it a standing rule, which every task gets" },
+    replaces: { value: "ID", description: "With add: the fact whose place it takes" },
+    instructions: { description: "With keep: add the rule to AGENTS.md instead" },
     json: { description: "Print the list as JSON" },
   },
   help: `Actions:
-  loa memory                  list project, session and working memory
+  loa memory                  list rules, facts, and session and working memory
   loa memory show PATH        what Loa knows of a file or folder
-  loa memory add TEXT         remember a fact; it replaces an older one that it makes obsolete
-  loa memory edit ID TEXT     reword a frame
-  loa memory confirm ID       say that a stale frame is still true
-  loa memory forget ID
+  loa memory search QUERY     find facts, and what was said and done in past tasks
+  loa memory add TEXT         remember a fact, or with --rule a standing rule
+  loa memory edit ID TEXT     reword a fact, a rule or a passage of past work
+  loa memory replace OLD NEW  have one fact take the place of another
+  loa memory confirm ID       say that a stale fact is still true
+  loa memory forget ID        take it out of every later request
+  loa memory trash            list what was forgotten or replaced
+  loa memory restore ID       bring it back
+  loa memory keep ID          keep a rule that the model proposed
+  loa memory dismiss ID       drop such a proposal
   loa memory export           print project memory as YAML
   loa memory import FILE      add the frames of such a file, or of - for standard input
 
 Examples:
   loa memory add "Amounts are whole cents" --path src/cart.py
-  loa memory show src/cart.py
+  loa memory add "Never touch route.js" --rule
+  loa memory search route.js
   loa memory export > notes.yaml`,
   async run({ root, settings, args: [action = "list", ...words], flags }) {
     const form = Object.hasOwn(FORMS, action) && FORMS[action];
@@ -52,28 +82,48 @@ Examples:
       throw new UserError(`"${action}" is not one of ${Object.keys(FORMS).join(", ")}. See \`loa memory --help\`.`);
     if (words.length !== form.length)
       throw new UserError(`The form is: loa memory ${[action, ...form].join(" ")}. Put quotes around text.`);
-    if (action !== "add" && (flags.path ?? flags.symbol))
-      throw new UserError("--path and --symbol go with `loa memory add` only.");
+    for (const [flag, owner] of Object.entries(FLAG_OWNERS)) {
+      if (flags[flag as keyof typeof FLAG_OWNERS] && action !== owner)
+        throw new UserError(`--${flag} goes with \`loa memory ${owner}\` only.`);
+    }
     const [first = "", second = ""] = words;
     using project = Project.open(root, settings);
     const { frames } = project.memory;
     switch (action) {
       case "show":
         return print(await show(project, inProject(root, first)));
+      case "search":
+        if (!first.trim()) throw new UserError("The query is empty. Give some words or a file's name.");
+        return flags.json
+          ? printJson(searchMemory(project, first))
+          : print(foundText(project, first) || "Nothing matches.");
       case "add": {
-        const { path, symbol } = flags;
-        const { id, replaced } = await frames.add({ text: first, source: "person", path, symbol });
-        return print([`Remembered as ${id}.`, ...replaced.map((text) => `It replaces: ${text}`)].join("\n"));
+        const { path, symbol, replaces } = flags;
+        const id = await frames.add({ text: first, source: flags.rule ? "rule" : "person", path, symbol, replaces });
+        const done = `Remembered as ${id}${replaces && replaces !== id ? `, in place of ${replaces}` : ""}.`;
+        return print(joinSections(done, similarText(project, id)));
       }
       case "edit":
-        await frames.edit(first, second);
+        await rewordMemory(project, first, second);
         return print(`Reworded ${first}.`);
+      case "replace":
+        frames.replace(first, second);
+        return print(`${second} replaces ${first}. \`loa memory restore ${first}\` brings that back.`);
       case "confirm":
         await frames.confirm(first);
         return print(`${first} is fresh again.`);
       case "forget":
-        frames.forget(first);
-        return print(`Forgot ${first}.`);
+        forgetMemory(project, first);
+        return print(`Forgot ${first}. \`loa memory restore ${first}\` brings it back.`);
+      case "trash":
+        return listForgotten(project, flags.json);
+      case "restore":
+        restoreMemory(project, first);
+        return print(`${first} is back.`);
+      case "keep":
+        return print(await answerOffer(project, first, flags.instructions ? "instructions" : "keep"));
+      case "dismiss":
+        return print(await answerOffer(project, first, "dismiss"));
       case "export": {
         const { exportFrames } = await import("../../memory/frames/exchange.ts");
         return print((await exportFrames(frames, redactor(root, settings))).trimEnd());
@@ -86,53 +136,39 @@ Examples:
   },
 });
 
-function frameLine({ id, text, source, path, symbol, stale }: Frame): string {
-  const marks = [[path, symbol].filter(Boolean).join(" "), source, stale && "stale"].filter(Boolean);
-  return `${id.padEnd(5)} ${text}  (${marks.join(", ")})`;
-}
-
-/** What the person said and how earlier tasks ended, as the next task of the session is told. */
-const sessionLines = ({ id, earlier, request, userMessages: words, retold }: Task): string[] => [
-  ...earlier.flatMap((each) => [
-    `Task ${each.task}, ${each.status}: ${headline(each.request, 80)} → ${each.summary}`,
-    ...each.words,
-  ]),
-  `Task ${id}: ${headline(request, 80)}`,
-  ...(retold?.words ?? words),
-];
-
-const workingLines = ({ steps }: Task): string[] =>
-  [...steps].flatMap(([id, { facts, result }]) =>
-    [...facts, ...(result ? [result.summary] : [])].map((text) => `${id}: ${text}`),
-  );
-
 async function list(project: Project, json = false): Promise<undefined> {
-  const frames = await project.memory.frames.list();
   const task = taskIds(project).length > 0 ? openTask(project).task : undefined;
+  if (!json) return print(await memoryText(project, task));
   const [session, working] = task ? [sessionLines(task), workingLines(task)] : [[], []];
-  if (json) return printJson({ project: frames, session, working });
-  const section = (title: string, lines: string[], empty = "Nothing yet.") =>
-    `${title}\n${indent(lines.join("\n") || empty)}`;
-  print(section("Project memory", frames.map(frameLine), 'Nothing yet. Add a fact with: loa memory add "Use pnpm"'));
-  if (!task) return;
-  print(`\n${section(`Session memory (session ${task.session})`, session)}`);
-  print(`\n${section(`Working memory (task ${task.id})`, working)}`);
+  return printJson({ project: await project.memory.frames.list(), session, working, offers: allRuleOffers(project) });
 }
 
-async function show({ memory, root }: Project, path: string): Promise<string> {
+function listForgotten(project: Project, json = false): undefined {
+  const [frames, past] = [project.memory.frames.forgotten(), inPast(project, (tables) => tables.forgotten())];
+  if (json) return printJson({ frames, past });
+  const lines = [...frames.map(frameLine), ...past.map(entryLine)];
+  return print(section("Forgotten; `loa memory restore ID` brings one back", lines) || "Nothing is forgotten.");
+}
+
+async function show(project: Project, path: string): Promise<string> {
+  const { memory, root } = project;
   const frames = (await memory.frames.list()).filter((frame) => (frame.path ?? "") === path);
   // Only a path that can be an anchor is read, which keeps secrets and ignored files out.
   const text = (await memory.frames.hashAt(path)) && readText(root, path);
-  const lines = [...(text ? [await structuralFrame(path, text)] : []), ...frames.map(frameLine)];
+  const said = inPast(project, (tables) => saidAbout(tables, [path], () => true));
+  const lines = [
+    ...(text ? [await structuralFrame(path, text)] : []),
+    ...frames.map(frameLine),
+    ...said.map(entryLine),
+  ];
   return lines.join("\n") || `Loa knows nothing of ${path || "this project"}.`;
 }
 
 async function importFrom({ memory }: Project, file: string): Promise<number> {
   const { importFrames } = await import("../../memory/frames/exchange.ts");
   const yaml = file === "-" ? await readInput() : decode(await readGiven(file, "export"));
-  const { imported, skipped, replaced } = await importFrames(memory.frames, yaml);
+  const { imported, skipped } = await importFrames(memory.frames, yaml);
   skipped.forEach(warn);
   print(`Imported ${imported} of ${imported + skipped.length} frames.`);
-  for (const text of replaced) print(`Replaced: ${text}`);
   return skipped.length > 0 ? EXIT.notDone : EXIT.done;
 }

@@ -1,4 +1,5 @@
 import { UserError } from "../../base/user-error.ts";
+import type { NoteRef } from "../../task/notes.ts";
 import type { Attempt, CallState, StepState, Turn } from "../../task/state.ts";
 import type { Run } from "../run.ts";
 
@@ -8,6 +9,8 @@ export interface CallSite {
   attempt: Attempt;
   turn: Turn;
   call: CallState;
+  /** Set once the call is held back, to the words that the model must read first. */
+  unheard?: (NoteRef & { line: string })[];
 }
 
 /** Names a call's question for good. The call's own id would not do: a server may give the same one again. */

@@ -6,6 +6,7 @@ import { splitLines } from "../../files/text.ts";
 import { sha256 } from "../../journal/journal.ts";
 import { inProject, type ProjectFile, readText } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
+import { holdsOthers, partOf, partsNamedIn, partsOf } from "./parts.ts";
 
 export interface Anchor {
   /** A file or a folder. */
@@ -17,6 +18,10 @@ export interface Anchor {
   marks: string[];
   /** A file's size in bytes. A folder has none. */
   size?: number;
+  /** Hashes of its parts. While all of them are still there, it has only been added to. With none, `hash` decides. */
+  parts?: string[];
+  /** The frame was edited or confirmed after this had gone. */
+  wasGone?: boolean;
 }
 
 interface Tree {
@@ -26,6 +31,8 @@ interface Tree {
 }
 
 const MARKS = 12;
+/** A frame records no more parts than this. Definitions come first. */
+const MOST_PARTS = 400;
 const PATIENCE_MS = 1000;
 const trees = new WeakMap<ProjectFile[], Tree>();
 
@@ -46,34 +53,64 @@ function buildTree(files: ProjectFile[]): Tree {
 /** The same for every line ending, so that an export is as fresh in a colleague's checkout. */
 const digest = (lines: string[]) => sha256(lines.join("\n")).slice(0, 16);
 
-/** The anchor at `path` as the disk has it now, or undefined if it is not there. */
-export async function anchorAt(index: WordIndex, path: string, symbol?: string): Promise<Anchor | undefined> {
+export function hasChanged({ hash, parts }: Anchor, now: Anchor): boolean {
+  return hash !== now.hash && !(parts && new Set(parts).isSubsetOf(new Set(now.parts)));
+}
+
+/**
+ * The anchor at `path` as the disk has it now, or undefined if it is not there. If `fact` names some of its
+ * definitions, only those are its parts.
+ */
+export async function anchorAt(
+  index: WordIndex,
+  path: string,
+  symbol?: string,
+  fact = "",
+): Promise<Anchor | undefined> {
   const { sizes, folders } = treeOf(index);
   const size = sizes.get(path);
   if (size === undefined) {
     const names = [...(folders.get(path) ?? [])].sort();
-    return names.length > 0 && !symbol ? { path, hash: digest(names), marks: names.slice(0, MARKS) } : undefined;
+    if (names.length === 0 || symbol) return undefined;
+    return { path, hash: digest(names), marks: names.slice(0, MARKS), parts: names.map(partOf) };
   }
   const text = readText(index.root, path) ?? `${size} bytes`;
   const lines = splitLines(text);
   const definitions = await index.definitions(path, text);
   const names = new Set(definitions.filter(({ depth }) => depth <= 1).map(({ name }) => name));
   const marks = [...names].sort((a, b) => b.length - a.length).slice(0, MARKS);
-  if (!symbol) return { path, hash: digest(lines), marks, size };
   const found =
     definitions.find((each) => each.qualified === symbol) ?? definitions.find(({ name }) => name === symbol);
-  return found && { path, symbol: found.qualified, hash: digest(lines.slice(found.start - 1, found.end)), marks, size };
+  if (symbol && !found) return undefined;
+  const { start = 1, end = lines.length } = found ?? {};
+  const anchor = { path, symbol: found?.qualified, hash: digest(lines.slice(start - 1, end)), marks, size };
+  if (found ? !holdsOthers(found) : definitions.length === 0) return anchor;
+  const body = { lines, start, end, definitions };
+  const named = fact ? partsNamedIn(fact, body) : [];
+  return { ...anchor, parts: named.length > 0 ? named : partsOf(body) };
 }
 
-/** Undefined for the project as a whole, which needs no anchor. */
-export async function requireAnchor(index: WordIndex, given: string, symbol?: string): Promise<Anchor | undefined> {
-  const path = inProject(index.root, given);
-  const anchor = await anchorAt(index, path, symbol);
-  if (anchor || path === "") return anchor;
+/** The anchor to record for a fact. Undefined for the project as a whole, which needs none. */
+export async function anchorFor(index: WordIndex, given: string, symbol: string | undefined, fact: string) {
+  const path = inProject(index.root, given) || (symbol ? await fileDefining(index, symbol) : "");
+  const anchor = await anchorAt(index, path, symbol, fact);
+  if (anchor || path === "") return anchor && { ...anchor, parts: anchor.parts?.slice(0, MOST_PARTS) };
   throw new UserError(
     treeOf(index).sizes.has(path)
       ? `${path} does not define ${symbol}. Check the name, or leave it out.`
       : `${given} is not a ${symbol ? "file" : "file or folder"} of the project, or is ignored. Check the path, or leave it out.`,
+  );
+}
+
+async function fileDefining(index: WordIndex, symbol: string): Promise<string> {
+  await within(PATIENCE_MS, index.catchUp("source"));
+  const fitting = index
+    .definitionsNamed(symbol.split(".").at(-1) ?? "")
+    .filter(({ name, qualified }) => symbol === name || symbol === qualified);
+  const [path, other] = new Set(fitting.map(({ path }) => path));
+  if (path && !other) return path;
+  throw new UserError(
+    `${path ? "Several files define" : "No source file defines"} ${symbol}. Give its file's path too.`,
   );
 }
 

@@ -2,6 +2,7 @@
 import { parse, stringify } from "yaml";
 import * as z from "zod/mini";
 import { messageOf, UserError } from "../../base/user-error.ts";
+import { SOURCES } from "./facts.ts";
 import type { Frames } from "./frames.ts";
 
 const optionalText = z.optional(z.string());
@@ -11,7 +12,7 @@ const FILE = z.object({
       text: z.string(),
       path: optionalText,
       symbol: optionalText,
-      source: z._default(z.enum(["person", "model", "narration"]), "person"),
+      source: z._default(z.enum(SOURCES), "person"),
       hash: optionalText,
     }),
   ),
@@ -29,17 +30,15 @@ export async function exportFrames(frames: Frames, redact: (text: string) => str
 export async function importFrames(frames: Frames, yaml: string) {
   const rows = rowsOf(yaml);
   const skipped: string[] = [];
-  const replaced: string[] = [];
   await frames.withIndex(async (index) => {
     for (const [i, row] of rows.entries()) {
-      const added = await frames.add(row, index).catch((error) => {
+      await frames.add(row, index).catch((error) => {
         if (!(error instanceof UserError)) throw error;
         skipped.push(`Frame ${i + 1} was skipped: ${error.message}`);
       });
-      if (added && row.source !== "narration") replaced.push(...added.replaced);
     }
   });
-  return { imported: rows.length - skipped.length, skipped, replaced };
+  return { imported: rows.length - skipped.length, skipped };
 }
 
 function rowsOf(yaml: string): z.output<typeof FILE>["frames"] {
@@ -53,7 +52,7 @@ function rowsOf(yaml: string): z.output<typeof FILE>["frames"] {
       row === undefined
         ? "it has no list called frames"
         : `frame ${Number(row) + 1} has ${key ? `a missing or wrong ${String(key)}` : "an unknown key, or is not a mapping"}`;
-    if (key === "source") problem += " (it is person, model or narration, or is left out)";
+    if (key === "source") problem += " (it is person, model, narration or rule, or is left out)";
   } catch (error) {
     problem = messageOf(error).replace(/:?\n.*/s, "");
   }

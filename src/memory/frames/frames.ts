@@ -4,20 +4,8 @@ import { join } from "node:path";
 import { UserError } from "../../base/user-error.ts";
 import type { Journal } from "../../journal/journal.ts";
 import type { WordIndex } from "../index/word-index.ts";
-import { type Anchor, anchorAt, relocate, requireAnchor } from "./anchor.ts";
-import { supersedes } from "./supersede.ts";
-
-export type Source = "person" | "model" | "narration";
-
-interface Fact {
-  id: string;
-  text: string;
-  source: Source;
-  anchor?: Anchor;
-}
-
-/** Writing a fact under an id that exists revises it. */
-type MemoryEvent = { type: "frame_written"; fact: Fact } | { type: "frame_forgotten"; id: string };
+import { type Anchor, anchorAt, anchorFor, hasChanged, relocate } from "./anchor.ts";
+import { type DatedFact, type Fact, Facts, MEMORY_STREAM, type MemoryEvent, type Source } from "./facts.ts";
 
 export interface NewFrame {
   text: string;
@@ -26,22 +14,34 @@ export interface NewFrame {
   symbol?: string;
   /** The anchor's hash when the text was written. A new frame without one takes the present hash. */
   hash?: string;
+  /** The id of the frame whose place it takes. */
+  replaces?: string;
 }
 
-export interface Frame extends NewFrame {
+export interface Frame extends Omit<NewFrame, "replaces"> {
   id: string;
   /** When it was last written, in milliseconds since 1970. */
   time: number;
-  /** Its anchor has changed or gone since it was written or confirmed. */
+  /** What it is about has changed or gone since it was written or confirmed. */
   stale: boolean;
+  /** Its file, folder or definition no longer exists. */
+  isGone?: boolean;
+  /** Of a forgotten frame: the one that took its place. */
+  replacedBy?: string;
 }
 
 export const MAX_FRAME_CHARS = 1000;
-const STREAM = "memory";
+
+/** A fact as a frame, with no look at the disk. */
+export const unchecked = ({ anchor, ...fact }: DatedFact): Frame => ({
+  ...fact,
+  path: anchor?.path,
+  symbol: anchor?.symbol,
+  stale: false,
+});
 
 export class Frames {
-  readonly #facts = new Map<string, Fact & { time: number }>();
-  #seq = 0;
+  readonly #facts = new Facts();
 
   constructor(
     readonly root: string,
@@ -50,30 +50,42 @@ export class Frames {
     readonly withIndex: <T>(work: (index: WordIndex) => Promise<T>) => Promise<T>,
   ) {}
 
-  /** Newest first. Other processes may have written since the last call. */
-  facts(): (Fact & { time: number })[] {
-    for (const event of this.journal.read<MemoryEvent>(STREAM, this.#seq)) {
-      this.#seq = event.seq;
-      this.#facts.delete(event.type === "frame_written" ? event.fact.id : event.id);
-      if (event.type === "frame_written") this.#facts.set(event.fact.id, { ...event.fact, time: event.time });
-    }
-    return [...this.#facts.values()].reverse();
+  /** The present state. Other processes may have written since the last call. */
+  now(): Facts {
+    for (const event of this.journal.read<MemoryEvent>(MEMORY_STREAM, this.#facts.seq)) this.#facts.fold(event);
+    return this.#facts;
+  }
+
+  /** The state at an earlier time. */
+  at(time: number): Facts {
+    const facts = new Facts();
+    for (const event of this.journal.read<MemoryEvent>(MEMORY_STREAM)) if (event.time <= time) facts.fold(event);
+    return facts;
+  }
+
+  /** Newest first. */
+  facts(): DatedFact[] {
+    return [...this.now().kept.values()].reverse();
+  }
+
+  /** The latest to be forgotten or replaced first. */
+  forgotten(): Frame[] {
+    return [...this.now().forgotten.values()].reverse().map(unchecked);
   }
 
   /** Frames checked against the disk, newest first: all of them, or those given. */
   async list(facts = this.facts()): Promise<Frame[]> {
-    if (facts.every(({ anchor }) => !anchor)) return facts.map((fact) => ({ ...fact, stale: false }));
-    return this.withIndex(async (index) => {
-      const frames: Frame[] = [];
-      for (const { anchor, ...fact } of facts) {
-        const now =
-          anchor &&
-          ((await anchorAt(index, anchor.path, anchor.symbol)) ?? (await this.#follow(index, fact.id, anchor)));
-        const { path, symbol } = now ?? anchor ?? {};
-        frames.push({ ...fact, path, symbol, hash: anchor?.hash, stale: now?.hash !== anchor?.hash });
-      }
-      return frames;
-    });
+    if (facts.every(({ anchor }) => !anchor)) return facts.map(unchecked);
+    return this.withIndex((index) => Array.fromAsync(facts, (fact) => this.#check(index, fact)));
+  }
+
+  async #check(index: WordIndex, fact: DatedFact): Promise<Frame> {
+    const { id, anchor } = fact;
+    if (!anchor) return unchecked(fact);
+    const now = (await anchorAt(index, anchor.path, anchor.symbol)) ?? (await this.#follow(index, id, anchor));
+    if (!now) return { ...unchecked(fact), hash: anchor.hash, stale: !anchor.wasGone, isGone: true };
+    const stale = hasChanged(anchor, now);
+    return { ...unchecked({ ...fact, anchor: now }), hash: (stale ? anchor : now).hash, stale };
   }
 
   /** The hash that an anchor at `path` would have now. Undefined if there can be none. */
@@ -89,67 +101,108 @@ export class Frames {
 
   async #follow(index: WordIndex, id: string, lost: Anchor): Promise<Anchor | undefined> {
     const found = await relocate(index, lost);
-    const fact = this.facts().find((each) => each.id === id);
-    if (found && fact) this.#write({ ...fact, anchor: { ...found, hash: lost.hash } });
+    const fact = this.now().kept.get(id);
+    if (found && fact) this.#write({ ...fact, anchor: { ...found, hash: lost.hash, parts: lost.parts } });
     return found;
   }
 
-  /** Adds a frame, which replaces those on the same anchor that it makes obsolete. Pass `scanned` to save a scan. */
-  async add(frame: NewFrame, scanned?: WordIndex): Promise<{ id: string; replaced: string[] }> {
-    const { text, source, path, symbol, hash } = frame;
-    const clean = checked(text);
-    if (symbol && !path) throw new UserError(`The symbol ${symbol} needs the path of its file.`);
-    const find = (index: WordIndex) => requireAnchor(index, path ?? "", symbol);
-    const now = path ? await (scanned ? find(scanned) : this.withIndex(find)) : undefined;
-    const anchor = now && { ...now, hash: hash ?? now.hash };
+  /**
+   * Adds a frame beside the others, and returns its id. Only the very same words on the same anchor are one frame, and
+   * an anchor has one narration. Pass `scanned` to save a scan.
+   */
+  async add(frame: NewFrame, scanned?: WordIndex): Promise<string> {
+    const { source, path = "", symbol, hash, replaces } = frame;
+    const text = checked(frame.text);
+    const find = (index: WordIndex) => anchorFor(index, path, symbol, source === "narration" ? "" : text);
+    const now = path || symbol ? await (scanned ? find(scanned) : this.withIndex(find)) : undefined;
+    // The parts of another version are not known.
+    const anchor = now && hash && hash !== now.hash ? { ...now, hash, parts: undefined } : now;
     return this.journal.transaction(() => {
-      const obsolete = this.facts().filter((old) => {
+      if (replaces !== undefined) this.get(replaces);
+      const same = this.facts().find((old) => {
         if (old.anchor?.path !== anchor?.path || old.anchor?.symbol !== anchor?.symbol) return false;
-        // An anchor has one narration, which stands beside the facts about it.
-        return source === "narration" || old.source === "narration"
-          ? source === old.source
-          : supersedes(clean, old.text);
+        return source === "narration" || old.source === "narration" ? source === old.source : text === old.text;
       });
-      const id = obsolete[0]?.id ?? `f${(this.journal.head(STREAM)?.seq ?? 0) + 1}`;
-      for (const old of obsolete.slice(1)) this.forget(old.id);
-      this.#write({ id, text: clean, source, anchor });
-      return { id, replaced: obsolete.map((old) => old.text).filter((old) => old !== clean) };
+      const id = same?.id ?? `f${(this.journal.head(MEMORY_STREAM)?.seq ?? 0) + 1}`;
+      // Saying it again does not take a fact from the person, nor make less of a rule.
+      const keepsSource = same && (same.source === "rule" || source === "model");
+      this.#write({ id, text, source: keepsSource ? same.source : source, anchor });
+      if (replaces !== undefined && replaces !== id) this.replace(replaces, id);
+      return id;
     });
   }
 
-  /** Whoever rewrites a frame has looked at it, so it is fresh again. */
-  async edit(id: string, text: string, source: Source = "person"): Promise<void> {
-    const clean = checked(text);
-    const [frame] = await this.list([this.#get(id)]);
-    const { path, symbol } = frame ?? {};
-    const anchor = path ? await this.withIndex((index) => requireAnchor(index, path, symbol)) : undefined;
-    this.#write({ id, text: clean, source, anchor });
+  /** Whoever rewrites a frame has looked at it, so it is fresh again. One whose anchor is gone stays where it was. */
+  async edit(id: string, given: string, source?: Source): Promise<void> {
+    const text = checked(given);
+    const [frame] = await this.list([this.get(id)]);
+    const { path, symbol, isGone } = frame ?? {};
+    const about = source === "narration" ? "" : text;
+    const now = path && !isGone ? await this.withIndex((index) => anchorFor(index, path, symbol, about)) : undefined;
+    this.journal.transaction(() => {
+      const old = this.get(id);
+      const anchor = now ?? (old.anchor && { ...old.anchor, wasGone: true });
+      this.#write({ id, text, source: source ?? (old.source === "rule" ? "rule" : "person"), anchor });
+    });
   }
 
   /** Says that a stale frame is still true. */
   async confirm(id: string): Promise<void> {
-    const { text, source } = this.#get(id);
+    const { text, source } = this.get(id);
     return this.edit(id, text, source);
   }
 
   forget(id: string): void {
-    this.journal.append<MemoryEvent>(STREAM, { type: "frame_forgotten", id: this.#get(id).id });
+    this.#append({ type: "frame_forgotten", id: this.get(id).id });
   }
 
-  #get(id: string): Fact & { time: number } {
-    const fact = this.facts().find((each) => each.id === id);
-    if (!fact) throw new UserError(`There is no frame ${id}. \`loa memory\` lists them.`);
-    return fact;
+  /** Forgets the frame `old`, and has `newer` stand wherever it stood. */
+  replace(old: string, newer: string): void {
+    if (old === newer) throw new UserError("A fact cannot replace itself. Name two different ones.");
+    this.journal.transaction(() => {
+      const [{ source }, successor] = [this.get(old), this.get(newer)];
+      if (source === "rule") this.#write({ ...successor, source });
+      this.#append({ type: "frame_forgotten", id: old, replacedBy: newer });
+    });
+  }
+
+  /** Brings back a frame that was forgotten or replaced. */
+  restore(id: string): void {
+    const fact = this.now().forgotten.get(id);
+    if (!fact) throw new UserError(`${id} is not forgotten. \`loa memory trash\` lists what is.`);
+    this.#write(fact);
+  }
+
+  /** Records that a proposed rule needs no more offering. */
+  closeOffer(offer: string): void {
+    this.#append({ type: "offer_answered", offer });
+  }
+
+  get(id: string): DatedFact {
+    const { kept, forgotten } = this.now();
+    const fact = kept.get(id);
+    if (fact) return fact;
+    throw new UserError(
+      forgotten.has(id)
+        ? `${id} is forgotten. \`loa memory restore ${id}\` brings it back.`
+        : `There is no frame ${id}. \`loa memory\` lists them.`,
+    );
   }
 
   #write({ id, text, source, anchor }: Fact): void {
-    this.journal.append<MemoryEvent>(STREAM, { type: "frame_written", fact: { id, text, source, anchor } });
+    this.#append({ type: "frame_written", fact: { id, text, source, anchor } });
+  }
+
+  #append(event: MemoryEvent): void {
+    this.journal.append(MEMORY_STREAM, event);
   }
 }
 
-/** One line, so that a fact cannot pose as another part of a prompt. */
-function checked(text: string): string {
-  const line = text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+/** One line, so that a text cannot pose as another part of a prompt. */
+export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+
+export function checked(text: string): string {
+  const line = oneLine(text);
   if (line === "") throw new UserError("The fact is empty. Say it in a sentence or two.");
   if (line.length > MAX_FRAME_CHARS)
     throw new UserError(`The fact is over ${MAX_FRAME_CHARS} characters. Shorten it, or split it.`);

@@ -1,12 +1,15 @@
 /** Chooses the frames that bear on a request. */
 import { parseQuery } from "../search/query.ts";
 import { Scorer } from "../search/scorer.ts";
+import type { DatedFact } from "./facts.ts";
 import type { Frame, Frames } from "./frames.ts";
 
 export interface FrameRequest {
   query: string;
   /** The files that the step is likely to touch. */
   paths: string[];
+  /** The frames that the task has noted itself. They bear on each of its steps. */
+  noted?: Set<string>;
   maxChars: number;
 }
 
@@ -17,9 +20,11 @@ const OVERHEAD = 12;
  * A frame bears on a request if it is anchored to one of its paths, or shares enough of its words. A fact with no
  * anchor, such as "Use pnpm", bears on every request, and is left out only for want of room.
  */
-export async function recall(frames: Frames, { query, paths, maxChars }: FrameRequest): Promise<Frame[]> {
+export async function recall(frames: Frames, request: FrameRequest): Promise<Frame[]> {
+  const { query, paths, noted, maxChars } = request;
   await frames.followRenames();
-  const facts = frames.facts();
+  // A rule needs no choosing: every request holds it.
+  const facts = frames.facts().filter(({ source }) => source !== "rule");
   if (facts.length === 0) return [];
   const scorer = new Scorer(parseQuery(query).terms);
   const scored = facts.map((fact) => {
@@ -28,7 +33,7 @@ export async function recall(frames: Frames, { query, paths, maxChars }: FrameRe
     const covered = scorer.coverage(counts);
     const shared = counts.terms.filter((count) => count > 0).length;
     const words = covered >= 0.4 || shared >= 3 ? 1 + covered : covered;
-    const place = anchor ? closeness(anchor.path, paths) : 1;
+    const place = noted?.has(fact.id) ? 2 : anchor ? closeness(anchor.path, paths) : 1;
     return { fact, score: (place + words) * (source === "narration" ? 0.5 : 1), bears: place + words >= 1 };
   });
   const chosen = scored
@@ -43,6 +48,29 @@ export async function recall(frames: Frames, { query, paths, maxChars }: FrameRe
     return true;
   });
 }
+
+/** The facts that are anchored to one of the files, or to a folder that holds one. */
+export const framesAbout = (facts: DatedFact[], paths: string[]): DatedFact[] =>
+  facts.filter(({ anchor }) => anchor && closeness(anchor.path, paths) > 0);
+
+/** What a search finds: the frames that hold each of its words as written, then those that hold most of its terms. */
+export function framesMatching(frames: Frame[], query: string): Frame[] {
+  const scorer = new Scorer(parseQuery(query).terms);
+  return frames
+    .map((frame) => {
+      const text = `${frame.text} ${frame.path ?? ""} ${frame.symbol ?? ""}`;
+      return { frame, score: holdsEachWord(text, query) ? 2 : scorer.coverage(scorer.count(text)) };
+    })
+    .filter(({ score }) => score > 0.5)
+    .sort((a, b) => b.score - a.score)
+    .map(({ frame }) => frame);
+}
+
+export const holdsEachWord = (text: string, query: string): boolean =>
+  query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.toLowerCase().includes(word));
 
 /** 2 for one of the request's files, and 1 for a folder that holds one. */
 const closeness = (anchor: string, paths: string[]) =>

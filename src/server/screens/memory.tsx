@@ -2,28 +2,39 @@
 import type { Screen } from "../../../views/frame.tsx";
 import { link } from "../../../views/links.ts";
 import { type Memo, MemoryList } from "../../../views/memory.tsx";
+import { NarrationNotice } from "../../../views/memory-offers.tsx";
 import { type ShownTask, stepName } from "../../../views/task/shown.ts";
+import { UserError } from "../../base/user-error.ts";
 import { isSecretPath } from "../../config/secrets.ts";
 import { editMemo } from "../../engine/actions.ts";
 import { fileDiffs } from "../../engine/changes/file-diffs.ts";
+import { forgetMemory, inPast, restoreMemory, rewordMemory } from "../../engine/past.ts";
 import type { Project } from "../../engine/project.ts";
+import { answerOffer, RULE_CHOICES } from "../../engine/rules.ts";
 import type { FileDiff } from "../../files/diff.ts";
 import type { Change } from "../../files/types.ts";
 import { readText } from "../../memory/files.ts";
-import type { Frame, Frames } from "../../memory/frames/frames.ts";
+import { type Frame, type Frames, unchecked } from "../../memory/frames/frames.ts";
+import { framesMatching, holdsEachWord } from "../../memory/frames/recall.ts";
+import { similarTo } from "../../memory/frames/similar.ts";
+import type { Entry } from "../../memory/past/entries.ts";
+import { found } from "../../memory/past/recall.ts";
 import { headline } from "../../task/describe.ts";
 import { editableMemos, sessionOf } from "../../task/memos.ts";
 import { statusOf } from "../../task/report.ts";
 import type { Task } from "../../task/state.ts";
 import type { Action, Actions, Form } from "../form.ts";
+import { memoryWorkOf } from "../memory-work.ts";
 import { numberIn, type UrlQuery } from "../query.ts";
 import { indexLine } from "../rail.ts";
+import { ruleOffers } from "../rule-offers.tsx";
 import type { ServerState } from "../server-state.ts";
 import { plainScreen, trustCard } from "./plain.tsx";
 import { inTab } from "./task.tsx";
 
 const ENTRIES_A_PAGE = 50;
 const DIFFS_SHOWN = 10;
+const LATEST_SHOWN = 10;
 
 export function memoryScreen(serverState: ServerState, query: UrlQuery): Screen {
   if (query.task !== undefined) return inTab("memory", memoryList)(serverState, query);
@@ -31,28 +42,85 @@ export function memoryScreen(serverState: ServerState, query: UrlQuery): Screen 
   return { ...plainScreen("Project memory", list, trustCard(serverState)), place: "memory" };
 }
 
+/** Does what takes time, before the screen is drawn. */
+export async function prepareMemory(serverState: ServerState, { find = "", at, task }: UrlQuery): Promise<void> {
+  await serverState.checkFrames();
+  if (serverState.project.readonly || at) return;
+  const work = memoryWorkOf(serverState);
+  if (find.trim()) await work.search(find);
+  else if (!task) await work.findOffer();
+}
+
 function memoryList(serverState: ServerState, shown: ShownTask | undefined, query: UrlQuery) {
+  const { project } = serverState;
   const page = numberIn(query.page) || 1;
-  const words = (query.find ?? "").toLowerCase().split(/\s+/);
-  const { old = [], fresh = [] } = Object.groupBy(serverState.frames, ({ stale }) => (stale ? "old" : "fresh"));
-  const found = [...old, ...(shown ? memosOf(shown.task) : []), ...fresh].filter((entry) => {
-    const text = `${entry.text} ${"id" in entry ? `${entry.path ?? ""} ${entry.symbol ?? ""}` : entry.origin}`;
-    return words.every((word) => text.toLowerCase().includes(word));
-  });
-  const entries = found.slice((page - 1) * ENTRIES_A_PAGE, page * ENTRIES_A_PAGE);
-  const stale = entries.filter((entry): entry is Frame => "id" in entry && entry.stale).slice(0, DIFFS_SHOWN);
-  const diffs = changesSince(serverState.project, stale);
+  const find = query.find?.trim() ? query.find : undefined;
+  const frozen = shown?.frozen ?? project.readonly;
+  const all = entriesFor(serverState, shown, find);
+  const entries = all.slice((page - 1) * ENTRIES_A_PAGE, page * ENTRIES_A_PAGE);
+  const stale = entries.filter((entry): entry is Frame => "stale" in entry && entry.stale).slice(0, DIFFS_SHOWN);
+  const diffs = changesSince(project, stale);
+  const work = memoryWorkOf(serverState);
+  const isWhole = !find && !frozen;
   return (
     <MemoryList
-      here={{ task: query.task, at: shown?.replay?.at, find: query.find, page: page > 1 ? page : undefined }}
-      entries={entries.map((entry) => ("id" in entry ? { ...entry, since: diffs.get(entry.id) } : entry))}
-      total={found.length}
-      more={found.length - page * ENTRIES_A_PAGE}
+      here={{ task: query.task, at: shown?.replay?.at, find, page: page > 1 ? page : undefined }}
+      entries={entries.map((entry) => ("stale" in entry ? { ...entry, since: diffs.get(entry.id) } : entry))}
+      total={all.length}
+      more={all.length - page * ENTRIES_A_PAGE}
+      code={find && !frozen ? work.searches.get(find) : undefined}
+      latest={isWhole && !shown ? inPast(project, (tables) => tables.latest(LATEST_SHOWN)) : []}
+      forgotten={frozen ? [] : forgottenIn(project, find)}
+      alike={frozen ? undefined : alikeTo(project.memory.frames, query.added)}
       editing={query.edit}
       index={indexLine(serverState)}
-      frozen={shown?.frozen ?? serverState.project.readonly}
-    />
+      frozen={frozen}
+    >
+      {isWhole && !shown && (
+        <>
+          {ruleOffers(serverState)}
+          <NarrationNotice offer={work.offer} narrating={work.narrating} fault={work.fault} />
+        </>
+      )}
+    </MemoryList>
   );
+}
+
+/** Stale facts come first, since they need a look. A replay has the facts of its moment, which no disk can make stale. */
+function entriesFor(serverState: ServerState, shown: ShownTask | undefined, find?: string): (Memo | Frame | Entry)[] {
+  const { project } = serverState;
+  const then = shown?.replay && project.memory.frames.at(shown.task.updatedAt);
+  const frames = then ? [...then.kept.values()].reverse().map(unchecked) : framesNow(serverState);
+  const memos = shown ? memosOf(shown.task) : [];
+  if (!find) {
+    const rankOf = ({ stale, source }: Frame) => (stale ? "old" : source === "rule" ? "rules" : "fresh");
+    const { old = [], rules = [], fresh = [] } = Object.groupBy(frames, rankOf);
+    return [...old, ...rules, ...memos, ...fresh];
+  }
+  const matching = memos.filter(({ text, origin }) => holdsEachWord(`${text} ${origin}`, find));
+  const isUnlisted = (entry: Entry) => !matching.some(({ text }) => text === entry.text);
+  const past = then ? [] : inPast(project, (tables) => found(tables, find, project.root, isUnlisted));
+  return [...matching, ...framesMatching(frames, find), ...past];
+}
+
+/** The facts as they are now, which a task or a terminal may have changed since they were checked against the disk. */
+function framesNow({ project, frames }: ServerState): Frame[] {
+  const checked = new Map(frames.map((frame) => [frame.id, frame]));
+  return project.memory.frames.facts().map((fact) => {
+    const frame = checked.get(fact.id);
+    return frame?.text === fact.text ? { ...frame, source: fact.source } : unchecked(fact);
+  });
+}
+
+function forgottenIn(project: Project, find = ""): (Frame | Entry)[] {
+  const all = [...project.memory.frames.forgotten(), ...inPast(project, (tables) => tables.forgotten())];
+  return all.filter(({ text }) => holdsEachWord(text, find)).slice(0, ENTRIES_A_PAGE);
+}
+
+/** A fact that has just been added, with the others that it may be meant to replace. */
+function alikeTo(frames: Frames, id = "") {
+  const added = frames.now().kept.get(id);
+  return added && { added, others: similarTo(added, frames.facts()) };
 }
 
 export const memoId = (text: string): string => `m${Bun.hash(text).toString(36)}`;
@@ -101,21 +169,33 @@ function changesSince(project: Project, frames: Frame[]): Map<string, FileDiff> 
 }
 
 /** An action that changes project memory, and then shows the list again. */
-const onFrames =
-  (change: (frames: Frames, id: string, form: Form) => unknown): Action =>
+const onMemory =
+  (change: (project: Project, id: string, form: Form) => unknown): Action =>
   async (serverState, { id = "", ...here }, form) => {
-    await change(serverState.project.memory.frames, id, form);
+    await change(serverState.project, id, form);
     return link("memory", here);
   };
 
 export const MEMORY_ACTIONS: Actions = {
-  remember: onFrames((frames, _, form) => {
+  async remember({ project }, here, form) {
     const [path, symbol] = [form.text("path") || undefined, form.text("symbol") || undefined];
-    return frames.add({ text: form.text("text"), source: "person", path, symbol });
-  }),
-  "edit-frame": onFrames((frames, id, form) => frames.edit(id, form.text("text"))),
-  "confirm-frame": onFrames((frames, id) => frames.confirm(id)),
-  "forget-frame": onFrames((frames, id) => frames.forget(id)),
+    const source = form.has("rule") ? "rule" : "person";
+    const added = await project.memory.frames.add({ text: form.text("text"), source, path, symbol });
+    return link("memory", { ...here, added });
+  },
+  "edit-frame": onMemory((project, id, form) => rewordMemory(project, id, form.text("text"))),
+  "confirm-frame": onMemory(({ memory }, id) => memory.frames.confirm(id)),
+  "forget-frame": onMemory(forgetMemory),
+  "restore-frame": onMemory(restoreMemory),
+  "replace-frame": onMemory(({ memory }, id, form) => memory.frames.replace(id, form.text("by"))),
+
+  async "answer-offer"({ project }, { id = "", choice }) {
+    const known = RULE_CHOICES.find((one) => one === choice);
+    if (!known) throw new UserError("That is no answer to the offer. Reload the page.");
+    await answerOffer(project, id, known);
+  },
+  narrate: (serverState) => memoryWorkOf(serverState).startNarration(),
+  "stop-narration": (serverState) => memoryWorkOf(serverState).narrating?.stop.abort(),
 
   /** A form with no text makes the task forget the memo. */
   "edit-memo"(serverState, { id, ...here }, form) {

@@ -1,0 +1,170 @@
+/** Reads a task's record for what is worth recalling: what the person said, and what was found, changed and failed. */
+import { pathsIn } from "../../base/paths-in-text.ts";
+import type { JournalEntry } from "../../journal/journal.ts";
+import { changedPaths } from "../../task/changes.ts";
+import { headline } from "../../task/describe.ts";
+import type { TaskEntry, TaskEvent } from "../../task/events.ts";
+import { fold } from "../../task/fold.ts";
+import type { ProposedRule } from "../../task/notes.ts";
+import { type Status, statusOf, summaryOf } from "../../task/report.ts";
+import { Task } from "../../task/state.ts";
+import { inProject } from "../files.ts";
+import { PASSAGE_CHARS, passagesOf } from "./passages.ts";
+
+/** A passage of past work. */
+export interface Entry {
+  /** `p3.12` comes from event 12 of task 3, and `p3.12.2` is the next passage of the same text. */
+  id: string;
+  task: string;
+  session: string;
+  time: number;
+  kind: "said" | "found" | "changed" | "failed";
+  text: string;
+  /** How its task stands, and the first line of that task's request. */
+  status: Status;
+  title: string;
+  /** The first of the files that the work changed. */
+  files: string[];
+  /** The report that it is a passage of. */
+  report?: string;
+  isForgotten?: boolean;
+}
+
+/** How likely it is that the person's words about a file still bind later work on it. */
+export const WEIGHTS = {
+  /** The work changed the file, and the text does not name it. */
+  touched: 0,
+  /** An order that was carried out on the file, or a question about it. */
+  named: 1,
+  /** A correction, or words about a file that the work then left alone. */
+  remark: 2,
+  /** The model took the message for a lasting rule. */
+  rule: 3,
+};
+
+/** `anchors` has a weight for each path, which is as the text wrote it and so may be only the end of a file's. */
+export type AnchoredEntry = Entry & { anchors: Map<string, number> };
+
+export type Edit = JournalEntry<TaskEvent & { type: "memory_edited" }>;
+
+export interface Sources {
+  root: string;
+  events: Iterable<TaskEntry>;
+  /** The edits of memory in the task's session, oldest first. */
+  edits: Edit[];
+  readReport(name: string): string | undefined;
+  mask(text: string): string;
+}
+
+/** A text as the record has it, before it is edited and cut into passages. */
+interface Source extends Pick<Entry, "kind" | "time" | "text" | "report"> {
+  seq: number;
+  /** Of the person's words: 0 for the request, and from 1 for the messages after it. */
+  message?: number;
+  touched?: string[];
+}
+
+const FILES_LISTED = 5;
+const FAILURES_KEPT = 3;
+/** A correction that names no file is about the files of its task, if those are this few. */
+const FEW_FILES = 3;
+
+export function entriesOf(id: string, given: Sources): { entries: AnchoredEntry[]; rules: ProposedRule[] } {
+  const task = new Task(id);
+  const sources = sourcesOf(task, given);
+  const changed = changedPaths(task.changeSets.map((set) => ({ ...set, reverted: undoneAside(task, set) })));
+  const about = { task: id, session: task.session, status: statusOf(task) };
+  const passages = sources.flatMap((source) => {
+    const { seq, time, report, touched = report ? [] : changed } = source;
+    const kind = source.kind === "found" && !report && changed.length > 0 ? "changed" : source.kind;
+    const whole = edited(source.text, time, given.edits);
+    return passagesOf(given.mask(whole.text)).map((passage, index): Omit<AnchoredEntry, "title"> => {
+      const { text, isForgotten } = passage === whole.text ? whole : edited(passage, time, given.edits);
+      return {
+        ...about,
+        ...{ id: `p${id}.${seq}${index > 0 ? `.${index + 1}` : ""}`, time, kind, text, report },
+        files: touched.slice(0, FILES_LISTED),
+        isForgotten: isForgotten || whole.isForgotten,
+        anchors: anchorsOf(task, source, namedIn(text, given.root), index === 0 ? touched : []),
+      };
+    });
+  });
+  const [opening] = passages;
+  const title = !opening || opening.isForgotten ? "" : headline(opening.text, 80);
+  return {
+    rules: task.proposedRules,
+    entries: task.status === "queued" ? [] : passages.map((passage) => ({ ...passage, title })),
+  };
+}
+
+/** Work that a person undid is still work that was done, so only rollbacks take a change out of the past. */
+function undoneAside({ reverts }: Task, set: Task["changeSets"][number]): Set<string> {
+  const undone = reverts.flatMap(({ by, took }) => (by === "undo" ? took.filter(([from]) => from === set) : []));
+  return set.reverted.difference(new Set(undone.map(([, path]) => path)));
+}
+
+/** Folds the events into `task`, and gathers its texts on the way. */
+function sourcesOf(task: Task, { events, readReport }: Sources): Source[] {
+  const said: Source[] = [];
+  const failures = new Map<string, Source>();
+  const reports = new Map<string, Pick<Source, "seq" | "time">>();
+  let summary: Source | undefined;
+  for (const event of events) {
+    const { seq, time } = event;
+    const heard = task.userMessages.length;
+    fold(task, event);
+    const words = wordsIn(event) ?? task.userMessages[heard];
+    if (words) said.push({ seq, time, kind: "said", text: words, message: seq === 1 ? 0 : heard + 1 });
+    if (event.type === "artifact_saved" && event.step) reports.set(event.name, { seq, time });
+    if (event.type === "step_ended" && event.status === "done") summary = { seq, time, kind: "found", text: "" };
+    if (event.type === "step_failed" && event.route !== "repair" && event.failure.kind !== "slipping") {
+      const work = task.steps.get(event.step)?.attempts.at(-1)?.failures.at(-1)?.work ?? [];
+      const text = event.failure.findings.slice(0, PASSAGE_CHARS).toWellFormed();
+      failures.set(event.failure.signature, { seq, time, kind: "failed", text, touched: work.map(({ path }) => path) });
+    }
+  }
+  return [
+    ...said,
+    ...[...failures.values()].slice(-FAILURES_KEPT),
+    ...(summary ? [{ ...summary, text: summaryOf(task) }] : []),
+    ...[...reports].map(([report, at]): Source => ({ ...at, kind: "found", report, text: readReport(report) ?? "" })),
+  ];
+}
+
+/** The person's words that are not among a task's messages: the request, and the reason for a refusal. */
+function wordsIn(event: TaskEvent): string | undefined {
+  if (event.type === "task_started") return event.request;
+  return event.type === "answered" && event.answer.by === "person" && !event.answer.allow
+    ? event.answer.text
+    : undefined;
+}
+
+/** A text after the edits that were made since `time`. An edit to nothing forgets it, and one to itself brings it back. */
+function edited(original: string, time: number, edits: Edit[]): { text: string; isForgotten: boolean } {
+  let [text, isForgotten] = [original, false];
+  for (const edit of edits) {
+    if (edit.time >= time && edit.old === text) [text, isForgotten] = [edit.text || text, !edit.text];
+  }
+  return { text, isForgotten };
+}
+
+/** What may be files or folders, without a last slash. */
+export function namedIn(text: string, root: string): string[] {
+  const quoted = Array.from(text.matchAll(/["'`]([^"'`\n]+\.\w+)["'`]/g), ([, path = ""]) => path);
+  return pathsIn(text, quoted)
+    .map(({ path }) => (`/${path}`.startsWith(`${root}/`) ? inProject(root, `/${path}`) : path.replace(/\/+$/, "")))
+    .filter(Boolean);
+}
+
+function anchorsOf(task: Task, { message }: Source, named: string[], touched: string[]): Map<string, number> {
+  const isRule = task.proposedRules.some((rule) => rule.message === message);
+  const isCorrection = Boolean(message);
+  const isAboutTouched = isCorrection && named.length === 0 && touched.length <= FEW_FILES;
+  const anchors = new Map(touched.map((path) => [path, isAboutTouched ? WEIGHTS.named : WEIGHTS.touched]));
+  for (const name of named) {
+    const wasChanged = touched.some((path) => `/${path}/`.includes(`/${name}/`));
+    const isRemark = isCorrection || !(wasChanged || task.readOnly);
+    anchors.set(name, isRule ? WEIGHTS.rule : isRemark ? WEIGHTS.remark : WEIGHTS.named);
+  }
+  return anchors;
+}
