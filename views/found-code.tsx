@@ -2,6 +2,7 @@
 import { capLine } from "../src/files/text.ts";
 import type { SearchResult } from "../src/memory/search/results.ts";
 import { count } from "../src/task/describe.ts";
+import { link } from "./links.ts";
 import { Heading, Pane } from "./parts.tsx";
 
 const LINES_A_FILE = 8;
@@ -23,7 +24,14 @@ export function FoundCode({ result: { files, total, notes } }: { result: SearchR
         const lines = hits.flatMap((hit) => hit.lines);
         const more = lines.length - LINES_A_FILE;
         return (
-          <Pane title={<code>{path}</code>} aside={hits[0]?.symbol}>
+          <Pane
+            title={
+              <a href={link("memory", { map: path })}>
+                <code>{path}</code>
+              </a>
+            }
+            aside={hits[0]?.symbol}
+          >
             <div class="diff">
               {lines.slice(0, LINES_A_FILE).map(({ number, text }) => (
                 <div class="row">
