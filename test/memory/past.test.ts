@@ -46,7 +46,7 @@ test("what was said about a file comes with work on it, dated and masked, and wi
   await shop.ask(`Renew notes.txt. ${filler}\n\n${OWNED} Their key is ${key}.`, [
     calls(patch("notes.txt", "old", "new"), finish()),
   ]);
-  for (const topic of ["speed", "style", "errors"]) await shop.ask(`Review route.js for ${topic}`, [], "--read-only");
+  for (const line of [1, 2, 3, 4, 5, 6]) await shop.ask(`Review line ${line} of route.js`);
 
   const [onFile] = await shop.ask("Make match() in lib/route.js ignore a last slash");
   expect(promptOf(onFile)).toMatch(

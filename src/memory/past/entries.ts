@@ -34,12 +34,14 @@ export interface Entry {
 export const WEIGHTS = {
   /** The work changed the file, and the text does not name it. */
   touched: 0,
-  /** An order that was carried out on the file, or a question about it. */
+  /** An order that was carried out on the file, or the request of a read-only task. */
   named: 1,
-  /** A correction, or words about a file that the work then left alone. */
-  remark: 2,
+  /** Words in a task that changed nothing. They may be a question as well as a rule. */
+  talk: 2,
+  /** A correction, or words about a file that the work on other files then left alone. */
+  remark: 3,
   /** The model took the message for a lasting rule. */
-  rule: 3,
+  rule: 4,
 };
 
 /** `anchors` has a weight for each path, which is as the text wrote it and so may be only the end of a file's. */
@@ -85,7 +87,7 @@ export function entriesOf(id: string, given: Sources): { entries: AnchoredEntry[
         ...{ id: `p${id}.${seq}${index > 0 ? `.${index + 1}` : ""}`, time, kind, text, report },
         files: touched.slice(0, FILES_LISTED),
         isForgotten: isForgotten || whole.isForgotten,
-        anchors: anchorsOf(task, source, namedIn(text, given.root), index === 0 ? touched : []),
+        anchors: anchorsOf(task, source, namedIn(text, given.root), touched, index === 0),
       };
     });
   });
@@ -156,15 +158,26 @@ export function namedIn(text: string, root: string): string[] {
     .filter(Boolean);
 }
 
-function anchorsOf(task: Task, { message }: Source, named: string[], touched: string[]): Map<string, number> {
+/** Only a text's first passage is anchored to the files that the work touched. */
+function anchorsOf(
+  task: Task,
+  { message }: Source,
+  named: string[],
+  touched: string[],
+  isFirst: boolean,
+): Map<string, number> {
   const isRule = task.proposedRules.some((rule) => rule.message === message);
   const isCorrection = Boolean(message);
   const isAboutTouched = isCorrection && named.length === 0 && touched.length <= FEW_FILES;
-  const anchors = new Map(touched.map((path) => [path, isAboutTouched ? WEIGHTS.named : WEIGHTS.touched]));
-  for (const name of named) {
-    const wasChanged = touched.some((path) => `/${path}/`.includes(`/${name}/`));
-    const isRemark = isCorrection || !(wasChanged || task.readOnly);
-    anchors.set(name, isRule ? WEIGHTS.rule : isRemark ? WEIGHTS.remark : WEIGHTS.named);
-  }
+  const anchors = new Map(
+    (isFirst ? touched : []).map((path) => [path, isAboutTouched ? WEIGHTS.named : WEIGHTS.touched]),
+  );
+  const weightOf = (name: string) => {
+    if (isRule) return WEIGHTS.rule;
+    if (isCorrection) return WEIGHTS.remark;
+    if (task.readOnly || touched.some((path) => `/${path}/`.includes(`/${name}/`))) return WEIGHTS.named;
+    return touched.length > 0 ? WEIGHTS.remark : WEIGHTS.talk;
+  };
+  for (const name of named) anchors.set(name, weightOf(name));
   return anchors;
 }

@@ -6,8 +6,11 @@ import { namesOf, type PastTables, termsOfEntry } from "./tables.ts";
 
 type Accepts = (entry: Entry) => boolean;
 
-/** Of what the person said about one file: so many of the remarks and rules, and of the plain orders and questions. */
-const MOST = { remarks: 6, orders: 2 };
+/**
+ * Of what the person said about one file: so many of the weightiest and newest remarks, of the plain orders, and of the
+ * oldest remarks, since what was laid down at the start must not be buried by later talk.
+ */
+const MOST = { remarks: 5, oldest: 2, orders: 2 };
 /** The share of a query's weight that an entry must hold. Less will do for work on one of the request's files. */
 const NEEDED = { search: 0.5, request: 0.5, sameFile: 0.25 };
 
@@ -25,11 +28,12 @@ export function saidAbout(tables: PastTables, paths: string[], accepts: Accepts)
     const own = path.split("/").length;
     return [all.slice(0, own), all.slice(own)].flatMap((names) => {
       const said = tables.anchoredTo(names).filter((entry) => entry.kind === "said" && accepts(entry));
-      const remarks = distinct(said.filter(({ weight }) => weight > WEIGHTS.named)).slice(0, MOST.remarks);
+      const remarks = distinct(said.filter(({ weight }) => weight > WEIGHTS.named));
+      const oldest = remarks.splice(MOST.remarks).sort((a, b) => a.time - b.time);
       const orders = distinct(said.filter(({ weight }) => weight === WEIGHTS.named)).slice(0, MOST.orders);
       return [
-        ...remarks.map((entry, place) => ({ entry, place })),
-        ...orders.map((entry, place) => ({ entry, place: MOST.remarks + place })),
+        ...[...remarks, ...oldest.slice(0, MOST.oldest)].map((entry, place) => ({ entry, place })),
+        ...orders.map((entry, place) => ({ entry, place: MOST.remarks + MOST.oldest + place })),
       ];
     });
   });
