@@ -6,6 +6,7 @@ import { type Attempt, endedInRetry, isOpen, planSteps, type StepState, type Tas
 import { toolSpecsOf } from "../tools/tools.ts";
 import { type Block, messageBlocks, type Picture, type Section, textOf, titled } from "./blocks.ts";
 import { type Budget, clip, shareOf } from "./budget.ts";
+import { type Notes, noteSections, rulesSection } from "./notes.ts";
 import {
   allShown,
   folderRulesText,
@@ -41,6 +42,7 @@ export interface PromptInput {
   lastChange?: LastChange;
   /** The conversation of the task before, while the attempt extends it. It takes the place of the session's summary. */
   carried?: Block[];
+  notes?: Notes;
 }
 
 export function headBlocks(promptInput: PromptInput, messagesSent: number): Block[] {
@@ -69,6 +71,7 @@ export function systemBlocks(promptInput: PromptInput): Block[] {
       text: budget.window < ROOMY_WINDOW ? smallWindow(linesHeld, budget.reserve) : "",
     },
     { layer: "project", title: "Instructions", text: titled("Project instructions", task.instructions) },
+    rulesSection(promptInput),
     { layer: "project", title: "Skills", text: titled(SKILLS, task.skills ?? "") },
     { layer: "project", title: "MCP servers", text: titled("MCP servers", task.mcp ?? "") },
     { layer: "project", title: "Map", text: titled("Project", task.map) },
@@ -125,7 +128,7 @@ function stepLayer(promptInput: PromptInput): Section[] {
     { title: "This step", text: thisStep(promptInput) },
     { title: "Lesson", text: earlier ? lesson(findings, earlier.rolledBack) : "" },
     { title: "Briefing", text: attempt.briefing },
-    { title: "Frames", reason: "project memory", text: titled("Notes on this project", attempt.frames.join("\n")) },
+    ...noteSections(promptInput),
     { title: "Uses", text: usesShown(attempt) },
     ...attempt.code.map(({ path, start, end, of, isOutline, reason, text }) => ({
       title: path,

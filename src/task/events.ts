@@ -6,6 +6,7 @@ import type { Reply } from "../model/types.ts";
 import type { Citation } from "./citations.ts";
 import type { FAILURE_KINDS, Route } from "./failure-kinds.ts";
 import type { FileSample } from "./fan-out.ts";
+import type { NoteRef } from "./notes.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
 import type { Conflict } from "./plan-merge.ts";
 
@@ -100,6 +101,12 @@ export interface CallResult {
   /** The files of folder instructions that `text` ends with. */
   rules?: string[];
   fact?: string;
+  /** What the model is given from memory after `text`. */
+  notes?: NoteRef[];
+  /** It was not carried out, since the model had yet to read `notes`. That is no mistake of the model's. */
+  isHeld?: boolean;
+  /** A standing rule that the model proposes. */
+  rule?: string;
   finish?: { summary: string; tests?: string };
 }
 
@@ -292,6 +299,7 @@ export type TaskEvent =
       step: string;
       code: Snippet[];
       frames: string[];
+      notes?: NoteRef[];
       briefing: string;
       told: string[];
       rules?: FolderRules[];

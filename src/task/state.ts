@@ -6,6 +6,7 @@ import type { Citation } from "./citations.ts";
 import type * as Event from "./events.ts";
 import type { Aftermath } from "./events.ts";
 import type { Route } from "./failure-kinds.ts";
+import type { GivenNote, ProposedRule } from "./notes.ts";
 import type { Plan, Step } from "./plan.ts";
 
 /** `superseded`: a plan took the step's place, and its changes stay. `undone`: a person took its changes back. */
@@ -57,6 +58,7 @@ export class Attempt {
   open = true;
   code: Event.Snippet[] = [];
   frames: string[] = [];
+  notes: GivenNote[] = [];
   rules?: Event.FolderRules[];
   /** Set if the attempt is one question with no tools. */
   narrow?: Event.NarrowQuestion;
@@ -267,6 +269,9 @@ export class Task {
   /** The latest final audit, while nothing has changed since. */
   audit?: { verdicts: Event.Verdict[]; flags: Event.Flag[]; isAnswer?: true };
   warnings: string[] = [];
+  /** The ids of the frames that its steps have noted. */
+  notedFrames = new Set<string>();
+  proposedRules: ProposedRule[] = [];
 
   constructor(readonly id: string) {
     this.session = id;

@@ -135,6 +135,9 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "the page says what happened" : NO_BROWSER
       await sees("The record was altered. Event 1 of the memory stream was changed.");
       expect(await shop.loa(["replay"])).toMatchObject({ exit: 1, stdout: expect.stringContaining("memory stream") });
 
+      for (const list of [await server.text("memory"), (await shop.loa(["memory"])).stderr])
+        expect(list).toContain("Event 1 of the memory stream was changed.");
+
       journal.run("update events set type = 'noted' where stream = '1' and seq = 2");
       await page.reload();
       await look("altered");

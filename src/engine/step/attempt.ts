@@ -12,12 +12,12 @@ import { nextNarrowTry } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
 import { firstCode } from "./first-code.ts";
 import { type AttemptStarted, conversationBefore, extending } from "./follow-up.ts";
+import { firstNotes } from "./notes.ts";
 
 /** A failing check's digest saves a turn, which is worth this long a wait. A slower one arrives in a tool result. */
 const BASELINE_PATIENCE_MS = 8000;
 
 export async function beginAttempt(run: Run, step: StepState): Promise<void> {
-  const { memory } = run.project;
   const model = await run.inference.modelOf(step);
   const { budget } = model;
   // Whoever has just approved a plan is still there to approve its tests.
@@ -29,16 +29,11 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const narrow = await nextNarrowTry(run, step, model);
 
   const news = baselineNews(run, step, budget, new Set());
-  const query = step.kind === "work" ? step.spec.goal : run.task.request;
   const scope = step.file === undefined ? step.spec.scope : [step.file];
   const code = narrow?.code ?? (await firstCode(run, step, budget, news.failure));
-  const frames = await memory.framesFor({
-    query,
-    paths: code.map(({ path }) => path),
-    maxChars: shareOf(budget, "frames"),
-  });
   const before = narrow ? undefined : await conversationBefore(run, model, step);
   const shown = [...(before?.carried.files ?? []), ...code].map(({ path }) => path);
+  const notes = await firstNotes(run, step, shown, budget);
   const places = [...(scope ?? []).map((pattern) => `${pattern}/`), ...shown];
   const rules = folderRules(run, places, [], shareOf(budget, "folderRules"));
   run.safePoint();
@@ -47,9 +42,8 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
     type: "attempt_started",
     step: step.spec.id,
     code,
-    frames: frames.map(
-      ({ path, text, stale }) => `- ${path ? `${path}: ` : ""}${text}${stale ? " (may be out of date)" : ""}`,
-    ),
+    frames: [],
+    notes,
     briefing: [clip(workSoFar(run, step), shareOf(budget, "earlierWork")), news.text].filter(Boolean).join("\n"),
     told: news.told,
     ...(rules.length > 0 && { rules }),

@@ -16,7 +16,15 @@ import type { StepState, Turn } from "../../task/state.ts";
 import { unchanged } from "../../tools/files/edited.ts";
 import { versionOf } from "../../tools/files/open.ts";
 import { Seen } from "../../tools/files/seen.ts";
-import { failure, isRefusal, type Tool, type ToolContext, type ToolResult, type Write } from "../../tools/tool.ts";
+import {
+  failure,
+  isRefusal,
+  pathsOf,
+  type Tool,
+  type ToolContext,
+  type ToolResult,
+  type Write,
+} from "../../tools/tool.ts";
 import { parseCall } from "../../tools/tools.ts";
 import { asksFor, permitCall, permitCommand } from "../approvals.ts";
 import { applyWrites } from "../effects.ts";
@@ -26,6 +34,7 @@ import { ask } from "../person.ts";
 import type { Run } from "../run.ts";
 import { artifactInSession, isAttachedInSession, outputInSession } from "../session.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
+import { addNotes, holdCommandUntilHeard, holdUntilHeard } from "./notes.ts";
 import { scopeOf } from "./scope.ts";
 import { unmasked } from "./unmask.ts";
 import { changePlan } from "./update-plan.ts";
@@ -46,6 +55,7 @@ export async function runCall(run: Run, site: CallSite): Promise<void> {
   if (result.finish) Object.assign(result, whyNotFinished(site.turn));
   result.subject = run.mask(outcome.subject ?? result.brief).toWellFormed();
   await addFolderRules(run, site, result);
+  await addNotes(run, site, result);
   run.log.record({ type: "call_finished", step: site.step.spec.id, call: site.call.id, result });
 }
 
@@ -118,6 +128,7 @@ async function writeForModel(run: Run, site: CallSite, tool: Tool, { ok, text, w
   if (run.task.readOnly)
     throw new UserError('This task is read-only. Put what you found in finish, or in "artifact:NAME".');
   for (const write of writes) refuseIfForbidden(run, step, write);
+  await holdUntilHeard(run, site, pathsOf(writes));
   if (asksFor(run, tool)) {
     const diff = writes.map(({ path, before, after }) => unifiedDiff(path, before && decode(before), decode(after)));
     await permitCall(run, step.spec.id, questionKey(site), tool.name, run.mask(diff.join("")));
@@ -201,6 +212,7 @@ async function runForModel(
   if (readOnly && !onlyReads && (await confinementFault())) {
     throw new UserError("Nothing may change now, so only plain reading commands can run, such as grep, ls or git log.");
   }
+  if (!readOnly) await holdCommandUntilHeard(run, site, command);
   if (!onlyReads)
     await permitCommand(run, step.spec.id, questionKey(site), command, headline(turn.text, 120) || undefined);
   if (!readOnly) await run.checks.startBaselines(step, { mayAsk: true });

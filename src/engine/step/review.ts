@@ -68,7 +68,8 @@ async function reviewNarrow(run: Run, step: StepState, attempt: Attempt, turn: T
   fail(run, step, { kind: "unmet", findings, signature: findings });
 }
 
-const hasMisplacedEdit = ({ calls }: Turn) => calls.some((call) => isEdit(call) && !call.result?.ok);
+const hasMisplacedEdit = ({ calls }: Turn) =>
+  calls.some((call) => isEdit(call) && !call.result?.ok && !call.result?.isHeld);
 const hasSlipped = (turn: Turn) => Boolean(turn.slips) || hasMisplacedEdit(turn);
 
 /** A model that keeps slipping is asked narrowly instead, unless its edits have yet to be checked or were many. */

@@ -15,6 +15,7 @@ import { foldAll } from "../../task/fold.ts";
 import { statusOf } from "../../task/report.ts";
 import { LruMap } from "../lru-map.ts";
 import { numberIn, type UrlQuery } from "../query.ts";
+import { ruleOffers } from "../rule-offers.tsx";
 import type { ServerState } from "../server-state.ts";
 import { shownOf } from "../task-data.ts";
 import { trustCard } from "./plain.tsx";
@@ -47,7 +48,12 @@ export const inTab =
   (tab: Tab, contentOf: (serverState: ServerState, shown: ShownTask, query: UrlQuery) => Child): ScreenMaker =>
   (serverState, query) => {
     const shown = taskIn(serverState, query);
-    const content = <Citing.Provider value={shown}>{contentOf(serverState, shown, query)}</Citing.Provider>;
+    const content = (
+      <Citing.Provider value={shown}>
+        {ruleOffers(serverState, shown)}
+        {contentOf(serverState, shown, query)}
+      </Citing.Provider>
+    );
     const canRedo = lastRevert(shown.task) !== undefined;
     if (!shown.replay) shown.caveats = serverState.verifier.caveatsOf(serverState.project, shown);
     return taskScreen({ shown, tab, content, trust: trustCard(serverState), canRedo });
