@@ -7,6 +7,7 @@ import type { Endpoint } from "../model/endpoint.ts";
 import { resultOf, statusOf } from "../task/report.ts";
 import type { Task } from "../task/state.ts";
 import { EXIT, STOP_SIGNALS } from "./command.ts";
+import { offerRules } from "./rule-offers.ts";
 import { painter, printJson, write } from "./terminal/output.ts";
 
 export const DRIVE_FLAGS = {
@@ -28,14 +29,16 @@ export async function drive(project: Project, log: TaskLog, endpoint: Endpoint, 
     using frontEnd = json
       ? jsonFrontEnd(project, log, yes)
       : (await import("./terminal/front-end.ts")).terminalFrontEnd(project, log, yes);
-    await runTask(project, log, endpoint, { ...frontEnd, signal: stop.signal });
+    await runTask(project, log, endpoint, { ...frontEnd, signal: stop.signal, gradesAnswers: true });
   } catch (error) {
     if (json) printJson(resultOf(log.task));
     throw error;
   } finally {
     for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
   }
-  return report(project, log.task, json);
+  const exit = await report(project, log.task, json);
+  if (!json) await offerRules(project, log.task, !yes);
+  return exit;
 }
 
 export async function report(project: Project, task: Task, json = false): Promise<number> {

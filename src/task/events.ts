@@ -3,8 +3,12 @@
 import type { Change, FolderChange } from "../files/types.ts";
 import type { JournalEntry } from "../journal/journal.ts";
 import type { Reply } from "../model/types.ts";
+import type { Citation } from "./citations.ts";
 import type { FAILURE_KINDS, Route } from "./failure-kinds.ts";
+import type { FileSample } from "./fan-out.ts";
+import type { NoteRef } from "./notes.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
+import type { Conflict } from "./plan-merge.ts";
 
 export const MODES = ["auto", "fast", "planned"] as const;
 export type Mode = (typeof MODES)[number];
@@ -14,15 +18,11 @@ export type Ending = "done" | "not_done" | "waiting" | "paused" | "stopped" | "e
 /** `whole` answers for the entire task and is evaluated by the final audit; `work` is a step of a plan. */
 export type StepKind = "whole" | "work" | "planning";
 
-/** What a later task of the session knows of an earlier one. */
-export interface Outcome {
-  task: string;
-  request: string;
-  status: string;
-  summary: string;
-  changed: string[];
-  /** The person's messages to it, after the request. */
-  words: string[];
+/** A shell command that the person ran themselves, with a digest of its output. */
+export interface RanByPerson {
+  command: string;
+  exit: number | null;
+  digest: string;
 }
 
 /** Lines of one version of a file that the model has been shown. `of` is that version's whole length in lines. */
@@ -36,6 +36,33 @@ export interface View {
 
 /** Lines of one version of a file whose numbers a result gives outside a listing, as a syntax note does. */
 export type Mention = Omit<View, "of">;
+
+/** What a conversation has shown the model of one file. */
+export interface KnownFile {
+  path: string;
+  /** The listings, and whatever else gave numbers of its lines, oldest first. */
+  numbered: (View | Mention)[];
+  /** The versions that the model has seen, or has made by its own changes. */
+  hashes: string[];
+  /** The one of them that it takes the file to be in. */
+  latest?: string;
+  /** The version that it knows whole, if any. */
+  whole?: string;
+}
+
+/** The conversation of the task before, which a follow-up's first attempt extends so that the server's cache holds. */
+export interface Carried {
+  /** The hashes of its blocks. */
+  blocks: string[];
+  model: string;
+  /** When the conversation began. Whatever a person has reworded or undone since then outdates it. */
+  since: number;
+  /** Whether it last said that no file can change. */
+  readOnly: boolean;
+  files: KnownFile[];
+  /** Those of the files that someone else has changed since the model saw them. */
+  changed: string[];
+}
 
 /** A promise that the first prompt shows every line which holds `name`, perhaps but for plain calls and imports. */
 export interface AllUses {
@@ -74,6 +101,12 @@ export interface CallResult {
   /** The files of folder instructions that `text` ends with. */
   rules?: string[];
   fact?: string;
+  /** What the model is given from memory after `text`. */
+  notes?: NoteRef[];
+  /** It was not carried out, since the model had yet to read `notes`. That is no mistake of the model's. */
+  isHeld?: boolean;
+  /** A standing rule that the model proposes. */
+  rule?: string;
   finish?: { summary: string; tests?: string };
 }
 
@@ -127,10 +160,22 @@ export interface Aftermath {
   checkedOut?: string[];
 }
 
+export interface PlanQuestion {
+  kind: "plan";
+  plan: Plan;
+  /** For each `for_each` step that is not finished, the files that it had left when the question was asked. */
+  files?: FileSample[];
+  /** The plan as the model wrote it, if `plan` holds a person's edits. */
+  unedited?: Plan;
+  /** The person's edits of the proposal before, which the model has changed again. */
+  overruled?: Conflict[];
+}
+
 export type Question =
-  | { kind: "command"; command: string; rules: string[]; warning?: string; why?: string }
+  /** With `isUnstarted`, it is a check that the shell could not start, and an answer's text takes its place. */
+  | { kind: "command"; command: string; rules: string[]; warning?: string; why?: string; isUnstarted?: boolean }
   | { kind: "call"; tool: string; detail: string }
-  | { kind: "plan"; plan: Plan }
+  | PlanQuestion
   | { kind: "question"; text: string };
 
 export interface Answer {
@@ -162,6 +207,8 @@ export interface Failure {
   findings: string;
   /** The sentence with which `findings` begins, if it goes on to quote a command's output. */
   headline?: string;
+  /** What the model is told in place of `findings`, if its prompt holds that output already. */
+  brief?: string;
   /** Equal for failures that are the same but for timings and the like. */
   signature: string;
   /** Set if a check fails: how many of the tests that failed before the work pass now. It is 0 if any other fails. */
@@ -194,6 +241,8 @@ export interface StepResult {
   files: string[];
   symbols: string[];
   artifacts: string[];
+  /** The commands that were sent with `finish`, and their output. */
+  printed?: string;
 }
 
 export interface TaskStarted {
@@ -204,7 +253,10 @@ export interface TaskStarted {
   readOnly: boolean;
   /** The commands given with `--check`. */
   checks: string[];
-  earlier: Outcome[];
+  /** Whether a person is reading along. */
+  attended?: boolean;
+  /** How many outputs the session's earlier tasks have numbered. This task's numbers go on from there. */
+  outputsBefore?: number;
 }
 
 export interface RequestSent {
@@ -225,8 +277,9 @@ export interface RequestSent {
 
 export type TaskEvent =
   | TaskStarted
-  | { type: "run_started"; instructions: string; map: string; skills?: string; mcp?: string }
-  | { type: "run_ended"; status: Ending; reason?: string }
+  /** `unattended`: the task was begun with a person reading along, and goes on without one. */
+  | { type: "run_started"; instructions: string; map: string; skills?: string; mcp?: string; unattended?: true }
+  | { type: "run_ended"; status: Ending; reason?: string; isAnswer?: true }
   | { type: "halt_asked"; how: "pause" | "stop" }
   | { type: "retried"; steps: string[] }
   | { type: "steered"; text: string }
@@ -235,20 +288,23 @@ export type TaskEvent =
   | { type: "memory_edited"; old: string; text: string }
   | { type: "asked"; id: string; step?: string; question: Question }
   | { type: "answered"; id: string; answer: Answer }
-  | { type: "artifact_saved"; step?: string; name: string; bytes: number }
+  | { type: "artifact_saved"; step?: string; name: string; bytes: number; ran?: RanByPerson }
   | { type: "tests_chosen"; commands: string[] }
   | { type: "plan_changed"; plan: Plan; by: "model" | "person"; approved: boolean; step?: string; call?: string }
   | { type: "step_added"; kind: "whole" | "planning"; spec: Step }
-  | { type: "step_expanded"; step: string; files: string[] }
+  /** `kept` are those of the files whose steps have ended before, and do not run again. */
+  | { type: "step_expanded"; step: string; files: string[]; kept?: string[] }
   | {
       type: "attempt_started";
       step: string;
       code: Snippet[];
       frames: string[];
+      notes?: NoteRef[];
       briefing: string;
       told: string[];
       rules?: FolderRules[];
       narrow?: NarrowQuestion;
+      carried?: Carried;
     }
   | { type: "compacted"; step: string; keepFrom: number; crumbs: string }
   | { type: "model_learned"; model: string; window?: number; tokensPerByte?: number; textTools?: boolean }
@@ -264,7 +320,7 @@ export type TaskEvent =
       estimatedCached?: number;
     } & Understanding)
   | { type: "call_finished"; step: string; call: string; result: CallResult }
-  | { type: "noted"; step: string; text: string; told?: string[] }
+  | { type: "noted"; step: string; text: string; told?: string[]; jobs?: string[] }
   | ({ type: "command_started" } & CommandStart)
   | ({
       type: "command_ended";
@@ -299,15 +355,25 @@ export type TaskEvent =
       takes: [number, string[]][];
       /** Paths left as they are, since the change may be a person's. */
       kept: string[];
+      /** The same for all the undos of tasks that one undo of their session made. */
+      batch?: string;
       changes: Change[];
       folders?: FolderChange[];
     }
   | { type: "redoing"; revert: number; changes: Change[]; folders?: FolderChange[] }
   | { type: "applied"; skipped: string[] }
-  | { type: "evaluated"; step?: string; audit: boolean; verdicts: Verdict[]; flags: Flag[] }
+  | { type: "evaluated"; step?: string; audit: boolean; verdicts: Verdict[]; flags: Flag[]; citations?: Citation[] }
   | { type: "step_failed"; step: string; failure: Failure; route: Route }
   | { type: "attempt_dropped"; step: string }
-  | { type: "step_ended"; step: string; status: "done" | "failed"; result: StepResult };
+  | {
+      type: "step_ended";
+      step: string;
+      status: "done" | "failed" | "skipped";
+      by?: "person" | "model";
+      result: StepResult;
+      /** The step changed nothing and a person is reading along, so its summary is an answer and was not graded. */
+      isAnswer?: true;
+    };
 
 /** An event as it is read from the journal, with its number and time. */
 export type TaskEntry = JournalEntry<TaskEvent>;

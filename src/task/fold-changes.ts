@@ -1,3 +1,4 @@
+import { auditTakenBack, lastAudit } from "./audit.ts";
 import { hasWork } from "./changes.ts";
 import type { TaskEntry } from "./events.ts";
 import { setStatus } from "./fold-plan.ts";
@@ -83,14 +84,14 @@ function skip({ changeSets, reverts, inDoubt }: Task, path: string): void {
 }
 
 function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
-  const { seq, time, by, changes, folders, kept } = event;
+  const { seq, time, by, changes, folders, kept, batch } = event;
   const step = event.step === undefined ? undefined : task.steps.get(event.step);
   const takes = new Map(event.takes);
   const took = task.changeSets.flatMap((set) =>
     (takes.get(set.seq) ?? []).map((path): [ChangeSet, string] => [set, path]),
   );
   for (const [set, path] of took) set.reverted.add(path);
-  const audit = by === "undo" ? task.audit : undefined;
+  const audit = by === "undo" ? lastAudit(task) : undefined;
   if (took.some(([set]) => set.by !== "check")) task.audit = undefined;
 
   const attempt = step?.attempts.at(-1);
@@ -98,14 +99,14 @@ function revert(task: Task, event: TaskEntry & { type: "reverting" }): Revert {
   const undone = by === "undo" ? stepsUndone(task, step) : [];
   const statuses = undone.map(({ spec, status }): Revert["statuses"][number] => [spec.id, status]);
   for (const step of undone) setStatus(step, "undone");
-  return { seq, time, by, step: event.step, changes, folders, kept, took, statuses, audit, redone: false };
+  return { seq, time, by, step: event.step, changes, folders, kept, batch, took, statuses, audit, redone: false };
 }
 
 function stepsUndone(task: Task, step: StepState | undefined): StepState[] {
   const parent = step?.parent && task.steps.get(step.parent);
   const steps = step ? [step, ...childrenOf(task, step), ...(parent ? [parent] : [])] : [...task.steps.values()];
   return steps.filter(
-    ({ kind, status }) => kind !== "planning" && !["pending", "superseded", "undone"].includes(status),
+    ({ kind, status }) => kind !== "planning" && !["pending", "superseded", "undone", "skipped"].includes(status),
   );
 }
 
@@ -113,7 +114,7 @@ function redo(task: Task, seq: number): void {
   const revert = task.reverts.find((revert) => revert.seq === seq);
   if (!revert) return;
   revert.redone = true;
-  task.audit = revert.audit;
+  task.audit = auditTakenBack(task) ? undefined : revert.audit;
   for (const [set, path] of revert.took) set.reverted.delete(path);
   for (const [id, status] of revert.statuses) {
     const step = task.steps.get(id);

@@ -44,6 +44,10 @@ export function foldTurns(task: Task, event: TaskEntry): void {
       updateCall(event.result.call, { command: event.result, changes: event.byProduct ? [] : event.changes });
       if (!event.byProduct) noteChanges(attempt, event.changes);
       break;
+    case "asked":
+      // Calls run in order, so a question that comes in the middle of a turn is about the first that has no result.
+      updateCall(turn?.calls.find(({ result }) => !result)?.id, { asked: event.id });
+      break;
     case "plan_changed":
       updateCall(event.call, { landed: true });
       break;
@@ -70,7 +74,8 @@ export function foldTurns(task: Task, event: TaskEntry): void {
       });
       attempt.seenResults.clear();
       if (turn) turn.reviewed = true;
-      if (event.route === "repair" || event.route === "clarify") turn?.notes.push(event.failure.findings);
+      if (event.route === "repair" || event.route === "clarify")
+        turn?.notes.push(event.failure.brief ?? event.failure.findings);
       break;
     case "compacted":
       attempt.messagesSent = attempt.turns[event.keepFrom - 1]?.messagesSent ?? attempt.messagesSent;

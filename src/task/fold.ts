@@ -1,6 +1,11 @@
 import type { TaskEntry } from "./events.ts";
 import { foldChanges } from "./fold-changes.ts";
+import { foldChecks } from "./fold-checks.ts";
+import { foldStoppedJobs } from "./fold-jobs.ts";
+import { foldNotes } from "./fold-notes.ts";
 import { foldPlan } from "./fold-plan.ts";
+import { foldQuestions } from "./fold-questions.ts";
+import { foldSession } from "./fold-session.ts";
 import { foldTurns } from "./fold-turns.ts";
 import { foldMemos } from "./memos.ts";
 import { Task } from "./state.ts";
@@ -11,9 +16,14 @@ export function fold(task: Task, event: TaskEntry): Task {
   task.updatedAt = event.time;
   foldRuns(task, event);
   foldTurns(task, event);
+  foldNotes(task, event);
   foldPlan(task, event);
+  foldQuestions(task, event);
+  foldStoppedJobs(task, event);
   foldChanges(task, event);
+  foldChecks(task, event);
   foldMemos(task, event);
+  foldSession(task, event);
   return task;
 }
 
@@ -27,8 +37,9 @@ export function foldAll(id: string, events: Iterable<TaskEntry>): Task {
 function foldRuns(task: Task, event: TaskEntry): void {
   switch (event.type) {
     case "task_started": {
-      const { request, mode, session, readOnly, checks, earlier } = event;
-      Object.assign(task, { request, mode, session, readOnly, checks, earlier, startedAt: event.time });
+      const { request, mode, session, readOnly, checks, attended = false, outputsBefore = 0 } = event;
+      Object.assign(task, { request, mode, session, readOnly, checks, attended, outputsBefore });
+      Object.assign(task, { commands: outputsBefore, startedAt: event.time });
       break;
     }
     case "run_started":

@@ -1,14 +1,16 @@
-/** The state that a task's events fold into. Every front end reads this, and only `fold` writes it. */
+/** The state that a task's events fold into. Every front end reads this, and only `fold` writes it, but for `earlier`. */
 
 import type { Change, FolderChange } from "../files/types.ts";
 import type { Call, Reply, Usage } from "../model/types.ts";
+import type { Citation } from "./citations.ts";
 import type * as Event from "./events.ts";
 import type { Aftermath } from "./events.ts";
 import type { Route } from "./failure-kinds.ts";
+import type { GivenNote, ProposedRule } from "./notes.ts";
 import type { Plan, Step } from "./plan.ts";
 
 /** `superseded`: a plan took the step's place, and its changes stay. `undone`: a person took its changes back. */
-export type StepStatus = "pending" | "running" | "done" | "failed" | "superseded" | "undone";
+export type StepStatus = "pending" | "running" | "done" | "failed" | "superseded" | "undone" | "skipped";
 
 export interface CallState extends Call {
   result?: Event.CallResult;
@@ -17,6 +19,8 @@ export interface CallState extends Call {
   /** Whether its effect is in the journal, so that it must not run again. */
   landed?: boolean;
   unfinished?: string;
+  /** The id of the question that was asked about it. */
+  asked?: string;
 }
 
 /** One reply and what came of it. Once dropped from the context, its long texts are in the journal alone. */
@@ -43,17 +47,28 @@ export interface RecordedFailure extends Event.Failure {
   work: Change[];
 }
 
+export interface StoppedJob {
+  job: string;
+  command: string;
+  /** If not, it ended with the run that had started it. */
+  byPerson: boolean;
+}
+
 export class Attempt {
   open = true;
   code: Event.Snippet[] = [];
   frames: string[] = [];
+  notes: GivenNote[] = [];
   rules?: Event.FolderRules[];
   /** Set if the attempt is one question with no tools. */
   narrow?: Event.NarrowQuestion;
+  carried?: Event.Carried;
   /** How things stood at its start. */
   briefing = "";
   /** The checks whose baseline the model has been told. */
   baselinesReported = new Set<string>();
+  /** The background jobs of whose end the model has yet to be told. */
+  stoppedJobs: StoppedJob[] = [];
   turns: Turn[] = [];
   /** Turns before this one are dropped from the context, and the short notes in `crumbs` replace them. */
   keepFrom = 0;
@@ -85,6 +100,8 @@ export class StepState {
   parent?: string;
   file?: string;
   children?: string[];
+  /** Who left out this file of a `for_each`. The model's reason is the summary of `result`. */
+  skippedBy?: "person" | "model";
   attempts: Attempt[] = [];
   /** The limits on retries count from this attempt on. A person's retry resets them, and so does a change of model. */
   retriedAt = 0;
@@ -130,6 +147,7 @@ export interface Revert {
   changes: Change[];
   folders?: FolderChange[];
   kept: string[];
+  batch?: string;
   /** What it took back, and the statuses that it replaced, for redo. */
   took: [ChangeSet, string][];
   statuses: [string, StepStatus][];
@@ -152,12 +170,36 @@ export interface Asked {
   time: number;
   question: Event.Question;
   answer?: Event.Answer;
+  /** Whether it needs no answer any more, since the plan has changed. */
+  isWithdrawn?: boolean;
 }
 
 export interface ModelFacts {
   window?: number;
   tokensPerByte?: number;
   textTools?: boolean;
+}
+
+/** A command that the person ran. `artifact` holds its whole output. */
+export interface OwnCommandState extends Event.RanByPerson {
+  seq: number;
+  artifact: string;
+}
+
+/** What a later task of the session knows of an earlier one. */
+export interface Outcome {
+  task: string;
+  request: string;
+  status: string;
+  summary: string;
+  changed: string[];
+  /** The paths whose changes the person has undone. */
+  undone: string[];
+  /** The person's messages to it, after the request. */
+  words: string[];
+  /** The names of its attachments and reports. */
+  artifacts: string[];
+  ownCommands: OwnCommandState[];
 }
 
 export class Task {
@@ -167,7 +209,10 @@ export class Task {
   readOnly = false;
   /** The commands given with `--check`. */
   checks: string[] = [];
-  earlier: Event.Outcome[] = [];
+  /** Whether a person is reading along. */
+  attended = false;
+  /** The session's tasks before this one. They have streams of their own, from which `syncSession` fills this in. */
+  earlier: Outcome[] = [];
   seq = 0;
   startedAt = 0;
   updatedAt = 0;
@@ -191,16 +236,27 @@ export class Task {
   /** What the person said after the request, verbatim. The model has had the first `messagesSent`. */
   userMessages: string[] = [];
   messagesSent = 0;
-  /** What later tasks of the session are told of this one, if a person has edited that. */
-  retold?: Pick<Event.Outcome, "summary" | "words">;
+  /** These texts as the person has reworded them. A forgotten one is empty. Only later tasks read `request`. */
+  retold?: { request: string; summary?: string; words: string[] };
+  /** `messages` is how many the person had sent by then. */
+  memoEdits: { old: string; text: string; messages: number }[] = [];
+  /** When the person last reworded a memory, or undid or redid work. */
+  revisedAt = 0;
+  ownCommands: OwnCommandState[] = [];
   asked = new Map<string, Asked>();
+  /** Whether an answer was given while nothing ran, and waits for the next run. */
+  holdsAnswer = false;
   artifacts = new Map<string, { step?: string; bytes: number }>();
+  /** The files that its answers and reports cite, by their keys. */
+  citations = new Map<string, Citation>();
   /** The project's tests, once they are chosen and approved. */
   tests?: string[];
   /** The latest result of each of those. */
   lastRuns = new Map<string, Event.CommandResult>();
   baselines = new Map<string, Event.CommandResult>();
+  /** The number of the latest command's output. This task's own come after `outputsBefore`. */
   commands = 0;
+  outputsBefore = 0;
   /** The background jobs of the latest run. None outlives it, whatever its status here. */
   jobs = new Map<string, { command: string; output: number; status: "running" | "stopping" | "ended" }>();
   /** The effect whose intent is recorded and whose result is not. */
@@ -211,8 +267,11 @@ export class Task {
   usage = { calls: 0, prompt_tokens: 0, cached_tokens: 0, completion_tokens: 0 };
   models = new Map<string, ModelFacts>();
   /** The latest final audit, while nothing has changed since. */
-  audit?: { verdicts: Event.Verdict[]; flags: Event.Flag[] };
+  audit?: { verdicts: Event.Verdict[]; flags: Event.Flag[]; isAnswer?: true };
   warnings: string[] = [];
+  /** The ids of the frames that its steps have noted. */
+  notedFrames = new Set<string>();
+  proposedRules: ProposedRule[] = [];
 
   constructor(readonly id: string) {
     this.session = id;
@@ -229,14 +288,16 @@ export const triesOf = ({ attempts, retriedAt }: StepState): Attempt[] => attemp
 
 export const isOpen = ({ status }: StepState): boolean => status === "pending" || status === "running";
 
-export const isFinished = ({ status }: StepState): boolean => status === "done" || status === "superseded";
+export const isFinished = ({ status }: StepState): boolean =>
+  status === "done" || status === "superseded" || status === "skipped";
 
 export const planSteps = (task: Task): StepState[] => task.plan.steps.flatMap(({ id }) => task.steps.get(id) ?? []);
 
 export const childrenOf = (task: Task, step: StepState): StepState[] =>
   (step.children ?? []).flatMap((id) => task.steps.get(id) ?? []);
 
-export const unanswered = (task: Task): Asked[] => [...task.asked.values()].filter(({ answer }) => !answer);
+export const unanswered = (task: Task): Asked[] =>
+  [...task.asked.values()].filter(({ answer, isWithdrawn }) => !answer && !isWithdrawn);
 
 export const lastFailure = (step: StepState): RecordedFailure | undefined =>
   step.attempts.findLast(({ failures }) => failures.length > 0)?.failures.at(-1);

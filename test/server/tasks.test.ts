@@ -309,12 +309,12 @@ test("edits of working and session memory reach later steps and tasks, and leave
   await using page = await servePage(shop, { model });
   const edit = async (find, text) => (await page.press(`memory?task=1&find=${find}`, "edit-memo", { text })).status;
   expect(await page.text("plan?task=1&step=a")).toContain("Note The &quot;rate&quot; is 19.");
-  expect(await edit("rate", "x".repeat(3000))).toBe(400);
-  await edit("rate", "The rate is 7.");
+  await page.press("memory?task=1&find=rate&edit=f1", "edit-frame", { text: "The rate is 7." });
   await page.press("", "choice=yes", { text: "Mauve" });
   await shows(page, "", "record verified");
-  expect(promptOf(model.requests[2])).toContain("- The rate is 7.");
+  expect(promptOf(model.requests[2])).toContain("The rate is 7.");
 
+  expect(await edit("mauve", "x".repeat(3000))).toBe(400);
   await edit("mauve", "");
   await edit("task+1,+done", "Both files exist.");
   expect((await page.post("edit-memo?task=1&id=gone")).status).toBe(400);
@@ -325,5 +325,5 @@ test("edits of working and session memory reach later steps and tasks, and leave
   expect(promptOf(model.requests[3])).not.toMatch(/Mauve|Made b/);
   expect(await page.text("memory?task=2")).toContain("Both files");
   await page.press("memory?task=2&find=both", "edit-memo");
-  expect(await page.text("memory?task=2")).not.toContain("Both files");
+  expect(await page.text("memory?task=2&find=both")).toMatch(/Nothing matches.*Forgotten Both files/);
 });

@@ -1,15 +1,18 @@
 /** The commands that search the index and bring it up to date. */
 import { UserError } from "../../base/user-error.ts";
 import type { Narration } from "../../engine/narrate.ts";
+import { searchMemory } from "../../engine/past.ts";
 import { Project } from "../../engine/project.ts";
 import type { Memory } from "../../memory/memory.ts";
 import { renderResult, type SearchResult } from "../../memory/search/results.ts";
 import type { Endpoint } from "../../model/endpoint.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { readInput } from "../input.ts";
+import { foundText } from "../memory-text.ts";
 import { harmless, isTerminal, print, printJson, warn, write } from "../terminal/output.ts";
 
 const DEFAULT_LIMIT = 10;
+const RECALLED = 5;
 const MAX_CHARS = 200_000;
 
 export const searchCommand = defineCommand({
@@ -34,10 +37,14 @@ export const searchCommand = defineCommand({
     using project = Project.open(root, settings);
     const options = { path: flags.path, regex: flags.regex, limit: flags.limit ?? DEFAULT_LIMIT, patienceMs: Infinity };
     const result = await withIndexingBar(project.memory, project.memory.search(query, options));
-    if (flags.json) printJson(asJson(result));
+    // Memory has no place in a folder, and no lines for a regular expression.
+    const isBroad = !flags.path && !flags.regex;
+    if (flags.json) printJson({ ...asJson(result), ...(isBroad && searchMemory(project, query)) });
     else if (result.files.length > 0 || result.map)
       print(renderResult(result, MAX_CHARS, "Raise --limit, or narrow the query.").text);
     else result.notes.forEach(warn);
+    const recalled = isBroad && !flags.json && foundText(project, query, RECALLED);
+    if (recalled) print(`\n${recalled}`);
   },
 });
 

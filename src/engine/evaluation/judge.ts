@@ -1,5 +1,4 @@
 import { bytesOf } from "../../context/blocks.ts";
-import { clip } from "../../context/budget.ts";
 import { diffParts } from "../../context/diff-parts.ts";
 import { evaluatorBlocks, type Ruling, readVerdict, type Submission, verdictFormat } from "../../context/evaluator.ts";
 import { standing } from "../../task/changes.ts";
@@ -8,7 +7,8 @@ import type { Failure, Verdict } from "../../task/events.ts";
 import { type Criterion, criterionOfCheck } from "../../task/plan.ts";
 import { windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
-import { faultOf } from "../step/fault.ts";
+import { faultOf, isPlainQuestion } from "../step/fault.ts";
+import { requestToJudge } from "../step/follow-up.ts";
 import { checkCriteria } from "./proof.ts";
 import { changesNoFile, diffOf, type Subject } from "./subject.ts";
 
@@ -16,7 +16,7 @@ const TRIES = 2;
 const LEAST_PART_BYTES = 400;
 /** More tokens than two unrelated prompts share by their template. */
 const LEAST_CACHED = 200;
-const NO_VERDICT: Ruling = { met: false, reason: "it gave no verdict", unmet: [], excusesTests: false };
+const NO_VERDICT: Ruling = { met: false, reason: "it gave no verdict", unmet: [] };
 const UNJUDGED: Failure = {
   kind: "unjudged",
   findings:
@@ -32,13 +32,11 @@ export async function judge(
   evidence: string[],
   stillFailing: string[],
 ): Promise<{ verdicts: Verdict[]; failure?: Failure; excusesTests: boolean }> {
-  const { request, userMessages, earlier, checks } = run.task;
+  const { request, checks } = run.task;
   const { own, diff, answer } = subject;
-  const before = earlier.at(-1);
   const isRequest = ({ text, check }: Criterion) => own || text === request || checks.includes(check ?? "");
   const work: Submission = {
-    request: before ? `${request}\n(It follows the request: ${clip(before.request, 600)})` : request,
-    userMessages,
+    ...(await requestToJudge(run)),
     step:
       own && [own.spec.goal, own.spec.hypothesis && `Afterwards: ${own.spec.hypothesis}`].filter(Boolean).join("\n"),
     criteria: open.map((criterion) => (isRequest(criterion) ? "" : criterion.text)),
@@ -49,6 +47,11 @@ export async function judge(
   };
   let ruling: Ruling | undefined;
   while (!ruling) ruling = await judgeInParts(run, subject, work);
+  // To accept an answer does not excuse the failing tests, since a careless evaluator accepts any claim of success.
+  if (ruling.met && ruling.mustPass === undefined && stillFailing.length > 0 && changesNoFile(diff)) {
+    const again = () => judgeInParts(run, subject, { ...work, isReminder: true });
+    ruling.mustPass = isPlainQuestion(run.task) ? false : (await again())?.mustPass;
+  }
   const { met, reason } = ruling;
   const blamed = open.filter((_, index) => ruling.unmet.includes(index + 1));
   const verdicts = open.map((verdict): Verdict => {
@@ -66,7 +69,7 @@ export async function judge(
     signature: reason,
   };
   const failure = ruling === NO_VERDICT ? UNJUDGED : met ? undefined : rejection;
-  return { verdicts, failure, excusesTests: ruling.excusesTests };
+  return { verdicts, failure, excusesTests: ruling.mustPass === false };
 }
 
 /**

@@ -6,7 +6,7 @@ import { netChanges } from "../../task/changes.ts";
 import type { CallResult, Failure } from "../../task/events.ts";
 import type { Attempt, StepState, Turn } from "../../task/state.ts";
 import { isEdit } from "../../tools/tools.ts";
-import { evaluateStep } from "../evaluation/evaluate.ts";
+import { evaluateAnswer, evaluateStep } from "../evaluation/evaluate.ts";
 import { newlyBroken } from "../evaluation/regressions.ts";
 import { nextNarrowTry } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
@@ -68,7 +68,8 @@ async function reviewNarrow(run: Run, step: StepState, attempt: Attempt, turn: T
   fail(run, step, { kind: "unmet", findings, signature: findings });
 }
 
-const hasMisplacedEdit = ({ calls }: Turn) => calls.some((call) => isEdit(call) && !call.result?.ok);
+const hasMisplacedEdit = ({ calls }: Turn) =>
+  calls.some((call) => isEdit(call) && !call.result?.ok && !call.result?.isHeld);
 const hasSlipped = (turn: Turn) => Boolean(turn.slips) || hasMisplacedEdit(turn);
 
 /** A model that keeps slipping is asked narrowly instead, unless its edits have yet to be checked or were many. */
@@ -119,6 +120,15 @@ function stallOf({ turns }: Attempt, turn: Turn): Failure | undefined {
   return idle ? stuck(IDLE[turn.end] ?? "The model stopped making calls while work was still open.") : undefined;
 }
 
+/** Whether the work is only a reply to a person who is reading along, and who can judge it better than a model. */
+function isPlainAnswer({ task }: Run, step: StepState, { summary }: Finish): boolean {
+  if (!task.attended || task.planned || task.checks.length > 0 || !summary) return false;
+  const hasReport = task.artifacts.values().some((artifact) => artifact.step !== undefined);
+  // Work that was tried and taken back has been given up, which is no answer.
+  const hasTried = task.changeSets.some(({ by, changes }) => by !== "check" && changes.length > 0);
+  return step.kind === "whole" && !hasReport && !hasTried;
+}
+
 async function conclude(run: Run, step: StepState, attempt: Attempt, finish: Finish) {
   const { task, log } = run;
   const id = step.spec.id;
@@ -128,6 +138,12 @@ async function conclude(run: Run, step: StepState, attempt: Attempt, finish: Fin
   }
 
   const hasUnsentMessages = () => task.userMessages.length > attempt.messagesSentLast;
+  if (!hasUnsentMessages() && isPlainAnswer(run, step, finish)) {
+    const { event, failure } = await evaluateAnswer(run, step, finish.summary);
+    if (failure) return attempt.open ? fail(run, step, failure, event) : undefined;
+    const ended = { ...(await stepEnded(run, step, "done", finish.summary)), isAnswer: true as const };
+    return log.decide(() => (attempt.open && !hasUnsentMessages() ? [event, ended] : []));
+  }
   const broken = hasUnsentMessages() ? undefined : await newlyBroken(run, step);
   if (broken) return log.decide(() => (attempt.open ? [{ type: "noted", step: id, text: broken }] : []));
   const evaluation = hasUnsentMessages() ? undefined : await evaluateStep(run, step, finish);

@@ -23,6 +23,8 @@ export interface CodeRequest {
   background?: string;
   /** The digest of a failing check. */
   failure?: string;
+  /** Leaves out the code that only matches the query's words. */
+  isNamedOnly?: boolean;
   /** Paths or globs that the step works on. */
   scope?: string[];
   /** Given if the step has files of its own, which are then its scope: those of them that the prompt holds already. */
@@ -150,7 +152,7 @@ export async function likelyCode(
   const isOnlyAboutTest = leaves.length > 0 && aboutCode(parseQuery(wanted)).terms.size === 0;
   // If the quoted code is all over the project, the model might take a few places for all of them.
   const isEverywhere = quoted.some(({ uses = [] }) => uses.length > FEW_USES);
-  if (!isEverywhere && !isOnlyAboutTest && !hasLines) chooser.likely(topK, accepts);
+  if (!request.isNamedOnly && !isEverywhere && !isOnlyAboutTest && !hasLines) chooser.likely(topK, accepts);
   for (const path of whole.difference(spelt)) chooser.file(path, NAMED, whole.size);
   for (const path of leaves) chooser.file(path, "imported by the failing test", leaves.length);
   return chooser.finish();
