@@ -31,6 +31,7 @@ export const COMMANDS: CommandTable = new Map([
   row("delete", "Delete old tasks, and free their space", () => import("./commands/delete.ts")),
   row("search", "Find code by name, text or description", () => import("./commands/search.ts")),
   row("index", "Index and embed the project, or narrate it", () => import("./commands/search.ts")),
+  row("map", "Show the modules, and what each uses", () => import("./commands/map.ts")),
   row("memory", "List or change what Loa remembers", () => import("./commands/memory.ts")),
   row("acp", "Let an editor drive Loa", () => import("./commands/acp.ts")),
   row("mcp", "Serve search and memory to other agents", () => import("./commands/mcp.ts")),

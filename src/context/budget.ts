@@ -65,6 +65,8 @@ const SHARES = {
   earlierWork: [0.05],
   baselineFailures: [0.12],
   narrowFailure: [0.1, 800],
+  plannerMap: [0.08, 5000],
+  plannerFrames: [0.12, 8000],
   frames: [0.05],
   folderRules: [0.1],
   // A step is sure to need its own files, so they get more room than a guess does.

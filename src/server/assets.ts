@@ -7,9 +7,10 @@ import navigation from "../../views/client/navigation.browser.js" with { type: "
 import task from "../../views/client/task.browser.js" with { type: "text" };
 import times from "../../views/client/times.browser.js" with { type: "text" };
 import reportStyles from "../../views/code/reports.css" with { type: "text" };
+import mapStyles from "../../views/map/map.css" with { type: "text" };
 import pageStyles from "../../views/page.css" with { type: "text" };
 
-const stylesheet = pageStyles + reportStyles;
+const stylesheet = pageStyles + reportStyles + mapStyles;
 
 // Each part has a block of its own. They speak to one another through events on the document.
 const program = [htmx, ...[navigation, live, composer, attachments, task, times].map((part) => `{\n${part}}`)].join(

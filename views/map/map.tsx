@@ -4,10 +4,9 @@ import { foldersAbove } from "../../src/files/paths.ts";
 import type { CodeMap, Link } from "../../src/memory/map/modules.ts";
 import { labelOf, type Note, notesOn, sizeOf } from "../../src/memory/map/text.ts";
 import { count, someOf } from "../../src/task/describe.ts";
-import { styled } from "../code/diff.tsx";
-import { highlight } from "../code/highlight.ts";
+import { CitedCode } from "../code/cited.tsx";
 import { link } from "../links.ts";
-import { Empty, Heading, Pane, TextWithCode } from "../parts.tsx";
+import { Empty, Heading, TextWithCode } from "../parts.tsx";
 import { BOX, type MapLayout } from "./layout.ts";
 
 export interface OpenFile {
@@ -25,7 +24,6 @@ export interface MapProps {
   from?: number;
 }
 
-const LINES_A_PAGE = 300;
 const MOST = { links: 40, rows: 300, definitions: 200, circles: 5 };
 
 /** "" is the overview, and "." the root opened like any folder. */
@@ -171,10 +169,8 @@ function Modules({ map, notes }: MapProps) {
   );
 }
 
-function FileView({ map, file, from = 1 }: MapProps & { file: OpenFile }) {
+function FileView({ map, file, from }: MapProps & { file: OpenFile }) {
   const { uses = [], usedBy = [] } = map.modules[0] ?? {};
-  const shown = file.lines.slice(from - 1, from - 1 + LINES_A_PAGE);
-  const later = file.lines.length - (from - 1) - shown.length;
   const defined = file.definitions
     .slice(0, MOST.definitions)
     .map(({ qualified, start }) => <a href={mapLink(map.path, start)}>{qualified}</a>);
@@ -186,26 +182,13 @@ function FileView({ map, file, from = 1 }: MapProps & { file: OpenFile }) {
   return (
     <>
       <dl>{facts.flatMap(([name, all, links]) => (all.length > 0 ? [<dt>{name}</dt>, <dd>{links}</dd>] : []))}</dl>
-      <Pane id="chosen" title={<code>{map.path}</code>}>
-        <div class="diff source">
-          {from > 1 && (
-            <a class="gap" href={mapLink(map.path, Math.max(1, from - LINES_A_PAGE))}>
-              {count(from - 1, "earlier line")}
-            </a>
-          )}
-          {highlight(map.path, shown).map((spans, index) => (
-            <div class="row">
-              <span>{from + index}</span>
-              <code>{spans.map(styled)}</code>
-            </div>
-          ))}
-          {later > 0 && (
-            <a class="gap" href={mapLink(map.path, from + LINES_A_PAGE)}>
-              {count(later, "more line")}
-            </a>
-          )}
-        </div>
-      </Pane>
+      <CitedCode
+        path={map.path}
+        lines={file.lines}
+        note=""
+        from={from}
+        linkTo={(params) => link("memory", { map: map.path, ...params })}
+      />
     </>
   );
 }

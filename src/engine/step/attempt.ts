@@ -13,6 +13,7 @@ import type { Run } from "../run.ts";
 import { firstCode } from "./first-code.ts";
 import { type AttemptStarted, conversationBefore, extending } from "./follow-up.ts";
 import { firstNotes } from "./notes.ts";
+import { plannerMap } from "./planner-map.ts";
 
 /** A failing check's digest saves a turn, which is worth this long a wait. A slower one arrives in a tool result. */
 const BASELINE_PATIENCE_MS = 8000;
@@ -33,7 +34,8 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const code = narrow?.code ?? (await firstCode(run, step, budget, news.failure));
   const before = narrow ? undefined : await conversationBefore(run, model, step);
   const shown = [...(before?.carried.files ?? []), ...code].map(({ path }) => path);
-  const notes = await firstNotes(run, step, shown, budget);
+  const map = await plannerMap(run, step, shareOf(budget, "plannerMap"));
+  const notes = await firstNotes(run, step, shown, budget, map.paths);
   const places = [...(scope ?? []).map((pattern) => `${pattern}/`), ...shown];
   const rules = folderRules(run, places, [], shareOf(budget, "folderRules"));
   run.safePoint();
@@ -44,7 +46,9 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
     code,
     frames: [],
     notes,
-    briefing: [clip(workSoFar(run, step), shareOf(budget, "earlierWork")), news.text].filter(Boolean).join("\n"),
+    briefing: [clip(workSoFar(run, step), shareOf(budget, "earlierWork")), news.text, map.text]
+      .filter(Boolean)
+      .join("\n"),
     told: news.told,
     ...(rules.length > 0 && { rules }),
     ...narrow,

@@ -72,13 +72,26 @@ function isUntold({ task, log }: Run, step: StepState, budget: Budget): (entry: 
 const statOf = ({ project }: Run, path: string) => tryStat(join(project.root, path));
 
 /** The notes of an attempt's first prompt, which shows code of the files `shown`. */
-export async function firstNotes(run: Run, step: StepState, shown: string[], budget: Budget): Promise<NoteRef[]> {
+export async function firstNotes(
+  run: Run,
+  step: StepState,
+  shown: string[],
+  budget: Budget,
+  modules: string[],
+): Promise<NoteRef[]> {
   const { project, task } = run;
   const query = step.kind === "work" ? step.spec.goal : task.request;
   const named = namedIn(query, project.root).filter((path) => statOf(run, path));
   const paths = [...new Set([step.file ?? [], named, shown].flat())];
   const room = shareOf(budget, "frames");
-  const frames = await project.memory.framesFor({ query, paths, noted: task.notedFrames, maxChars: room });
+  // A planner also gets the frames of the modules on its map, and the room for them.
+  const maxChars = modules.length > 0 ? shareOf(budget, "plannerFrames") : room;
+  const frames = await project.memory.framesFor({
+    query,
+    paths: [...paths, ...modules],
+    noted: task.notedFrames,
+    maxChars,
+  });
   const accepts = isUntold(run, step, budget);
   const past = inPast(
     project,
@@ -88,7 +101,7 @@ export async function firstNotes(run: Run, step: StepState, shown: string[], bud
     ],
     run.mask,
   );
-  return [...refsOf(frames.map(ofFrame), room), ...refsOf(past.map(ofEntry), room)];
+  return [...refsOf(frames.map(ofFrame), maxChars), ...refsOf(past.map(ofEntry), room)];
 }
 
 /** The standing rules and an attempt's notes, as they read at this moment. */

@@ -24,6 +24,7 @@ import { headline } from "../../task/describe.ts";
 import { editableMemos, sessionOf } from "../../task/memos.ts";
 import { statusOf, wordsOf } from "../../task/report.ts";
 import type { Task } from "../../task/state.ts";
+import { codeMapOf, prepareMap } from "../code-map.tsx";
 import type { Action, Actions, Form } from "../form.ts";
 import { memoryWorkOf } from "../memory-work.ts";
 import { numberIn, type UrlQuery } from "../query.ts";
@@ -39,13 +40,15 @@ const LATEST_SHOWN = 10;
 
 export function memoryScreen(serverState: ServerState, query: UrlQuery): Screen {
   if (query.task !== undefined) return inTab("memory", memoryList)(serverState, query);
-  const list = memoryList(serverState, undefined, query);
+  const list = (query.map && codeMapOf(serverState, query)) || memoryList(serverState, undefined, query);
   return { ...plainScreen("Project memory", list, trustCard(serverState)), place: "memory" };
 }
 
 /** Does what takes time, before the screen is drawn. */
-export async function prepareMemory(serverState: ServerState, { find = "", at, task }: UrlQuery): Promise<void> {
+export async function prepareMemory(serverState: ServerState, query: UrlQuery): Promise<void> {
+  const { find = "", at, task } = query;
   await serverState.checkFrames();
+  await prepareMap(serverState, query);
   if (serverState.project.readonly || at) return;
   const work = memoryWorkOf(serverState);
   if (find.trim()) await work.search(find);
@@ -87,6 +90,7 @@ function memoryList(serverState: ServerState, shown: ShownTask | undefined, quer
           <NarrationNotice offer={work.offer} narrating={work.narrating} fault={work.fault} />
         </>
       )}
+      {codeMapOf(serverState, query)}
     </MemoryList>
   );
 }
