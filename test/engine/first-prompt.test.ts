@@ -51,6 +51,8 @@ test("a step with a file of its own also gets what its goal names elsewhere, and
 test("the planner gets the map and the folders' frames, and the steps do not", async () => {
   using shop = makeProject(LAYERED);
   await shop.loa(["memory", "add", "Only this talks to SQLite", "--path", "src/store"]);
+  // A prompt waits for the index only so long.
+  await shop.loa(["index"]);
   const plan = call("update_plan", {
     criteria: [{ text: "Made", check: "test -f a" }],
     steps: [{ id: "a", goal: "Make a" }],
