@@ -14,6 +14,8 @@ export interface CommandOptions {
   logFile: string;
   confine?: Confinement;
   mask?: (text: string) => string;
+  /** Is given what the command prints, as it comes: neither cleaned nor masked. */
+  onOutput?(bytes: Uint8Array): void;
   /** Set for a check, which runs as in the user's shell. */
   check?: {
     /** Variables beside, or in place of, the user's own. */
@@ -34,7 +36,8 @@ const UNATTENDED = {
   MANPAGER: "cat",
   EDITOR: "false",
   VISUAL: "false",
-  GIT_EDITOR: "false",
+  // Git takes the message that it has prepared, as when a rebase goes on. With none, it refuses the commit.
+  GIT_EDITOR: "true",
   GIT_SEQUENCE_EDITOR: "false",
   GIT_TERMINAL_PROMPT: "0",
   SSH_ASKPASS_REQUIRE: "never",
@@ -55,6 +58,7 @@ export class ShellCommand {
   readonly #output = new Output();
   readonly #pipe = new Pipe((bytes) => {
     this.#output.add(bytes);
+    this.options.onOutput?.(bytes);
     this.isUnread ||= bytes.length > 0;
   });
 

@@ -35,6 +35,13 @@ test("nothing waits for input, a terminal or an editor", async () => {
   expect(result.output).toContain("/dev/tty");
 });
 
+test("git goes on with a message that it has prepared", async () => {
+  using p = makeProject();
+  const git = "git -c user.name=a -c user.email=a@example.com";
+  const commands = `git init -q; touch a; git add a; ${git} commit -qm First; ${git} revert --edit HEAD; git log -1`;
+  expect((await run(p, commands)).output).toContain('    Revert "First"');
+});
+
 test("a command has the user's PATH, but no profile and no credentials", async () => {
   using p = makeProject({ profile: "echo profile", "bin/tool": '#!/bin/sh\necho "tool [$SHOP_API_KEY]"' });
   p.sh("chmod +x bin/tool");
