@@ -22,6 +22,7 @@ const PREBUNDLED = ["d3-dag"];
 const HOLDERS: [name: RegExp, holder: string][] = [
   [/^onnxruntime-/, "Microsoft Corporation"],
   [/^sqlite-vec-/, "Alex Garcia"],
+  [/^@earendil-works\//, "Mario Zechner"],
   [/^@ast-grep\//, "Herrington Darkholme"],
 ];
 const SPDX_SPELLINGS: Record<string, string> = { "MIT OR Apache": "MIT OR Apache-2.0", "BSD-0-Clause": "0BSD" };

@@ -1,4 +1,5 @@
 /** What a command declares, what it is given, and how it ends. */
+import { UserError } from "../base/user-error.ts";
 import type { LoadedSettings } from "../config/settings.ts";
 
 export interface CliFlag {
@@ -50,6 +51,12 @@ export type CommandTable = Map<string, { summary: string; load(): Promise<CliCom
 export const defineCommand = <const Flags extends Record<string, CliFlag>>(
   command: CliCommand<Flags>,
 ): CliCommand<Flags> => command;
+
+export function refuseExtraWords({ args, usage }: CliCommand, words: string[], helpLine: string): void {
+  const extra = words[args?.most ?? 0];
+  if (extra !== undefined)
+    throw new UserError(`"${extra}" is one word too many for: loa ${usage}. Put quotes around text. ${helpLine}`);
+}
 
 export const EXIT = { done: 0, notDone: 1, usage: 2, waiting: 3 } as const;
 

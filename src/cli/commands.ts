@@ -12,6 +12,7 @@ function row<Name extends string>(
 
 export const COMMANDS: CommandTable = new Map([
   row("serve", "Serve the page, as `loa [DIR]` does", () => import("./commands/serve.ts")),
+  row("chat", "Work with Loa in the terminal, turn by turn", () => import("./commands/chat.ts")),
   row("run", "Carry out a request or a plan file", () => import("./commands/run.ts")),
   row("resume", "Go on with a task, or try its failed steps again", () => import("./commands/run.ts")),
   row("steer", "Tell a running task something", () => import("./commands/control.ts")),

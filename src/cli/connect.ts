@@ -3,7 +3,7 @@
 import { UserError } from "../base/user-error.ts";
 import { type Settings, userSettingsPath } from "../config/settings.ts";
 import { Endpoint } from "../model/endpoint.ts";
-import type { Progress } from "../model/types.ts";
+import type { Progress, RequestObserver } from "../model/types.ts";
 import { describeRetry } from "../task/describe.ts";
 import { harmless, isTerminal, warn } from "./terminal/output.ts";
 
@@ -13,9 +13,14 @@ export const warnOfRetry = (progress: Progress): void => {
 
 export async function connect(settings: Settings, { mayAsk }: { mayAsk: boolean }): Promise<Endpoint> {
   await ensureServer(settings, mayAsk);
+  return reach(settings, { onProgress: warnOfRetry });
+}
+
+/** Fails if the server is down, or lacks a model that the settings name. */
+export async function reach(settings: Settings, observer: RequestObserver): Promise<Endpoint> {
   const endpoint = new Endpoint(settings);
   for (const role of ["executing", "planning", "evaluating"] as const) {
-    await endpoint.describe(settings[`model_${role}`] ?? settings.model, { onProgress: warnOfRetry });
+    await endpoint.describe(settings[`model_${role}`] ?? settings.model, observer);
   }
   return endpoint;
 }

@@ -7,7 +7,7 @@ import type { Endpoint } from "../model/endpoint.ts";
 import { resultOf, statusOf } from "../task/report.ts";
 import type { Task } from "../task/state.ts";
 import { EXIT, STOP_SIGNALS } from "./command.ts";
-import { painter, printJson, write } from "./terminal/output.ts";
+import { printJson } from "./terminal/output.ts";
 
 export const DRIVE_FLAGS = {
   yes: { short: "y", description: "Approve plans and commands, and never wait" },
@@ -24,23 +24,29 @@ export async function drive(project: Project, log: TaskLog, endpoint: Endpoint, 
   // A second Ctrl-C leaves at once. The journal is as safe then as after a crash.
   const onSignal = () => (stop.signal.aborted ? process.exit(EXIT.notDone) : stop.abort());
   for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
+  const terms = { signal: stop.signal, gradesAnswers: true } as const;
+  let shown: string[] = [];
   try {
-    using frontEnd = json
-      ? jsonFrontEnd(project, log, yes)
-      : (await import("./terminal/front-end.ts")).terminalFrontEnd(project, log, yes);
-    await runTask(project, log, endpoint, { ...frontEnd, signal: stop.signal });
+    if (json) {
+      using frontEnd = jsonFrontEnd(project, log, yes);
+      await runTask(project, log, endpoint, { ...frontEnd, ...terms });
+    } else {
+      const { runAlone } = await import("./terminal/run-alone.ts");
+      shown = await runAlone({ project, log, endpoint, ...terms }, yes);
+    }
   } catch (error) {
     if (json) printJson(resultOf(log.task));
     throw error;
   } finally {
     for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
   }
-  return report(project, log.task, json);
+  return report(project, log.task, json, shown);
 }
 
-export async function report(project: Project, task: Task, json = false): Promise<number> {
+/** `shown` is what the model said that is on the screen already. */
+export async function report(project: Project, task: Task, json = false, shown: string[] = []): Promise<number> {
   if (json) printJson(resultOf(task));
-  else write(1, `\n${(await import("./terminal/report.ts")).showReport(project, task, painter(1))}\n`);
+  else (await import("./terminal/run-alone.ts")).printReport(project, task, shown);
   const status = statusOf(task);
   return status === "done" ? EXIT.done : status === "waiting" || status === "paused" ? EXIT.waiting : EXIT.notDone;
 }

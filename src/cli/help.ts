@@ -18,6 +18,7 @@ const flagTable = (flags: Record<string, CliFlag>) =>
 export const generalHelp = (): string => `Loa is a coding agent for your own model.
 
   loa [DIR] [--addr HOST:PORT]      the page, on 127.0.0.1:7171
+  loa chat                          a conversation in the terminal
   loa run "Fix the rounding in cart.py" --check "pytest -q"
 
 Commands (\`loa COMMAND --help\` says more):

@@ -5,7 +5,7 @@ import { didYouMean } from "../base/nearest.ts";
 import { DISK_FULL, isDiskFull, messageOf, UserError } from "../base/user-error.ts";
 import { defaultSettings, loadSettings } from "../config/settings.ts";
 import { firstWord, PAGE_FLAGS, parseCommandLine, SETTING_FLAGS, SHARED_FLAGS } from "./arguments.ts";
-import { EXIT, type Exit, type Invocation } from "./command.ts";
+import { EXIT, type Exit, type Invocation, refuseExtraWords } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import { commandHelp, generalHelp } from "./help.ts";
 import { print, warn } from "./terminal/output.ts";
@@ -22,12 +22,7 @@ async function main(argv: string[]): Promise<Exit> {
   const { words, values } = parseCommandLine(rest, { ...SHARED_FLAGS, ...command.flags }, helpLine);
   if (values.version) return print(`loa ${version}`);
   if (values.help) return print(commandHelp(entry.summary, command));
-  const extra = words[command.args?.most ?? 0];
-  if (extra !== undefined) {
-    throw new UserError(
-      `"${extra}" is one word too many for: loa ${command.usage}. Put quotes around text. ${helpLine}`,
-    );
-  }
+  refuseExtraWords(command, words, helpLine);
 
   const folder = String(values.directory ?? ".");
   const root = projectRoot(name === "serve" && words[0] ? resolve(folder, words[0]) : folder);

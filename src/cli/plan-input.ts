@@ -8,6 +8,7 @@ import { globFaults } from "../engine/planning.ts";
 import { decode } from "../files/text.ts";
 import type { Plan } from "../task/plan.ts";
 import { parsePlan, planToYaml } from "../task/plan-file.ts";
+import { editorCommand, editorFailed } from "./editor.ts";
 import { readGiven } from "./input.ts";
 
 const MAX_PLAN_BYTES = 2 ** 20;
@@ -33,15 +34,12 @@ export class PlanDraft {
     cleanup.defer(() => rmSync(folder, { recursive: true }));
     const file = join(folder, "plan.yaml");
     writeFileSync(file, this.#text);
-    const editor = process.env.VISUAL || process.env.EDITOR || "vi";
-    const { exitCode } = Bun.spawnSync(["sh", "-c", `${editor} "$1"`, "sh", file], {
-      stdio: ["inherit", "inherit", "inherit"],
-    });
+    const { exitCode } = Bun.spawnSync(editorCommand(file), { stdio: ["inherit", "inherit", "inherit"] });
     this.#text = decode(readFileSync(file));
     if (this.#text === this.#original && exitCode === 0)
       throw new UserError("Nothing was changed in the editor, so the plan is as it was.");
     try {
-      if (exitCode !== 0) throw new UserError(`The editor (${editor}) failed, so the plan is unchanged. Check EDITOR.`);
+      if (exitCode !== 0) throw editorFailed("plan");
       use(parsePlan(this.#text, "plan.yaml"));
     } catch (error) {
       if (!(error instanceof UserError) || this.#text === this.#original) throw error;

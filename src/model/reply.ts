@@ -96,7 +96,7 @@ export class ReplyBuilder {
       const call = this.fragments.add(fragment);
       // A call that came whole costs nothing more, and may be of use.
       if (!call.arguments.text.endsWith("}")) this.waste.seeCall(call.arguments.text, call.name);
-      this.report({ kind: "call", name: call.name, chars: call.arguments.text.length });
+      this.report({ kind: "call", name: call.name, chars: call.arguments.text.length, json: call.arguments.text });
     }
 
     const token = thought + text;

@@ -87,7 +87,8 @@ export type Progress =
   | { kind: "sent" }
   | { kind: "prefill"; done: number; total: number; cached: number }
   | { kind: "text" | "reasoning"; text: string }
-  | { kind: "call"; name: string; chars: number }
+  /** `json` is the call's arguments so far, if the server sends them apart from the text. */
+  | { kind: "call"; name: string; chars: number; json?: string }
   | { kind: "retry"; attempt: number; waitMs: number; reason: string };
 
 /** How a caller follows a request, and stops it. */

@@ -3,6 +3,9 @@ import { count, describeRetry, duration } from "./describe.ts";
 
 const CHARS_A_TOKEN = 4;
 const TAIL_CHARS = 300;
+const VERBS = { sent: "reading", prefill: "reading", reasoning: "thinking", text: "writing", call: "writing" };
+
+const share = (part: number, total: number) => `${Math.round((100 * part) / (total || 1))}%`;
 
 /** What the model is doing with one request, in words that a waiting person can use. */
 export class Activity {
@@ -34,6 +37,19 @@ export class Activity {
     this.#progress = progress;
   }
 
+  /** Whether `tail` is the model's reasoning. */
+  get isThinking(): boolean {
+    return this.#progress.kind === "reasoning";
+  }
+
+  /** For a line with little room: what it does, and for how long. */
+  get brief(): string {
+    const progress = this.#progress;
+    if (progress.kind === "queued" || progress.kind === "retry") return this.toString();
+    const part = progress.kind === "prefill" ? ` ${share(progress.done, progress.total)}` : "";
+    return `${VERBS[progress.kind]}${part}, ${duration(Date.now() - this.#since)}`;
+  }
+
   toString(): string {
     const progress = this.#progress;
     const ms = Date.now() - this.#since;
@@ -43,12 +59,11 @@ export class Activity {
       return `reading about ${count(Math.round(this.requestBytes / CHARS_A_TOKEN), "token")}, ${duration(ms)}`;
     if (progress.kind === "prefill") {
       const { done, total, cached } = progress;
-      const share = (part: number) => `${Math.round((100 * part) / (total || 1))}%`;
-      return `reading ${count(total, "token")}: ${share(done)} (${share(cached)} cached), ${duration(ms)}`;
+      return `reading ${count(total, "token")}: ${share(done, total)} (${share(cached, total)} cached), ${duration(ms)}`;
     }
     const tokens = Math.ceil(this.#written / CHARS_A_TOKEN);
-    const doing =
-      progress.kind === "call" ? `writing ${progress.name}` : progress.kind === "text" ? "writing" : "thinking";
-    return `${doing}: about ${count(tokens, "token")}${ms > 500 ? `, ${Math.round((tokens * 1000) / ms)} tokens/s` : ""}`;
+    const doing = progress.kind === "call" ? `writing ${progress.name}` : VERBS[progress.kind];
+    const speed = ms > 500 ? `, ${Math.round((tokens * 1000) / ms)} tokens/s` : "";
+    return `${doing}: about ${count(tokens, "token")}${speed}, ${duration(ms)}`;
   }
 }

@@ -1,10 +1,12 @@
 import type { Flag, NarrowQuestion, Question, RequestSent, TaskEvent } from "./events.ts";
 import { headlineOf } from "./older-records.ts";
 
-/** The first line of a text, cut to a length that suits a list. */
+/** The first line of a text, cut to a length that suits a list: between words, unless the last is very long. */
 export function headline(text: string, most = 100): string {
   const line = text.trim().split("\n", 1)[0] ?? "";
-  return line.length > most || line !== text.trim() ? `${line.slice(0, most).toWellFormed()}…` : line;
+  if (line.length <= most) return line === text.trim() ? line : `${line.toWellFormed()}…`;
+  const gap = line.lastIndexOf(" ", most);
+  return `${line.slice(0, gap > most * 0.7 ? gap : most).toWellFormed()}…`;
 }
 
 export const count = (number: number, noun: string, plural = `${noun}s`): string =>
@@ -164,7 +166,7 @@ export function describeEvent(event: TaskEvent): string {
     case "attempt_dropped":
       return "Starting afresh";
     case "step_ended":
-      return `Step ${event.status}: ${headline(event.result.summary)}`;
+      return `Step ${event.status}: ${headline(event.result.summary.replace(/\s+/g, " "), 200)}`;
   }
 }
 

@@ -5,6 +5,7 @@ import { StoreFault } from "../files/store.ts";
 import type { McpTool } from "../mcp/connection.ts";
 import type { Memory } from "../memory/memory.ts";
 import type { Jobs } from "../shell/jobs.ts";
+import { headline } from "../task/describe.ts";
 import type { CallResult, CommandResult } from "../task/events.ts";
 import type { Proposal } from "../task/plan-edit.ts";
 import type { Seen } from "./files/seen.ts";
@@ -84,7 +85,7 @@ export const briefly = (verb: string, subject: string) => ({ brief: `${verb} ${s
 export const failure = (tool: string, text: string): ToolResult => ({
   ok: false,
   text,
-  ...briefly(`${tool} failed:`, text.split("\n", 1)[0]?.slice(0, 120) ?? ""),
+  ...briefly(`${tool} failed:`, headline(text.split("\n", 1)[0] ?? "", 120)),
 });
 
 export const pathsOf = (files: { path: string }[]): string[] => files.map(({ path }) => path);

@@ -1,98 +1,208 @@
-/** Follows a run on the screen: a line for what happened, and a live one for what is happening. */
+/** Follows a run on the screen: lines for what happened, and the live rows for what is happening. */
 
-import { joined, percent } from "../../../views/words/figures.ts";
+import { joined } from "../../../views/words/figures.ts";
+import type { Project } from "../../engine/project.ts";
 import type { Progress } from "../../model/types.ts";
 import { Activity } from "../../task/activity.ts";
-import { count, describeEvent, describeRetry, duration, headline, isFailure, stepOf } from "../../task/describe.ts";
+import { describeEvent, describeRetry, duration, headline, isFailure, stepOf } from "../../task/describe.ts";
 import type { TaskEntry } from "../../task/events.ts";
+import type { Plan } from "../../task/plan.ts";
 import { childrenOf, endedInRetry, isOpen, type StepState, type Task } from "../../task/state.ts";
-import { indent, painter, type Style } from "./output.ts";
-import type { TerminalScreen } from "./screen.ts";
+import { presentationOf } from "../../tools/presentation.ts";
+import { CallView } from "./calls.ts";
+import { firstLines, wrap } from "./layout.ts";
+import { indent, isTerminal, type Style } from "./output.ts";
+import { planChanges, stepTitle } from "./plans.ts";
+import { isAmong, Speech, summaryIn } from "./speech.ts";
+import type { Terminal, Work } from "./terminal.ts";
 
-const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const FRAME_MS = 100;
+type EventOf<Type> = TaskEntry & { type: Type };
+
+const THOUGHT_ROWS = 2;
+const PLAN_ROWS = 20;
 const SHOWN: TaskEntry["type"][] = [
   "warned",
-  "steered",
   "step_failed",
   "step_expanded",
   "compacted",
   "model_learned",
   "reverting",
-  "plan_changed",
 ];
 
-export class Follower implements Disposable {
-  /** Takes the live line's place while a question waits. */
-  prompt?: string;
-  readonly #paint = painter(2);
-  readonly #activities = new Map<string | undefined, Activity>();
-  readonly #timer: Timer | undefined;
+export class Follower implements Work, Disposable {
+  /** What the model said that is on the screen, so that nothing shows it again. */
+  readonly shown: string[] = [];
+  /** If either output is not the screen, the answer is left to the report, which is what gets piped or saved. */
+  readonly #showsAnswers = isTerminal(1) && isTerminal(2);
+  readonly #activities = new Map<string | undefined, { activity: Activity; isJudging: boolean }>();
+  readonly #calls: CallView;
   #command?: { text: string; since: number };
-  /** Streamed text that does not yet fill a line, and the step that is being streamed. */
-  #partial = "";
-  #streamedStep: string | undefined;
+  /** The one reply that streams. Parallel steps would mix their words. */
+  #streamed?: { step: string; speech: Speech; hasOtherCalls?: boolean };
+  /** The plan as the person last saw it. */
+  #plan: Plan;
 
   constructor(
-    private readonly screen: TerminalScreen,
+    private readonly terminal: Terminal,
+    project: Project,
     private readonly task: Task,
+    /** Whether a person is shown each question. */
+    private readonly isAttended: boolean,
   ) {
-    this.#timer = screen.isLive ? setInterval(() => this.refresh(), FRAME_MS) : undefined;
+    this.#calls = new CallView(project, task, terminal.paint);
+    this.#plan = task.planned ? task.plan : { ...task.plan, steps: [] };
+  }
+
+  preview(width: number): string[] {
+    const activity = this.#activities.get(this.#streamed?.step)?.activity;
+    if (!activity?.isThinking) return this.#streamed?.speech.preview(width) ?? [];
+    return wrap(this.terminal.paint("dim", activity.tail.replace(/\s+/g, " ")), width).slice(-THOUGHT_ROWS);
+  }
+
+  doing(): string[] {
+    const [first] = this.#activities.values();
+    const others = this.#activities.size > 1 && `${this.#activities.size} requests`;
+    const time = this.#command && duration(Date.now() - this.#command.since);
+    const running = (most: number) => this.#command && `running ${headline(this.#command.text, most)}, ${time}`;
+    const role = first?.isJudging ? "reviewer " : "";
+    return [
+      joined(first && role + first.activity, others, running(60)),
+      joined(first && role + first.activity.brief, running(16)),
+      first ? first.activity.brief : time && `running, ${time}`,
+    ].map((text) => text || "working");
   }
 
   onProgress(progress: Progress, step: string | undefined): void {
-    this.#activities.get(step)?.update(progress);
+    this.#activities.get(step)?.activity.update(progress);
+    const streamed = this.#streamed?.step === step ? this.#streamed : undefined;
     if (progress.kind === "retry") {
-      this.#partial = "";
-      this.screen.line(this.#paint("red", indent(describeRetry(progress))));
+      if (streamed) streamed.speech = this.#newSpeech();
+      this.terminal.screen.line(this.terminal.paint("red", indent(describeRetry(progress))));
     }
-    if (progress.kind !== "text" || step !== this.#streamedStep || step === undefined) return;
-    const text = this.#paint("plain", this.#partial + progress.text);
-    const lines = Bun.wrapAnsi(text, Math.max(20, this.screen.width - 30), { trim: false, hard: true }).split("\n");
-    this.#partial = lines.pop() ?? "";
-    for (const line of lines) this.screen.line(`  ${line}`);
+    if (progress.kind === "text") streamed?.speech.addText(progress.text);
+    if (progress.kind !== "call" || !streamed) return;
+    // After other calls, the summary tells of what they will have done, so it is shown after them.
+    streamed.hasOtherCalls ||= progress.name !== "finish";
+    if (!streamed.hasOtherCalls) streamed.speech.setSummary(summaryIn(progress.json ?? ""));
   }
 
   onEvent(event: TaskEntry): void {
-    const step = stepOf(event);
-    const parent = this.#parentOf(step);
-    const say = (style: Style, text: string) => this.#say(event, style, text);
     switch (event.type) {
       case "request":
-        this.#activities.set(step, new Activity(event.bytes));
-        if (this.#activities.size === 1) this.#streamedStep = event.role === "evaluating" || parent ? undefined : step;
+        this.#onRequest(event);
         break;
       case "reply":
-        this.#activities.delete(step);
-        if (step === this.#streamedStep) this.#flush();
-        say("dim", `${event.role === "evaluating" ? "evaluator: " : ""}${describeUsage(event)}`);
+        this.#onReply(event);
         break;
-      case "attempt_started": {
-        const own = this.task.steps.get(event.step);
-        if (this.task.planned && own && !parent && !endedInRetry(own.attempts.at(-2)))
-          this.screen.line(this.#paint("bold", `${step}: ${headline(own.spec.goal)}`));
-        if (event.narrow) say("dim", describeEvent(event));
+      case "attempt_started":
+        this.#onAttempt(event);
         break;
-      }
       case "editing":
-        if (event.restores) say("plain", describeEvent(event));
+        if (event.restores) this.#say(event, "plain", describeEvent(event));
         break;
       case "call_finished":
-        if (!event.result.finish) say(event.result.ok ? "plain" : "red", event.result.brief);
+        this.#onCall(event);
         break;
       case "command_started":
-        this.#command = { text: headline(event.command, 50), since: event.time };
+        this.#command = { text: event.command, since: event.time };
         break;
       case "command_ended":
         this.#command = undefined;
-        if (event.result.purpose !== "call" && event.result.ended !== "stopped") say("dim", describeEvent(event));
+        if (event.result.purpose !== "call" && event.result.ended !== "stopped")
+          this.#say(event, "dim", `• ${describeEvent(event)}`);
+        break;
+      case "steered":
+        this.terminal.echo(event.text);
+        break;
+      case "answered":
+        this.#onAnswer(event);
+        break;
+      case "asked":
+        if (event.question.kind === "plan" && this.isAttended) this.#plan = event.question.plan;
+        break;
+      case "plan_changed":
+        this.#onPlan(event);
         break;
       case "step_ended":
-        if (this.task.planned) say(event.status === "done" ? "plain" : "red", describeEvent(event));
+        this.#onStepEnd(event);
         break;
       default:
-        if (SHOWN.includes(event.type)) say(isFailure(event) ? "red" : "dim", describeEvent(event));
+        if (SHOWN.includes(event.type)) this.#say(event, isFailure(event) ? "red" : "dim", describeEvent(event));
     }
+  }
+
+  #onRequest({ step, role, bytes }: EventOf<"request">): void {
+    const isJudging = role === "evaluating";
+    this.#activities.set(step, { activity: new Activity(bytes), isJudging });
+    if (this.#activities.size > 1 || isJudging || !this.#showsAnswers) return;
+    if (step !== undefined && !this.#parentOf(step)) this.#streamed = { step, speech: this.#newSpeech() };
+  }
+
+  #onReply(event: EventOf<"reply">): void {
+    const { step, role, objection } = event;
+    const { text, calls } = event.reply;
+    this.#activities.delete(step);
+    if (this.#streamed && this.#streamed.step === step) this.#endSpeech();
+    if (objection) this.#say(event, "dim", "○ The code in that reply was not applied. Loa asks if it should be.");
+    if (this.#showsAnswers || role === "evaluating" || this.#parentOf(step)) return;
+    const isAnswer = calls.every(({ name }) => name === "finish");
+    if (!isAnswer && text.trim()) this.terminal.screen.line(this.terminal.paint("plain", indent(text.trim())));
+  }
+
+  #onAttempt(event: EventOf<"attempt_started">): void {
+    const { screen, paint } = this.terminal;
+    const step = this.task.steps.get(event.step);
+    if (this.task.planned && step && !step.parent && !endedInRetry(step.attempts.at(-2))) {
+      screen.gap();
+      screen.line(paint("bold", stepTitle(step)));
+    }
+    if (event.narrow) this.#say(event, "dim", describeEvent(event));
+  }
+
+  #onCall(event: EventOf<"call_finished">): void {
+    const { screen } = this.terminal;
+    const { result } = event;
+    const turn = this.task.steps.get(event.step)?.attempts.at(-1)?.turns.at(-1);
+    const call = turn?.calls.findLast(({ id, result }) => id === event.call && result);
+    if (!turn || !call) return;
+    if (this.#parentOf(event.step)) {
+      if (!result.ok) this.#say(event, "red", result.brief);
+    } else if (result.finish) {
+      if (!turn.objection && turn.calls.every(({ result }) => result?.ok)) this.#showSummary(result.finish.summary);
+    } else if (!result.ok || !["message", "think"].includes(presentationOf(call.name).kind)) {
+      // A question and a plan are on the screen already.
+      screen.lines(this.#calls.call(turn, call, result, screen.width));
+    }
+  }
+
+  #showSummary(summary: string): void {
+    if (!this.#showsAnswers || isAmong(this.shown.slice(-1), summary)) return;
+    const speech = new Speech(this.terminal.screen);
+    speech.addText(summary);
+    speech.end();
+    this.shown.push(summary);
+  }
+
+  #onAnswer(event: EventOf<"answered">): void {
+    const { allow, text, by } = event.answer;
+    if (by === "person" && text) this.terminal.echo(text);
+    else if (by === "person" || !allow) this.#say(event, "dim", describeEvent(event));
+  }
+
+  #onPlan({ plan, by }: EventOf<"plan_changed">): void {
+    const { screen, paint } = this.terminal;
+    const changes = firstLines(planChanges(this.#plan, plan), PLAN_ROWS, (more) => `and ${more} more`);
+    this.#plan = plan;
+    if (changes.length === 0) return;
+    screen.line(paint("plain", `  • ${by === "person" ? "You changed the plan" : "The plan changed"}:`));
+    screen.line(paint("dim", indent(changes.join("\n"), "    ")));
+  }
+
+  #onStepEnd(event: EventOf<"step_ended">): void {
+    if (!this.task.planned) return;
+    const isSaid = event.status === "done" && this.#showsAnswers && isAmong(this.shown.slice(-1), event.result.summary);
+    if (event.status === "failed") this.#say(event, "red", `✗ ${describeEvent(event)}`);
+    else this.#say(event, "green", `✓ ${isSaid ? "Step done" : describeEvent(event)}`);
   }
 
   /** The `for_each` step that this step is a child of, if any. */
@@ -107,40 +217,20 @@ export class Follower implements Disposable {
     if (parent && event.type !== "step_ended" && style !== "red") return;
     const files = parent && childrenOf(this.task, parent);
     const place = files ? `[${files.filter((file) => !isOpen(file)).length} of ${files.length}] ${step}: ` : "";
-    const line = this.#paint(style, place + text);
-    this.screen.line(indent(this.screen.isLive ? Bun.wrapAnsi(line, this.screen.width - 2) : line));
+    this.terminal.screen.line(this.terminal.paint(style, indent(place + text)));
   }
 
-  refresh(): void {
-    const prompt = this.prompt ?? (this.screen.isTyping ? "Tell Loa: " : undefined);
-    this.screen.status(prompt ? this.#paint("blue", prompt) : this.#doing());
+  #newSpeech(): Speech {
+    return new Speech(this.terminal.screen, this.shown.at(-1));
   }
 
-  #doing(): string {
-    const command = this.#command && `running ${this.#command.text}, ${duration(Date.now() - this.#command.since)}`;
-    const [activity] = this.#activities.values();
-    const others = this.#activities.size > 1 && `${this.#activities.size} requests`;
-    const spinner = SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length];
-    const state = this.#paint("dim", `${spinner} ${joined(activity?.toString(), others, command) || "working"} `);
-    return this.#partial ? `  ${this.#partial} ${state}` : state;
-  }
-
-  #flush(): void {
-    if (this.#partial.trim()) this.screen.line(`  ${this.#partial}`);
-    this.#partial = "";
-    this.#streamedStep = undefined;
+  #endSpeech(): void {
+    this.#streamed?.speech.end();
+    if (this.#streamed?.speech.said) this.shown.push(this.#streamed.speech.said);
+    this.#streamed = undefined;
   }
 
   [Symbol.dispose](): void {
-    clearInterval(this.#timer);
-    this.#flush();
+    this.#endSpeech();
   }
-}
-
-function describeUsage({ reply: { usage, ms, firstTokenMs } }: TaskEntry & { type: "reply" }): string {
-  const { prompt, cached, completion } = usage;
-  if (prompt === null || completion === null) return duration(ms);
-  const share = cached === null ? "" : ` (${percent(cached, prompt)} cached)`;
-  const speed = ms - firstTokenMs > 200 ? ` at ${Math.round((completion * 1000) / (ms - firstTokenMs))} tokens/s` : "";
-  return `${count(prompt, "token")} in${share}, ${completion} out${speed}, ${duration(ms)}`;
 }

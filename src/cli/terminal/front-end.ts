@@ -1,68 +1,81 @@
-/** The terminal as a front end of the engine: it follows a run, asks its questions, and passes on what a person types. */
-import { UserError } from "../../base/user-error.ts";
-import { answer, steer } from "../../engine/actions.ts";
+/** The terminal as a front end of the engine: it follows a run, and asks its questions. */
+import { answer } from "../../engine/actions.ts";
 import type { Project } from "../../engine/project.ts";
 import type { FrontEnd } from "../../engine/run-context.ts";
+import { runTask } from "../../engine/run-task.ts";
 import type { TaskLog } from "../../engine/task-log.ts";
+import type { Endpoint } from "../../model/endpoint.ts";
+import type { Question, TaskEntry } from "../../task/events.ts";
 import type { Asked } from "../../task/state.ts";
 import type { PlanDraft } from "../plan-input.ts";
 import { Follower } from "./follow.ts";
-import { painter } from "./output.ts";
+import type { Prompt } from "./input.ts";
 import { choicesFor, readAnswer, showQuestion } from "./questions.ts";
-import { TerminalScreen } from "./screen.ts";
+import type { Terminal } from "./terminal.ts";
 
-export function terminalFrontEnd(project: Project, log: TaskLog, yes: boolean): FrontEnd & Disposable {
-  const paint = painter(2);
-  const screen = new TerminalScreen();
-  const follower = new Follower(screen, log.task);
-  log.listeners.add((event) => follower.onEvent(event));
+export interface TerminalRun extends Pick<FrontEnd, "person" | "signal"> {
+  gradesAnswers?: boolean;
+  project: Project;
+  log: TaskLog;
+  endpoint: Endpoint;
+}
+
+/** Runs a task while the terminal follows it. Returns what the model said that is on the screen. */
+export async function runInTerminal(terminal: Terminal, run: TerminalRun): Promise<string[]> {
+  const { project, log, endpoint, ...terms } = run;
+  const { screen, paint, input } = terminal;
   /** Parallel steps may ask at once. The first is on the screen. */
   let waiting: Asked[] = [];
-  let shown: Asked | undefined;
-  const drafts = new Map<Asked["question"], PlanDraft>();
+  let shown: Question | undefined;
 
-  /** A line that the person began before a question came does not answer it, so the question is shown after that line. */
-  const setWaiting = (all: Asked[]) => {
-    waiting = all;
-    const next = screen.isTyping && all[0] !== shown ? undefined : all[0];
-    if (next && next !== shown) screen.line(`\n${showQuestion(next.question, paint)}`);
-    shown = next;
-    follower.prompt = next && choicesFor(next.question);
-    follower.refresh();
+  // A question is asked again when a person amends its plan from elsewhere, and is then shown again.
+  const showFirst = () => {
+    const [first] = waiting;
+    if (first?.question === shown) return;
+    shown = first?.question;
+    input.prompt = first && promptFor(terminal, run, first);
+    screen.refresh();
+    if (!first) return;
+    const text = showQuestion(first.question, paint);
+    screen.gap();
+    // What is to be approved is shown to the letter, with no space turned into a line break.
+    if (shown?.kind === "command" || shown?.kind === "call") screen.lines(text.split("\n"));
+    else screen.line(text);
   };
 
-  async function onLine(line: string): Promise<void> {
-    if (!shown) {
-      if (line) steer(log, line);
-      return setWaiting(waiting);
-    }
-    const { id, question } = shown;
-    const given = readAnswer(question, line);
-    if (given && given !== "edit") answer(project, log, id, given);
-    if (given !== "edit" || question.kind !== "plan") return;
-    const editor = await import("../plan-input.ts");
-    const draft = drafts.getOrInsertComputed(question, () => new editor.PlanDraft(question.plan));
-    screen.lend(() => draft.edit((plan) => answer(project, log, id, { allow: true, plan })));
-  }
-  screen.onLine = (line) =>
-    onLine(line).catch((error) => {
-      if (!(error instanceof UserError)) throw error;
-      screen.line(paint("red", error.message));
-    });
-  if (screen.takesInput) screen.line(paint("dim", `Task ${log.task.id}. Type a line to steer it; Ctrl-C stops it.`));
-
-  return {
-    person: yes ? "yes" : screen.takesInput ? "present" : "absent",
+  using follower = new Follower(terminal, project, log.task, terms.person === "present");
+  using _shown = terminal.show(follower);
+  const onEvent = (event: TaskEntry) => {
+    follower.onEvent(event);
+    if (event.type === "asked") showFirst();
+  };
+  log.listeners.add(onEvent);
+  await runTask(project, log, endpoint, {
+    ...terms,
     onProgress: (progress, step) => follower.onProgress(progress, step),
     onQueued: (holder) => screen.line(paint("dim", `Waiting for ${holder} to end.`)),
     onQuestion(asked, settled) {
-      setWaiting([...waiting, asked]);
-      settled.addEventListener("abort", () => setWaiting(waiting.filter((other) => other !== asked)));
+      waiting.push(asked);
+      showFirst();
+      settled.addEventListener("abort", () => {
+        waiting = waiting.filter((other) => other !== asked);
+        showFirst();
+      });
     },
-    [Symbol.dispose]() {
-      log.listeners.clear();
-      follower[Symbol.dispose]();
-      screen[Symbol.dispose]();
+  }).finally(() => log.listeners.delete(onEvent));
+  return follower.shown;
+}
+
+function promptFor(terminal: Terminal, { project, log }: TerminalRun, { id, question }: Asked): Prompt {
+  let draft: PlanDraft | undefined;
+  return {
+    ...choicesFor(question),
+    async answer(line) {
+      const given = readAnswer(question, line);
+      if (given && given !== "edit") answer(project, log, id, given);
+      if (given !== "edit" || question.kind !== "plan") return;
+      draft ??= new (await import("../plan-input.ts")).PlanDraft(question.plan);
+      await terminal.lend(() => draft?.edit((plan) => answer(project, log, id, { allow: true, plan })));
     },
   };
 }

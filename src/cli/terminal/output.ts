@@ -24,9 +24,19 @@ export function write(fd: 1 | 2, text: string | Uint8Array): void {
   }
 }
 
-export const print = (text: string): undefined => void write(1, `${harmless(text)}\n`);
+let diverted: ((text: string) => void) | undefined;
+
+/** Hands what `print` and `warn` say to a screen, whose live rows it would otherwise be written over. */
+export function divertOutput(to: (text: string) => void): Disposable {
+  diverted = to;
+  return { [Symbol.dispose]: () => (diverted = undefined) };
+}
+
+const say = (fd: 1 | 2, text: string) => (diverted ? diverted(harmless(text)) : write(fd, `${harmless(text)}\n`));
+
+export const print = (text: string): undefined => void say(1, text);
 export const printJson = (value: unknown): undefined => void write(1, `${JSON.stringify(value)}\n`);
-export const warn = (text: string): void => write(2, `loa: ${harmless(text)}\n`);
+export const warn = (text: string): void => say(2, `loa: ${text}`);
 
 /** Warns about some paths, if there are any. */
 export function warnOf(what: string, paths: Iterable<string>): void {
@@ -36,15 +46,43 @@ export function warnOf(what: string, paths: Iterable<string>): void {
 
 export const isTerminal = (fd: 0 | 1 | 2): boolean => isatty(fd) && process.env.TERM !== "dumb";
 
-const CODES = { bold: 1, dim: 2, red: 31, green: 32, blue: 34 };
+/** A file or a pipe gets long lines, which can be searched. */
+export const widthOf = (fd: 1 | 2): number =>
+  isTerminal(fd) ? (fd === 1 ? process.stdout : process.stderr).columns || 100 : 1000;
+
+export const hasColour = (fd: 1 | 2): boolean => isTerminal(fd) && !process.env.NO_COLOR;
+
+/** The codes that begin and end each style. They use the terminal's own palette, so they suit any theme. */
+const CODES = {
+  bold: [1, 22],
+  dim: [2, 22],
+  italic: [3, 23],
+  underline: [4, 24],
+  struck: [9, 29],
+  red: [31, 39],
+  green: [32, 39],
+  yellow: [33, 39],
+  blue: [34, 39],
+  magenta: [35, 39],
+  cyan: [36, 39],
+};
 export type Style = keyof typeof CODES | "plain";
 export type Paint = (style: Style, text: string) => string;
 
+/** Styles text that is harmless already, and may hold other styles. Each line is styled by itself, after its margin. */
+export function styler(fd: 1 | 2): Paint {
+  const coloured = hasColour(fd);
+  return (style, text) => {
+    if (!coloured || style === "plain") return text;
+    const [begin, end] = CODES[style];
+    return text.replace(/\S.*/g, `\x1b[${begin}m$&\x1b[${end}m`);
+  };
+}
+
 /** Makes text harmless and, on a terminal without NO_COLOR, gives it a style. */
 export function painter(fd: 1 | 2): Paint {
-  const coloured = isTerminal(fd) && !process.env.NO_COLOR;
-  return (style, text) =>
-    coloured && style !== "plain" ? `\x1b[${CODES[style]}m${harmless(text)}\x1b[0m` : harmless(text);
+  const styled = styler(fd);
+  return (style, text) => styled(style, harmless(text));
 }
 
 export const indent = (text: string, by = "  "): string => text.replace(/^/gm, by);

@@ -8,7 +8,7 @@ export function showQuestion(question: Question, paint: Paint): string {
     case "command": {
       const { command, why, warning, rules } = question;
       const lines = [
-        paint("blue", "Loa asks to run a command"),
+        paint("yellow", "Loa asks to run a command"),
         why && paint("dim", indent(why)),
         paint("bold", indent(command, "  $ ")),
         warning && paint("red", indent(warning)),
@@ -20,14 +20,14 @@ export function showQuestion(question: Question, paint: Paint): string {
       const style = (line: string) => (line.startsWith("+") ? "green" : line.startsWith("-") ? "red" : "plain");
       const lines = question.detail.trimEnd().split("\n");
       return [
-        paint("blue", `Loa asks to use ${question.tool}`),
+        paint("yellow", `Loa asks to use ${question.tool}`),
         ...lines.map((line) => paint(style(line), `  ${line}`)),
       ].join("\n");
     }
     case "plan":
-      return `${paint("blue", "Loa proposes a plan")}\n${paint("plain", indent(showPlan(question.plan)))}`;
+      return `${paint("yellow", "Loa proposes a plan")}\n${paint("plain", indent(showPlan(question.plan)))}`;
     case "question":
-      return `${paint("blue", "Loa asks")}\n${paint("plain", indent(question.text))}`;
+      return `${paint("yellow", "Loa asks")}\n${paint("plain", indent(question.text))}`;
   }
 }
 
@@ -51,10 +51,13 @@ function showPlan({ criteria, steps }: Plan): string {
 
 const offersAlways = (question: Question) => question.kind === "command" && question.rules.length > 0;
 
-export function choicesFor(question: Question): string {
-  if (question.kind === "question") return "Your answer: ";
-  if (question.kind === "plan") return "[y]es, [e]dit, [n]o, or say what to change: ";
-  return `[y]es, ${offersAlways(question) ? "[a]lways, " : ""}[n]o, or say why not: `;
+/** What a person may answer: in words, and as the keys that answer by themselves. */
+export function choicesFor(question: Question): { prompt: string; keys: string[] } {
+  if (question.kind === "question") return { prompt: "Your answer:", keys: [] };
+  if (question.kind === "plan") return { prompt: "[y]es, [e]dit, [n]o, or say what to change:", keys: ["y", "e", "n"] };
+  return offersAlways(question)
+    ? { prompt: "[y]es, [a]lways, [n]o, or say why not:", keys: ["y", "a", "n"] }
+    : { prompt: "[y]es, [n]o, or say why not:", keys: ["y", "n"] };
 }
 
 /** The same choices, as arguments of `loa answer`. */

@@ -2,39 +2,42 @@ import { cacheShare } from "../../../views/words/figures.ts";
 import { fileDiffs } from "../../engine/changes/file-diffs.ts";
 import { MIXED, shownChanges } from "../../engine/changes/own-changes.ts";
 import type { Project } from "../../engine/project.ts";
-import { countLines } from "../../files/diff.ts";
 import { hasWork, netChanges, rolledBackPaths } from "../../task/changes.ts";
-import { footerOf } from "../../task/commands.ts";
+import { footerOf, passed } from "../../task/commands.ts";
 import { count, duration, flagged, headline, someOf } from "../../task/describe.ts";
-import type { TaskEvent } from "../../task/events.ts";
-import { describeTries, reasonOf, statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
-import { isStepBlocked } from "../../task/schedule.ts";
-import { planSteps, type Task, unanswered } from "../../task/state.ts";
-import { indent, type Paint } from "./output.ts";
+import type { CommandResult, TaskEvent } from "../../task/events.ts";
+import { describeTries, isAnswer, reasonOf, statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
+import { lastFailure, planSteps, type StepState, type Task, unanswered } from "../../task/state.ts";
+import { describeSize } from "./diffs.ts";
+import { wrap } from "./layout.ts";
+import { indent, isTerminal, type Paint, widthOf } from "./output.ts";
+import { stepStatus } from "./plans.ts";
 import { showQuestion } from "./questions.ts";
 
 const FILES_LISTED = 15;
+const OUTPUTS_SHOWN = 3;
 const MARKS = { proved: ["green", "✓ proved"], judged: ["plain", "◐ judged"], unmet: ["red", "✗ unmet "] } as const;
 
-/** What a person reads when a run ends: whether it is done, how that is known, what changed, and the next move. */
-export function showReport(project: Project, task: Task, paint: Paint): string {
+export const logFileOf = (task: Task, { output }: CommandResult): string => `.loa/output/${task.id}/${output}.log`;
+
+/**
+ * What a person reads when a run ends: whether it is done, how that is known, what changed, and the next move.
+ * `summary` is the model's own account, as it should stand there.
+ */
+export function showReport(project: Project, task: Task, paint: Paint, summary = paint("plain", summaryOf(task))) {
   const status = statusOf(task);
-  const hasEnded = status === "done" || status === "not_done";
-  const title = `${status[0]?.toUpperCase()}${status.slice(1).replace("_", " ")}`;
+  const fitted = (lines: string[]) =>
+    isTerminal(1) ? lines.flatMap((line) => (line ? wrap(line, widthOf(1)).join("\n") : [])) : lines;
+  const dim = (lines: string[]) => fitted(lines.map((line) => paint("dim", line)));
   const paragraphs = [
-    [
-      `${paint(status === "done" ? "green" : "red", title)} · task ${task.id}`,
-      ...(hasEnded ? criteria(task, paint) : []),
-    ],
+    fitted(showEnding(task, paint)),
     status === "waiting"
       ? unanswered(task).map(({ question }) => showQuestion(question, paint))
-      : [paint("plain", status === "done" ? summaryOf(task) : whyItEnded(project, task))],
-    status === "done" ? [] : steps(task).map((line) => paint("plain", line)),
-    changes(project, task, paint),
-    describeTries(task)
-      .slice(0, FILES_LISTED)
-      .map((line) => paint("dim", line)),
-    [modelWork(task), rolledBack(task), nextMove(task)].map((line) => line && paint("dim", line)),
+      : fitted(whyItEnded(project, task, paint)),
+    status === "done" ? [summary] : fitted(steps(task).map((line) => paint("plain", line))),
+    fitted(showChanges(project, task, paint)),
+    dim(describeTries(task).slice(0, FILES_LISTED)),
+    dim([modelWork(task), rolledBack(task), nextMove(task)]),
   ];
   return paragraphs
     .map((lines) => lines.filter(Boolean).join("\n"))
@@ -42,13 +45,39 @@ export function showReport(project: Project, task: Task, paint: Paint): string {
     .join("\n\n");
 }
 
-/** Why the run ended. A failure quotes commands as the model saw them, and a person needs their log files instead. */
-function whyItEnded({ journal }: Project, task: Task): string {
-  let reason = reasonOf(task);
-  for (const { result } of journal.ofType<TaskEvent & { type: "command_ended" }>("command_ended", task.id)) {
-    reason = reason.replaceAll(footerOf(result), footerOf(result, `.loa/output/${task.id}/${result.output}.log`));
-  }
-  return reason;
+/** The status, and how each criterion is known. */
+export function showEnding(task: Task, paint: Paint): string[] {
+  const status = statusOf(task);
+  if (isAnswer(task)) return [paint("dim", `Answered · task ${task.id}`)];
+  const title = status.replace("_", " ").replace(/^./, (first) => first.toUpperCase());
+  return [
+    `${paint(status === "done" ? "green" : "red", title)} ${paint("dim", `· task ${task.id}`)}`,
+    ...(status === "done" || status === "not_done" ? criteria(task, paint) : []),
+  ];
+}
+
+/** A failure quotes its checks as the model saw them. A person is shown them from the record, with their log files. */
+export function whyItEnded(project: Project, task: Task, paint: Paint): string[] {
+  const step = task.steps.values().find(({ status, parent }) => status === "failed" && parent === undefined);
+  const headline = step && lastFailure(step)?.headline;
+  const isOfChecks = task.status === "not_done" && (step ? headline : task.audit);
+  const outputs = (isOfChecks ? failedChecks(project, task, step) : []).flatMap((result) => [
+    paint("bold", `  $ ${result.command}`),
+    paint("plain", indent(`${result.digest}\n${footerOf(result, logFileOf(task, result))}`.trimStart(), "    ")),
+  ]);
+  if (outputs.length === 0) return [paint("plain", reasonOf(task))];
+  return [paint("plain", step && task.planned ? `Step ${step.spec.id}: ${headline}` : ""), ...outputs];
+}
+
+/** The checks of the task, and those of `step`, that failed when they last ran. */
+function failedChecks({ journal }: Project, task: Task, step?: StepState): CommandResult[] {
+  const results = journal
+    .ofType<TaskEvent & { type: "command_ended" }>("command_ended", task.id)
+    .map(({ result }) => result)
+    .filter((result) => result.purpose === "check" && !result.scratch)
+    .filter((result) => result.step === undefined || result.step === step?.spec.id);
+  const latest = new Map(results.map((result) => [result.command, result]));
+  return [...latest.values()].filter((result) => !passed(result)).slice(0, OUTPUTS_SHOWN);
 }
 
 function criteria(task: Task, paint: Paint): string[] {
@@ -70,22 +99,18 @@ function criteria(task: Task, paint: Paint): string[] {
 
 function steps(task: Task): string[] {
   if (!task.planned) return [];
-  const byStatus = Map.groupBy(planSteps(task), (step) =>
-    isStepBlocked(task, step) ? "blocked" : step.status === "running" ? "begun" : step.status,
-  );
+  const byStatus = Map.groupBy(planSteps(task), (step) => stepStatus(task, step));
   return [...byStatus].map(([status, all]) => {
     const ids = all.map(({ spec }) => spec.id);
     return `Steps ${status}: ${someOf(ids, 10)}`;
   });
 }
 
-function changes(project: Project, task: Task, paint: Paint): string[] {
+export function showChanges(project: Project, task: Task, paint: Paint): string[] {
   const net = shownChanges(project.checkpoints, task.changeSets);
-  const files = fileDiffs(project, net.slice(0, FILES_LISTED)).map(({ path, before, after, binary }, index) => {
-    const { added, removed } = countLines(before ?? "", after ?? "");
-    const how = after === null ? "deleted" : binary ? "" : `+${added} −${removed}`;
-    return `  ${paint("plain", path)} ${paint("dim", net[index]?.isMixed ? MIXED : how)}`;
-  });
+  const files = fileDiffs(project, net.slice(0, FILES_LISTED)).map(
+    (file, index) => `  ${paint("plain", file.path)} ${paint("dim", net[index]?.isMixed ? MIXED : describeSize(file))}`,
+  );
   const artifacts = [...task.artifacts]
     .filter(([, { step }]) => step)
     .map(([name]) => `Artifact: .loa/artifacts/${task.id}/${name}`);
@@ -97,7 +122,7 @@ function changes(project: Project, task: Task, paint: Paint): string[] {
   ];
 }
 
-function modelWork(task: Task): string {
+export function modelWork(task: Task): string {
   const { usage, requests } = task;
   const share = cacheShare(task);
   const cached = share ? ` (${share} cached)` : "";

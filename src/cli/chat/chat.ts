@@ -1,0 +1,180 @@
+import { joined } from "../../../views/words/figures.ts";
+import { UserError } from "../../base/user-error.ts";
+import { loadSettings, type Settings } from "../../config/settings.ts";
+import { retry, steer } from "../../engine/actions.ts";
+import { type OwnCommand, recordOwnCommand } from "../../engine/own-commands.ts";
+import type { Project } from "../../engine/project.ts";
+import type { TaskLog } from "../../engine/task-log.ts";
+import { createTask, openTask } from "../../engine/tasks.ts";
+import type { Endpoint } from "../../model/endpoint.ts";
+import type { ModelInfo, Progress } from "../../model/types.ts";
+import { count, describeRetry, duration } from "../../task/describe.ts";
+import type { Mode } from "../../task/events.ts";
+import { statusOf } from "../../task/report.ts";
+import type { Invocation } from "../command.ts";
+import { reach } from "../connect.ts";
+import { describeModel } from "../terminal/status.ts";
+import type { Terminal } from "../terminal/terminal.ts";
+import { showTurnEnd } from "./turns.ts";
+
+/** A conversation: what its next request is given, and the work that is going on. */
+export class Chat {
+  mode: Mode = "auto";
+  readOnly = false;
+  checks: string[] = [];
+  /** The session's latest task. */
+  last?: TaskLog;
+  #model?: ModelInfo;
+  #overrides: Record<string, string>;
+  /** A turn, and a command that the person runs meanwhile. */
+  readonly #works = new Map<AbortController, Promise<unknown>>();
+  /** What the person said while no task could hear it. */
+  #queued: string[] = [];
+  /** What the person ran before the session's first request. */
+  #ownCommands: OwnCommand[] = [];
+  #running?: { log: TaskLog; signal: AbortSignal };
+  readonly #warned: Set<string>;
+
+  constructor(
+    readonly project: Project,
+    readonly terminal: Terminal,
+    readonly invocation: Invocation,
+    /** Ends the chat. */
+    readonly leave: () => void,
+  ) {
+    this.#overrides = invocation.overrides;
+    this.#warned = new Set(invocation.warnings);
+  }
+
+  get isBusy(): boolean {
+    return this.#works.size > 0;
+  }
+
+  get status(): { idle: string; facts: string } {
+    const mode = this.readOnly ? "read-only" : this.mode;
+    const idle = joined(mode, this.checks.length > 0 && count(this.checks.length, "check"), "/help");
+    return { idle, facts: describeModel(this.last?.task, this.#model) };
+  }
+
+  /** Says something in Loa's own voice. */
+  note(text: string): void {
+    this.terminal.screen.line(this.terminal.paint("dim", text));
+  }
+
+  /** The latest task, for a command that needs one. */
+  needLast(): TaskLog {
+    if (!this.last) throw new UserError("Nothing has been asked yet. /resume goes on with an earlier session.");
+    this.last.sync();
+    return this.last;
+  }
+
+  /** A message starts a turn, or steers the one that runs. */
+  async send(request: string): Promise<void> {
+    const { log: running, signal } = this.#running ?? {};
+    if (running && !signal?.aborted && statusOf(running.task) !== "done") return steer(running, request);
+    if (this.isBusy) {
+      this.#queued.push(request);
+      return this.note("Your message is sent next.");
+    }
+    this.terminal.echo(request);
+    await this.#takeTurn(() => {
+      const { project, mode, readOnly, checks, last } = this;
+      const given = { request, mode, readOnly, checks, commands: this.#ownCommands, follows: last?.task.id };
+      const log = createTask(project, { ...given, attended: true });
+      this.#ownCommands = [];
+      return log;
+    });
+  }
+
+  /** Lets the model's next request hold a command that the person ran. */
+  tellOf(command: OwnCommand): void {
+    if (this.last) recordOwnCommand(this.project, this.last, command);
+    else this.#ownCommands.push(command);
+  }
+
+  /** Goes on with the latest task, from where it stopped. */
+  goOn(): Promise<void> {
+    return this.#takeTurn(() => {
+      const log = this.needLast();
+      retry(this.project, log);
+      return log;
+    });
+  }
+
+  /** Makes the session of this task the conversation. With none, a new session begins. */
+  switchTo(task?: string): void {
+    this.last = task === undefined ? undefined : openTask(this.project, task);
+    this.#ownCommands = [];
+    if (this.last) this.readOnly = this.last.task.readOnly;
+  }
+
+  /** Does work that Esc stops. What the person says meanwhile is sent after it, or given back if they stopped it. */
+  async busy(doing: string, work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
+    const { terminal } = this;
+    const [stop, since] = [new AbortController(), Date.now()];
+    const ended = terminal.attempt(async () => {
+      using _shown = terminal.show({ doing: () => [`${doing}, ${duration(Date.now() - since)}`] });
+      await work(stop.signal);
+    });
+    this.#works.set(stop, ended);
+    await ended;
+    this.#works.delete(stop);
+    if (this.isBusy) return;
+    const queued = this.#queued.splice(0).join("\n\n");
+    if (queued && stop.signal.aborted) terminal.input.text = `${queued}\n${terminal.input.text}`.trim();
+    else if (queued) await this.send(queued);
+  }
+
+  /** Stops the work that began last. */
+  async stop(): Promise<void> {
+    const [stop, ended] = [...this.#works].at(-1) ?? [];
+    stop?.abort();
+    await ended;
+  }
+
+  /** Uses another of the server's models for the rest of this chat. */
+  async useModel(model: string, signal: AbortSignal): Promise<void> {
+    await this.connect(signal, { ...this.#overrides, model, model_executing: model });
+  }
+
+  /** The settings are read for each turn, so that a changed file or a `loa trust` needs no restart. */
+  async connect(signal?: AbortSignal, overrides = this.#overrides): Promise<Endpoint> {
+    const settings = this.#settings(overrides);
+    const onProgress = (progress: Progress) => progress.kind === "retry" && this.note(describeRetry(progress));
+    const endpoint = await reach(settings, { signal, onProgress }).catch((error) => {
+      throw signal?.aborted ? new UserError("Stopped.") : error;
+    });
+    this.#model = await endpoint.describe(settings.model_executing ?? settings.model);
+    this.#overrides = overrides;
+    this.project.settings = settings;
+    return endpoint;
+  }
+
+  #settings(overrides: Record<string, string>): Settings {
+    const { settings, warnings } = loadSettings(this.project.root, overrides);
+    for (const warning of new Set(warnings).difference(this.#warned)) {
+      this.#warned.add(warning);
+      this.note(warning);
+    }
+    return settings;
+  }
+
+  #takeTurn(open: () => TaskLog): Promise<void> {
+    const { project, terminal } = this;
+    return this.busy("reaching the model", async (signal) => {
+      const [endpoint, { runInTerminal }] = await Promise.all([
+        this.connect(signal),
+        import("../terminal/front-end.ts"),
+      ]);
+      const log = open();
+      this.last = log;
+      this.#running = { log, signal };
+      const shown = await runInTerminal(terminal, { project, log, endpoint, person: "present", signal }).finally(() => {
+        this.#running = undefined;
+      });
+      showTurnEnd(terminal, project, log.task, shown);
+      // A message may have come just as the task was accepted.
+      if (statusOf(log.task) === "done") this.#queued.unshift(...log.task.userMessages.slice(log.task.messagesSent));
+    });
+  }
+}

@@ -1,0 +1,30 @@
+import { figure, percent } from "../../../views/words/figures.ts";
+import { UserError } from "../../base/user-error.ts";
+import { bytesOf } from "../../context/blocks.ts";
+import { blocksOf } from "../../engine/record/replay.ts";
+import { count } from "../../task/describe.ts";
+import { cutTo } from "../terminal/layout.ts";
+import { modelWork } from "../terminal/report.ts";
+import { lastPromptOf } from "../terminal/status.ts";
+import type { Chat } from "./chat.ts";
+
+/** The latest request, layer by layer, with the tokens that each part takes. */
+export function showContext(chat: Chat): void {
+  const { screen, paint } = chat.terminal;
+  const { task } = chat.needLast();
+  const request = lastPromptOf(task);
+  if (!request) throw new UserError("No request has reached the model yet.");
+  const { seq, tokens, window, bytes } = request;
+  screen.line(`The last request took ${count(tokens, "token")}, ${percent(tokens, window)} of the window.`);
+  for (const [layer, blocks] of Map.groupBy(blocksOf(chat.project.journal, task.id, seq), ({ layer }) => layer)) {
+    const row = (text: string, part: typeof blocks) =>
+      `${figure((tokens * bytesOf(part)) / bytes).padStart(8)}  ${text.replace(/\s+/g, " ")}`;
+    const parts = layer === "turns" ? [] : [...Map.groupBy(blocks, ({ title }) => title)];
+    const rows = [
+      paint("bold", row(layer, blocks)),
+      ...parts.map(([title, part]) => paint("dim", row(`  ${title}`, part))),
+    ];
+    screen.lines(rows.map((text) => cutTo(text, screen.width)));
+  }
+  chat.note(`Task ${task.id}: ${modelWork(task)}.`);
+}
