@@ -164,6 +164,15 @@ test("neither the model nor the repository can drive the terminal", async () => 
   expect(["\x1b]", "\x07", "\x9b"].filter((control) => chat.raw().includes(control))).toEqual([]);
 });
 
+test("a fault of the server ends the turn, and /resume takes it up again", async () => {
+  using shop = makeProject();
+  using model = serveScript([{ status: 401 }, say("Here I am.")]);
+  using chat = inTerminal(shop, model, ["chat", "Hello"]);
+  await chat.after("/resume to go on", "/resume\r");
+  await chat.after("Here I am.");
+  expect(chat.screen()).toMatch(/Error · task 1\n.*key/);
+});
+
 test("a server that is down costs no session, and a chat needs a terminal", async () => {
   using shop = makeProject();
   using model = serveScript([]);

@@ -134,7 +134,9 @@ export class Chat {
 
   /** Uses another of the server's models for the rest of this chat. */
   async useModel(model: string, signal: AbortSignal): Promise<void> {
-    await this.connect(signal, { ...this.#overrides, model, model_executing: model });
+    const overrides = { ...this.#overrides, model, model_executing: model };
+    await this.connect(signal, overrides);
+    this.#overrides = overrides;
   }
 
   /** The settings are read for each turn, so that a changed file or a `loa trust` needs no restart. */
@@ -145,7 +147,6 @@ export class Chat {
       throw signal?.aborted ? new UserError("Stopped.") : error;
     });
     this.#model = await endpoint.describe(settings.model_executing ?? settings.model);
-    this.#overrides = overrides;
     this.project.settings = settings;
     return endpoint;
   }
@@ -169,9 +170,15 @@ export class Chat {
       const log = open();
       this.last = log;
       this.#running = { log, signal };
-      const shown = await runInTerminal(terminal, { project, log, endpoint, person: "present", signal }).finally(() => {
-        this.#running = undefined;
-      });
+      const run = runInTerminal(terminal, { project, log, endpoint, person: "present", signal });
+      for (const text of this.#queued.splice(0)) steer(log, text);
+      const shown = await run
+        .catch((error) => {
+          // A fault that ended the run is on the record, and is shown as its reason.
+          if (log.task.status !== "error") throw error;
+          return [];
+        })
+        .finally(() => (this.#running = undefined));
       showTurnEnd(terminal, project, log.task, shown);
       // A message may have come just as the task was accepted.
       if (statusOf(log.task) === "done") this.#queued.unshift(...log.task.userMessages.slice(log.task.messagesSent));

@@ -47,7 +47,7 @@ const KEYS = [
   ["Ctrl-C, Ctrl-D", "Clear the message; leave"],
   ["@, Tab", "Complete a path"],
   ["!CMD", "Run a command; the model sees its output"],
-  ["!!CMD", "Give it the terminal; the model sees nothing"],
+  ["!!CMD", "Give it the terminal, unseen by the model"],
 ];
 
 export const CHAT_COMMANDS: Map<string, ChatCommand> = new Map(

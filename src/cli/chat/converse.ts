@@ -4,7 +4,7 @@ import { version } from "../../../package.json";
 import type { Project } from "../../engine/project.ts";
 import type { NewTask } from "../../engine/tasks.ts";
 import type { TaskStarted } from "../../task/events.ts";
-import { type Invocation, STOP_SIGNALS } from "../command.ts";
+import { EXIT, type Invocation, STOP_SIGNALS } from "../command.ts";
 import type { Prompt } from "../terminal/input.ts";
 import { type StopKey, Terminal } from "../terminal/terminal.ts";
 import { Chat } from "./chat.ts";
@@ -18,8 +18,10 @@ const SECOND_PRESS_MS = 2000;
 
 export async function converse(project: Project, invocation: Invocation, start: Partial<NewTask>): Promise<void> {
   const { promise: left, resolve: leave } = Promise.withResolvers<void>();
-  let pressedAt = 0;
+  let [pressedAt, isLeaving] = [0, false];
   function onStopKey(key: StopKey): void {
+    // If the work is slow to stop, the journal is as safe as after a crash.
+    if (isLeaving) process.exit(EXIT.notDone);
     if (key === "ctrl+d" || (key === "ctrl+c" && Date.now() - pressedAt < SECOND_PRESS_MS)) leave();
     else if (chat.isBusy) void chat.stop();
     else if (key === "ctrl+c") {
@@ -48,6 +50,7 @@ export async function converse(project: Project, invocation: Invocation, start: 
   void terminal.attempt(() => (start.request ? chat.send(start.request) : chat.connect()));
 
   await left;
+  isLeaving = true;
   while (chat.isBusy) await chat.stop();
   screen.gap();
   if (chat.last) chat.note(`To go on with this session: loa chat --follow ${chat.last.task.id}`);
