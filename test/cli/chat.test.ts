@@ -46,7 +46,10 @@ test("typing steers, one key approves, Esc stops the turn, and /resume goes on",
   await chat.when("[y]es", "!echo $((6 * 7))\r");
   await chat.when("exit 0", "y");
   await chat.when("Thinking aloud", "\x1b");
-  await chat.after("Stopped · task 1", "/resume\r");
+  await chat.after("Stopped · task 1", "/mode read-only\r");
+  await chat.after("read-only · 1 check", "/resume\r");
+  await chat.after("may change files", "/mode auto\r");
+  await chat.after("auto · 1 check", "/resume\r");
   await chat.after("✓ proved");
   expect([shop.has("ran"), shop.read("a.txt")]).toEqual([true, "new\n"]);
   expect(promptOf(model.requests[1])).toContain("The user says: Mind the gap");
@@ -133,11 +136,21 @@ test("a long answer streams once at 60 columns with NO_COLOR, and a resize keeps
   expect(chat.screen()).toContain("\n40. Item 40, word word word word word word word word word\n    word word word");
   expect(chat.screen()).toContain("```py\nx = 1\n\ny = 2\n```\n\nThe last words");
   expect(chat.screen().split("\n").at(-2)).toMatch(/^. writing, .* s ─+ scripted · \d+% of 32k$/);
+  chat.type("\x1b");
+  await chat.after("Stopped");
   for (const cols of [120, 44]) {
     chat.resize(cols, 20);
-    await chat.when("The last words");
-    await chat.when("›");
-    const once = ["› List them", "Item 1,", "Item 40,", "名前", "y = 2", "The last words", "of 32k"];
+    await chat.after("of 32k");
+    const once = [
+      "› List them",
+      "Item 1,",
+      "Item 40,",
+      "名前",
+      "y = 2",
+      "The last words",
+      "/resume to go on",
+      "of 32k",
+    ];
     expect(once.map(chat.count)).toEqual(once.map(() => 1));
     expect(chat.screen().split("\n").at(-2)).toHaveLength(cols);
   }

@@ -84,7 +84,7 @@ test("a plan that waits is shown again when it is amended, and feedback on it is
   using terminal = inRun(shop, model, ["Make it", "--mode", "planned"]);
   await terminal.when("[e]dit", "add nothing more\r");
   await terminal.when("goes back to the model");
-  await terminal.when("[e]dit");
+  await terminal.when("Loa proposes a plan");
   await shop.loa(["plan", "add", "two", "Make beta"]);
   await terminal.when("two: Make beta", "y");
   await terminal.when("Working");

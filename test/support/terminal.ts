@@ -41,8 +41,9 @@ export function inTerminal(
     child.terminal?.write(keys);
   }
 
+  const isMidFrame = () => raw.lastIndexOf("\x1b[?2026h") > raw.lastIndexOf("\x1b[?2026l");
   const waitFor = (condition: () => unknown, what: string) =>
-    until(condition, what).catch((error) => {
+    until(() => !isMidFrame() && condition(), what).catch((error) => {
       throw new Error(`${error.message}\n${screen()}`);
     });
 

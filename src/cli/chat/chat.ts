@@ -96,6 +96,8 @@ export class Chat {
   goOn(): Promise<void> {
     return this.#takeTurn(() => {
       const log = this.needLast();
+      if (this.readOnly && !log.task.readOnly)
+        throw new UserError(`Task ${log.task.id} may change files. Leave the read-only mode first, with /mode.`);
       retry(this.project, log);
       return log;
     });

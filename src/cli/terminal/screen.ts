@@ -99,6 +99,8 @@ export class Screen {
     const cursorColumn = Bun.stringWidth(marked[markedRow]?.split(CURSOR_MARKER)[0] ?? "");
 
     const lines = this.#unwritten.splice(0);
+    const drawn = { rows, width, cursorRow, cursorColumn };
+    if (lines.length === 0 && Bun.deepEquals(drawn, old)) return;
     const mayKeep = lines.length === 0 && width === old.width ? Math.min(lastRow, old.rows.length - 1) : 0;
     let kept = 0;
     while (kept < mayKeep && rows[kept] === old.rows[kept]) kept += 1;
@@ -111,7 +113,7 @@ export class Screen {
       END_FRAME,
     ];
     write(2, frame.join(""));
-    this.#drawn = { rows, width, cursorRow, cursorColumn };
+    this.#drawn = drawn;
   }
 
   /** A terminal that has become narrower has wrapped the rows that were drawn. */
