@@ -45,7 +45,7 @@ test("after the undo of work that a plan took over, the task is not done until i
   using model = serveScript([calls(patch("a.txt", "old", "new"), plan), calls(create("b", "x"), finish()), FIX]);
   await shop.run(model, "Renew", ...CHECK);
   await shop.loa(["undo", "--step", "main"]);
-  expect((await shop.loa(["tasks"])).stdout).toContain("undone");
+  expect((await shop.loa(["tasks"])).stdout).toContain("not done");
   expect([(await shop.loa(["resume"], { model })).exit, shop.read("a.txt")]).toEqual([0, "new\n"]);
 });
 

@@ -44,7 +44,9 @@ export function lookOfStep(shown: ShownTask, step: StepState): Look {
       if (step.kind === "planning") return { shape: "tick", note: "Plan approved" };
       const { shape, note } = lookOfDone(step.children ? children.filter(({ status }) => status === "done") : [step]);
       const files = count(netChanges(setsOf(task, step)).length, "file");
-      return { shape, note: joined(note, files) };
+      const skipped = children.filter(({ status }) => status === "skipped").length;
+      if (skipped > 0 && skipped === children.length) return { shape: "stop", note: "Every file was skipped" };
+      return { shape, note: joined(skipped > 0 && `${figure(skipped)} skipped`, note, files) };
     }
     case "failed":
       return {
