@@ -82,7 +82,7 @@ export function Dock({ shown }: { shown: ShownTask }) {
       ))}
       <Composer
         to={steers ? linkIn(shown, "steer") : link("start", { follows: task.id })}
-        draft={`task ${task.id} ${task.startedAt}`}
+        draft={`session ${task.session}`}
         hint={
           steers ? "Steer this task. Loa reads it before its next turn." : "Follow up in this session. @ names a file."
         }

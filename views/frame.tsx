@@ -16,9 +16,21 @@ export interface Screen {
   main: Child;
 }
 
+interface ListedTask {
+  id: string;
+  title: string;
+  /** The start of a request that the title does not hold whole. */
+  request?: string;
+  time: number;
+  label: string;
+  shape: Shape;
+}
+
 export interface Rail {
   project: string;
-  sessions: { title: string; time: number; tasks: { id: string; title: string; label: string; shape: Shape }[] }[];
+  sessions: { title: string; time: number; tasks: ListedTask[] }[];
+  /** The words that the listed tasks were found by. */
+  search?: string;
   /** How many tasks to list next, if some are left out. */
   more?: number;
   stale: number;
@@ -31,7 +43,11 @@ export interface Assets {
   script: string;
 }
 
-const HTMX = JSON.stringify({ history: false, includeIndicatorCSS: false, morphIgnore: ["open", "aria-busy"] });
+const HTMX = JSON.stringify({
+  history: false,
+  includeIndicatorCSS: false,
+  morphIgnore: ["open", "aria-busy", "tabindex"],
+});
 
 /** `body` is rendered already, since the live stream needs the very same text. */
 export const documentOf = (assets: Assets, title: string, shape: Shape, body: Child, data: object = {}): string =>
@@ -75,8 +91,13 @@ const RailView = ({ rail, place }: { rail: Rail; place?: string }) => (
     <a class="button" href="new">
       New task
     </a>
+    {(rail.sessions.length > 0 || rail.search) && (
+      <form id="find-task" action="tasks">
+        <input type="search" name="search" value={rail.search} placeholder="Search tasks" aria-label="Search tasks" />
+      </form>
+    )}
     <div id="sessions" class="sessions">
-      {rail.sessions.length === 0 && <p class="empty">No tasks yet.</p>}
+      {rail.sessions.length === 0 && <p class="empty">{rail.search ? "No task matches." : "No tasks yet."}</p>}
       {rail.sessions.map(({ title, time, tasks }) => (
         <div id={`session-${tasks.at(-1)?.id}`}>
           <h2>
@@ -86,16 +107,25 @@ const RailView = ({ rail, place }: { rail: Rail; place?: string }) => (
               <Time at={time} as="day" />
             </span>
           </h2>
-          {tasks.map(({ id, title, label, shape }) => (
-            <a id={`task-${id}`} class="item" href={link("./", { task: id })} aria-current={current(id === place)}>
+          {tasks.map(({ id, title, request, time, label, shape }) => (
+            <a
+              id={`task-${id}`}
+              class="item listed"
+              href={link("./", { task: id, search: rail.search })}
+              title={request}
+              aria-current={current(id === place)}
+            >
               <Icon shape={shape} label={label} />
-              <span class="cut-off">{title}</span>
+              <span>{title}</span>
+              <span class="quiet">
+                Task {id} · <Time at={time} as="clock" />
+              </span>
             </a>
           ))}
         </div>
       ))}
       {rail.more && (
-        <a class="item quiet" href={link("tasks", { most: rail.more })}>
+        <a class="item quiet" href={link("tasks", { most: rail.more, search: rail.search })}>
           Older tasks
         </a>
       )}
@@ -134,6 +164,14 @@ export const BackToTasks = () => (
 /** The script writes here since when the server has been silent. */
 export const ConnectionLost = () => <span id="lost" class="pill lost" role="status" />;
 
+/** The script writes here a refusal and the drafts whose forms are not on the screen. */
+export const Leftovers = () => (
+  <>
+    <div id="refused" hx-morph-skip />
+    <div id="unsent" class="stack tight unsent" hx-morph-skip />
+  </>
+);
+
 export const PlainLayout = ({ title, card, children }: { title: string; card?: Child; children: Child }) => (
   <>
     <header id="top" class="top alone">
@@ -143,6 +181,7 @@ export const PlainLayout = ({ title, card, children }: { title: string; card?: C
     </header>
     <div id="body" class="body" tabindex={-1}>
       <div id="card">{card}</div>
+      <Leftovers />
       {children}
     </div>
   </>

@@ -1,4 +1,6 @@
 /** Settings with their sources, standing approvals, and the card that asks for trust. */
+import type { Child } from "hono/jsx";
+import { headline } from "../src/task/describe.ts";
 import { link } from "./links.ts";
 import { ActionButton, Empty, Heading, TextWithCode, visible } from "./parts.tsx";
 
@@ -7,7 +9,12 @@ export interface SettingRow {
   description: string;
   /** Empty for a secret, which is never sent back. */
   value: string;
+  /** Stands for the present value, so that a save can tell what has changed since the form was shown. */
+  was: string;
   secret: boolean;
+  multiline: boolean;
+  /** Why Loa cannot use the value. */
+  fault?: string;
   /** `saved` in the user's file; `stronger` in a place that overrides that file. */
   kind: "unset" | "saved" | "stronger";
   origin?: string;
@@ -18,19 +25,20 @@ interface Props {
   file: string;
   rules: string[];
   warnings: string[];
-  saved: boolean;
-  /** Whether saving another server's address removed the old one's key or headers. */
-  droppedKey: boolean;
+  /** What is wrong with the settings, or with the model that they name. */
+  fault?: string;
+  /** What the last save did: a key of `SAVED`. */
+  saved?: string;
 }
 
-export const SettingsList = ({ rows, file, rules, warnings, saved, droppedKey }: Props) => (
+const SAVED = new Map([
+  ["yes", "Saved. A task that is running keeps the settings that it began with."],
+  ["moved", "Saved. The old server's key and headers were removed. Enter the new server's, if it needs any."],
+  ["nothing", "Nothing was changed, so there was nothing to save."],
+]);
+
+export const SettingsList = ({ rows, file, rules, warnings, fault, saved = "" }: Props) => (
   <div id="settings" class="stack alone-step">
-    {saved && (
-      <p class="notice" role="status">
-        Saved. A task that is running keeps the settings that it began with.
-        {droppedKey && " The old server's key and headers were removed. Enter the new server's, if it needs any."}
-      </p>
-    )}
     {warnings.map((text) => (
       <p class="notice">
         <span>
@@ -61,35 +69,76 @@ export const SettingsList = ({ rows, file, rules, warnings, saved, droppedKey }:
           <Setting {...row} />
         ))}
       </div>
-      <div class="buttons save">
-        <button type="submit" class="primary">
+      <div id="save-bar" class="buttons save">
+        {fault && (
+          <p id="settings-fault" class="fault" role="alert">
+            <TextWithCode text={fault} />
+          </p>
+        )}
+        <button id="save" type="submit" class="primary">
           Save
         </button>
+        <Outcome>{SAVED.get(saved)}</Outcome>
       </div>
     </form>
   </div>
 );
 
-function Setting({ name, description, value, secret, kind, origin }: SettingRow) {
+/** What came of pressing Save, beside that button. */
+const Outcome = ({ children }: { children: Child }) => (
+  <div id="outcome" class="outcome buttons" role="status" data-depends-on="*">
+    {children}
+  </div>
+);
+
+/** `version` stands for the values that are named here, so that no later ones are replaced unseen. */
+export const Conflict = ({ rows, version }: { rows: SettingRow[]; version: string }) => (
+  <Outcome>
+    <p class="fault">
+      Not saved.
+      {rows.map(({ name, secret, kind, value }) => (
+        <>
+          {" "}
+          <code>{name}</code> was {kind === "unset" ? "removed" : "changed"} elsewhere
+          {!secret && kind !== "unset" && ` to “${headline(value)}”`} while you were editing.
+        </>
+      ))}
+    </p>
+    <button type="submit" name="replace" value={version}>
+      Save mine anyway
+    </button>
+    <button type="reset">Discard my changes</button>
+  </Outcome>
+);
+
+function Setting({ name, description, value, was, secret, multiline, fault, kind, origin }: SettingRow) {
   const id = `setting-${name.replace(".", "-")}`;
+  const given = kind === "unset" ? undefined : value;
+  const field = { id, name, class: "mono", disabled: kind === "stronger", "aria-invalid": fault ? true : undefined };
   return (
-    <div class="setting">
+    <div id={`${id}-row`} class="setting">
       <label for={id}>
         <code>{name}</code>
         <small>
           <TextWithCode text={description} />
         </small>
       </label>
-      <input
-        id={id}
-        name={name}
-        class="mono"
-        type={secret ? "password" : undefined}
-        autocomplete={secret ? "new-password" : "off"}
-        value={kind === "unset" ? undefined : value}
-        placeholder={secret ? (kind === "unset" ? undefined : "set, and hidden") : value}
-        disabled={kind === "stronger"}
-      />
+      <input type="hidden" name={`was:${name}`} value={was} />
+      {multiline ? (
+        <textarea {...field} rows={3}>
+          {given}
+        </textarea>
+      ) : (
+        <input
+          {...field}
+          type={secret ? "password" : undefined}
+          autocomplete={secret ? "new-password" : "off"}
+          value={given}
+          placeholder={
+            secret ? (kind === "unset" ? undefined : "set, and hidden") : kind === "unset" ? value : undefined
+          }
+        />
+      )}
       {secret && kind === "saved" ? (
         <label class="choice quiet">
           <input type="checkbox" name="remove" value={name} />
@@ -98,6 +147,7 @@ function Setting({ name, description, value, secret, kind, origin }: SettingRow)
       ) : (
         <small>{kind === "saved" ? "your settings" : origin}</small>
       )}
+      {fault && <p class="fault">{fault}</p>}
     </div>
   );
 }

@@ -6,7 +6,7 @@ import { link } from "./links.ts";
 import { Empty, Field, TextWithCode } from "./parts.tsx";
 
 export const Setup = ({ url, hasKey }: { url?: string; hasKey: boolean }) => (
-  <form id="setup" class="stack narrow-column" method="post" action="test-endpoint">
+  <form id="setup" class="stack narrow-column" method="post" action="test-endpoint" data-draft={`setup ${url}`}>
     <p class="quiet">
       Loa works with a model that you run: llama.cpp, Ollama, vLLM, LM Studio, or any server that speaks the OpenAI API.
       Your code goes to this address and nowhere else.
@@ -45,7 +45,7 @@ const CHECKS: Record<Finding["check"], string> = {
 export function TestResults({ models, model, findings }: { models: string[]; model?: string; findings: Finding[] }) {
   const isUsable = findings.some(({ check }) => check === "tools");
   return (
-    <div id="tested" class="stack" role="status">
+    <div id="tested" class="stack" role="status" data-depends-on="base_url">
       {models.length > 1 ? (
         <Field label="Model" hint={!model && "This server has several. Choose one, and test again."}>
           <select name="model">
@@ -62,25 +62,31 @@ export function TestResults({ models, model, findings }: { models: string[]; mod
           </Field>
         )
       )}
-      <div class="rows">
-        {findings.map(({ check, ok, detail }) => (
-          <p class="finding">
-            <Icon shape={ok ? "tick" : "cross"} label={ok ? "Fine" : "Failed"} />
-            <span class="quiet">{CHECKS[check]}</span>
-            <span class="text">
-              <TextWithCode text={detail} />
-            </span>
-          </p>
-        ))}
-      </div>
-      {isUsable && (
-        <div class="buttons">
-          {models.length === 0 && <input type="hidden" name="model" value={model} />}
-          <button type="submit" class="primary" formaction="setup">
-            {findings.every(({ ok }) => ok) ? "Use this model" : "Use it anyway"}
-          </button>
+      <div class="stack" data-depends-on="api_key model">
+        <div class="rows">
+          {findings.map(({ check, ok, detail }) => (
+            <p class="finding">
+              <Icon shape={ok ? "tick" : "cross"} label={ok ? "Fine" : "Failed"} />
+              <span class="quiet">{CHECKS[check]}</span>
+              <span class="text">
+                <TextWithCode text={detail} />
+              </span>
+            </p>
+          ))}
         </div>
-      )}
+        {isUsable && (
+          <div class="buttons">
+            <button
+              type="submit"
+              class="primary"
+              formaction="setup"
+              {...(models.length === 0 && { name: "model", value: model })}
+            >
+              {findings.every(({ ok }) => ok) ? "Use this model" : "Use it anyway"}
+            </button>
+          </div>
+        )}
+      </div>
     </div>
   );
 }

@@ -12,6 +12,8 @@ export interface Key<T = unknown> {
   harmless?: readonly unknown[];
   /** Never shown, in a message or on a page. */
   secret?: true;
+  /** Usually written on several lines. */
+  multiline?: true;
 }
 
 export const KEYS = {
@@ -91,7 +93,11 @@ export const KEYS = {
     needsTrust: true,
     description: "Secret variables that checks get, and the model's commands do not",
   },
-  project_instructions: { kind: kind.text, description: "Instructions for the model, beside AGENTS.md" },
+  project_instructions: {
+    kind: kind.text,
+    multiline: true,
+    description: "Instructions for the model, beside AGENTS.md",
+  },
   "permissions.mode": {
     kind: kind.choice("ask_all", "ask_selected", "allow_all"),
     default: "ask_selected",

@@ -27,9 +27,19 @@ export function loadSettings(root: string, flags: Record<string, string> = {}): 
   return overDefaults(givenSettings(root, flags, warnings), warnings);
 }
 
+/** A value that Loa cannot use, as it was given. */
+export type BadSetting = GivenSetting & { fault: string };
+
+/** As `loadSettings`, but a bad value is left out and reported by its key, so that a form can offer to mend it. */
+export function inspectSettings(root: string, flags: Record<string, string>) {
+  const warnings: string[] = [];
+  const bad = new Map<KeyName, BadSetting>();
+  return { ...overDefaults(givenSettings(root, flags, warnings), warnings, bad), bad };
+}
+
 export const defaultSettings = (): LoadedSettings => overDefaults([], []);
 
-function overDefaults(entries: GivenSetting[], warnings: string[]): LoadedSettings {
+function overDefaults(entries: GivenSetting[], warnings: string[], bad?: Map<KeyName, BadSetting>): LoadedSettings {
   const values: Record<string, unknown> = {};
   const origins: Record<string, string> = {};
   const ignored: GivenSetting[] = [];
@@ -45,6 +55,8 @@ function overDefaults(entries: GivenSetting[], warnings: string[]): LoadedSettin
       // Files and shells leave a value empty to mean "not set".
     } else if (entry.untrusted && needsTrust(KEYS[name], entry.value)) {
       ignored.push(entry);
+    } else if (bad && KEYS[name].kind.read(entry.value) === undefined) {
+      bad.set(name, { ...entry, fault: faultOf(name, entry) });
     } else {
       const value = validated(name, entry);
       // A project's servers join the user's own.
@@ -81,12 +93,14 @@ export function checkedValues(values: Record<string, unknown>): [KeyName, unknow
 const unknownKey = (name: string) => `${shown(name)} is not a setting.${didYouMean(name, KEY_NAMES)}`;
 const needsTrust = (key: Key, value: unknown) => key.needsTrust && !key.harmless?.includes(value);
 
-function validated(name: KeyName, entry: GivenSetting): unknown {
+function faultOf(name: KeyName, entry: GivenSetting): string {
   const key: Key = KEYS[name];
-  const value = key.kind.read(entry.value);
-  if (value === undefined) {
-    const given = key.secret ? "" : `, not ${shown(entry.value)}`;
-    throw new UserError(`${entry.origin}: ${entry.name} must be ${key.kind.expects}${given}.`);
-  }
+  const given = key.secret ? "" : `, not ${shown(entry.value)}`;
+  return `${entry.origin}: ${entry.name} must be ${key.kind.expects}${given}.`;
+}
+
+function validated(name: KeyName, entry: GivenSetting): unknown {
+  const value = KEYS[name].kind.read(entry.value);
+  if (value === undefined) throw new UserError(faultOf(name, entry));
   return name === "ca_file" ? resolve(entry.folder, String(value).replace(/^~(?=\/)/, homedir())) : value;
 }

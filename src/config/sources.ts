@@ -102,11 +102,10 @@ export function settingsIn(object: Record<string, unknown>, origin: string, fold
     .sort((a, b) => Number(ALIASES.has(b.name)) - Number(ALIASES.has(a.name)));
 }
 
+export const withoutPassword = (text: string) => text.replace(/:[^:/@]*@/, ":…@");
+
 /** A name or a value as a message quotes it: short, and without a URL's password. */
-export const shown = (value: unknown) =>
-  JSON.stringify(value)
-    .replace(/:[^:/@]*@/, ":…@")
-    .slice(0, 80);
+export const shown = (value: unknown) => withoutPassword(JSON.stringify(value)).slice(0, 80);
 
 export const CREDENTIALS: KeyName[] = ["api_key", "headers"];
 

@@ -5,7 +5,7 @@ import type { Settings } from "../config/keys.ts";
 import type { Reasoning } from "../config/kinds.ts";
 import { Endpoint } from "./endpoint.ts";
 import { EndpointError, FieldRefused, Overflow, ToolsUnsupported } from "./errors.ts";
-import { findListed, unknownModel } from "./listing.ts";
+import { missingModel } from "./listing.ts";
 import { serverNamed } from "./servers.ts";
 import type { Message, ModelInfo, RequestObserver, ToolSpec } from "./types.ts";
 
@@ -48,15 +48,13 @@ export async function* diagnose(settings: Settings, observer: RequestObserver = 
   ];
   try {
     const info = await endpoint.describe(wanted, observer);
-    const others = [settings.model_planning, settings.model_evaluating, settings.model_crawling];
     const listing = await endpoint.list(observer).catch(() => undefined);
     // A server may list its models to anyone and check the key and the name only in a chat, so that comes first.
     const tools = await tryTools(endpoint, info, observer, settings.reasoning_executing ?? settings.reasoning);
     yield* reached.splice(0);
-    const namesMatter = listing && listing.models.length > (serverNamed(info.server)?.ignoresName ? 1 : 0);
-    const missing = namesMatter && [wanted, ...others].find((name) => name && !findListed(listing, name));
+    const missing = listing && missingModel(listing, info.server, settings);
     yield missing
-      ? { check: "model", ok: false, detail: unknownModel(listing, missing).message }
+      ? { check: "model", ok: false, detail: missing.message }
       : { check: "model", ok: true, detail: `${info.name}, on ${info.server}.` };
     yield windowFinding(info);
     yield tools;

@@ -81,6 +81,15 @@ export const findListed = ({ models }: ModelList, name: string) =>
 export const unknownModel = (listing: ModelList, name: string): EndpointError =>
   modelError(listing, `${listing.url} has no model "${name}".${didYouMean(name, chatModels(listing))}`);
 
+/** The fault, if the settings name a model that the server lacks. A server that answers to any name lacks none. */
+export function missingModel(listing: ModelList, server: string, settings: Settings): EndpointError | undefined {
+  if (listing.models.length <= (serverNamed(server)?.ignoresName ? 1 : 0)) return undefined;
+  const { model, model_executing, model_planning, model_evaluating, model_crawling, model_escalating } = settings;
+  const names = [model_executing ?? model, model_planning, model_evaluating, model_crawling, model_escalating];
+  const missing = names.find((name) => name && !findListed(listing, name));
+  return missing ? unknownModel(listing, missing) : undefined;
+}
+
 function onlyModel(listing: ModelList): string {
   const [name, ...others] = chatModels(listing);
   if (name && others.length === 0) return name;

@@ -58,7 +58,7 @@ export class Form {
 
   /** All that was typed, except secrets. A refusal shows it again, since a browser with no script has left the form. */
   typed(): string[] {
-    const names = [...new Set(this.data.keys())].filter((name) => !isSecretSetting(name));
+    const names = [...new Set(this.data.keys())].filter((name) => !isSecretSetting(name) && !name.startsWith("was:"));
     return names.flatMap((name) => this.text(name) || []);
   }
 }

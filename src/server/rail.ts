@@ -8,11 +8,13 @@ import { listTasks, type TaskRow } from "../engine/tasks.ts";
 import { leaseHolder } from "../files/lease.ts";
 import { count, headline } from "../task/describe.ts";
 import type { TaskEvent, Verdict } from "../task/events.ts";
-import { numberIn } from "./query.ts";
+import { numberIn, type UrlQuery } from "./query.ts";
 import type { ServerState } from "./server-state.ts";
 import { shownStatus } from "./task-data.ts";
 
 const TASKS_LISTED = 30;
+const TITLE_CHARS = 160;
+const TOOLTIP_CHARS = 600;
 /** Only these events change how a task is listed. */
 const STATUS_EVENTS = ["task_started", "run_started", "run_ended", "reverting", "redoing", "retried"];
 
@@ -26,7 +28,6 @@ function listedTasks(project: Project): ListedTask[] {
   const evaluations = journal.lastSeqs("evaluated");
   const rows = listTasks(project).map((row) => ({
     ...row,
-    request: headline(row.request, 60),
     verdicts: journal.at<TaskEvent & { type: "evaluated" }>(row.id, evaluations.get(row.id) ?? 0)?.verdicts,
   }));
   cached = { key, rows };
@@ -40,23 +41,36 @@ export const tasksOf = (serverState: ServerState): ListedTask[] =>
     return serverState.queue.find(row.id) ? { ...row, status: "queued" } : row;
   });
 
-export function railOf(serverState: ServerState, place: string | undefined, wanted: string | undefined): Rail {
+export function railOf(serverState: ServerState, place: string | undefined, query: UrlQuery): Rail {
   const all = tasksOf(serverState);
-  const most = numberIn(wanted) ?? TASKS_LISTED;
-  const rows = all.filter(({ id, status }, index) => index < most || id === place || status === "waiting");
+  const search = query.search?.trim();
+  const found = search ? all.filter(matching(search)) : all;
+  const most = numberIn(query.most) ?? TASKS_LISTED;
+  const rows = found.filter(({ id, status }, index) => index < most || id === place || status === "waiting");
   const sessions = [...Map.groupBy(rows, ({ session }) => session)].map(([session, own]) => ({
-    title: own.length > 1 ? (all.find(({ id }) => id === session)?.request ?? "") : "",
+    title: own.length > 1 ? headline(all.find(({ id }) => id === session)?.request ?? "", 60) : "",
     time: own[0]?.startedAt ?? 0,
-    tasks: own.map(({ id, request, status, verdicts }) => ({ id, title: request, ...lookOf(status, verdicts) })),
+    tasks: own.map(({ id, request, startedAt, status, verdicts }) => {
+      const title = headline(request, TITLE_CHARS);
+      const more = title === request ? undefined : request.slice(0, TOOLTIP_CHARS).toWellFormed();
+      return { id, title, request: more, time: startedAt, ...lookOf(status, verdicts) };
+    }),
   }));
   return {
     project: basename(serverState.root),
     sessions: groupSingleTasks(sessions),
-    more: rows.length < all.length ? most * 4 : undefined,
+    search,
+    more: rows.length < found.length ? most * 4 : undefined,
     stale: serverState.frames.filter(({ stale }) => stale).length,
     index: indexLine(serverState),
     model: modelLine(serverState),
   };
+}
+
+/** A task is found if each word is its number, or is anywhere in its request. */
+function matching(search: string): (task: ListedTask) => boolean {
+  const words = search.toLowerCase().split(/\s+/);
+  return ({ id, request }) => words.every((word) => word === id || request.toLowerCase().includes(word));
 }
 
 /** Sessions of one task each need no heading of their own: those of one day stand under one. */
@@ -82,7 +96,10 @@ export function indexLine({ project }: ServerState): string {
 
 function modelLine({ model, loaded }: ServerState): Rail["model"] {
   if (!loaded.settings.base_url) return { ok: false, text: "No model server is set" };
-  if (!model) return { ok: true, text: "Connected · asking for the model" };
-  if ("fault" in model) return { ok: false, text: "The model server needs a look" };
-  return { ok: true, text: `Connected · ${headline(model.name, 40)}, ${Math.round(model.window / 1024)}k` };
+  if (!model) return { ok: true, text: "Asking the model server…" };
+  if ("fault" in model) return { ok: false, text: headline(model.fault, TITLE_CHARS) };
+  return {
+    ok: true,
+    text: `Connected · ${headline(model.servedAs ?? model.name, 40)}, ${Math.round(model.window / 1024)}k`,
+  };
 }

@@ -1,6 +1,6 @@
 /** All that the server holds for its project: the settings, the endpoint, the tasks in view and those that run. */
 
-import { messageOf, UserError } from "../base/user-error.ts";
+import { UserError } from "../base/user-error.ts";
 import { type LoadedSettings, loadSettings } from "../config/settings.ts";
 import { storeIsTrusted } from "../config/trust.ts";
 import { Project } from "../engine/project.ts";
@@ -9,8 +9,8 @@ import type { TaskLog } from "../engine/task-log.ts";
 import { type LiveStatus, liveStatus, openTask } from "../engine/tasks.ts";
 import type { Frame } from "../memory/frames/frames.ts";
 import { Endpoint } from "../model/endpoint.ts";
-import type { ModelInfo } from "../model/types.ts";
 import type { Task } from "../task/state.ts";
+import { type Connection, connectionTo } from "./connection.ts";
 import { LruMap } from "./lru-map.ts";
 import { TaskQueue } from "./task-queue.ts";
 import { Verifier } from "./verifier.ts";
@@ -23,7 +23,7 @@ const INDEX_AFTER_MS = 500;
 export class ServerState {
   project: Project;
   loaded: LoadedSettings;
-  model?: ModelInfo | { fault: string };
+  model?: Connection;
   /** The project's frames, as last checked against the disk. */
   frames: Frame[] = [];
   /** The digest of the settings about which the person said "not now". */
@@ -88,13 +88,10 @@ export class ServerState {
     this.#endpoint = endpoint;
     this.model = undefined;
     if (!settings.base_url) return;
-    endpoint
-      .describe(settings.model_executing ?? settings.model)
-      .catch((error) => ({ fault: messageOf(error) }))
-      .then((model) => {
-        if (endpoint === this.#endpoint) this.model = model;
-        this.waker.notify();
-      });
+    connectionTo(endpoint, settings).then((model) => {
+      if (endpoint === this.#endpoint) this.model = model;
+      this.waker.notify();
+    });
   }
 
   /** Reads settings and trust again: a person may have changed them here, in a file or from a terminal. */

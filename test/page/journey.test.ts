@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { CHROMIUM, inspect, launch, NARROW, NO_BROWSER, newProfile, WIDE } from "../support/browser.ts";
+import { BROWSER, inspect, launch, NARROW, NO_BROWSER, newProfile, WIDE } from "../support/browser.ts";
 import { serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject } from "../support/project.ts";
 import { promptOf } from "../support/replies.ts";
 import { FILES, MAKE_DATA, migration } from "./migration.ts";
 
-describe.skipIf(!CHROMIUM)(CHROMIUM ? "from the first run to undo" : NO_BROWSER, () => {
+describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, () => {
   const held = new AsyncDisposableStack();
   const broken = [];
   let shop, model, profile, page, original;

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { CHROMIUM, inspect, launch, NO_BROWSER, newProfile } from "../support/browser.ts";
+import { BROWSER, inspect, launch, NO_BROWSER, newProfile, PLAIN_HOST } from "../support/browser.ts";
 import { calls, say, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject, until } from "../support/project.ts";
@@ -7,10 +7,10 @@ import { create, finish, promptOf, shell } from "../support/replies.ts";
 import { LONG_TASK, longTask } from "./long-task.ts";
 import { bufferingProxy, tunnelTo } from "./proxies.ts";
 
-describe.skipIf(!CHROMIUM)(CHROMIUM ? "the live page" : NO_BROWSER, () => {
+describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
   let browser;
   beforeAll(async () => {
-    browser = await launch(["--host-resolver-rules=MAP devbox 127.0.0.1"]);
+    browser = await launch();
   });
   afterAll(() => browser.close());
 
@@ -29,7 +29,7 @@ describe.skipIf(!CHROMIUM)(CHROMIUM ? "the live page" : NO_BROWSER, () => {
     using tunnel = await tunnelTo(server.origin);
     await using profile = await newProfile(browser);
     await profile.context.clock.install();
-    const page = await profile.open(`http://devbox:${tunnel.port}/?token=${server.token}`);
+    const page = await profile.open(`http://${PLAIN_HOST}:${tunnel.port}/?token=${server.token}`);
     await send(page, "Make a");
     await sees(page, /reading about/);
 

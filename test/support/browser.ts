@@ -1,16 +1,33 @@
-/** Real Chromium, for the page's tests and its benchmark. */
+/** A real browser, for the page's tests and its benchmark: Chromium, or Firefox with LOA_BROWSER=firefox. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { AxeResults } from "axe-core";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, firefox, type Page } from "playwright-core";
 
-export const CHROMIUM = Bun.which("chromium") ?? Bun.which("chromium-browser") ?? Bun.which("google-chrome");
-export const NO_BROWSER = "skipped: no chromium is on PATH (on Debian: apt install chromium)";
+export const IS_FIREFOX = process.env.LOA_BROWSER === "firefox";
+/** The first is the name of Debian's package. */
+const PROGRAMS = IS_FIREFOX ? ["firefox-esr", "firefox"] : ["chromium", "chromium-browser", "google-chrome"];
+
+export const BROWSER = PROGRAMS.map((name) => Bun.which(name)).find(Boolean) ?? undefined;
+export const NO_BROWSER = `skipped: no ${PROGRAMS[0]} is on PATH (on Debian: apt install ${PROGRAMS[0]})`;
 export const WIDE = { width: 1440, height: 860 };
 export const NARROW = { width: 390, height: 860 };
 
-export const launch = (args: string[] = []): Promise<Browser> =>
-  chromium.launch({ executablePath: CHROMIUM ?? undefined, args: ["--no-proxy-server", ...args] });
+/** A name by which the browser reaches this machine, and which it does not trust as it does localhost. */
+export const PLAIN_HOST = "devbox";
+
+/** Firefox is the system's own, which is driven over WebDriver BiDi. */
+export const launch = (): Promise<Browser> =>
+  IS_FIREFOX
+    ? firefox.launch({
+        channel: "moz-firefox",
+        executablePath: BROWSER,
+        firefoxUserPrefs: { "network.proxy.type": 0, "network.dns.localDomains": PLAIN_HOST },
+      })
+    : chromium.launch({
+        executablePath: BROWSER,
+        args: ["--no-proxy-server", `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`],
+      });
 
 /** A browser profile of its own. `faults` gathers script errors and whatever the content policy refused. */
 export async function newProfile(browser: Browser, options: BrowserContextOptions = {}) {

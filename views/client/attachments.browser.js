@@ -50,5 +50,5 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("formdata", ({ target, formData }) => {
   for (const file of filesOf(target)) formData.append("files", file);
 });
-document.addEventListener("loa:sent", ({ target }) => target.id === "composer" && setFiles(target, []));
+document.addEventListener("loa:sent", ({ detail: form }) => form.id === "composer" && setFiles(form, []));
 document.addEventListener("loa:changed", showFiles);

@@ -1,23 +1,7 @@
-/** The composer: Enter to send, drafts that outlast a reload, and `@` for paths. */
+/** The composer: Enter to send, and `@` for paths. */
 
 const composer = () => document.getElementById("composer");
 const offers = () => document.getElementById("paths");
-const draftKey = (form) => `loa ${document.body.dataset.project} ${form.dataset.draft}`;
-const DRAFTED = ["text", "checks", "mode"];
-
-function saveDraft(form) {
-  const draft = Object.fromEntries(DRAFTED.map((name) => [name, form.elements[name]?.value]));
-  if (!draft.text && !draft.checks) return localStorage.removeItem(draftKey(form));
-  localStorage.setItem(draftKey(form), JSON.stringify({ ...draft, readOnly: form.elements.read_only?.checked }));
-}
-
-function restoreDraft() {
-  const form = composer();
-  const draft = form && JSON.parse(localStorage.getItem(draftKey(form)));
-  if (!draft || form.elements.text.value) return;
-  for (const name of DRAFTED) if (form.elements[name] && draft[name]) form.elements[name].value = draft[name];
-  if (form.elements.read_only) form.elements.read_only.checked = draft.readOnly;
-}
 
 function countChecks() {
   const checks = composer()?.elements.checks;
@@ -26,15 +10,21 @@ function countChecks() {
   if (checks) checks.form.querySelector("summary > span").textContent = words;
 }
 
-const mentionAt = ({ value, selectionStart }) => value.slice(0, selectionStart).match(/(?<=^@|\s@)\S*$/)?.[0];
+/** What follows the last `@` before the caret. It may hold spaces, as a path may. */
+const mentionAt = ({ value, selectionStart }) =>
+  value.slice(0, selectionStart).match(/(?<=^@|\s@)(?!\s)(?:(?!\s@).){0,300}$/)?.[0];
+
+/** The last text that no path holds. The sentence that goes on from it needs no more requests. */
+let unknown;
 
 async function offerPaths(message) {
   const like = mentionAt(message);
-  if (like === undefined) return showPaths([]);
+  if (like === undefined || (like.includes(" ") && unknown && like.startsWith(unknown))) return showPaths([]);
   // The old list is narrowed at once, so that Enter never takes a path that does not fit while the new list is on its way.
   const shown = [...offers().children].map(({ textContent }) => textContent);
   showPaths(shown.filter((path) => path.toLowerCase().includes(like.toLowerCase())));
   const paths = await (await fetch(`paths?${new URLSearchParams({ like })}`)).json();
+  unknown = paths.length === 0 ? like : undefined;
   if (like === mentionAt(message)) showPaths(paths);
 }
 
@@ -48,14 +38,15 @@ function showPaths(paths) {
   offers().replaceChildren(...paths.map(button));
 }
 
-/** The path takes the place of the `@` too: Loa finds a file by its plain path, and shows it to the model. */
+/** The path takes the place of the `@` too: Loa finds a file by its plain path, or by a quoted one with spaces. */
 function takePath(button) {
   const message = composer().elements.text;
   const end = message.selectionStart;
-  message.setRangeText(`${button.textContent} `, end - (mentionAt(message)?.length ?? -1) - 1, end, "end");
+  const path = button.textContent.includes(" ") ? `\`${button.textContent}\`` : button.textContent;
+  message.setRangeText(`${path} `, end - (mentionAt(message)?.length ?? -1) - 1, end, "end");
   offers().replaceChildren();
   message.focus();
-  saveDraft(message.form);
+  message.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 /** Returns whether the key was for the list of paths. */
@@ -87,7 +78,6 @@ document.addEventListener("input", ({ target }) => {
   if (target.form?.id !== "composer") return;
   countChecks();
   if (target.id === "message") offerPaths(target).catch(() => {});
-  saveDraft(target.form);
 });
 
 document.addEventListener("click", ({ target }) => {
@@ -96,9 +86,6 @@ document.addEventListener("click", ({ target }) => {
   if (checks && !checks.contains(target)) checks.open = false;
 });
 
-document.addEventListener("loa:sent", ({ target }) => target.id === "composer" && saveDraft(target));
-document.addEventListener("loa:arrived", restoreDraft);
 document.addEventListener("loa:changed", countChecks);
 
-restoreDraft();
 countChecks();

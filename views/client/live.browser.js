@@ -97,11 +97,9 @@ function claimStream() {
   return wasPolling;
 }
 
-const isTypedIn = (node) => node.tagName === "TEXTAREA" && node.value !== node.defaultValue && node.id !== "message";
-
-// A stand-in says that the region which is there already has not changed. An edit in hand is not overwritten either.
+// A stand-in says that the region which is there already has not changed.
 htmx.registerExtension("same", {
-  htmx_before_morph_node: (_, { oldNode, newNode }) => !newNode.hasAttribute("data-same") && !isTypedIn(oldNode),
+  htmx_before_morph_node: (_, { newNode }) => !newNode.hasAttribute("data-same"),
 });
 
 tabs.onmessage = ({ data }) => {

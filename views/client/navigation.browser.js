@@ -3,6 +3,10 @@
 const tell = (name) => document.dispatchEvent(new Event(name));
 const viewOf = (url) => `${url.pathname} ${new URLSearchParams(url.search).get("task")}`;
 let latest = 0;
+/** How often the person has changed a field. */
+let edits = 0;
+/** The reason why the last form was refused. */
+let complaint;
 
 /** Takes the token out of the address, and gives the view its lasting one. */
 function settleAddress(url, { address }) {
@@ -12,36 +16,54 @@ function settleAddress(url, { address }) {
 }
 
 async function go(url, { form, body, isReturn } = {}) {
-  const turn = ++latest;
+  const [turn, editsBefore, focused] = [++latest, edits, focusTrail()];
   const response = await fetch(url, body && { method: "POST", body });
   const text = await response.text();
-  if (text.startsWith("<hx-partial")) return htmx.swap({ text, sourceElement: document.body, target: document.body });
+  if (text.startsWith("<hx-partial")) {
+    // A test or a preview of what the form no longer holds would mislead.
+    if (edits === editsBefore) await htmx.swap({ text, sourceElement: document.body, target: document.body });
+    return refocus(focused);
+  }
   const page = new DOMParser().parseFromString(text, "text/html");
   const app = page.getElementById("app");
   if (!app && form) return complain(form, page.getElementById("fault")?.textContent ?? response.statusText);
   if (!app) return location.assign(url);
-  if (body) {
-    form.reset();
-    form.dispatchEvent(new Event("loa:sent", { bubbles: true }));
-  }
+  if (body) document.dispatchEvent(new CustomEvent("loa:sent", { detail: form }));
   if (turn !== latest) return;
 
   const address = settleAddress(response.url, page.body.dataset);
-  // Within one view, a morph keeps the focus, the scroll and what is typed. Another view starts clean.
+  // Within one view, a morph keeps the focus and the scroll. Another view starts clean.
   const isSameView = !isReturn && viewOf(address) === viewOf(location);
   tell("loa:leaving");
+  dropComplaint();
   if (!isReturn && address.href !== location.href) history.pushState(null, "", address);
   document.body.dataset.version = page.body.dataset.version;
   const swap = isSameView ? "outerMorph" : "outerHTML";
   const { scrollTop } = document.getElementById("sessions");
   await htmx.swap({ text: app.outerHTML, swap, sourceElement: document.body, target: document.getElementById("app") });
   document.getElementById("sessions").scrollTop = scrollTop;
-  if (body) form.reset();
+  // A search or a filter shows what is in force.
+  for (const filter of document.forms) if (filter.method === "get") filter.reset();
   if (!isSameView && !isReturn) scrollTo(0, 0);
   tell("loa:arrived");
   tell("loa:changed");
   if (isSameView) bringIntoView();
   else document.querySelector("[autofocus]")?.focus();
+  refocus(focused);
+}
+
+/** The ids of the focused element and of those around it, from the inside out. */
+function focusTrail(element = document.activeElement) {
+  const named = element?.closest("[id]");
+  return named ? [named.id, ...focusTrail(named.parentElement)] : [];
+}
+
+/** If the focused element is gone, the keyboard goes on from the nearest one that is still there. */
+function refocus(trail) {
+  const nearest = trail.map((id) => document.getElementById(id)).find(Boolean);
+  if (!nearest || document.activeElement !== document.body) return;
+  if (nearest.tabIndex < 0) nearest.tabIndex = -1;
+  nearest.focus({ preventScroll: true });
 }
 
 /** In one column, what a link chose may lie below the screen. */
@@ -52,13 +74,42 @@ function bringIntoView() {
 }
 
 function complain(form, message) {
-  const fault = Object.assign(document.createElement("p"), { className: "fault", role: "alert", textContent: message });
-  const holder = form.matches(".action") ? document.getElementById("body") : form;
-  if (form.matches(".stack")) holder.append(fault);
-  else holder.prepend(fault);
-  fault.dataset.complaint = "";
-  fault.scrollIntoView({ block: "nearest" });
+  dropComplaint();
+  complaint = Object.assign(document.createElement("p"), { className: "fault", role: "alert", textContent: message });
+  const outcome = form.querySelector(".outcome");
+  if (outcome) outcome.replaceChildren(complaint);
+  else if (form.matches(".stack")) form.append(complaint);
+  else if (!form.matches(".action")) form.prepend(complaint);
+  keepComplaint();
+  complaint.scrollIntoView({ block: "nearest" });
 }
+
+/** The reason outlasts its form, which may be gone because someone else has answered first. */
+function keepComplaint() {
+  if (complaint && !complaint.isConnected) document.getElementById("refused").append(complaint);
+}
+
+function dropComplaint() {
+  complaint?.remove();
+  complaint = undefined;
+}
+
+/** What the server has said about a field no longer holds once the field changes. */
+function clearResults(form, name) {
+  for (const result of form.querySelectorAll("[data-depends-on]")) {
+    const names = result.dataset.dependsOn.split(" ");
+    if (name && !names.includes(name) && !names.includes("*")) continue;
+    if (result.contains(complaint ?? null)) dropComplaint();
+    result.replaceChildren();
+  }
+}
+
+document.addEventListener("input", ({ target: { form, name } }) => {
+  edits++;
+  if (form) clearResults(form, name);
+});
+document.addEventListener("reset", ({ target }) => clearResults(target));
+document.addEventListener("loa:changed", keepComplaint);
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]:not([download], [target], [rel])");
@@ -70,17 +121,12 @@ document.addEventListener("click", (event) => {
   go(href).catch(() => tell("loa:unreachable"));
 });
 
-/** The next question may stand where the last one did, so the second half of a double click answers nothing. */
-document.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("#waits button")) event.preventDefault();
-});
-
 document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
   if (!document.getElementById("app")) return;
   event.preventDefault();
   if (form.ariaBusy) return;
-  for (const fault of document.querySelectorAll("[data-complaint]")) fault.remove();
+  dropComplaint();
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   const body = new FormData(form, submitter);
   const bytes = body.getAll("files").reduce((sum, file) => sum + file.size, 0);
@@ -95,6 +141,7 @@ document.addEventListener("submit", async (event) => {
     tell("loa:unreachable");
   } finally {
     form.ariaBusy = null;
+    tell("loa:changed");
   }
 });
 
@@ -103,11 +150,15 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.keyCode === 229 && !event.isComposing) event.preventDefault();
 });
 
-document.addEventListener(
-  "toggle",
-  ({ target }) => target.open && target.querySelector("input, textarea")?.focus(),
-  true,
-);
+/** A fold that a person opens is there to be typed in. One that a draft opens leaves the focus where it is. */
+document.addEventListener("click", (event) => {
+  const fold = event.target.closest("summary")?.parentElement;
+  const field = fold?.querySelector("input, textarea");
+  if (!field || fold.open) return;
+  event.preventDefault();
+  fold.open = true;
+  field.focus();
+});
 
 addEventListener("popstate", () => go(location.href, { isReturn: true }).catch(() => tell("loa:unreachable")));
 

@@ -5,7 +5,7 @@ import { headline } from "../../src/task/describe.ts";
 import { reasonOf } from "../../src/task/report.ts";
 import { unanswered } from "../../src/task/state.ts";
 import { Dock } from "../composer.tsx";
-import { BackToTasks, ConnectionLost, type Screen } from "../frame.tsx";
+import { BackToTasks, ConnectionLost, Leftovers, type Screen } from "../frame.tsx";
 import { link } from "../links.ts";
 import { ActionButton, current, TextWithCode } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
@@ -30,6 +30,8 @@ export function taskScreen({ shown, tab, trust, canRedo, content }: Parts): Scre
   const { task, state, frozen } = shown;
   const { label, shape } = lookOf(state, task.audit?.verdicts);
   const asked = unanswered(task);
+  // What a person would change in one proposal is still theirs to say about the next.
+  const feedbackDraft = asked[0]?.question.kind === "plan" ? `proposal ${task.id}` : undefined;
   const main = (
     <>
       <header id="top" class="top">
@@ -57,7 +59,10 @@ export function taskScreen({ shown, tab, trust, canRedo, content }: Parts): Scre
       </header>
       <div id="body" class="body" tabindex={-1}>
         <Replay shown={shown} tab={tab} />
-        <div id="card">{asked.length > 0 && !(frozen && trust) ? <Waiting shown={shown} /> : trust}</div>
+        <div id="card" data-draft={feedbackDraft}>
+          {asked.length > 0 && !(frozen && trust) ? <Waiting shown={shown} /> : trust}
+        </div>
+        <Leftovers />
         <Notices shown={shown} />
         {content}
       </div>

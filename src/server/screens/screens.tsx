@@ -25,7 +25,7 @@ export const versions = new LruMap<Region>(48);
 
 export function render(serverState: ServerState, name: string, query: UrlQuery) {
   const { screen, found } = screenOf(serverState, name, query);
-  const html = String(<App screen={screen} rail={railOf(serverState, screen.place, query.most)} />);
+  const html = String(<App screen={screen} rail={railOf(serverState, screen.place, query)} />);
   const version = Bun.hash(html).toString(36);
   return { screen, found, html, version, regions: versions.get(version) ?? versions.set(version, regionsOf(html)) };
 }
@@ -50,7 +50,7 @@ function homeScreen(serverState: ServerState, query: UrlQuery): Screen {
       ? { ...newScreen(serverState), address: "new" }
       : setupScreen(serverState, {});
   const show = hasEnded(taskIn(serverState, { task })) ? reportScreen : planScreen;
-  return { ...show(serverState, { task }), address: link("./", { task }) };
+  return { ...show(serverState, { task }), address: link("./", { task, search: query.search }) };
 }
 
 function newScreen(serverState: ServerState): Screen {

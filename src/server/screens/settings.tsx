@@ -1,46 +1,58 @@
 /** The screens and actions for settings, for choosing a model server, and for trust. */
 import type { Screen } from "../../../views/frame.tsx";
 import { link } from "../../../views/links.ts";
-import { type SettingRow, SettingsList } from "../../../views/settings.tsx";
+import { Conflict, SettingsList } from "../../../views/settings.tsx";
 import { FoundServers, Setup, TestResults } from "../../../views/setup.tsx";
-import { shownValue } from "../../../views/words/settings.ts";
-import { UserError } from "../../base/user-error.ts";
+import { orNothing, UserError } from "../../base/user-error.ts";
 import { KEYS, type KeyName } from "../../config/keys.ts";
 import { type Saved, saveUserSettings } from "../../config/save.ts";
-import {
-  KEY_NAMES,
-  type Key,
-  type LoadedSettings,
-  loadSettings,
-  type Settings,
-  userSettingsPath,
-} from "../../config/settings.ts";
+import { inspectSettings, type Settings, userSettingsPath } from "../../config/settings.ts";
 import { CREDENTIALS, originOf, serverIn, userFile } from "../../config/sources.ts";
 import { removeStandingRule, standingRules, trustProject } from "../../config/trust.ts";
 import { diagnose } from "../../model/diagnose.ts";
 import { findLocalServers } from "../../model/discover.ts";
 import { Endpoint } from "../../model/endpoint.ts";
 import { chatModels } from "../../model/listing.ts";
+import type { Connection } from "../connection.ts";
 import type { Actions, Form } from "../form.ts";
 import type { UrlQuery } from "../query.ts";
 import type { ServerState } from "../server-state.ts";
+import { editsIn, settingRows } from "../settings-form.ts";
 import { plainScreen, trustCard, trustDigest } from "./plain.tsx";
 
 export function settingsScreen(serverState: ServerState, query: UrlQuery): Screen {
-  serverState.reload();
-  const card = trustCard(serverState, { always: true });
-  const { warnings, trustWarnings } = serverState.loaded;
+  const { root, overrides } = serverState;
+  const fault = tryReload(serverState);
+  // Of a file that cannot even be parsed, the form shows what Loa last read.
+  const found = orNothing(() => inspectSettings(root, overrides)) ?? { ...serverState.loaded, bad: new Map() };
+  const card = !fault && trustCard(serverState, { always: true });
   const list = (
     <SettingsList
-      rows={settingRows(serverState.loaded)}
+      rows={settingRows(found)}
       file={userSettingsPath()}
-      rules={standingRules(serverState.root)}
-      warnings={warnings.filter((text) => !trustWarnings.includes(text))}
-      saved={query.saved !== undefined}
-      droppedKey={query.saved === "moved"}
+      rules={standingRules(root)}
+      warnings={found.warnings.filter((text) => !found.trustWarnings.includes(text))}
+      fault={fault ?? modelFault(serverState.model)}
+      saved={query.saved}
     />
   );
   return { ...plainScreen("Settings", list, card), place: "settings" };
+}
+
+/** Reads the settings again. If they cannot be used, the old ones stay, and it returns why. */
+function tryReload(serverState: ServerState): string | undefined {
+  try {
+    serverState.reload();
+    return undefined;
+  } catch (error) {
+    if (error instanceof UserError) return error.message;
+    throw error;
+  }
+}
+
+function modelFault(model?: Connection): string | undefined {
+  if (!model || "fault" in model) return model?.fault;
+  return model.servedAs && `The server has no model "${model.name}". It answers with its only one, ${model.servedAs}.`;
 }
 
 export function setupScreen(serverState: ServerState, query: UrlQuery): Screen {
@@ -61,28 +73,13 @@ export function setupScreen(serverState: ServerState, query: UrlQuery): Screen {
   };
 }
 
-function settingRows({ settings, origins }: LoadedSettings): SettingRow[] {
-  return KEY_NAMES.map((name) => {
-    const { description, secret }: Key = KEYS[name];
-    const value = shownValue(settings, name);
-    const origin = origins[name];
-    return {
-      name,
-      description,
-      secret: Boolean(secret),
-      origin,
-      value: secret || value === undefined ? "" : typeof value === "object" ? JSON.stringify(value) : String(value),
-      kind: !origin || origin === "default" ? "unset" : origin === userSettingsPath() ? "saved" : "stronger",
-    };
-  });
-}
-
 /** The models for single roles, which mean nothing to another server. */
 const NO_ROLES = {
   model_planning: undefined,
   model_executing: undefined,
   model_evaluating: undefined,
   model_crawling: undefined,
+  model_escalating: undefined,
 };
 
 /** The settings as the first-run form has them. What was saved for one address is never sent to another. */
@@ -100,7 +97,7 @@ function settingsToTry({ loaded: { settings } }: ServerState, form: Form): Setti
 
 /** Saves in the user's file, unless a key would then reach another server than it was given for. */
 function save(serverState: ServerState, values: Record<string, string | undefined>): Saved {
-  const { settings, origins } = loadSettings(serverState.root, serverState.overrides);
+  const { settings, origins } = inspectSettings(serverState.root, serverState.overrides);
   const inUse = originOf(settings.base_url);
   const isElsewhere = (key: KeyName) => ![undefined, "default", userSettingsPath()].includes(origins[key]);
   const fixed = CREDENTIALS.find(isElsewhere);
@@ -135,7 +132,7 @@ export const SETTINGS_ACTIONS: Actions = {
     const { base_url } = settingsToTry(serverState, form);
     const [api_key, model] = [form.text("api_key"), form.text("model")];
     const isSame = base_url === serverState.loaded.settings.base_url;
-    const overridden = settingRows(serverState.loaded).find(
+    const overridden = settingRows(inspectSettings(serverState.root, serverState.overrides)).find(
       ({ name, kind }) => name === "base_url" && kind === "stronger",
     );
     if (overridden && !isSame) throw new UserError(`${overridden.origin} sets another address. Change it there.`);
@@ -149,13 +146,16 @@ export const SETTINGS_ACTIONS: Actions = {
   },
 
   settings(serverState, _, form) {
-    const values = settingRows(loadSettings(serverState.root, serverState.overrides))
-      .filter(({ name, kind }) => kind !== "stronger" && form.has(name))
-      .filter(({ name, secret }) => !secret || form.text(name) || form.all("remove").includes(name))
-      .map(({ name }) => [name, form.text(name)]);
-    const { dropped } = save(serverState, Object.fromEntries(values));
-    serverState.reload();
-    return link("settings", { saved: dropped.length > 0 ? "moved" : "yes" });
+    const { values, conflicts, version } = editsIn(
+      form,
+      settingRows(inspectSettings(serverState.root, serverState.overrides)),
+    );
+    if (conflicts.length > 0 && form.text("replace") !== version) {
+      return { id: "outcome", part: <Conflict rows={conflicts} version={version} /> };
+    }
+    const { isChanged, dropped } = save(serverState, values);
+    tryReload(serverState);
+    return link("settings", { saved: dropped.length > 0 ? "moved" : isChanged ? "yes" : "nothing" });
   },
 
   trust(serverState, { digest }) {
