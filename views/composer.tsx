@@ -14,9 +14,10 @@ interface Props {
   hint: string;
   steers?: boolean;
   roomy?: boolean;
+  readOnly?: boolean;
 }
 
-const Composer = ({ to, draft, hint, steers, roomy }: Props) => (
+const Composer = ({ to, draft, hint, steers, roomy, readOnly }: Props) => (
   <form
     id="composer"
     class={roomy ? "composer roomy" : "composer"}
@@ -30,7 +31,7 @@ const Composer = ({ to, draft, hint, steers, roomy }: Props) => (
     <textarea id="message" name="text" rows={1} placeholder={hint} aria-label={hint} autofocus={roomy} />
     <div id="paths" class="popup paths" />
     <div id="options" class="options">
-      {!steers && <TaskOptions />}
+      {!steers && <TaskOptions readOnly={readOnly} />}
       <label id="attach" class="choice">
         <input type="file" name="files" multiple class="unseen" />
         Attach
@@ -42,7 +43,7 @@ const Composer = ({ to, draft, hint, steers, roomy }: Props) => (
   </form>
 );
 
-const TaskOptions = () => (
+const TaskOptions = ({ readOnly }: { readOnly?: boolean }) => (
   <>
     <label class="choice select">
       <select name="mode" aria-label="Mode">
@@ -64,13 +65,13 @@ const TaskOptions = () => (
       </div>
     </details>
     <label class="choice">
-      <input type="checkbox" name="read_only" />
+      <input type="checkbox" name="read_only" checked={readOnly} />
       Read-only
     </label>
   </>
 );
 
-export function Dock({ shown }: { shown: ShownTask }) {
+export function Dock({ shown, readOnly }: { shown: ShownTask; readOnly: boolean }) {
   const { task, isLive } = shown;
   const steers = isLive || isSuspended(shown);
   return (
@@ -87,6 +88,7 @@ export function Dock({ shown }: { shown: ShownTask }) {
           steers ? "Steer this task. Loa reads it before its next turn." : "Follow up in this session. @ names a file."
         }
         steers={steers}
+        readOnly={readOnly}
       />
     </div>
   );

@@ -93,7 +93,14 @@ const RailView = ({ rail, place }: { rail: Rail; place?: string }) => (
     </a>
     {(rail.sessions.length > 0 || rail.search) && (
       <form id="find-task" action="tasks">
-        <input type="search" name="search" value={rail.search} placeholder="Search tasks" aria-label="Search tasks" />
+        <input
+          id="search-tasks"
+          type="search"
+          name="search"
+          value={rail.search}
+          placeholder="Search tasks"
+          aria-label="Search tasks"
+        />
       </form>
     )}
     <div id="sessions" class="sessions">

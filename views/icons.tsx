@@ -15,6 +15,7 @@ const SHAPES = {
   back: '<path d="M5.5 3L2.5 6l3 3M2.5 6H10a3.5 3.5 0 0 1 0 7H7"/>',
   pause: `${ring}<path d="M6.5 6v4m3-4v4"/>`,
   stop: `${ring}<path d="M6.5 6.5h3v3h-3z" fill="currentColor"/>`,
+  speech: '<path d="M2.5 3h11v8h-6l-3 2.5V11h-2z"/>',
   flag: '<path d="M3.5 14V2.5H13L10.5 6 13 9.5H3.5"/>',
   right: '<path d="M6.5 4.5L10 8l-3.5 3.5"/>',
   down: '<path d="M4.5 6.5L8 10l3.5-3.5"/>',

@@ -3,6 +3,7 @@ import htmx from "htmx.org/dist/htmx.min.js" with { type: "text" };
 import attachments from "../../views/client/attachments.browser.js" with { type: "text" };
 import clicks from "../../views/client/clicks.browser.js" with { type: "text" };
 import composer from "../../views/client/composer.browser.js" with { type: "text" };
+import conversation from "../../views/client/conversation.browser.js" with { type: "text" };
 import drafts from "../../views/client/drafts.browser.js" with { type: "text" };
 import live from "../../views/client/live.browser.js" with { type: "text" };
 import navigation from "../../views/client/navigation.browser.js" with { type: "text" };
@@ -12,7 +13,7 @@ import pageStyles from "../../views/page.css" with { type: "text" };
 import sessionStyles from "../../views/session.css" with { type: "text" };
 
 // Each part has a block of its own. They speak to one another through events on the document.
-const parts = [clicks, navigation, drafts, live, composer, attachments, times];
+const parts = [clicks, navigation, drafts, live, composer, attachments, conversation, times];
 const program = [htmx, ...parts.map((part) => `{\n${part}}`)].join("\n");
 const stylesheet = [pageStyles, formStyles, sessionStyles].join("\n");
 const style = `loa-${Bun.hash(stylesheet).toString(36)}.css`;

@@ -4,6 +4,7 @@ import type { Rail } from "../../views/frame.tsx";
 import { lookOf } from "../../views/task/shown.ts";
 import { figure, joined } from "../../views/words/figures.ts";
 import type { Project } from "../engine/project.ts";
+import type { TaskLog } from "../engine/task-log.ts";
 import { listTasks, type TaskRow } from "../engine/tasks.ts";
 import { leaseHolder } from "../files/lease.ts";
 import { count, headline } from "../task/describe.ts";
@@ -40,6 +41,13 @@ export const tasksOf = (serverState: ServerState): ListedTask[] =>
     if (row.status === "running") return { ...row, status: shownStatus(serverState.log(row.id).task, row.status) };
     return serverState.queue.find(row.id) ? { ...row, status: "queued" } : row;
   });
+
+/** The task that a follow-up to task `id` would come after. */
+export function latestOfSession(serverState: ServerState, id: string): TaskLog {
+  const rows = listedTasks(serverState.project);
+  const session = rows.find((row) => row.id === id)?.session;
+  return serverState.log(rows.find((row) => row.session === session)?.id ?? id);
+}
 
 export function railOf(serverState: ServerState, place: string | undefined, query: UrlQuery): Rail {
   const all = tasksOf(serverState);

@@ -20,6 +20,7 @@ import { partial } from "./regions.ts";
 import { MEMORY_ACTIONS } from "./screens/memory.tsx";
 import { PLAN_ACTIONS } from "./screens/plan.tsx";
 import { render, SCREENS } from "./screens/screens.tsx";
+import { SESSION_ACTIONS } from "./screens/session.tsx";
 import { SETTINGS_ACTIONS } from "./screens/settings.tsx";
 import { ServerState } from "./server-state.ts";
 import { TASK_ACTIONS } from "./task-actions.ts";
@@ -56,7 +57,9 @@ function listen(hostname: string, port: number, fetch: (request: Request) => Res
   }
 }
 
-const ACTIONS = new Map(Object.entries({ ...TASK_ACTIONS, ...PLAN_ACTIONS, ...MEMORY_ACTIONS, ...SETTINGS_ACTIONS }));
+const ACTIONS = new Map(
+  Object.entries({ ...TASK_ACTIONS, ...PLAN_ACTIONS, ...MEMORY_ACTIONS, ...SETTINGS_ACTIONS, ...SESSION_ACTIONS }),
+);
 /** These actions leave `.loa/` alone, so they work before it is trusted. */
 const WITHOUT_STORE = ["trust", "put-off-trust", "verify", "test-endpoint", "find-servers", "setup", "settings"];
 

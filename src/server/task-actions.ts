@@ -2,7 +2,7 @@
 import { link } from "../../views/links.ts";
 import { UserError } from "../base/user-error.ts";
 import { answer, halt, retry, steerWithFiles } from "../engine/actions.ts";
-import { redo, undo } from "../engine/changes/undo.ts";
+import { type Preview, redo, undo } from "../engine/changes/undo.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { createTask } from "../engine/tasks.ts";
 import { someOf } from "../task/describe.ts";
@@ -19,9 +19,8 @@ export function giveAnswer(serverState: ServerState, log: TaskLog, id: string, g
   if (isAbandoned) serverState.queue.add(log);
 }
 
-async function revert(undoOrRedo: typeof undo, serverState: ServerState, query: UrlQuery): Promise<string> {
-  const log = serverState.log(query.task);
-  const { conflicts, skipped } = await undoOrRedo(serverState.project, log, query.step, pathsIn(query.keep));
+/** Brings the page up to date with an undo or a redo, and throws if it was not carried out whole. */
+export async function afterRevert(serverState: ServerState, { conflicts, skipped }: Preview): Promise<void> {
   if (conflicts.length > 0) {
     throw new UserError(`${someOf(conflicts, 5)} changed meanwhile, and stayed as it is. Look at the preview again.`);
   }
@@ -29,6 +28,11 @@ async function revert(undoOrRedo: typeof undo, serverState: ServerState, query: 
   if (skipped.length > 0) {
     throw new UserError(`Done, but not for ${someOf(skipped, 5)}: not permitted, or changed at the last moment.`);
   }
+}
+
+async function revert(undoOrRedo: typeof undo, serverState: ServerState, query: UrlQuery): Promise<string> {
+  const log = serverState.log(query.task);
+  await afterRevert(serverState, await undoOrRedo(serverState.project, log, query.step, pathsIn(query.keep)));
   return link("report", { task: log.task.id });
 }
 
@@ -40,7 +44,9 @@ export const TASK_ACTIONS: Actions = {
       request: form.text("text"),
       mode: MODES.find((mode) => mode === form.text("mode")),
       checks: form.lines("checks"),
-      readOnly: form.has("read_only"),
+      // Only a form that showed the options can lift a session's read-only.
+      readOnly: form.has("read_only") || (form.has("mode") ? false : undefined),
+      attended: true,
       attachments,
       follows,
     });

@@ -260,5 +260,6 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
         async () => (await page.locator("#sessions").innerText()).match(/Task \d|No task matches/g)?.join() === found,
       );
     }
+    expect(await focusOf(page)).toBe("search-tasks");
   });
 });

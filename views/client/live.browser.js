@@ -72,9 +72,10 @@ function show(text, version) {
   if (text === "-") return showTab();
   // Whoever has scrolled to the end of a growing list is following it. Any other place is kept.
   const { documentElement: root, body } = document;
-  const follows = scrollY > 0 && scrollY + innerHeight >= root.scrollHeight - 2;
+  const isAtEnd = scrollY + innerHeight >= root.scrollHeight - 2;
+  const follows = isAtEnd && document.querySelector(scrollY > 0 ? "#step, #events, #conversation" : "#conversation");
   htmx.swap({ text, sourceElement: body, target: body }).then(() => {
-    if (follows && document.querySelector("#step, #events")) scrollTo(0, root.scrollHeight);
+    if (follows?.isConnected) scrollTo(0, root.scrollHeight);
     document.dispatchEvent(new Event("loa:changed"));
   });
 }

@@ -48,7 +48,7 @@ async function go(url, { form, body, isReturn } = {}) {
   tell("loa:arrived");
   tell("loa:changed");
   if (isSameView) bringIntoView();
-  else document.querySelector("[autofocus]")?.focus();
+  else if (form?.method !== "get") document.querySelector("[autofocus]")?.focus();
   refocus(focused);
 }
 
@@ -135,7 +135,7 @@ document.addEventListener("submit", async (event) => {
   const filled = () => new URLSearchParams([...body].filter(([, value]) => value));
   form.ariaBusy = "true";
   try {
-    await (form.method === "get" ? go(`${url}?${filled()}`) : go(url, { form, body }));
+    await (form.method === "get" ? go(`${url}?${filled()}`, { form }) : go(url, { form, body }));
   } catch {
     complain(form, "Loa did not answer, so this may not have reached it. Check the connection.");
     tell("loa:unreachable");

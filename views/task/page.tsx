@@ -14,7 +14,14 @@ import { isSuspended, linkIn, lookOf, type ShownTask } from "./shown.ts";
 import { StatusLine } from "./status.tsx";
 import { Waiting } from "./waiting.tsx";
 
-const TABS = { plan: "Plan", report: "Report", context: "Context", memory: "Memory", log: "Log" };
+const TABS = {
+  session: "Conversation",
+  plan: "Plan",
+  report: "Report",
+  context: "Context",
+  memory: "Memory",
+  log: "Log",
+};
 export type Tab = keyof typeof TABS;
 
 interface Parts {
@@ -23,10 +30,12 @@ interface Parts {
   /** The card that asks for trust, if that is wanted. */
   trust?: Child;
   canRedo: boolean;
+  /** Whether the session is read-only now. */
+  readOnly: boolean;
   content: Child;
 }
 
-export function taskScreen({ shown, tab, trust, canRedo, content }: Parts): Screen {
+export function taskScreen({ shown, tab, trust, canRedo, readOnly, content }: Parts): Screen {
   const { task, state, frozen } = shown;
   const { label, shape } = lookOf(state, task.audit?.verdicts);
   const asked = unanswered(task);
@@ -59,14 +68,16 @@ export function taskScreen({ shown, tab, trust, canRedo, content }: Parts): Scre
       </header>
       <div id="body" class="body" tabindex={-1}>
         <Replay shown={shown} tab={tab} />
+        {/* A conversation is read downwards, so what is newest stands below it. */}
+        {tab === "session" && content}
         <div id="card" data-draft={feedbackDraft}>
           {asked.length > 0 && !(frozen && trust) ? <Waiting shown={shown} /> : trust}
         </div>
         <Leftovers />
         <Notices shown={shown} />
-        {content}
+        {tab !== "session" && content}
       </div>
-      {!frozen && <Dock shown={shown} />}
+      {!frozen && <Dock shown={shown} readOnly={readOnly} />}
     </>
   );
   const waits = Boolean(trust) || (asked.length > 0 && !frozen);

@@ -4,11 +4,13 @@ import { NewTaskForm } from "../../../views/composer.tsx";
 import { App, type Screen } from "../../../views/frame.tsx";
 import { link } from "../../../views/links.ts";
 import { FaultMessage } from "../../../views/refusals.tsx";
-import { hasEnded } from "../../../views/task/shown.ts";
+import { hasEnded, type ShownTask } from "../../../views/task/shown.ts";
 import { UserError } from "../../base/user-error.ts";
+import { isAnswer } from "../../task/report.ts";
+import { unanswered } from "../../task/state.ts";
 import { LruMap } from "../lru-map.ts";
 import type { UrlQuery } from "../query.ts";
-import { railOf, tasksOf } from "../rail.ts";
+import { latestOfSession, railOf, tasksOf } from "../rail.ts";
 import { type Region, regionsOf } from "../regions.ts";
 import type { ServerState } from "../server-state.ts";
 import { contextScreen } from "./context.tsx";
@@ -17,6 +19,7 @@ import { memoryScreen } from "./memory.tsx";
 import { plainScreen, trustCard } from "./plain.tsx";
 import { editPlanScreen, editStepScreen, planScreen } from "./plan.tsx";
 import { redoScreen, reportScreen, undoScreen } from "./report.tsx";
+import { conversationScreen, sessionDiffScreen, sessionUndoScreen } from "./session.tsx";
 import { settingsScreen, setupScreen } from "./settings.tsx";
 import { type ScreenMaker, taskIn } from "./task.tsx";
 
@@ -41,7 +44,7 @@ function screenOf(serverState: ServerState, name: string, query: UrlQuery): { sc
   }
 }
 
-/** The task that waits, else the latest: its plan until it ends, and from then on its report. */
+/** The task that waits, else the latest. */
 function homeScreen(serverState: ServerState, query: UrlQuery): Screen {
   const tasks = query.task ? [] : tasksOf(serverState);
   const task = query.task ?? (tasks.find(({ status }) => status === "waiting") ?? tasks[0])?.id;
@@ -49,8 +52,18 @@ function homeScreen(serverState: ServerState, query: UrlQuery): Screen {
     return serverState.loaded.settings.base_url
       ? { ...newScreen(serverState), address: "new" }
       : setupScreen(serverState, {});
-  const show = hasEnded(taskIn(serverState, { task })) ? reportScreen : planScreen;
+  const show = firstTabOf(serverState, taskIn(serverState, { task }));
   return { ...show(serverState, { task }), address: link("./", { task, search: query.search }) };
+}
+
+/** An answer and the latest follow-up are read in their conversation, unless a plan is under way. */
+function firstTabOf(serverState: ServerState, shown: ShownTask): ScreenMaker {
+  const { task } = shown;
+  const hasPlan = task.planned || unanswered(task).some(({ question }) => question.kind === "plan");
+  if (hasPlan && !hasEnded(shown)) return planScreen;
+  const isLatestFollowUp = task.session !== task.id && latestOfSession(serverState, task.id).task === task;
+  if (isAnswer(task) || isLatestFollowUp) return conversationScreen;
+  return hasEnded(shown) ? reportScreen : planScreen;
 }
 
 function newScreen(serverState: ServerState): Screen {
@@ -64,6 +77,9 @@ export const SCREENS = new Map<string, ScreenMaker>([
   ["", homeScreen],
   ["new", newScreen],
   ["tasks", (serverState) => ({ ...newScreen(serverState), title: "Tasks", place: "tasks" })],
+  ["session", conversationScreen],
+  ["session-diff", sessionDiffScreen],
+  ["undo-session", sessionUndoScreen],
   ["plan", planScreen],
   ["edit-plan", editPlanScreen],
   ["edit-step", editStepScreen],

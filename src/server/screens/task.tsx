@@ -15,6 +15,7 @@ import { foldAll } from "../../task/fold.ts";
 import { statusOf } from "../../task/report.ts";
 import { LruMap } from "../lru-map.ts";
 import { numberIn, type UrlQuery } from "../query.ts";
+import { latestOfSession } from "../rail.ts";
 import type { ServerState } from "../server-state.ts";
 import { shownOf } from "../task-data.ts";
 import { trustCard } from "./plain.tsx";
@@ -49,7 +50,8 @@ export const inTab =
     const shown = taskIn(serverState, query);
     const content = contentOf(serverState, shown, query);
     const canRedo = lastRevert(shown.task) !== undefined;
-    return taskScreen({ shown, tab, content, trust: trustCard(serverState), canRedo });
+    const { readOnly } = latestOfSession(serverState, shown.task.id).task;
+    return taskScreen({ shown, tab, content, trust: trustCard(serverState), canRedo, readOnly });
   };
 
 /** The diff of the file that the address names, else of the first. */

@@ -1,0 +1,116 @@
+/** A session as one conversation, its net change, and the undo of all of it. Each is framed by its latest task. */
+import type { Child } from "hono/jsx";
+import { link } from "../../../views/links.ts";
+import { Conversation, type Exchange, type Remark, SessionDiff } from "../../../views/task/conversation.tsx";
+import type { ShownTask } from "../../../views/task/shown.ts";
+import { UndoPreview } from "../../../views/task/undo.tsx";
+import { shownChanges } from "../../engine/changes/own-changes.ts";
+import { changeSince } from "../../engine/changes/undo.ts";
+import { previewSessionUndo, redoSession, undoSession } from "../../engine/changes/undo-session.ts";
+import { findTask } from "../../engine/tasks.ts";
+import type { Change } from "../../files/types.ts";
+import { changedPaths } from "../../task/changes.ts";
+import { lastUndo } from "../../task/report.ts";
+import { changeSetsOf } from "../../task/session.ts";
+import type { Task } from "../../task/state.ts";
+import type { Actions } from "../form.ts";
+import { numberIn, pathsIn, type UrlQuery } from "../query.ts";
+import { latestOfSession } from "../rail.ts";
+import type { ServerState } from "../server-state.ts";
+import { afterRevert } from "../task-actions.ts";
+import { changedLines, shownOf } from "../task-data.ts";
+import { chosenDiff, inTab, type ScreenMaker } from "./task.tsx";
+
+const TASKS_SHOWN = 20;
+const FILES_OF_A_TASK = 8;
+const FILES_A_PAGE = 100;
+
+interface Session {
+  latest: ShownTask;
+  /** Oldest first. */
+  tasks: Task[];
+  /** The task that the address names. */
+  chosen: string;
+}
+
+const inSession =
+  (contentOf: (serverState: ServerState, session: Session, query: UrlQuery) => Child): ScreenMaker =>
+  (serverState, query) => {
+    const chosen = findTask(serverState.project, query.task);
+    const log = latestOfSession(serverState, chosen);
+    const tasks = [...log.syncSession(), log.task];
+    const show = inTab("session", (_, latest) => contentOf(serverState, { latest, tasks, chosen }, query));
+    return { ...show(serverState, { task: log.task.id }), place: chosen };
+  };
+
+const netChange = ({ project }: ServerState, tasks: Task[]) => shownChanges(project.checkpoints, changeSetsOf(tasks));
+
+const withLines = ({ project }: ServerState, changes: Change[]) =>
+  changes.map((change) => ({ path: change.path, lines: changedLines(project, [change]) }));
+
+const totalOf = (serverState: ServerState, tasks: Task[], changes: Change[]) => ({
+  files: changes.length,
+  lines: changedLines(serverState.project, changes),
+  canRedo: tasks.some((task) => lastUndo(task)?.batch),
+});
+
+export const conversationScreen = inSession((serverState, { latest, tasks, chosen }, query) => {
+  const place = tasks.findIndex(({ id }) => id === chosen);
+  const first = Math.max(0, Math.min(place, tasks.length - TASKS_SHOWN));
+  const exchanges = tasks.slice(first).map((task): Exchange => {
+    const { project } = serverState;
+    const changes = shownChanges(project.checkpoints, task.changeSets);
+    return {
+      shown: task === latest.task ? latest : shownOf(project, task, serverState.statusOf(task)),
+      remarks: remarksIn(serverState, task),
+      files: withLines(serverState, changes.slice(0, FILES_OF_A_TASK)),
+      diff: task.id === chosen && query.file !== undefined ? chosenDiff(serverState, changes, query) : undefined,
+    };
+  });
+  const earlier = first > 0 ? { count: first, task: tasks[Math.max(0, first - TASKS_SHOWN)]?.id } : undefined;
+  const total = totalOf(serverState, tasks, netChange(serverState, tasks));
+  return <Conversation {...{ latest, exchanges, chosen, earlier, total }} />;
+});
+
+/** What was said between a task's request and its end, in order. */
+function remarksIn({ project }: ServerState, task: Task): Remark[] {
+  const steered = project.journal.ofType<{ text: string }>("steered", task.id);
+  const asked = [...task.asked.values()].flatMap(({ time, question, answer }): Remark[] => [
+    ...(answer && question.kind === "question" ? [{ time, by: "loa" as const, text: question.text }] : []),
+    ...(answer?.by === "person" && answer.text ? [{ time, by: "person" as const, text: answer.text }] : []),
+  ]);
+  return [...steered.map(({ time, text }): Remark => ({ time, by: "person", text })), ...asked].sort(
+    (a, b) => a.time - b.time,
+  );
+}
+
+export const sessionDiffScreen = inSession((serverState, { latest, tasks }, query) => {
+  const changes = netChange(serverState, tasks);
+  const first = numberIn(query.first) ?? 0;
+  const files = withLines(serverState, changes.slice(first, first + FILES_A_PAGE));
+  const diff = chosenDiff(serverState, changes.slice(first), query);
+  return <SessionDiff {...{ latest, files, first, diff }} total={totalOf(serverState, tasks, changes)} />;
+});
+
+export const sessionUndoScreen = inSession((serverState, { latest, tasks }, query) => {
+  const { project } = serverState;
+  const keep = pathsIn(query.keep);
+  const preview = previewSessionUndo(project, latest.task.id, keep);
+  const file = query.file ?? preview.conflicts[0] ?? "";
+  const changer = tasks.findLast((task) => changedPaths(task.changeSets).includes(file));
+  const conflict = changer && preview.conflicts.includes(file) && changeSince(project, changer, file);
+  const diff = chosenDiff(serverState, conflict ? [conflict] : preview.changes, query);
+  return <UndoPreview shown={latest} kind="undo" ofSession {...{ keep, preview, diff }} />;
+});
+
+export const SESSION_ACTIONS: Actions = {
+  async "undo-session"(serverState, { task = "", keep }) {
+    await afterRevert(serverState, await undoSession(serverState.project, task, pathsIn(keep)));
+    return link("session", { task });
+  },
+
+  async "redo-session"(serverState, { task = "" }) {
+    await afterRevert(serverState, await redoSession(serverState.project, task));
+    return link("session", { task });
+  },
+};

@@ -1,0 +1,71 @@
+import { expect, test } from "bun:test";
+import { BROWSER, inspect, launch, NO_BROWSER, newProfile } from "../support/browser.ts";
+import { call, calls, say, serveScript } from "../support/model-server.ts";
+import { servePage } from "../support/page-server.ts";
+import { makeProject, until } from "../support/project.ts";
+import { finish, met, patch } from "../support/replies.ts";
+import { follow, press, sees, send } from "./steps.ts";
+
+test.skipIf(!BROWSER)(
+  BROWSER ? "a session reads as one conversation, with one diff and one undo" : NO_BROWSER,
+  async () => {
+    using shop = makeProject({ "tax.py": "RATE = 19\n" });
+    shop.sh(
+      "git init -q; git config user.name A; git config user.email a@example.org; git add .; git commit -qm Start",
+    );
+    using model = serveScript([
+      say("The rate is **19** percent."),
+      say("It is set in `tax.py`."),
+      calls(patch("tax.py", "19", "20"), finish("Raised it to 20.")),
+      met(),
+      call("ask_user", { question: "How much higher?" }),
+      calls(patch("tax.py", "20", "21"), finish("Raised it to 21.")),
+      met(),
+    ]);
+    await using server = await servePage(shop, { model });
+    await using browser = await launch();
+    const profile = await newProfile(browser);
+    const page = await profile.open(server.url);
+    const readOnly = page.getByLabel("Read-only");
+
+    await readOnly.check();
+    await send(page, "What is the rate?");
+    await sees(page, "The rate is 19 percent.", "#conversation");
+    expect(await page.locator("#app").innerText()).toMatch(/^(?!.*(Done|criteri)).*Answered/s);
+    await send(page, "Where?");
+    await sees(page, "Answered", "#top:has-text('Where?')");
+    expect(await readOnly.isChecked()).toBe(true);
+    await readOnly.uncheck();
+    await send(page, "Raise it");
+    await sees(page, "Done, as judged", "#reply-3");
+    expect(await readOnly.isChecked()).toBe(false);
+    await send(page, "Higher");
+    await page.getByLabel("Your answer").fill("By one");
+    const broken = await inspect(page, "conversation-asks");
+    await press(page, "Answer");
+    await sees(page, "Done, as judged", "#reply-4");
+    expect(await page.locator("#conversation :is(.text, .markdown, .item .cut-off)").allInnerTexts()).toEqual([
+      ...["What is the rate?", "The rate is 19 percent.", "Where?", "It is set in tax.py."],
+      ...["Raise it", "Raised it to 20.", "tax.py"],
+      ...["Higher", "How much higher?", "By one", "Raised it to 21.", "tax.py"],
+    ]);
+
+    const changed = () => page.locator("#chosen :is(.removed, .added) > :last-child").allTextContents();
+    await follow(page, "tax.py");
+    await page.locator("#reply-3 #chosen").waitFor();
+    expect(await changed()).toEqual(["RATE = 19", "RATE = 20"]);
+    broken.push(...(await inspect(page, "conversation")));
+    await follow(page, "Net diff");
+    await page.locator("#session-diff").waitFor();
+    expect(await changed()).toEqual(["RATE = 19", "RATE = 21"]);
+
+    await follow(page, "Undo session…");
+    await press(page, "Undo 1 file");
+    await until(() => shop.read("tax.py") === "RATE = 19\n");
+    await press(page, "Redo session");
+    const [, ...commit] = (await page.locator("#session-total code").innerText()).split(" ");
+    expect((await shop.loa(commit)).exit).toBe(0);
+    expect(shop.sh("git show HEAD:tax.py; git rev-list --count HEAD")).toBe("RATE = 21\n2\n");
+    expect([...broken, ...profile.faults]).toEqual([]);
+  },
+);
