@@ -1,11 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { BROWSER, inspect, launch, NO_BROWSER, newProfile, PLAIN_HOST } from "../support/browser.ts";
+import { BROWSER, IS_FIREFOX, inspect, launch, NO_BROWSER, newProfile, PLAIN_HOST } from "../support/browser.ts";
 import { calls, say, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject, until } from "../support/project.ts";
 import { create, finish, promptOf, shell } from "../support/replies.ts";
 import { LONG_TASK, longTask } from "./long-task.ts";
 import { bufferingProxy, tunnelTo } from "./proxies.ts";
+import { secondClick, sees, send } from "./steps.ts";
 
 describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
   let browser;
@@ -13,13 +14,6 @@ describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
     browser = await launch();
   });
   afterAll(() => browser.close());
-
-  const sees = (page, text) => page.locator("main").getByText(text).filter({ visible: true }).first().waitFor();
-  const send = (page, text) =>
-    page
-      .locator("#message")
-      .fill(text)
-      .then(() => page.keyboard.press("Enter"));
 
   test("behind a plain-HTTP name, a silent tunnel is noticed, and afterwards the page equals a fresh load", async () => {
     const reply = Promise.withResolvers();
@@ -89,14 +83,17 @@ describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
     await using server = await servePage(shop, { model });
     await using profile = await newProfile(browser);
     const page = await profile.open(`${server.origin}/memory?token=${server.token}`);
-    const devtools = await profile.context.newCDPSession(page);
+    const devtools = !IS_FIREFOX && (await profile.context.newCDPSession(page));
+    // Only Chromium lets a test send this key as an input method does. Elsewhere the page's handlers get its event.
     const confirm = () =>
-      devtools.send("Input.dispatchKeyEvent", {
-        type: "keyDown",
-        key: "Enter",
-        text: "\r",
-        windowsVirtualKeyCode: 229,
-      });
+      devtools
+        ? devtools.send("Input.dispatchKeyEvent", {
+            type: "keyDown",
+            key: "Enter",
+            text: "\r",
+            windowsVirtualKeyCode: 229,
+          })
+        : page.locator(":focus").dispatchEvent("keydown", { key: "Enter", keyCode: 229 });
     const sent = [];
     page.on("request", (request) => /find=|start/.test(request.url()) && sent.push(request.url()));
     await page.getByLabel("Search memory").fill("日本");
@@ -127,8 +124,9 @@ describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
         ([how, name]) => {
           const data = new DataTransfer();
           data.items.add(new File([how], name));
-          const init = { bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data };
-          const event = how === "drop" ? new DragEvent(how, init) : new ClipboardEvent(how, init);
+          // Firefox takes no files from a script in a real clipboard event, so this is a plain one.
+          const event = new Event(how, { bubbles: true, cancelable: true });
+          Object.assign(event, { dataTransfer: data, clipboardData: data });
           document.getElementById("message").dispatchEvent(event);
         },
         [how, name],
@@ -185,9 +183,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
     page.on("request", (request) => request.url().includes("/answer") && sent.push(request.url()));
     await page.getByRole("button", { name: "Allow once" }).click();
     await page.locator("#waits").getByText("touch two").first().waitFor();
-    await page.getByRole("button", { name: "Allow once" }).hover();
-    await page.mouse.down({ clickCount: 2 });
-    await page.mouse.up({ clickCount: 2 });
+    await secondClick(page.getByRole("button", { name: "Allow once" }));
     await page.reload();
     expect([sent.length, shop.has("one"), shop.has("two")]).toEqual([1, true, false]);
   });

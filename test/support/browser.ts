@@ -16,7 +16,7 @@ export const NARROW = { width: 390, height: 860 };
 /** A name by which the browser reaches this machine, and which it does not trust as it does localhost. */
 export const PLAIN_HOST = "devbox";
 
-/** Firefox is the system's own, which is driven over WebDriver BiDi. */
+/** Firefox is the system's own, which is driven over WebDriver BiDi. It refuses a command that Playwright sends from 1.65 on. */
 export const launch = (): Promise<Browser> =>
   IS_FIREFOX
     ? firefox.launch({
