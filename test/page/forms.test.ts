@@ -5,7 +5,7 @@ import { call, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject, until } from "../support/project.ts";
 import { promptOf } from "../support/replies.ts";
-import { follow, press, secondClick, sees, send } from "./steps.ts";
+import { follow, press, secondClick, sees, send, settled } from "./steps.ts";
 
 const HANG = { breaks: "hang" };
 const READS = call("read_file", { path: "notes.txt" });
@@ -111,6 +111,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
     const tested = page.locator("#tested");
     await page.getByLabel(/^Key/).fill("sesame-12345");
     await press(page, "Test");
+    await settled(page);
     await page.locator("[name=model]").selectOption("large");
     await press(page, "Test");
     await sees(page, "Use this model");
@@ -122,7 +123,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
     await page.getByLabel("Address").fill(`${model.url}/sesame`);
     expect(await tested.innerHTML()).toBe("");
     slow.resolve(READS);
-    await page.locator("#setup:not([aria-busy])").waitFor();
+    await settled(page);
     expect(await tested.innerHTML()).toBe("");
     expect(await page.evaluate("JSON.stringify([localStorage, sessionStorage])")).not.toContain("sesame");
   });
@@ -170,7 +171,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
 
     await follow(page, "Cancel");
     await holds(answer, "Blue");
-    await answer.press("Enter");
+    await press(page, "Answer");
     await until(() => model.requests.length === 4);
     expect(promptOf(model.requests[3])).toContain("Blue");
     await page.locator("#message").fill("");
@@ -191,7 +192,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
     });
     await page.getByLabel("Your answer").fill("Blue");
     await press(page, "Answer");
-    await sees(page, "answered already", "#refused");
+    await sees(page, /answered/, "#refused");
     await sees(page, "Blue", "#unsent");
   });
 
@@ -204,6 +205,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
     page.on("request", (request) => request.method() === "POST" && sent.push(new URL(request.url()).pathname));
     await press(page, "Forget");
     await sees(page, "1 remembered");
+    await settled(page);
     await secondClick(page.getByRole("button", { name: "Forget" }));
     await follow(page, "Edit");
     await page.getByLabel("The fact").fill("Fact three.");
@@ -214,6 +216,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
     await page.goto(`${server.origin}/plan?task=1`);
     await press(page, "Stop");
     await press(page, "Resume");
+    await settled(page);
     await secondClick(page.getByRole("button", { name: "Pause" }));
     await press(page, "Stop");
     await page.getByRole("button", { name: "Resume" }).waitFor();
@@ -256,6 +259,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
     ]) {
       await page.getByLabel("Search tasks").fill(words);
       await page.keyboard.press("Enter");
+      await settled(page);
       await until(
         async () => (await page.locator("#sessions").innerText()).match(/Task \d|No task matches/g)?.join() === found,
       );

@@ -4,8 +4,13 @@ import type { Locator, Page } from "playwright-core";
 export const sees = (page: Page, text: string | RegExp, within = "main") =>
   page.locator(within).getByText(text).filter({ visible: true }).first().waitFor();
 
-export const press = (page: Page, name: string | RegExp) =>
-  page.getByRole("button", { name, exact: true }).first().click();
+/** A form takes nothing more while it is being sent. */
+export const settled = (page: Page) => page.locator("form[aria-busy]").waitFor({ state: "detached" });
+
+export async function press(page: Page, name: string | RegExp): Promise<void> {
+  await settled(page);
+  await page.getByRole("button", { name, exact: true }).first().click();
+}
 
 /** Returns once the page is at the link's address. */
 export async function follow(page: Page, name: string | RegExp): Promise<void> {
@@ -15,6 +20,7 @@ export async function follow(page: Page, name: string | RegExp): Promise<void> {
 }
 
 export async function send(page: Page, text: string): Promise<void> {
+  await settled(page);
   await page.locator("#message").fill(text);
   await page.keyboard.press("Enter");
 }

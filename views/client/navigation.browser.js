@@ -38,6 +38,8 @@ async function go(url, { form, body, isReturn } = {}) {
   dropComplaint();
   if (!isReturn && address.href !== location.href) history.pushState(null, "", address);
   document.body.dataset.version = page.body.dataset.version;
+  // Whoever has searched may want to go on typing there.
+  if (form?.method === "get") app.querySelector("[autofocus]")?.removeAttribute("autofocus");
   const swap = isSameView ? "outerMorph" : "outerHTML";
   const { scrollTop } = document.getElementById("sessions");
   await htmx.swap({ text: app.outerHTML, swap, sourceElement: document.body, target: document.getElementById("app") });
@@ -48,7 +50,7 @@ async function go(url, { form, body, isReturn } = {}) {
   tell("loa:arrived");
   tell("loa:changed");
   if (isSameView) bringIntoView();
-  else if (form?.method !== "get") document.querySelector("[autofocus]")?.focus();
+  else document.querySelector("[autofocus]")?.focus();
   refocus(focused);
 }
 
