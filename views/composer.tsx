@@ -3,7 +3,8 @@ import { headline } from "../src/task/describe.ts";
 import { Icon } from "./icons.tsx";
 import { link } from "./links.ts";
 import { Field } from "./parts.tsx";
-import { isSuspended, linkIn, type ShownTask } from "./task/shown.ts";
+import { isHalted, messageHint } from "./task/held.tsx";
+import { linkIn, type ShownTask } from "./task/shown.ts";
 
 export const MAX_UPLOAD_MIB = 64;
 
@@ -13,11 +14,13 @@ interface Props {
   draft: string;
   hint: string;
   steers?: boolean;
+  /** Where the text goes if the person would rather start a new task with it. */
+  instead?: string;
   roomy?: boolean;
   readOnly?: boolean;
 }
 
-const Composer = ({ to, draft, hint, steers, roomy, readOnly }: Props) => (
+const Composer = ({ to, draft, hint, steers, instead, roomy, readOnly }: Props) => (
   <form
     id="composer"
     class={roomy ? "composer roomy" : "composer"}
@@ -39,6 +42,11 @@ const Composer = ({ to, draft, hint, steers, roomy, readOnly }: Props) => (
       <button type="submit" class={roomy ? "primary" : undefined}>
         {steers ? "Send" : "Start"}
       </button>
+      {instead && (
+        <button type="submit" formaction={instead}>
+          Start as a new task
+        </button>
+      )}
     </div>
   </form>
 );
@@ -72,8 +80,9 @@ const TaskOptions = ({ readOnly }: { readOnly?: boolean }) => (
 );
 
 export function Dock({ shown, readOnly }: { shown: ShownTask; readOnly: boolean }) {
-  const { task, isLive } = shown;
-  const steers = isLive || isSuspended(shown);
+  const { task } = shown;
+  const hint = messageHint(shown);
+  const steers = hint !== undefined;
   return (
     <div id="dock" class="dock">
       {task.userMessages.slice(task.messagesSent).map((text) => (
@@ -84,9 +93,8 @@ export function Dock({ shown, readOnly }: { shown: ShownTask; readOnly: boolean 
       <Composer
         to={steers ? linkIn(shown, "steer") : link("start", { follows: task.id })}
         draft={`session ${task.session}`}
-        hint={
-          steers ? "Steer this task. Loa reads it before its next turn." : "Follow up in this session. @ names a file."
-        }
+        hint={hint ?? "Follow up in this session. @ names a file."}
+        instead={isHalted(shown) ? link("start", { follows: task.id }) : undefined}
         steers={steers}
         readOnly={readOnly}
       />

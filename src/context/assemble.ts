@@ -5,6 +5,7 @@ import type { CallState, Turn } from "../task/state.ts";
 import { type Block, bytesOf, messageBlocks } from "./blocks.ts";
 import { clip } from "./budget.ts";
 import { headBlocks, type PromptInput } from "./head.ts";
+import { withNotes } from "./notes.ts";
 import { callAsText, resultAsText, UNFINISHED, userSays } from "./prompts.ts";
 import { describeCommands } from "./session.ts";
 
@@ -21,7 +22,8 @@ export function closingBlocks(promptInput: PromptInput, lastRequest: number, new
   const unheard = wordsOf(task).slice(attempt.messagesSentLast).map(userSays);
   const notes = [...unheard, news, describeCommands(task, budget, ran)].filter(Boolean);
   const turn = attempt.turns.at(-1);
-  if (turn?.request === lastRequest) return turnBlocks(turn, notes, textTools);
+  if (turn?.request === lastRequest)
+    return turnBlocks(withNotes(turn, attempt.turns.length - 1, promptInput), notes, textTools);
   return [{ layer: "turns", title: "Note", joins: notes.join("\n\n") }];
 }
 
@@ -42,7 +44,7 @@ function layout(promptInput: PromptInput): { head: Block[]; turns: Block[][] } {
     const next = kept[index + 1]?.request ?? Infinity;
     const ran = task.ownCommands.filter(({ seq }) => turn.request < seq && seq < next);
     const news = [describeCommands(task, budget, ran), ...words.slice(from, messagesSent).map(userSays)];
-    return turnBlocks({ ...turn, calls }, news, textTools);
+    return turnBlocks(withNotes({ ...turn, calls }, attempt.keepFrom + index, promptInput), news, textTools);
   });
   return { head, turns };
 }
@@ -107,7 +109,11 @@ const RECENT_TURNS = 200;
  */
 export function planCompaction(promptInput: PromptInput): { keepFrom: number; crumbs: string } | undefined {
   const { task, attempt, budget } = promptInput;
-  const bare = { ...promptInput, carried: undefined, attempt: { ...attempt, code: [], crumbs: "." } };
+  const bare = {
+    ...promptInput,
+    carried: undefined,
+    attempt: { ...attempt, code: [], crumbs: ".", keepFrom: attempt.turns.length },
+  };
   const room = budget.bytes - bytesOf(headBlocks(bare, task.userMessages.length));
   if (room < 0) return undefined;
 

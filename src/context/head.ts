@@ -1,12 +1,12 @@
 /** The layers above the turns, from the most stable to the least. Within an attempt they change only at a compaction, or with the plan. */
-import { headline, someOf } from "../task/describe.ts";
-import type { StepResult } from "../task/events.ts";
+import { headline } from "../task/describe.ts";
 import { allUsesOf } from "../task/older-records.ts";
 import { attachmentsAndReports, wordsOf } from "../task/report.ts";
 import { type Attempt, endedInRetry, isOpen, planSteps, type StepState, type Task } from "../task/state.ts";
 import { toolSpecsOf } from "../tools/tools.ts";
 import { type Block, messageBlocks, type Picture, type Section, textOf, titled } from "./blocks.ts";
 import { type Budget, clip, shareOf } from "./budget.ts";
+import { type Notes, noteSections, rulesSection } from "./notes.ts";
 import {
   allShown,
   folderRulesText,
@@ -23,6 +23,7 @@ import {
   userSays,
 } from "./prompts.ts";
 import { describeCommands, describeSession, type LastChange, lastCommands, sinceThen } from "./session.ts";
+import { givenResults } from "./step-results.ts";
 
 const ROOMY_WINDOW = 24_000;
 const OUTLINE_STEPS = 16;
@@ -41,6 +42,7 @@ export interface PromptInput {
   lastChange?: LastChange;
   /** The conversation of the task before, while the attempt extends it. It takes the place of the session's summary. */
   carried?: Block[];
+  notes?: Notes;
 }
 
 export function headBlocks(promptInput: PromptInput, messagesSent: number): Block[] {
@@ -69,6 +71,7 @@ export function systemBlocks(promptInput: PromptInput): Block[] {
       text: budget.window < ROOMY_WINDOW ? smallWindow(linesHeld, budget.reserve) : "",
     },
     { layer: "project", title: "Instructions", text: titled("Project instructions", task.instructions) },
+    rulesSection(promptInput),
     { layer: "project", title: "Skills", text: titled(SKILLS, task.skills ?? "") },
     { layer: "project", title: "MCP servers", text: titled("MCP servers", task.mcp ?? "") },
     { layer: "project", title: "Map", text: titled("Project", task.map) },
@@ -114,17 +117,18 @@ function stepLayer(promptInput: PromptInput): Section[] {
   const failed = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
   // A fresh try has the first prompt again, which the server has cached, and is not led to the same mistake.
   const earlier = failed?.narrow || endedInRetry(failed) ? undefined : failed;
-  const findings = clip(earlier?.failures.at(-1)?.findings ?? "", shareOf(budget, "lesson"));
+  const failure = earlier?.failures.at(-1);
+  const findings = clip(failure?.brief ?? failure?.findings ?? "", shareOf(budget, "lesson"));
   const sections: Omit<Section, "layer">[] = [
     { title: "Plan", text: titled("Plan", planOutline(promptInput)) },
     { title: "Steps", text: step.kind === "work" ? ONE_STEP : "" },
+    ...givenResults(promptInput),
     ...(attempt.rules ?? []).map((rules) => ({ title: rules.path, text: folderRulesText(rules) })),
     { title: "Progress", text: progress(promptInput) },
-    ...givenResults(promptInput),
     { title: "This step", text: thisStep(promptInput) },
     { title: "Lesson", text: earlier ? lesson(findings, earlier.rolledBack) : "" },
     { title: "Briefing", text: attempt.briefing },
-    { title: "Frames", reason: "project memory", text: titled("Notes on this project", attempt.frames.join("\n")) },
+    ...noteSections(promptInput),
     { title: "Uses", text: usesShown(attempt) },
     ...attempt.code.map(({ path, start, end, of, isOutline, reason, text }) => ({
       title: path,
@@ -169,33 +173,6 @@ function progress(promptInput: PromptInput): string {
   return [...Map.groupBy(promptInput.task.planned ? ended : [], ({ status }) => status)]
     .map(([status, steps]) => `Steps ${status}: ${steps.map(({ spec }) => spec.id).join(", ")}`)
     .join("\n");
-}
-
-/** The results of the steps that this one needs, and of no others. */
-export function givenResults({ task, step, budget }: PromptInput): Omit<Section, "layer">[] {
-  const given = step.spec.needs.flatMap((id) => {
-    const result = task.steps.get(id)?.result;
-    return result ? [{ id, result }] : [];
-  });
-  return given.map(({ id, result }) => ({
-    title: `Result of ${id}`,
-    reason: "a dependency",
-    text: clip(titled(`Result of ${id}`, describeStepResult(result)), shareOf(budget, "stepResults") / given.length),
-  }));
-}
-
-function describeStepResult({ summary, facts, files, symbols, artifacts }: StepResult): string {
-  const list = (label: string, items: string[]) => (items.length > 0 ? [`${label}: ${someOf(items, 12)}`] : []);
-  return [
-    summary,
-    ...facts.map((fact) => `- ${fact}`),
-    ...list("Changed", files),
-    ...list("Symbols", symbols),
-    ...list(
-      "Artifacts",
-      artifacts.map((name) => `artifact:${name}`),
-    ),
-  ].join("\n");
 }
 
 export function thisStep({ task, step: { spec, kind }, budget }: PromptInput): string {

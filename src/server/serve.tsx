@@ -17,7 +17,7 @@ import { Form } from "./form.ts";
 import { live } from "./live.ts";
 import { viewOf } from "./query.ts";
 import { partial } from "./regions.ts";
-import { MEMORY_ACTIONS } from "./screens/memory.tsx";
+import { MEMORY_ACTIONS, prepareMemory } from "./screens/memory.tsx";
 import { PLAN_ACTIONS } from "./screens/plan.tsx";
 import { render, SCREENS } from "./screens/screens.tsx";
 import { SESSION_ACTIONS } from "./screens/session.tsx";
@@ -100,7 +100,7 @@ function createApp(serverState: ServerState, token: string): Hono {
 
 async function show(c: Context, serverState: ServerState): Promise<Response> {
   const name = c.req.path.slice(1);
-  if (name === "memory") await serverState.checkFrames();
+  if (name === "memory") await prepareMemory(serverState, c.req.query());
   const { screen, found, html, version } = render(serverState, name, c.req.query());
   const data = { "data-version": version, "data-address": screen.address, "data-project": Bun.hash(serverState.root) };
   return c.html(documentOf(ASSETS, screen.title, screen.shape ?? "ring", raw(html), data), found ? 200 : 404);

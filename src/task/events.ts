@@ -3,8 +3,12 @@
 import type { Change, FolderChange } from "../files/types.ts";
 import type { JournalEntry } from "../journal/journal.ts";
 import type { Reply } from "../model/types.ts";
+import type { Citation } from "./citations.ts";
 import type { FAILURE_KINDS, Route } from "./failure-kinds.ts";
+import type { FileSample } from "./fan-out.ts";
+import type { NoteRef } from "./notes.ts";
 import type { Criterion, Plan, Step } from "./plan.ts";
+import type { Conflict } from "./plan-merge.ts";
 
 export const MODES = ["auto", "fast", "planned"] as const;
 export type Mode = (typeof MODES)[number];
@@ -40,6 +44,8 @@ export interface KnownFile {
   numbered: (View | Mention)[];
   /** The versions that the model has seen, or has made by its own changes. */
   hashes: string[];
+  /** The one of them that it takes the file to be in. */
+  latest?: string;
   /** The version that it knows whole, if any. */
   whole?: string;
 }
@@ -95,6 +101,12 @@ export interface CallResult {
   /** The files of folder instructions that `text` ends with. */
   rules?: string[];
   fact?: string;
+  /** What the model is given from memory after `text`. */
+  notes?: NoteRef[];
+  /** It was not carried out, since the model had yet to read `notes`. That is no mistake of the model's. */
+  isHeld?: boolean;
+  /** A standing rule that the model proposes. */
+  rule?: string;
   finish?: { summary: string; tests?: string };
 }
 
@@ -148,10 +160,22 @@ export interface Aftermath {
   checkedOut?: string[];
 }
 
+export interface PlanQuestion {
+  kind: "plan";
+  plan: Plan;
+  /** For each `for_each` step that is not finished, the files that it had left when the question was asked. */
+  files?: FileSample[];
+  /** The plan as the model wrote it, if `plan` holds a person's edits. */
+  unedited?: Plan;
+  /** The person's edits of the proposal before, which the model has changed again. */
+  overruled?: Conflict[];
+}
+
 export type Question =
-  | { kind: "command"; command: string; rules: string[]; warning?: string; why?: string }
+  /** With `isUnstarted`, it is a check that the shell could not start, and an answer's text takes its place. */
+  | { kind: "command"; command: string; rules: string[]; warning?: string; why?: string; isUnstarted?: boolean }
   | { kind: "call"; tool: string; detail: string }
-  | { kind: "plan"; plan: Plan }
+  | PlanQuestion
   | { kind: "question"; text: string };
 
 export interface Answer {
@@ -183,6 +207,8 @@ export interface Failure {
   findings: string;
   /** The sentence with which `findings` begins, if it goes on to quote a command's output. */
   headline?: string;
+  /** What the model is told in place of `findings`, if its prompt holds that output already. */
+  brief?: string;
   /** Equal for failures that are the same but for timings and the like. */
   signature: string;
   /** Set if a check fails: how many of the tests that failed before the work pass now. It is 0 if any other fails. */
@@ -215,6 +241,8 @@ export interface StepResult {
   files: string[];
   symbols: string[];
   artifacts: string[];
+  /** The commands that were sent with `finish`, and their output. */
+  printed?: string;
 }
 
 export interface TaskStarted {
@@ -264,12 +292,14 @@ export type TaskEvent =
   | { type: "tests_chosen"; commands: string[] }
   | { type: "plan_changed"; plan: Plan; by: "model" | "person"; approved: boolean; step?: string; call?: string }
   | { type: "step_added"; kind: "whole" | "planning"; spec: Step }
-  | { type: "step_expanded"; step: string; files: string[] }
+  /** `kept` are those of the files whose steps have ended before, and do not run again. */
+  | { type: "step_expanded"; step: string; files: string[]; kept?: string[] }
   | {
       type: "attempt_started";
       step: string;
       code: Snippet[];
       frames: string[];
+      notes?: NoteRef[];
       briefing: string;
       told: string[];
       rules?: FolderRules[];
@@ -290,7 +320,7 @@ export type TaskEvent =
       estimatedCached?: number;
     } & Understanding)
   | { type: "call_finished"; step: string; call: string; result: CallResult }
-  | { type: "noted"; step: string; text: string; told?: string[] }
+  | { type: "noted"; step: string; text: string; told?: string[]; jobs?: string[] }
   | ({ type: "command_started" } & CommandStart)
   | ({
       type: "command_ended";
@@ -332,13 +362,14 @@ export type TaskEvent =
     }
   | { type: "redoing"; revert: number; changes: Change[]; folders?: FolderChange[] }
   | { type: "applied"; skipped: string[] }
-  | { type: "evaluated"; step?: string; audit: boolean; verdicts: Verdict[]; flags: Flag[] }
+  | { type: "evaluated"; step?: string; audit: boolean; verdicts: Verdict[]; flags: Flag[]; citations?: Citation[] }
   | { type: "step_failed"; step: string; failure: Failure; route: Route }
   | { type: "attempt_dropped"; step: string }
   | {
       type: "step_ended";
       step: string;
-      status: "done" | "failed";
+      status: "done" | "failed" | "skipped";
+      by?: "person" | "model";
       result: StepResult;
       /** The step changed nothing and a person is reading along, so its summary is an answer and was not graded. */
       isAnswer?: true;

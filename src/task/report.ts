@@ -1,3 +1,4 @@
+import { lastAudit } from "./audit.ts";
 import { changedPaths, hasWork, undonePaths } from "./changes.ts";
 import { count, someOf } from "./describe.ts";
 import type { Verdict } from "./events.ts";
@@ -38,7 +39,7 @@ export function reasonOf(task: Task): string {
 
 /** How each criterion is known. One that no audit has reached is unmet. */
 export const verdictsOf = (task: Task): Verdict[] =>
-  task.audit?.verdicts ??
+  lastAudit(task)?.verdicts ??
   task.plan.criteria.map((criterion) => ({
     ...criterion,
     status: "unmet",

@@ -2,13 +2,15 @@
 
 import type { Change, FolderChange } from "../files/types.ts";
 import type { Call, Reply, Usage } from "../model/types.ts";
+import type { Citation } from "./citations.ts";
 import type * as Event from "./events.ts";
 import type { Aftermath } from "./events.ts";
 import type { Route } from "./failure-kinds.ts";
+import type { GivenNote, ProposedRule } from "./notes.ts";
 import type { Plan, Step } from "./plan.ts";
 
 /** `superseded`: a plan took the step's place, and its changes stay. `undone`: a person took its changes back. */
-export type StepStatus = "pending" | "running" | "done" | "failed" | "superseded" | "undone";
+export type StepStatus = "pending" | "running" | "done" | "failed" | "superseded" | "undone" | "skipped";
 
 export interface CallState extends Call {
   result?: Event.CallResult;
@@ -17,6 +19,8 @@ export interface CallState extends Call {
   /** Whether its effect is in the journal, so that it must not run again. */
   landed?: boolean;
   unfinished?: string;
+  /** The id of the question that was asked about it. */
+  asked?: string;
 }
 
 /** One reply and what came of it. Once dropped from the context, its long texts are in the journal alone. */
@@ -43,10 +47,18 @@ export interface RecordedFailure extends Event.Failure {
   work: Change[];
 }
 
+export interface StoppedJob {
+  job: string;
+  command: string;
+  /** If not, it ended with the run that had started it. */
+  byPerson: boolean;
+}
+
 export class Attempt {
   open = true;
   code: Event.Snippet[] = [];
   frames: string[] = [];
+  notes: GivenNote[] = [];
   rules?: Event.FolderRules[];
   /** Set if the attempt is one question with no tools. */
   narrow?: Event.NarrowQuestion;
@@ -55,6 +67,8 @@ export class Attempt {
   briefing = "";
   /** The checks whose baseline the model has been told. */
   baselinesReported = new Set<string>();
+  /** The background jobs of whose end the model has yet to be told. */
+  stoppedJobs: StoppedJob[] = [];
   turns: Turn[] = [];
   /** Turns before this one are dropped from the context, and the short notes in `crumbs` replace them. */
   keepFrom = 0;
@@ -86,6 +100,8 @@ export class StepState {
   parent?: string;
   file?: string;
   children?: string[];
+  /** Who left out this file of a `for_each`. The model's reason is the summary of `result`. */
+  skippedBy?: "person" | "model";
   attempts: Attempt[] = [];
   /** The limits on retries count from this attempt on. A person's retry resets them, and so does a change of model. */
   retriedAt = 0;
@@ -154,6 +170,8 @@ export interface Asked {
   time: number;
   question: Event.Question;
   answer?: Event.Answer;
+  /** Whether it needs no answer any more, since the plan has changed. */
+  isWithdrawn?: boolean;
 }
 
 export interface ModelFacts {
@@ -226,7 +244,11 @@ export class Task {
   revisedAt = 0;
   ownCommands: OwnCommandState[] = [];
   asked = new Map<string, Asked>();
+  /** Whether an answer was given while nothing ran, and waits for the next run. */
+  holdsAnswer = false;
   artifacts = new Map<string, { step?: string; bytes: number }>();
+  /** The files that its answers and reports cite, by their keys. */
+  citations = new Map<string, Citation>();
   /** The project's tests, once they are chosen and approved. */
   tests?: string[];
   /** The latest result of each of those. */
@@ -247,6 +269,9 @@ export class Task {
   /** The latest final audit, while nothing has changed since. */
   audit?: { verdicts: Event.Verdict[]; flags: Event.Flag[]; isAnswer?: true };
   warnings: string[] = [];
+  /** The ids of the frames that its steps have noted. */
+  notedFrames = new Set<string>();
+  proposedRules: ProposedRule[] = [];
 
   constructor(readonly id: string) {
     this.session = id;
@@ -263,14 +288,16 @@ export const triesOf = ({ attempts, retriedAt }: StepState): Attempt[] => attemp
 
 export const isOpen = ({ status }: StepState): boolean => status === "pending" || status === "running";
 
-export const isFinished = ({ status }: StepState): boolean => status === "done" || status === "superseded";
+export const isFinished = ({ status }: StepState): boolean =>
+  status === "done" || status === "superseded" || status === "skipped";
 
 export const planSteps = (task: Task): StepState[] => task.plan.steps.flatMap(({ id }) => task.steps.get(id) ?? []);
 
 export const childrenOf = (task: Task, step: StepState): StepState[] =>
   (step.children ?? []).flatMap((id) => task.steps.get(id) ?? []);
 
-export const unanswered = (task: Task): Asked[] => [...task.asked.values()].filter(({ answer }) => !answer);
+export const unanswered = (task: Task): Asked[] =>
+  [...task.asked.values()].filter(({ answer, isWithdrawn }) => !answer && !isWithdrawn);
 
 export const lastFailure = (step: StepState): RecordedFailure | undefined =>
   step.attempts.findLast(({ failures }) => failures.length > 0)?.failures.at(-1);

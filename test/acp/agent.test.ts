@@ -218,3 +218,12 @@ test("a prompt that comes as a task ends starts the next, unless it is cancelled
   await until(() => model.requests.length === 3);
   expect(await editor.prompt("/undo").catch(String)).toContain("Stop it, then give /undo again");
 });
+
+test("an answer that goes unjudged still has its citations checked", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  using model = serveScript([say("See a.txt:9."), say("See a.txt:1.")]);
+  using editor = await openEditor(shop, model);
+  await editor.prompt("What does it say?");
+  model.assertFinished();
+  expect(promptOf(model.requests[1])).toContain("a.txt:9: a.txt has 1 line.");
+});

@@ -126,3 +126,19 @@ test("a request or one passage of an answer can be forgotten, and brought back",
   const told = model.requests.slice(1).map((body) => promptOf(body).match(/THE REQUEST|First finding|nineteen/g));
   expect(told).toEqual([["First finding"], ["First finding", "nineteen"]]);
 });
+
+test("a follow-up extends a conversation that has a standing rule, until a noted fact is forgotten", async () => {
+  using shop = makeProject();
+  const noted = call("remember", { fact: "Prices are in cents." });
+  using model = serveScript([noted, say("One."), say("Two."), say("Three.")]);
+  using chat = frontEnd(shop, model);
+  const { frames } = chat.project.memory;
+  await frames.add({ text: "Use tabs.", source: "rule" });
+  await chat.ask({ request: "Begin" });
+  await chat.ask({ request: "Go on", follows: "1" });
+  frames.forget(frames.facts()[0].id);
+  await chat.ask({ request: "And the prices?", follows: "1" });
+  const shapes = model.requests.slice(2).map((body) => [body.messages.length, promptOf(body).includes("Use tabs.")]);
+  expect(shapes.flat()).toEqual([6, true, 2, true]);
+  expect(JSON.stringify(model.requests[3])).not.toContain("cents");
+});

@@ -3,7 +3,7 @@ import type { Child } from "hono/jsx";
 import { count } from "../../src/task/describe.ts";
 import { attachmentsAndReports, isAnswer, reasonOf } from "../../src/task/report.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
-import { Markdown } from "../code/markdown.tsx";
+import { Citing, Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
 import { type LinkParams, link } from "../links.ts";
 import { ActionButton, ChangedLines, FileLink, type LineCount, Pane, TextWithCode, Time } from "../parts.tsx";
@@ -51,7 +51,9 @@ export const Conversation = ({ latest, exchanges, chosen, earlier, total }: Prop
     <div id="conversation" class="conversation alone-step">
       {earlier && <a href={link("session", { task: earlier.task })}>{count(earlier.count, "earlier task")}</a>}
       {exchanges.map((exchange) => (
-        <ExchangeView {...exchange} isChosen={exchange.shown.task.id === chosen} />
+        <Citing.Provider value={exchange.shown}>
+          <ExchangeView {...exchange} isChosen={exchange.shown.task.id === chosen} />
+        </Citing.Provider>
       ))}
     </div>
     {(total.files > 0 || total.canRedo) && (

@@ -22,6 +22,7 @@ import { blocksOf } from "../record/replay.ts";
 import type { Run } from "../run.ts";
 import { diffForModel } from "../session.ts";
 import { UPKEEP } from "../tasks.ts";
+import { notesOf } from "./notes.ts";
 
 export type AttemptStarted = TaskEvent & { type: "attempt_started" };
 
@@ -41,7 +42,8 @@ export async function promptInputFor(run: Run, model: Model, step: StepState, at
   const images = await run.inference.images.shownTo(model);
   const changer = log.syncSession().findLast(({ changeSets }) => hasWork(changeSets));
   const lastChange = changer && { task: changer.id, diff: diffForModel(run, changer, FILES_IN_DIFF) };
-  const promptInput = { task, step, attempt, budget, textTools, images, lastChange };
+  const notes = notesOf(run, attempt, budget);
+  const promptInput = { task, step, attempt, budget, textTools, images, lastChange, notes };
   // A compaction drops the conversation before any of the attempt's own turns.
   const { carried } = attempt;
   if (!carried || attempt.crumbs !== undefined) return promptInput;
@@ -70,7 +72,8 @@ export async function conversationBefore(run: Run, model: Model, step: StepState
 
   const promptInput = await promptInputFor(run, model, step, new Attempt(0));
   const news = thatTaskEnded(task.earlier.at(-1)?.status.replace("_", " ") ?? "");
-  const blocks = [...sent, ...closingBlocks({ ...promptInput, task: previous, attempt }, request.seq, news)];
+  const notes = notesOf(run, attempt, model.budget);
+  const blocks = [...sent, ...closingBlocks({ ...promptInput, task: previous, attempt, notes }, request.seq, news)];
   const since = attempt.carried?.since ?? project.journal.at(previous.id, attempt.seq)?.time ?? 0;
   const carried = { model: request.model, since, readOnly: previous.readOnly, files: [], changed: [] };
   if (!stillHolds(run, model, promptInput, { blocks, carried })) return undefined;
@@ -89,18 +92,12 @@ function filesKnown({ project }: Run, step: StepState, attempt: Attempt): Pick<C
   const lastViews = attempt.turns.at(-1)?.calls.flatMap(({ result }) => result?.views ?? []) ?? [];
   const paths = new Set([...attempt.views.keys(), ...lastViews.map(({ path }) => path)]);
   const left = new Map(standing(step.changeSets).map(({ path, after }) => [path, after?.hash]));
-  const known = [...paths].map((path) => {
-    const now = versionOf(checkpoints, path)?.hash;
-    const file = new Seen(path, step, attempt, checkpoints).handOver(left.get(path) ?? now);
-    return {
-      file,
-      isChanged: now !== (left.has(path) ? left.get(path) : file.hashes.findLast((hash) => hash === now)),
-    };
-  });
-  return {
-    files: known.map(({ file }) => file),
-    changed: known.flatMap(({ file, isChanged }) => (isChanged ? file.path : [])),
-  };
+  // A file that the step removed is known to be gone.
+  const files = [...paths].flatMap((path) =>
+    left.has(path) && !left.get(path) ? [] : new Seen(path, step, attempt, checkpoints).handOver(left.get(path)),
+  );
+  const changed = files.filter(({ path, latest }) => latest !== versionOf(checkpoints, path)?.hash);
+  return { files, changed: changed.map(({ path }) => path) };
 }
 
 /** Whether the conversation says nothing that the next request must not, and lacks nothing that only its start could say. */
@@ -128,9 +125,11 @@ function lastRevision({ task, log, project }: Run): number {
   const deletions = ["task_deleted", "undo_dropped"].flatMap((type) => journal.ofType(type, UPKEEP));
   const written = journal.ofType<{ fact: { id: string } }>("frame_written");
   const rewritten = [...Map.groupBy(written, ({ fact }) => fact.id).values()].flatMap((versions) => versions.slice(1));
+  // An edit in any task may be of past work that was recalled.
+  const forgotten = ["frame_forgotten", "memory_edited"].flatMap((type) => journal.ofType(type));
   const times = [
     ...[...log.syncSession(), task].map(({ revisedAt }) => revisedAt),
-    ...[...deletions, ...rewritten, ...journal.ofType("frame_forgotten")].map(({ time }) => time),
+    ...[...deletions, ...rewritten, ...forgotten].map(({ time }) => time),
   ];
   return times.reduce((latest, time) => Math.max(latest, time), 0);
 }
@@ -153,8 +152,9 @@ export function extending(
   const kept = started.code.filter(({ path, text }) => !isKnown(path, text));
   // The promise that every use of a name is shown holds only for all of the code.
   const code = kept.length < started.code.length ? kept.map((snippet) => ({ ...snippet, allUses: [] })) : kept;
-  const attempt = Object.assign(new Attempt(Infinity), started, { code });
-  const first = assemble({ task: run.task, step, attempt, budget, textTools, carried: blocks });
+  const attempt = Object.assign(new Attempt(Infinity), started, { code, notes: started.notes ?? [] });
+  const notes = notesOf(run, attempt, budget);
+  const first = assemble({ task: run.task, step, attempt, budget, textTools, notes, carried: blocks });
   if (bytesOf(first) > budget.bytes * FITS_WELL) return undefined;
   const hashes = blocks.map((block) => run.project.journal.putBlock(JSON.stringify(block)));
   return { ...started, code, carried: { ...carried, blocks: hashes } };
