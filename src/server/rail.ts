@@ -29,7 +29,9 @@ function listedTasks(project: Project): ListedTask[] {
   const evaluations = journal.lastSeqs("evaluated");
   const rows = listTasks(project).map((row) => ({
     ...row,
-    verdicts: journal.at<TaskEvent & { type: "evaluated" }>(row.id, evaluations.get(row.id) ?? 0)?.verdicts,
+    verdicts: row.isAnswer
+      ? []
+      : journal.at<TaskEvent & { type: "evaluated" }>(row.id, evaluations.get(row.id) ?? 0)?.verdicts,
   }));
   cached = { key, rows };
   return rows;
