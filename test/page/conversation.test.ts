@@ -51,7 +51,7 @@ test.skipIf(!BROWSER)(
     ]);
 
     const changed = () => page.locator("#chosen :is(.removed, .added) > :last-child").allTextContents();
-    await follow(page, "tax.py");
+    await page.locator("#reply-3").getByRole("link", { name: "tax.py" }).click();
     await page.locator("#reply-3 #chosen").waitFor();
     expect(await changed()).toEqual(["RATE = 19", "RATE = 20"]);
     broken.push(...(await inspect(page, "conversation")));
