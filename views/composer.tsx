@@ -17,9 +17,10 @@ interface Props {
   /** Where the text goes if the person would rather start a new task with it. */
   instead?: string;
   roomy?: boolean;
+  readOnly?: boolean;
 }
 
-const Composer = ({ to, draft, hint, steers, instead, roomy }: Props) => (
+const Composer = ({ to, draft, hint, steers, instead, roomy, readOnly }: Props) => (
   <form
     id="composer"
     class={roomy ? "composer roomy" : "composer"}
@@ -33,7 +34,7 @@ const Composer = ({ to, draft, hint, steers, instead, roomy }: Props) => (
     <textarea id="message" name="text" rows={1} placeholder={hint} aria-label={hint} autofocus={roomy} />
     <div id="paths" class="popup paths" />
     <div id="options" class="options">
-      {!steers && <TaskOptions />}
+      {!steers && <TaskOptions readOnly={readOnly} />}
       <label id="attach" class="choice">
         <input type="file" name="files" multiple class="unseen" />
         Attach
@@ -50,7 +51,7 @@ const Composer = ({ to, draft, hint, steers, instead, roomy }: Props) => (
   </form>
 );
 
-const TaskOptions = () => (
+const TaskOptions = ({ readOnly }: { readOnly?: boolean }) => (
   <>
     <label class="choice select">
       <select name="mode" aria-label="Mode">
@@ -72,13 +73,13 @@ const TaskOptions = () => (
       </div>
     </details>
     <label class="choice">
-      <input type="checkbox" name="read_only" />
+      <input type="checkbox" name="read_only" checked={readOnly} />
       Read-only
     </label>
   </>
 );
 
-export function Dock({ shown }: { shown: ShownTask }) {
+export function Dock({ shown, readOnly }: { shown: ShownTask; readOnly: boolean }) {
   const { task } = shown;
   const hint = messageHint(shown);
   const steers = hint !== undefined;
@@ -91,10 +92,11 @@ export function Dock({ shown }: { shown: ShownTask }) {
       ))}
       <Composer
         to={steers ? linkIn(shown, "steer") : link("start", { follows: task.id })}
-        draft={`task ${task.id} ${task.startedAt}`}
+        draft={`session ${task.session}`}
         hint={hint ?? "Follow up in this session. @ names a file."}
         instead={isHalted(shown) ? link("start", { follows: task.id }) : undefined}
         steers={steers}
+        readOnly={readOnly}
       />
     </div>
   );

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { CHROMIUM, inspect, launch, newProfile } from "../support/browser.ts";
+import { BROWSER, inspect, launch, newProfile } from "../support/browser.ts";
 import { calls, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject } from "../support/project.ts";
@@ -18,7 +18,7 @@ and src/__init__.py:1 exports it. A cache could go in \`src/cache.py\`.
 | The file | \`src/cart.py\` |
 `;
 
-test.skipIf(!CHROMIUM)("a report is rendered, and a citation opens the code as it was", async () => {
+test.skipIf(!BROWSER)("a report is rendered, and a citation opens the code as it was", async () => {
   using shop = makeProject({ "src/cart.py": CART, "src/__init__.py": "from .cart import total\n", "other.py": "" });
   using model = serveScript([
     calls(create("CART.md", REPORT), create("artifact:cart.md", REPORT), finish("It adds, at `src/cart.py:22`.")),

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
-import { CHROMIUM, inspect, launch, newProfile } from "../support/browser.ts";
+import { BROWSER, inspect, launch, newProfile } from "../support/browser.ts";
 import { LAYERED } from "../support/layered.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject } from "../support/project.ts";
 
-test.skipIf(!CHROMIUM)(
+test.skipIf(!BROWSER)(
   "memory opens on the map, a module opens to its files, and a file to its frame and code",
   async () => {
     using shop = makeProject(LAYERED);

@@ -1,13 +1,13 @@
 import { expect, test } from "bun:test";
-import { CHROMIUM, inspect, launch, NO_BROWSER, newProfile } from "../support/browser.ts";
+import { BROWSER, inspect, launch, NO_BROWSER, newProfile } from "../support/browser.ts";
 import { SHOP } from "../support/memory.ts";
 import { call, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject } from "../support/project.ts";
 import { met } from "../support/replies.ts";
 
-test.skipIf(!CHROMIUM)(
-  CHROMIUM ? "a rule is kept, facts are replaced and brought back, and search finds all" : NO_BROWSER,
+test.skipIf(!BROWSER)(
+  BROWSER ? "a rule is kept, facts are replaced and brought back, and search finds all" : NO_BROWSER,
   async () => {
     using shop = makeProject(SHOP);
     using model = serveScript([call("finish", { summary: "Understood.", rule: "Leave tax.py alone." }), met()]);

@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { CHROMIUM, inspect, launch, NO_BROWSER, newProfile } from "../support/browser.ts";
+import { BROWSER, inspect, launch, NO_BROWSER, newProfile } from "../support/browser.ts";
 import { call, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { HANG, made, making, OLD_FILES, planFile, proposal, RENEW, renewed } from "../support/plans.ts";
 import { makeProject, until } from "../support/project.ts";
 import { finish, promptOf, shell, stepIn } from "../support/replies.ts";
 
-describe.skipIf(!CHROMIUM)(CHROMIUM ? "plans on the page" : NO_BROWSER, () => {
+describe.skipIf(!BROWSER)(BROWSER ? "plans on the page" : NO_BROWSER, () => {
   let browser;
   beforeAll(async () => {
     browser = await launch();

@@ -1,12 +1,12 @@
 import { Database } from "bun:sqlite";
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { CHROMIUM, inspect, launch, NARROW, NO_BROWSER, newProfile, WIDE } from "../support/browser.ts";
+import { BROWSER, inspect, launch, NARROW, NO_BROWSER, newProfile, WIDE } from "../support/browser.ts";
 import { call, calls, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject, until } from "../support/project.ts";
 import { create, finish, met, patch, shell, stepIn } from "../support/replies.ts";
 
-describe.skipIf(!CHROMIUM)(CHROMIUM ? "the page says what happened" : NO_BROWSER, () => {
+describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, () => {
   let browser, profile, page;
   beforeAll(async () => {
     browser = await launch();

@@ -35,7 +35,7 @@ export function Criteria(props: { shown: ShownTask; record: Child; output?: Outp
   const tries = describeTries(task);
   return (
     <section id="criteria">
-      <Heading title="Criteria" note={note}>
+      <Heading {...(task.audit?.isAnswer ? { title: "Answer", note: "not graded" } : { title: "Criteria", note })}>
         <small class="wide">
           {modelWork(task)} · {record}
         </small>
@@ -92,7 +92,7 @@ function Summary({ summary, folds }: { summary: string; folds?: boolean }) {
 }
 
 /** The model's summary. Failed steps and those with `for_each` are left out, since Loa wrote their results. */
-const claimOf = (task: Task): string =>
+export const claimOf = (task: Task): string =>
   summaryOf({
     ...task,
     steps: new Map([...task.steps].filter(([, { status, children }]) => status !== "failed" && !children)),

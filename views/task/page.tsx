@@ -5,7 +5,7 @@ import { headline } from "../../src/task/describe.ts";
 import { reasonOf } from "../../src/task/report.ts";
 import { unanswered } from "../../src/task/state.ts";
 import { Dock } from "../composer.tsx";
-import { BackToTasks, ConnectionLost, type Screen } from "../frame.tsx";
+import { BackToTasks, ConnectionLost, Leftovers, type Screen } from "../frame.tsx";
 import { link } from "../links.ts";
 import { ActionButton, current, TextWithCode } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
@@ -17,7 +17,14 @@ import { isSuspended, linkIn, lookOf, type ShownTask } from "./shown.ts";
 import { StatusLine } from "./status.tsx";
 import { Waiting } from "./waiting.tsx";
 
-const TABS = { plan: "Plan", report: "Report", context: "Context", memory: "Memory", log: "Log" };
+const TABS = {
+  session: "Conversation",
+  plan: "Plan",
+  report: "Report",
+  context: "Context",
+  memory: "Memory",
+  log: "Log",
+};
 export type Tab = keyof typeof TABS;
 
 interface Parts {
@@ -26,13 +33,17 @@ interface Parts {
   /** The card that asks for trust, if that is wanted. */
   trust?: Child;
   canRedo: boolean;
+  /** Whether the session is read-only now. */
+  readOnly: boolean;
   content: Child;
 }
 
-export function taskScreen({ shown, tab, trust, canRedo, content }: Parts): Screen {
+export function taskScreen({ shown, tab, trust, canRedo, readOnly, content }: Parts): Screen {
   const { task, state, frozen } = shown;
   const { label, shape } = lookOf(state, task.audit?.verdicts);
   const asked = unanswered(task);
+  // What a person would change in one proposal is still theirs to say about the next.
+  const feedbackDraft = asked[0]?.question.kind === "plan" ? `proposal ${task.id}` : undefined;
   const main = (
     <>
       <header id="top" class="top">
@@ -60,11 +71,16 @@ export function taskScreen({ shown, tab, trust, canRedo, content }: Parts): Scre
       </header>
       <div id="body" class="body" tabindex={-1}>
         <Replay shown={shown} tab={tab} />
-        <div id="card">{asked.length > 0 && !(frozen && trust) ? <Waiting shown={shown} /> : trust}</div>
+        {/* A conversation is read downwards, so what is newest stands below it. */}
+        {tab === "session" && content}
+        <div id="card" data-draft={feedbackDraft}>
+          {asked.length > 0 && !(frozen && trust) ? <Waiting shown={shown} /> : trust}
+        </div>
+        <Leftovers />
         <Notices shown={shown} />
-        {content}
+        {tab !== "session" && content}
       </div>
-      {!frozen && <Dock shown={shown} />}
+      {!frozen && <Dock shown={shown} readOnly={readOnly} />}
     </>
   );
   const waits = Boolean(trust) || (asked.length > 0 && !frozen);

@@ -50,6 +50,8 @@ const STATES: Record<LiveStatus, [string, Shape]> = {
 /** The label and icon of a state. A task that is done only by the evaluator's judgment is never green. */
 export function lookOf(state: LiveStatus, verdicts: Verdict[] = []): { label: string; shape: Shape } {
   const [label, shape] = STATES[state];
+  // Only an answer ends with nothing graded.
+  if (state === "done" && verdicts.length === 0) return { label: "Answered", shape: "speech" };
   const isJudged = state === "done" && verdicts.some(({ status }) => status === "judged");
   return isJudged ? { label: "Done, as judged", shape: "half" } : { label, shape };
 }

@@ -46,6 +46,7 @@ export function StatusLine({ shown }: { shown: ShownTask }) {
 }
 
 function Marks({ shown: { task } }: { shown: ShownTask }) {
+  if (task.audit?.isAnswer) return null;
   const verdicts = worstFirst(task.audit?.verdicts ?? []);
   const [proposed] = unanswered(task).flatMap(({ question }) => (question.kind === "plan" ? question.plan : []));
   const shapes = task.audit

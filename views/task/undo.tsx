@@ -16,15 +16,18 @@ interface Props {
   shown: ShownTask;
   kind: "undo" | "redo";
   step?: string;
+  /** Whether it is for all tasks of the session. */
+  ofSession?: boolean;
   /** The files that the person leaves out. */
   keep: string[];
   preview: Preview;
   diff?: DiffProps;
 }
 
-export function UndoPreview({ shown, kind, step, keep, preview, diff }: Props) {
+export function UndoPreview({ shown, kind, step, ofSession, keep, preview, diff }: Props) {
   const { changes, folders, merged, conflicts, kept, unrestorable, unsure, beyondReach } = preview;
-  const to = (params: LinkParams = {}) => linkIn(shown, kind, { step, keep: keep.join("\0"), ...params });
+  const to = (params: LinkParams = {}) =>
+    linkIn(shown, ofSession ? "undo-session" : kind, { step, keep: keep.join("\0"), ...params });
   const toggled = (path: string) => (keep.includes(path) ? keep.filter((one) => one !== path) : [...keep, path]);
   const toggle = (path: string) => to({ keep: toggled(path).join("\0") });
   const verb = kind === "undo" ? "Undo" : "Redo";
@@ -45,7 +48,7 @@ export function UndoPreview({ shown, kind, step, keep, preview, diff }: Props) {
     <section id="undo" class="stack">
       <div class="card-row">
         <Heading
-          title={`${verb} ${own ? stepName(shown.task, own) : "this task"}`}
+          title={`${verb} ${own ? stepName(shown.task, own) : ofSession ? "this session" : "this task"}`}
           note="a preview: nothing has changed yet"
         />
         <div class="buttons">
@@ -59,7 +62,7 @@ export function UndoPreview({ shown, kind, step, keep, preview, diff }: Props) {
               Leave out {diff.diff.path.split("/").at(-1)}
             </a>
           )}
-          <a class="button" href={linkIn(shown, "report")}>
+          <a class="button" href={linkIn(shown, ofSession ? "session" : "report")}>
             Cancel
           </a>
         </div>

@@ -15,6 +15,7 @@ import { foldAll } from "../../task/fold.ts";
 import { statusOf } from "../../task/report.ts";
 import { LruMap } from "../lru-map.ts";
 import { numberIn, type UrlQuery } from "../query.ts";
+import { latestOfSession } from "../rail.ts";
 import { ruleOffers } from "../rule-offers.tsx";
 import type { ServerState } from "../server-state.ts";
 import { shownOf } from "../task-data.ts";
@@ -56,7 +57,8 @@ export const inTab =
     );
     const canRedo = lastRevert(shown.task) !== undefined;
     if (!shown.replay) shown.caveats = serverState.verifier.caveatsOf(serverState.project, shown);
-    return taskScreen({ shown, tab, content, trust: trustCard(serverState), canRedo });
+    const { readOnly } = latestOfSession(serverState, shown.task.id).task;
+    return taskScreen({ shown, tab, content, trust: trustCard(serverState), canRedo, readOnly });
   };
 
 /** The diff of the file that the address names, else of the first. */
