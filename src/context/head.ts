@@ -113,7 +113,7 @@ export function taskLayer(promptInput: PromptInput, messagesSent: number): Secti
 
 /** What one attempt is told of its step: the plan around it, the results that it needs, and its first code. */
 function stepLayer(promptInput: PromptInput): Section[] {
-  const { step, attempt, budget } = promptInput;
+  const { step, attempt, budget, carried } = promptInput;
   const failed = step.attempts.findLast((other) => other.seq < attempt.seq && other.failures.length > 0);
   // A fresh try has the first prompt again, which the server has cached, and is not led to the same mistake.
   const earlier = failed?.narrow || endedInRetry(failed) ? undefined : failed;
@@ -127,7 +127,7 @@ function stepLayer(promptInput: PromptInput): Section[] {
     { title: "Progress", text: progress(promptInput) },
     { title: "This step", text: thisStep(promptInput) },
     { title: "Lesson", text: earlier ? lesson(findings, earlier.rolledBack) : "" },
-    { title: "Briefing", text: attempt.briefing },
+    { title: "Briefing", text: (carried && attempt.carried?.briefing) || attempt.briefing },
     ...noteSections(promptInput),
     { title: "Uses", text: usesShown(attempt) },
     ...attempt.code.map(({ path, start, end, of, isOutline, reason, text }) => ({

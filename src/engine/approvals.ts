@@ -89,7 +89,7 @@ export async function permitCheck(run: RunContext, command: string, mayAsk = tru
   const answer = task.asked.get(id)?.answer;
   if (answer) return answer.allow;
   if (task.approved.has(command) || settings.checks.includes(command)) return true;
-  const question = questionFor(run, command, "to check the work");
+  const question = questionFor(run, command, "to check the work, before and after the change");
   if (!question) return true;
   return mayAsk || frontEnd.person === "yes" ? (await ask(run, id, question)).allow : undefined;
 }

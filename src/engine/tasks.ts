@@ -27,6 +27,8 @@ export interface NewTask {
   request: string;
   mode?: Mode;
   checks?: string[];
+  /** Whether `checks` hold for every request of a conversation. A question then stays a question. */
+  hasStandingChecks?: boolean;
   /** If it is left out, a follow-up is as the session's latest task was. */
   readOnly?: boolean;
   /** Whether a person is reading along, so that a reply which changes nothing is an answer, and is not graded. */
@@ -54,7 +56,7 @@ export interface TaskRow {
 }
 
 export function createTask(project: Project, given: NewTask): TaskLog {
-  const { request, plan, checks = [], attended, attachments = [], commands = [] } = given;
+  const { request, plan, checks = [], hasStandingChecks, attended, attachments = [], commands = [] } = given;
   if (!request.trim()) throw new UserError("The request is empty. Say what Loa should do.");
   if (request.length > MAX_REQUEST_CHARS)
     throw new UserError("The request is over 1 MB. Attach the long part as a file.");
@@ -70,7 +72,7 @@ export function createTask(project: Project, given: NewTask): TaskLog {
     const id = String(used.reduce((last, one) => Math.max(last, Number(one)), 0) + 1);
     const log = new TaskLog(project.journal, id);
     const place = { session: previous?.session ?? id, outputsBefore: previous?.commands };
-    log.record({ type: "task_started", request, mode, readOnly, checks, attended, ...place });
+    log.record({ type: "task_started", request, mode, readOnly, checks, hasStandingChecks, attended, ...place });
     for (const command of commands) recordOwnCommand(project, log, command);
     for (const { name, bytes } of attachments) {
       project.writeArtifact(id, name, bytes);

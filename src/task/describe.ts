@@ -103,8 +103,10 @@ export function describeEvent(event: TaskEvent): string {
     }
     case "artifact_saved":
       return `${event.step ? "Saved" : "Attached"} ${event.name} (${count(event.bytes, "byte")})`;
-    case "tests_chosen":
-      return `Project tests: ${event.commands.join("; ") || "none"}`;
+    case "tests_chosen": {
+      const reused = event.reused?.map(({ command }) => command).join("; ");
+      return `Project tests: ${event.commands.join("; ") || "none"}${reused ? `. Passed earlier on these files: ${reused}` : ""}`;
+    }
     case "plan_changed":
       return `Plan by ${event.by === "person" ? "you" : "the model"}: ${headline(event.plan.steps.map(({ id }) => id).join(", "))}`;
     case "step_added":

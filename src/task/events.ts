@@ -62,6 +62,8 @@ export interface Carried {
   files: KnownFile[];
   /** Those of the files that someone else has changed since the model saw them. */
   changed: string[];
+  /** The attempt's briefing, less the failures that the conversation has shown. Absent if that is the same. */
+  briefing?: string;
 }
 
 /** A promise that the first prompt shows every line which holds `name`, perhaps but for plain calls and imports. */
@@ -139,6 +141,8 @@ export interface CommandResult extends CommandStart {
   failing?: string[];
   total?: number;
   asserted?: boolean;
+  /** For a check that a follow-up may take as its baseline: the fingerprint of the project's files when it began. */
+  fingerprint?: string;
 }
 
 /** A file as it was before a command. With no `mtimeMs`, only its removal is of interest. */
@@ -255,6 +259,8 @@ export interface TaskStarted {
   checks: string[];
   /** Whether a person is reading along. */
   attended?: boolean;
+  /** Whether `checks` were set for every request of a conversation, and so do not say that this one wants a change. */
+  hasStandingChecks?: boolean;
   /** How many outputs the session's earlier tasks have numbered. This task's numbers go on from there. */
   outputsBefore?: number;
 }
@@ -289,7 +295,8 @@ export type TaskEvent =
   | { type: "asked"; id: string; step?: string; question: Question }
   | { type: "answered"; id: string; answer: Answer }
   | { type: "artifact_saved"; step?: string; name: string; bytes: number; ran?: RanByPerson }
-  | { type: "tests_chosen"; commands: string[] }
+  /** `reused` are checks that passed earlier in the session on these same files. They serve as baselines. */
+  | { type: "tests_chosen"; commands: string[]; reused?: CommandResult[] }
   | { type: "plan_changed"; plan: Plan; by: "model" | "person"; approved: boolean; step?: string; call?: string }
   | { type: "step_added"; kind: "whole" | "planning"; spec: Step }
   /** `kept` are those of the files whose steps have ended before, and do not run again. */

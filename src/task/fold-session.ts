@@ -4,8 +4,17 @@ import type { Task } from "./state.ts";
 /** Folds what ties a task to the others of its session, and to the person who is reading along. */
 export function foldSession(task: Task, event: TaskEntry): void {
   switch (event.type) {
+    case "task_started":
+      task.hasStandingChecks = event.hasStandingChecks ?? false;
+      break;
     case "run_started":
-      if (event.unattended) task.attended = false;
+      if (event.unattended) task.attended = task.hasStandingChecks = false;
+      break;
+    case "tests_chosen":
+      for (const result of event.reused ?? []) {
+        task.baselines.set(result.command, result);
+        if (event.commands.includes(result.command)) task.lastRuns.set(result.command, result);
+      }
       break;
     case "attempt_started": {
       const attempt = task.steps.get(event.step)?.attempts.at(-1);

@@ -211,6 +211,8 @@ export class Task {
   checks: string[] = [];
   /** Whether a person is reading along. */
   attended = false;
+  /** Whether `checks` were set for every request of a conversation, and so do not say that this one wants a change. */
+  hasStandingChecks = false;
   /** The session's tasks before this one. They have streams of their own, from which `syncSession` fills this in. */
   earlier: Outcome[] = [];
   seq = 0;

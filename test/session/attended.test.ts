@@ -15,9 +15,9 @@ import { create, finish, lastOf, met, patch, promptOf, unmet } from "../support/
 freshUser();
 
 /** A front end in this process, which shares its project with the built executable. */
-function frontEnd(shop, model) {
+function frontEnd(shop, model, more = {}) {
   process.env.XDG_STATE_HOME = `${shop.home}/.local/state`;
-  const { settings } = loadSettings(shop.root, { base_url: model.url, embedding_model: "none" });
+  const { settings } = loadSettings(shop.root, { base_url: model.url, embedding_model: "none", ...more });
   const project = Project.open(shop.root, settings);
   return {
     project,
@@ -48,6 +48,28 @@ test("with a person reading along, only a reply that changes nothing goes ungrad
   createTask(chat.project, { request: "Change it", attended: true });
   expect((await shop.loa(["resume", "--yes"], { model })).exit).toBe(0);
   expect(lastOf(model.requests.at(-2))).toContain("Nothing changed.");
+});
+
+test("tests run for no question, and are not run twice on the same files", async () => {
+  using shop = makeProject({ "a.txt": "0\n", "test.sh": "! grep -q bad a.txt" });
+  let replies = [];
+  using model = serveScript((body) => (body.response_format ? met() : replies.shift()));
+  using chat = frontEnd(shop, model, { checks: "bash test.sh" });
+  const edit = (old, text) => calls(patch("a.txt", old, text), finish());
+  let follows;
+  async function runsOf(request, ...script) {
+    replies = script;
+    follows = (await chat.ask({ request, follows })).task.id;
+    return chat.project.journal.ofType("command_ended", follows).map(({ result }) => result.purpose);
+  }
+  expect(await runsOf("What is in it?", say("A number."))).toEqual([]);
+  expect(await runsOf("Raise it", edit("0", "1"))).toEqual(["baseline", "check"]);
+  expect(await runsOf("Explain that", say("It is higher."))).toEqual([]);
+  // The run that is taken over still shows that a failure is new.
+  expect(await runsOf("More", edit("1", "bad"), edit("bad", "2"))).toEqual(["check", "check", "check"]);
+  expect(lastOf(model.requests.at(-2))).toContain("fails now");
+  shop.write("mine.txt", "A person's file.");
+  expect(await runsOf("More", edit("2", "3"))).toEqual(["baseline", "check"]);
 });
 
 test("the person's own commands reach the next request, masked, wherever they were run", async () => {

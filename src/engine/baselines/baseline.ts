@@ -3,6 +3,7 @@
 import { asUserError } from "../../base/user-error.ts";
 import { detectTestCommand } from "../../checks/test-runs/command.ts";
 import type { TestRun } from "../../checks/test-runs/test-run.ts";
+import { type Block, textOf } from "../../context/blocks.ts";
 import { type Budget, clip, shareOf } from "../../context/budget.ts";
 import { isGenerated } from "../../files/rebuildable.ts";
 import { hasWork, netChanges } from "../../task/changes.ts";
@@ -13,13 +14,14 @@ import { permitCheck } from "../approvals.ts";
 import type { Effects, ExecuteOptions } from "../effects.ts";
 import { type FaultTests, faultTestsOf } from "../evaluation/fault-tests.ts";
 import type { RunContext } from "../run-context.ts";
+import { stillPassing } from "./reuse.ts";
 import { CheckWatch, loadTests, warnOfWithheld } from "./watch.ts";
 
 /** About as long as a local model takes over one turn. */
 export const QUICK_TESTS_MS = 20_000;
 
 /** The commands of the final audit. */
-export const auditCommands = ({ plan, tests = [] }: Task): string[] => [
+export const auditCommands = ({ plan, tests = [] }: Pick<Task, "plan" | "tests">): string[] => [
   ...new Set([...plan.criteria.flatMap(({ check }) => check ?? []), ...tests]),
 ];
 
@@ -148,21 +150,35 @@ async function chooseTests(run: RunContext, mayAsk: boolean): Promise<void> {
     if (isAllowed === undefined) return;
     commands = isAllowed ? [found] : [];
   }
-  run.log.decide(({ tests }) => (tests ? [] : [{ type: "tests_chosen", commands }]));
+  const reused = hasWork(task.changeSets) ? [] : stillPassing(run, auditCommands({ ...task, tests: commands }));
+  const chosen = { type: "tests_chosen", commands, ...(reused.length > 0 && { reused }) } as const;
+  run.log.decide(({ tests }) => (tests ? [] : [chosen]));
 }
 
 const DURATION = /[\d.]+ ?m?s\b|duration_ms:? [\d.]+/g;
+const withoutDurations = (text: string) => text.replace(DURATION, "");
+/** A shorter output costs no more than a reference to it, and may stand in a conversation by chance. */
+const LEAST_REFERRED_CHARS = 80;
 
 /** Whether two runs ended alike and printed the same, but for how long they took. */
 export const isSameOutput = (a: CommandResult, b: CommandResult): boolean =>
-  a.exit === b.exit && a.digest.replace(DURATION, "") === b.digest.replace(DURATION, "");
+  a.exit === b.exit && withoutDurations(a.digest) === withoutDurations(b.digest);
 
 /** Two commands may run the same tests, and print their failures in another form. */
 const isSameFailure = (a: CommandResult, b: CommandResult): boolean =>
   isSameOutput(a, b) || (Boolean(a.failing?.length) && Bun.deepEquals(a.failing, b.failing));
 
-/** What the baselines that matter to a step have said, less those that the model was `told` before. */
-export function baselineNews({ task }: RunContext, step: StepState, budget: Budget, told: Set<string>) {
+/**
+ * What the baselines that matter to a step have said, less those that the model was `told` before. A failure that the
+ * earlier `conversation` shows is not quoted again.
+ */
+export function baselineNews(
+  { task }: RunContext,
+  step: StepState,
+  budget: Budget,
+  told: Set<string>,
+  conversation: Block[] = [],
+) {
   const own =
     step.kind === "work"
       ? [step.baseline, ...earlyTests(task, step)]
@@ -180,7 +196,13 @@ export function baselineNews({ task }: RunContext, step: StepState, budget: Budg
     if (passed(result)) return `${intro} passed.`;
     const twin = twinOf(result);
     if (twin !== result) return `${intro} failed${twin ? " in the same way" : ""}.`;
-    return `${intro} failed:\n${clip(describeResult(result), shareOf(budget, "baselineFailures") / failures.length)}`;
+    const room = shareOf(budget, "baselineFailures") / failures.length;
+    const output = clip(describeResult(result), room);
+    // The footer holds the output's number, which is new each time.
+    const digest = withoutDurations(output.split("\n").slice(0, -1).join("\n"));
+    const isShown = (block: Block) => withoutDurations(textOf(block)).includes(digest);
+    if (digest.length >= LEAST_REFERRED_CHARS && conversation.some(isShown)) return `${intro} failed as shown above.`;
+    return `${intro} failed:\n${output}`;
   });
   const failure = failures.map(({ digest }) => digest).join("\n") || undefined;
   return { text: lines.join("\n"), told: results.map(({ command }) => command), failure };

@@ -11,9 +11,6 @@ import { ask } from "../person.ts";
 import { Halt, type RunContext } from "../run-context.ts";
 import { checkAsWritten } from "./baseline.ts";
 
-const CHOICES =
-  "If it is mistyped, refuse it and type the right command as your reason. Allow it if the task is to provide what it lacks.";
-
 /**
  * Asks about the first such check, and returns whether it did. Its baseline must then be taken again. With nobody to
  * ask, the run goes on after a warning, since the task may yet install what is missing.
@@ -35,7 +32,7 @@ export async function askAboutUnstarted(run: RunContext, step: StepState): Promi
       );
       continue;
     }
-    const warning = `This check cannot start (${why}). ${CHOICES}`;
+    const warning = `This check cannot start (${why}). It may be mistyped, unless the task is to provide what it lacks.`;
     const { allow, text, by } = await ask(run, id, { kind: "command", command, rules: [], warning, isUnstarted: true });
     if (allow || by !== "person") return true;
     const typed = text?.trim();

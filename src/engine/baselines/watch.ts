@@ -16,6 +16,8 @@ import { decode } from "../../files/text.ts";
 import type { CommandOptions } from "../../shell/command.ts";
 import type { CommandResult, CommandStart } from "../../task/events.ts";
 import type { RunContext } from "../run-context.ts";
+import { outputInSession } from "../session.ts";
+import { fingerprintOf } from "./reuse.ts";
 
 const JVM_BUILD = /\b(mvnw?|gradlew?)\b|BUILD (SUCCESS|FAIL)/;
 /** A file's time comes from a clock that may lag by a tick. */
@@ -26,6 +28,7 @@ export class CheckWatch implements Disposable {
   readonly command: string;
   readonly options: NonNullable<CommandOptions["check"]>;
   readonly #hooks?: TemporaryFolder;
+  readonly #fingerprint?: string;
   readonly #since = Date.now() - CLOCK_TICK_MS;
   #reports: Report[] = [];
 
@@ -43,13 +46,16 @@ export class CheckWatch implements Disposable {
     const env = { ...passedOn, ...(isCopy && variablesOfCopy(own, project.root, root)) };
     const from = [isCopy ? project.root : [], mainCheckoutOf(project.root) ?? []].flat();
     const isProjectTests = task.tests?.includes(command) ?? false;
+    const isCriterion = task.plan.criteria.some(({ check }) => check === command);
+    if (task.attended && (isProjectTests || isCriterion) && !isCopy && !readsOnly)
+      this.#fingerprint = fingerprintOf(root);
     const reports = isProjectTests || leadsToTests(command, root);
     // The copy is there to reach the tests that an earlier failure kept from running.
     const unchained = only ? command.replaceAll(" && ", "; ") : command;
     this.command = isCopy ? repointed(unchained, project.root, root) : command;
 
     // A criterion's check only has to pass. Of the project's tests, an old failure must not hide a new one.
-    const keepGoing = isProjectTests && !task.plan.criteria.some(({ check }) => check === command);
+    const keepGoing = isProjectTests && !isCriterion;
     const hookOptions = { reports, keepGoing, only, moved: from.length > 0 ? { from, to: root } : undefined };
     let hooked: Record<string, string> | undefined;
     try {
@@ -75,7 +81,7 @@ export class CheckWatch implements Disposable {
   }
 
   /** What the journal keeps of the tests. Every test's outcome is too much for it, and is kept beside the output. */
-  read(output: string, number: number): Pick<CommandResult, "failing" | "total" | "asserted"> {
+  read(output: string, number: number): Pick<CommandResult, "failing" | "total" | "asserted" | "fingerprint"> {
     const { root, command } = this;
     const built = JVM_BUILD.test(`${command}\n${output}`) ? junitReports(root, output, this.#since) : [];
     const { run: tests, failing, ...counts } = readTestRun(output, [...this.#reports, ...built]);
@@ -85,7 +91,7 @@ export class CheckWatch implements Disposable {
       // The command has run, so its result must be recorded even on a full disk. `loadTests` makes do without the file.
       orNothing(() => writeFileSync(testsFile(this.run, number), JSON.stringify(tests), { mode: 0o600 }));
     }
-    return { ...counts, failing: failing.map(this.run.mask) };
+    return { ...counts, failing: failing.map(this.run.mask), fingerprint: this.#fingerprint };
   }
 
   [Symbol.dispose](): void {
@@ -93,8 +99,7 @@ export class CheckWatch implements Disposable {
   }
 }
 
-const testsFile = ({ project, task }: RunContext, output: number) =>
-  project.outputFile(task.id, output).replace(/\.log$/, ".tests.json");
+const testsFile = (run: RunContext, output: number) => outputInSession(run, output).replace(/\.log$/, ".tests.json");
 
 /** Reads the tests that `CheckWatch` saved for a check. */
 export function loadTests(run: RunContext, result: CommandResult): TestRun | undefined {
@@ -111,8 +116,8 @@ function testsInRecord({ failing = [], total, asserted, exit }: CommandResult): 
 }
 
 /** All that a check printed. */
-export const outputOf = ({ project, task }: RunContext, { output }: CommandResult): string =>
-  decode(readFileSync(project.outputFile(task.id, output)));
+export const outputOf = (run: RunContext, { output }: CommandResult): string =>
+  decode(readFileSync(outputInSession(run, output)));
 
 const FILES_READ = 20;
 

@@ -130,7 +130,7 @@ function foldersSinceUndo({ reverts }: Task, changeSets: ChangeSet[]): FolderCha
 function warnedCommands({ asked }: Task, of?: StepState): string[] {
   return [...asked.values()].flatMap(({ step = "", question, answer }) => {
     const isOwn = !of || step === of.spec.id || of.children?.includes(step);
-    if (!isOwn || !answer?.allow || question.kind !== "command" || !question.warning) return [];
+    if (!isOwn || !answer?.allow || question.kind !== "command" || !question.warning || question.isUnstarted) return [];
     return `${headline(question.command)} (${question.warning})`;
   });
 }

@@ -4,12 +4,14 @@ import { within } from "../../base/within.ts";
 import { clip, shareOf } from "../../context/budget.ts";
 import { changedPaths } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
-import { isOpen, type StepState } from "../../task/state.ts";
+import { mayBeAnswered } from "../../task/session.ts";
+import { isOpen, type StepState, type Task } from "../../task/state.ts";
 import { baselineNews } from "../baselines/baseline.ts";
 import { askAboutUnstarted } from "../baselines/unstarted.ts";
 import { folderRules } from "../instructions.ts";
 import { nextNarrowTry } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
+import { isPlainQuestion } from "./fault.ts";
 import { firstCode } from "./first-code.ts";
 import { type AttemptStarted, conversationBefore, extending } from "./follow-up.ts";
 import { firstNotes } from "./notes.ts";
@@ -23,9 +25,11 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const { budget } = model;
   // Whoever has just approved a plan is still there to approve its tests.
   const mayAsk = step.kind === "work";
-  const baselines = Promise.all(await run.checks.startBaselines(step, { mayAsk }));
   // A model that slips with tools can be asked narrowly only once the failure is known.
-  await (model.slips.toolUse === "slipping" ? baselines : within(BASELINE_PATIENCE_MS, baselines));
+  const needsBaselines = model.slips.toolUse === "slipping";
+  const isDeferred = !needsBaselines && mayNeedNoChecks(run.task, step);
+  const baselines = Promise.all(isDeferred ? [] : await run.checks.startBaselines(step, { mayAsk }));
+  await (needsBaselines ? baselines : within(BASELINE_PATIENCE_MS, baselines));
   if (await askAboutUnstarted(run, step)) return;
   const narrow = await nextNarrowTry(run, step, model);
 
@@ -40,21 +44,36 @@ export async function beginAttempt(run: Run, step: StepState): Promise<void> {
   const rules = folderRules(run, places, [], shareOf(budget, "folderRules"));
   run.safePoint();
   if (!isOpen(step)) return;
+  const briefingWith = ({ text }: typeof news) =>
+    [clip(workSoFar(run, step), shareOf(budget, "earlierWork")), text, map.text].filter(Boolean).join("\n");
   const started: AttemptStarted = {
     type: "attempt_started",
     step: step.spec.id,
     code,
     frames: [],
     notes,
-    briefing: [clip(workSoFar(run, step), shareOf(budget, "earlierWork")), news.text, map.text]
-      .filter(Boolean)
-      .join("\n"),
+    briefing: briefingWith(news),
     told: news.told,
     ...(rules.length > 0 && { rules }),
     ...narrow,
   };
+  if (before) {
+    // A baseline may have ended since `news` was made, and is then told of in a tool result.
+    const later = new Set([...run.task.baselines.keys()].filter((command) => !news.told.includes(command)));
+    const briefing = briefingWith(baselineNews(run, step, budget, later, before.blocks));
+    if (briefing !== started.briefing) before.carried.briefing = briefing;
+  }
   run.log.decide(() => [(before && extending(run, model, step, before, started)) ?? started]);
 }
+
+/**
+ * Much of a conversation is talk, which should cost no test run. Its baselines are then taken before the first effect.
+ * A check that the person set waits only for a plain question, since its failure is what the model needs first.
+ */
+const mayNeedNoChecks = (task: Task, { kind }: StepState): boolean =>
+  kind === "whole" &&
+  mayBeAnswered(task) &&
+  (isPlainQuestion(task) || (task.earlier.length > 0 && task.checks.length === 0));
 
 /** Changes that the step finds in place and that no dependency's result tells of. */
 function workSoFar({ task }: Run, step: StepState): string {

@@ -28,7 +28,7 @@ export async function faultOf(run: Run, step: StepState, reply?: string): Promis
   // A step that mends finished work starts from other files than the baseline saw.
   if (task.planned || step.spec.goal !== task.request) return undefined;
   const [check] = baselinesOf(task.plan.criteria.map(({ check }) => check));
-  if (check) return { check };
+  if (check && !task.hasStandingChecks) return { check };
   // A question may well be about a failing test. Once the model has tried an edit, the question was taken as an order.
   const hasEdited = step.changeSets.some(({ by }) => by === "edit");
   if (isAsked(task.request) && !hasEdited) return undefined;
@@ -36,7 +36,10 @@ export async function faultOf(run: Run, step: StepState, reply?: string): Promis
   const wasSentBack = step.attempts.some(({ failures }) => failures.some(({ fixed }) => fixed !== undefined));
   // So may one that quotes its tests. It is an order once the model seems to have tried an edit and missed the form.
   const isTerse = reply !== undefined && withoutCode(reply).length < TERSE_CHARS;
-  const quoted = isTerse || (await hasTrouble(run, step)) ? task.request : "";
+  const seemsToEdit = isTerse || (await hasTrouble(run, step));
+  // A check that stands for a whole conversation says no more of this request than one that it quotes.
+  if (check && (hasEdited || wasSentBack || seemsToEdit)) return { check };
+  const quoted = seemsToEdit ? task.request : "";
   const commands = (task.tests ?? []).filter((command) => hasEdited || wasSentBack || quoted.includes(command));
   for (const check of baselinesOf(commands)) {
     const { names } = await run.checks.faultTestsOf(check);

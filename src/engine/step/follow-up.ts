@@ -37,20 +37,24 @@ const FILES_IN_DIFF = 20;
 
 /** All that the attempt's next request is made from, as it stands now. */
 export async function promptInputFor(run: Run, model: Model, step: StepState, attempt: Attempt): Promise<PromptInput> {
-  const { task, log, project } = run;
+  const { task, log } = run;
   const { budget, textTools } = model;
   const images = await run.inference.images.shownTo(model);
   const changer = log.syncSession().findLast(({ changeSets }) => hasWork(changeSets));
+  const promptInput = { task, step, attempt, budget, textTools, images, notes: notesOf(run, attempt, budget) };
+  // A compaction drops the conversation, and the last change, before any of the attempt's own turns.
+  if (attempt.crumbs !== undefined) return promptInput;
+  const stored = attempt.carried && storedConversation(run, attempt.carried);
+  if (stored && stillHolds(run, model, promptInput, stored)) return { ...promptInput, carried: stored.blocks };
   const lastChange = changer && { task: changer.id, diff: diffForModel(run, changer, FILES_IN_DIFF) };
-  const notes = notesOf(run, attempt, budget);
-  const promptInput = { task, step, attempt, budget, textTools, images, lastChange, notes };
-  // A compaction drops the conversation before any of the attempt's own turns.
-  const { carried } = attempt;
-  if (!carried || attempt.crumbs !== undefined) return promptInput;
-  const texts = carried.blocks.map((hash) => project.journal.block(hash));
-  if (!carried.blocks.every((hash, index) => hash === sha256(texts[index] ?? ""))) return promptInput;
-  const blocks = texts.map((text = ""): Block => JSON.parse(text));
-  return stillHolds(run, model, promptInput, { blocks, carried }) ? { ...promptInput, carried: blocks } : promptInput;
+  return { ...promptInput, lastChange };
+}
+
+/** Undefined if one of its blocks is lost or damaged. */
+function storedConversation({ project }: Run, carried: Carried): Conversation | undefined {
+  const texts = carried.blocks.map((hash) => project.journal.block(hash) ?? "");
+  const isWhole = texts.every((text, index) => sha256(text) === carried.blocks[index]);
+  return isWhole ? { blocks: texts.map((text): Block => JSON.parse(text)), carried } : undefined;
 }
 
 /** The conversation that this step's first attempt can go on with, if any. */
@@ -152,7 +156,7 @@ export function extending(
   const kept = started.code.filter(({ path, text }) => !isKnown(path, text));
   // The promise that every use of a name is shown holds only for all of the code.
   const code = kept.length < started.code.length ? kept.map((snippet) => ({ ...snippet, allUses: [] })) : kept;
-  const attempt = Object.assign(new Attempt(Infinity), started, { code, notes: started.notes ?? [] });
+  const attempt = Object.assign(new Attempt(Infinity), started, { code, carried, notes: started.notes ?? [] });
   const notes = notesOf(run, attempt, budget);
   const first = assemble({ task: run.task, step, attempt, budget, textTools, notes, carried: blocks });
   if (bytesOf(first) > budget.bytes * FITS_WELL) return undefined;

@@ -4,6 +4,7 @@ import { clip } from "../../context/budget.ts";
 import { NUDGES } from "../../context/prompts.ts";
 import { netChanges } from "../../task/changes.ts";
 import type { CallResult, Failure } from "../../task/events.ts";
+import { mayBeAnswered } from "../../task/session.ts";
 import type { Attempt, StepState, Turn } from "../../task/state.ts";
 import { isEdit } from "../../tools/tools.ts";
 import { evaluateAnswer, evaluateStep } from "../evaluation/evaluate.ts";
@@ -122,7 +123,7 @@ function stallOf({ turns }: Attempt, turn: Turn): Failure | undefined {
 
 /** Whether the work is only a reply to a person who is reading along, and who can judge it better than a model. */
 function isPlainAnswer({ task }: Run, step: StepState, { summary }: Finish): boolean {
-  if (!task.attended || task.planned || task.checks.length > 0 || !summary) return false;
+  if (!mayBeAnswered(task) || !summary) return false;
   const hasReport = task.artifacts.values().some((artifact) => artifact.step !== undefined);
   // Work that was tried and taken back has been given up, which is no answer.
   const hasTried = task.changeSets.some(({ by, changes }) => by !== "check" && changes.length > 0);

@@ -23,7 +23,7 @@ export async function think(run: Run, step: StepState, attempt: Attempt): Promis
   const promptInput = await promptInputFor(run, model, step, attempt);
   if (attempt.narrow) return askNarrowly(run, model, promptInput, attempt.narrow);
 
-  const { text, told } = baselineNews(run, step, budget, attempt.baselinesReported);
+  const { text, told } = baselineNews(run, step, budget, attempt.baselinesReported, promptInput.carried);
   if (text && attempt.turns.length > attempt.keepFrom) run.log.record({ type: "noted", step: id, text, told });
   let blocks = assemble(promptInput);
   if (bytesOf(blocks) > budget.bytes) {
