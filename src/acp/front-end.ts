@@ -6,10 +6,11 @@ import type { Project } from "../engine/project.ts";
 import { fenced, plain } from "../engine/record/markdown.ts";
 import { type FrontEnd, Halt } from "../engine/run-context.ts";
 import type { TaskLog } from "../engine/task-log.ts";
-import { describeQuestion, describeRetry } from "../task/describe.ts";
+import { describeQuestion, describeRetry, headline } from "../task/describe.ts";
 import type { Question } from "../task/events.ts";
 import { planToYaml } from "../task/plan-file.ts";
-import { type Asked, openAttempt } from "../task/state.ts";
+import { causeOfReplan } from "../task/proposal.ts";
+import { type Asked, openAttempt, type Task } from "../task/state.ts";
 import { callInHand, message, paragraph, textContent, thought, updatesOf } from "./updates.ts";
 
 export type AskEditor = (
@@ -40,7 +41,7 @@ export function editorFrontEnd(
     const call = step && callInHand(task, step);
     const toolCallId = call || `${task.id} ${id}`;
     const title = question.kind === "command" ? question.command : describeQuestion(question);
-    const toolCall = { toolCallId, title, content: [textContent(detailOf(question))] };
+    const toolCall = { toolCallId, title, content: [textContent(causeOf(task, asked) + detailOf(question))] };
     // A check is no call of the model's, so the editor has no row for it yet.
     if (!call) {
       send({ sessionUpdate: "tool_call", ...toolCall, kind: "execute", status: "pending" });
@@ -74,6 +75,12 @@ export function editorFrontEnd(
       approve(asked, settled).catch((error) => send(message(plain(messageOf(error)))));
     },
   };
+}
+
+/** For a plan that is made anew: what failed, and why. */
+function causeOf(task: Task, asked: Asked): string {
+  const cause = asked.question.kind === "plan" && causeOfReplan(task, asked);
+  return cause ? `${plain(`Step ${cause.step.spec.id} failed: ${headline(cause.why, 400)}`)}\n\n` : "";
 }
 
 function detailOf(question: Question): string {

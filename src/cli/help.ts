@@ -1,19 +1,7 @@
 import { COMMON_FLAGS, SETTING_FLAGS } from "./arguments.ts";
-import type { CliCommand, CliFlag } from "./command.ts";
+import type { CliCommand } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
-
-function table(rows: [string, string][]): string {
-  const width = Math.max(...rows.map(([left]) => left.length));
-  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join("\n");
-}
-
-const flagTable = (flags: Record<string, CliFlag>) =>
-  table(
-    Object.entries(flags).map(([name, { short, value, description }]) => [
-      `${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}`,
-      description,
-    ]),
-  );
+import { flagTable, table } from "./help-tables.ts";
 
 export const generalHelp = (): string => `Loa is a coding agent for your own model.
 

@@ -8,6 +8,7 @@ import { firstWord, PAGE_FLAGS, parseCommandLine, SETTING_FLAGS, SHARED_FLAGS } 
 import { EXIT, type Exit, type Invocation, refuseExtraWords } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import { commandHelp, generalHelp } from "./help.ts";
+import { warnOfProjectAbove } from "./project-above.ts";
 import { print, warn } from "./terminal/output.ts";
 
 async function main(argv: string[]): Promise<Exit> {
@@ -30,6 +31,7 @@ async function main(argv: string[]): Promise<Exit> {
   const overrides = Object.fromEntries(given.map(([flag, value]) => [flag, String(value)]));
   const loaded = command.ignoresSettings ? defaultSettings() : loadSettings(root, overrides);
   if (name !== "trust") loaded.warnings.forEach(warn);
+  warnOfProjectAbove(name ?? "", root);
   const flags = values as Invocation["flags"];
   return command.run({ ...loaded, root, overrides, args: words, flags, commands: COMMANDS });
 }

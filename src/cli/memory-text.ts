@@ -1,4 +1,5 @@
 /** Memory as the terminal prints it. */
+import { advise } from "../base/advice.ts";
 import { describeNarrationOffer, narrationOffer } from "../engine/narration-offer.ts";
 import { searchMemory } from "../engine/past.ts";
 import type { Project } from "../engine/project.ts";
@@ -33,7 +34,7 @@ export const joinSections = (...sections: string[]): string => sections.filter(B
 /** The facts that are like a new one, and how to have it replace one of them. */
 export function similarText({ memory: { frames } }: Project, id: string): string {
   const similar = similarTo(frames.get(id), frames.facts());
-  const advice = similar.map((old) => `If it replaces ${old.id}, run: loa memory replace ${old.id} ${id}`);
+  const advice = similar.map((old) => `If it replaces ${old.id}, run ${advise(`memory replace ${old.id} ${id}`)}.`);
   return section("It stands beside:", [...similar.map(unchecked).map(frameLine), ...advice]);
 }
 
@@ -64,10 +65,10 @@ export async function memoryText(project: Project, task?: Task): Promise<string>
   return joinSections(
     section("Proposed rules, which bind nothing until you keep them", offers),
     section("Standing rules", rules.map(frameLine)),
-    section("Project memory", facts.map(frameLine), 'Nothing yet. Add a fact with: loa memory add "Use pnpm"'),
+    section("Project memory", facts.map(frameLine), `Nothing yet. ${advise('memory add "Use pnpm"')} adds a fact.`),
     task ? section(`Session memory (session ${task.session})`, sessionLines(task), "Nothing yet.") : "",
     task ? section(`Working memory (task ${task.id})`, workingLines(task), "Nothing yet.") : "",
-    narration ? `${describeNarrationOffer(narration)} To start it, run: loa index --narrate` : "",
+    narration ? `${describeNarrationOffer(narration)} To start it, run ${advise("index --narrate")}.` : "",
   );
 }
 

@@ -1,13 +1,12 @@
 /** Finding the project and the task that a command is about. */
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { advise } from "../base/advice.ts";
 import { UserError } from "../base/user-error.ts";
 import { claimStore } from "../config/trust.ts";
 import { Project } from "../engine/project.ts";
 import type { TaskLog } from "../engine/task-log.ts";
 import { listTasks, liveStatus, NO_TASKS, openTask } from "../engine/tasks.ts";
-import { foldersAbove } from "../files/paths.ts";
 import type { Invocation } from "./command.ts";
+import { projectAbove } from "./project-above.ts";
 
 export type ProjectLocation = Pick<Invocation, "root" | "settings">;
 
@@ -19,7 +18,7 @@ export function projectToShow({ root, settings }: ProjectLocation): Project {
 }
 
 export function noTasksIn(root: string): string {
-  const above = foldersAbove(root).findLast((folder) => folder && existsSync(join(folder, ".loa", "journal.db")));
+  const above = projectAbove(root);
   return above
     ? `There are no tasks in this folder, but there are in ${above}. Go there, or add: -C ${above}`
     : NO_TASKS;
@@ -42,8 +41,11 @@ export const taskAtHand = (project: Project, id: string | undefined): TaskLog =>
 
 /** Says what follows a person's action: a running task picks it up, and any other must be resumed. */
 export const whatFollows = (project: Project, { task }: TaskLog): string =>
-  liveStatus(project, task) === "running" ? `Task ${task.id} has it.` : `Run \`loa resume ${task.id}\` to go on.`;
+  liveStatus(project, task) === "running" ? `Task ${task.id} has it.` : `Run ${advise(`resume ${task.id}`)} to go on.`;
 
 /** How to call Loa on another folder, ready to paste. */
-export const loaIn = ({ path }: { path: string }): string =>
-  `loa -C ${/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`}`;
+export const loaIn = ({ path }: { path: string }): string => `loa -C ${shellWord(path)}`;
+
+/** A text as one word of a shell command. */
+export const shellWord = (text: string): string =>
+  /^[\p{L}\p{N}_./-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

@@ -3,6 +3,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { advise } from "../base/advice.ts";
 import { UserError } from "../base/user-error.ts";
 import { globFaults } from "../engine/planning.ts";
 import { decode } from "../files/text.ts";
@@ -12,6 +13,7 @@ import { editorCommand, editorFailed } from "./editor.ts";
 import { readGiven } from "./input.ts";
 
 const MAX_PLAN_BYTES = 2 ** 20;
+const HEADER = "# Saving a change also approves this plan. Leave without saving to go back.\n";
 
 /** `old` is the plan that this one replaces, whose globs need not match any more. */
 export const readPlanFile = async (root: string, path: string, old?: Plan): Promise<Plan> =>
@@ -22,8 +24,12 @@ export class PlanDraft {
   readonly #original: string;
   #text: string;
 
-  constructor(plan: Plan) {
-    this.#original = planToYaml(plan);
+  /** `reopen` says how the person gets a refused text back, if not from its file. */
+  constructor(
+    plan: Plan,
+    private readonly reopen?: string,
+  ) {
+    this.#original = HEADER + planToYaml(plan);
     this.#text = this.#original;
   }
 
@@ -43,9 +49,10 @@ export class PlanDraft {
       use(parsePlan(this.#text, "plan.yaml"));
     } catch (error) {
       if (!(error instanceof UserError) || this.#text === this.#original) throw error;
+      if (this.reopen) throw new UserError(`${error.message}\nYour text is kept. ${this.reopen}`);
       // The folder is kept, so that the person's text is not lost.
       cleanup.move();
-      throw new UserError(`${error.message}\nYour text is kept, for: loa plan edit --file ${file}`);
+      throw new UserError(`${error.message}\nYour text is kept, for ${advise(`plan edit --file ${file}`)}`);
     }
   }
 }

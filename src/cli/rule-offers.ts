@@ -1,5 +1,6 @@
 /** Offers, in the terminal, the standing rules that a task has proposed. */
 import { once } from "node:events";
+import { advise } from "../base/advice.ts";
 import type { Project } from "../engine/project.ts";
 import { answerOffer, instructionsOf, type RuleChoice, type RuleOffer, ruleOffersOf } from "../engine/rules.ts";
 import type { Task } from "../task/state.ts";
@@ -20,7 +21,7 @@ export const keysHint = (project: Project): string =>
   `k keeps it, a adds it to ${instructionsOf(project).path}, d dismisses it, and any other key leaves it for later.`;
 
 export const offerCommands = (project: Project, { id }: RuleOffer): string =>
-  `\`loa memory keep ${id}\` keeps it, or with --instructions adds it to ${instructionsOf(project).path}. \`loa memory dismiss ${id}\` drops it.`;
+  `${advise(`memory keep ${id}`)} keeps it, or with --instructions adds it to ${instructionsOf(project).path}. ${advise(`memory dismiss ${id}`)} drops it.`;
 
 /** Call it once the task has ended. Without a person at the terminal, it only says how to answer. */
 export async function offerRules(project: Project, task: Task, mayAsk: boolean): Promise<void> {

@@ -14,6 +14,8 @@ export interface LastChange {
 /** About what the rules and the tools take. */
 const FIXED_TOKENS = 1700;
 const COMMANDS_SHOWN = 3;
+/** Such an answer loses little in a line, so it must not take the room of a longer one before it. */
+const SHORT_ANSWER_CHARS = 400;
 
 /** No compaction can drop the session, so in a small window it must leave room for the work. */
 function shareOfRest({ instructions }: Task, budget: Budget, part: "lastAnswers" | "lastChange" | "ownCommands") {
@@ -46,17 +48,20 @@ export function requestInContext(task: Task, budget: Budget): string {
 }
 
 /**
- * The last task is told in full, and so is the last answer that a line cannot hold: a list of findings is worked off over
- * several follow-ups. Of the others, as many of the latest as fit get a line.
+ * The last task is told in full, and so are the latest answers while they fit: a list of findings is worked off over
+ * several follow-ups, with other questions in between. Of the others, as many of the latest as fit get a line.
  */
 function describeEarlier(task: Task, budget: Budget): { text: string; isWhole: boolean } {
   const { earlier } = task;
-  const lastAnswer = earlier.findLast(
+  const answers = earlier.filter(
     ({ summary, changed, undone }) => changed.length + undone.length === 0 && shortened(summary) !== summary.trim(),
+  );
+  const { long = [], short = [] } = Object.groupBy(answers.reverse(), ({ summary }) =>
+    summary.length > SHORT_ANSWER_CHARS ? "long" : "short",
   );
   const inFull = new Map<Outcome, string>();
   let room = shareOfRest(task, budget, "lastAnswers");
-  for (const outcome of new Set([earlier.at(-1), lastAnswer])) {
+  for (const outcome of new Set([earlier.at(-1), ...long, ...short])) {
     if (!outcome || room < 300) continue;
     const request = clip(outcome.request, Math.max(room / 4, room - Buffer.byteLength(outcome.summary) - 300));
     const text = clip(describeOutcome({ ...outcome, request }), room);
@@ -79,7 +84,8 @@ function describeEarlier(task: Task, budget: Budget): { text: string; isWhole: b
   return { text: told.join("\n"), isWhole };
 }
 
-const shortened = (summary: string) => headline(summary, 100);
+/** Its first line alone may be only a heading. */
+const shortened = (summary: string) => headline(summary.replace(/\s+/g, " "), 100);
 
 const lineFor = (outcome: Outcome): string =>
   describeOutcome({ ...outcome, request: headline(outcome.request, 200), summary: shortened(outcome.summary) });

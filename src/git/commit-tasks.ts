@@ -17,6 +17,8 @@ import { allOf, type CommitPart, eachStep } from "./parts.ts";
 export interface Committed {
   /** A line for each commit, with its short hash and its subject. There is none if the branch lacked nothing. */
   commits: string[];
+  /** The files in those commits. */
+  paths: string[];
   /** The tasks whose work was to be committed. */
   tasks: Task[];
   warnings: string[];
@@ -36,14 +38,14 @@ export async function commitSession(project: Project, id: string, message?: stri
   using _lease = await takeLease(project, "a commit");
   const worked = sessionLogs(project, id).flatMap(({ task }) => (task.changeSets.length > 0 ? task : []));
   // A long session may outlive the undo data of its first tasks, whose work has most likely been committed.
-  const all = worked.filter((task) => unlessUserError(() => withUndoData(project, task)));
+  const all = worked.filter((task) => hasUndoData(project, task));
   const dropped = worked.flatMap((task) => (all.includes(task) ? [] : task.id));
   const committer = new Committer(project);
   const lacking = committer.uncommitted(all.map(({ changeSets }) => changeSets));
   const tasks = all.filter((_, index) => hasWork(lacking[index] ?? []));
   const changeSets = changeSetsOf(lacking.filter(hasWork).map((sets) => ({ changeSets: sets })));
   const part = message === undefined ? await allOf(project, tasks, changeSets) : { message, changeSets };
-  const committed = land(committer, tasks, [part]);
+  const committed = land(committer, tasks, [part], { isSession: true });
   committed.warnings.push(...listed("Left out are these tasks, whose undo data was dropped (max_store_mb)", dropped));
   return committed;
 }
@@ -58,31 +60,38 @@ export async function commitTask(project: Project, id: string, options: TaskOpti
   const parts = steps
     ? await eachStep(project, task)
     : [message === undefined ? await allOf(project, [task], changeSets) : { message, changeSets }];
-  const committed = land(committer, [task], parts, onCommit);
+  const committed = land(committer, [task], parts, { onCommit });
   if (committed.commits.length > 0) committed.warnings.push(...laterCorrections(project, task));
   return committed;
 }
 
-function withUndoData(project: Project, task: Task): Task {
-  refuseIfUndoDropped(project, task.id);
-  return task;
-}
+const hasUndoData = (project: Project, { id }: Task) =>
+  unlessUserError(() => {
+    refuseIfUndoDropped(project, id);
+    return true;
+  });
 
-function land(committer: Committer, tasks: Task[], parts: CommitPart[], onCommit?: (line: string) => void): Committed {
+function land(
+  committer: Committer,
+  tasks: Task[],
+  parts: CommitPart[],
+  { isSession = false, onCommit }: { isSession?: boolean } & TaskOptions,
+): Committed {
   const commits: string[] = [];
-  for (const line of committer.commit(parts)) {
+  for (const line of committer.commit(parts, isSession)) {
     commits.push(line);
     onCommit?.(line);
   }
   const why = "Left out, since git ignores them, they may hold secrets or they are in a submodule";
   const warnings = listed(why, committer.leftOut);
-  if (commits.length === 0) return { commits, tasks, warnings };
+  const committed = { commits, paths: [...committer.paths], tasks, warnings };
+  if (commits.length === 0) return committed;
   warnings.push(...doubtsAbout(parts.flatMap(({ changeSets }) => changeSets)));
   warnings.push(...listed("A hook put its own version of these in the commit", committer.byHooks));
   // An earlier task that was not done may well have been completed by the last.
   const last = tasks.at(-1);
   if (last && statusOf(last) !== "done") warnings.push(`Task ${last.id} is not done, so this is unfinished work.`);
-  return { commits, tasks, warnings };
+  return committed;
 }
 
 /** A warning for each later task of the session that changed this one's files again. */

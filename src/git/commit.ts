@@ -4,6 +4,7 @@
  */
 import { cpSync, existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { advise } from "../base/advice.ts";
 import { messageOf, UserError } from "../base/user-error.ts";
 import { isSecretPath } from "../config/secrets.ts";
 import { ownChanges } from "../engine/changes/own-changes.ts";
@@ -39,6 +40,8 @@ interface Draft {
 export class Committer {
   /** Files that Loa changed and that do not belong in this repository's history. */
   readonly leftOut = new Set<string>();
+  /** The files in the commits that were made, from the top of the repository. */
+  readonly paths = new Set<string>();
   /** Files that a hook changed or added in a commit. */
   readonly byHooks = new Set<string>();
   readonly #git: Git;
@@ -52,8 +55,8 @@ export class Committer {
     refuseIfBusy(this.#git, gitFolder);
   }
 
-  /** Commits the parts that the branch lacks, and yields a line for each commit. */
-  *commit(parts: CommitPart[]): Generator<string> {
+  /** Commits the parts that the branch lacks, and yields a line for each commit. `isSession`: they hold all of one. */
+  *commit(parts: CommitPart[], isSession: boolean): Generator<string> {
     const setsOf = (some: CommitPart[]) => some.flatMap(({ changeSets }) => changeSets).sort((a, b) => a.seq - b.seq);
     // A later part may have rewritten an earlier one's lines, so only their sum shows what is committed already.
     const isDoneUpTo = (_: CommitPart, last: number) => {
@@ -61,10 +64,10 @@ export class Committer {
       return commit.size + tangled.length === 0;
     };
     const left = parts.length > 1 ? parts.slice(parts.findLastIndex(isDoneUpTo) + 1) : parts;
-    if (left.length > 1) refuseIfTangled(this.#draft(setsOf(left)));
+    if (left.length > 1) refuseIfTangled(this.#draft(setsOf(left)), isSession);
     for (const { changeSets, message } of left) {
       const draft = this.#draft(changeSets);
-      refuseIfTangled(draft);
+      refuseIfTangled(draft, isSession);
       if (draft.commit.size > 0) yield this.#land(draft, message);
     }
   }
@@ -193,6 +196,7 @@ export class Committer {
     const file = join(folder.path, "message");
     writeFileSync(file, redactor(this.project.root, this.project.settings)(message).replaceAll("\0", ""));
     runCommit(staging, file);
+    for (const path of commit.keys()) this.paths.add(path);
 
     const byHooks = git.records(["diff-tree", "-r", "--name-only", "-z", meant, "HEAD"]);
     const [old, head] = [readCommit(git, parent, byHooks), readCommit(git, "HEAD", byHooks)];
@@ -227,7 +231,7 @@ function runCommit(staging: Git, messageFile: string): void {
   // Git fails too if it is interrupted in a hook that runs after the commit. A new HEAD alone may be the user's.
   if ((success || signalCode) && headCommit(staging) !== parent) return;
   throw new UserError(
-    "Git or one of its hooks refused the commit, as it says above. Loa has left your files and what you staged as they were: mend the cause, then run `loa commit` again.",
+    `Git or one of its hooks refused the commit, as it says above. Loa has left your files and what you staged as they were: mend the cause, then run ${advise("commit")} again.`,
   );
 }
 
@@ -249,14 +253,18 @@ function unstageAll(git: Git, head: string | undefined): void {
 function refuseIfBusy(git: Git, gitFolder: string): void {
   const has = (name: string) => existsSync(join(gitFolder, name));
   if (["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"].some(has) || git.text(["ls-files", "--unmerged"])) {
-    throw new UserError("Git is in the middle of a merge. Finish or abort it, then run `loa commit` again.");
+    throw new UserError(`Git is in the middle of a merge. Finish or abort it, then run ${advise("commit")} again.`);
   }
-  if (has("index.lock")) throw new UserError("Another git holds index.lock. Wait for it, then run `loa commit` again.");
+  if (has("index.lock"))
+    throw new UserError(`Another git holds index.lock. Wait for it, then run ${advise("commit")} again.`);
 }
 
-function refuseIfTangled({ tangled }: Draft): void {
+function refuseIfTangled({ tangled }: Draft, isSession: boolean): void {
   if (tangled.length === 0) return;
+  const [undo, earlier] = isSession
+    ? ["undo --session", ""]
+    : ["undo", " If it built on an earlier task of its session, `loa commit --session` commits both."];
   throw new UserError(
-    `Not committed: in ${someOf(tangled, 10)}, Loa changed lines that differ from the last commit or from what you staged. If it built on an earlier task of its session, \`loa commit --session\` commits both. If on your own work, commit that first (\`loa undo\`, \`git commit\`, \`loa redo\`), or commit both together with git.`,
+    `Not committed: in ${someOf(tangled, 10)}, Loa changed lines that differ from the last commit or from what you staged.${earlier} If it built on your own work, commit that first (${advise(undo)}, \`git commit\`, ${advise("redo")}), or commit both together with git.`,
   );
 }

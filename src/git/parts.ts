@@ -6,7 +6,7 @@ import type { Change } from "../files/types.ts";
 import { netChanges, setsOf } from "../task/changes.ts";
 import { count, someOf } from "../task/describe.ts";
 import { summaryOf } from "../task/report.ts";
-import type { ChangeSet, Task } from "../task/state.ts";
+import { type ChangeSet, planSteps, type Task } from "../task/state.ts";
 
 export interface CommitPart {
   message: string;
@@ -28,12 +28,12 @@ async function partOf(project: Project, changeSets: ChangeSet[], summary: string
   const sentence = withoutStop(first?.segment ?? "");
   if (fits(sentence) && sentence.length >= LEAST_SUMMARY_CHARS)
     return { changeSets, message: paragraphs(sentence, summary.trim().slice(first?.segment.length).trim()) };
-  const subject = fits(withoutStop(goal)) ? withoutStop(goal) : await describeChange(project, netChanges(changeSets));
+  const subject = fits(withoutStop(goal)) ? withoutStop(goal) : await subjectOf(project, netChanges(changeSets));
   return { changeSets, message: paragraphs(subject, summary) };
 }
 
 /** Such as "Update total and Cart.add in cart.py", or "Add 7 files in src/api". */
-async function describeChange(project: Project, changes: Change[]): Promise<string> {
+async function subjectOf(project: Project, changes: Change[]): Promise<string> {
   const verb = changes.every(({ before }) => !before)
     ? "Add"
     : changes.every(({ after }) => !after)
@@ -54,6 +54,10 @@ async function describeChange(project: Project, changes: Change[]): Promise<stri
   return subjects.find((subject): subject is string => subject !== false && fits(subject)) ?? files;
 }
 
+/** A step's id means nothing in a commit, so each step's summary stands alone. */
+const summariesOf = (task: Task): string[] =>
+  task.planned ? planSteps(task).map(({ result }) => result?.summary ?? "") : [summaryOf(task)];
+
 /** One commit of these change sets, which the tasks made. */
 export async function allOf(project: Project, tasks: Task[], changeSets: ChangeSet[]): Promise<CommitPart> {
   const [task, later] = tasks;
@@ -62,8 +66,8 @@ export async function allOf(project: Project, tasks: Task[], changeSets: ChangeS
   if (task && !later && !task.planned) return partOf(project, changeSets, summaryOf(task), goal);
   // After a correction, the first task's words may tell of a version that is gone, and the last one's only of the correction.
   const { message } = await partOf(project, changeSets, "", later ? "" : goal);
-  const summaries = tasks.map(summaryOf).filter(Boolean);
-  const body = later ? summaries.map((text) => `- ${text.trim().replaceAll("\n", "\n  ")}`) : summaries;
+  const summaries = tasks.flatMap(summariesOf).filter(Boolean);
+  const body = summaries.length > 1 ? summaries.map((text) => `- ${text.trim().replaceAll("\n", "\n  ")}`) : summaries;
   return { changeSets, message: paragraphs(message, body.join("\n")) };
 }
 
@@ -77,6 +81,6 @@ export function eachStep(project: Project, task: Task): Promise<CommitPart[]> {
   return Array.fromAsync(worked, async ({ step: { spec, result, children }, changeSets }) => {
     if (!children) return partOf(project, changeSets, result?.summary ?? "", spec.goal);
     // Such a step's goal is a template, and its summary only counts the files.
-    return { changeSets, message: paragraphs(await describeChange(project, netChanges(changeSets)), spec.goal) };
+    return { changeSets, message: paragraphs(await subjectOf(project, netChanges(changeSets)), spec.goal) };
   });
 }

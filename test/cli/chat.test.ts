@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { call, calls, say, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
 import { finish, met, patch, promptOf, shell } from "../support/replies.ts";
-import { inTerminal, stylesIn } from "../support/terminal.ts";
+import { HESITATION_MS, inTerminal, stylesIn } from "../support/terminal.ts";
 
 const HANG = { text: "Thinking aloud", breaks: "hang" };
 const change = (old, text) => calls(patch("a.txt", old, text), finish(`It says ${text} now.`));
@@ -21,13 +21,15 @@ test("a person asks, corrects, undoes, redoes and commits, and no command reache
   expect(chat.screen()).toContain("a.txt +1 −1\n    1 - old\n    1 + newer");
   expect(chat.raw()).toContain("\x1b[31m- old\x1b[39m");
   await chat.after("undo of task 3", "/undo\r");
-  await chat.after("undo of task 2");
+  await chat.after("The session's change is now: none.");
   expect(shop.read("a.txt")).toBe("old\n");
   chat.type("/redo\r");
   await chat.after("redo of task 2", "/redo\r");
-  await chat.after("redo of task 3", "/comit\r");
+  await chat.after("redo of task 3", "/commit --help\r");
+  await chat.after("Nothing is committed", "/comit\r");
   await chat.after('Did you mean "commit"?', "/commit Renew the file\r");
-  await chat.after("Committed", "/context\r");
+  await chat.after("Committed", "/diff\r");
+  await chat.after("includes what you have committed", "/context\r");
   await chat.after("of the window", "\x04");
   expect(await chat.exited).toBe(0);
   expect(shop.sh("git log --format=%s; git show HEAD:a.txt")).toBe("Renew the file\nStart\nnewer\n");
@@ -93,18 +95,86 @@ test("/mode, /model, /check, /memory and ! shape the next request, and /new forg
   await chat.when("→ small", "\r");
   await chat.after("small · 0%", "/mode read-only\r");
   await chat.after("read-only · /help", "!rev a.txt\r");
-  await chat.after("exit 0", "/memory add Prices are whole cents\r");
+  await chat.after("exit 0", "/memory add Prices aren't --floats --rule\r");
   await chat.after("Remembered", "Renew\r");
   await chat.after("I may not.", "/new\r");
   expect([model.requests[0].model, shop.read("a.txt")]).toEqual(["small", "old\n"]);
   expect(promptOf(model.requests[0])).toContain("\ndlo");
-  await chat.after("A new session", "/mode fast\r");
+  await chat.after("A new session", "/memory\r");
+  await chat.after("Project memory", "/mode fast\r");
+  expect(chat.screen()).toMatch(/Standing rules\s+f1 +Prices aren't --floats .*`\/memory add/s);
+  expect(chat.screen()).not.toContain("Session memory");
   await chat.after("fast · /help", "/check grep -q new a.txt\r");
   await chat.after("1 check", "/check\r");
   await chat.after("exit 1", "Renew\r");
   await chat.after("✓ proved");
   expect(promptOf(model.requests[2])).not.toContain("I may not.");
-  expect((await shop.loa(["memory"])).stdout).toContain("Prices are whole cents");
+});
+
+test("a mistyped check is mended for the whole chat, and leaves a question ungraded", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  const explanation = `It says old. ${"And that is all. ".repeat(30)}`;
+  using model = serveScript([say(explanation), change("old", "new"), finish("It is short.")]);
+  using chat = inTerminal(shop, model, ["chat", "What does it say?", "--check", "gerp -q new a.txt"]);
+  await chat.after("It says old.", "Renew\r");
+  await chat.when("The right command", "! grep -q old a.txt\r");
+  await chat.when("[y]es", "y\r");
+  await chat.after("✓ proved");
+  shop.write("a.txt", "old\n");
+  chat.type("Describe the file\r");
+  await chat.after("It is short.");
+  expect(promptOf(model.requests[2])).toMatch(/Describe the file.*`! grep -q old a.txt` when you finish/s);
+  expect([chat.count("cannot start"), chat.count("Done"), chat.count("Not done")]).toEqual([1, 1, 0]);
+});
+
+test("a completed path is quoted as its line needs it, and code in an answer keeps its marks", async () => {
+  using shop = makeProject({ "my $(touch ran).txt": "THE NOTES\n", "the cart.py": "RATE = 19\n" });
+  using model = serveScript([say("In **the** __init__.py, a*b*c matches src/*/*.py.")]);
+  using chat = inTerminal(shop, model, ["chat"]);
+  await chat.after("scripted", "!cat @my");
+  await chat.when("→ my", "\t");
+  await chat.when(".txt'", "\r");
+  await chat.after("THE NOTES", "See @cart");
+  await chat.when("→ the cart.py", "\t");
+  await chat.when("`the cart.py`", "\r");
+  await chat.after("In the __init__.py, a*b*c matches src/*/*.py.");
+  expect([shop.has("ran"), promptOf(model.requests[0])]).toEqual([false, expect.stringContaining("RATE = 19")]);
+});
+
+test("a chat follows its session when a task is added or deleted elsewhere, and shows all of it again", async () => {
+  using shop = makeProject();
+  let answers = 0;
+  using model = serveScript((body) => (body.response_format ? met() : say(`Answer ${++answers}.`)));
+  using chat = inTerminal(shop, model, ["chat", "One"]);
+  await chat.after("Answer 1.");
+  await shop.run(model, "Two", "--continue");
+  chat.type("!echo $((6 * 7))\r");
+  await chat.after("exit 0", "Three\r");
+  await chat.after("Answer 3.");
+  expect((await shop.loa(["tasks"])).stdout).toMatch(/3 +answered.*2 +done/s);
+  expect(promptOf(model.requests.at(-1))).toMatch(/Answer 2.*\n42/s);
+  await shop.loa(["delete", "3"]);
+  chat.type("Four\r");
+  await chat.after("Answer 4.", "/resume 1\r");
+  await chat.after("Answer 4.");
+  expect(chat.count("Answer 1.")).toBe(2);
+});
+
+test("no to a plan ends the turn, and a plan that is made anew says what failed", async () => {
+  using shop = makeProject();
+  const plan = (id) => call("update_plan", { steps: [{ id, goal: "Make alpha", check: "test -f alpha" }] });
+  using model = serveScript((body) => {
+    const prompt = promptOf(body);
+    return prompt.includes("# Your step") ? finish() : plan(prompt.includes("did not succeed") ? "two" : "one");
+  });
+  using chat = inTerminal(shop, model, ["chat", "Make it", "--mode", "planned"]);
+  await chat.when("[e]dit", "n\r");
+  await chat.after("Say what to do next", "/resume 1\r");
+  expect(model.requests).toHaveLength(1);
+  await chat.when("[e]dit", "y\r");
+  await chat.when("Your answer", "Try harder\r");
+  await chat.when("two: Make alpha");
+  expect(chat.screen()).toMatch(/Step one failed, so the rest is planned anew.\n.*`test -f alpha` fails/);
 });
 
 test("/plan shows how far each step is, and edits a plan that runs", async () => {
@@ -197,16 +267,19 @@ test("a server that is down costs no session, and a chat needs a terminal", asyn
   expect(await shop.loa(["chat"], { model })).toMatchObject({ exit: 2, stderr: expect.stringContaining("loa run") });
 });
 
-test("one key keeps a rule that a reply proposed, and a message passes the offer by", async () => {
+test("one key keeps a rule that a reply proposed, and a message passes the offer by, however slowly it is typed", async () => {
   using shop = makeProject({ "a.txt": "old\n" });
   const proposes = (rule) => call("finish", { summary: "Understood.", rule });
   using model = serveScript([proposes("Never touch a.txt."), proposes("Use tabs."), say("Hello.")]);
   using chat = inTerminal(shop, model, ["chat", "Never touch a.txt"]);
   await chat.when("[k]eep", "k");
   await chat.after("Kept as rule", "Use tabs\r");
-  await chat.when("  Use tabs.", "and say hello\r");
+  await chat.when("  Use tabs.", "a");
+  await Bun.sleep(HESITATION_MS);
+  chat.type("nd say hello\r");
   await chat.after("Hello.", "\x04");
   await chat.exited;
+  expect(shop.has("AGENTS.md")).toBe(false);
   const { stdout } = await shop.loa(["memory"]);
   expect(stdout).toMatch(/Proposed rules.*Use tabs\..*Standing rules\s+f\d+ +Never touch a\.txt\./s);
 });

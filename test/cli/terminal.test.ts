@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { call, calls, say, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
 import { create, finish, met, patch, promptOf, shell, unmet } from "../support/replies.ts";
-import { inTerminal, stylesIn } from "../support/terminal.ts";
+import { HESITATION_MS, inTerminal, stylesIn } from "../support/terminal.ts";
 
 const CHECK = ["--check", "grep -q new a.txt"];
 const FIX = calls(patch("a.txt", "old", "new"), finish());
@@ -54,6 +54,30 @@ test("a line that was begun before a question came steers, and a pasted y approv
   await terminal.when("[y]es", "y\rand more\r");
   expect([await terminal.exited, shop.has("ran")]).toEqual([0, false]);
   expect(promptOf(model.requests[1])).toContain("The user says: Leave the README alone");
+});
+
+test("a pause after the first letter of a refusal allows nothing for always", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  using model = serveScript([shell("touch ran"), FIX]);
+  using terminal = inRun(shop, model, ["Renew", ...CHECK]);
+  await terminal.when("[a]lways", "a");
+  await Bun.sleep(HESITATION_MS);
+  terminal.type("ctually no\r");
+  expect([await terminal.exited, shop.has("ran")]).toEqual([0, false]);
+  expect(terminal.screen()).toContain("refused: run touch ran");
+  expect(promptOf(model.requests[1])).toContain("actually no");
+});
+
+test("a failing check shows why once, and a passing one is named", async () => {
+  using shop = makeProject({ "a.txt": "old\n", "test.sh": "! grep -H bad a.txt" });
+  using model = serveScript([
+    calls(patch("a.txt", "old", "bad"), finish()),
+    calls(patch("a.txt", "bad", "new"), finish()),
+    met(),
+  ]);
+  const { stdout, stderr } = await shop.loa(["run", "Renew", "--checks", "bash test.sh"], { model });
+  expect(stderr).toMatch(/exit 1.*\n +a\.txt:bad\n.*exit 1.*run again.*\n(?! +a\.txt:bad)/);
+  expect(stdout).toContain("✓ passed  `bash test.sh`");
 });
 
 test("a step that cannot get further asks, and another terminal can answer", async () => {

@@ -52,6 +52,20 @@ test("a follow-up to a stopped command extends it too, and can read that task's 
   ]);
 });
 
+test("a failure that the conversation shows is not quoted again, unless the conversation is dropped", async () => {
+  const failure = "the total is wrong by one cent in each of the orders that have more than one rate of tax in them";
+  using shop = makeProject({ "a.txt": "old\n", "test.sh": `echo ${failure} in 0.$RANDOM s; exit 1` });
+  using talk = talkTo(shop);
+  const quotes = async (request) => {
+    const [body] = (await talk.ask(request, [finish()], "--checks", "bash test.sh")).sent;
+    return promptOf(body).split(failure).length - 1;
+  };
+  expect([await quotes("Look"), await quotes("Look again")]).toEqual([1, 1]);
+  expect(lastOf(talk.model.requests.findLast(({ tools }) => tools))).toContain("failed as shown above");
+  shop.write("AGENTS.md", "Be brief.");
+  expect(await quotes("And again")).toBe(1);
+});
+
 test("a short follow-up gets the code that it names, and none that only shares its words", async () => {
   const code = (name, text) => `def ${name}(x):\n    # ${text}\n    return x\n`;
   using shop = makeProject({ "wait.py": code("back_off", "a shorter delay"), "tax.py": code("net_price", "less tax") });
@@ -114,9 +128,13 @@ test("in a small window the last answer stays whole, and older tasks, attachment
   using shop = makeProject({ "a.txt": "old\n", "big.txt": numbered(900), "../home/spec.md": "THE SPEC\n" });
   using talk = talkTo(shop, { window: 8192 });
   const fill = [read("big.txt:1-400"), read("big.txt:401-800")];
-  const report = calls(create("artifact:notes.md", "draft one\n"), finish("Wrote notes.\nTHE DETAILS"));
+  const report = calls(
+    create("artifact:notes.md", "draft one\n"),
+    finish(`Wrote notes.\n${"and so on ".repeat(400)}THE DETAILS ${"and so on ".repeat(400)}`),
+  );
   await talk.ask("Take notes", [report], "--attach", `${shop.home}/spec.md`);
   await talk.ask("Review", [...fill, say(list)]);
+  await talk.ask("Is it bad?", [say(`Not very. ${"It could be worse. ".repeat(6)}`)]);
   const fix = await talk.ask("Fix number 6", [...fill, RENEW], "--follow", "1");
   const { sent, judged } = await talk.ask("Now number 7", [
     read("artifact:task-1"),
@@ -125,13 +143,16 @@ test("in a small window the last answer stays whole, and older tasks, attachment
   ]);
 
   for (const body of [fix.sent[0], sent[0]]) expect(promptOf(body)).toContain(list);
-  for (const body of [fix.judged[0], judged[0]]) expect(promptOf(body)).toContain("#6");
+  expect([promptOf(fix.judged[0]), promptOf(judged[0])]).toEqual(
+    ["#3", "#6"].map((item) => expect.stringContaining(item)),
+  );
   expect(lastOf(sent[0])).toMatch(
-    /Wrote notes\.….*artifact:task-N.*artifact:notes\.md, artifact:spec\.md.*-old\n\+new/s,
+    /Wrote notes\. and so on.*artifact:task-N.*artifact:notes\.md, artifact:spec\.md.*-old\n\+new/s,
   );
   expect(promptOf(sent[0])).not.toContain("THE DETAILS");
   expect(promptOf(sent[2])).toMatch(/THE DETAILS.*THE SPEC.*draft one.*user's attachment/s);
-  expect([1, 4].map((id) => shop.read(`.loa/artifacts/${id}/notes.md`))).toEqual(["draft one\n", "draft two\n"]);
+  expect([1, 5].map((id) => shop.read(`.loa/artifacts/${id}/notes.md`))).toEqual(["draft one\n", "draft two\n"]);
+  expect((await shop.loa(["delete", "1", "--dry-run"])).stdout).toContain("Take notes (with notes.md)");
 });
 
 test("a follow-up that outgrows the window drops the conversation for the summary", async () => {

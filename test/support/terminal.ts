@@ -7,6 +7,9 @@
 import { Terminal } from "@xterm/headless";
 import { LOA, type makeProject, until } from "./project.ts";
 
+/** Longer than Loa waits before it takes a lone key for an answer. A slow machine only makes the pause count less. */
+export const HESITATION_MS = 500;
+
 export function inTerminal(
   shop: ReturnType<typeof makeProject>,
   model: { url: string },

@@ -4,27 +4,32 @@ import { loadSettings, type Settings } from "../../config/settings.ts";
 import { retry, steer } from "../../engine/actions.ts";
 import { type OwnCommand, recordOwnCommand } from "../../engine/own-commands.ts";
 import type { Project } from "../../engine/project.ts";
-import type { TaskLog } from "../../engine/task-log.ts";
+import { type TaskLog, tasksInSession } from "../../engine/task-log.ts";
 import { createTask, openTask } from "../../engine/tasks.ts";
 import type { Endpoint } from "../../model/endpoint.ts";
 import type { ModelInfo, Progress } from "../../model/types.ts";
 import { count, describeRetry, duration } from "../../task/describe.ts";
 import type { Mode } from "../../task/events.ts";
 import { statusOf } from "../../task/report.ts";
+import type { Task } from "../../task/state.ts";
 import type { Invocation } from "../command.ts";
 import { reach } from "../connect.ts";
 import { describeModel } from "../terminal/status.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { offerRule } from "./rule-offer.ts";
-import { showTurnEnd } from "./turns.ts";
+import { showNextMove, showTurnEnd } from "./turns.ts";
 
 /** A conversation: what its next request is given, and the work that is going on. */
 export class Chat {
   mode: Mode = "auto";
   readOnly = false;
   checks: string[] = [];
-  /** The session's latest task. */
+  /** The session's latest task, when the chat last looked. */
   last?: TaskLog;
+  /** The commit that holds a task's work, if it was made in this chat. */
+  readonly commits = new Map<string, string>();
+  /** The session's latest task that asked the model, which the status line measures until the next one does. */
+  #lastAsked?: Task;
   #model?: ModelInfo;
   #overrides: Record<string, string>;
   /** A turn, and a command that the person runs meanwhile. */
@@ -54,7 +59,8 @@ export class Chat {
   get status(): { idle: string; facts: string } {
     const mode = this.readOnly ? "read-only" : this.mode;
     const idle = joined(mode, this.checks.length > 0 && count(this.checks.length, "check"), "/help");
-    return { idle, facts: describeModel(this.last?.task, this.#model) };
+    const measured = this.last?.task.requests.length ? this.last.task : this.#lastAsked;
+    return { idle, facts: describeModel(measured, this.#model) };
   }
 
   /** Says something in Loa's own voice. */
@@ -62,11 +68,21 @@ export class Chat {
     this.terminal.screen.line(this.terminal.paint("dim", text));
   }
 
+  /** The session's latest task now. The page or another terminal may have added one, or deleted some. */
+  latest(): TaskLog | undefined {
+    if (this.last && !this.#running) {
+      const id = tasksInSession(this.project.journal, this.last.task.session).at(-1);
+      if (id !== this.last.task.id) this.last = id === undefined ? undefined : openTask(this.project, id);
+    }
+    this.last?.sync();
+    return this.last;
+  }
+
   /** The latest task, for a command that needs one. */
   needLast(): TaskLog {
-    if (!this.last) throw new UserError("Nothing has been asked yet. /resume goes on with an earlier session.");
-    this.last.sync();
-    return this.last;
+    const log = this.latest();
+    if (!log) throw new UserError("Nothing has been asked yet. /resume goes on with an earlier session.");
+    return log;
   }
 
   /** A message starts a turn, or steers the one that runs. */
@@ -79,9 +95,9 @@ export class Chat {
     }
     this.terminal.echo(request);
     await this.#takeTurn(() => {
-      const { project, mode, readOnly, checks, last } = this;
-      const given = { request, mode, readOnly, checks, commands: this.#ownCommands, follows: last?.task.id };
-      const log = createTask(project, { ...given, attended: true });
+      const { project, mode, readOnly, checks } = this;
+      const given = { request, mode, readOnly, checks, commands: this.#ownCommands, follows: this.latest()?.task.id };
+      const log = createTask(project, { ...given, attended: true, hasStandingChecks: checks.length > 0 || undefined });
       this.#ownCommands = [];
       return log;
     });
@@ -89,7 +105,8 @@ export class Chat {
 
   /** Lets the model's next request hold a command that the person ran. */
   tellOf(command: OwnCommand): void {
-    if (this.last) recordOwnCommand(this.project, this.last, command);
+    const log = this.latest();
+    if (log) recordOwnCommand(this.project, log, command);
     else this.#ownCommands.push(command);
   }
 
@@ -107,6 +124,7 @@ export class Chat {
   /** Makes the session of this task the conversation. With none, a new session begins. */
   switchTo(task?: string): void {
     this.last = task === undefined ? undefined : openTask(this.project, task);
+    this.#lastAsked = undefined;
     this.#ownCommands = [];
     if (this.last) this.readOnly = this.last.task.readOnly;
   }
@@ -165,13 +183,15 @@ export class Chat {
 
   #takeTurn(open: () => TaskLog): Promise<void> {
     const { project, terminal } = this;
-    terminal.input.prompt = undefined;
+    terminal.input.dropOffer();
     return this.busy("reaching the model", async (signal) => {
       const [endpoint, { runInTerminal }] = await Promise.all([
         this.connect(signal),
         import("../terminal/front-end.ts"),
       ]);
       const log = open();
+      const checksGiven = log.task.checks;
+      if (this.last?.task.requests.length) this.#lastAsked = this.last.task;
       this.last = log;
       this.#running = { log, signal };
       const run = runInTerminal(terminal, { project, log, endpoint, person: "present", signal });
@@ -184,7 +204,10 @@ export class Chat {
         })
         .finally(() => (this.#running = undefined));
       showTurnEnd(terminal, project, log.task, shown);
-      offerRule(this, log.task);
+      showNextMove(terminal, log.task);
+      // The person may have mended a check that could not start.
+      this.checks = this.checks.map((check) => log.task.checks[checksGiven.indexOf(check)] ?? check);
+      offerRule(terminal, project, log.task, (line) => this.send(line));
       // A message may have come just as the task was accepted.
       if (statusOf(log.task) === "done") this.#queued.unshift(...log.task.userMessages.slice(log.task.messagesSent));
     });

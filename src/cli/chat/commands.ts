@@ -12,6 +12,7 @@ import { commit, redoTurn, showDiff, undoTurn } from "./changes.ts";
 import type { Chat } from "./chat.ts";
 import { showContext } from "./context.ts";
 import { runCliCommand, wordsOf } from "./delegate.ts";
+import { memory } from "./memory.ts";
 import { resume, sessionChoices } from "./sessions.ts";
 import { runShown } from "./shell.ts";
 
@@ -56,7 +57,7 @@ export const CHAT_COMMANDS: Map<string, ChatCommand> = new Map(
     diff: { takes: "[PATH]", summary: "Show the session's changes", isAnytime: true, run: showDiff },
     undo: { takes: "[all]", summary: "Take back the last change, or all", run: undoTurn },
     redo: { summary: "Take back the last undo", run: redoTurn },
-    check: { takes: "[CMD|off]", summary: "Run the checks, or set one for requests", run: check },
+    check: { takes: "[CMD|off]", summary: "Run the checks, or set one for requests", isAnytime: true, run: check },
     commit: { takes: "[TEXT]", summary: "Commit the session's work", run: commit },
     plan: { takes: "[edit]", summary: "Show each step's status, or edit the plan", isAnytime: true, run: plan },
     mode: {
@@ -95,9 +96,12 @@ export async function runChatCommand(chat: Chat, { name, argument }: { name: str
       `There is no command /${name}.${didYouMean(name, [...CHAT_COMMANDS.keys()])} /help lists them.`,
     );
   if (argument && !command.takes && !command.choices) throw new UserError(`Nothing follows /${name}. Give it alone.`);
-  if (chat.isBusy && !command.isAnytime)
-    throw new UserError(`Loa is at work. Wait, or stop it with Esc, and then give /${name} again.`);
+  if (!command.isAnytime) refuseIfBusy(chat, name);
   await command.run(chat, argument);
+}
+
+function refuseIfBusy(chat: Chat, name: string): void {
+  if (chat.isBusy) throw new UserError(`Loa is at work. Wait, or stop it with Esc, and then give /${name} again.`);
 }
 
 function showHelp({ terminal: { screen, paint } }: Chat): void {
@@ -141,8 +145,13 @@ async function check(chat: Chat, given: string): Promise<void> {
   if (given) {
     chat.checks = given === "off" ? [] : [...new Set([...chat.checks, given])];
     const listed = chat.checks.map((command) => `\n  $ ${command}`).join("");
-    return chat.note(listed ? `Until /check off, work is done only once this passes:${listed}` : "No check is set.");
+    return chat.note(
+      listed
+        ? `From your next request until /check off, a change is done only once this passes:${listed}`
+        : "Your next request has no check.",
+    );
   }
+  refuseIfBusy(chat, "check");
   const { root, settings } = chat.project;
   const known = [...new Set([...chat.checks, ...settings.checks])];
   const commands = known.length > 0 ? known : [commandOfProject(root) ?? []].flat();
@@ -151,7 +160,8 @@ async function check(chat: Chat, given: string): Promise<void> {
     for (const command of commands) {
       if (signal.aborted) return;
       chat.terminal.screen.line(chat.terminal.paint("bold", `$ ${command}`));
-      await runShown(chat, command, signal);
+      // The model may have written the tests, so they are confined as when Loa runs them.
+      await runShown(chat, command, signal, settings.sandbox ? "project" : undefined);
     }
   });
 }
@@ -163,14 +173,7 @@ async function plan(chat: Chat, argument: string): Promise<void> {
   const edit = () => runCliCommand(chat, "plan", ["--task", task.id, ...wordsOf(argument)]);
   if (argument) return argument === "edit" ? chat.terminal.lend(edit) : edit();
   const proposed = proposedPlan(task);
-  if (proposed) screen.line(showQuestion(proposed.question, paint));
+  if (proposed) screen.line(showQuestion(task, proposed, paint));
   else if (task.planned) screen.line(showSteps(task, paint).join("\n"));
   else chat.note("The last request needed no plan. After /mode planned, Loa proposes one first.");
-}
-
-/** It is `loa memory`, but a text needs no quotes. */
-function memory(chat: Chat, argument: string): Promise<void> {
-  const [, action, text] = argument.match(/^(add|edit \S+) +([^"'-].*)$/s) ?? [];
-  const hasFlag = /\s--(path|symbol)\b/.test(argument);
-  return runCliCommand(chat, "memory", action && text && !hasFlag ? [...wordsOf(action), text] : wordsOf(argument));
 }

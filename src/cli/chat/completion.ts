@@ -1,29 +1,41 @@
 /** The menu under the input: commands after `/`, their arguments, and the project's paths after `@` or on Tab. */
 import { type AutocompleteItem, type AutocompleteProvider, fuzzyFilter } from "@earendil-works/pi-tui";
 import { scanFiles } from "../../files/scan.ts";
+import { outcomeOf } from "../../task/report.ts";
+import { shellWord } from "../open.ts";
 import { harmless } from "../terminal/output.ts";
 import type { Chat } from "./chat.ts";
-import { CHAT_COMMANDS } from "./commands.ts";
+import { CHAT_COMMANDS, commandIn } from "./commands.ts";
 
 const PATHS_OFFERED = 50;
 
 const isOneLine = (text: string) => harmless(text) === text && !/[\n\t]/.test(text);
 
+const inMessage = (path: string, mark: string) => (path.includes(" ") ? `\`${path}\`` : mark + path);
+
 /** The project is scanned once for each word that is completed, and not at each of its keys. */
 export function completionsFor(chat: Chat): AutocompleteProvider {
   let paths: string[] = [];
-  const pathItems = (word: string, mark: string): AutocompleteItem[] => {
+  const pathItems = (word: string, mark: string, isCommand: boolean): AutocompleteItem[] => {
     if (!chat.terminal.input.hasMenu)
       paths = Array.from(scanFiles(chat.project.root), ({ path }) => path)
         .filter(isOneLine)
         .sort((a, b) => a.length - b.length);
+    // Of the files whose names hold the word, those that the session has worked on come first.
+    const task = chat.last?.task;
+    const changed = new Set(task ? [...task.earlier, outcomeOf(task)].flatMap(({ changed }) => changed) : []);
     const starting = mark ? [] : paths.filter((path) => path.startsWith(word));
     return (starting.length > 0 ? starting : fuzzyFilter(paths, word, (path) => path))
+      .toSorted((a, b) => Number(changed.has(b) && b.includes(word)) - Number(changed.has(a) && a.includes(word)))
       .slice(0, PATHS_OFFERED)
-      .map((path) => ({ label: path, value: path.includes(" ") ? `"${path}"` : mark + path }));
+      .map((path) => ({ label: path, value: isCommand ? shellWord(path) : inMessage(path, mark) }));
   };
 
-  async function suggest(before: string, isTab = false): Promise<{ prefix: string; items: AutocompleteItem[] }> {
+  async function suggest(
+    before: string,
+    isCommand: boolean,
+    isTab = false,
+  ): Promise<{ prefix: string; items: AutocompleteItem[] }> {
     const [, name, argument] = before.match(/^\/(\w*)(?: ([^\s@]*))?$/) ?? [];
     if (name !== undefined && argument === undefined) {
       const commands = [...CHAT_COMMANDS].filter(([known]) => known.startsWith(name));
@@ -45,14 +57,15 @@ export function completionsFor(chat: Chat): AutocompleteProvider {
       return { prefix: argument, items };
     }
     const [prefix = "", mark = "", word = ""] = before.match(/(?<=^|[\s!(])(@?)([^\s!(]*)$/) ?? [];
-    return { prefix, items: mark || isTab ? pathItems(word, mark) : [] };
+    return { prefix, items: mark || isTab ? pathItems(word, mark, isCommand) : [] };
   }
 
   return {
     async getSuggestions(lines, row, column, { force }) {
       const line = lines[row]?.slice(0, column) ?? "";
+      const isCommand = lines[0]?.startsWith("!") || commandIn(lines[0] ?? "") !== undefined;
       // The library has no way to show a fault, and one here only means that there is nothing to offer.
-      return suggest(row === 0 ? line : ` ${line}`, force).catch(() => null);
+      return suggest(row === 0 ? line : ` ${line}`, isCommand, force).catch(() => null);
     },
     applyCompletion(lines, cursorLine, column, { value }, prefix) {
       const line = lines[cursorLine] ?? "";

@@ -1,6 +1,7 @@
 /** A chat from its first line to its last: where each line that the person enters goes, and how the chat ends. */
 import { homedir } from "node:os";
 import { version } from "../../../package.json";
+import { adviseForChat } from "../../base/advice.ts";
 import type { Project } from "../../engine/project.ts";
 import type { NewTask } from "../../engine/tasks.ts";
 import type { TaskStarted } from "../../task/events.ts";
@@ -8,7 +9,7 @@ import { EXIT, type Invocation, STOP_SIGNALS } from "../command.ts";
 import type { Prompt } from "../terminal/input.ts";
 import { type StopKey, Terminal } from "../terminal/terminal.ts";
 import { Chat } from "./chat.ts";
-import { commandIn, runChatCommand } from "./commands.ts";
+import { CHAT_COMMANDS, commandIn, runChatCommand } from "./commands.ts";
 import { completionsFor } from "./completion.ts";
 import { resumeSession } from "./sessions.ts";
 import { runOwnCommand } from "./shell.ts";
@@ -24,7 +25,8 @@ export async function converse(project: Project, invocation: Invocation, start: 
     if (isLeaving) process.exit(EXIT.notDone);
     if (key === "ctrl+d" || (key === "ctrl+c" && Date.now() - pressedAt < SECOND_PRESS_MS)) leave();
     else if (chat.isBusy) void chat.stop();
-    else if (key === "ctrl+c") {
+    else if (key === "escape") terminal.input.dropOffer();
+    else {
       pressedAt = Date.now();
       chat.note("Press Ctrl-C again to leave.");
     }
@@ -33,8 +35,9 @@ export async function converse(project: Project, invocation: Invocation, start: 
   const chat: Chat = new Chat(project, terminal, invocation, leave);
   const { screen, input, paint } = terminal;
   for (const signal of STOP_SIGNALS) process.on(signal, () => leave());
+  adviseForChat(CHAT_COMMANDS.keys());
 
-  const folder = project.root.replace(`${homedir()}/`, "~/");
+  const folder = project.root.replace(new RegExp(`^${RegExp.escape(homedir())}/`), "~/");
   screen.line(`${paint("bold", "Loa")} ${paint("dim", `${version} in ${folder}`)}`);
   chat.note("/ for commands, @ for files, ! for the shell. Esc stops.");
   input.completeWith(completionsFor(chat));
@@ -58,6 +61,7 @@ export async function converse(project: Project, invocation: Invocation, start: 
 
 /** Commands never reach the model, and can be given while a question waits. */
 function dispatch(chat: Chat, line: string, answering?: Prompt): unknown {
+  if (answering?.takesCommand && line.startsWith("! ")) return answering.answer(line);
   const command = commandIn(line);
   if (command) return runChatCommand(chat, command);
   if (line.startsWith("!")) return runOwnCommand(chat, line);

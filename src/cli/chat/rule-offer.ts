@@ -1,32 +1,27 @@
-/** After a turn, offers to keep a standing rule that the model's reply proposed. Any other message passes it by. */
+/** After a turn, offers to keep a standing rule that the model's reply proposed. */
 import type { Project } from "../../engine/project.ts";
 import { answerOffer, instructionsOf, ruleOffersOf } from "../../engine/rules.ts";
 import type { Task } from "../../task/state.ts";
 import { offerText, RULE_KEYS } from "../rule-offers.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 
-interface Conversation {
-  project: Project;
-  terminal: Terminal;
-  note(text: string): void;
-  send(request: string): Promise<void>;
-}
-
-export function offerRule(chat: Conversation, task: Task): void {
-  const { project, terminal } = chat;
+/** Any line that is no choice is a message for `send`, and leaves the offer for `/memory`. */
+export function offerRule(terminal: Terminal, project: Project, task: Task, send: (line: string) => unknown): void {
+  const { screen, input, paint } = terminal;
   const [offer] = ruleOffersOf(project, task);
   if (!offer) return;
-  terminal.screen.gap();
-  terminal.screen.line(terminal.paint("plain", offerText(offer)));
-  terminal.input.prompt = {
-    prompt: `[k]eep, [a]dd to ${instructionsOf(project).path}, [d]ismiss, or go on:`,
-    keys: [...RULE_KEYS.keys()],
+  screen.gap();
+  screen.line(paint("plain", offerText(offer)));
+  input.prompt = {
+    prompt: `[k]eep, [a]dd to ${instructionsOf(project).path} + Enter, [d]ismiss + Enter, or just go on:`,
+    // Many messages begin with the other two letters, and a pause after one must not write a file or lose the rule.
+    keys: ["k"],
+    isOffer: true,
     async answer(line) {
-      terminal.input.prompt = undefined;
       const choice = RULE_KEYS.get(line.toLowerCase());
-      if (!choice) return chat.send(line);
-      chat.note(await answerOffer(project, offer.id, choice));
-      offerRule(chat, task);
+      if (!choice) return send(line);
+      screen.line(paint("dim", await answerOffer(project, offer.id, choice)));
+      offerRule(terminal, project, task, send);
     },
   };
 }

@@ -1,12 +1,12 @@
 /** Going back to an earlier session. */
+import { advise } from "../../base/advice.ts";
 import { UserError } from "../../base/user-error.ts";
 import { listTasks, openTask } from "../../engine/tasks.ts";
 import { count, headline, localTime } from "../../task/describe.ts";
-import { statusOf } from "../../task/report.ts";
 import type { Chat } from "./chat.ts";
-import { showTurnEnd } from "./turns.ts";
+import { isUnfinished, showNextMove, showTurn } from "./turns.ts";
 
-const TURNS_SHOWN = 3;
+const TURNS_SHOWN = 30;
 
 /** The other sessions, the latest first, each by its first request. */
 export function sessionChoices({ project, last }: Chat): { value: string; description: string }[] {
@@ -17,10 +17,11 @@ export function sessionChoices({ project, last }: Chat): { value: string; descri
   }));
 }
 
-/** Alone, it goes on with a task that is unfinished, or else offers the other sessions. */
+/** Goes on with the latest task if that is unfinished, and no other is named. Else it opens or offers other sessions. */
 export async function resume(chat: Chat, task: string): Promise<void> {
+  const latest = chat.latest()?.task;
+  if (latest && isUnfinished(latest) && [latest.id, ""].includes(task)) return chat.goOn();
   if (task) return resumeSession(chat, task);
-  if (chat.last && !["done", "undone"].includes(statusOf(chat.needLast().task))) return chat.goOn();
   if (sessionChoices(chat).length === 0) throw new UserError("Nothing is unfinished, and there is no other session.");
   chat.terminal.input.suggest("/resume ");
 }
@@ -31,9 +32,8 @@ export function resumeSession(chat: Chat, task: string): void {
   const { session } = openTask(project, task).task;
   const tasks = listTasks(project).filter((row) => row.session === session);
   chat.switchTo(tasks[0]?.id);
-  if (tasks.length > TURNS_SHOWN) chat.note(`${count(tasks.length - TURNS_SHOWN, "earlier turn")} not shown.`);
-  for (const { id, request } of tasks.slice(0, TURNS_SHOWN).reverse()) {
-    terminal.echo(request);
-    showTurnEnd(terminal, project, openTask(project, id).task, []);
-  }
+  if (tasks.length > TURNS_SHOWN)
+    chat.note(`${count(tasks.length - TURNS_SHOWN, "earlier turn")} not shown. ${advise("export TASK")} prints one.`);
+  for (const { id } of tasks.slice(0, TURNS_SHOWN).reverse()) showTurn(terminal, project, openTask(project, id).task);
+  showNextMove(terminal, chat.needLast().task);
 }

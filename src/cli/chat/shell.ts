@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { UserError } from "../../base/user-error.ts";
 import { runCommand } from "../../shell/process.ts";
+import type { Confinement } from "../../shell/sandbox/confine.ts";
 import { duration } from "../../task/describe.ts";
 import type { Chat } from "./chat.ts";
 
@@ -29,7 +30,7 @@ async function runOnTerminal(chat: Chat, command: string): Promise<void> {
 }
 
 /** Shows a command's output as it comes, and keeps it for the model's next request. */
-export async function runShown(chat: Chat, command: string, signal: AbortSignal): Promise<void> {
+export async function runShown(chat: Chat, command: string, signal: AbortSignal, confine?: Confinement): Promise<void> {
   const { screen, paint } = chat.terminal;
   const decoder = new TextDecoder();
   let [unfinished, lines] = ["", 0];
@@ -44,6 +45,7 @@ export async function runShown(chat: Chat, command: string, signal: AbortSignal)
     logFile: join(folder, "output.log"),
     timeoutSeconds: Infinity,
     signal,
+    confine,
     onOutput(bytes) {
       const whole = (unfinished + decoder.decode(bytes, { stream: true })).split("\n");
       unfinished = whole.pop()?.slice(-LINE_CHARS) ?? "";

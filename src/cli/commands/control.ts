@@ -40,7 +40,7 @@ Examples:
     const log = taskAtHand(project, invocation.flags.task);
     const [asked] = unanswered(log.task);
     if (!asked) throw new UserError(`Task ${log.task.id} waits for nothing. \`loa steer\` tells it something.`);
-    write(1, `${showQuestion(asked.question, painter(1))}\n`);
+    write(1, `${showQuestion(log.task, asked, painter(1))}\n`);
     const given = readAnswer(asked.question, invocation.args.join(" "));
     if (given === "edit") throw new UserError("To edit the plan, run `loa plan edit`.");
     if (!given) return print(`Answer with: loa answer ${argumentsFor(asked.question)}`);

@@ -6,6 +6,7 @@ import { findTask, listTasks, openTask } from "../../engine/tasks.ts";
 import { deleteTasks, releaseReserve } from "../../engine/upkeep.ts";
 import { isInHistory } from "../../git/history.ts";
 import { count, headline, someOf } from "../../task/describe.ts";
+import type { TaskEvent } from "../../task/events.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { projectToChange } from "../open.ts";
 import { isTerminal, print, warn } from "../terminal/output.ts";
@@ -41,7 +42,7 @@ Examples:
     const old = tasks.slice(keep).filter(({ startedAt }) => startedAt < Date.now() - (days ?? 0) * DAY_MS);
     const ids = areNamed ? [...new Set(args.map((id) => findTask(project, id)))] : old.map(({ id }) => id);
     const rows = tasks.flatMap(({ id, request }) =>
-      ids.includes(id) ? `${id.padStart(4)}  ${headline(request, 70)}` : [],
+      ids.includes(id) ? `${id.padStart(4)}  ${headline(request, 70)}${reportsOf(project, id)}` : [],
     );
     const what = count(ids.length, "task");
     const warnings = onlyCopyWarnings(project, ids);
@@ -55,6 +56,13 @@ Examples:
     return print([...rows, `Deleted ${what}, and freed ${(freed / 2 ** 20).toFixed(1)} MiB.`].join("\n"));
   },
 });
+
+/** The reports that go with a task, for its row. */
+function reportsOf({ journal }: Project, id: string): string {
+  const saved = journal.ofType<TaskEvent & { type: "artifact_saved" }>("artifact_saved", id);
+  const names = new Set(saved.flatMap(({ step, name }) => (step === undefined ? [] : name)));
+  return names.size > 0 ? ` (with ${someOf([...names], 5)})` : "";
+}
 
 function onlyCopyWarnings(project: Project, ids: string[]): string[] {
   const heldBy = heldFiles(project);

@@ -24,9 +24,10 @@ export const tasksCommand = defineCommand({
 });
 
 function rowsOf(tasks: TaskRow[]): string {
-  const rows = tasks.map(({ id, status, startedAt, request, session }) => {
+  const rows = tasks.map(({ id, status, startedAt, request, session, isAnswer }) => {
+    const shown = isAnswer ? "answered" : status.replace("_", " ");
     const follows = session === id ? "" : `(session ${session}) `;
-    return `${id.padStart(4)}  ${status.replace("_", " ").padEnd(11)}  ${localTime(startedAt).slice(0, 16)}  ${follows}${headline(request, 70)}`;
+    return `${id.padStart(4)}  ${shown.padEnd(11)}  ${localTime(startedAt).slice(0, 16)}  ${follows}${headline(request, 70)}`;
   });
   return rows.join("\n");
 }

@@ -1,7 +1,8 @@
 import { describeUndo, wentThrough } from "../../../views/words/undo.ts";
+import { advise } from "../../base/advice.ts";
 import { UserError } from "../../base/user-error.ts";
 import { fileDiffs } from "../../engine/changes/file-diffs.ts";
-import { changeSince, lastUndone, previewUndo, redo, undo } from "../../engine/changes/undo.ts";
+import { changeSince, lastUndone, type Preview, previewUndo, redo, undo } from "../../engine/changes/undo.ts";
 import { previewSessionUndo, redoSession, undoSession } from "../../engine/changes/undo-session.ts";
 import type { Project } from "../../engine/project.ts";
 import { lastChanged } from "../../engine/session.ts";
@@ -46,7 +47,9 @@ Examples:
     }
     const { changes, folders, conflicts, spared, keptCopies } = preview;
     if ([changes, folders, conflicts, spared, keptCopies].every(({ length }) => length === 0))
-      print("It changed none, or is undone already. `loa undo TASK` undoes another task; `loa tasks` lists them.");
+      print(
+        `It changed none, or is undone already. ${advise("undo TASK")} undoes another task; ${advise("tasks")} lists them.`,
+      );
     return wentThrough(preview) ? EXIT.done : EXIT.notDone;
   },
 });
@@ -73,11 +76,14 @@ export const redoCommand = defineCommand({
     using project = projectToChange(invocation);
     const [[named], { step }] = [invocation.args, invocation.flags];
     const log = openTask(project, named ?? lastUndone(project));
-    const { tasks, ...preview } =
+    const redone =
       named === undefined && step === undefined
         ? await redoSession(project, log.task.id)
         : { ...(await redo(project, log, step)), tasks: [log.task.id] };
-    print(describeUndo(preview, `redo of ${tasks.length > 1 ? "tasks" : "task"} ${tasks.join(", ")}`));
-    return wentThrough(preview) ? EXIT.done : EXIT.notDone;
+    print(describeRedo(redone));
+    return wentThrough(redone) ? EXIT.done : EXIT.notDone;
   },
 });
+
+export const describeRedo = ({ tasks, ...preview }: Preview & { tasks: string[] }): string =>
+  describeUndo(preview, `redo of ${tasks.length > 1 ? "tasks" : "task"} ${tasks.join(", ")}`);

@@ -1,17 +1,9 @@
 /** Changes to files, as numbered and coloured lines. */
-import { countLines, type FileDiff, hunksOf } from "../../files/diff.ts";
+import { type FileDiff, hunksOf } from "../../files/diff.ts";
 import { breakAt } from "./layout.ts";
 import type { Paint } from "./output.ts";
 
 const STYLES = { "+": "green", "-": "red", " ": "dim" } as const;
-
-/** "+3 −1", or what stands in its place. */
-export function describeSize({ before, after, binary }: FileDiff): string {
-  if (after === null) return "deleted";
-  if (binary) return "";
-  const { added, removed } = countLines(before ?? "", after);
-  return `+${added} −${removed}`;
-}
 
 /** The rows are made as they are read, so that the start of a huge change costs little. */
 export function* diffRows({ before, after }: FileDiff, context: number, width: number, paint: Paint) {

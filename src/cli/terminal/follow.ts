@@ -4,7 +4,8 @@ import { joined } from "../../../views/words/figures.ts";
 import type { Project } from "../../engine/project.ts";
 import type { Progress } from "../../model/types.ts";
 import { Activity } from "../../task/activity.ts";
-import { describeEvent, describeRetry, duration, headline, isFailure, stepOf } from "../../task/describe.ts";
+import { passed } from "../../task/commands.ts";
+import { count, describeEvent, describeRetry, duration, headline, isFailure, stepOf } from "../../task/describe.ts";
 import type { TaskEntry } from "../../task/events.ts";
 import type { Plan } from "../../task/plan.ts";
 import { childrenOf, endedInRetry, isOpen, openAttempt, type StepState, type Task } from "../../task/state.ts";
@@ -37,6 +38,8 @@ export class Follower implements Work, Disposable {
   readonly #activities = new Map<string | undefined, { activity: Activity; isJudging: boolean }>();
   readonly #calls: CallView;
   #command?: { text: string; since: number };
+  /** The checks that have failed since the model was last asked. */
+  readonly #failedChecks = new Set<string>();
   /** The one reply that streams. Parallel steps would mix their words. */
   #streamed?: { step: string; speech: Speech; hasOtherCalls?: boolean };
   /** The plan as the person last saw it. */
@@ -118,11 +121,12 @@ export class Follower implements Work, Disposable {
         break;
       case "command_ended":
         this.#command = undefined;
-        if (event.result.purpose !== "call" && event.result.ended !== "stopped")
-          this.#say(event, "dim", `• ${describeEvent(event)}`);
+        if (event.result.purpose !== "call" && event.result.ended !== "stopped") this.#onCheck(event);
         break;
       case "steered":
         this.terminal.echo(event.text);
+        if (this.#activities.size > 0 || this.#command)
+          this.#say(event, "dim", "The model reads that in its next turn.");
         break;
       case "answered":
         this.#onAnswer(event);
@@ -143,6 +147,7 @@ export class Follower implements Work, Disposable {
 
   #onRequest({ step, role, bytes }: EventOf<"request">): void {
     const isJudging = role === "evaluating";
+    this.#failedChecks.clear();
     this.#activities.set(step, { activity: new Activity(bytes), isJudging });
     if (this.#activities.size > 1 || isJudging || !this.#showsAnswers) return;
     if (step !== undefined && !this.#parentOf(step)) this.#streamed = { step, speech: this.#newSpeech() };
@@ -181,8 +186,21 @@ export class Follower implements Work, Disposable {
       if (!turn.objection && turn.calls.every(({ result }) => result?.ok)) this.#showSummary(result.finish.summary);
     } else if (!result.ok || !["message", "think"].includes(presentationOf(call.name).kind)) {
       // A question and a plan are on the screen already.
-      screen.lines(this.#calls.call(turn, call, result, screen.width));
+      screen.lines(this.#calls.call(call, result, screen.width));
     }
+  }
+
+  /** A check that fails after the work shows why, once. */
+  #onCheck(event: EventOf<"command_ended">): void {
+    const { screen } = this.terminal;
+    const { result } = event;
+    const hasFailed = result.purpose === "check" && !passed(result) && !result.scratch;
+    const isRerun = hasFailed && this.#failedChecks.has(result.command);
+    const tests = result.total !== undefined && count(result.total, "test");
+    this.#say(event, "dim", `• ${joined(describeEvent(event), tests, isRerun && "run again, to rule out chance")}`);
+    if (!hasFailed || isRerun || this.#parentOf(result.step)) return;
+    this.#failedChecks.add(result.command);
+    screen.lines(this.#calls.output(result, screen.width));
   }
 
   #showSummary(summary: string): void {
@@ -213,6 +231,9 @@ export class Follower implements Work, Disposable {
     const isSaid = event.status === "done" && this.#showsAnswers && isAmong(this.shown.slice(-1), event.result.summary);
     if (event.status === "failed") this.#say(event, "red", `✗ ${describeEvent(event)}`);
     else if (event.status === "skipped") this.#say(event, "dim", `– ${describeEvent(event)}`);
+    // The summary of a `for_each` ends with the files that were skipped, so it is not cut.
+    else if (this.task.steps.get(event.step)?.children)
+      this.#say(event, "green", `✓ Step done: ${event.result.summary}`);
     else this.#say(event, "green", `✓ ${isSaid ? "Step done" : describeEvent(event)}`);
   }
 

@@ -1,5 +1,5 @@
 /** The terminal as a front end of the engine: it follows a run, and asks its questions. */
-import { answer } from "../../engine/actions.ts";
+import { answer, halt } from "../../engine/actions.ts";
 import { savePlan } from "../../engine/plan-actions.ts";
 import type { Project } from "../../engine/project.ts";
 import type { FrontEnd } from "../../engine/run-context.ts";
@@ -37,7 +37,9 @@ export async function runInTerminal(terminal: Terminal, run: TerminalRun): Promi
     input.prompt = first && promptFor(terminal, run, first);
     screen.refresh();
     if (!first) return;
-    const text = showQuestion(first.question, paint);
+    // Up then brings the mistyped check into the input, to be mended.
+    if (first.question.kind === "command" && first.question.isUnstarted) input.addToHistory(first.question.command);
+    const text = showQuestion(log.task, first, paint);
     screen.gap();
     // What is to be approved is shown to the letter, with no space turned into a line break.
     if (shown?.kind === "command" || shown?.kind === "call") screen.lines(text.split("\n"));
@@ -73,9 +75,13 @@ function promptFor(terminal: Terminal, { project, log }: TerminalRun, { id, ques
     ...choicesFor(question),
     async answer(line) {
       const given = readAnswer(question, line);
-      if (given && given !== "edit") answer(project, log, id, given);
+      if (given && given !== "edit") {
+        // With no reason, the model could only guess another plan. In a chat, the next message says what to do.
+        const endsTurn = log.task.attended && question.kind === "plan" && !given.allow && !given.text;
+        return endsTurn ? halt(project, log, "stop") : answer(project, log, id, given);
+      }
       if (given !== "edit" || question.kind !== "plan") return;
-      draft ??= new (await import("../plan-input.ts")).PlanDraft(question.plan);
+      draft ??= new (await import("../plan-input.ts")).PlanDraft(question.plan, "Press e to mend it.");
       await terminal.lend(() => draft?.edit((mine) => savePlan(project, log, { base: question.plan, mine })));
     },
   };

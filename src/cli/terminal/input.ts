@@ -6,10 +6,14 @@ import type { Screen } from "./screen.ts";
 export interface Prompt {
   prompt: string;
   keys: string[];
+  /** Nothing waits for it, and it goes away with the next line, whatever that is. */
+  isOffer?: true;
+  /** Its answer may be a shell command, which may begin with `! `. */
+  takesCommand?: true;
   answer(line: string): unknown;
 }
 
-/** A key answers only if no other follows at once, so that "add a test first" is not taken for [a]lways. */
+/** A key answers only if no other follows at once, so that "you forgot the test" is not taken for [y]es. */
 const LONE_KEY_MS = 400;
 /** The editor would turn a tab into spaces, which ruins a pasted Makefile. */
 const TAB_MARK = "⇥";
@@ -72,6 +76,15 @@ export class Input {
     return this.isEmpty || this.#begunAt === this.prompt ? this.prompt : undefined;
   }
 
+  /** Whether work waits for the person's answer. */
+  get isAwaited(): boolean {
+    return this.prompt !== undefined && !this.prompt.isOffer;
+  }
+
+  dropOffer(): void {
+    if (this.prompt?.isOffer) this.prompt = undefined;
+  }
+
   completeWith(provider: AutocompleteProvider): void {
     this.#editor.setAutocompleteProvider({
       ...provider,
@@ -110,7 +123,7 @@ export class Input {
   }
 
   rows(width: number): string[] {
-    const mark = styler(2)(this.prompt ? "yellow" : "cyan", "›");
+    const mark = styler(2)(this.isAwaited ? "yellow" : "cyan", "›");
     const rows = this.#editor.render(width - 2).filter(Boolean);
     return rows.map((row, index) => `${index === 0 ? mark : " "} ${row}`);
   }
@@ -125,7 +138,8 @@ export class Input {
   #submit(line: string): void {
     if (!line) return;
     const answering = this.#begunAt === this.prompt ? this.prompt : undefined;
-    if (!answering?.keys.includes(line.toLowerCase())) this.addToHistory(line);
+    if (!answering || line.length > 1) this.addToHistory(line);
+    this.dropOffer();
     this.onLine(line, answering);
   }
 }

@@ -33,11 +33,20 @@ function themeFor(fd: 1 | 2): MarkdownTheme {
   };
 }
 
+/** What is code though it reads as emphasis: `__init__`, `a*b*c` and a glob's stars. Models often leave out the backticks. */
+const BARE_CODE = /\b__\w+__\b|(?<=\w)\*+(?=\w)|(?<=\/)\*+(?=[/.]\S)/g;
+/** These stand in for `_` and `*` while the text is rendered. They are Unicode's noncharacters, which no text holds. */
+const [UNDERSCORE, STAR] = ["\ufdd0", "\ufdd1"];
+
+const hideMarks = (text: string) =>
+  text.replace(BARE_CODE, (code) => code.replaceAll("_", UNDERSCORE).replaceAll("*", STAR));
+const restoreMarks = (text: string) => text.replaceAll(UNDERSCORE, "_").replaceAll(STAR, "*");
+
 export function renderMarkdown(text: string, width: number, fd: 1 | 2 = 2): string[] {
-  const source = harmless(text).replace(/^\n+/, "").trimEnd();
+  const source = hideMarks(harmless(text)).replace(/^\n+/, "").trimEnd();
   const options = { preserveOrderedListMarkers: true, renderLatex: false };
   const rows = new Markdown(source, 0, 0, themeFor(fd), undefined, options).render(width);
-  return rows.map((row) => (hasColour(fd) ? row : Bun.stripANSI(row)).trimEnd());
+  return rows.map((row) => restoreMarks(hasColour(fd) ? row : Bun.stripANSI(row)).trimEnd());
 }
 
 /**

@@ -4,11 +4,12 @@ import type { Project } from "../../engine/project.ts";
 import { describeNoChange } from "../../engine/record/caveats.ts";
 import { describeChange } from "../../engine/record/shown-diff.ts";
 import { liveStatus } from "../../engine/tasks.ts";
+import { lastAudit } from "../../task/audit.ts";
 import { hasWork, netChanges, rolledBackPaths } from "../../task/changes.ts";
 import { footerOf, passed } from "../../task/commands.ts";
 import { count, duration, flagged, headline, someOf } from "../../task/describe.ts";
 import type { CommandResult, TaskEvent } from "../../task/events.ts";
-import { describeTries, isAnswer, reasonOf, summaryOf, verdictsOf } from "../../task/report.ts";
+import { describeTries, isAnswer, reasonOf, statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
 import { lastFailure, planSteps, type StepState, type Task, unanswered } from "../../task/state.ts";
 import { wrap } from "./layout.ts";
 import { indent, isTerminal, type Paint, widthOf } from "./output.ts";
@@ -33,7 +34,7 @@ export function showReport(project: Project, task: Task, paint: Paint, summary =
   const paragraphs = [
     fitted(showEnding(project, task, paint)),
     status === "waiting"
-      ? unanswered(task).map(({ question }) => showQuestion(question, paint))
+      ? unanswered(task).map((asked) => showQuestion(task, asked, paint))
       : fitted(whyItEnded(project, task, paint)),
     status === "done" ? [summary] : fitted(steps(task).map((line) => paint("plain", line))),
     fitted(showChanges(project, task, paint)),
@@ -50,10 +51,11 @@ export function showReport(project: Project, task: Task, paint: Paint, summary =
 export function showEnding(project: Project, task: Task, paint: Paint): string[] {
   const status = liveStatus(project, task);
   if (isAnswer(task)) return [paint("dim", `Answered · task ${task.id}`)];
+  const isGraded = status === "done" || status === "not_done" || (status === "undone" && lastAudit(task));
   const title = status.replace("_", " ").replace(/^./, (first) => first.toUpperCase());
   return [
     `${paint(status === "done" ? "green" : "red", title)} ${paint("dim", `· task ${task.id}`)}`,
-    ...(["done", "not_done", "undone"].includes(status) ? criteria(task, paint) : []),
+    ...(isGraded ? criteria(task, paint) : []),
   ];
 }
 
@@ -84,7 +86,10 @@ function failedChecks({ journal }: Project, task: Task, step?: StepState): Comma
 function criteria(task: Task, paint: Paint): string[] {
   const verdicts = verdictsOf(task).map(({ status, text, check, evidence }) => {
     const how = check && !text.includes(check) ? `\`${check}\` ${evidence}` : evidence;
-    return `  ${paint(MARKS[status][0], MARKS[status][1])}  ${paint("plain", headline(text))}\n${paint("dim", indent(how, " ".repeat(12)))}`;
+    const mark = paint(MARKS[status][0], MARKS[status][1]);
+    // In a conversation, the request stands just above.
+    if (task.attended && text === task.request && !check) return `  ${mark}  ${paint("dim", how)}`;
+    return `  ${mark}  ${paint("plain", headline(text))}\n${paint("dim", indent(how, " ".repeat(12)))}`;
   });
   const flags = (task.audit?.flags ?? []).filter(flagged).slice(0, FILES_LISTED);
   const isUntested = task.tests?.length === 0 && task.checks.length > 0 && hasWork(task.changeSets);
@@ -93,9 +98,20 @@ function criteria(task: Task, paint: Paint): string[] {
     : [];
   return [
     ...verdicts,
+    ...passingTests(task).map((line) => `  ${paint("green", "✓ passed")}  ${paint("plain", line)}`),
     ...untested,
     ...flags.map((flag) => paint("plain", `  ⚑ look at ${flagged(flag)}: ${flag.detail}`)),
   ];
+}
+
+/** The project's tests that passed on the finished work, less those that are a criterion's check. */
+function passingTests(task: Task): string[] {
+  if (statusOf(task) !== "done") return [];
+  return [...task.lastRuns.values()]
+    .filter((result) => result.purpose === "check" && passed(result) && !result.failing?.length)
+    .filter(({ command }) => !task.plan.criteria.some(({ check }) => check === command))
+    .filter((result) => result !== task.baselines.get(result.command))
+    .map(({ command, total }) => `\`${headline(command)}\`${total === undefined ? "" : `, ${count(total, "test")}`}`);
 }
 
 function steps(task: Task): string[] {

@@ -3,7 +3,7 @@ import { messageOf } from "../../base/user-error.ts";
 import { editMessage } from "../editor.ts";
 import { Input } from "./input.ts";
 import { Keyboard } from "./keyboard.ts";
-import { cutTo, firstLines } from "./layout.ts";
+import { cutTo, firstLines, wrap } from "./layout.ts";
 import { divertOutput, isTerminal, painter } from "./output.ts";
 import { Screen } from "./screen.ts";
 
@@ -142,12 +142,12 @@ export class Terminal implements Disposable {
         ?.preview?.(width)
         .slice(-Math.ceil(screen.height / 2)) ?? [];
     const hasBox = this.options.keepsInput || input.prompt || !input.isEmpty;
-    const prompt = input.answering?.prompt ?? (input.prompt && "Send or clear your line, and then answer.");
+    const prompt = input.answering?.prompt ?? (input.isAwaited && "Send or clear your line, and then answer.");
     return [
       ...preview,
       ...(preview.length > 0 || !screen.endsInGap ? [""] : []),
       this.#statusLine(width),
-      ...(prompt ? [this.paint("yellow", prompt)] : []),
+      ...(prompt ? wrap(this.paint("yellow", prompt), width) : []),
       ...(hasBox ? input.rows(width) : []),
     ];
   }
@@ -159,7 +159,7 @@ export class Terminal implements Disposable {
       .at(-1)
       ?.doing()
       .map((text) => `${spinner} ${text}`);
-    const ways = this.input.prompt ? ["waiting for you"] : (doing ?? [idle]);
+    const ways = this.input.isAwaited ? ["waiting for you"] : (doing ?? [idle]);
     // A long name of a model loses its start, which says the least.
     const over = Bun.stringWidth(facts) - Math.floor(width * 0.6);
     const right = this.paint("dim", over > 0 ? `…${Bun.sliceAnsi(facts, over + 1)}` : facts);
@@ -167,7 +167,7 @@ export class Terminal implements Disposable {
     const way = ways.find((text) => Bun.stringWidth(text) <= room) ?? ways.at(-1) ?? "";
     const left = cutTo(this.paint(doing ? "plain" : "dim", way.replace(/\s+/g, " ")), room);
     const rule = "─".repeat(Math.max(0, room + 1 - Bun.stringWidth(left)));
-    return `${left} ${this.paint(this.input.prompt ? "yellow" : "dim", rule)} ${right}`;
+    return `${left} ${this.paint(this.input.isAwaited ? "yellow" : "dim", rule)} ${right}`;
   }
 
   [Symbol.dispose](): void {
