@@ -63,6 +63,9 @@ function describeEarlier(task: Task, budget: Budget): { text: string; isWhole: b
   let room = shareOfRest(task, budget, "lastAnswers");
   for (const outcome of new Set([earlier.at(-1), ...long, ...short])) {
     if (!outcome || room < 300) continue;
+    // Only the last task and the last long answer are worth telling in part.
+    const mayBeCut = outcome === earlier.at(-1) || outcome === long[0];
+    if (!mayBeCut && Buffer.byteLength(describeOutcome(outcome)) > room) continue;
     const request = clip(outcome.request, Math.max(room / 4, room - Buffer.byteLength(outcome.summary) - 300));
     const text = clip(describeOutcome({ ...outcome, request }), room);
     inFull.set(outcome, text);

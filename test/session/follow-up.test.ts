@@ -128,9 +128,10 @@ test("in a small window the last answer stays whole, and older tasks, attachment
   using shop = makeProject({ "a.txt": "old\n", "big.txt": numbered(900), "../home/spec.md": "THE SPEC\n" });
   using talk = talkTo(shop, { window: 8192 });
   const fill = [read("big.txt:1-400"), read("big.txt:401-800")];
+  const paragraph = `${"and so on ".repeat(20)}\n`;
   const report = calls(
     create("artifact:notes.md", "draft one\n"),
-    finish(`Wrote notes.\n${"and so on ".repeat(400)}THE DETAILS ${"and so on ".repeat(400)}`),
+    finish(`Wrote notes.\n${paragraph.repeat(15)}THE DETAILS`),
   );
   await talk.ask("Take notes", [report], "--attach", `${shop.home}/spec.md`);
   await talk.ask("Review", [...fill, say(list)]);
@@ -150,7 +151,8 @@ test("in a small window the last answer stays whole, and older tasks, attachment
     /Wrote notes\. and so on.*artifact:task-N.*artifact:notes\.md, artifact:spec\.md.*-old\n\+new/s,
   );
   expect(promptOf(sent[0])).not.toContain("THE DETAILS");
-  expect(promptOf(sent[2])).toMatch(/THE DETAILS.*THE SPEC.*draft one.*user's attachment/s);
+  expect(promptOf(sent[1])).toContain("THE DETAILS");
+  expect(promptOf(sent[2])).toMatch(/THE SPEC.*draft one.*user's attachment/s);
   expect([1, 5].map((id) => shop.read(`.loa/artifacts/${id}/notes.md`))).toEqual(["draft one\n", "draft two\n"]);
   expect((await shop.loa(["delete", "1", "--dry-run"])).stdout).toContain("Take notes (with notes.md)");
 });
