@@ -96,7 +96,6 @@ export async function likelyCode(
   const query = aboutCode(parseQuery([titled, background, failure, testCode].join("\n")));
   const { files, ...evidence } = await rank(index, query, {
     count: topK,
-    imports,
     accepts,
     include: [
       ...listed,

@@ -6,8 +6,6 @@ import { splitLines } from "../../files/text.ts";
 import { type FileKind, kindOf, readText } from "../files.ts";
 import { WHOLE_FILE } from "../index/cards.ts";
 import type { WordIndex } from "../index/word-index.ts";
-import { Imports } from "../map/imports.ts";
-import { definitionsUsed } from "../map/uses.ts";
 import { chunksOf, type ScoredChunk } from "./chunks.ts";
 import { namedDefinitions, namedFiles } from "./mentions.ts";
 import type { SearchQuery } from "./query.ts";
@@ -25,13 +23,9 @@ export interface RankOptions {
   /** Files to score whatever the index says of them, and to cut into definitions whatever their kind. */
   include?: string[];
   nearness?(): Promise<Nearness | undefined>;
-  /** Saves finding them again, if the caller has them. */
-  imports?: Imports;
 }
 
 const DEMOTION: Record<FileKind, number> = { source: 1, test: 0.55, doc: 0.55, data: 0.55, generated: 0.3 };
-
-const CALLEES = { ofBest: 3, weight: 0.5 };
 
 /** Tests, docs and data rank below source, unless they are what the query asks about. */
 const weightOfKind = (kind: FileKind, query: SearchQuery) => (query.kinds.has(kind) ? 1.3 : DEMOTION[kind]);
@@ -70,22 +64,7 @@ export async function rank(index: WordIndex, query: SearchQuery, options: RankOp
   const nearness: Nearness = (await options.nearness?.()) ?? new Map();
   const near = Array.from(nearness, ([path, cards]) => ({ path, cards }));
   await considerBest(8, near, ({ cards }) => pooled([...cards.values()]));
-  const judged = judge([...files.values()], nearness, evidence);
-  return { ...evidence, files: await withCalleesRaised(judged, options.imports ?? new Imports(index)) };
-}
-
-/** A request tells where a fault shows, so the files that the best hits call into gain a little. */
-async function withCalleesRaised(files: Candidate[], imports: Imports): Promise<Candidate[]> {
-  const gains = new Map<string, number>();
-  const callers = files.filter(({ kind }) => kind === "source").slice(0, CALLEES.ofBest);
-  for (const { path, chunks, score } of callers) {
-    const used = chunks[0] ? await definitionsUsed(imports, { ...chunks[0], path }) : [];
-    const callees = new Set(used.map((each) => each.path).filter((other) => other !== path));
-    const gain = (CALLEES.weight * score) / (files[0]?.score || 1) / Math.sqrt(callees.size);
-    for (const callee of callees) gains.set(callee, (gains.get(callee) ?? 0) + gain);
-  }
-  for (const file of files) file.score += gains.get(file.path) ?? 0;
-  return files.sort(byScore);
+  return { ...evidence, files: judge([...files.values()], nearness, evidence) };
 }
 
 /** Weighs each term by its rarity, and scores roughly every file that holds one. */
