@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { MODEL } from "../../wasm/model.ts";
@@ -119,4 +120,18 @@ describe("an embedding server", () => {
       expect((await shop.paths(BY_MEANING))[0]).toBe("shop/mail.py");
     },
   );
+});
+
+test("an index of an older format is rebuilt, and keeps its vectors", async () => {
+  using server = serveEmbeddings();
+  using shop = makeMemory(SHOP, server.settings);
+  await shop.memory.index();
+  shop.reopen();
+  {
+    using db = new Database(shop.indexFile);
+    db.run("drop table headers; pragma user_version = 2");
+  }
+  server.texts.length = 0;
+  expect((await shop.paths(BY_MEANING))[0]).toBe("shop/mail.py");
+  expect(new Set(server.texts)).toEqual(new Set(["read a file", BY_MEANING]));
 });

@@ -39,27 +39,47 @@ export interface IndexedFile {
 
 export type IndexedDefinition = Omit<Definition, "signature" | "doc">;
 
-class OtherFormat extends Error {}
-
 export const isDamage = (error: unknown): boolean =>
-  error instanceof OtherFormat ||
-  (error instanceof SQLiteError &&
-    /CORRUPT|NOTADB|DBMOVED|no such (table|column)/.test(`${error.code} ${error.message}`));
+  error instanceof SQLiteError &&
+  /CORRUPT|NOTADB|DBMOVED|no such (table|column)/.test(`${error.code} ${error.message}`);
 
 export function deleteIndex(file: string): void {
   for (const suffix of ["", "-journal"]) rmSync(file + suffix, { force: true });
 }
 
+/** An index of another format gives way to a new one. */
 export function openIndex(file: string): Database {
+  const db = open(file);
+  if (formatOf(db) === FORMAT) return db;
+  using old = db;
+  deleteIndex(file);
+  const fresh = open(file);
+  try {
+    fresh.transaction(() => copyVectors(old, fresh)).immediate();
+    return fresh;
+  } catch (error) {
+    fresh.close();
+    throw error;
+  }
+}
+
+function open(file: string): Database {
   const db = new Database(file, { strict: true, create: true });
   try {
     db.run("pragma busy_timeout = 30000; pragma trusted_schema = off");
     db.run("pragma journal_mode = truncate; pragma synchronous = off");
     createIfNew(db, SCHEMA);
-    if (formatOf(db) !== FORMAT) throw new OtherFormat();
     return db;
   } catch (error) {
     db.close();
     throw error;
   }
+}
+
+/** Vectors take minutes to make, and depend only on a card's text and on the model that the probe stands for. */
+function copyVectors(from: Database, to: Database): void {
+  const rowsOf = (sql: string) => from.query<{ hash: number; vector: Uint8Array }, []>(sql).iterate();
+  for (const { vector } of rowsOf("select vector from probe")) to.query("insert into probe values (?)").run(vector);
+  for (const { hash, vector } of rowsOf("select hash, vector from vectors"))
+    to.query("insert or ignore into vectors values (?, ?)").run(hash, vector);
 }
