@@ -8,15 +8,24 @@ import { Heading, Pane } from "./parts.tsx";
 const LINES_A_FILE = 8;
 const LINE_CHARS = 200;
 
-export function FoundCode({ result: { files, total, notes } }: { result: SearchResult }) {
-  if (files.length === 0) return null;
+const MapLink = ({ path }: { path: string }) => (
+  <a href={link("memory", { map: path })}>
+    <code>{path}</code>
+  </a>
+);
+
+export function FoundCode({ result: { files, total, notes, map } }: { result: SearchResult }) {
+  if (files.length === 0 && !map) return null;
   const isCut = total && total.files > files.length;
+  const amount = `${isCut ? `The best ${files.length} of ` : ""}${count(total?.files ?? files.length, "file")}`;
   return (
     <div id="found-code" class="stack tight">
-      <Heading
-        title="Code"
-        note={`${isCut ? `The best ${files.length} of ` : ""}${count(total?.files ?? files.length, "file")}`}
-      />
+      <Heading title="Code" note={files.length > 0 ? amount : undefined} />
+      {map && (
+        <p>
+          Open <MapLink path={map.path} /> on the map.
+        </p>
+      )}
       {notes.map((note) => (
         <p class="quiet">{note}</p>
       ))}
@@ -24,14 +33,7 @@ export function FoundCode({ result: { files, total, notes } }: { result: SearchR
         const lines = hits.flatMap((hit) => hit.lines);
         const more = lines.length - LINES_A_FILE;
         return (
-          <Pane
-            title={
-              <a href={link("memory", { map: path })}>
-                <code>{path}</code>
-              </a>
-            }
-            aside={hits[0]?.symbol}
-          >
+          <Pane title={<MapLink path={path} />} aside={hits[0]?.symbol}>
             <div class="diff">
               {lines.slice(0, LINES_A_FILE).map(({ number, text }) => (
                 <div class="row">

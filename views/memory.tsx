@@ -70,7 +70,7 @@ export function MemoryList(props: MemoryProps) {
           <small>{index}</small>
         </Heading>
         <div id="memos" class="rows">
-          {total === 0 && !code?.files.length && (
+          {total === 0 && !code?.files.length && !code?.map && (
             <Empty>
               {here.find
                 ? "Nothing matches."

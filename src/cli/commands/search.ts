@@ -49,12 +49,12 @@ export const searchCommand = defineCommand({
 });
 
 /** One result a file, placed by its best hit. */
-function asJson({ files, total, notes }: SearchResult) {
+function asJson({ files, total, notes, map }: SearchResult) {
   const results = files.map(({ path, score, hits }) => {
     const { start = 1, end = 1, symbol = null } = hits[0] ?? {};
     return { path, start, end, symbol, score: Number(score.toFixed(3)), hits };
   });
-  return { results, total, notes };
+  return { results, total, notes, map };
 }
 
 export const indexCommand = defineCommand({

@@ -1,5 +1,6 @@
 /** What a search adds to its hits, so that the next turn need not be spent on reading. */
 import { pathMeant } from "../../base/paths-in-text.ts";
+import { languageOf } from "../../syntax/languages.ts";
 import { someOf } from "../../task/describe.ts";
 import { inProject } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
@@ -48,20 +49,23 @@ function bodyOf({ start, end, lines: matching }: Hit, lines: string[]): Hit["bod
 }
 
 /** The map of the file or folder that a query spells, if it does. A bare word is a word, even if a folder has that name. */
-export async function mapFor(index: WordIndex, query: string, patienceMs: number): Promise<string | undefined> {
+export async function mapFor(index: WordIndex, query: string, patienceMs: number): Promise<SearchResult["map"]> {
   if (!/[./]/.test(query) || query.includes("\n")) return undefined;
   const { paths } = index;
   const written = inProject(index.root, query) || ".";
   const path = paths.some((file) => isWithin(written, file)) ? written : pathMeant(written, paths);
-  const map = path && mapOf(await importGraph(index, patienceMs), path === "." ? undefined : path);
-  const [first] = map ? map.modules : [];
-  if (!map || !first) return undefined;
+  // A README has no map, and is not worth the wait for one.
+  if (!path || !paths.some((file) => isWithin(path, file) && languageOf(file))) return undefined;
+  const map = mapOf(await importGraph(index, patienceMs), path === "." ? undefined : path);
+  const [first] = map.modules;
+  if (!first) return undefined;
   const text = mapAsText(map, [], MAP_CHARS);
-  if (!first.isFile || first.path !== path) return text;
+  if (!first.isFile || first.path !== path) return { path, text };
   // A file also depends on the others of its package, and on what its imports pass on.
   const used = await definitionsUsed(new Imports(index), { path, start: 1, end: first.lines });
   const others = new Set(used.map((each) => each.path)).difference(
     new Set([path, ...first.uses.map((each) => each.path)]),
   );
-  return others.size > 0 ? `${text}\n  uses, with no import of its own, ${someOf([...others], 20)}` : text;
+  const indirect = others.size > 0 ? `\n  uses, with no import of its own, ${someOf([...others], 20)}` : "";
+  return { path, text: text + indirect };
 }

@@ -1,6 +1,7 @@
 /** What a search returns, and how it reads. */
 import { capLine } from "../../files/text.ts";
 import type { Lines } from "../../syntax/folds.ts";
+import { count } from "../../task/describe.ts";
 import type { IndexedDefinition } from "../index/database.ts";
 
 /** It spans the enclosing definition, or the match itself where there is none. */
@@ -32,7 +33,7 @@ export interface SearchResult {
   /** Nothing matched as written, so the notes come first: they say what the files are. */
   isNear?: boolean;
   /** Of the file or folder that the query spells: what it uses, and what uses it. */
-  map?: string;
+  map?: { path: string; text: string };
 }
 
 export interface Rendering {
@@ -58,8 +59,6 @@ export function headLineOf({ name, qualified, start, end }: IndexedDefinition, l
 /** Sorts the highest score first, and equal scores by path. */
 export const byScore = <T extends { path: string; score: number }>(a: T, b: T) =>
   b.score - a.score || (a.path < b.path ? -1 : 1);
-
-const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 /** The line above a hit. A brief one has only the last name, and is left out above the definition's own first line. */
 function headingOf({ symbol, start, end, lines }: Hit, before: Hit | undefined, isBrief: boolean): string[] {
@@ -97,11 +96,11 @@ function renderFile({ path, hits }: FileHits, most: number, fullHeadings: number
 
 /** Fits a result into `maxChars`. Where all will not fit, each file gives up lines before any file is dropped. */
 export function renderResult(
-  { files, total, notes, isNear, map = "" }: SearchResult,
+  { files, total, notes, isNear, map }: SearchResult,
   maxChars: number,
   advice = "Narrow the query or give a path.",
 ): Rendering {
-  const structure = map.length <= 0.7 * maxChars ? map : `${map.slice(0, 0.7 * maxChars).toWellFormed()}…`;
+  const structure = capLine(map?.text ?? "", Math.floor(0.7 * maxChars));
   const room = maxChars - NOTE_CHARS - notes.join("\n").length - structure.length;
   const isLong = total !== undefined && files.flatMap(({ hits }) => hits).length > FEW_HITS;
   let parts: ReturnType<typeof renderFile>[] = [];
