@@ -5,7 +5,7 @@ import { defineTool } from "./tool.ts";
 export const finish = defineTool({
   name: "finish",
   description:
-    "End your work and have it checked. summary: the answer, or one sentence; Loa lists the changes itself. tests: a test command to add. rule: a rule for all later tasks, only if the user just gave one.",
+    "End your work and have it checked. summary: the answer, or one sentence; Loa lists the changes itself. tests: a test command to add. rule: quote a lasting rule, if the user gave one.",
   input: z.object({ summary: z.string(), tests: z.optional(z.string()), rule: z.optional(z.string()) }),
   effect: "none",
   run: ({ summary, tests, rule = "" }) => ({

@@ -9,7 +9,7 @@ const optionalText = z.optional(z.string());
 
 export const remember = defineTool({
   name: "remember",
-  description: "Save a lasting fact about this project for later tasks.",
+  description: "Save a lasting fact about this project.",
   input: z.object({ fact: z.string(), path: optionalText, symbol: optionalText, replaces: optionalText }),
   effect: "none",
   async run({ fact, path, symbol, replaces }, { memory: { frames } }) {

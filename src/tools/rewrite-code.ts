@@ -27,7 +27,7 @@ const ESCAPED_BREAK = /(?<!\\)(\\\\?n)/;
 export const rewriteCode = defineTool({
   name: "rewrite_code",
   description:
-    "Replace a syntax pattern in all your files, or in paths (globs; !glob excludes). $A is one node, $$$B any number: f($A, $$$B) to g($$$B, $A). With regex, matches any text; use $1.",
+    "Replace a syntax pattern in your files, or in paths (globs; !glob excludes). $A is one node, $$$B any number: f($A, $$$B) to g($$$B, $A). With regex, matches any text; use $1.",
   input: z.object({
     pattern: z.string(),
     replacement: z.string(),

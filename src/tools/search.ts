@@ -8,7 +8,7 @@ import { briefly, defineTool } from "./tool.ts";
 export const search = defineTool({
   name: "search",
   description:
-    "Search the project. A name or exact text gives every matching line; a file or folder, its imports and users; a description gives the likeliest code. path: folder, file or glob.",
+    "A name or exact text gives every matching line; a path, its imports and users; a description, the likeliest code. path: folder, file or glob.",
   input: z.object({ query: z.string(), path: z.optional(z.string()), regex: z.optional(z.boolean()) }),
   effect: "read",
   async run({ query, path, regex }, { root, memory, checkpoints, seen, maxChars }) {

@@ -7,7 +7,7 @@ const list = z.optional(z.array(z.string()));
 export const updatePlan = defineTool({
   name: "update_plan",
   description:
-    'Split a task too big for one context into steps, or change steps by id (default: 1, 2, …). They run in order, each afresh with the whole task, the files that its goal names, and the results of its needs. So [{"goal":"src/a.py src/b.py:1-90"},{"goal":"README.md: usage"}] is enough. check: a command that passes once it is done. for_each: globs or !globs; use {file}. replaces: ids to split or merge. skip: why to leave your for_each file alone.',
+    'Split a task too big for one context into steps, or change steps by id (default: 1, 2, …). They run in order, each afresh with the whole task, the files that its goal names, and earlier results. So [{"goal":"src/a.py src/b.py:1-90"},{"goal":"README.md: usage"}] is enough. check: a command that passes once it is done. for_each: globs; use {file}. replaces: ids to split or merge. skip: why your for_each file stays as is.',
   input: z.object({
     criteria: z.optional(z.array(z.object({ text: z.string(), check: text }))),
     steps: z.optional(
