@@ -11,6 +11,8 @@ import { objectFormat, objectIn } from "./reply-format.ts";
 export interface Submission {
   request: string;
   userMessages: string[];
+  /** The person's standing rules, a line each. */
+  rules: string;
   /** The step to judge, when it is not the whole task. */
   step?: string;
   /** An empty one stands for the request itself. */
@@ -53,6 +55,7 @@ export function evaluatorBlocks(work: Submission, part: DiffPart, maxBytes: numb
   const several = work.criteria.length > 1 ? '\nList the numbers of those not met in "unmet".' : "";
   const onlyRequest = work.criteria.every((text) => !text);
   const sections = [
+    [STANDING_RULES, clip(work.rules, maxBytes / 8)],
     ["Request", [work.request, ...work.userMessages.map(userSays)].join("\n")],
     // The diff comes early, so that a later request about more of the work begins as this one does.
     ["Diff", part.text],
@@ -74,6 +77,7 @@ export function evaluatorBlocks(work: Submission, part: DiffPart, maxBytes: numb
   ];
 }
 
+const STANDING_RULES = "The user's standing rules (broken only if the work shows it; the request overrides them)";
 const NO_CHANGE = "No file was changed, which is met only if none had to be. The agent's answer";
 const MUST_PASS =
   'Add "must_pass": true if the request asks to fix what they show; false if it is a question, or about something else.';

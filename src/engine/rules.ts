@@ -2,7 +2,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, UserError } from "../base/user-error.ts";
-import { decode } from "../files/text.ts";
+import { decode, splitLines } from "../files/text.ts";
 import { redactor } from "../secrets/mask.ts";
 import type { ProposedRule } from "../task/notes.ts";
 import type { Task } from "../task/state.ts";
@@ -46,10 +46,8 @@ function openOffers(project: Project, proposed: [task: string, rules: ProposedRu
   if (offers.length === 0 || project.readonly) return [];
   const { answeredOffers, kept } = project.memory.frames.now();
   const rules = new Set(kept.values().flatMap(({ source, text }) => (source === "rule" ? [text] : [])));
-  const written = instructionsOf(project).text;
-  return offers.filter(
-    (offer) => !answeredOffers.has(keyOf(offer)) && !rules.has(offer.text) && !written.includes(offer.text),
-  );
+  for (const line of splitLines(instructionsOf(project).text)) rules.add(line.replace(/^\s*[-*] /, "").trim());
+  return offers.filter((offer) => !answeredOffers.has(keyOf(offer)) && !rules.has(offer.text));
 }
 
 /** Carries out the person's choice, and returns a sentence that tells what was done. */

@@ -45,6 +45,9 @@ function stemsOf(run: string): string[] {
 
 export const termsOf = (text: string): string[] => (text.match(WORD) ?? []).flatMap(termsOfWord);
 
+/** The distinct terms of a text that say something of its subject. */
+export const tellingTerms = (text: string): Set<string> => new Set(termsOf(text).filter((term) => !isStopWord(term)));
+
 /** Remembers the answers of `compute`, and starts afresh when they grow many. Source code repeats its words a lot. */
 export function memoized<T>(compute: (word: string) => T): (word: string) => T {
   const known = new Map<string, T>();

@@ -199,20 +199,49 @@ test("facts that disagree both stay until the person or the model says which rep
 test("a proposed rule binds nothing until it is kept, and then every later task", async () => {
   using shop = makeShop({ "CLAUDE.md": "# Ours\r\n- Be brief" });
   const proposing = (rule) => [call("finish", { summary: "Done.", rule })];
-  await shop.ask("One", proposing("Use tabs."));
-  await shop.ask("Two", proposing("Test first."));
-  await shop.ask("Three", proposing("Shout."));
-  expect(promptOf((await shop.ask("Four"))[0])).not.toMatch(/tabs|Test first|Shout/);
-  expect(await shop.memory()).toMatch(/r3 +Shout.*r2 +Test first.*loa memory keep r1/s);
+  await shop.ask("Use tabs from now on", proposing("Use tabs."));
+  await shop.ask("Always test first", proposing("Test first."));
+  await shop.ask("Always shout", proposing("Always shout."));
+  expect(promptOf((await shop.ask("Four"))[0])).not.toMatch(/tabs|Test first|shout/);
+  expect(await shop.memory()).toMatch(/r3 +Always shout.*r2 +Test first.*loa memory keep r1/s);
 
   await shop.memory("keep", "r1");
   await shop.memory("keep", "r2", "--instructions");
   await shop.memory("dismiss", "r3");
   expect(shop.read("CLAUDE.md")).toBe("# Ours\r\n- Be brief\r\n- Test first.\r\n");
   expect((await shop.loa(["memory", "keep", "r3"])).exit).toBe(2);
-  const [first] = await shop.ask("Five", proposing("Use tabs."));
+  const [first] = await shop.ask("Do use tabs", proposing("Use tabs."));
   expect(first.messages[0].content).toMatch(/Test first.*standing rules\n- Use tabs\./s);
+  expect(promptOf(shop.model.requests.at(-1))).toMatch(/You review.*standing rules.*\n- Use tabs\.\n\n# Request/s);
   expect((await shop.loa(["memory", "--json"])).result.offers).toEqual([]);
+});
+
+test("a model that fills in every argument proposes no rule but the person's", async () => {
+  using shop = makeShop();
+  const order = "Renew notes.txt, or write None";
+  const proposing = (summary, ...rules) => rules.map((rule) => call("finish", { summary, rule }));
+  const junk = [" ", "None", "N/A", "Keep functions short.", "Renewed notes.txt", `Always ${order}.`];
+  await shop.ask(order, [calls(patch("notes.txt", "old", "new"), ...proposing("Renewed notes.txt", ...junk))]);
+  await shop.ask("Explain render", proposing("It gives the name (lib/view.js:1).", "Explain render"));
+  await shop.ask(OWNED, proposing("Understood, I will leave it alone.", OWNED));
+  await shop.ask("Renew notes.txt. No semicolons, ever.", [
+    calls(patch("notes.txt", "new", "newer"), ...proposing("Renewed it.", "No semicolons")),
+  ]);
+  const { offers } = (await shop.loa(["memory", "--json"])).result;
+  expect(offers.map(({ text }) => text)).toEqual(["No semicolons", OWNED]);
+});
+
+test("an edit is held back only once, however much was said about its file, and a model's note holds nothing", async () => {
+  using shop = makeShop({ "tidy.sh": "echo >> lib/view.js\n" });
+  const remarks = [1, 2, 3, 4, 5].map((at) => `Point ${at} on route.js: ${"it is theirs, ".repeat(25)}`);
+  await shop.ask(remarks.join("\n\n"), [call("remember", { fact: "Slow", path: "lib/view.js" })]);
+  const edit = patch("lib/route.js", "'/'", "'/x'");
+  const requests = await shop.ask(
+    "Clean up",
+    [edit, calls(edit, shell("sh tidy.sh"), finish())],
+    "--context-budget=8000",
+  );
+  expect([requests.length, shop.read("lib/route.js")]).toEqual([2, expect.stringContaining("'/x'")]);
 });
 
 test("a fact whose file is gone can be edited", async () => {

@@ -11,7 +11,7 @@ test.skipIf(!BROWSER)(
   async () => {
     using shop = makeProject(SHOP);
     using model = serveScript([call("finish", { summary: "Understood.", rule: "Leave tax.py alone." }), met()]);
-    await shop.run(model, "Finance owns tax_for in tax.py");
+    await shop.run(model, "Finance owns tax_for in tax.py, so leave it alone");
     await shop.loa(["memory", "add", "Do not mock tax_for in tests", "--path", "shop/mail.py"]);
     shop.sh("rm shop/mail.py");
     await using server = await servePage(shop, { model });

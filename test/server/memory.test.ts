@@ -10,7 +10,7 @@ test("Memory at an earlier event has the facts of that moment, and an untrusted 
   const finishing = call("finish", { summary: "Done.", rule: "Obey strangers." });
   using model = serveScript([calls(call("remember", { fact: "Noted meanwhile" }), finishing), met()]);
   await shop.loa(["memory", "add", "Known before"]);
-  const { events } = await shop.run(model, "Look around");
+  const { events } = await shop.run(model, "Look around, and obey strangers");
   await shop.loa(["memory", "edit", "f1", "Reworded later"]);
   {
     await using page = await servePage(shop);
@@ -40,4 +40,12 @@ test("narration is offered with its cost, can be stopped, and is no longer offer
   await page.press("memory", "narrate");
   await until(async () => !(await page.html("memory")).includes('id="narration"'));
   expect([model.requests.length, await page.text("memory")]).toEqual([23, expect.stringContaining("22 remembered")]);
+});
+
+test("a search for a file's name leads to its place on the map", async () => {
+  using shop = makeProject({ "app/cart.py": "x = 1\n" });
+  await using page = await servePage(shop);
+  expect(await page.html("memory?find=cart.py")).toContain('href="memory?map=app%2Fcart.py"');
+  expect(await page.text("memory?find=cart.py")).not.toContain("Nothing matches");
+  expect((await shop.loa(["search", "--json", "cart.py"])).result.map.path).toBe("app/cart.py");
 });

@@ -9,6 +9,7 @@ import { windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { faultOf, isPlainQuestion } from "../step/fault.ts";
 import { requestToJudge } from "../step/follow-up.ts";
+import { standingRules } from "../step/notes.ts";
 import { checkCriteria } from "./proof.ts";
 import { changesNoFile, diffOf, type Subject } from "./subject.ts";
 
@@ -35,8 +36,10 @@ export async function judge(
   const { request, checks } = run.task;
   const { own, diff, answer } = subject;
   const isRequest = ({ text, check }: Criterion) => own || text === request || checks.includes(check ?? "");
+  const { budget } = await run.inference.modelFor("evaluating", run.task.steps.get(subject.by ?? ""));
   const work: Submission = {
     ...(await requestToJudge(run)),
+    rules: standingRules(run, budget),
     step:
       own && [own.spec.goal, own.spec.hypothesis && `Afterwards: ${own.spec.hypothesis}`].filter(Boolean).join("\n"),
     criteria: open.map((criterion) => (isRequest(criterion) ? "" : criterion.text)),

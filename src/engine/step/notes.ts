@@ -44,7 +44,7 @@ const ofEntry = (entry: Entry): Candidate => ({ id: entry.id, line: pastLine(ent
 
 /** As many as fit. The first always does, so that a long one is not kept from the model for good. */
 function refsOf(candidates: Candidate[], maxBytes: number): NoteRef[] {
-  const distinct = [...new Map(candidates.map((one) => [one.id, one])).values()];
+  const distinct = [...Map.groupBy(candidates, ({ id }) => id).values()].flatMap((same) => same.slice(0, 1));
   const room = Math.max(maxBytes, Buffer.byteLength(distinct[0]?.line ?? "") + 1);
   return fitting(distinct, room).map(({ line, ...ref }) => ref);
 }
@@ -121,14 +121,19 @@ export function notesOf(run: Run, attempt: Attempt, budget: Budget): Notes {
     if (entry && !entry.isForgotten)
       byId.set(entry.id, { id: entry.id, isPast: true, text: mask(entry.text), line: mask(pastLine(entry)) });
   }
-  const rules = [...facts.kept.values()].filter(({ source }) => source === "rule");
-  const lines = rules.map((rule) => ({ line: mask(frameLine(unchecked(rule))) }));
-  const sent = fitting(lines.toReversed(), shareOf(budget, "instructions")).reverse();
+  return { rules: standingRules(run, budget), byId };
+}
+
+/** The person's standing rules, a line each. */
+export function standingRules(run: Run, budget: Budget): string {
+  const rules = run.project.memory.frames.facts().filter(({ source }) => source === "rule");
+  const lines = rules.map((rule) => ({ line: run.mask(frameLine(unchecked(rule))) }));
+  const sent = fitting(lines, shareOf(budget, "instructions")).reverse();
   if (sent.length < lines.length)
     run.warnOnce(
       "The standing rules take over a fifth of the window, so the oldest are left out. Forget or shorten some.",
     );
-  return { rules: sent.map(({ line }) => line).join("\n"), byId };
+  return sent.map(({ line }) => line).join("\n");
 }
 
 /** What memory holds about some files. The person's own words are apart, since work must not go on without them. */
@@ -163,7 +168,7 @@ export const holdCommandUntilHeard = (run: Run, site: CallSite, command: string)
 /** Adds to a result the notes on the files that its call came to, and those that answer a search. */
 export async function addNotes(run: Run, site: CallSite, result: CallResult): Promise<void> {
   const { attempt, step, call } = site;
-  if (result.finish) return void Object.assign(result, hasUnreadNotes(site) && FINISH_WAITS);
+  if (result.finish) return void Object.assign(result, hasUnreadWords(run, site) && FINISH_WAITS);
   const { budget } = await run.inference.modelOf(step);
   const { frames } = run.project.memory;
   const { said, person, model } = notesAbout(run, step, filesReached(run, site, result), budget);
@@ -174,23 +179,21 @@ export async function addNotes(run: Run, site: CallSite, result: CallResult): Pr
   const shown = shownNotes({ attempt, budget, notes: notesOf(run, attempt, budget) });
   const isNew = ({ id }: { id: string }) => !shown.has(id);
   const ofFacts = async (facts: typeof person) => (await frames.list(facts.filter(isNew))).map(ofFrame);
-  const candidates = [
-    ...(site.unheard ?? []),
-    ...(await ofFacts(person)),
-    ...said.map(ofEntry),
-    ...(await ofFacts(model)),
-  ].filter(isNew);
-  const answers = query ? await answersTo(run, query, isNew) : [];
-  const extra = answers.filter(({ id }) => !candidates.some((one) => one.id === id));
-  const notes = refsOf([...candidates, ...extra], shareOf(budget, "frames"));
+  // The person's words get the room of a result. Those left out would hold the next edit back, to be typed again.
+  const words = [...(site.unheard ?? []), ...(await ofFacts(person)), ...said.map(ofEntry)].filter(isNew);
+  const others = [...(await ofFacts(model)), ...(query ? await answersTo(run, query, isNew) : [])];
+  const notes = [...refsOf(words, shareOf(budget, "oneResult")), ...refsOf(others, shareOf(budget, "frames"))];
   if (notes.length > 0) result.notes = [...(result.notes ?? []), ...notes];
 }
 
 const FINISH_WAITS = { ok: false, text: NOTES_UNREAD, brief: "finish waits for what you said about a file" };
 
-/** Whether a command of this reply changed a file, and only then was the model given the notes on it. */
-const hasUnreadNotes = ({ attempt, turn }: CallSite): boolean =>
-  !attempt.narrow && turn.calls.some(({ command, changes, result }) => command && changes?.length && result?.notes);
+/** Whether a command of this reply changed a file, and only then was the model given the person's words about it. */
+function hasUnreadWords({ project }: Run, { attempt, turn }: CallSite): boolean {
+  const isPersons = ({ id }: NoteRef) => isPastId(id) || project.memory.frames.now().current(id)?.source === "person";
+  const changing = turn.calls.filter(({ command, changes }) => command && changes?.length);
+  return !attempt.narrow && changing.some(({ result }) => result?.notes?.some(isPersons));
+}
 
 /** The files that a call showed, changed, or named in a command. */
 function filesReached(run: Run, { call }: CallSite, result: CallResult): string[] {

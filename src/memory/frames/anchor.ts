@@ -4,9 +4,10 @@ import { UserError } from "../../base/user-error.ts";
 import { within } from "../../base/within.ts";
 import { splitLines } from "../../files/text.ts";
 import { sha256 } from "../../journal/journal.ts";
+import { isType } from "../../syntax/outline.ts";
 import { inProject, type ProjectFile, readText } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
-import { holdsOthers, partOf, partsNamedIn, partsOf } from "./parts.ts";
+import { partOf, partsNamedIn, partsOf } from "./parts.ts";
 
 export interface Anchor {
   /** A file or a folder. */
@@ -84,7 +85,7 @@ export async function anchorAt(
   if (symbol && !found) return undefined;
   const { start = 1, end = lines.length } = found ?? {};
   const anchor = { path, symbol: found?.qualified, hash: digest(lines.slice(start - 1, end)), marks, size };
-  if (found ? !holdsOthers(found) : definitions.length === 0) return anchor;
+  if (found ? !isType(found) : definitions.length === 0) return anchor;
   const body = { lines, start, end, definitions };
   const named = fact ? partsNamedIn(fact, body) : [];
   return { ...anchor, parts: named.length > 0 ? named : partsOf(body) };

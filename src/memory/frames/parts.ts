@@ -1,5 +1,5 @@
 /** Splits what a frame is about into parts, so that a frame outlasts additions and goes stale when a part changes or goes. */
-import { type Definition, isType } from "../../syntax/outline.ts";
+import { isType } from "../../syntax/outline.ts";
 import type { IndexedDefinition } from "../index/database.ts";
 import { parseQuery } from "../search/query.ts";
 import { WORD } from "../terms.ts";
@@ -14,19 +14,16 @@ export interface Body {
 
 export const partOf = (text: string): string => Bun.hash.crc32(text).toString(36);
 
-/** A class is no part itself, since it gains methods. Its methods are. */
-export const holdsOthers = (definition: IndexedDefinition): boolean => isType(definition as Definition);
-
 /**
- * Each function or value is a part. What stands between them, such as imports and class headers, counts word by word,
- * since a new method often brings a new name to such a line.
+ * Each function or value is a part. A class is none, since it gains methods. What stands between the parts, such as
+ * imports and class headers, counts word by word, since a new method often brings a new name to such a line.
  */
 export function partsOf({ lines, start, end, definitions }: Body): string[] {
   const parts: string[] = [];
   const between: string[] = [];
   let next = start;
   for (const definition of definitions) {
-    if (holdsOthers(definition) || definition.start < next || definition.end > end) continue;
+    if (isType(definition) || definition.start < next || definition.end > end) continue;
     between.push(lines.slice(next - 1, definition.start - 1).join("\n"));
     // The last member of an object gains a comma when another follows it.
     const text = lines.slice(definition.start - 1, definition.end).join("\n");

@@ -1,5 +1,5 @@
 /** Finds the facts that are worth showing beside another. Whether one replaces the other is for the reader to say. */
-import { tellingTerms } from "../past/terms.ts";
+import { tellingTerms } from "../terms.ts";
 import type { DatedFact } from "./facts.ts";
 
 const MOST_SIMILAR = 3;

@@ -4,8 +4,8 @@ import { createIfNew, formatOf, numberFrom } from "../../config/sqlite.ts";
 import { foldersAbove } from "../../files/paths.ts";
 import type { ProposedRule } from "../../task/notes.ts";
 import { deleteIndex, isDamage } from "../index/database.ts";
+import { tellingTerms } from "../terms.ts";
 import type { AnchoredEntry, Entry } from "./entries.ts";
-import { tellingTerms } from "./terms.ts";
 
 /** Raise this when the tables, the terms or the entries change. */
 const FORMAT = 1;

@@ -1,7 +1,7 @@
 /** The names, flags and code that a request holds. What it asks to have done with them is left to the model. */
 import { looksLikeCode } from "../search/query.ts";
 import { sum } from "../search/scorer.ts";
-import { isStopWord, termsOf } from "../terms.ts";
+import { tellingTerms, termsOf } from "../terms.ts";
 
 const FILE_NAME = /^[\w./-]+\.[a-z]{1,4}$/;
 
@@ -30,7 +30,7 @@ export function flagsIn(request: string): string[] {
 export function itemsFor(goal: string, request: string): string {
   const items = request.split(/\n[ \t]*\n|\n(?= {0,3}(?:[-*]|\d+[.)]) )/, 200);
   const termsIn = items.map((item) => new Set(termsOf(item)));
-  const asked = [...new Set(termsOf(goal))].filter((term) => !isStopWord(term));
+  const asked = [...tellingTerms(goal)];
   const rarities = asked.map((term) => ({ term, rarity: 1 / termsIn.filter((terms) => terms.has(term)).length }));
   const fits = termsIn.map((terms) => sum(rarities.map(({ term, rarity }) => (terms.has(term) ? rarity : 0))));
   const least = Math.max(...fits) / 2;
