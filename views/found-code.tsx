@@ -5,7 +5,7 @@ import { count } from "../src/task/describe.ts";
 import { link } from "./links.ts";
 import { Heading, Pane } from "./parts.tsx";
 
-const LINES_A_FILE = 8;
+const LINES_A_FILE = 25;
 const LINE_CHARS = 200;
 
 const MapLink = ({ path }: { path: string }) => (
@@ -30,7 +30,7 @@ export function FoundCode({ result: { files, total, notes, map } }: { result: Se
         <p class="quiet">{note}</p>
       ))}
       {files.map(({ path, hits }) => {
-        const lines = hits.flatMap((hit) => hit.lines);
+        const lines = hits.flatMap((hit) => hit.body ?? hit.lines);
         const more = lines.length - LINES_A_FILE;
         return (
           <Pane title={<MapLink path={path} />} aside={hits[0]?.symbol}>

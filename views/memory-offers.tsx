@@ -21,7 +21,7 @@ export function RuleOffers({ offers, file }: { offers: RuleOffer[]; file: string
           <strong>
             <TextWithCode text={visible(text)} />
           </strong>
-          <span class="actions">
+          <span class="buttons">
             {labels.map(([choice, label]) => (
               <ActionButton to={link("answer-offer", { id, choice })}>{label}</ActionButton>
             ))}

@@ -46,6 +46,7 @@ const KINDS = { said: "You said", found: "Found", changed: "Changed", failed: "F
 
 export function MemoryList(props: MemoryProps) {
   const { here, entries, total, more, code, latest, index, frozen } = props;
+  const hasCode = Boolean(code?.files.length || code?.map);
   return (
     <section id="memory" class="stack alone-step">
       <form id="find" class="buttons" action="memory">
@@ -62,7 +63,7 @@ export function MemoryList(props: MemoryProps) {
       </form>
       <Alike {...props} />
       {!here.find && props.children}
-      <div>
+      <div hidden={total === 0 && hasCode}>
         <Heading
           id="memory-head"
           title={here.find ? `${figure(total)} found in memory` : `${figure(total)} remembered`}
@@ -70,7 +71,7 @@ export function MemoryList(props: MemoryProps) {
           <small>{index}</small>
         </Heading>
         <div id="memos" class="rows">
-          {total === 0 && !code?.files.length && !code?.map && (
+          {total === 0 && !hasCode && (
             <Empty>
               {here.find
                 ? "Nothing matches."
@@ -191,7 +192,7 @@ function Editable({ id, text, here, editing, frozen, children }: MemoryProps & {
 }
 
 function PastRow({ entry, ...props }: MemoryProps & { entry: Entry }) {
-  const { id, kind, text, task, time, files, report, status } = entry;
+  const { id, kind, text, task, time, files, report, isInProject, status } = entry;
   return (
     <div id={`past-${Bun.hash(id)}`} class="memo">
       <span class="quiet">{KINDS[kind]}</span>
@@ -206,7 +207,9 @@ function PastRow({ entry, ...props }: MemoryProps & { entry: Entry }) {
         )}
       </Editable>
       <small>
-        <a href={link("report", { task, artifact: report })}>{report ? `${report} of task ${task}` : `Task ${task}`}</a>
+        <a href={link("report", { task, artifact: isInProject ? undefined : report })}>
+          {report ? `${report} of task ${task}` : `Task ${task}`}
+        </a>
         {status === "undone" && ", undone"} · <Time at={time} as="full" />
         {kind !== "said" && files.length > 0 && ` · ${files.join(", ")}`}
       </small>

@@ -13,6 +13,8 @@ export interface Submission {
   userMessages: string[];
   /** The person's standing rules, a line each. */
   rules: string;
+  /** What the person said earlier about the files that changed. */
+  remarks: string;
   /** The step to judge, when it is not the whole task. */
   step?: string;
   /** An empty one stands for the request itself. */
@@ -55,11 +57,12 @@ export function evaluatorBlocks(work: Submission, part: DiffPart, maxBytes: numb
   const several = work.criteria.length > 1 ? '\nList the numbers of those not met in "unmet".' : "";
   const onlyRequest = work.criteria.every((text) => !text);
   const sections = [
-    [STANDING_RULES, clip(work.rules, maxBytes / 8)],
+    [`The user's standing rules (${BINDING})`, clip(work.rules, maxBytes / 8)],
     ["Request", [work.request, ...work.userMessages.map(userSays)].join("\n")],
     // The diff comes early, so that a later request about more of the work begins as this one does.
     ["Diff", part.text],
     [NO_CHANGE, work.answer && clip(work.answer, maxBytes / (work.diff.length > 0 ? 4 : 2))],
+    [`Said earlier about these files (${BINDING})`, work.remarks],
     ["Notes on earlier parts", clip(part.notes.join("\n"), maxBytes / 8)],
     ["Checks", clip(work.evidence.join("\n"), maxBytes / 5)],
     ["Tests that still fail", work.stillFailing.length > 0 ? `${someOf(work.stillFailing, 5)}\n${MUST_PASS}` : ""],
@@ -77,7 +80,7 @@ export function evaluatorBlocks(work: Submission, part: DiffPart, maxBytes: numb
   ];
 }
 
-const STANDING_RULES = "The user's standing rules (broken only if the work shows it; the request overrides them)";
+const BINDING = "unmet only if the work is seen to break one that the request does not lift";
 const NO_CHANGE = "No file was changed, which is met only if none had to be. The agent's answer";
 const MUST_PASS =
   'Add "must_pass": true if the request asks to fix what they show; false if it is a question, or about something else.';

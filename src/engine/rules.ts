@@ -3,6 +3,9 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, UserError } from "../base/user-error.ts";
 import { decode, splitLines } from "../files/text.ts";
+import type { DatedFact } from "../memory/frames/facts.ts";
+import { namedIn } from "../memory/past/entries.ts";
+import { namesOf } from "../memory/past/tables.ts";
 import { redactor } from "../secrets/mask.ts";
 import type { ProposedRule } from "../task/notes.ts";
 import type { Task } from "../task/state.ts";
@@ -23,6 +26,15 @@ export interface RuleOffer {
 
 export const RULE_CHOICES = ["keep", "instructions", "dismiss"] as const;
 export type RuleChoice = (typeof RULE_CHOICES)[number];
+
+/** The kept rules that name one of the files or a folder that holds it, or are anchored there. */
+export function rulesAbout({ root, memory }: Project, paths: string[]): DatedFact[] {
+  const rules = memory.frames.facts().filter(({ source }) => source === "rule");
+  const names = new Set(rules.length > 0 ? paths.flatMap(namesOf) : []);
+  return rules.filter(({ text, anchor }) =>
+    [...namedIn(text, root), anchor?.path ?? ""].some((name) => names.has(name)),
+  );
+}
 
 /** The proposals of one task that nobody has answered. */
 export const ruleOffersOf = (project: Project, { id, proposedRules }: Task): RuleOffer[] =>

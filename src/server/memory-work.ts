@@ -30,7 +30,7 @@ class MemoryWork {
     const result = await memory.search(query, { limit: FILES_FOUND });
     const mask = redactor(root, settings);
     for (const { hits } of result.files)
-      for (const line of hits.flatMap(({ lines }) => lines)) line.text = mask(line.text);
+      for (const line of hits.flatMap(({ lines, body = [] }) => [...lines, ...body])) line.text = mask(line.text);
     this.searches.set(query, result);
   }
 

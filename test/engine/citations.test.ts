@@ -1,5 +1,6 @@
 /** What an answer or a report cites is checked by the program, however agreeable the evaluator is. */
 import { expect, test } from "bun:test";
+import { LAYERED } from "../support/layered.ts";
 import { call, calls, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
 import { create, finish, lastOf, met, patch, promptOf, shell } from "../support/replies.ts";
@@ -26,17 +27,28 @@ test("each false citation goes back to the model with what is true, before the e
     ["`discount` (src/cart.py:5)", "src/cart.py:5: `discount` is not in that file."],
     ["`label()` is defined in `src/cart.py:4`", "src/cart.py:4: `label` is not there, but at 12-13."],
     ["`src/cart.py::refund`", "src/cart.py: `refund` is not in that file."],
+    ["The `add_tax` method (src/cart.py:6)", "src/cart.py:6: `add_tax` is not in that file."],
+    ["The `total` function (cart.py:12)", "cart.py:12: `total` is not there, but at src/cart.py:4-5."],
+    ["`title` (src/cart.py:2)", "`title` is not there, nor defined in that file. It is only mentioned at 13."],
+    ["src/cart.rs:3", "src/cart.rs:3: no such file."],
+    ["\n\n| Name | Place |\n|-|-|\n| `refund` | `src/cart.py:7` |", "src/cart.py:7: `refund` is not in that file."],
+    [
+      "\n\n| Name | Job | Place |\n|-|-|-|\n| `label` | Names it | src/cart.py:8 |",
+      "src/cart.py:8: `label` is not there, but at 12-13.",
+    ],
     ["[it](src/cart.py#L70)", "src/cart.py:70: src/cart.py has 13 lines."],
     ["[the guide](docs/guide.md)", "docs/guide.md: no such file."],
   ];
   using shop = makeProject(FILES);
+  const halves = [cases.slice(0, 9), cases.slice(9)];
   using model = serveScript([
-    finish(cases.map(([text]) => `- ${text}`).join("\n")),
+    ...halves.map((half) => finish(half.map(([text]) => `- ${text}`).join("\n"))),
     finish("`total` (src/cart.py:4)"),
     met(),
   ]);
   const { exit, result } = await shop.run(model, "Where is the sum made?");
-  for (const [, fault] of cases) expect(lastOf(model.requests[1])).toContain(`${fault}\n`);
+  for (const [at, half] of halves.entries())
+    for (const [, fault] of half) expect(lastOf(model.requests[at + 1])).toContain(`${fault}\n`);
   expect([exit, result.criteria]).toMatchObject([0, [{ evidence: expect.stringContaining("1 citation checked") }]]);
 });
 
@@ -48,6 +60,8 @@ test("what is true, or is no citation of the project, costs no turn", async () =
     "It calls requests/sessions.py:500, venv/lib/six.py:9, /usr/lib/python3/os.py:3, adapters.py:7 and github.com/a/b/c.py:3.",
     "See https://example.com/src/x.py:3, [this](https://example.com/y.py#L3), localhost:8080, example.com:443 and 12:30.",
     "Run `pytest tests/test_new.py:3` on src/*_new.py:1. You named src/old.py:8, which is gone.",
+    "| Name | Job | Place |\n|-|-|-|\n| `total` | Adds | src/cart.py:5 |\n| `requests` | Is not used | src/cart.py:12 |",
+    "It needs Node.js:18, and an **ItemRouter**.",
     "```\nsrc/ghost.py:3\n```",
     "    src/ghost.py:4",
   ].join("\n\n");
@@ -56,7 +70,7 @@ test("what is true, or is no citation of the project, costs no turn", async () =
   const { stdout, exit } = await shop.loa(["run", "--yes", "What is at src/old.py:8?"], { model });
   expect([exit, model.requests.map((body) => Boolean(body.tools))]).toEqual([0, [true, true, false]]);
   // A bare path or name is for the evaluator and the person to weigh.
-  const unfound = "src/cache.py, with_retry, apply_coupon";
+  const unfound = "src/cache.py, with_retry, apply_coupon, ItemRouter";
   expect(promptOf(model.requests[2])).toContain(`Not found in the project: ${unfound}.`);
   expect(stdout).toContain(`named but not found: ${unfound}`);
 });
@@ -110,4 +124,23 @@ test("the step that writes a report gets the findings before it, and only the au
     /# Result of 1\nIt adds \(src\/cart.py:5\).\n\n# Result of 2\nIt capitalises.{5000,}\n\[…\]\n.*THE END/,
   );
   expect(third).toStartWith(second.slice(0, second.indexOf("Steps done")));
+});
+
+test("the writer of a report gets the map, and the evaluator reads the report whatever check the model gave it", async () => {
+  using shop = makeProject(LAYERED);
+  // A prompt waits for the index only so long.
+  await shop.loa(["index"]);
+  const criteria = [{ text: "It covers the layers", check: "test -s DESIGN.md" }];
+  using model = serveScript([
+    call("update_plan", { criteria, steps: [{ goal: "Study the cart" }, { goal: "Write DESIGN.md" }] }),
+    finish("It imports the store (src/cart/total.ts:1)."),
+    calls(create("DESIGN.md", "It has three layers.\n"), finish()),
+    met(),
+  ]);
+  const { result } = await shop.run(model, "Describe the design", "--mode", "planned");
+  expect(model.requests.map((body) => promptOf(body).includes("# Modules"))).toEqual([true, false, true, false]);
+  expect([result.criteria[0].status, promptOf(model.requests[3])]).toEqual([
+    "judged",
+    expect.stringContaining("three layers"),
+  ]);
 });

@@ -89,3 +89,17 @@ test.each([
   using model = serveScript([finish("It takes the tax off."), ...replies]);
   expect((await shop.run(model, request)).exit).toBe(status);
 });
+
+test("the audit and its verdict say which files were skipped, and why", async () => {
+  const steps = [{ id: "each", goal: "Renew {file}", for_each: "*.txt", check: "grep -q new {file}" }];
+  using shop = makeProject({ "a.txt": "old", "b.txt": "old", "plan.yaml": JSON.stringify({ goal: "Renew", steps }) });
+  using model = serveScript((body) => {
+    if (!body.tools) return met();
+    return stepIn(body) === "each:a.txt"
+      ? calls(create("a.txt", "new"), finish())
+      : call("update_plan", { skip: "Too hard." });
+  });
+  const { result } = await shop.run(model, "--plan", "plan.yaml");
+  for (const text of [promptOf(model.requests.at(-1)), result.criteria[0].evidence])
+    expect(text).toContain("Skipped by the agent: b.txt (Too hard.)");
+});

@@ -99,7 +99,7 @@ test("what cannot be a frame is refused with a reason", async () => {
   await expect(add(shop, "x".repeat(1001))).rejects.toThrow("Shorten");
   for (const path of [".env", "../x", "b.py"]) await expect(add(shop, "x", { path })).rejects.toThrow("is not a file");
   await expect(add(shop, "x", { path: "a.py", symbol: "y" })).rejects.toThrow("does not define y");
-  expect(() => shop.memory.frames.forget("f9")).toThrow("no frame f9");
+  expect(() => shop.memory.frames.forget("f9")).toThrow("no fact or rule f9");
 });
 
 test("an import replaces nothing, and says which sources there are", async () => {

@@ -90,7 +90,7 @@ describe("search", () => {
     ],
   ])("finds what a definition uses %s", async (_, files, note) => {
     using shop = makeMemory(files);
-    expect((await shop.memory.search("order")).notes).toEqual([note]);
+    expect((await shop.memory.search("order", { patienceMs: Infinity })).notes).toEqual([note]);
   });
 
   test.each(["shop/cart.py", "cart.py"])("for the file %s gives its imports and its users", async (query) => {
@@ -112,10 +112,12 @@ describe("search", () => {
 });
 
 describe("a first prompt", () => {
-  const chosen = async (shop, request) =>
-    (await shop.memory.likelyCode({ maxChars: 7000, ...request })).map(
-      ({ path, start, end }) => `${path}:${start}-${end}`,
-    );
+  async function chosen(shop, request) {
+    // A prompt waits for the index only so long.
+    await shop.memory.index();
+    const excerpts = await shop.memory.likelyCode({ maxChars: 7000, ...request });
+    return excerpts.map(({ path, start, end }) => `${path}:${start}-${end}`);
+  }
   const long = (text) => `${text}\n\n${padding(100)}`;
   const CALLS = {
     "bill.py": long("from money import squash\n\n\ndef print_bill(x):\n    return squash(x)\n"),
@@ -149,6 +151,34 @@ describe("a first prompt", () => {
       expect(excerpts.join()).not.toContain("a_frozen");
     },
   );
+
+  test("takes a file's name for no function, and a folder's for no file", async () => {
+    using shop = makeMemory({
+      "setup.py": "x = 1\n",
+      "io.py": long("def setup():\n    pass\n"),
+      "a/kit/__init__.py": "y = 1\n",
+    });
+    expect(await chosen(shop, { query: "Leave a/kit/ and setup.py alone", isNamedOnly: true })).toEqual([
+      "setup.py:1-1",
+    ]);
+  });
+
+  test("has a long named file whole beside a short one", async () => {
+    using shop = makeMemory({ "a.md": "Some line of text.\n".repeat(400), "b.md": "Short.\n" });
+    expect(await chosen(shop, { query: "Compare a.md with b.md", spareChars: 9000 })).toEqual([
+      "a.md:1-400",
+      "b.md:1-1",
+    ]);
+  });
+
+  test("has the lines of a step's long file that spell its goal, and no stranger's method", async () => {
+    using shop = makeMemory({
+      "a.py": `${padding(100)}def last():\n    logger.debug(1)\n`,
+      "b.py": "class Reply:\n    def info(self):\n        pass\n",
+    });
+    const request = { query: "Replace logger.debug( with logger.info(", scope: ["a.py"], shown: [], isNamedOnly: true };
+    expect(await chosen(shop, request)).toEqual(["a.py:602-602"]);
+  });
 
   test("has no guess that is a package's metadata or a bare comment", async () => {
     const words = "Overdue invoices get a refund twice";

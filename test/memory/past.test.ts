@@ -244,6 +244,27 @@ test("an edit is held back only once, however much was said about its file, and 
   expect([requests.length, shop.read("lib/route.js")]).toEqual([2, expect.stringContaining("'/x'")]);
 });
 
+test("the evaluator knows what was said about a changed file, and no check settles a change that a rule names", async () => {
+  using shop = makeShop();
+  await shop.ask(OWNED);
+  await shop.memory("add", "Leave lib/ alone", "--rule");
+  expect(await shop.memory("show", "lib/route.js")).toMatch(/Leave lib.*Never touch/s);
+  const edit = patch("lib/route.js", "'/'", "'/x'");
+  await shop.ask("Change lib/route.js", [calls(edit, finish())], "--check", "grep -q /x lib/route.js");
+  expect(promptOf(shop.model.requests.at(-1))).toMatch(/You review.*Leave lib.*Said earlier.*Never touch/s);
+  await shop.ask("Renew it", [calls(patch("notes.txt", "old", "new"), finish())], "--check", "grep -q new notes.txt");
+  expect(promptOf(shop.model.requests.at(-1))).not.toContain("You review");
+});
+
+test("a report in the project is recalled as it reads now", async () => {
+  using shop = makeShop();
+  await shop.ask("Describe it", [calls(create("DESIGN.md", "Templates are cached by the zebra layer.\n"), finish())]);
+  shop.write("DESIGN.md", "Templates are cached by the okapi layer.\n");
+  expect(promptOf((await shop.ask("How are templates cached?"))[0])).toMatch(/from the report DESIGN.md: .*okapi/);
+  shop.sh("rm DESIGN.md");
+  expect(await shop.memory("search", "okapi")).toBe("Nothing matches.\n");
+});
+
 test("a fact whose file is gone can be edited", async () => {
   using shop = makeShop();
   await shop.memory("add", "It is slow", "--path", "lib/view.js");

@@ -85,7 +85,7 @@ export function makeMemory(files: Record<string, string | Uint8Array> = SHOP, gi
     paths: async (query: string, options?: SearchOptions) =>
       (await self.memory.search(query, options)).files.map(({ path }) => path),
     text: async (query: string, options?: SearchOptions) =>
-      renderResult(await self.memory.search(query, options), 8000).text,
+      renderResult(await self.memory.search(query, { patienceMs: Infinity, ...options }), 8000).text,
     [Symbol.dispose]() {
       self.memory[Symbol.dispose]();
       journal[Symbol.dispose]();

@@ -10,7 +10,11 @@ export const mapCommand = defineCommand({
   usage: "map [PATH]",
   args: { most: 1 },
   flags: {
-    format: { value: "FORMAT", choices: ["text", "mermaid"], description: "Print text, or a Mermaid diagram" },
+    format: {
+      value: "FORMAT",
+      choices: ["text", "mermaid", "json"],
+      description: "Print text, a Mermaid diagram, or JSON",
+    },
     json: { description: "Print the modules, the circles and every import as JSON" },
   },
   help: `Examples:
@@ -32,7 +36,7 @@ export const mapCommand = defineCommand({
     }
     if (flags.format === "mermaid") return print(mapAsMermaid(map));
     const frames = (await memory.frames.list()).filter(({ path, source }) => path || source === "narration");
-    if (!flags.json)
+    if (!flags.json && flags.format !== "json")
       return print(isEmpty ? "This project has no code in a language that Loa parses." : mapAsText(map, frames));
     const framesOn = (path: string) => notesOn(path, frames).map(({ id, text, stale }) => ({ id, text, stale }));
     printJson({ ...map, modules: map.modules.map((module) => ({ ...module, frames: framesOn(module.path) })) });

@@ -2,7 +2,7 @@ import { UserError } from "../../base/user-error.ts";
 import { forgetMemory, inPast, restoreMemory, rewordMemory, searchMemory } from "../../engine/past.ts";
 import { Project } from "../../engine/project.ts";
 import { describeFaults, faultsIn } from "../../engine/record/replay.ts";
-import { allRuleOffers, answerOffer } from "../../engine/rules.ts";
+import { allRuleOffers, answerOffer, rulesAbout } from "../../engine/rules.ts";
 import { openTask, taskIds } from "../../engine/tasks.ts";
 import { decode } from "../../files/text.ts";
 import { inProject, readText } from "../../memory/files.ts";
@@ -156,7 +156,8 @@ function listForgotten(project: Project, json = false): undefined {
 
 async function show(project: Project, path: string): Promise<string> {
   const { memory, root } = project;
-  const frames = (await memory.frames.list()).filter((frame) => (frame.path ?? "") === path);
+  const rules = new Set(rulesAbout(project, [path]).map(({ id }) => id));
+  const frames = (await memory.frames.list()).filter((frame) => (frame.path ?? "") === path || rules.has(frame.id));
   // Only a path that can be an anchor is read, which keeps secrets and ignored files out.
   const text = (await memory.frames.hashAt(path)) && readText(root, path);
   const said = inPast(project, (tables) => saidAbout(tables, [path], () => true));

@@ -4,6 +4,7 @@ import { Pace } from "../../base/pace.ts";
 import { foldersAbove } from "../../files/paths.ts";
 import { splitLines } from "../../files/text.ts";
 import { readText } from "../../memory/files.ts";
+import { languageOf } from "../../syntax/languages.ts";
 import { outline } from "../../syntax/outline.ts";
 import { isDocument } from "../../task/citations.ts";
 import type { Mention } from "./mentions.ts";
@@ -70,7 +71,9 @@ export class Files {
   isMissing(written: string, folder: string): boolean {
     const { root, seen } = this.sources;
     const path = this.plain(written);
-    if (!this.isFileName(path) || join(folder, path).startsWith("../") || path.startsWith("/")) return false;
+    // A model may get the language wrong too. Without a folder, `Node.js` is no file in a project that has no such ones.
+    const isFile = this.isFileName(path) || (path.includes("/") && languageOf(path));
+    if (!isFile || join(folder, path).startsWith("../") || path.startsWith("/")) return false;
     // A folder such as `example.com` begins an address or a Go package.
     if (/^[^./]+\.[^/]+\//.test(path) || seen.includes(`/${path}`)) return false;
     const isIgnored = (above: string) => existsSync(resolve(root, above)) && !this.hasFolder(basename(above));

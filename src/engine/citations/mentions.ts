@@ -1,6 +1,7 @@
 /** Finds what a Markdown text says about files and names, by its form alone. Blocks of code say nothing. */
 import { type PathMention, pathsIn } from "../../base/paths-in-text.ts";
 import { orNothing } from "../../base/user-error.ts";
+import { looksLikeCode } from "../../memory/search/query.ts";
 import { markdownParser, type Token } from "./markdown.ts";
 
 export interface Mention {
@@ -22,25 +23,42 @@ const PATTERN_BEFORE = /[*>}$~%=]/;
 const SUFFIX =
   /^(?:(?::L?|#L)\d+(?:[-–]L?\d+)?(?:,\d+-\d+)*(?::\d+)?)?(?:(?:::|:(?=\D)|#)([\p{L}_$][\p{L}\p{N}_$.:]*)(?:\(\))?)?/u;
 const NAME = String.raw`\x60((?:[\p{L}_$][\p{L}\p{N}_$]*(?:\.|::|#))*[\p{L}_$][\p{L}\p{N}_$]*)(?:\([^\x60]*\))?\x60`;
-const NAME_BEFORE = new RegExp(String.raw`${NAME}( ?[(（]| [-–—@] |((?: \p{L}+){1,3}) )\x60?$`, "u");
+/** What may lie between a name and its place: punctuation alone, a few words, or a cell of a table. */
+const BETWEEN = String.raw` ?[(（]| [-–—@|] |((?: \p{L}+){1,3} [(（]?| \| [^|\x60]* \| )`;
+const NAME_BEFORE = new RegExp(String.raw`${NAME}(?:${BETWEEN})\x60?$`, "u");
 const NAME_AFTER = new RegExp(String.raw`^\x60? ?[(（]${NAME}[)）]`, "u");
 const NAME_ALONE = new RegExp(`^${NAME}$`, "u");
 const NAME_REACH = 160;
 
 let parser: ReturnType<typeof markdownParser> | undefined;
 
-/** The text's paragraphs, headings and cells, each as its tokens. */
+/** The text's paragraphs, headings and rows of tables, each as its tokens. */
 export function paragraphsOf(text: string): Token[][] {
   parser ??= markdownParser();
-  return parser.parse(text, {}).flatMap(({ children }) => (children ? [children] : []));
+  const paragraphs: Token[][] = [];
+  let row: Token[] | undefined;
+  for (const token of parser.parse(text, {})) {
+    if (token.type === "tr_open") row = [];
+    if (!row) {
+      if (token.children) paragraphs.push(token.children);
+    } else if (token.type === "tr_close") {
+      paragraphs.push(row);
+      row = undefined;
+    } else row.push(...(token.children ?? [token]));
+  }
+  return paragraphs;
 }
 
-/** The names that stand alone in backticks. */
+/** The names that stand alone in backticks or in bold. */
 export const namesIn = (tokens: Token[]): string[] =>
-  tokens.flatMap((token) => NAME_ALONE.exec(textOf(token))?.[1] ?? []);
+  tokens.flatMap((token, at) => {
+    const isBold = tokens[at - 1]?.type === "strong_open" && tokens[at + 1]?.type === "strong_close";
+    return NAME_ALONE.exec(isBold ? `\`${token.content}\`` : textOf(token))?.[1] ?? [];
+  });
 
 function textOf({ type, content }: Token): string {
   if (type === "code_inline") return `\`${content}\``;
+  if (type === "td_close" || type === "th_close") return " | ";
   return type.endsWith("break") ? " " : content;
 }
 
@@ -85,8 +103,11 @@ export function mentionsIn(tokens: Token[], known: string[]): Mention[] {
 function nameBeside(text: string, start: number, end: number): Mention["name"] {
   const after = NAME_AFTER.exec(text.slice(end, end + NAME_REACH))?.[1];
   if (after) return { text: after, isBound: true };
-  const [, before, , words] = NAME_BEFORE.exec(text.slice(Math.max(0, start - NAME_REACH), start)) ?? [];
-  return before ? { text: before, isBound: !words } : undefined;
+  const [, before, words] = NAME_BEFORE.exec(text.slice(Math.max(0, start - NAME_REACH), start)) ?? [];
+  // One word before a bracket says what kind of thing it is, as in "the `add_tax` method (cart.py:3)".
+  return before
+    ? { text: before, isBound: !words || (looksLikeCode(before) && /^ \p{L}+ [(（]$/u.test(words)) }
+    : undefined;
 }
 
 /** A link to a file of the project, such as [`total`](cart.py#L3). */

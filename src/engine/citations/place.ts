@@ -21,7 +21,10 @@ export interface Version {
   definitions: Definition[];
 }
 
-export function faultOfPlace({ path, lines, definitions }: Version, { ranges, name }: Mention): string | undefined {
+export function faultOfPlace(
+  { path, lines, definitions }: Version,
+  { path: cited, ranges, name }: Mention,
+): string | undefined {
   // Editors show one more line after the last line break.
   if (ranges.some(({ start, end = start }) => start < 1 || start > Math.max(1, lines.length) || end > lines.length + 1))
     return `${path} has ${count(lines.length, "line")}.`;
@@ -43,6 +46,8 @@ export function faultOfPlace({ path, lines, definitions }: Version, { ranges, na
       holding.some((line) => first <= line && line <= last) || own.some((one) => one.start <= end && start <= one.end)
     );
   });
-  const places = own.length > 0 ? own.map(spanOf) : holding;
-  return isThere ? undefined : `\`${word}\` is not there, but at ${places.slice(0, 3).join(", ")}.`;
+  if (isThere) return undefined;
+  const file = cited === path ? "" : `${path}:`;
+  const places = (own.length > 0 ? own.map(spanOf) : holding).slice(0, 3).join(", ");
+  return `\`${word}\` is not there, ${own.length > 0 ? "but" : "nor defined in that file. It is only mentioned"} at ${file}${places}.`;
 }

@@ -2,14 +2,16 @@
 
 import { unfoundInProject } from "../../context/citations.ts";
 import { lastChangeOf } from "../../files/file-state.ts";
-import { count } from "../../task/describe.ts";
+import { count, headline, someOf } from "../../task/describe.ts";
 import type { Failure, Flag, TaskEvent, Verdict } from "../../task/events.ts";
 import { summaryOf } from "../../task/report.ts";
 import { planSteps, type StepState, type Task } from "../../task/state.ts";
+import { pathsOf } from "../../tools/tool.ts";
 import { permitCheck } from "../approvals.ts";
 import { auditCommands } from "../baselines/baseline.ts";
 import { askAboutUnstarted } from "../baselines/unstarted.ts";
 import { type CheckedCitations, checkCitations } from "../citations/check.ts";
+import { rulesAbout } from "../rules.ts";
 import type { Run } from "../run.ts";
 import { printedWithFinish } from "../step/step-result.ts";
 import { describeFlags, flagsOf } from "./guards.ts";
@@ -25,6 +27,8 @@ interface Evaluation {
 }
 
 type Findings = { verdicts: Verdict[]; flags: Flag[]; failures: Failure[] };
+
+const SKIPS_TOLD = 10;
 
 const GIVEN_UP: Failure = {
   kind: "unmet",
@@ -90,8 +94,10 @@ async function examine(run: Run, subject: Subject, cited: CheckedCitations, mayJ
   };
   if (tests?.failures.length) return allUnmet(tests.failures);
 
-  // A flag puts every proof in doubt: the check may pass because of what was flagged.
-  const open = checked.filter(({ status }) => status === "open" || (status === "proved" && doubts.length > 0));
+  // A flag puts every proof in doubt: the check may pass because of what was flagged. And no check knows the rules.
+  const isRuled = !subject.own && rulesAbout(run.project, pathsOf(subject.diff)).length > 0;
+  const isInDoubt = doubts.length > 0 || isRuled;
+  const open = checked.filter(({ status }) => status === "open" || (status === "proved" && isInDoubt));
   const settled = (one: CheckedCriterion): Verdict => ({
     ...one.verdict,
     status: one.status === "proved" ? "proved" : "unmet",
@@ -107,7 +113,7 @@ async function examine(run: Run, subject: Subject, cited: CheckedCitations, mayJ
   if (isGivenUp(run.task, subject)) return allUnmet([GIVEN_UP]);
   // A step that changed nothing, and says where it found what, was one of research.
   const isPlain = doubts.every(({ kind }) => kind === "no-change" && cited.places > 0);
-  if (isPlain && isLeftToAudit(run.task, subject)) return { verdicts: [], flags, failures };
+  if (isPlain && isLeftToAudit(run, subject)) return { verdicts: [], flags, failures };
 
   const proof = tests?.turnedGreen && flags.length === 0 && (await provedByQuotedTests(run, subject));
   if (proof && lastChanges(run, subject) === checkedFiles) return { verdicts: [proof], flags, failures };
@@ -117,6 +123,7 @@ async function examine(run: Run, subject: Subject, cited: CheckedCitations, mayJ
     ...(tests?.evidence ?? []),
     ...describeFlags(doubts),
     ...(cited.unfound ? [unfoundInProject(cited.unfound)] : []),
+    ...skippedFiles(run.task, subject),
     ...lastPrinted(run.task, subject),
   ];
   const ruling = await judge(
@@ -129,7 +136,7 @@ async function examine(run: Run, subject: Subject, cited: CheckedCitations, mayJ
   const openFault = ruling.excusesTests || ruling.failure?.kind === "unjudged" ? undefined : tests?.suspected?.failure;
   if (openFault) return allUnmet([openFault]);
   // Tests that were weakened to pass are no reason to keep the work.
-  const isGreen = doubts.length === 0 && (tests?.turnedGreen || checked.some(({ status }) => status === "proved"));
+  const isGreen = !isInDoubt && (tests?.turnedGreen || checked.some(({ status }) => status === "proved"));
   if (ruling.failure && isGreen) {
     const findings = `Tests that failed before pass now, so the work is kept. ${ruling.failure.findings}`;
     ruling.failure = { ...ruling.failure, findings, keepsWork: true };
@@ -140,6 +147,18 @@ async function examine(run: Run, subject: Subject, cited: CheckedCitations, mayJ
     again[index]?.status === "unmet" ? settled(again[index]) : (ruling.verdicts[open.indexOf(one)] ?? settled(one)),
   );
   return { verdicts, flags, failures: [ruling, ...again].flatMap(({ failure }) => failure ?? []) };
+}
+
+/** For the audit: the files that a `for_each` left out, since a diff cannot show them. */
+function skippedFiles({ steps }: Task, { own }: Subject): string[] {
+  const skipped = own ? [] : [...steps.values()].filter(({ status, file }) => status === "skipped" && file);
+  const { person = [], model = [] } = Object.groupBy(skipped, ({ skippedBy = "model" }) => skippedBy);
+  const byPerson = person.map(({ file = "" }) => file);
+  const byModel = model.map(({ file, result }) => `${file} (${headline(result?.summary ?? "", 80)})`);
+  return [
+    ...(person.length > 0 ? [`Skipped by the user: ${someOf(byPerson, SKIPS_TOLD)}`] : []),
+    ...(model.length > 0 ? [`Skipped by the agent: ${someOf(byModel, SKIPS_TOLD)}`] : []),
+  ];
 }
 
 function lastPrinted(task: Task, { by }: Subject): string[] {
@@ -179,14 +198,17 @@ async function runChecks(run: Run, subject: Subject): Promise<{ checked: Checked
   return { checked: isOutdated ? await checkCriteria(run, subject) : checked, tests };
 }
 
-function withCitations(found: Findings, { failure, places, unfound }: CheckedCitations): Findings {
+/** Adds what the program found by itself: false citations as a verdict, and the rest as notes on the first one. */
+function withNotes(found: Findings, { failure, places, unfound }: CheckedCitations, skipped: string[]): Findings {
   if (failure) {
     const verdict: Verdict = { text: "Its citations hold", status: "unmet", evidence: "some are false" };
     return { ...found, verdicts: [...found.verdicts, verdict], failures: [...found.failures, failure] };
   }
   const notes = [places > 0 && `${count(places, "citation")} checked`, unfound && `named but not found: ${unfound}`];
   const verdicts = found.verdicts.map((verdict, index) =>
-    index === 0 ? { ...verdict, evidence: [verdict.evidence, ...notes].filter(Boolean).join("; ") } : verdict,
+    index === 0
+      ? { ...verdict, evidence: [verdict.evidence, ...notes, ...skipped].filter(Boolean).join("; ") }
+      : verdict,
   );
   return { ...found, verdicts };
 }
@@ -195,9 +217,10 @@ function withCitations(found: Findings, { failure, places, unfound }: CheckedCit
 async function evaluate(run: Run, subject: Subject, mayJudge: boolean): Promise<Evaluation> {
   const cited = await checkCitations(run, subject);
   // Work with a false citation goes back whatever the evaluator would say.
-  const { verdicts, flags, failures } = withCitations(
+  const { verdicts, flags, failures } = withNotes(
     await examine(run, subject, cited, mayJudge && !cited.failure),
     cited,
+    skippedFiles(run.task, subject),
   );
   const citations = cited.citations.length > 0 ? cited.citations : undefined;
   const event = { type: "evaluated", step: subject.by, audit: !subject.own, verdicts, flags, citations } as const;

@@ -5,13 +5,14 @@ import { standing } from "../../task/changes.ts";
 import { someOf } from "../../task/describe.ts";
 import type { Failure, Verdict } from "../../task/events.ts";
 import { type Criterion, criterionOfCheck } from "../../task/plan.ts";
+import { pathsOf } from "../../tools/tool.ts";
 import { windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { faultOf, isPlainQuestion } from "../step/fault.ts";
 import { requestToJudge } from "../step/follow-up.ts";
-import { standingRules } from "../step/notes.ts";
+import { remarksAbout, standingRules } from "../step/notes.ts";
 import { checkCriteria } from "./proof.ts";
-import { changesNoFile, diffOf, type Subject } from "./subject.ts";
+import { changesNoFile, diffOf, filesIn, type Subject } from "./subject.ts";
 
 const TRIES = 2;
 const LEAST_PART_BYTES = 400;
@@ -40,6 +41,7 @@ export async function judge(
   const work: Submission = {
     ...(await requestToJudge(run)),
     rules: standingRules(run, budget),
+    remarks: remarksAbout(run, pathsOf(filesIn(diff)), budget),
     step:
       own && [own.spec.goal, own.spec.hypothesis && `Afterwards: ${own.spec.hypothesis}`].filter(Boolean).join("\n"),
     criteria: open.map((criterion) => (isRequest(criterion) ? "" : criterion.text)),

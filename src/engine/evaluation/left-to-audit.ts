@@ -1,6 +1,7 @@
 import { passed } from "../../task/commands.ts";
 import type { Step } from "../../task/plan.ts";
-import type { Task } from "../../task/state.ts";
+import { isModelsCheckOfReport } from "../reports.ts";
+import type { Run } from "../run.ts";
 import type { Subject } from "./subject.ts";
 
 /** If more steps than this build on a wrong one, redoing them costs more than judging it would have. */
@@ -11,11 +12,12 @@ const STEPS_CHEAP_TO_REDO = 1;
  * fit the window, reading it twice would cost much and show nothing more. A person's step is a demand of its own, which
  * the audit does not know.
  */
-export function isLeftToAudit({ plan, planIsPersons, baselines }: Task, { own }: Subject): boolean {
+export function isLeftToAudit(run: Run, { own }: Subject): boolean {
+  const { plan, planIsPersons, baselines } = run.task;
   if (!own || own.parent !== undefined || planIsPersons) return false;
   const willBeJudged = plan.criteria.some(({ check }) => {
     const baseline = baselines.get(check ?? "");
-    return !check || (baseline && passed(baseline));
+    return !check || (baseline && passed(baseline)) || isModelsCheckOfReport(run, check);
   });
   const later = buildingOn(plan.steps, own.spec.id);
   return willBeJudged && later.length <= STEPS_CHEAP_TO_REDO && !later.some(({ for_each }) => for_each);

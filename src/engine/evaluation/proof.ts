@@ -26,6 +26,7 @@ import type { ChangeSet } from "../../task/state.ts";
 import { permitCheck } from "../approvals.ts";
 import { checkAsWritten, isSameOutput, QUICK_TESTS_MS } from "../baselines/baseline.ts";
 import { outputOf } from "../baselines/watch.ts";
+import { isModelsCheckOfReport } from "../reports.ts";
 import type { Run } from "../run.ts";
 import type { Subject } from "./subject.ts";
 
@@ -107,6 +108,7 @@ async function whatPassingShows(run: Run, subject: Subject, now: CommandResult):
   const [oldRun, newRun] = [run.checks.testsOf(before), run.checks.testsOf(now)];
   const gap = gapInTests(oldRun, newRun);
   if (gap) return ["open", `passes, but ${gap}`];
+  if (!own && isModelsCheckOfReport(run, now.command)) return ["open", "passes, but cannot tell if a report is right"];
 
   const tests = changedTests(subject);
   const isOfNewTests =

@@ -17,8 +17,10 @@ import {
 import { tryStat } from "../../files/stamps.ts";
 import { type Frame, oneLine, unchecked } from "../../memory/frames/frames.ts";
 import { framesAbout, framesMatching } from "../../memory/frames/recall.ts";
-import { type Entry, namedIn } from "../../memory/past/entries.ts";
+import { type Entry, namedIn, WEIGHTS } from "../../memory/past/entries.ts";
 import { bearingOn, found, saidAbout } from "../../memory/past/recall.ts";
+import type { WeightedEntry } from "../../memory/past/tables.ts";
+import { termsOf } from "../../memory/terms.ts";
 import { touchesOf } from "../../risk/touches.ts";
 import { someOf } from "../../task/describe.ts";
 import type { CallResult } from "../../task/events.ts";
@@ -53,9 +55,13 @@ function refsOf(candidates: Candidate[], maxBytes: number): NoteRef[] {
  * Accepts what the prompt does not tell already. It tells of the task's own session, but in a long one it cuts older
  * requests short, and what the person said there must not be lost.
  */
-function isUntold({ task, log }: Run, step: StepState, budget: Budget): (entry: Entry) => boolean {
+function isUntold({ project, task, log }: Run, step: StepState, budget: Budget): (entry: Entry) => boolean {
+  const wording = (text: string) => termsOf(text).join(" ");
+  const rules = project.memory.frames.facts().flatMap(({ source, text }) => (source === "rule" ? text : []));
+  const standing = new Set([task.request, ...rules].map(wording));
   let told: string | undefined;
   return ({ task: id, session, kind, text }) => {
+    if (standing.has(wording(text))) return false;
     if (session !== task.session) return true;
     if (id === task.id || kind !== "said") return false;
     if (told === undefined) log.syncSession();
@@ -144,6 +150,16 @@ function notesAbout(run: Run, step: StepState, paths: string[], budget: Budget) 
   const said = paths.length > 0 ? inPast(project, (tables) => saidAbout(tables, paths, accepts), run.mask) : [];
   const { person = [], model = [] } = Object.groupBy(facts, ({ source }) => source);
   return { said, person, model };
+}
+
+/** What the person laid down about some files outside this task. A plain order that was carried out binds no more. */
+export function remarksAbout(run: Run, paths: string[], budget: Budget): string {
+  const { project, task, mask } = run;
+  const facts = framesAbout(project.memory.frames.facts(), paths).filter(({ source }) => source === "person");
+  const isRemark = (entry: WeightedEntry) => entry.task !== task.id && entry.weight >= WEIGHTS.talk;
+  const said = paths.length > 0 ? inPast(project, (tables) => saidAbout(tables, paths, isRemark), mask) : [];
+  const notes = fitting([...facts.map(unchecked).map(ofFrame), ...said.map(ofEntry)], shareOf(budget, "frames"));
+  return mask(notes.map(({ line }) => line).join("\n"));
 }
 
 /** Refuses a change to files until the model has read what the person said about them. The refusal brings those words. */

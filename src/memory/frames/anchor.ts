@@ -5,6 +5,7 @@ import { within } from "../../base/within.ts";
 import { splitLines } from "../../files/text.ts";
 import { sha256 } from "../../journal/journal.ts";
 import { isType } from "../../syntax/outline.ts";
+import { someOf } from "../../task/describe.ts";
 import { inProject, type ProjectFile, readText } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { partOf, partsNamedIn, partsOf } from "./parts.ts";
@@ -108,10 +109,12 @@ async function fileDefining(index: WordIndex, symbol: string): Promise<string> {
   const fitting = index
     .definitionsNamed(symbol.split(".").at(-1) ?? "")
     .filter(({ name, qualified }) => symbol === name || symbol === qualified);
-  const [path, other] = new Set(fitting.map(({ path }) => path));
-  if (path && !other) return path;
+  const paths = [...new Set(fitting.map(({ path }) => path))];
+  if (paths[0] && paths.length === 1) return paths[0];
   throw new UserError(
-    `${path ? "Several files define" : "No source file defines"} ${symbol}. Give its file's path too.`,
+    paths.length > 0
+      ? `Several files define ${symbol}: ${someOf(paths, 5)}. Give the path too.`
+      : `No source file defines ${symbol}. Give its file's path too.`,
   );
 }
 

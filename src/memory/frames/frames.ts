@@ -185,7 +185,7 @@ export class Frames {
     throw new UserError(
       forgotten.has(id)
         ? `${id} is forgotten. \`loa memory restore ${id}\` brings it back.`
-        : `There is no frame ${id}. \`loa memory\` lists them.`,
+        : `There is no fact or rule ${id}. \`loa memory\` lists them.`,
     );
   }
 

@@ -124,7 +124,10 @@ export function mapOf(graph: ImportGraph, asked?: string): CodeMap {
     usedBy: links(incoming.get(module), "from"),
   }));
   const names = new Set(homes.values());
-  const fileCircles = circlesIn(graph.imports).filter((circle) => circle.some((file) => homes.has(file)));
+  // A long circle is printed only in part, so the files that were asked about come first.
+  const fileCircles = circlesIn(graph.imports)
+    .filter((circle) => circle.some((file) => homes.has(file)))
+    .map((circle) => circle.sort((a, b) => Number(homes.has(b)) - Number(homes.has(a))));
   const circles = circlesIn(between.filter(({ from, to }) => names.has(from) && names.has(to)));
   return {
     path,

@@ -65,6 +65,10 @@ export function mapAsText(map: CodeMap, notes: Note[] = [], maxChars = Infinity)
   return `${text.slice(0, Math.max(0, text.lastIndexOf("\n", maxChars - 2)))}\n…`;
 }
 
+/** A circle of files is most often one of dozens, whose first few names tell a model nothing. */
+export const mapForModel = (map: CodeMap, maxChars: number): string =>
+  mapAsText({ ...map, fileCircles: [] }, [], maxChars);
+
 /** What the modules use outside the map, and what uses them from there, is drawn with round corners. */
 export function mapAsMermaid({ modules }: CodeMap): string {
   // Mermaid reads quotes and markup in a label, so all but plain characters are given by number.

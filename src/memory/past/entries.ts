@@ -1,14 +1,16 @@
 /** Reads a task's record for what is worth recalling: what the person said, and what was found, changed and failed. */
 import { pathsIn } from "../../base/paths-in-text.ts";
+import { isSecretPath } from "../../config/secrets.ts";
 import type { JournalEntry } from "../../journal/journal.ts";
-import { changedPaths } from "../../task/changes.ts";
+import { changedPaths, netChanges } from "../../task/changes.ts";
+import { isDocument } from "../../task/citations.ts";
 import { headline } from "../../task/describe.ts";
 import type { TaskEntry, TaskEvent } from "../../task/events.ts";
 import { fold } from "../../task/fold.ts";
 import type { ProposedRule } from "../../task/notes.ts";
 import { type Status, statusOf, summaryOf } from "../../task/report.ts";
 import { Task } from "../../task/state.ts";
-import { inProject } from "../files.ts";
+import { inProject, readText } from "../files.ts";
 import { PASSAGE_CHARS, passagesOf } from "./passages.ts";
 
 /** A passage of past work. */
@@ -27,6 +29,8 @@ export interface Entry {
   files: string[];
   /** The report that it is a passage of. */
   report?: string;
+  /** Set if that report is a file of the project, and no artifact. */
+  isInProject?: boolean;
   isForgotten?: boolean;
 }
 
@@ -54,13 +58,14 @@ export interface Sources {
   events: Iterable<TaskEntry>;
   /** The edits of memory in the task's session, oldest first. */
   edits: Edit[];
-  readReport(name: string): string | undefined;
+  readArtifact(name: string): string | undefined;
   mask(text: string): string;
 }
 
 /** A text as the record has it, before it is edited and cut into passages. */
-interface Source extends Pick<Entry, "kind" | "time" | "text" | "report"> {
-  seq: number;
+interface Source extends Pick<Entry, "kind" | "time" | "text" | "report" | "isInProject"> {
+  /** The middle of its passages' ids. */
+  seq: number | string;
   /** Of the person's words: 0 for the request, and from 1 for the messages after it. */
   message?: number;
   touched?: string[];
@@ -68,23 +73,31 @@ interface Source extends Pick<Entry, "kind" | "time" | "text" | "report"> {
 
 const FILES_LISTED = 5;
 const FAILURES_KEPT = 3;
+const DOCUMENTS_KEPT = 5;
 /** A correction that names no file is about the files of its task, if those are this few. */
 const FEW_FILES = 3;
 
-export function entriesOf(id: string, given: Sources): { entries: AnchoredEntry[]; rules: ProposedRule[] } {
+/** All that is recalled of a task. `documents` are the files of the project that some of the entries were read from. */
+export interface Recalled {
+  entries: AnchoredEntry[];
+  rules: ProposedRule[];
+  documents: string[];
+}
+
+export function entriesOf(id: string, given: Sources): Recalled {
   const task = new Task(id);
   const sources = sourcesOf(task, given);
   const changed = changedPaths(task.changeSets.map((set) => ({ ...set, reverted: undoneAside(task, set) })));
   const about = { task: id, session: task.session, status: statusOf(task) };
   const passages = sources.flatMap((source) => {
-    const { seq, time, report, touched = report ? [] : changed } = source;
+    const { seq, time, report, isInProject, touched = report ? [] : changed } = source;
     const kind = source.kind === "found" && !report && changed.length > 0 ? "changed" : source.kind;
     const whole = edited(source.text, time, given.edits);
     return passagesOf(given.mask(whole.text)).map((passage, index): Omit<AnchoredEntry, "title"> => {
       const { text, isForgotten } = passage === whole.text ? whole : edited(passage, time, given.edits);
       return {
         ...about,
-        ...{ id: `p${id}.${seq}${index > 0 ? `.${index + 1}` : ""}`, time, kind, text, report },
+        ...{ id: `p${id}.${seq}${index > 0 ? `.${index + 1}` : ""}`, time, kind, text, report, isInProject },
         files: touched.slice(0, FILES_LISTED),
         isForgotten: isForgotten || whole.isForgotten,
         anchors: anchorsOf(task, source, namedIn(text, given.root), touched, index === 0),
@@ -95,6 +108,7 @@ export function entriesOf(id: string, given: Sources): { entries: AnchoredEntry[
   const title = !opening || opening.isForgotten ? "" : headline(opening.text, 80);
   return {
     rules: task.proposedRules,
+    documents: documentsOf(task),
     entries: task.status === "queued" ? [] : passages.map((passage) => ({ ...passage, title })),
   };
 }
@@ -106,7 +120,7 @@ function undoneAside({ reverts }: Task, set: Task["changeSets"][number]): Set<st
 }
 
 /** Folds the events into `task`, and gathers its texts on the way. */
-function sourcesOf(task: Task, { events, readReport }: Sources): Source[] {
+function sourcesOf(task: Task, { events, readArtifact, root }: Sources): Source[] {
   const said: Source[] = [];
   const failures = new Map<string, Source>();
   const reports = new Map<string, Pick<Source, "seq" | "time">>();
@@ -129,8 +143,25 @@ function sourcesOf(task: Task, { events, readReport }: Sources): Source[] {
     ...said,
     ...[...failures.values()].slice(-FAILURES_KEPT),
     ...(summary ? [{ ...summary, text: summaryOf(task) }] : []),
-    ...[...reports].map(([report, at]): Source => ({ ...at, kind: "found", report, text: readReport(report) ?? "" })),
+    ...[...reports].map(([report, at]): Source => ({ ...at, kind: "found", report, text: readArtifact(report) ?? "" })),
+    ...documentsOf(task).map((report, index): Source => {
+      const text = readText(root, report) ?? "";
+      return { seq: `d${index + 1}`, time: summary?.time ?? 0, kind: "found", report, isInProject: true, text };
+    }),
   ];
+}
+
+/**
+ * The Markdown files that a finished task made, if it changed no code. Their home is the project, so they are recalled
+ * as they read now.
+ */
+function documentsOf(task: Task): string[] {
+  const changes = statusOf(task) === "done" ? netChanges(task.changeSets) : [];
+  const made = changes.every(({ path }) => isDocument(path)) ? changes.filter(({ before }) => !before) : [];
+  return made
+    .map(({ path }) => path)
+    .filter((path) => !isSecretPath(path))
+    .slice(0, DOCUMENTS_KEPT);
 }
 
 /** The person's words that are not among a task's messages: the request, and the reason for a refusal. */

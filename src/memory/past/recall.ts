@@ -2,7 +2,7 @@
 import { parseQuery } from "../search/query.ts";
 import { rarityOf, sum } from "../search/scorer.ts";
 import { type Entry, namedIn, WEIGHTS } from "./entries.ts";
-import { namesOf, type PastTables, termsOfEntry } from "./tables.ts";
+import { namesOf, type PastTables, termsOfEntry, type WeightedEntry } from "./tables.ts";
 
 type Accepts = (entry: Entry) => boolean;
 
@@ -21,7 +21,7 @@ const distinct = (entries: Entry[]): Entry[] => [
 ];
 
 /** What the person said about these files or their folders. Each file's weightiest words come before any file's next. */
-export function saidAbout(tables: PastTables, paths: string[], accepts: Accepts): Entry[] {
+export function saidAbout(tables: PastTables, paths: string[], accepts: (entry: WeightedEntry) => boolean): Entry[] {
   const ranked = [...new Set(paths)].flatMap((path) => {
     // Words about a folder that holds many files must not crowd out those about the file.
     const all = namesOf(path);
@@ -70,10 +70,10 @@ export function bearingOn(tables: PastTables, query: string, paths: string[], ac
   return distinct(bearing.map(({ entry }) => entry));
 }
 
-/** What a search finds: the work on the files that it names, then the entries that hold most of its words. */
+/** What a search finds: the work on the files that it names and the words on their folders, then the entries that hold most of its words. */
 export function found(tables: PastTables, query: string, root: string, accepts: Accepts = () => true): Entry[] {
   const named = namedIn(query, root);
   const byFile = tables.anchoredTo(named.flatMap((path) => namesOf(path).slice(0, path.split("/").length)));
   const byWords = matches(tables, query).flatMap(({ entry, covered }) => (covered >= NEEDED.search ? entry : []));
-  return distinct([...byFile, ...byWords].filter(accepts));
+  return distinct([...byFile, ...saidAbout(tables, named, accepts), ...byWords].filter(accepts));
 }

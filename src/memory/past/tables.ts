@@ -8,11 +8,12 @@ import { tellingTerms } from "../terms.ts";
 import type { AnchoredEntry, Entry } from "./entries.ts";
 
 /** Raise this when the tables, the terms or the entries change. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 /** A deleted task must leave no words behind, so deleted rows are overwritten. */
 const SCHEMA = `
-  create table tasks (id text primary key, session text not null, version text not null, rules text not null);
+  create table tasks (
+    id text primary key, session text not null, version text not null, documents text not null, rules text not null);
   create table entries (
     row integer primary key, id text not null unique, task text not null, session text not null, kind text not null,
     time integer not null, report text, forgotten integer not null, body text not null);
@@ -34,9 +35,14 @@ const MOST_ROWS = 300;
 export interface IndexedTask {
   id: string;
   session: string;
-  /** Differs whenever its entries may have changed. */
+  /** Differs whenever its record, or an edit of it, may have changed its entries. */
   version: string;
+  /** When each of the project's files that it is recalled from had last changed. */
+  documents: [path: string, changedAt: number][];
 }
+
+/** An entry with one of the `WEIGHTS`, for the file that was asked about. */
+export type WeightedEntry = Entry & { weight: number };
 
 /** What a text may call a file: each end of its path, and of the paths of its folders. The nearest come first. */
 export const namesOf = (path: string): string[] =>
@@ -82,7 +88,10 @@ export class PastTables {
   }
 
   tasks(): IndexedTask[] {
-    return this.#db.query<IndexedTask, []>("select id, session, version from tasks").all();
+    const rows = this.#db.query<Record<keyof IndexedTask, string>, []>(
+      "select id, session, version, documents from tasks",
+    );
+    return rows.all().map((row) => ({ ...row, documents: JSON.parse(row.documents) }));
   }
 
   remove(task: string): void {
@@ -92,9 +101,11 @@ export class PastTables {
     this.#db.query("delete from tasks where id = ?").run(task);
   }
 
-  store({ id, session, version }: IndexedTask, entries: AnchoredEntry[], rules: ProposedRule[]): void {
+  store({ id, session, version, documents }: IndexedTask, entries: AnchoredEntry[], rules: ProposedRule[]): void {
     this.remove(id);
-    this.#db.query("insert into tasks values (?, ?, ?, ?)").run(id, session, version, JSON.stringify(rules));
+    this.#db
+      .query("insert into tasks values (?, ?, ?, ?, ?)")
+      .run(id, session, version, JSON.stringify(documents), JSON.stringify(rules));
     for (const { anchors, ...entry } of entries) {
       const { kind, time, report = null, isForgotten = false } = entry;
       const row = this.#db
@@ -138,7 +149,7 @@ export class PastTables {
   }
 
   /** The entries that are anchored to any of the names. The person's weightiest words come first, then the newest. */
-  anchoredTo(names: string[]): (Entry & { weight: number })[] {
+  anchoredTo(names: string[]): WeightedEntry[] {
     const rows = this.#db.query<{ body: string; weight: number }, [string]>(
       `select body, max(weight) as weight from anchors join entries on row = entry
        where path in (select value from json_each(?1)) and ${IS_CURRENT} group by row

@@ -105,12 +105,22 @@ export class Chooser {
     if (file) this.#wholeOrPart(file, reason, sharedBy, 0);
   }
 
-  /** The same for a file that the request spells out, with more room. What does not fit is given as an outline. */
-  namedFile(path: string, reason: string, sharedBy: number): void {
-    const read = this.files.find((file) => file.path === path);
-    const file = this.#find(path) ?? (read && { ...read, folds: [] });
+  /** The same for the files that the request spells out, with more room. A small one leaves its share to the others. */
+  namedFiles(paths: string[], reason: string): void {
+    const files = paths.flatMap((path) => {
+      const read = this.files.find((file) => file.path === path);
+      return this.#find(path) ?? (read ? { ...read, folds: [] } : []);
+    });
+    const sizes = files.map((file) => listedSize(file) + COST.excerpt);
+    for (const [index, file] of files.entries())
+      this.#namedFile(file, reason, sum(sizes.map((size) => Math.min(1, size / (sizes[index] ?? size)))));
+  }
+
+  /** What does not fit is given as an outline. */
+  #namedFile(file: FoldedFile, reason: string, sharedBy: number): void {
+    const { path } = file;
     const spare = this.spare / sharedBy;
-    if (!file || this.#wholeOrPart(file, reason, sharedBy, spare)) return;
+    if (this.#wholeOrPart(file, reason, sharedBy, spare)) return;
     this.#outlined.add(path);
     if (!this.#isStarted(path)) this.#selection.addWithSpare(spare, file, HEAD_LINES, reason, WHOLE_CHARS.startedFile);
   }

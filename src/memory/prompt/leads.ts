@@ -1,10 +1,12 @@
 /** Follows the map from what a request and a failure name. What it finds comes before any guess. */
+import { wordsIn } from "../../files/text.ts";
 import type { Lines } from "../../syntax/folds.ts";
 import { kindOf } from "../files.ts";
 import type { PlacedDefinition } from "../index/tables.ts";
 import type { Imports } from "../map/imports.ts";
-import { definitionsUsed } from "../map/uses.ts";
+import { definitionsUsed, ownerOf } from "../map/uses.ts";
 import type { NamedFile } from "../search/mentions.ts";
+import { partsOf } from "../terms.ts";
 import { subjectsOf } from "./failing-tests.ts";
 import { definitionsNamedIn, type Named } from "./named.ts";
 import { isFunction } from "./pieces.ts";
@@ -54,7 +56,17 @@ export async function leadsFrom({ wanted, background, scope, frames, tests }: Cl
   });
   const inBackground = await definitionsNamedIn(background ?? "", imports, { isAllSubject: scope !== undefined });
   const isNew = ({ path, start }: Named) => !inGoal.some((each) => each.path === path && each.start === start);
-  const asked = [...inGoal, ...inBackground.filter((each) => isNew(each) && (scope?.has(each.path) ?? true))];
+  // In `logger.info`, a method of one word is more often a library's than that of some class outside the scope.
+  const isMeant = (each: Named) =>
+    !scope ||
+    scope.has(each.path) ||
+    each.kind !== "method" ||
+    partsOf(each.name).length > 1 ||
+    wordsIn(wanted).has(ownerOf(each));
+  const asked = [
+    ...inGoal.filter(isMeant),
+    ...inBackground.filter((each) => isNew(each) && (scope?.has(each.path) ?? true)),
+  ];
 
   const failing: Place[] = [];
   for (const { path, line = 1 } of frames) {

@@ -13,7 +13,7 @@ import type { Meaning } from "../vectors/meaning.ts";
 import { Chooser } from "./chooser.ts";
 import { failingTests } from "./failing-tests.ts";
 import { leadsFrom } from "./leads.ts";
-import { codeInTitle, flagsIn, itemsFor } from "./request.ts";
+import { codeInTitle, flagsIn, itemsFor, membersIn, withoutFileNames } from "./request.ts";
 import type { Excerpt } from "./selection.ts";
 import { usesOf } from "./uses.ts";
 
@@ -64,7 +64,8 @@ export async function likelyCode(
   const listed = scope.size <= FEW_FILES ? [...scope] : [];
   const unambiguous = (files: NamedFile[]) => files.filter(({ rivals }) => rivals === 1).slice(0, MOST_NAMED);
   const named = unambiguous(namedFiles(parseQuery(wanted), paths)).filter(
-    ({ path }) => !request.shown || scope.has(path),
+    // A folder's name fits its `__init__.py` or `index.js`, but does not ask for it.
+    ({ path, written }) => !written.endsWith("/") && (!request.shown || scope.has(path)),
   );
   const failing = unambiguous(namedFiles(parseQuery(failure), paths));
   const withLines = pathsIn(wanted, paths).filter(({ ranges }) => ranges.length > 0);
@@ -84,7 +85,7 @@ export async function likelyCode(
 
   const { underTest, asked, called } = await leadsFrom(
     {
-      wanted: titled,
+      wanted: withoutFileNames(titled, paths),
       background: request.background && background,
       scope: scope.size > 0 ? scope : undefined,
       frames,
@@ -132,6 +133,11 @@ export async function likelyCode(
     const mentions = uses.filter(({ isPlain }) => !isPlain);
     if (mentions.length <= FEW_USES) chooser.uses(mentions, { name: code, butCalls: true }, !request.scope);
   }
+  // A step's own file may be too large to show, and then the calls that its goal spells are where the work is.
+  for (const code of request.shown ? membersIn(withoutFileNames(titled, paths)) : []) {
+    const { uses = [] } = withUses(code);
+    if (uses.length <= FEW_USES) chooser.uses(uses, { name: code, butCalls: false }, false);
+  }
   for (const flag of flagsIn(wanted)) {
     chooser.flag(flag, accepts);
     for (const { path } of named) if (kindOf(path) === "doc") chooser.flagInPage(flag, path);
@@ -140,7 +146,7 @@ export async function likelyCode(
   const wholeFiles = named.filter(({ path, line }) => !line && hasNoLines(path));
   const whole = new Set([...listed.filter(hasNoLines), ...wholeFiles.map(({ path }) => path)]);
   const spelt = new Set(wholeFiles.filter(isSpeltOut).map(({ path }) => path));
-  for (const path of spelt) chooser.namedFile(path, NAMED, spelt.size);
+  chooser.namedFiles([...spelt], NAMED);
   const hasLines = ranges.some(({ end }) => end);
   // A change to each use of a name is no change to what its definition calls.
   if (sought.length === 0 && !hasLines) chooser.called(called, "called by the code that is named");

@@ -1,4 +1,5 @@
 /** The names, flags and code that a request holds. What it asks to have done with them is left to the model. */
+import { basename } from "node:path";
 import { looksLikeCode } from "../search/query.ts";
 import { sum } from "../search/scorer.ts";
 import { tellingTerms, termsOf } from "../terms.ts";
@@ -16,6 +17,18 @@ export function codeInTitle(request: string): { names: string[]; quotes: string[
     else if (quoted && !quoted.startsWith("--")) quotes.add(quoted);
   }
   return { names: [...names].slice(0, 4), quotes: [...quotes].slice(0, 2) };
+}
+
+/** The dotted names in a request's first line, such as `logger.debug`. */
+export const membersIn = (request: string): string[] =>
+  [...new Set(request.split("\n", 1)[0]?.match(/[A-Za-z_$][\w$]+(?:\.[A-Za-z_$][\w$]+)+/g))].slice(0, 3);
+
+/** `setup.py` names a file, and not a function `setup`. */
+export function withoutFileNames(request: string, paths: string[]): string {
+  const names = new Set(paths.map((path) => basename(path)));
+  return request.replace(/\w(?:[\w./-]{0,300}\w)?/g, (word) =>
+    word.includes(".") && names.has(basename(word)) ? "" : word,
+  );
 }
 
 /** The flags in a request's first paragraph, less those of a command that it quotes. */

@@ -6,7 +6,7 @@ import { inProject } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { Imports, importGraph } from "../map/imports.ts";
 import { isWithin, mapOf } from "../map/modules.ts";
-import { mapAsText } from "../map/text.ts";
+import { mapForModel } from "../map/text.ts";
 import { definitionsUsed } from "../map/uses.ts";
 import { nameIn } from "./grep.ts";
 import type { Hit, SearchResult } from "./results.ts";
@@ -59,7 +59,7 @@ export async function mapFor(index: WordIndex, query: string, patienceMs: number
   const map = mapOf(await importGraph(index, patienceMs), path === "." ? undefined : path);
   const [first] = map.modules;
   if (!first) return undefined;
-  const text = mapAsText(map, [], MAP_CHARS);
+  const text = mapForModel(map, MAP_CHARS);
   if (!first.isFile || first.path !== path) return { path, text };
   // A file also depends on the others of its package, and on what its imports pass on.
   const used = await definitionsUsed(new Imports(index), { path, start: 1, end: first.lines });
