@@ -124,6 +124,7 @@ describe("an embedding server", () => {
 
 test("an index of an older format is rebuilt, and keeps its vectors", async () => {
   using server = serveEmbeddings();
+  server.width = 3000; // So that they fill several pages of the file.
   using shop = makeMemory(SHOP, server.settings);
   await shop.memory.index();
   shop.reopen();

@@ -51,16 +51,18 @@ export function deleteIndex(file: string): void {
 export function openIndex(file: string): Database {
   const db = open(file);
   if (formatOf(db) === FORMAT) return db;
-  using old = db;
+  const { probes, vectors } = takeVectors(db);
   deleteIndex(file);
-  const fresh = open(file);
-  try {
-    fresh.transaction(() => copyVectors(old, fresh)).immediate();
-    return fresh;
-  } catch (error) {
-    fresh.close();
-    throw error;
+  {
+    using fresh = open(file);
+    const restore = fresh.transaction(() => {
+      for (const { vector } of probes) fresh.query("insert into probe values (?)").run(vector);
+      for (const { hash, vector } of vectors)
+        fresh.query("insert or ignore into vectors values (?, ?)").run(hash, vector);
+    });
+    restore.immediate();
   }
+  return open(file);
 }
 
 function open(file: string): Database {
@@ -76,10 +78,14 @@ function open(file: string): Database {
   }
 }
 
-/** Vectors take minutes to make, and depend only on a card's text and on the model that the probe stands for. */
-function copyVectors(from: Database, to: Database): void {
-  const rowsOf = (sql: string) => from.query<{ hash: number; vector: Uint8Array }, []>(sql).iterate();
-  for (const { vector } of rowsOf("select vector from probe")) to.query("insert into probe values (?)").run(vector);
-  for (const { hash, vector } of rowsOf("select hash, vector from vectors"))
-    to.query("insert or ignore into vectors values (?, ?)").run(hash, vector);
+/**
+ * Closes an old index, and gives its vectors. They take minutes to make, and depend only on a card's text and on the
+ * model that the probe stands for.
+ */
+function takeVectors(old: Database) {
+  using db = old;
+  return {
+    probes: db.query<{ vector: Uint8Array }, []>("select vector from probe").all(),
+    vectors: db.query<{ hash: number; vector: Uint8Array }, []>("select hash, vector from vectors").all(),
+  };
 }
