@@ -21,8 +21,10 @@ export function pathFilter(root: string, pattern: string): (path: string) => boo
   const isNamed = (path: string) => plain === "" || path === plain || path.startsWith(`${plain}/`);
   if (existsSync(join(root, plain))) return isNamed;
   if (pattern.startsWith("!")) {
-    const isExcluded = pathFilter(root, pattern.slice(1));
-    return (path) => !isExcluded(path);
+    const name = pattern.slice(1);
+    const isExcluded = pathFilter(root, name);
+    // As in `.gitignore`, `!__init__.py` leaves out that name in every folder.
+    return (path) => !isExcluded(path) && !path.split("/").includes(name);
   }
   if (!isGlob(plain)) return isNamed;
 

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { UserError } from "../../src/base/user-error.ts";
+import { pathsFilter } from "../../src/files/glob.ts";
 import { resolveInProject } from "../../src/files/paths.ts";
 import { makeProject } from "./project.ts";
 
@@ -45,4 +46,9 @@ test("a loop of links and an impossible name get a plain message", () => {
   for (const path of ["a", "nul\0byte", "x".repeat(5000)]) {
     expect(() => resolveInProject(p.root, path, "read")).toThrow(UserError);
   }
+});
+
+test("an exclusion with no slash applies in every folder, and one with a slash in one", () => {
+  const kept = (exclusion) => ["a.py", "x/a.py", "x/b.py"].filter(pathsFilter("/nowhere", ["*.py", exclusion]));
+  expect([kept("!a.py"), kept("!./a.py")]).toEqual([["x/b.py"], ["x/a.py", "x/b.py"]]);
 });
