@@ -58,10 +58,8 @@ export function describeNarrationOffer({ files, requests, tokensIn, tokensOut }:
   const time = minutes < 60 ? `${minutes} min` : duration(minutes * 60_000);
   const tokens = count(Math.ceil((tokensIn + tokensOut) / 1000) * 1000, "token");
   return [
-    `${count(files, "source file")} have no note on what they are for.`,
-    "The model can write those notes, which help it to plan and to answer questions about the whole project.",
+    `The model can describe ${count(files, "source file")}, which helps it to plan.`,
     `That takes ${count(requests, "request")} and about ${tokens},`,
-    `or ${time} for a model that reads ${SPEED.in} and writes ${SPEED.out} tokens a second.`,
-    "It stands aside for tasks, and can be stopped at any time.",
+    `or ${time} at ${SPEED.in} tokens read and ${SPEED.out} written a second.`,
   ].join(" ");
 }

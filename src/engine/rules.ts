@@ -1,4 +1,5 @@
 /** Standing rules: the model proposes one when it finishes, and only a person keeps it. */
+import { isAscii, isUtf8 } from "node:buffer";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, UserError } from "../base/user-error.ts";
@@ -93,8 +94,10 @@ function addToInstructions(project: Project, rule: string): string {
   const lead = text === "" || text.endsWith("\n") ? "" : ending;
   try {
     const file = projectPath(root, path, "write");
-    readProjectText(root, file); // Throws for a file that is no UTF-8 text.
-    appendFileSync(join(root, file), `${lead}- ${redactor(root, settings)(rule)}${ending}`);
+    const added = Buffer.from(`${lead}- ${redactor(root, settings)(rule)}${ending}`);
+    const bytes = readProjectText(root, file);
+    if (bytes && !isUtf8(bytes) && !isAscii(added)) throw new Error("it is not UTF-8 text. Add the rule by hand.");
+    appendFileSync(join(root, file), added);
   } catch (error) {
     throw new UserError(`The rule was not added to ${path}, and is still on offer: ${messageOf(error)}`);
   }

@@ -265,6 +265,13 @@ test("a report in the project is recalled as it reads now", async () => {
   expect(await shop.memory("search", "okapi")).toBe("Nothing matches.\n");
 });
 
+test("a rule that would spoil the encoding of AGENTS.md stays on offer", async () => {
+  using shop = makeShop({ "AGENTS.md": Buffer.from("Café\n", "latin1") });
+  await shop.ask("Grüße immer", [call("finish", { summary: "Gut.", rule: "Grüße immer" })]);
+  expect((await shop.loa(["memory", "keep", "r1", "--instructions"])).stderr).toContain("not UTF-8");
+  expect([shop.tree()["AGENTS.md"], await shop.memory("keep", "r1")]).toEqual(["Café\n", "Kept as rule f1.\n"]);
+});
+
 test("a fact whose file is gone can be edited", async () => {
   using shop = makeShop();
   await shop.memory("add", "It is slow", "--path", "lib/view.js");

@@ -161,7 +161,7 @@ in Cart.total (12-15)
     const { text, shown } = renderResult(await shop.memory.search("filler"), 2000);
     const numbered = text.match(/^\d+\|.*/gm) ?? [];
     expect(text.length).toBeLessThanOrEqual(2000);
-    expect(text).toContain(`Left out: ${79 * 20 + 1 - numbered.length} matching lines`);
+    expect(text).toContain(`Left out: ${(79 * 20 + 1 - numbered.length).toLocaleString("en")} matching lines`);
     expect(shown.map(({ path, start }) => `${start}|${shop.read(path).split("\n")[start - 1]}`)).toEqual(
       numbered.filter((line) => !line.includes("characters …")),
     );
