@@ -1,8 +1,12 @@
 /** Standing rules: the model proposes one when it finishes, and only a person keeps it. */
+import { isAscii, isUtf8 } from "node:buffer";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, UserError } from "../base/user-error.ts";
-import { decode } from "../files/text.ts";
+import { decode, splitLines } from "../files/text.ts";
+import type { DatedFact } from "../memory/frames/facts.ts";
+import { namedIn } from "../memory/past/entries.ts";
+import { namesOf } from "../memory/past/tables.ts";
 import { redactor } from "../secrets/mask.ts";
 import type { ProposedRule } from "../task/notes.ts";
 import type { Task } from "../task/state.ts";
@@ -23,6 +27,15 @@ export interface RuleOffer {
 
 export const RULE_CHOICES = ["keep", "instructions", "dismiss"] as const;
 export type RuleChoice = (typeof RULE_CHOICES)[number];
+
+/** The kept rules that name one of the files or a folder that holds it, or are anchored there. */
+export function rulesAbout({ root, memory }: Project, paths: string[]): DatedFact[] {
+  const rules = memory.frames.facts().filter(({ source }) => source === "rule");
+  const names = new Set(rules.length > 0 ? paths.flatMap(namesOf) : []);
+  return rules.filter(({ text, anchor }) =>
+    [...namedIn(text, root), anchor?.path ?? ""].some((name) => names.has(name)),
+  );
+}
 
 /** The proposals of one task that nobody has answered. */
 export const ruleOffersOf = (project: Project, { id, proposedRules }: Task): RuleOffer[] =>
@@ -46,10 +59,8 @@ function openOffers(project: Project, proposed: [task: string, rules: ProposedRu
   if (offers.length === 0 || project.readonly) return [];
   const { answeredOffers, kept } = project.memory.frames.now();
   const rules = new Set(kept.values().flatMap(({ source, text }) => (source === "rule" ? [text] : [])));
-  const written = instructionsOf(project).text;
-  return offers.filter(
-    (offer) => !answeredOffers.has(keyOf(offer)) && !rules.has(offer.text) && !written.includes(offer.text),
-  );
+  for (const line of splitLines(instructionsOf(project).text)) rules.add(line.replace(/^\s*[-*] /, "").trim());
+  return offers.filter((offer) => !answeredOffers.has(keyOf(offer)) && !rules.has(offer.text));
 }
 
 /** Carries out the person's choice, and returns a sentence that tells what was done. */
@@ -83,8 +94,10 @@ function addToInstructions(project: Project, rule: string): string {
   const lead = text === "" || text.endsWith("\n") ? "" : ending;
   try {
     const file = projectPath(root, path, "write");
-    readProjectText(root, file); // Throws for a file that is no UTF-8 text.
-    appendFileSync(join(root, file), `${lead}- ${redactor(root, settings)(rule)}${ending}`);
+    const added = Buffer.from(`${lead}- ${redactor(root, settings)(rule)}${ending}`);
+    const bytes = readProjectText(root, file);
+    if (bytes && !isUtf8(bytes) && !isAscii(added)) throw new Error("it is not UTF-8 text. Add the rule by hand.");
+    appendFileSync(join(root, file), added);
   } catch (error) {
     throw new UserError(`The rule was not added to ${path}, and is still on offer: ${messageOf(error)}`);
   }

@@ -199,20 +199,77 @@ test("facts that disagree both stay until the person or the model says which rep
 test("a proposed rule binds nothing until it is kept, and then every later task", async () => {
   using shop = makeShop({ "CLAUDE.md": "# Ours\r\n- Be brief" });
   const proposing = (rule) => [call("finish", { summary: "Done.", rule })];
-  await shop.ask("One", proposing("Use tabs."));
-  await shop.ask("Two", proposing("Test first."));
-  await shop.ask("Three", proposing("Shout."));
-  expect(promptOf((await shop.ask("Four"))[0])).not.toMatch(/tabs|Test first|Shout/);
-  expect(await shop.memory()).toMatch(/r3 +Shout.*r2 +Test first.*loa memory keep r1/s);
+  await shop.ask("Use tabs from now on", proposing("Use tabs."));
+  await shop.ask("Always test first", proposing("Test first."));
+  await shop.ask("Always shout", proposing("Always shout."));
+  expect(promptOf((await shop.ask("Four"))[0])).not.toMatch(/tabs|Test first|shout/);
+  expect(await shop.memory()).toMatch(/r3 +Always shout.*r2 +Test first.*loa memory keep r1/s);
 
   await shop.memory("keep", "r1");
   await shop.memory("keep", "r2", "--instructions");
   await shop.memory("dismiss", "r3");
   expect(shop.read("CLAUDE.md")).toBe("# Ours\r\n- Be brief\r\n- Test first.\r\n");
   expect((await shop.loa(["memory", "keep", "r3"])).exit).toBe(2);
-  const [first] = await shop.ask("Five", proposing("Use tabs."));
+  const [first] = await shop.ask("Do use tabs", proposing("Use tabs."));
   expect(first.messages[0].content).toMatch(/Test first.*standing rules\n- Use tabs\./s);
+  expect(promptOf(shop.model.requests.at(-1))).toMatch(/You review.*standing rules.*\n- Use tabs\.\n\n# Request/s);
   expect((await shop.loa(["memory", "--json"])).result.offers).toEqual([]);
+});
+
+test("a model that fills in every argument proposes no rule but the person's", async () => {
+  using shop = makeShop();
+  const order = "Renew notes.txt, or write None";
+  const proposing = (summary, ...rules) => rules.map((rule) => call("finish", { summary, rule }));
+  const junk = [" ", "None", "N/A", "Keep functions short.", "Renewed notes.txt", `Always ${order}.`];
+  await shop.ask(order, [calls(patch("notes.txt", "old", "new"), ...proposing("Renewed notes.txt", ...junk))]);
+  await shop.ask("Explain render", proposing("It gives the name (lib/view.js:1).", "Explain render"));
+  await shop.ask(OWNED, proposing("Understood, I will leave it alone.", OWNED));
+  await shop.ask("Renew notes.txt. No semicolons, ever.", [
+    calls(patch("notes.txt", "new", "newer"), ...proposing("Renewed it.", "No semicolons")),
+  ]);
+  const { offers } = (await shop.loa(["memory", "--json"])).result;
+  expect(offers.map(({ text }) => text)).toEqual(["No semicolons", OWNED]);
+});
+
+test("an edit is held back only once, however much was said about its file, and a model's note holds nothing", async () => {
+  using shop = makeShop({ "tidy.sh": "echo >> lib/view.js\n" });
+  const remarks = [1, 2, 3, 4, 5].map((at) => `Point ${at} on route.js: ${"it is theirs, ".repeat(25)}`);
+  await shop.ask(remarks.join("\n\n"), [call("remember", { fact: "Slow", path: "lib/view.js" })]);
+  const edit = patch("lib/route.js", "'/'", "'/x'");
+  const requests = await shop.ask(
+    "Clean up",
+    [edit, calls(edit, shell("sh tidy.sh"), finish())],
+    "--context-budget=8000",
+  );
+  expect([requests.length, shop.read("lib/route.js")]).toEqual([2, expect.stringContaining("'/x'")]);
+});
+
+test("the evaluator knows what was said about a changed file, and no check settles a change that a rule names", async () => {
+  using shop = makeShop();
+  await shop.ask(OWNED);
+  await shop.memory("add", "Leave lib/ alone", "--rule");
+  expect(await shop.memory("show", "lib/route.js")).toMatch(/Leave lib.*Never touch/s);
+  const edit = patch("lib/route.js", "'/'", "'/x'");
+  await shop.ask("Change lib/route.js", [calls(edit, finish())], "--check", "grep -q /x lib/route.js");
+  expect(promptOf(shop.model.requests.at(-1))).toMatch(/You review.*Leave lib.*Said earlier.*Never touch/s);
+  await shop.ask("Renew it", [calls(patch("notes.txt", "old", "new"), finish())], "--check", "grep -q new notes.txt");
+  expect(promptOf(shop.model.requests.at(-1))).not.toContain("You review");
+});
+
+test("a report in the project is recalled as it reads now", async () => {
+  using shop = makeShop();
+  await shop.ask("Describe it", [calls(create("DESIGN.md", "Templates are cached by the zebra layer.\n"), finish())]);
+  shop.write("DESIGN.md", "Templates are cached by the okapi layer.\n");
+  expect(promptOf((await shop.ask("How are templates cached?"))[0])).toMatch(/from the report DESIGN.md: .*okapi/);
+  shop.sh("rm DESIGN.md");
+  expect(await shop.memory("search", "okapi")).toBe("Nothing matches.\n");
+});
+
+test("a rule that would spoil the encoding of AGENTS.md stays on offer", async () => {
+  using shop = makeShop({ "AGENTS.md": Buffer.from("Café\n", "latin1") });
+  await shop.ask("Grüße immer", [call("finish", { summary: "Gut.", rule: "Grüße immer" })]);
+  expect((await shop.loa(["memory", "keep", "r1", "--instructions"])).stderr).toContain("not UTF-8");
+  expect([shop.tree()["AGENTS.md"], await shop.memory("keep", "r1")]).toEqual(["Café\n", "Kept as rule f1.\n"]);
 });
 
 test("a fact whose file is gone can be edited", async () => {

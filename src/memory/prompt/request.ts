@@ -1,7 +1,8 @@
 /** The names, flags and code that a request holds. What it asks to have done with them is left to the model. */
+import { basename } from "node:path";
 import { looksLikeCode } from "../search/query.ts";
 import { sum } from "../search/scorer.ts";
-import { isStopWord, termsOf } from "../terms.ts";
+import { tellingTerms, termsOf } from "../terms.ts";
 
 const FILE_NAME = /^[\w./-]+\.[a-z]{1,4}$/;
 
@@ -18,6 +19,18 @@ export function codeInTitle(request: string): { names: string[]; quotes: string[
   return { names: [...names].slice(0, 4), quotes: [...quotes].slice(0, 2) };
 }
 
+/** The dotted names in a request's first line, such as `logger.debug`. */
+export const membersIn = (request: string): string[] =>
+  [...new Set(request.split("\n", 1)[0]?.match(/[A-Za-z_$][\w$]+(?:\.[A-Za-z_$][\w$]+)+/g))].slice(0, 3);
+
+/** `setup.py` names a file, and not a function `setup`. */
+export function withoutFileNames(request: string, paths: string[]): string {
+  const names = new Set(paths.map((path) => basename(path)));
+  return request.replace(/\w(?:[\w./-]{0,300}\w)?/g, (word) =>
+    word.includes(".") && names.has(basename(word)) ? "" : word,
+  );
+}
+
 /** The flags in a request's first paragraph, less those of a command that it quotes. */
 export function flagsIn(request: string): string[] {
   const prose = (request.trim().split(/\n\s*\n|```/, 1)[0] ?? "").replace(/`([^`]*)`/g, (_, code: string) =>
@@ -30,7 +43,7 @@ export function flagsIn(request: string): string[] {
 export function itemsFor(goal: string, request: string): string {
   const items = request.split(/\n[ \t]*\n|\n(?= {0,3}(?:[-*]|\d+[.)]) )/, 200);
   const termsIn = items.map((item) => new Set(termsOf(item)));
-  const asked = [...new Set(termsOf(goal))].filter((term) => !isStopWord(term));
+  const asked = [...tellingTerms(goal)];
   const rarities = asked.map((term) => ({ term, rarity: 1 / termsIn.filter((terms) => terms.has(term)).length }));
   const fits = termsIn.map((terms) => sum(rarities.map(({ term, rarity }) => (terms.has(term) ? rarity : 0))));
   const least = Math.max(...fits) / 2;
