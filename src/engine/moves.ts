@@ -1,4 +1,5 @@
 /** A move is one pass of the step loop. It is cut short when a person removes, rewords or skips its step. */
+import { AsyncLocalStorage } from "node:async_hooks";
 import { isOpen, openAttempt, type StepState } from "../task/state.ts";
 import type { TaskLog } from "./task-log.ts";
 
@@ -17,39 +18,37 @@ export const unlessOvertaken = <T>(work: Promise<T>): Promise<T | undefined> =>
   });
 
 export class Moves {
-  /** By step. */
-  readonly #signals = new Map<string | undefined, AbortSignal>();
+  /** The signal of the move that the calling code is part of. Several steps may be making one at a time. */
+  readonly #current = new AsyncLocalStorage<AbortSignal>();
 
   constructor(
     private readonly log: TaskLog,
     private readonly runSignal: AbortSignal,
   ) {}
 
-  /** Makes a move of a step, whose signal aborts once the step or its present attempt has ended. */
+  /** Makes a move of a step. It is overtaken once the step or its attempt ends or, between attempts, the step is changed. */
   async make(step: StepState, move: () => Promise<void>): Promise<void> {
-    const attempt = openAttempt(step);
+    const [attempt, spec] = [openAttempt(step), step.spec];
     const overtaken = new AbortController();
     const watch = () => {
-      if (!isOpen(step) || attempt?.open === false) overtaken.abort(new Overtaken());
+      if (!isOpen(step) || (attempt ? !attempt.open : step.spec !== spec)) overtaken.abort(new Overtaken());
     };
     this.log.listeners.add(watch);
-    this.#signals.set(step.spec.id, overtaken.signal);
     try {
-      await unlessOvertaken(move());
+      await unlessOvertaken(this.#current.run(overtaken.signal, move));
     } finally {
       this.log.listeners.delete(watch);
-      this.#signals.delete(step.spec.id);
     }
   }
 
-  /** Throws if the move that the step is making has been overtaken. */
-  check(step: string | undefined): void {
-    this.#signals.get(step)?.throwIfAborted();
+  /** Throws if the caller's move has been overtaken. */
+  check(): void {
+    this.#current.getStore()?.throwIfAborted();
   }
 
-  /** For whatever a step waits for. It also aborts when the run is stopped. */
-  signalOf(step: string | undefined): AbortSignal {
-    const own = this.#signals.get(step);
+  /** For whatever the caller's move waits for. It also aborts when the run is stopped. */
+  get signal(): AbortSignal {
+    const own = this.#current.getStore();
     return own ? AbortSignal.any([this.runSignal, own]) : this.runSignal;
   }
 }

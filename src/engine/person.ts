@@ -11,7 +11,7 @@ const POLL_MS = 50;
 export async function ask(run: RunContext, id: string, question: Question, step?: string): Promise<Answer> {
   const { log, task, frontEnd } = run;
   log.decide(({ asked }) => {
-    run.moves.check(step);
+    run.moves.check();
     const known = asked.get(id);
     return known && (known.answer || !known.isWithdrawn) ? [] : [{ type: "asked", id, step, question }];
   });

@@ -35,7 +35,8 @@ export function foldChanges(task: Task, event: TaskEntry): void {
         task.lastRuns.set(result.command, result);
       if (result.purpose !== "baseline" || result.ended === "stopped" || result.ended === "interrupted") break;
       const step = result.step && task.steps.get(result.step);
-      if (step) step.baseline = result;
+      // A person may have given the step another check while this one ran.
+      if (step && step.spec.check === result.command) step.baseline = result;
       // Before any work, a step's baseline is the task's too.
       if (!step || !(task.baselines.has(result.command) || hasWork(task.changeSets)))
         task.baselines.set(result.command, result);

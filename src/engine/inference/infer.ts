@@ -107,7 +107,7 @@ export class Inference {
     const request = this.#recordRequest(blocks, sent);
     try {
       const reply = await this.endpoint.ask(body, {
-        signal: this.run.moves.signalOf(step),
+        signal: this.run.moves.signal,
         offered: asked.offersTools ? toolSpecsOf(this.run.task) : [],
         limits,
         conversation: this.#conversation,

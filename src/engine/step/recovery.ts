@@ -23,13 +23,13 @@ const TURNS_OF_A_TRY = 2;
 /** Records a failure with the first route that is still open to it. */
 export function fail(run: Run, step: StepState, failure: Failure, ...before: TaskEvent[]): void {
   const route = FAILURE_KINDS[failure.kind].routes.find((route) => isOpenRoute(run, step, failure, route)) ?? "fail";
-  recordFor(run, step, ...before, { type: "step_failed", step: step.spec.id, failure, route });
+  recordMove(run, ...before, { type: "step_failed", step: step.spec.id, failure, route });
 }
 
 /** Records what a move of a step has come to, unless a person has changed or ended the step meanwhile. */
-function recordFor({ log, moves }: Run, step: StepState, ...events: TaskEvent[]): void {
+function recordMove({ log, moves }: Run, ...events: TaskEvent[]): void {
   log.decide(() => {
-    moves.check(step.spec.id);
+    moves.check();
     return events;
   });
 }
@@ -118,12 +118,12 @@ export async function recover(run: Run, step: StepState, route: Route): Promise<
     await takeBack(run, step);
     if (best) await run.effects.exclusively(() => restore(run, step, best));
   }
-  if (route !== "replan" && route !== "fail") return recordFor(run, step, { type: "attempt_dropped", step: id });
+  if (route !== "replan" && route !== "fail") return recordMove(run, { type: "attempt_dropped", step: id });
   if (best && step.restored) findings = best.findings;
 
   const planner = { id: freshId(task, "planning"), goal: replanIt(id), needs: [id] };
   const replan: TaskEvent[] = route === "replan" ? [{ type: "step_added", kind: "planning", spec: planner }] : [];
-  recordFor(run, step, await stepEnded(run, step, "failed", findings), ...replan);
+  recordMove(run, await stepEnded(run, step, "failed", findings), ...replan);
 }
 
 /** Rolls a step's changes back, and warns of those that it has to leave. */
