@@ -16,15 +16,25 @@ export interface ListedFile {
   own?: StepState;
 }
 
-/** The project's files that a step's `for_each` names. A glob that adds files starts from the root, even with no slash. */
+/** Every file that a `for_each` could name. */
+export const candidateFiles = (root: string): string[] =>
+  scanFiles(root)
+    .filter(isOrdinaryFile)
+    .map(({ path }) => path)
+    .toArray();
+
+/** Tests paths against the globs of a `for_each`. A glob that adds files starts from the root, even with no slash. */
+export const forEachFilter = (root: string, globs: string[]) =>
+  pathsFilter(
+    root,
+    globs.map((glob) => (glob.includes("/") || glob.startsWith("!") ? glob : `./${glob}`)),
+  );
+
+/** The project's files that a step's `for_each` names. */
 export function filesOf(root: string, step: Step): string[] {
   if (!step.for_each) throw new UserError(`Step "${step.id}" has no for_each, and so no list of files.`);
-  const globs = globsOf(step).map((glob) => (glob.includes("/") || glob.startsWith("!") ? glob : `./${glob}`));
-  const matches = pathsFilter(root, globs);
-  return scanFiles(root)
-    .filter((file) => isOrdinaryFile(file) && matches(file.path))
-    .map(({ path }) => path)
-    .toArray()
+  return candidateFiles(root)
+    .filter(forEachFilter(root, globsOf(step)))
     .sort();
 }
 

@@ -3,22 +3,31 @@ import { UserError } from "../base/user-error.ts";
 import { globsOf, type Plan, type PlanFault } from "../task/plan.ts";
 import { editPlan, type PlanEdit } from "../task/plan-edit.ts";
 import { isFinished, planSteps, type Task } from "../task/state.ts";
-import { filesOf } from "./for-each.ts";
+import { candidateFiles, forEachFilter } from "./for-each.ts";
 
 const MAX_FILES = 20_000;
+const WHERE_GLOBS_LOOK = "It starts from the project's root, and the files must exist already";
 
 /** The faults of the globs that `plan` has and `old` had not. */
 export function globFaults(root: string, plan: Plan, old?: Plan): PlanFault[] {
+  let files: string[] | undefined;
+  const matchesOf = (globs: string[]) => {
+    files ??= candidateFiles(root);
+    return files.filter(forEachFilter(root, globs)).length;
+  };
   return plan.steps.flatMap((step, index) => {
-    const [id, globs] = [step.id, globsOf(step).join(", ")];
-    if (!globs || old?.steps.some((one) => one.id === id && Bun.deepEquals(one.for_each, step.for_each))) return [];
-    const count = filesOf(root, step).length;
-    if (count > 0 && count <= MAX_FILES) return [];
-    const matches =
-      count === 0
-        ? "no file. It starts from the project's root, and the files must exist already"
-        : `over ${MAX_FILES} files. Narrow it`;
-    return [{ at: ["steps", index, "for_each"], message: `for_each "${globs}" of step "${id}" matches ${matches}.` }];
+    const [globs, known] = [globsOf(step), globsOf(old?.steps.find(({ id }) => id === step.id) ?? {})];
+    if (globs.length === 0 || Bun.deepEquals(globs, known)) return [];
+    const fault = (named: string[], what: string) => [
+      { at: ["steps", index, "for_each"], message: `for_each "${named.join(", ")}" of step "${step.id}" ${what}.` },
+    ];
+    const adding = globs.filter((glob) => !glob.startsWith("!"));
+    if (adding.length === 0) return fault(globs, "only leaves files out. Add a glob for the files to work on");
+    // Beside globs that match, a mistyped one would leave its files out unnoticed.
+    const empty = adding.find((glob) => !known.includes(glob) && matchesOf([glob]) === 0);
+    const count = matchesOf(globs);
+    if (empty || count === 0) return fault(empty ? [empty] : globs, `matches no file. ${WHERE_GLOBS_LOOK}`);
+    return count > MAX_FILES ? fault(globs, `matches over ${MAX_FILES} files. Narrow it`) : [];
   });
 }
 

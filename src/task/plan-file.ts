@@ -64,7 +64,10 @@ export function parsePlan(source: string, name: string, moreFaults: (plan: Plan)
   const refusal = (offset: number, message: string) => `${name}, line ${lineCounter.linePos(offset).line}: ${message}`;
 
   const broken = document.errors[0] ?? document.warnings[0];
-  if (broken) throw new UserError(refusal(broken.pos[0], `broken YAML (${broken.message}). ${QUOTE_IT}`));
+  if (broken) {
+    const advice = PASTED.find(([pattern]) => pattern.test(source))?.[1] ?? QUOTE_IT;
+    throw new UserError(refusal(broken.pos[0], `broken YAML (${broken.message}). ${advice}`));
+  }
   for (const [pattern, fault] of TRAPS) {
     const found = source.match(pattern);
     if (found) throw new UserError(refusal(found.index ?? 0, `${fault} Put quotes around it.`));
@@ -95,6 +98,12 @@ const TRAPS: [RegExp, string][] = [
   [/^[ \t-]*check:[ \t]+!/m, 'YAML would drop the "!" of this check.'],
   [/^[ \t-]*(for_each|scope):[ \t]+\[?\*/m, 'YAML reads a glob that starts with "*" as an alias.'],
   [/^[ \t-]*(goal|text|hypothesis|check):[ \t]+[^\s"'|>#][^\n#]* #[^\s#]/m, 'YAML would cut this text at the "#".'],
+];
+
+/** What comes along when a plan is copied from a web page or a chat, and breaks it. */
+const PASTED: [RegExp, string][] = [
+  [/^```/m, "Remove the lines of ``` around the plan."],
+  [/^[ -]*(\w+:)?\u00a0/m, "It has no-break spaces where YAML needs plain ones. Replace them."],
 ];
 
 const QUOTE_IT = 'Check the indentation, and put quotes around text that holds ": " or starts with a symbol.';

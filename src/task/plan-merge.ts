@@ -107,7 +107,7 @@ export function changesOf({ base, mine }: Revision): PlanEdit {
   };
 }
 
-/** `The check of step "api" is now "make test"; you wrote "make api".` */
+/** `In step "api", check has been changed to "make test". You wrote "make api".` */
 export function describeConflict({ step, field, mine, theirs }: Conflict): string {
   if (!field) {
     return theirs

@@ -266,12 +266,16 @@ test.each([
   ["goal: g\nsteps:\n  - id: a\n    goal: x\n    needs: [b]\n", /line 5: .*needs "b", which is unknown/],
   ["goal: g\nsteps:\n  - id: a\n    goal: x\n  - id: a\n    goal: y\n", /line 5: duplicate id/],
   ["goal: g\nsteps:\n  - id: a\n    goal: x\n    for_each: none/*.ts\n", /line 5: .*matches no file/],
+  ["goal: g\nsteps:\n  - id: a\n    goal: x\n    for_each: ['*', none/*]\n", /line 5: for_each "none\/\*" .*no file/],
+  ["goal: g\nsteps:\n  - id: a\n    goal: x\n    for_each: '!*.md'\n", /line 5: .*only leaves files out/],
   ["goal: g\nsteps:\n  - id: a\n   goal: x\n", /line 4: broken YAML/],
   ["goal: g\nsteps:\n  - id: a\n    goal: x\n    check: ! grep x a\n", /line 5: .*quotes/],
   ["goal: g\nsteps:\n  - id: a\n    goal: x\n    need: [a]\n", /line 5: .*unknown key "need"/],
   ["goal: Fix bug #12 now\nsteps:\n  - id: a\n    goal: x\n", /line 1: .*cut this text/],
   ["goal: g\nsteps:\n  - id: a\n    goal: x\n    for_each: *.js\n", /line 5: .*quotes/],
   ["goal: g\nsteps:\n  - id: a\n    goal: x\n    for_each:\n      - plan.yaml\n      - !a.js\n", /line 7: .*quotes/],
+  ["```yaml\ngoal: g\nsteps: [{ id: a, goal: x }]\n```\n", /line 1: .*Remove the lines of ```/],
+  ["goal:\u00a0g\nsteps: [{ id: a, goal: x }]\n", /line 1: .*no-break spaces/],
   ["", /line 1: .*goal/],
 ])("a faulty plan file is refused with its line before anything runs: %#", async (yaml, message) => {
   using shop = makeProject({ "plan.yaml": yaml });
