@@ -1,6 +1,7 @@
 /** A task's report as one file, which fetches nothing and runs nothing. */
 import { raw } from "hono/html";
 import { describeNoChange } from "../src/engine/record/caveats.ts";
+import { EXPORT_MARK } from "../src/engine/record/export-mark.ts";
 import type { Verification } from "../src/engine/record/replay.ts";
 import type { ShownDiff } from "../src/engine/record/shown-diff.ts";
 import { count, headline } from "../src/task/describe.ts";
@@ -30,7 +31,7 @@ const ROWS_A_FILE = 3000;
 
 export function exportedReport(report: Exported): string {
   const styleHash = Bun.CryptoHasher.hash("sha256", stylesheet, "base64");
-  return `<!doctype html>${(
+  return `<!doctype html>\n${EXPORT_MARK}\n${(
     <html lang="en">
       <head>
         <meta charset="utf-8" />

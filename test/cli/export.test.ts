@@ -3,8 +3,9 @@ import { dirname } from "node:path";
 import MarkdownIt from "markdown-it";
 import { parse } from "yaml";
 import { plain } from "../../src/engine/record/markdown.ts";
-import { calls, serveScript } from "../support/model-server.ts";
-import { LOA, makeProject } from "../support/project.ts";
+import { calls, say, serveScript } from "../support/model-server.ts";
+import { servePage } from "../support/page-server.ts";
+import { LOA, makeProject, until } from "../support/project.ts";
 import { finish, patch, shell } from "../support/replies.ts";
 
 const KEY = "k3y9x7a1b2c3d4e5";
@@ -72,4 +73,32 @@ test("the documented CI step leaves its reports and a patch", async () => {
   const env = shop.environment({ model, env: { ...job, PATH: `${dirname(LOA)}:${process.env.PATH}` } });
   expect(await Bun.spawn(["bash", "-e", "-c", run], { cwd: shop.root, env, stderr: "ignore" }).exited).toBe(0);
   expect(shop.sh("cat ../summary ~/loa/changes.patch ~/loa/junit.xml")).toMatch(/\*\*Done.*\+new.*failures="0"/s);
+});
+
+test("an answer that nothing graded is exported as one, and later changes do not speak of its verdicts", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  using model = serveScript([say("It says old.")]);
+  await using server = await servePage(shop, { model });
+  await server.post("start", { text: "What does a.txt say?" });
+  await until(async () => (await server.text("report?task=1")).includes("Answered"));
+  shop.write("a.txt", "new\n");
+  for (const [format, said] of [
+    ["markdown", /\*\*Answered\*\*.*It says old.*nothing graded it/s],
+    ["html", /Answered.*not graded.*It says old/s],
+    ["junit", /failures="0".*<skipped message="answered, and not graded: It says old\."/s],
+  ]) {
+    const { stdout } = await shop.loa(["export", "--format", format]);
+    expect(stdout).toMatch(said);
+    expect(stdout).not.toMatch(/Done|no longer hold/);
+  }
+});
+
+test("an export that is saved in the project is not named as a change since the task", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  using model = serveScript([calls(patch("a.txt", "old", "new"), finish())]);
+  await shop.run(model, "Renew", "--check", "grep -q new a.txt");
+  await Promise.all(["r.html", "r.md", "r.xml", "r.jsonl"].map((name) => shop.loa(["export", "-o", name])));
+  shop.write("mine.md", "# Mine\n");
+  expect(shop.sh(`'${LOA}' export --format markdown > piped.md; cat piped.md`)).toContain("no longer hold: mine.md.");
+  expect((await shop.loa(["replay"])).stdout).toContain("no longer hold: mine.md.");
 });

@@ -2,11 +2,13 @@
 import { atOnce } from "../../base/at-once.ts";
 import type { Journal } from "../../journal/journal.ts";
 import { auditTakenBack } from "../../task/audit.ts";
-import { hasWork } from "../../task/changes.ts";
+import { changedPaths, hasWork } from "../../task/changes.ts";
 import { headline, someOf } from "../../task/describe.ts";
 import type { TaskEvent } from "../../task/events.ts";
+import { isAnswer } from "../../task/report.ts";
 import type { StepState, Task } from "../../task/state.ts";
 import type { Project } from "../project.ts";
+import { instructionsOf } from "../rules.ts";
 import type { LiveStatus } from "../tasks.ts";
 import { changedSince } from "./changed-since.ts";
 
@@ -37,7 +39,12 @@ export function* findingCaveats(
     return [`\`${headline(mask(cutOff.command))}\` was interrupted, and its outcome is unknown.${written}`];
   }
   const ended = project.journal.last("run_ended", task.id, task.seq);
-  const paths = task.audit && ended ? yield* changedSince(project.root, task, ended.time) : [];
+  if (!task.audit || isAnswer(task) || !ended) return [];
+  // A rule that the person has added to the instructions is for later tasks, and says nothing against this one.
+  const { path: instructions } = instructionsOf(project);
+  const paths = (yield* changedSince(project.root, task, ended.time)).filter(
+    (path) => path !== instructions || changedPaths(task.changeSets).includes(path),
+  );
   if (paths.length === 0) return [];
   const named = someOf(paths, PATHS_NAMED);
   return [`Files have changed since the task ended, so its verdicts may no longer hold: ${named}.`];

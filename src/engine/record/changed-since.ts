@@ -9,6 +9,7 @@ import { hashOf } from "../../files/store.ts";
 import type { FileState } from "../../files/types.ts";
 import { standing } from "../../task/changes.ts";
 import type { Task } from "../../task/state.ts";
+import { isExport } from "./export-mark.ts";
 
 /**
  * What has changed after `time`, by path. A file that the task wrote is compared with what it left there, and of any
@@ -25,13 +26,15 @@ export function* changedSince(root: string, task: Task, time: number): Generator
     if (!isUntouched && !sameState(state, stateAt(root, path, stats))) changed.push(path);
     yield;
   }
-  // A report that is redirected into the project would otherwise name itself.
+  // A report that is being redirected into the project is still empty, and so is known only as this process's output.
   const output = orNothing(() => fstatSync(1));
+  const isReport = (path: string, stats: Stats) =>
+    (stats.ino === output?.ino && stats.dev === output.dev) ||
+    (stats.isFile() && orNothing(() => isExport(`${root}/${path}`)));
   for (const folder of scanFolders(root)) {
     for (const { name, stats } of folder.files) {
       const path = pathIn(folder.path, name);
-      const isOutput = stats.ino === output?.ino && stats.dev === output.dev;
-      if (isLater(stats.ctimeMs, time) && !left.has(path) && !isOutput) changed.push(path);
+      if (isLater(stats.ctimeMs, time) && !left.has(path) && !isReport(path, stats)) changed.push(path);
       yield;
     }
     if (hasLostEntry(root, folder, Math.max(time, task.updatedAt))) thinned.push(pathIn(folder.path, ""));

@@ -1,13 +1,14 @@
-/** A task's report as JUnit XML, which CI systems draw. It has a failure or an error exactly when the task is not done. */
+/** A task's report as JUnit XML, which CI systems draw. It has a failure or an error exactly when the task is neither done nor answered. */
 
 import { redactor } from "../../secrets/mask.ts";
 import { auditTakenBack } from "../../task/audit.ts";
 import { headline } from "../../task/describe.ts";
-import { summaryOf, verdictsOf } from "../../task/report.ts";
+import { isAnswer, summaryOf, verdictsOf } from "../../task/report.ts";
 import { isFinished, lastFailure, planSteps, type Task } from "../../task/state.ts";
 import type { Project } from "../project.ts";
 import { liveStatus } from "../tasks.ts";
 import { caveatsOf, describeStep } from "./caveats.ts";
+import { EXPORT_MARK } from "./export-mark.ts";
 import { describeFaults, verify } from "./replay.ts";
 
 interface Case {
@@ -30,6 +31,7 @@ export function junitReport(project: Project, task: Task): string {
   const timestamp = new Date(task.startedAt).toISOString().slice(0, 19);
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
+    EXPORT_MARK,
     `<testsuites name="Loa" ${totals}>`,
     `  <testsuite name="${title(task.request)}" ${totals} skipped="${counted("skipped")}" timestamp="${timestamp}">`,
     ...cases.map(({ group, name, fault, detail }) => {
@@ -68,8 +70,14 @@ function casesOf(project: Project, task: Task, mask: (text: string) => string): 
         describeStep(step, status),
     };
   });
-  const outcome =
-    status === "done" ? summaryOf(task) : [status.replace("_", " "), task.reason].filter(Boolean).join(": ");
+  const outcome: Pick<Case, "fault" | "detail"> = isAnswer(task)
+    ? { fault: "skipped", detail: `answered, and not graded: ${summaryOf(task)}` }
+    : status === "done"
+      ? { detail: summaryOf(task) }
+      : {
+          fault: hasEnded ? "failure" : "error",
+          detail: [status.replace("_", " "), task.reason].filter(Boolean).join(": "),
+        };
   const caveats = [
     ...describeFaults(verify(project.journal, task.id).faults),
     ...caveatsOf(project, task, status, mask),
@@ -77,8 +85,8 @@ function casesOf(project: Project, task: Task, mask: (text: string) => string): 
   const whole: Case = {
     group: "loa.task",
     name: "The task is done",
-    fault: status === "done" ? undefined : hasEnded ? "failure" : "error",
-    detail: [outcome, ...caveats].join("\n"),
+    fault: outcome.fault,
+    detail: [outcome.detail, ...caveats].join("\n"),
   };
   return [whole, ...criteria, ...steps];
 }

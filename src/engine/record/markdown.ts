@@ -4,16 +4,20 @@ import { redactor } from "../../secrets/mask.ts";
 import { lastAudit } from "../../task/audit.ts";
 import { rolledBackPaths } from "../../task/changes.ts";
 import { count, flagged, headline } from "../../task/describe.ts";
-import { describeTries, summaryOf, verdictsOf } from "../../task/report.ts";
+import { describeTries, isAnswer, summaryOf, verdictsOf } from "../../task/report.ts";
 import { planSteps, type Task } from "../../task/state.ts";
 import { shownChanges } from "../changes/own-changes.ts";
 import type { Project } from "../project.ts";
 import { liveStatus } from "../tasks.ts";
 import { caveatsOf, describeNoChange, describeStep } from "./caveats.ts";
+import { EXPORT_MARK } from "./export-mark.ts";
 import { describeFaults, verify } from "./replay.ts";
 import { describeChange } from "./shown-diff.ts";
 
 const MOST_LISTED = 100;
+const HOW_GRADED =
+  "A proved criterion's check failed before the work and passes now; a judged one is a model's opinion.";
+const NOT_GRADED = "This is the model's answer, and nothing graded it.";
 
 const fenceFor = (text: string, least: number) =>
   "`".repeat(text.matchAll(/`+/g).reduce((most, [run]) => Math.max(most, run.length + 1), least));
@@ -70,15 +74,30 @@ export function markdownReport(project: Project, task: Task, { brief = false } =
     .slice(0, MOST_LISTED)
     .map((change) => `${code(change.path)} ${describeChange(project, change)}`.trimEnd());
   const { attached = [], made = [] } = Object.groupBy(task.artifacts, ([, { step }]) => (step ? "made" : "attached"));
+  const nameOf = ([name]: [string, unknown]) => code(mask(name));
   const caveats = brief
     ? []
     : [...describeFaults(verify(project.journal, task.id).faults), ...caveatsOf(project, task, status, mask)];
   const summary = mask(summaryOf(task));
   const wasSaid = task.steps.values().some(({ attempts }) => attempts.at(-1)?.turns.at(-1)?.text.trim() === summary);
   const { calls, prompt_tokens, completion_tokens } = task.usage;
+  const outcome = isAnswer(task) ? "Answered" : `${status[0]?.toUpperCase()}${status.slice(1).replace("_", " ")}`;
+  // A conversation shows these elsewhere.
+  const lists = brief
+    ? []
+    : [
+        section("Attached", attached.map(nameOf)),
+        section("Artifacts", made.map(nameOf)),
+        section(
+          "Warnings",
+          task.warnings.map((text) => line(text)),
+        ),
+        `${count(calls, "model call")}, ${count(prompt_tokens, "token")} in, ${completion_tokens} out. ${isAnswer(task) ? NOT_GRADED : HOW_GRADED}`,
+      ];
   return [
     !brief && `## ${line(headline(mask(task.request)))}`,
-    `**${status[0]?.toUpperCase()}${status.slice(1).replace("_", " ")}** · Loa task ${task.id}`,
+    !brief && EXPORT_MARK,
+    `**${outcome}** · Loa task ${task.id}`,
     brief ? !wasSaid && summary : plain(summary).replaceAll("\n", "  \n"),
     task.status !== "done" && task.reason && fenced(mask(task.reason)),
     ...caveats.map((text) => `> ${line(text, 1000)}`),
@@ -92,23 +111,7 @@ export function markdownReport(project: Project, task: Task, { brief = false } =
     section(`Changed ${count(changes.length, "file")}`, files, changes.length),
     changes.length === 0 && !brief && `${describeNoChange(task, status)}.`,
     section("Rolled back on the way", rolledBackPaths(task).map(code)),
-    !brief &&
-      section(
-        "Attached",
-        attached.map(([name]) => code(mask(name))),
-      ),
-    !brief &&
-      section(
-        "Artifacts",
-        made.map(([name]) => code(mask(name))),
-      ),
-    !brief &&
-      section(
-        "Warnings",
-        task.warnings.map((text) => line(text)),
-      ),
-    !brief &&
-      `${count(calls, "model call")}, ${count(prompt_tokens, "token")} in, ${completion_tokens} out. A proved criterion's check failed before the work and passes now; a judged one is a model's opinion.`,
+    ...lists,
   ]
     .filter(Boolean)
     .join("\n\n");
