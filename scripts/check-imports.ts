@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 /** Top first. Folders in one row do not import one another. */
 const LAYERS = [
   ["src/cli"],
-  ["src/server", "src/acp", "src/mcp-server", "src/git"],
+  ["src/server", "src/acp", "src/mcp-server"],
+  ["src/git"],
   ["views"],
   ["src/engine"],
   ["src/context"],

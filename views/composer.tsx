@@ -1,5 +1,6 @@
 /** Where a person types: a new task, a follow-up, or a message to a running task. */
 import { headline } from "../src/task/describe.ts";
+import { openQuestion } from "../src/task/waiting.ts";
 import { Icon } from "./icons.tsx";
 import { link } from "./links.ts";
 import { Field } from "./parts.tsx";
@@ -14,13 +15,15 @@ interface Props {
   draft: string;
   hint: string;
   steers?: boolean;
+  /** The id of the question that a message answers if it is begun now. */
+  question?: string;
   /** Where the text goes if the person would rather start a new task with it. */
   instead?: string;
   roomy?: boolean;
   readOnly?: boolean;
 }
 
-const Composer = ({ to, draft, hint, steers, instead, roomy, readOnly }: Props) => (
+const Composer = ({ to, draft, hint, steers, question = "", instead, roomy, readOnly }: Props) => (
   <form
     id="composer"
     class={roomy ? "composer roomy" : "composer"}
@@ -32,6 +35,7 @@ const Composer = ({ to, draft, hint, steers, instead, roomy, readOnly }: Props) 
   >
     <div id="attached" class="attached" />
     <textarea id="message" name="text" rows={1} placeholder={hint} aria-label={hint} autofocus={roomy} />
+    <input type="hidden" name="was:text" value={question} />
     <div id="paths" class="popup paths" />
     <div id="options" class="options">
       {!steers && <TaskOptions readOnly={readOnly} />}
@@ -96,6 +100,7 @@ export function Dock({ shown, readOnly }: { shown: ShownTask; readOnly: boolean 
         hint={hint ?? "Follow up in this session. @ names a file."}
         instead={isHalted(shown) ? link("start", { follows: task.id }) : undefined}
         steers={steers}
+        question={openQuestion(task)?.id}
         readOnly={readOnly}
       />
     </div>

@@ -45,8 +45,8 @@ export const Heading = (props: { title: Child; note?: Child; id?: string; childr
 );
 
 /** A form that is one button. */
-export const ActionButton = (props: { to: string; kind?: string; label?: string; children: Child }) => (
-  <form method="post" action={props.to} class="action">
+export const ActionButton = (props: { to: string; id?: string; kind?: string; label?: string; children: Child }) => (
+  <form method="post" action={props.to} class="action" id={props.id}>
     <button type="submit" class={props.kind} aria-label={props.label}>
       {props.children}
     </button>

@@ -30,13 +30,16 @@ export function steerWithFiles(project: Project, log: TaskLog, text: string, fil
   sendWithFiles(project, log, text, files, (words) => steer(log, words));
 }
 
-/** A message from a person who did not say what it is for. It answers the open question, and with none it steers. */
-export function sendMessage(project: Project, log: TaskLog, text: string, files: Attachment[] = []): void {
+/**
+ * A message from a person who did not say what it is for. It answers the question that was `seen` when they began to
+ * type, if that is still open. Any other message steers.
+ */
+export function sendMessage(project: Project, log: TaskLog, text: string, files: Attachment[], seen?: string): void {
   sendWithFiles(project, log, text, files, (words) =>
     log.decide((task) => {
-      const asked = openQuestion(task);
       const event = steering(task, words);
-      return [asked ? { type: "answered", id: asked.id, answer: { allow: true, text: words, by: "person" } } : event];
+      if (seen === undefined || openQuestion(task)?.id !== seen) return [event];
+      return [{ type: "answered", id: seen, answer: { allow: true, text: words, by: "person" } }];
     }),
   );
 }

@@ -113,7 +113,10 @@ function outcomeOfFiles(spec: Step, children: StepState[]): string {
 }
 
 function whyNotDone(task: Task): string {
-  const failed = [...task.steps.values()].filter(({ status, parent }) => status === "failed" && parent === undefined);
+  const ended = [...task.steps.values()].filter(({ status, parent }) => status === "failed" && parent === undefined);
+  // A planning step is no part of the plan, so it is named only if nothing else has failed.
+  const { work, planning = [] } = Object.groupBy(ended, ({ kind }) => (kind === "planning" ? kind : "work"));
+  const failed = work ?? planning;
   const [first] = failed;
   if (!first) return "Some steps are unfinished.";
   const summary = first.result?.summary ?? "";

@@ -1,7 +1,7 @@
 import { Pace } from "../base/pace.ts";
 import { LruMap } from "./lru-map.ts";
 
-const RESULTS_KEPT = 16;
+const RESULTS_KEPT = 64;
 /** Work of up to this many steps is done without a pause, so that the first response has its result. */
 const QUICK_STEPS = 1000;
 /** Longer work is done again only after a rest of this many times as long as it took. */

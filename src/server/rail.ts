@@ -29,9 +29,7 @@ function listedTasks(project: Project): ListedTask[] {
   const evaluations = journal.lastSeqs("evaluated");
   const rows = listTasks(project).map((row) => ({
     ...row,
-    verdicts: row.isAnswer
-      ? []
-      : journal.at<TaskEvent & { type: "evaluated" }>(row.id, evaluations.get(row.id) ?? 0)?.verdicts,
+    verdicts: journal.at<TaskEvent & { type: "evaluated" }>(row.id, evaluations.get(row.id) ?? 0)?.verdicts,
   }));
   cached = { key, rows };
   return rows;
@@ -60,10 +58,10 @@ export function railOf(serverState: ServerState, place: string | undefined, quer
   const sessions = [...Map.groupBy(rows, ({ session }) => session)].map(([session, own]) => ({
     title: own.length > 1 ? headline(all.find(({ id }) => id === session)?.request ?? "", 60) : "",
     time: own[0]?.startedAt ?? 0,
-    tasks: own.map(({ id, request, startedAt, status, verdicts }) => {
+    tasks: own.map(({ id, request, startedAt, status, ...audit }) => {
       const title = headline(request, TITLE_CHARS);
       const more = title === request ? undefined : request.slice(0, TOOLTIP_CHARS).toWellFormed();
-      return { id, title, request: more, time: startedAt, ...lookOf(status, verdicts) };
+      return { id, title, request: more, time: startedAt, ...lookOf(status, audit) };
     }),
   }));
   return {

@@ -7,7 +7,9 @@ import type { TaskLog } from "../engine/task-log.ts";
 import { createTask } from "../engine/tasks.ts";
 import { someOf } from "../task/describe.ts";
 import { type Answer, MODES } from "../task/events.ts";
-import type { Actions } from "./form.ts";
+import { statusOf } from "../task/report.ts";
+import { openQuestion } from "../task/waiting.ts";
+import type { Actions, Form } from "./form.ts";
 import { pathsIn, type UrlQuery } from "./query.ts";
 import type { ServerState } from "./server-state.ts";
 import { unblocking } from "./unblock.ts";
@@ -35,28 +37,34 @@ async function revert(undoOrRedo: typeof undo, serverState: ServerState, query: 
   return link("report", { task: log.task.id });
 }
 
+async function start(serverState: ServerState, follows: string | undefined, form: Form): Promise<string> {
+  const attachments = await form.files();
+  serverState.readyToRun();
+  const log = createTask(serverState.project, {
+    request: form.text("text"),
+    mode: MODES.find((mode) => mode === form.text("mode")),
+    checks: form.lines("checks"),
+    // Only a form that showed the options can lift a session's read-only.
+    readOnly: form.has("read_only") || (form.has("mode") ? false : undefined),
+    attended: true,
+    attachments,
+    follows,
+  });
+  serverState.queue.add(log);
+  return link("./", { task: log.task.id });
+}
+
 export const TASK_ACTIONS: Actions = {
-  async start(serverState, { follows }, form) {
-    const attachments = await form.files();
-    serverState.readyToRun();
-    const log = createTask(serverState.project, {
-      request: form.text("text"),
-      mode: MODES.find((mode) => mode === form.text("mode")),
-      checks: form.lines("checks"),
-      // Only a form that showed the options can lift a session's read-only.
-      readOnly: form.has("read_only") || (form.has("mode") ? false : undefined),
-      attended: true,
-      attachments,
-      follows,
-    });
-    serverState.queue.add(log);
-    return link("./", { task: log.task.id });
-  },
+  start: (serverState, { follows }, form) => start(serverState, follows, form),
 
   async steer(serverState, query, form) {
     const files = await form.files();
     const log = serverState.log(query.task);
-    unblocking(serverState, log, () => sendMessage(serverState.project, log, form.text("text"), files));
+    // The task has ended while the message was on its way, so it is a follow-up.
+    if (statusOf(log.task) === "done") return start(serverState, log.task.id, form);
+    const seen = form.has("was:text") ? form.text("was:text") : openQuestion(log.task)?.id;
+    unblocking(serverState, log, () => sendMessage(serverState.project, log, form.text("text"), files, seen));
+    return undefined;
   },
 
   halt(serverState, query) {

@@ -1,3 +1,4 @@
+import type { ShownTask } from "../../views/task/shown.ts";
 import { messageOf } from "../base/user-error.ts";
 import type { FrontEnd } from "../engine/run-context.ts";
 import type { TaskLog } from "../engine/task-log.ts";
@@ -34,12 +35,17 @@ export class TaskQueue {
   }
 
   /** What the model is doing for a task, by step. */
-  doing(id: string): { step?: string; activity: string; text: string }[] {
+  doing(id: string): ShownTask["doing"] {
     const task = this.#logs[0]?.task;
     if (task?.id !== id) return [];
     // The request of a step that was removed or reworded gets no reply.
     for (const step of this.#doing.keys()) if (step && !openAttempt(task.steps.get(step))) this.#doing.delete(step);
-    return [...this.#doing].map(([step, activity]) => ({ step, activity: String(activity), text: activity.tail }));
+    return [...this.#doing].map(([step, activity]) => ({
+      step,
+      activity: String(activity),
+      text: activity.tail,
+      answer: activity.answer.toWellFormed(),
+    }));
   }
 
   add(log: TaskLog): void {

@@ -11,6 +11,8 @@ const share = (part: number, total: number) => `${Math.round((100 * part) / (tot
 export class Activity {
   /** The end of what the model has written, or why the request is being sent again. */
   tail = "";
+  /** All that it has written for the person so far, without its reasoning. */
+  answer = "";
   #since = Date.now();
   #progress: Progress = { kind: "sent" };
   #written = 0;
@@ -21,6 +23,7 @@ export class Activity {
   update(progress: Progress): void {
     if (progress.kind === "retry" || progress.kind === "sent") {
       this.#written = 0;
+      this.answer = "";
       this.#callChars.clear();
     }
     if (this.#written === 0 && progress.kind !== "prefill") this.#since = Date.now();
@@ -29,6 +32,7 @@ export class Activity {
       this.#written += progress.text.length;
       this.tail = (this.tail + progress.text).slice(-TAIL_CHARS).toWellFormed();
     }
+    if (progress.kind === "text") this.answer += progress.text;
     if (progress.kind === "call") {
       const before = this.#callChars.get(progress.name) ?? 0;
       this.#written += progress.chars >= before ? progress.chars - before : progress.chars;

@@ -4,6 +4,7 @@ import { calls, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject } from "../support/project.ts";
 import { create, finish, met } from "../support/replies.ts";
+import { follow, sees } from "./steps.ts";
 
 const CART = `${"# A note.\n".repeat(20)}def total(price, tax):\n    return price + tax  # <b>\n${"\n".repeat(300)}`;
 const REPORT = `# The cart
@@ -39,8 +40,8 @@ test.skipIf(!BROWSER)("a report is rendered, and a citation opens the code as it
   ]);
   expect(await inspect(page, "report")).toEqual([]);
 
-  await page.getByRole("link", { name: "src/cart.py:21-22" }).click();
-  await page.getByText("it has changed since").waitFor();
+  await follow(page, "src/cart.py:21-22");
+  await sees(page, "it has changed since");
   expect(await page.locator(".cited code").allTextContents()).toEqual(CART.split("\n").slice(20, 22));
   expect([await inspect(page, "cited"), profile.faults]).toEqual([[], []]);
   expect(await server.html("report?task=1&artifact=cart.md")).toContain(">src/cart.py:21-22</a>");

@@ -1,8 +1,9 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { BROWSER, inspect, launch, NO_BROWSER, newProfile } from "../support/browser.ts";
 import { call, calls, say, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
-import { makeProject, until } from "../support/project.ts";
+import { makeProject } from "../support/project.ts";
 import { finish, met, patch } from "../support/replies.ts";
 import { follow, press, sees, send } from "./steps.ts";
 
@@ -31,6 +32,7 @@ test.skipIf(!BROWSER)(
     await readOnly.check();
     await send(page, "What is the rate?");
     await sees(page, "The rate is 19 percent.", "#conversation");
+    await sees(page, "Answered", "#state");
     expect(await page.locator("#app").innerText()).toMatch(/^(?!.*(Done|criteri)).*Answered/s);
     await send(page, "Where?");
     await sees(page, "Answered", "#top:has-text('Where?')");
@@ -51,7 +53,7 @@ test.skipIf(!BROWSER)(
     ]);
 
     const changed = () => page.locator("#chosen :is(.removed, .added) > :last-child").allTextContents();
-    await page.locator("#reply-3").getByRole("link", { name: "tax.py" }).click();
+    await follow(page, "tax.py", "#reply-3");
     await page.locator("#reply-3 #chosen").waitFor();
     expect(await changed()).toEqual(["RATE = 19", "RATE = 20"]);
     broken.push(...(await inspect(page, "conversation")));
@@ -61,11 +63,19 @@ test.skipIf(!BROWSER)(
 
     await follow(page, "Undo session…");
     await press(page, "Undo 1 file");
-    await until(() => shop.read("tax.py") === "RATE = 19\n");
+    expect(shop.read("tax.py")).toBe("RATE = 19\n");
     await press(page, "Redo session");
     const [, ...commit] = (await page.locator("#session-total code").innerText()).split(" ");
     expect((await shop.loa(commit)).exit).toBe(0);
     expect(shop.sh("git show HEAD:tax.py; git rev-list --count HEAD")).toBe("RATE = 21\n2\n");
+    await page.reload();
+    await sees(page, "Nothing is left to commit", "#session-total");
+
+    using journal = new Database(`${shop.root}/.loa/journal.db`);
+    journal.run("pragma busy_timeout = 10000");
+    journal.run("update events set body = replace(body, 'percent', 'euros') where stream = '1'");
+    await page.reload();
+    await sees(page, "The record was altered.", "#reply-1");
     expect([...broken, ...profile.faults]).toEqual([]);
   },
 );

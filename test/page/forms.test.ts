@@ -5,7 +5,7 @@ import { call, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject, until } from "../support/project.ts";
 import { promptOf } from "../support/replies.ts";
-import { follow, press, secondClick, sees, send, settled } from "./steps.ts";
+import { enter, follow, press, secondClick, sees, send, settled } from "./steps.ts";
 
 const HANG = { breaks: "hang" };
 const READS = call("read_file", { path: "notes.txt" });
@@ -111,14 +111,13 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
     const tested = page.locator("#tested");
     await page.getByLabel(/^Key/).fill("sesame-12345");
     await press(page, "Test");
-    await settled(page);
     await page.locator("[name=model]").selectOption("large");
     await press(page, "Test");
     await sees(page, "Use this model");
     await page.locator("[name=model]").selectOption("small");
     expect(await tested.locator(".finding, button").count()).toBe(0);
 
-    await press(page, "Test");
+    await page.getByRole("button", { name: "Test" }).click();
     await until(() => model.requests.length === 2);
     await page.getByLabel("Address").fill(`${model.url}/sesame`);
     expect(await tested.innerHTML()).toBe("");
@@ -196,6 +195,32 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
     await sees(page, "Blue", "#unsent");
   });
 
+  test("what is typed while a message is on its way is kept, and no update lands in the middle of a click", async () => {
+    await using loa = await open("new");
+    const { page, server, model } = loa;
+    await send(page, "Paint it");
+    await until(() => model.requests.length === 1);
+    await page.route("**/steer?*", async (route) => {
+      await page.keyboard.type("And quickly");
+      await route.continue();
+    });
+    await send(page, "In blue.");
+    await sees(page, /^Queued In blue\.$/, "#dock");
+    expect(await page.locator("#message").inputValue()).toBe("And quickly");
+
+    // With the clock held, the press lasts for as long as the test needs.
+    await page.clock.setFixedTime(Date.now());
+    await page.getByRole("link", { name: "Log" }).hover();
+    await page.mouse.down();
+    await server.post("halt?task=1&how=stop");
+    await until(async () => (await server.text("plan?task=1")).includes("Resume"));
+    for (let asked = 0; asked < 2; asked++) await page.waitForRequest("**/live?*");
+    expect(await page.locator("#state").innerText()).toBe("Running");
+    await page.mouse.up();
+    await sees(page, "Failures only");
+    await sees(page, "Stopped", "#state");
+  });
+
   test("a double click forgets one fact and does not pause what it resumed, and an edit's Save keeps the place", async () => {
     await using loa = await open("memory");
     const { page, server } = loa;
@@ -205,18 +230,17 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
     page.on("request", (request) => request.method() === "POST" && sent.push(new URL(request.url()).pathname));
     await press(page, "Forget");
     await sees(page, "1 remembered");
-    await settled(page);
     await secondClick(page.getByRole("button", { name: "Forget" }));
     await follow(page, "Edit");
     await page.getByLabel("The fact").fill("Fact three.");
     await page.getByRole("button", { name: "Save" }).press("Enter");
+    await settled(page);
     await until(async () => (await focusOf(page)).startsWith("frame-"));
 
     await server.post("start", { text: "Think for ever" });
     await page.goto(`${server.origin}/plan?task=1`);
     await press(page, "Stop");
     await press(page, "Resume");
-    await settled(page);
     await secondClick(page.getByRole("button", { name: "Pause" }));
     await press(page, "Stop");
     await page.getByRole("button", { name: "Resume" }).waitFor();
@@ -241,7 +265,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
     }
     const request = "Compare `docs/my notes.md` with app/[id]/page.tsx";
     expect(await page.locator("#message").inputValue()).toBe(`${request} `);
-    await page.keyboard.press("Enter");
+    await enter(page);
     await until(() => model.requests.length === 1);
     expect(["MARK_ONE", "MARK_TWO"].filter((mark) => !promptOf(model.requests[0]).includes(mark))).toEqual([]);
 
@@ -258,8 +282,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
       ["absent", "No task matches"],
     ]) {
       await page.getByLabel("Search tasks").fill(words);
-      await page.keyboard.press("Enter");
-      await settled(page);
+      await enter(page);
       await until(
         async () => (await page.locator("#sessions").innerText()).match(/Task \d|No task matches/g)?.join() === found,
       );

@@ -5,16 +5,14 @@ import { servePage } from "../support/page-server.ts";
 import { makeProject } from "../support/project.ts";
 import { promptOf } from "../support/replies.ts";
 import { FILES, MAKE_DATA, migration } from "./migration.ts";
+import { click, enter, equalsFreshLoad, hasTitle, send, stepsOn } from "./steps.ts";
 
 describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, () => {
   const held = new AsyncDisposableStack();
   const broken = [];
   let shop, model, profile, page, original;
 
-  const sees = (text, within = "main") =>
-    page.locator(within).getByText(text).filter({ visible: true }).first().waitFor();
-  const press = (name) => page.getByRole("button", { name, exact: true }).first().click();
-  const follow = (name) => page.locator("main").getByRole("link", { name }).first().click();
+  const { sees, press, follow } = stepsOn(() => page);
   const look = async (name) => broken.push(...(await inspect(page, name)));
 
   beforeAll(async () => {
@@ -49,10 +47,9 @@ describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, (
     await page.getByLabel("Mode").selectOption("planned");
     await page.reload();
     expect(await page.locator("#message").inputValue()).toBe("Look at src/api/orders.ts ");
-    await page.locator("#message").fill("Keep prices in whole cents");
-    await page.keyboard.press("Enter");
+    await send(page, "Keep prices in whole cents");
     await sees("Loa proposes a plan of 6 steps");
-    expect(await page.title()).toStartWith("Waiting for you");
+    await hasTitle(page, "Waiting for you");
     await sees("sh scripts/seed.sh", "#waits");
     await sees("3 criteria open", "#status");
     await look("proposed");
@@ -79,7 +76,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, (
     await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");
     expect(await page.evaluate("document.activeElement.textContent")).toBe("Allow once");
-    await page.keyboard.press("Enter");
+    await enter(page);
     await sees(MAKE_DATA, "#waits");
     for (const text of ["Rolled back", "Failed, exit 1", "data/prices.csv is missing", "4 files"]) {
       await sees(text);
@@ -95,8 +92,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, (
     await look("edit-step");
     await press("Save");
     await sees("edited once");
-    await page.locator("#message").fill("Keep the guide short.");
-    await page.keyboard.press("Enter");
+    await send(page, "Keep the guide short.");
     await sees("Queued", "#dock");
     await press("Allow once");
     await sees("Done, as judged");
@@ -108,9 +104,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, (
   test("the report opens by itself, worst first, and the live page equals a fresh load", async () => {
     await sees("record verified");
     expect(await page.locator(".criteria .verdict").allTextContents()).toEqual(["Judged", "Proved", "Proved"]);
-    const live = await page.locator("main").innerText();
-    await page.reload();
-    expect(await page.locator("main").innerText()).toBe(live);
+    await equalsFreshLoad(page, "main");
     await follow("src/api/orders.ts");
     await page.locator("#chosen mark", { hasText: "toCents" }).first().waitFor();
     await look("report");
@@ -127,7 +121,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, (
     await look("step");
     await follow("dev/seed.ts");
     await sees("Call: patch_file");
-    await page.locator("#layer-step a").first().click();
+    await click(page.locator("#layer-step a").first());
     await follow(/^Result of tax/);
     await sees("Tax rounds", "#block");
     await look("context");
@@ -139,7 +133,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, (
     await follow("Log");
     await page.getByLabel("Failures only").check();
     await press("Filter");
-    await page.waitForURL(/failures=on/);
+    expect(page.url()).toContain("failures=on");
     await follow(/The step starts afresh/);
     await look("log");
     await follow("Replay from here");
@@ -165,7 +159,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, (
   });
 
   test("settings show their sources but never the key, and a phone gets the rail as a page", async () => {
-    await page.getByRole("link", { name: "Settings" }).click();
+    await follow("Settings", "#rail");
     await sees("LOA_EMBEDDING_MODEL");
     expect(await page.content()).not.toContain("sesame");
     await look("settings");

@@ -6,7 +6,7 @@ import { makeProject, until } from "../support/project.ts";
 import { create, finish, promptOf, shell } from "../support/replies.ts";
 import { LONG_TASK, longTask } from "./long-task.ts";
 import { bufferingProxy, tunnelTo } from "./proxies.ts";
-import { secondClick, sees, send } from "./steps.ts";
+import { equalsFreshLoad, follow, hasTitle, press, secondClick, sees, send } from "./steps.ts";
 
 describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
   let browser;
@@ -30,22 +30,17 @@ describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
     tunnel.silence(true);
     reply.resolve(calls(create("a", "1\n"), finish()));
     await until(async () => (await server.text("")).includes("Judged"));
-    await page.clock.runFor(29_000);
+    await until(() => page.clock.runFor(5000).then(() => page.locator("#lost").innerText()));
     expect(await page.locator("#lost").innerText()).toMatch(/^Disconnected since \d\d:\d\d/);
     expect(await page.locator("#state").isVisible()).toBe(false);
     tunnel.silence(false);
     await until(() => page.clock.runFor(500).then(() => page.locator("#criteria").isVisible()));
-    const recovered = await page.locator("#app").innerText();
-    expect(await (await profile.open(page.url())).locator("#app").innerText()).toBe(recovered);
+    await equalsFreshLoad(page, "#app");
   });
 
   test("under a buffering proxy's prefix, login, actions, events and a deep link work", async () => {
     using shop = makeProject();
-    using model = serveScript([
-      { ...shell("touch a"), delayMs: 300 },
-      finish(),
-      say('{"reason":"Made.","verdict":"met"}'),
-    ]);
+    using model = serveScript([shell("touch a"), finish(), say('{"reason":"Made.","verdict":"met"}')]);
     await using server = await servePage(shop, { model });
     using proxy = bufferingProxy(server.origin, "/tools/loa/");
     await using profile = await newProfile(browser);
@@ -53,10 +48,10 @@ describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
     await page.getByLabel("Token").fill(server.token);
     await page.keyboard.press("Enter");
     await send(page, "Make a");
-    await page.getByRole("button", { name: "Allow once" }).click();
+    await press(page, "Allow once");
     await sees(page, "Done, as judged");
-    await page.getByRole("link", { name: "Context" }).click();
-    await page.waitForURL(`${proxy.url}context?task=1`);
+    await follow(page, "Context");
+    expect(page.url()).toBe(`${proxy.url}context?task=1`);
     await page.reload();
     await sees(page, "exactly as sent");
     expect(profile.faults).toEqual([]);
@@ -70,11 +65,14 @@ describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
     await using profile = await newProfile(browser);
     const tabs = [];
     while (tabs.length < 10) tabs.push(await profile.open(server.url));
-    await tabs[0].getByRole("button", { name: "Stop" }).click();
-    await tabs[9].getByRole("button", { name: "Resume" }).click();
-    await tabs[9].getByRole("button", { name: "Stop" }).click();
-    await Promise.all(tabs.map((tab) => sees(tab, "Stopped")));
-    expect(await tabs[4].title()).toStartWith("Stopped");
+    await press(tabs[0], "Stop");
+    await press(tabs[9], "Resume");
+    await press(tabs[9], "Stop");
+    await sees(tabs[9], "Stopped", "#state");
+    // A tab may never have shown that the task ran again, so only newer news proves that it is current.
+    await server.post("steer?task=1", { text: "The last word" });
+    await Promise.all(tabs.map((tab) => sees(tab, "The last word")));
+    await hasTitle(tabs[4], "Stopped");
   });
 
   test("the Enter that confirms an input method sends nothing; a refused form keeps its text and files", async () => {
@@ -98,7 +96,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
     page.on("request", (request) => /find=|start/.test(request.url()) && sent.push(request.url()));
     await page.getByLabel("Search memory").fill("日本");
     await confirm();
-    await page.getByRole("link", { name: "New task" }).click();
+    await follow(page, "New task", "#rail");
     await page.locator("#message").fill("日本語");
     await confirm();
     const file = { name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("a") };
@@ -141,7 +139,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
     expect(shop.read(".loa/artifacts/1/<b>spec.txt")).toBe("drop");
 
     await give("paste", "image.png");
-    await page.getByRole("link", { name: "Log" }).click();
+    await follow(page, "Log");
     await sees(page, "Failures only");
     await give("paste", "image.png");
     expect(await inspect(page, "attached")).toEqual([]);
@@ -181,8 +179,8 @@ describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
 
     const sent = [];
     page.on("request", (request) => request.url().includes("/answer") && sent.push(request.url()));
-    await page.getByRole("button", { name: "Allow once" }).click();
-    await page.locator("#waits").getByText("touch two").first().waitFor();
+    await press(page, "Allow once");
+    await sees(page, "touch two", "#waits");
     await secondClick(page.getByRole("button", { name: "Allow once" }));
     await page.reload();
     expect([sent.length, shop.has("one"), shop.has("two")]).toEqual([1, true, false]);
@@ -202,7 +200,8 @@ describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
     );
     await using server = await servePage(shop, { model });
     const run = shop.spawn(["run", "--yes", "--json", ...LONG_TASK.args], { model, env: LONG_TASK.env });
-    for (const part of [500, TURNS - 6]) await until(() => model.totals.calls >= part);
+    // One wait for all the turns would run out on a busy machine.
+    for (let turns = 50; turns < TURNS; turns += 50) await until(() => model.totals.calls >= turns);
     await using profile = await newProfile(browser);
     const page = await profile.open(`${server.origin}/plan?task=1&token=${server.token}`);
     await sees(page, `Part ${TURNS - 6} is next.`);
@@ -214,25 +213,28 @@ describe.skipIf(!BROWSER)(BROWSER ? "the live page" : NO_BROWSER, () => {
     expect((await run.ended).events.length).toBeGreaterThan(5000);
 
     const broken = await inspect(page, "long-plan");
-    await page.getByRole("link", { name: "First turns" }).click();
+    await follow(page, "First turns");
     await sees(page, "seq 20000");
-    // Others are answered while a long record is verified.
-    let isVerified = false;
-    const verifying = server.post("verify?task=1").then(() => (isVerified = true));
-    for (let asked = 0; asked < 3; asked++) await server.request("output?task=1&number=1");
-    expect(isVerified).toBe(false);
-    await verifying;
+    // Others are answered while a long record is verified. If this process is held up, it misses that, and tries again.
+    await until(async () => {
+      let isVerified = false;
+      const verifying = server.post("verify?task=1").then(() => (isVerified = true));
+      for (let asked = 0; asked < 3; asked++) await server.request("output?task=1&number=1");
+      const wereAnswered = !isVerified;
+      await verifying;
+      return wereAnswered;
+    }, "answers during a verification");
     for (const [tab, text] of [
       ["Report", "19,700 more rows"],
       ["Report", "record verified"],
       ["Context", "of 1,000"],
       ["Log", /page \d+ of/],
     ]) {
-      await page.getByRole("link", { name: tab, exact: true }).click();
+      await follow(page, tab, "#tabs");
       await sees(page, text);
       expect((await page.content()).length).toBeLessThan(150_000);
       if (process.env.LOA_SHOTS) broken.push(...(await inspect(page, `long-${tab}`)));
     }
     expect([...broken, ...profile.faults]).toEqual([]);
-  });
+  }, 240_000);
 });

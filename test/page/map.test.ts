@@ -3,6 +3,7 @@ import { BROWSER, inspect, launch, newProfile } from "../support/browser.ts";
 import { LAYERED } from "../support/layered.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject } from "../support/project.ts";
+import { follow } from "./steps.ts";
 
 test.skipIf(!BROWSER)(
   "memory opens on the map, a module opens to its files, and a file to its frame and code",
@@ -13,12 +14,12 @@ test.skipIf(!BROWSER)(
     await using browser = await launch();
     await using profile = await newProfile(browser);
     const page = await profile.open(server.url);
-    await page.getByRole("link", { name: "Project memory" }).click();
+    await follow(page, "Project memory", "#rail");
     await page.getByText("A circle: cart, store use one another.").waitFor();
     expect(await page.locator("#map svg .edge").count()).toBe(2);
     expect(await inspect(page, "map")).toEqual([]);
 
-    await page.locator("#map svg").getByRole("link", { name: "cart/" }).click();
+    await follow(page, "cart/", "#map svg");
     await page.getByRole("link", { name: "total.ts" }).click();
     await page.getByText("export function total() {}").waitFor();
     expect(await page.locator("#map").innerText()).toMatch(

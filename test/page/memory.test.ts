@@ -5,6 +5,7 @@ import { call, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject } from "../support/project.ts";
 import { met } from "../support/replies.ts";
+import { stepsOn } from "./steps.ts";
 
 test.skipIf(!BROWSER)(
   BROWSER ? "a rule is kept, facts are replaced and brought back, and search finds all" : NO_BROWSER,
@@ -18,8 +19,7 @@ test.skipIf(!BROWSER)(
     await using browser = await launch();
     await using profile = await newProfile(browser);
     const page = await profile.open(server.url);
-    const press = (name, within = "main") => page.locator(within).getByRole("button", { name, exact: true }).click();
-    const sees = (text, within = "main") => page.locator(within).getByText(text).first().waitFor();
+    const { press, sees } = stepsOn(() => page);
 
     await sees("Leave tax.py alone.", "#rule-offers");
     expect(await inspect(page, "rule-offer")).toEqual([]);

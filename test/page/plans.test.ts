@@ -5,6 +5,7 @@ import { servePage } from "../support/page-server.ts";
 import { HANG, made, making, OLD_FILES, planFile, proposal, RENEW, renewed } from "../support/plans.ts";
 import { makeProject, until } from "../support/project.ts";
 import { finish, promptOf, shell, stepIn } from "../support/replies.ts";
+import { send, stepsOn } from "./steps.ts";
 
 describe.skipIf(!BROWSER)(BROWSER ? "plans on the page" : NO_BROWSER, () => {
   let browser;
@@ -22,9 +23,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "plans on the page" : NO_BROWSER, () => {
     return {
       server,
       page,
-      sees: (text, within = "main") => page.locator(within).getByText(text).filter({ visible: true }).first().waitFor(),
-      press: (name) => page.getByRole("button", { name, exact: true }).click(),
-      follow: (name) => page.locator("main").getByRole("link", { name }).first().click(),
+      ...stepsOn(() => page),
       look: async (name) => expect(await inspect(page, name)).toEqual([]),
       [Symbol.asyncDispose]: () => stack.disposeAsync(),
     };
@@ -76,6 +75,13 @@ describe.skipIf(!BROWSER)(BROWSER ? "plans on the page" : NO_BROWSER, () => {
     await press("Save mine over that");
     await sees("edited 4 times");
     expect((await steps())[1]).toEqual({ id: "b", goal: "My second b", check: "test -s b", needs: ["a"] });
+
+    await page.goto(`${server.origin}/edit-step?task=1&step=late`);
+    await page.getByLabel("Goal").fill("Half a goal");
+    await shop.loa(["plan", "remove", "late"]);
+    await sees("The plan has no step “late” now.");
+    await sees("Half a goal", "#unsent");
+    await sees("touch a", "#waits");
   });
 
   test("removing a step withdraws its card, and a late answer to that card is kept", async () => {
@@ -96,6 +102,31 @@ describe.skipIf(!BROWSER)(BROWSER ? "plans on the page" : NO_BROWSER, () => {
       400,
     ]);
     await sees(/withdrawn.*has not used your answer: "The blue one"/);
+  });
+
+  test("a mistyped check is corrected on its card, before the model is asked", async () => {
+    using shop = makeProject();
+    using model = serveScript([made("b")]);
+    await using visited = await visit(shop, model);
+    const { page, server, sees, press, look } = visited;
+    await server.post("start", { text: "Make b", checks: "tset_ -f b\nnmp test" });
+    await page.goto(`${server.origin}/plan?task=1`);
+    const field = page.getByLabel("The right command");
+    await sees("tset_: command not found", "#waits");
+    expect([await field.inputValue(), model.requests]).toEqual(["tset_ -f b", []]);
+    await look("unstarted");
+    await field.fill("test -f b");
+    await press("Use this check");
+    await sees("test -f b", "#waits .command");
+    await press("Allow once");
+    await sees("nmp: command not found", "#waits");
+    await field.fill("half a thought");
+    await press("Keep the old one");
+    await until(() => model.requests.length > 0);
+    expect(promptOf(model.requests[0]).match(/Loa runs `.*?`/g)).toEqual([
+      "Loa runs `test -f b`",
+      "Loa runs `nmp test`",
+    ]);
   });
 
   test("the composer answers a question; after Stop, an answer and a message wait for Resume", async () => {
@@ -124,6 +155,24 @@ describe.skipIf(!BROWSER)(BROWSER ? "plans on the page" : NO_BROWSER, () => {
     expect(promptOf(model.requests[2]).match(/Call it \w|Keep it empty/g)).toEqual(["Call it b", "Keep it empty"]);
   });
 
+  test("a line that was begun before a question came does not answer it, and leaving it to Loa allows nothing", async () => {
+    const question = Promise.withResolvers();
+    using shop = makeProject();
+    using model = serveScript([() => question.promise, HANG]);
+    await using visited = await visit(shop, model);
+    const { page, sees, press } = visited;
+    await send(page, "Tidy up");
+    await page.locator("#message").fill("yes and keep");
+    question.resolve(call("ask_user", { question: "May I drop the tables?" }));
+    await sees("May I drop the tables?", "#waits");
+    await send(page, "yes and keep the logs");
+    await sees("May I drop the tables?", "#waits");
+    await press("Let Loa decide");
+    await sees("Left to Loa");
+    await until(() => model.requests.length === 2);
+    expect(promptOf(model.requests[1])).toMatch(/^(?!.*asked: May).*yes and keep the logs/s);
+  });
+
   test("a replan's card names the step that failed and why, and a task that is not done takes a hint", async () => {
     const failing = making("b", { check: "test -f b || { echo b is missing; false; }" });
     using shop = makeProject(planFile([making("a"), failing]));
@@ -136,7 +185,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "plans on the page" : NO_BROWSER, () => {
     await shop.loa(["run", "--plan", "plan.yaml"], { model });
     await using visited = await visit(shop, model);
     const { page, sees, press, follow, look } = visited;
-    await sees(/Step 2 · Make b failed/, "#waits");
+    await sees("The step “Make b” failed", "#waits");
     await sees("b is missing", "#waits");
     expect(await page.locator(".node").evaluateAll((nodes) => nodes.map(({ classList }) => classList[1]))).toEqual([
       "tick",
@@ -144,7 +193,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "plans on the page" : NO_BROWSER, () => {
       "ring",
     ]);
     await look("replan");
-    await follow(/Step 2 · Make b/);
+    await follow("The step “Make b”");
     await sees("Failed", "#verdict");
 
     await shop.loa(["resume", "--yes"], { model });

@@ -1,28 +1,59 @@
-/** What a person does on the page, in few words. */
+/**
+ * What a person does on the page, in few words. Each step begins once the page has taken in the one before, and an
+ * action returns only when its own answer is shown. What a task does afterwards comes later: wait for it with `sees`.
+ */
 import type { Locator, Page } from "playwright-core";
+import { until } from "../support/project.ts";
 
-export const sees = (page: Page, text: string | RegExp, within = "main") =>
-  page.locator(within).getByText(text).filter({ visible: true }).first().waitFor();
+type Words = string | RegExp;
 
-/** A form takes nothing more while it is being sent. */
-export const settled = (page: Page) => page.locator("form[aria-busy]").waitFor({ state: "detached" });
+/** Waits until the page's script runs, and no link or form is still being followed. */
+export const settled = (page: Page) => page.locator('html[data-pending="0"] #app').waitFor({ state: "attached" });
 
-export async function press(page: Page, name: string | RegExp): Promise<void> {
+export async function sees(page: Page, text: Words, within = "main"): Promise<void> {
   await settled(page);
-  await page.getByRole("button", { name, exact: true }).first().click();
+  await page.locator(within).getByText(text).filter({ visible: true }).first().waitFor();
 }
 
-/** Returns once the page is at the link's address. */
-export async function follow(page: Page, name: string | RegExp): Promise<void> {
-  const before = page.url();
-  await page.locator("main").getByRole("link", { name }).first().click();
-  await page.waitForFunction((url) => location.href !== url, before);
+export async function click(control: Locator): Promise<void> {
+  await settled(control.page());
+  await control.click();
+  await settled(control.page());
+}
+
+export const press = (page: Page, name: Words) => click(page.getByRole("button", { name, exact: true }).first());
+
+export const follow = (page: Page, name: Words, within = "main") =>
+  click(page.locator(within).getByRole("link", { name }).first());
+
+export async function enter(page: Page): Promise<void> {
+  await page.keyboard.press("Enter");
+  await settled(page);
 }
 
 export async function send(page: Page, text: string): Promise<void> {
   await settled(page);
   await page.locator("#message").fill(text);
-  await page.keyboard.press("Enter");
+  await enter(page);
+}
+
+/** The same steps for one page, which may be opened later. */
+export const stepsOn = (pageOf: () => Page) => ({
+  sees: (text: Words, within?: string) => sees(pageOf(), text, within),
+  press: (name: Words) => press(pageOf(), name),
+  follow: (name: Words, within?: string) => follow(pageOf(), name, within),
+});
+
+export const hasTitle = (page: Page, start: string) =>
+  until(async () => (await page.title()).startsWith(start), `the title ${start}`);
+
+/** Waits until a part of the page reads as it does in a fresh tab. Both may still be moving, as a clock does. */
+export async function equalsFreshLoad(page: Page, part: string): Promise<void> {
+  await using fresh = await page.context().newPage();
+  await until(async () => {
+    await fresh.goto(page.url());
+    return (await fresh.locator(part).innerText()) === (await page.locator(part).innerText());
+  }, `${part} to equal a fresh load`);
 }
 
 /** The second half of a double click, on the control that the first half has brought there. */

@@ -5,6 +5,7 @@ import { call, calls, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject, until } from "../support/project.ts";
 import { create, finish, met, patch, shell, stepIn } from "../support/replies.ts";
+import { click, enter, stepsOn } from "./steps.ts";
 
 describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, () => {
   let browser, profile, page;
@@ -16,9 +17,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, 
   afterAll(() => browser.close());
 
   const open = (server, address) => page.goto(`${server.origin}/${address}&token=${server.token}`);
-  const sees = (text, within = "main") =>
-    page.locator(within).getByText(text).filter({ visible: true }).first().waitFor();
-  const follow = (name) => page.locator("main").getByRole("link", { name }).first().click();
+  const { sees, press, follow } = stepsOn(() => page);
   const textOf = (selector) => page.locator(selector).innerText();
   const exported = async (shop, format) => (await shop.loa(["export", "--format", format])).stdout;
   /** What the terminal and each export say of the latest task. */
@@ -66,9 +65,9 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, 
       await page.getByLabel("Failures only").check();
       await box.press("Enter");
       await sees("No event matches.");
-      await page.getByRole("link", { name: "Log", exact: true }).click();
+      await follow("Log", "#tabs");
       await sees("Task (auto)");
-      await until(async () => (await box.inputValue()) === "");
+      expect(await box.inputValue()).toBe("");
       expect(await page.getByLabel("Filter by kind").inputValue()).toBe("");
       expect(await page.getByLabel("Failures only").isChecked()).toBe(false);
     });
@@ -82,7 +81,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, 
         if (address) await open(server, address);
         await page.getByRole("link", { name, exact: true }).focus();
         for (const heading of headings) {
-          await page.keyboard.press("Enter");
+          await enter(page);
           await page.locator("#request-head h2, #replay strong").filter({ hasText: heading }).waitFor();
           expect(await page.evaluate("document.activeElement.textContent")).toBe(name);
         }
@@ -160,7 +159,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, 
     await using server = await servePage(shop, { model });
     await server.post("start", { text: "Use cents", mode: "planned" });
     await open(server, "plan?task=1");
-    await page.getByRole("button", { name: "Approve" }).click();
+    await press("Approve");
     await sees("Step 7 asks to run a command");
 
     expect((await page.locator(".node .two-lines").allTextContents()).slice(0, 7)).toEqual(
@@ -177,12 +176,18 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, 
       );
     }
     await look("asking");
-    await page.getByRole("button", { name: "Allow once" }).click();
+    await press("Allow once");
     await sees("Done, as judged");
     await page.reload();
     expect(await page.locator(".node", { hasText: "Left to the audit" }).count()).toBe(7);
     expect(await page.locator(".node.tick").count()).toBe(0);
     await look("left-to-audit");
+
+    // The last step names no needs, so it is given the results of the six before it.
+    const { seq } = (await shop.loa(["log", "--json"])).events.findLast(
+      ({ type, step }) => type === "request" && step === "totals",
+    );
+    expect(await server.text(`context?task=1&request=${seq}&layer=step`)).toMatch(/Result of taxes.*Left out Nothing/);
 
     // The audit holds again once every undo is redone, in whatever order.
     for (const action of ["undo", "redo"])
@@ -235,7 +240,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, 
       ["end.txt", /final line ending removed.*no line ending/is],
       ["dos.txt", /line endings LF → CRLF.*one\s*CRLF/is],
     ]) {
-      await page.locator("#file-list").getByRole("link", { name: path }).last().click();
+      await click(page.locator("#file-list").getByRole("link", { name: path }).last());
       await sees(path, "#chosen .pane-head");
       expect(await textOf("#chosen")).toMatch(shown);
     }

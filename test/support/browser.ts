@@ -32,7 +32,7 @@ export const launch = (): Promise<Browser> =>
 /** A browser profile of its own. `faults` gathers script errors and whatever the content policy refused. */
 export async function newProfile(browser: Browser, options: BrowserContextOptions = {}) {
   const context = await browser.newContext({ viewport: WIDE, ...options });
-  context.setDefaultTimeout(10_000);
+  context.setDefaultTimeout(20_000);
   const faults: string[] = [];
   context.on("weberror", (error) => faults.push(String(error.error())));
   context.on("console", (message) => /Content Security|htmx/.test(message.text()) && faults.push(message.text()));

@@ -22,7 +22,7 @@ const stored = withStorage((storage) =>
 );
 /** Each has its `edits` by field, and the `bases`: what the form's hidden fields held when those edits began. */
 const drafts = new Map(stored);
-/** For each form that has been submitted, the key that it had then. */
+/** For each form that has been submitted, the key and the edits that it had then. */
 const submitted = new WeakMap();
 let lastSubmitted;
 let lastEdited;
@@ -82,6 +82,22 @@ function noteEdit(field) {
     // In a form that asks for a key, one may be pasted into any field. Nothing of it is stored, or shown elsewhere.
     isPrivate: Boolean(form.querySelector("[type=password]")),
   });
+}
+
+/** Ends the draft of a form that has been sent. What the person typed while it was on its way is the next draft. */
+function endDraft(form) {
+  const { key, edits: sent } = submitted.get(form);
+  const draft = drafts.get(key);
+  const isMessage = form.id === "composer";
+  const later = Object.entries(draft?.edits ?? {}).flatMap(([id, edit]) => {
+    const old = sent[id]?.value;
+    if (edit.value === old) return [];
+    // The message box is emptied by sending, so its next message is what follows the last.
+    const isNext = isMessage && id === "text" && old && edit.value.startsWith(old);
+    return [[id, isNext ? { ...edit, value: edit.value.slice(old.length) } : edit]];
+  });
+  if (later.length > 0) keep(key, { ...draft, edits: Object.fromEntries(later), bases: isMessage ? draft.bases : {} });
+  else discard(key);
 }
 
 const labelOf = (field) => field.ariaLabel ?? field.labels[0]?.firstElementChild.textContent;
@@ -148,7 +164,7 @@ function showDrafts() {
   const forms = draftedForms();
   for (const form of forms) showDraft(form);
   const list = document.getElementById("unsent");
-  const inHand = [...forms.map(keyOf), lastSubmitted?.ariaBusy && submitted.get(lastSubmitted)];
+  const inHand = [...forms.map(keyOf), lastSubmitted?.ariaBusy && submitted.get(lastSubmitted).key];
   const unsent = [...drafts].filter(
     ([key, draft]) => draft.scope === scope() && !draft.isPrivate && !inHand.includes(key),
   );
@@ -168,7 +184,7 @@ document.addEventListener("input", ({ target: field }) => {
 document.addEventListener("formdata", ({ target: form, formData }) => {
   if (!isDrafted(form)) return;
   // By the time of the answer, the form may have left the page.
-  submitted.set(form, keyOf(form));
+  submitted.set(form, { key: keyOf(form), edits: drafts.get(keyOf(form))?.edits ?? {} });
   lastSubmitted = form;
   for (const [name, value] of Object.entries(drafts.get(keyOf(form))?.bases ?? {})) formData.set(name, value);
 });
@@ -178,7 +194,7 @@ document.addEventListener("click", ({ target }) => {
   if (isDrafted(cancelled)) discard(keyOf(cancelled));
 });
 
-document.addEventListener("loa:sent", ({ detail: form }) => discard(submitted.get(form)));
+document.addEventListener("loa:sent", ({ detail: form }) => submitted.has(form) && endDraft(form));
 document.addEventListener("loa:changed", showDrafts);
 
 // Over a slow connection, a person may have begun to type before this script came.

@@ -8,6 +8,9 @@ const RETRY_MS = 1000;
 const POLL_MS = 3000;
 /** A browser has six connections to a host. Only the tabs that were used last keep one open. */
 const STREAMS = 3;
+/** While a button of the mouse or a finger is down, an update waits for up to this long, and asks again this often. */
+const LONGEST_PRESS_MS = 1000;
+const PRESSED_RETRY_MS = 100;
 
 const ownName = Math.random();
 const tabs = new BroadcastChannel("loa");
@@ -17,6 +20,7 @@ let timer;
 let isBuffered = false;
 let heardAt = Date.now();
 let lostSince;
+let pressedAt = 0;
 
 const later = (ms, next) => {
   clearTimeout(timer);
@@ -41,6 +45,11 @@ function connect({ isRetry } = {}) {
   };
   source = new EventSource(`live?${new URLSearchParams(query)}`);
   source.onmessage = ({ data, lastEventId }) => {
+    // An update in the middle of a click would move or replace what is being clicked.
+    if (data !== "-" && Date.now() - pressedAt < LONGEST_PRESS_MS) {
+      source.close();
+      return later(PRESSED_RETRY_MS, connect);
+    }
     const wasLost = lostSince;
     [heardAt, lostSince, isRetry] = [Date.now(), undefined, false];
     if (wasLost) isBuffered = false;
@@ -111,6 +120,11 @@ document.addEventListener("visibilitychange", () => {
   connect();
 });
 for (const name of ["focus", "pointerdown"]) addEventListener(name, () => claimStream() && connect());
+for (const name of ["pointerdown", "pointerup", "pointercancel"]) {
+  addEventListener(name, () => {
+    pressedAt = name === "pointerdown" ? Date.now() : 0;
+  });
+}
 addEventListener("online", connect);
 document.addEventListener("loa:leaving", hangUp);
 document.addEventListener("loa:arrived", connect);

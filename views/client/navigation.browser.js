@@ -44,8 +44,8 @@ async function go(url, { form, body, isReturn } = {}) {
   const { scrollTop } = document.getElementById("sessions");
   await htmx.swap({ text: app.outerHTML, swap, sourceElement: document.body, target: document.getElementById("app") });
   document.getElementById("sessions").scrollTop = scrollTop;
-  // A search or a filter shows what is in force.
-  for (const filter of document.forms) if (filter.method === "get") filter.reset();
+  // A search or a filter shows what is in force, unless the person has gone on typing.
+  if (edits === editsBefore) for (const filter of document.forms) if (filter.method === "get") filter.reset();
   if (!isSameView && !isReturn) scrollTo(0, 0);
   tell("loa:arrived");
   tell("loa:changed");
@@ -53,6 +53,15 @@ async function go(url, { form, body, isReturn } = {}) {
   else document.querySelector("[autofocus]")?.focus();
   refocus(focused);
 }
+
+/** The page says how many links and forms it is still following, and the pointer shows that there are some. */
+async function whilePending(work) {
+  const { dataset } = document.documentElement;
+  dataset.pending++;
+  await work.finally(() => dataset.pending--);
+}
+
+const follow = (url, options) => whilePending(go(url, options).catch(() => tell("loa:unreachable")));
 
 /** The ids of the focused element and of those around it, from the inside out. */
 function focusTrail(element = document.activeElement) {
@@ -118,16 +127,18 @@ document.addEventListener("click", (event) => {
   if (!link || event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   const href = link.getAttribute("href");
-  if (href === "#waits") return document.querySelector("#waits :is(input:not(details *), button)")?.focus();
+  if (href === "#waits") return document.querySelector("#waits :is(input:not(details *), textarea, button)")?.focus();
   if (href === "#body") return document.getElementById("body").focus();
-  go(href).catch(() => tell("loa:unreachable"));
+  follow(href);
 });
 
-document.addEventListener("submit", async (event) => {
-  const { target: form, submitter } = event;
+document.addEventListener("submit", (event) => {
   if (!document.getElementById("app")) return;
   event.preventDefault();
-  if (form.ariaBusy) return;
+  if (!event.target.ariaBusy) whilePending(submit(event.target, event.submitter));
+});
+
+async function submit(form, submitter) {
   dropComplaint();
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   const body = new FormData(form, submitter);
@@ -145,7 +156,7 @@ document.addEventListener("submit", async (event) => {
     form.ariaBusy = null;
     tell("loa:changed");
   }
-});
+}
 
 /** The Enter that confirms an input method's candidate sends nothing. Safari gives it code 229 after the composition. */
 document.addEventListener("keydown", (event) => {
@@ -162,6 +173,7 @@ document.addEventListener("click", (event) => {
   field.focus();
 });
 
-addEventListener("popstate", () => go(location.href, { isReturn: true }).catch(() => tell("loa:unreachable")));
+addEventListener("popstate", () => follow(location.href, { isReturn: true }));
 
+document.documentElement.dataset.pending = 0;
 if (document.getElementById("app")) history.replaceState(null, "", settleAddress(location.href, document.body.dataset));

@@ -22,6 +22,3 @@ function showStepAtHand() {
 document.addEventListener("loa:changed", showStepAtHand);
 addEventListener("resize", showStepAtHand);
 showStepAtHand();
-
-// The log's boxes show the filter that the address holds. A morph alone would leave what was typed in them.
-document.addEventListener("loa:arrived", () => document.getElementById("filters")?.reset());

@@ -46,6 +46,8 @@ function fitThePage(token: Token): void {
   const align = token.attrGet("style");
   if (align) token.attrs = [["class", String(align).replace("text-align:", "align-")]];
   if (token.type === "link_open") token.attrSet("rel", "noreferrer");
+  // A wide table scrolls, which the keyboard must be able to do too.
+  if (token.type === "table_open") token.attrSet("tabindex", "0");
   // The model's headings are no part of the page's outline.
   if (token.type === "heading_open") token.attrSet("class", `strong ${token.tag}`);
   if (token.type.startsWith("heading_")) token.tag = "p";

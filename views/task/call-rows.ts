@@ -76,7 +76,7 @@ export const ROUTES = {
   widen: "Given tools",
   escalate: "Handed to the stronger model",
   clarify: "Asked you",
-  replan: "Planned anew",
+  replan: "Sent to the planner",
   fail: "Gave up",
 };
 
@@ -92,7 +92,15 @@ function merged(reads: CallState[]): Partial<CallRow> {
   return { verb: "Read", text: parts.filter(Boolean).join(", "), isCode: false, reads };
 }
 
-export const answerLine = ({ id, answer }: Asked) => answer && describeEvent({ type: "answered", id, answer });
+/** What became of a question. A yes or a no means something else where Loa did not ask for an approval. */
+export function answerLine({ id, question, answer }: Asked): string | undefined {
+  if (!answer) return undefined;
+  const { allow, text } = answer;
+  if (question.kind === "question" && !text) return "Left to Loa";
+  if (question.kind === "command" && question.isUnstarted && (allow || text))
+    return allow ? "Kept as it is" : `Corrected to: ${headline(text ?? "")}`;
+  return describeEvent({ type: "answered", id, answer });
+}
 
 function outcomeOfCommand(command: CommandResult, hasFailed: boolean): CallRow["outcome"] {
   if (command.ended === "interrupted") return INTERRUPTED;
@@ -105,9 +113,10 @@ function outcomeOfCommand(command: CommandResult, hasFailed: boolean): CallRow["
 function outcomeSoFar(shown: ShownTask, attempt: Attempt, turn: Turn, call: CallState): CallRow["outcome"] {
   const { inDoubt, asked, steps } = shown.task;
   const question = asked.get(call.asked ?? "");
-  if (question && !question.answer) return { text: "Waiting for you", tone: "accent" };
+  if (question && !question.answer && !question.isWithdrawn) return { text: "Waiting for you", tone: "accent" };
   const isNext = turn.calls.find(({ result }) => !result) === call;
   if (attempt.open && isAtWork(shown)) return { text: isNext ? "Running" : "Next", tone: "quiet" };
+  if (question?.answer && shown.task.holdsAnswer) return { text: "Waits for Resume", tone: "quiet" };
   // A server may give the same id to calls of different turns and steps.
   const started = inDoubt && "command" in inDoubt ? inDoubt.command : undefined;
   const isCutOff =

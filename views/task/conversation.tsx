@@ -8,6 +8,7 @@ import { Icon } from "../icons.tsx";
 import { type LinkParams, link } from "../links.ts";
 import { ActionButton, ChangedLines, FileLink, type LineCount, Pane, TextWithCode, Time } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
+import { Faults } from "./caveats.tsx";
 import { claimOf } from "./criteria.tsx";
 import { hasEnded, linkIn, lookOf, type ShownTask } from "./shown.ts";
 
@@ -24,6 +25,8 @@ export interface Remark {
 /** One task of the session. */
 export interface Exchange {
   shown: ShownTask;
+  /** What was altered in its record. */
+  faults: string[];
   remarks: Remark[];
   /** The first of the files that it changed, and the one whose diff is unfolded. */
   files: ChangedFile[];
@@ -35,6 +38,8 @@ interface Total {
   files: number;
   lines?: LineCount;
   canRedo: boolean;
+  /** Undefined if git cannot tell, or was not asked. */
+  isCommitted?: boolean;
 }
 
 interface Props {
@@ -105,9 +110,9 @@ const FromPerson = ({ text, time, children }: { text: string; time: number; chil
   </div>
 );
 
-function FromLoa({ shown, files, diff, children }: Exchange & { children: Child }) {
+function FromLoa({ shown, faults, files, diff, children }: Exchange & { children: Child }) {
   const { task, state, doing } = shown;
-  const { label, shape } = lookOf(state, task.audit?.verdicts);
+  const { label, shape } = lookOf(state, task.audit);
   const claim = claimOf(task);
   const reason = (state === "not_done" || state === "error") && reasonOf(task);
   const to = (params: LinkParams) => linkIn(shown, "session", params);
@@ -123,6 +128,7 @@ function FromLoa({ shown, files, diff, children }: Exchange & { children: Child 
         <a href={linkIn(shown, hasEnded(shown) && !isAnswer(task) ? "report" : "plan")}>Task {task.id} in detail</a>
         {children}
       </small>
+      <Faults faults={faults} />
       {claim && <Markdown text={claim} />}
       {reason && (
         <p class="text bad">
@@ -130,8 +136,8 @@ function FromLoa({ shown, files, diff, children }: Exchange & { children: Child 
         </p>
       )}
       {doing[0] && (
-        <p id="writing" class="quiet text">
-          {doing[0].text || doing[0].activity}
+        <p id="writing" class={doing[0].answer ? "text" : "quiet text"}>
+          {doing[0].answer || doing[0].text || doing[0].activity}
         </p>
       )}
       {files.length > 0 && (
@@ -164,7 +170,7 @@ const DiffPane = ({ diff, to }: { diff: DiffProps; to(params: LinkParams): strin
 );
 
 function TotalView({ latest, total, children }: { latest: ShownTask; total: Total; children: Child }) {
-  const { files, lines, canRedo } = total;
+  const { files, lines, canRedo, isCommitted } = total;
   const mayAct = !latest.frozen && !latest.isLive;
   return (
     <div id="session-total" class="notice alone-step">
@@ -172,7 +178,8 @@ function TotalView({ latest, total, children }: { latest: ShownTask; total: Tota
         <strong>This session</strong> {files > 0 ? count(files, "file") : "is undone"}{" "}
         {files > 0 && <ChangedLines lines={lines} />}
       </span>
-      {mayAct && files > 0 && (
+      {isCommitted && <span class="quiet">Nothing is left to commit</span>}
+      {isCommitted === false && (
         <span class="quiet">
           To commit: <code class="plain-text selects-whole">loa commit --session {latest.task.id}</code>
         </span>

@@ -6,7 +6,7 @@ import type { LinkParams } from "../links.ts";
 import { ActionButton, current, Empty, Heading, Pane, TextWithCode, Time } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
 import { PageLink } from "./page-link.tsx";
-import { linkIn, type ShownTask, topSteps, type Verified } from "./shown.ts";
+import { linkIn, type ShownTask, topSteps } from "./shown.ts";
 
 export const EVENTS_A_PAGE = 200;
 
@@ -31,7 +31,6 @@ interface LogProps {
   page: number;
   /** The event that is unfolded, as it is stored. */
   chosen?: { seq: number; json: string };
-  verification?: Verified;
 }
 
 export function LogTab(props: LogProps) {
@@ -86,7 +85,8 @@ export function LogTab(props: LogProps) {
   );
 }
 
-function RecordNotice({ shown, verification }: LogProps) {
+function RecordNotice({ shown }: LogProps) {
+  const { verification } = shown;
   const { events = 0, requests = 0, head = "", faults = [] } = verification ?? {};
   return (
     <div id="verified" class="notice">

@@ -9,7 +9,7 @@ import { BackToTasks, ConnectionLost, Leftovers, type Screen } from "../frame.ts
 import { link } from "../links.ts";
 import { ActionButton, current, TextWithCode } from "../parts.tsx";
 import { figure } from "../words/figures.ts";
-import { Caveats } from "./caveats.tsx";
+import { Caveats, Faults } from "./caveats.tsx";
 import { outputLink } from "./criteria.tsx";
 import { Held } from "./held.tsx";
 import { PageLink } from "./page-link.tsx";
@@ -32,15 +32,17 @@ interface Parts {
   tab: Tab;
   /** The card that asks for trust, if that is wanted. */
   trust?: Child;
+  /** The rules that the task offers to keep. */
+  offers: Child;
   canRedo: boolean;
   /** Whether the session is read-only now. */
   readOnly: boolean;
   content: Child;
 }
 
-export function taskScreen({ shown, tab, trust, canRedo, readOnly, content }: Parts): Screen {
+export function taskScreen({ shown, tab, trust, offers, canRedo, readOnly, content }: Parts): Screen {
   const { task, state, frozen } = shown;
-  const { label, shape } = lookOf(state, task.audit?.verdicts);
+  const { label, shape } = lookOf(state, task.audit);
   const asked = unanswered(task);
   // What a person would change in one proposal is still theirs to say about the next.
   const feedbackDraft = asked[0]?.question.kind === "plan" ? `proposal ${task.id}` : undefined;
@@ -54,7 +56,7 @@ export function taskScreen({ shown, tab, trust, canRedo, readOnly, content }: Pa
         <div id="controls" class="buttons">
           {!frozen && <Controls shown={shown} canRedo={canRedo} />}
           {!shown.isLive && !shown.replay && (
-            <a class="button" href={linkIn(shown, "export")} download="">
+            <a id="export" class="button" href={linkIn(shown, "export")} download="">
               Export
             </a>
           )}
@@ -77,7 +79,9 @@ export function taskScreen({ shown, tab, trust, canRedo, readOnly, content }: Pa
           {asked.length > 0 && !(frozen && trust) ? <Waiting shown={shown} /> : trust}
         </div>
         <Leftovers />
+        {tab !== "log" && <Faults faults={shown.verification?.faults} />}
         <Notices shown={shown} />
+        {offers}
         {tab !== "session" && content}
       </div>
       {!frozen && <Dock shown={shown} readOnly={readOnly} />}
@@ -87,14 +91,21 @@ export function taskScreen({ shown, tab, trust, canRedo, readOnly, content }: Pa
   return { title: `${label} · ${headline(task.request, 60)}`, shape, place: task.id, waits, main };
 }
 
+/** Each has an id, so that an update replaces a control, and never turns the one under the pointer into another. */
 function Controls({ shown, canRedo }: { shown: ShownTask; canRedo: boolean }) {
   const { task, state, isLive, files } = shown;
-  const stop = <ActionButton to={linkIn(shown, "halt", { how: "stop" })}>Stop</ActionButton>;
+  const stop = (
+    <ActionButton id="stop" to={linkIn(shown, "halt", { how: "stop" })}>
+      Stop
+    </ActionButton>
+  );
   if (isLive) {
     return (
       <>
         {state !== "queued" && !task.halt && (
-          <ActionButton to={linkIn(shown, "halt", { how: "pause" })}>Pause</ActionButton>
+          <ActionButton id="pause" to={linkIn(shown, "halt", { how: "pause" })}>
+            Pause
+          </ActionButton>
         )}
         {stop}
       </>
@@ -105,6 +116,7 @@ function Controls({ shown, canRedo }: { shown: ShownTask; canRedo: boolean }) {
     <>
       {state !== "done" && (
         <ActionButton
+          id="resume"
           to={linkIn(shown, "resume")}
           kind={state === "undone" || state === "waiting" ? undefined : "primary"}
         >
@@ -113,12 +125,12 @@ function Controls({ shown, canRedo }: { shown: ShownTask; canRedo: boolean }) {
       )}
       {isSuspended(shown) && stop}
       {canRedo && (
-        <a class="button" href={linkIn(shown, "redo")}>
+        <a id="to-redo" class="button" href={linkIn(shown, "redo")}>
           Redo…
         </a>
       )}
       {(files > 0 || (state !== "undone" && task.changeSets.some(({ folders }) => folders?.length))) && (
-        <a class="button" href={linkIn(shown, "undo")}>
+        <a id="to-undo" class="button" href={linkIn(shown, "undo")}>
           Undo…
         </a>
       )}
@@ -172,7 +184,11 @@ function Notices({ shown }: { shown: ShownTask }) {
           <code>{headline(command)}</code>
           <span class="actions">
             {outputLink(shown)(output)}
-            {!frozen && <ActionButton to={linkIn(shown, "stop-job", { job })}>Stop {job}</ActionButton>}
+            {!frozen && (
+              <ActionButton id={`stop-${job}`} to={linkIn(shown, "stop-job", { job })}>
+                Stop {job}
+              </ActionButton>
+            )}
           </span>
         </div>
       ))}

@@ -32,6 +32,7 @@ export function stepAtHand(task: Task): string {
   const step =
     task.steps.get(unanswered(task)[0]?.step ?? "") ??
     steps.find(({ status }) => status === "running") ??
+    steps.findLast(({ status, kind }) => status === "failed" && kind !== "planning") ??
     steps.findLast(({ status }) => status === "failed") ??
     steps.findLast((step) => isFinished(step) && step.kind !== "planning");
   return step?.spec.id ?? task.plan.steps[0]?.id ?? steps[0]?.spec.id ?? "";

@@ -1,6 +1,5 @@
 /** The Report tab: criteria, then changes by step with one file's diff, then artifacts. */
 import { describeNoChange } from "../../src/engine/record/caveats.ts";
-import { describeFaults } from "../../src/engine/record/replay.ts";
 import type { StepState } from "../../src/task/state.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
 import { Report, WithReport } from "../code/markdown.tsx";
@@ -9,7 +8,7 @@ import type { LinkParams } from "../links.ts";
 import { ChangedLines, Empty, FileLink, Heading, type LineCount, Pane, Time } from "../parts.tsx";
 import { figure, size } from "../words/figures.ts";
 import { Criteria, outputLink, recordNote } from "./criteria.tsx";
-import { linkIn, type ShownTask, stepName, stepNumber, type Verified } from "./shown.ts";
+import { linkIn, type ShownTask, stepName, stepNumber } from "./shown.ts";
 
 export interface FileGroup {
   /** With no step, these are the files to look at first. */
@@ -25,7 +24,6 @@ export const groupName = (step?: StepState): string => step?.spec.id ?? "+first"
 
 export interface ReportProps {
   shown: ShownTask;
-  verification?: Verified;
   groups: FileGroup[];
   /** Which group's list is unfolded, and from where. Choosing a file keeps these. */
   kept: LinkParams;
@@ -34,13 +32,11 @@ export interface ReportProps {
 }
 
 export function ReportTab(props: ReportProps) {
-  const { shown, verification, groups } = props;
+  const { shown, groups } = props;
+  const { verification } = shown;
   const hasFiles = groups.length > 0 || shown.task.artifacts.size > 0;
   return (
     <>
-      {describeFaults(verification?.faults ?? []).map((text) => (
-        <p class="fault">{text}</p>
-      ))}
       <Criteria
         shown={shown}
         folds

@@ -20,11 +20,13 @@ export interface ShownTask {
   frozen: boolean;
   files: number;
   lines?: LineCount;
-  /** What the model is doing now, by step, and the end of what it has written. */
-  doing: { step?: string; activity: string; text: string }[];
+  /** What the model is doing now, by step, with the end of what it has written and all of its answer so far. */
+  doing: { step?: string; activity: string; text: string; answer: string }[];
   now: number;
   /** What the reader must know beside the verdicts, such as that files have changed since. */
   caveats?: string[];
+  /** The last verification of its record. */
+  verification?: Verified;
 }
 
 /** A record's verification, with the time at which it was made. */
@@ -47,12 +49,14 @@ const STATES: Record<LiveStatus, [string, Shape]> = {
   undone: ["Undone", "back"],
 };
 
+type Audited = { verdicts?: Verdict[]; isAnswer?: true };
+
 /** The label and icon of a state. A task that is done only by the evaluator's judgment is never green. */
-export function lookOf(state: LiveStatus, verdicts: Verdict[] = []): { label: string; shape: Shape } {
+export function lookOf(state: LiveStatus, audit?: Audited): { label: string; shape: Shape } {
   const [label, shape] = STATES[state];
-  // Only an answer ends with nothing graded.
-  if (state === "done" && verdicts.length === 0) return { label: "Answered", shape: "speech" };
-  const isJudged = state === "done" && verdicts.some(({ status }) => status === "judged");
+  if (state !== "done") return { label, shape };
+  if (audit?.isAnswer) return { label: "Answered", shape: "speech" };
+  const isJudged = audit?.verdicts?.some(({ status }) => status === "judged");
   return isJudged ? { label: "Done, as judged", shape: "half" } : { label, shape };
 }
 
@@ -85,7 +89,8 @@ export function stepNumber(task: Task, id: string): number | undefined {
 }
 
 export function stepTitle({ kind, file, spec }: StepState): string {
-  if (kind === "planning") return "Planning";
+  // Their ids are "planning", "planning-2" and so on.
+  if (kind === "planning") return spec.id.replace("planning", "Planning").replace("-", " ");
   return file ?? (kind === "whole" && spec.id !== "main" ? "Mend what is left" : headline(spec.goal));
 }
 

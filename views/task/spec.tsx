@@ -25,22 +25,31 @@ export function Spec(props: { shown: ShownTask; spec: Step; plan?: Plan; before?
   const given = plan.steps.flatMap(({ id, goal }, index) =>
     spec.needs.includes(id) ? [{ id, name: `${index + 1} · ${headline(goal, 40)}` }] : [],
   );
+  const isFirst = plan.steps[0]?.id === (shown.task.steps.get(spec.id)?.parent ?? spec.id);
   const own = shown.task.steps.get(spec.id);
   const isFile = own?.file !== undefined;
   const rows = {
     File: isFile && <OwnFile shown={shown} own={own} />,
     Goal: (isFile || headline(spec.goal) !== spec.goal) && <span class="text">{spec.goal}</span>,
     Expects: spec.hypothesis,
-    Given: given.length > 0 && [
-      given.length > 1 ? "The results of " : "The result of ",
-      given.map(({ id, name }, index) => [index > 0 && ", ", <a href={linkIn(shown, "plan", { step: id })}>{name}</a>]),
-    ],
+    Given:
+      given.length === 0
+        ? !isFirst && "The results of the steps before it, as far as they fit"
+        : [
+            given.length > 1 ? "The results of " : "The result of ",
+            given.map(({ id, name }, index) => [
+              index > 0 && ", ",
+              <a href={linkIn(shown, "plan", { step: id })}>{name}</a>,
+            ]),
+          ],
     "For each": spec.for_each && [
       <code>{globsOf(spec).join(", ")}</code>,
       !shown.replay && [" · ", <a href={filesLink(shown, spec.id)}>See or skip its files</a>],
     ],
     Scope: spec.scope && <code>{spec.scope.join(", ")}</code>,
-    Check: spec.check ? [<code>{spec.check}</code>, baselineNote(before)] : "None, so it is judged",
+    Check: spec.check
+      ? [<code>{spec.check}</code>, baselineNote(before)]
+      : "None, so the model judges it, by itself or in the final audit",
   };
   return <Rows rows={rows} />;
 }

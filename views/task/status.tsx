@@ -11,7 +11,7 @@ const MARKS = 12;
 
 export function StatusLine({ shown }: { shown: ShownTask }) {
   const { task, state, isLive, files, lines, doing, now } = shown;
-  const { label, shape } = lookOf(state, task.audit?.verdicts);
+  const { label, shape } = lookOf(state, task.audit);
   const steps = planSteps(task);
   const halting = isLive && task.halt && (task.halt === "stop" ? "Stopping" : "Pausing after this turn");
   return (

@@ -12,6 +12,7 @@ import { joined } from "../words/figures.ts";
 import { isHalted } from "./held.tsx";
 import { linkIn, type ShownTask, stepNumber } from "./shown.ts";
 import { filesLink } from "./step-files.tsx";
+import { UnstartedCheck } from "./unstarted-check.tsx";
 
 const MAX_CAUSE_CHARS = 2000;
 
@@ -44,7 +45,8 @@ export function Waiting({ shown }: { shown: ShownTask }) {
 }
 
 function titleOf(task: Task, question: Asked["question"], who: string): string {
-  if (question.kind === "command") return `${who} asks to run a command`;
+  if (question.kind === "command")
+    return question.isUnstarted ? "This check cannot start" : `${who} asks to run a command`;
   if (question.kind === "call") return `${who} asks to use ${question.tool}`;
   if (question.kind === "question") return `${who} has a question`;
   const { steps } = question.plan;
@@ -75,6 +77,7 @@ function Question({ shown, asked }: { shown: ShownTask; asked: Asked }) {
 
   switch (question.kind) {
     case "command":
+      if (question.isUnstarted) return <UnstartedCheck shown={shown} command={question.command} to={to} />;
       return (
         <>
           {question.warning && <p class="bad">{question.warning}</p>}
@@ -141,7 +144,8 @@ function Cause({ shown, asked }: { shown: ShownTask; asked: Asked }) {
   const cause = causeOfReplan(shown.task, asked);
   if (!cause) return null;
   const { spec, kind } = cause.step;
-  const name = kind === "work" ? `Step ${stepNumber(shown.task, spec.id)} · ${headline(spec.goal)}` : "The work so far";
+  // Its number would be that of another step in the proposal.
+  const name = kind === "work" ? `The step “${headline(spec.goal)}”` : "The work so far";
   return (
     <>
       <p>

@@ -7,9 +7,9 @@ import { type Block, bytesOf, textOf } from "../../context/blocks.ts";
 import { blocksOf, requestAt } from "../../engine/record/replay.ts";
 import { capLine } from "../../files/text.ts";
 import { type Journal, type JournalEntry, sha256 } from "../../journal/journal.ts";
-import { count } from "../../task/describe.ts";
-import type { RequestSent, TaskEvent } from "../../task/events.ts";
-import { isFinished, planSteps, type Task } from "../../task/state.ts";
+import { count, someOf } from "../../task/describe.ts";
+import type { RequestSent, Snippet, TaskEvent } from "../../task/events.ts";
+import { planSteps, type Task, viewsIn } from "../../task/state.ts";
 import { numberIn } from "../query.ts";
 import { inTab } from "./task.tsx";
 
@@ -65,7 +65,7 @@ export const contextScreen = inTab("context", ({ project: { journal } }, shown, 
     isSizeEstimated: !usage?.prompt,
     firstTokenMs: replyEvents[0]?.type === "reply" ? replyEvents[0].reply.firstTokenMs : undefined,
     blocks: blocks.map(rowOf),
-    leftOut: leftOut(journal, task, request),
+    leftOut: leftOut(journal, task, request, blocks),
     layer: query.layer ?? blocks[Number(block)]?.layer,
     block,
     pane: { ...pane, parts: pane.parts.map((part) => ({ ...part, text: capLine(part.text, MAX_SHOWN_CHARS) })) },
@@ -133,19 +133,31 @@ function blockPane(journal: Journal, task: Task, block: Block | undefined, numbe
   };
 }
 
-function leftOut(journal: Journal, task: Task, { seq, step: id = "", role }: JournalEntry<RequestSent>): string[] {
+/** "140 of the 152 lines of a.md", for each file of which the snippets hold only a part. */
+const partlyShown = (code: Snippet[]): string[] =>
+  [...Map.groupBy(code.flatMap(viewsIn), ({ path }) => path)].flatMap(([path, views]) => {
+    const total = views[0]?.of ?? 0;
+    const rest = views.reduce((left, { start, end }) => left - (end - start + 1), total);
+    return rest > 0 ? `${rest} of the ${count(total, "line")} of ${path}` : [];
+  });
+
+function leftOut(journal: Journal, task: Task, request: JournalEntry<RequestSent>, blocks: Block[]): string[] {
+  const { seq, step: id = "", role } = request;
   if (role === "evaluating") return ["all of the executor's turns and reasoning"];
   const step = task.steps.get(id);
   const attempts = step?.attempts.filter((attempt) => attempt.seq < seq) ?? [];
   const dropped = journal
     .ofType<TaskEvent & { type: "compacted" }>("compacted", task.id)
     .findLast((event) => event.step === id && event.seq < seq && event.seq > (attempts.at(-1)?.seq ?? 0));
-  const unneeded = planSteps(task).filter(
-    (other) => isFinished(other) && (other.endedSeq ?? seq) < seq && !step?.spec.needs.includes(other.spec.id),
+  const titles = new Set(blocks.map(({ title }) => title));
+  const untold = planSteps(task).filter(
+    ({ spec, result, endedSeq = seq }) => result && endedSeq < seq && !titles.has(`Result of ${spec.id}`),
   );
+  const cut = partlyShown(attempts.at(-1)?.code ?? []);
   return [
     dropped && `the first ${count(dropped.keepFrom, "turn")}, but for breadcrumbs`,
     attempts.length > 1 && `${count(attempts.length - 1, "earlier attempt")}, but for the lesson`,
-    unneeded.length > 0 && `the results of ${count(unneeded.length, "step")} that this one does not need`,
+    untold.length > 0 && `the results of ${count(untold.length, "step")}`,
+    cut.length > 0 && `from the first prompt, ${someOf(cut, 5)}`,
   ].flatMap((text) => text || []);
 }

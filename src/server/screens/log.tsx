@@ -52,7 +52,6 @@ export const logScreen = inTab("log", (serverState, shown, query) => {
       matches={matching.length}
       page={page}
       chosen={event && { seq: event.seq, json: capLine(JSON.stringify(event, null, 2), MAX_SHOWN_CHARS) }}
-      verification={serverState.verifier.recordOf(serverState.project, shown)}
     />
   );
 });

@@ -49,7 +49,9 @@ const FILES_LISTED = 20;
 
 const verbIn = ({ verb = "" }: UrlQuery): StepVerb => (Object.hasOwn(STEP_VERBS, verb) ? (verb as StepVerb) : "change");
 
-export const planScreen = inTab("plan", (serverState, shown, query) => {
+export const planScreen = inTab("plan", planOf);
+
+function planOf(serverState: ServerState, shown: ShownTask, query: UrlQuery) {
   const { task } = shown;
   if (query.view === "files") return filesScreen(serverState, shown, query);
   // The step that failed is no part of the proposal, or is another step there, so it is shown in the task's own plan.
@@ -60,7 +62,7 @@ export const planScreen = inTab("plan", (serverState, shown, query) => {
   const details = step && detailsOf(serverState, task, step, query);
   const props = { shown, proposed, chosen, details, edits: plans.length - 1, asList: query.view === "list" };
   return <PlanTab {...props} />;
-});
+}
 
 function filesScreen({ root }: ServerState, shown: ShownTask, query: UrlQuery) {
   const step = stepIn(planAtHand(shown.task), query.step);
@@ -93,10 +95,12 @@ export const editPlanScreen = inTab("plan", (_, shown) => {
   return <EditPlan {...props} />;
 });
 
-export const editStepScreen = inTab("plan", (_, shown, query) => {
+export const editStepScreen = inTab("plan", (serverState, shown, query) => {
   const plan = planAtHand(shown.task);
-  const step = stepIn(plan, query.step);
-  return <EditStep shown={shown} plan={plan} step={step} verb={verbIn(query)} />;
+  const step = plan.steps.find(({ id }) => id === query.step);
+  if (step) return <EditStep shown={shown} plan={plan} step={step} verb={verbIn(query)} />;
+  // It may have been removed while its form was open.
+  return [<p class="notice">The plan has no step “{query.step}” now.</p>, planOf(serverState, shown, {})];
 });
 
 function preview(serverState: ServerState, query: UrlQuery, edit: (plan: Plan) => PlanEdit): ActionResult {

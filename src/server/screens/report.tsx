@@ -4,6 +4,7 @@ import { UndoPreview } from "../../../views/task/undo.tsx";
 import { UserError } from "../../base/user-error.ts";
 import { shownChanges } from "../../engine/changes/own-changes.ts";
 import { changeSince, lastRevert, previewRedo, previewUndo } from "../../engine/changes/undo.ts";
+import { describeChange } from "../../engine/record/shown-diff.ts";
 import { refuseIfUndoDropped } from "../../engine/upkeep.ts";
 import type { Change } from "../../files/types.ts";
 import { setsOf } from "../../task/changes.ts";
@@ -27,13 +28,19 @@ export const reportScreen = inTab("report", (serverState, shown, query) => {
   const first = [...concerns.keys()].flatMap((path) => net.get(path) ?? []);
   const all: Group[] = [...(first.length > 0 ? [{ changes: first }] : []), ...changesByStep(project, task)];
 
+  /** A change of no line, such as a new mode, is put in words. */
+  function sizeOf(change: Change) {
+    const lines = changedLines(project, [change]);
+    return lines ? { lines } : { note: describeChange(project, change) };
+  }
+
   function listOf({ step, changes }: Group): FileGroup {
     const isUnfolded = query.group === groupName(step);
     const start = isUnfolded ? (numberIn(query.first) ?? 0) : 0;
     const end = start + (isUnfolded ? LISTED.unfolded : step && !task.planned ? LISTED.alone : LISTED.folded);
     const files = changes.slice(start, end).map((change) => ({
       path: change.path,
-      ...(step ? { lines: changedLines(project, [change]) } : concerns.get(change.path)),
+      ...(step ? sizeOf(change) : concerns.get(change.path)),
     }));
     return { step, files, more: Math.max(0, changes.length - end), next: isUnfolded ? end : 0 };
   }
@@ -59,8 +66,7 @@ export const reportScreen = inTab("report", (serverState, shown, query) => {
   const group = all.find(({ step }) => query.file && step?.spec.id === query.step) ?? all[0];
   const diff = group && !artifact ? diffIn(group) : undefined;
   const kept = { group: query.group, first: query.first };
-  const verification = serverState.verifier.recordOf(project, shown);
-  return <ReportTab {...{ shown, kept, diff, artifact, verification }} groups={all.map(listOf)} />;
+  return <ReportTab {...{ shown, kept, diff, artifact }} groups={all.map(listOf)} />;
 });
 
 /** The step and the request of the last change to a path. */

@@ -7,12 +7,16 @@ import { UndoPreview } from "../../../views/task/undo.tsx";
 import { shownChanges } from "../../engine/changes/own-changes.ts";
 import { changeSince } from "../../engine/changes/undo.ts";
 import { previewSessionUndo, redoSession, undoSession } from "../../engine/changes/undo-session.ts";
+import { fenced } from "../../engine/record/markdown.ts";
 import { findTask } from "../../engine/tasks.ts";
 import type { Change } from "../../files/types.ts";
 import { changedPaths } from "../../task/changes.ts";
+import { count } from "../../task/describe.ts";
+import type { Question } from "../../task/events.ts";
 import { lastUndo } from "../../task/report.ts";
 import { changeSetsOf } from "../../task/session.ts";
 import type { Task } from "../../task/state.ts";
+import { isCommitted } from "../commit-state.ts";
 import type { Actions } from "../form.ts";
 import { numberIn, pathsIn, type UrlQuery } from "../query.ts";
 import { latestOfSession } from "../rail.ts";
@@ -48,48 +52,87 @@ const netChange = ({ project }: ServerState, tasks: Task[]) => shownChanges(proj
 const withLines = ({ project }: ServerState, changes: Change[]) =>
   changes.map((change) => ({ path: change.path, lines: changedLines(project, [change]) }));
 
-const totalOf = (serverState: ServerState, tasks: Task[], changes: Change[]) => ({
-  files: changes.length,
-  lines: changedLines(serverState.project, changes),
-  canRedo: tasks.some((task) => lastUndo(task)?.batch),
-});
+function totalOf({ project }: ServerState, { latest, tasks }: Session, changes: Change[]) {
+  const isAtRest = !latest.frozen && !latest.isLive && changes.length > 0;
+  const paths = changes.map(({ path }) => path);
+  return {
+    files: changes.length,
+    lines: changedLines(project, changes),
+    canRedo: tasks.some((task) => lastUndo(task)?.batch),
+    isCommitted: isAtRest ? isCommitted(project.root, paths) : undefined,
+  };
+}
 
-export const conversationScreen = inSession((serverState, { latest, tasks, chosen }, query) => {
+export const conversationScreen = inSession((serverState, session, query) => {
+  const { latest, tasks, chosen } = session;
   const place = tasks.findIndex(({ id }) => id === chosen);
   const first = Math.max(0, Math.min(place, tasks.length - TASKS_SHOWN));
-  const exchanges = tasks.slice(first).map((task): Exchange => {
+  const exchanges = tasks.slice(first).map((task, index): Exchange => {
     const { project } = serverState;
     const changes = shownChanges(project.checkpoints, task.changeSets);
+    const shown = task === latest.task ? latest : shownOf(project, task, serverState.statusOf(task));
+    // The latest task's faults stand in the frame, and only so many verifications are kept.
+    const record = shown !== latest && index < TASKS_SHOWN ? serverState.verifier.recordOf(project, shown) : undefined;
     return {
-      shown: task === latest.task ? latest : shownOf(project, task, serverState.statusOf(task)),
+      shown,
+      faults: record && !record.isWhole ? record.faults : [],
       remarks: remarksIn(serverState, task),
       files: withLines(serverState, changes.slice(0, FILES_OF_A_TASK)),
       diff: task.id === chosen && query.file !== undefined ? chosenDiff(serverState, changes, query) : undefined,
     };
   });
   const earlier = first > 0 ? { count: first, task: tasks[Math.max(0, first - TASKS_SHOWN)]?.id } : undefined;
-  const total = totalOf(serverState, tasks, netChange(serverState, tasks));
+  const total = totalOf(serverState, session, netChange(serverState, tasks));
   return <Conversation {...{ latest, exchanges, chosen, earlier, total }} />;
 });
 
 /** What was said between a task's request and its end, in order. */
 function remarksIn({ project }: ServerState, task: Task): Remark[] {
   const steered = project.journal.ofType<{ text: string }>("steered", task.id);
-  const asked = [...task.asked.values()].flatMap(({ time, question, answer }): Remark[] => [
-    ...(answer && question.kind === "question" ? [{ time, by: "loa" as const, text: question.text }] : []),
-    ...(answer?.by === "person" && answer.text ? [{ time, by: "person" as const, text: answer.text }] : []),
-  ]);
-  return [...steered.map(({ time, text }): Remark => ({ time, by: "person", text })), ...asked].sort(
-    (a, b) => a.time - b.time,
-  );
+  const asked = [...task.asked.values()].flatMap(({ time, question, answer }): Remark[] => {
+    const words = answer?.by === "person" && answer.text;
+    // A plain yes or no to an approval is no part of the conversation.
+    if (!answer || (!words && question.kind !== "question")) return [];
+    const own: Remark = { time, by: "loa", text: wordsOfQuestion(question) };
+    return words ? [own, { time, by: "person", text: words }] : [own];
+  });
+  const said = steered.map(({ time, text }): Remark => ({ time, by: "person", text }));
+  return [...said, ...asked, ...earlierReplies(task)].sort((a, b) => a.time - b.time);
 }
 
-export const sessionDiffScreen = inSession((serverState, { latest, tasks }, query) => {
+/**
+ * The replies that would have been the task's last word, had the person not said more meanwhile. Each is dated by its
+ * request, so that it stands under the message that it answers.
+ */
+function earlierReplies(task: Task): Remark[] {
+  const own = [...task.steps.values()].filter(({ kind }) => kind === "whole");
+  const attempts = task.planned ? [] : own.flatMap(({ attempts }) => attempts);
+  // With each turn, how many of the person's messages its request held.
+  const turns = attempts.flatMap(({ turns, messagesSent }) =>
+    turns.map((turn, index) => ({ ...turn, heard: turns[index - 1]?.messagesSent ?? messagesSent })),
+  );
+  return turns.flatMap(({ calls, text, request, heard }, index): Remark[] => {
+    const isOvertaken = heard < (turns[index + 1]?.heard ?? task.messagesSent);
+    const reply = calls.length === 0 ? text : calls.findLast(({ result }) => result?.finish)?.result?.finish?.summary;
+    const time = isOvertaken && reply && task.requests.findLast(({ seq }) => seq === request)?.time;
+    return time ? [{ time, by: "loa", text: reply }] : [];
+  });
+}
+
+function wordsOfQuestion(question: Question): string {
+  if (question.kind === "question") return question.text;
+  if (question.kind === "plan") return `May I follow this plan of ${count(question.plan.steps.length, "step")}?`;
+  if (question.kind === "call") return `May I use ${question.tool}?`;
+  return `${question.isUnstarted ? "This check cannot start:" : "May I run this?"}\n${fenced(question.command)}`;
+}
+
+export const sessionDiffScreen = inSession((serverState, session, query) => {
+  const { latest, tasks } = session;
   const changes = netChange(serverState, tasks);
   const first = numberIn(query.first) ?? 0;
   const files = withLines(serverState, changes.slice(first, first + FILES_A_PAGE));
   const diff = chosenDiff(serverState, changes.slice(first), query);
-  return <SessionDiff {...{ latest, files, first, diff }} total={totalOf(serverState, tasks, changes)} />;
+  return <SessionDiff {...{ latest, files, first, diff }} total={totalOf(serverState, session, changes)} />;
 });
 
 export const sessionUndoScreen = inSession((serverState, { latest, tasks }, query) => {

@@ -49,16 +49,13 @@ export const inTab =
   (tab: Tab, contentOf: (serverState: ServerState, shown: ShownTask, query: UrlQuery) => Child): ScreenMaker =>
   (serverState, query) => {
     const shown = taskIn(serverState, query);
-    const content = (
-      <Citing.Provider value={shown}>
-        {ruleOffers(serverState, shown)}
-        {contentOf(serverState, shown, query)}
-      </Citing.Provider>
-    );
+    shown.verification = serverState.verifier.recordOf(serverState.project, shown);
+    const content = <Citing.Provider value={shown}>{contentOf(serverState, shown, query)}</Citing.Provider>;
     const canRedo = lastRevert(shown.task) !== undefined;
     if (!shown.replay) shown.caveats = serverState.verifier.caveatsOf(serverState.project, shown);
     const { readOnly } = latestOfSession(serverState, shown.task.id).task;
-    return taskScreen({ shown, tab, content, trust: trustCard(serverState), canRedo, readOnly });
+    const [trust, offers] = [trustCard(serverState), ruleOffers(serverState, shown)];
+    return taskScreen({ shown, tab, content, trust, offers, canRedo, readOnly });
   };
 
 /** The diff of the file that the address names, else of the first. */
