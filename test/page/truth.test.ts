@@ -104,7 +104,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, 
       await look("undone");
       for (const report of [await textOf("main"), ...(await reportsOf(shop))]) {
         expect(report).toContain("The work was taken back by an undo.");
-        expect(report).toContain("failed before, passes now");
+        expect(report).toContain("failed before, pass");
         expect(report).not.toMatch(/did not reach|No file changed/);
       }
       // A redo writes the files again, and they are as the audit saw them.

@@ -16,7 +16,7 @@ import { describeChange } from "./shown-diff.ts";
 
 const MOST_LISTED = 100;
 const HOW_GRADED =
-  "A proved criterion's check failed before the work and passes now; a judged one is a model's opinion.";
+  "A proved criterion's check failed before the work and passed afterwards; a judged one is a model's opinion.";
 const NOT_GRADED = "This is the model's answer, and nothing graded it.";
 
 const fenceFor = (text: string, least: number) =>
