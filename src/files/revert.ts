@@ -29,7 +29,7 @@ export function planRevert(checkpoints: Checkpoints, history: Change[], whole = 
     const streaks = streaksOf(steps);
     if (streaks.length === 0) continue;
     const now = currentState(checkpoints, path);
-    const past = now === undefined ? undefined : takeBack(checkpoints, now, streaks);
+    const past = now === undefined ? undefined : stateBefore(checkpoints, now, streaks);
     if (now === undefined || !past || spoilsLaterUndo(checkpoints, now, past.state, steps, wholeOf.get(path)))
       conflicts.push(path);
     else if (!sameState(now, past.state))
@@ -60,8 +60,8 @@ function spoilsLaterUndo(
 ): boolean {
   if (whole.length === part.length) return false;
   const taken = new Set(part);
-  const direct = takeBack(checkpoints, now, streaksOf(whole));
-  const later = takeBack(checkpoints, past, streaksOf(whole.filter((change) => !taken.has(change))));
+  const direct = stateBefore(checkpoints, now, streaksOf(whole));
+  const later = stateBefore(checkpoints, past, streaksOf(whole.filter((change) => !taken.has(change))));
   return Boolean(direct && later && !sameState(direct.state, later.state));
 }
 
@@ -86,7 +86,7 @@ function streaksOf(steps: Change[]): Streak[] {
   return streaks.filter((streak) => !sameState(streak.first, streak.last));
 }
 
-function takeBack(checkpoints: Checkpoints, now: FileState, streaks: Streak[]) {
+function stateBefore(checkpoints: Checkpoints, now: FileState, streaks: Streak[]) {
   if (streaks[0] && sameState(now, streaks[0].first)) return { state: now, isMerged: false };
   let state: FileState | undefined = now;
   for (const streak of streaks.toReversed()) {

@@ -84,12 +84,10 @@ function planSafely(project: Project, task: Task, wanted: Taken[]) {
   return { plan: held.size > 0 ? planFor(project, task, taken) : whole, taken, keptCopies: [...held] };
 }
 
-function reverting(
-  by: Revert["by"],
-  step: string | undefined,
-  taken: Taken[],
-  { changes, folders, kept }: Pick<Preview, "changes" | "folders" | "kept">,
-) {
+/** The part of a plan that goes on the record. */
+type Reversal = Pick<Preview, "changes" | "folders" | "kept">;
+
+function reverting(by: Revert["by"], step: string | undefined, taken: Taken[], { changes, folders, kept }: Reversal) {
   const bySet = Map.groupBy(taken, ({ set }) => set.seq);
   const takes = Array.from(bySet, ([seq, all]): [number, string[]] => [seq, pathsOf(all)]);
   return { type: "reverting", by, step, takes, kept, changes, folders } satisfies TaskEvent;
@@ -120,7 +118,7 @@ export function rollBack(project: Project, log: TaskLog, step: StepState): strin
 }
 
 /** What these change sets did to folders, less what an undo has taken back. Of a check, only the folders that it made. */
-function foldersSinceUndo({ reverts }: Task, changeSets: ChangeSet[]): FolderChange[] {
+export function foldersSinceUndo({ reverts }: Task, changeSets: ChangeSet[]): FolderChange[] {
   const undos = reverts.filter(({ by, redone }) => by === "undo" && !redone);
   return changeSets
     .filter((set) => !undos.some(({ seq, step }) => seq > set.seq && (step === undefined || step === set.step)))
@@ -146,7 +144,7 @@ function pathsToSpare(root: string, changed: string[], keep: string[]): string[]
   });
 }
 
-function planUndo(project: Project, task: Task, stepId: string | undefined, keep: string[]) {
+export function planUndo(project: Project, task: Task, stepId: string | undefined, keep: string[]) {
   refuseIfUndoDropped(project, task.id);
   const step = stepId === undefined ? undefined : task.steps.get(stepId);
   if (stepId !== undefined && !step) {
@@ -206,20 +204,22 @@ export const changeSince = ({ checkpoints }: Project, task: Task, path: string):
 /** Takes back a task's changes, or one step's, but for those to the files and folders in `keep`. */
 export async function undo(project: Project, log: TaskLog, step?: string, keep: string[] = []): Promise<Preview> {
   using _lease = await takeLease(project, "an undo");
-  return takeBack(project, log, { step, keep });
-}
-
-/** An undo by a caller that holds the lease. */
-export function takeBack(
-  project: Project,
-  log: TaskLog,
-  what: { step?: string; keep: string[]; batch?: string },
-): Preview {
-  const { step, keep, batch } = what;
   log.syncWhole();
   const { preview, taken } = planUndo(project, log.task, step, keep);
-  if (taken.length + preview.folders.length === 0 || preview.conflicts.length > 0) return preview;
-  return { ...preview, skipped: applyChanges(project, log, { ...reverting("undo", step, taken, preview), batch }) };
+  if (preview.conflicts.length > 0) return preview;
+  return { ...preview, skipped: applyUndo(project, log, taken, preview, { step }) };
+}
+
+/** Records and makes a planned undo. Returns the paths that someone else had changed first. The caller holds the lease. */
+export function applyUndo(
+  project: Project,
+  log: TaskLog,
+  taken: Taken[],
+  plan: Reversal,
+  { step, batch }: { step?: string; batch?: string },
+): string[] {
+  if (taken.length + plan.folders.length === 0) return [];
+  return applyChanges(project, log, { ...reverting("undo", step, taken, plan), batch });
 }
 
 /** The undo that a redo would take back. With a step named, that step's rollbacks count too. */
