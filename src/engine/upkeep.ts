@@ -40,7 +40,7 @@ export async function deleteTasks(project: Project, ids: string[]): Promise<numb
   return Math.max(0, before - discard(project, ids));
 }
 
-const droppedIds = ({ journal }: Project): Set<string> =>
+export const droppedIds = ({ journal }: Project): Set<string> =>
   new Set(journal.ofType<UndoDropped>("undo_dropped", UPKEEP).flatMap(({ tasks }) => tasks));
 
 /** For all that needs the old and new contents of a task's files. */

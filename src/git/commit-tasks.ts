@@ -4,13 +4,13 @@ import { takeLease } from "../engine/lease.ts";
 import type { Project } from "../engine/project.ts";
 import { sessionLogs } from "../engine/session.ts";
 import { openTask } from "../engine/tasks.ts";
-import { refuseIfUndoDropped } from "../engine/upkeep.ts";
+import { droppedIds, refuseIfUndoDropped } from "../engine/upkeep.ts";
+import { sameState } from "../files/file-state.ts";
 import { changedPaths, hasWork } from "../task/changes.ts";
 import { someOf } from "../task/describe.ts";
 import { statusOf } from "../task/report.ts";
 import { changeSetsOf } from "../task/session.ts";
 import type { ChangeSet, Task } from "../task/state.ts";
-import { unlessUserError } from "../tools/tool.ts";
 import { Committer } from "./commit.ts";
 import { allOf, type CommitPart, eachStep } from "./parts.ts";
 
@@ -36,18 +36,35 @@ interface TaskOptions {
 export async function commitSession(project: Project, id: string, message?: string): Promise<Committed> {
   // Without the lease, a running task would count the files that a git hook writes as its own changes.
   using _lease = await takeLease(project, "a commit");
-  const worked = sessionLogs(project, id).flatMap(({ task }) => (task.changeSets.length > 0 ? task : []));
-  // A long session may outlive the undo data of its first tasks, whose work has most likely been committed.
-  const all = worked.filter((task) => hasUndoData(project, task));
-  const dropped = worked.flatMap((task) => (all.includes(task) ? [] : task.id));
+  const { tasks: all, warnings } = workOfSession(project, id);
   const committer = new Committer(project);
   const lacking = committer.uncommitted(all.map(({ changeSets }) => changeSets));
   const tasks = all.filter((_, index) => hasWork(lacking[index] ?? []));
   const changeSets = changeSetsOf(lacking.filter(hasWork).map((sets) => ({ changeSets: sets })));
   const part = message === undefined ? await allOf(project, tasks, changeSets) : { message, changeSets };
   const committed = land(committer, tasks, [part], { isSession: true });
-  committed.warnings.push(...listed("Left out are these tasks, whose undo data was dropped (max_store_mb)", dropped));
+  committed.warnings.push(...warnings, ...undoneButCommitted(project, committer, all));
   return committed;
+}
+
+/** The session's tasks that changed files. It may outlive the undo data of its first ones, which are then left out. */
+export function workOfSession(project: Project, id: string): { tasks: Task[]; warnings: string[] } {
+  const worked = sessionLogs(project, id).flatMap(({ task }) => (task.changeSets.length > 0 ? task : []));
+  const ids = droppedIds(project);
+  const dropped = worked.flatMap((task) => (ids.has(task.id) ? task.id : []));
+  return {
+    tasks: worked.filter((task) => !ids.has(task.id)),
+    warnings: listed("Left out are these tasks, whose undo data was dropped (max_store_mb)", dropped),
+  };
+}
+
+/** An undo changes only the files, so the branch may still hold what the person has rejected. */
+function undoneButCommitted({ checkpoints }: Project, committer: Committer, tasks: Task[]): string[] {
+  const undos = tasks.flatMap(({ reverts }) => reverts.filter(({ by, redone }) => by === "undo" && !redone));
+  const taken = undos.flatMap(({ changes }) => changes);
+  const stillUndone = taken.filter(({ path, before }) => !sameState(before, checkpoints.stateOf(path)));
+  const paths = committer.startingAtHead(stillUndone);
+  return listed("The last commit holds work that was undone since. To take it out, commit these with git", paths);
 }
 
 export async function commitTask(project: Project, id: string, options: TaskOptions = {}): Promise<Committed> {
@@ -64,12 +81,6 @@ export async function commitTask(project: Project, id: string, options: TaskOpti
   if (committed.commits.length > 0) committed.warnings.push(...laterCorrections(project, task));
   return committed;
 }
-
-const hasUndoData = (project: Project, { id }: Task) =>
-  unlessUserError(() => {
-    refuseIfUndoDropped(project, id);
-    return true;
-  });
 
 function land(
   committer: Committer,

@@ -80,28 +80,18 @@ export class Committer {
     const { checkpoints } = this.project;
     const work = tasks.map(netChanges);
     const paths = [...new Set(work.flat().map(({ path }) => path))];
-    const head = readCommit(
-      this.#git,
-      headCommit(this.#git),
-      paths.map((path) => this.#prefix + path),
-    );
+    const head = this.#inLastCommit(paths);
     const open = this.#belonging(paths, head);
     /** For each file, the first task whose change is not committed. */
     const firstLacking = new Map<string, number>();
     const settle = (settled: string[], index: number) => {
       for (const path of settled) if (open.delete(path)) firstLacking.set(path, index);
     };
-    /** The open files whose last commit holds the very state from which their change starts. */
     const startingAtHead = (changes: Change[]) =>
-      this.#objects
-        .convert(
-          changes.flatMap(({ path, before }) =>
-            open.has(path) ? { path: this.#prefix + path, before, after: null } : [],
-          ),
-        )
-        .flatMap(({ path, before }) =>
-          sameState(before, head.get(path) ?? null) ? path.slice(this.#prefix.length) : [],
-        );
+      this.startingAtHead(
+        changes.filter(({ path }) => open.has(path)),
+        head,
+      );
 
     settle(
       startingAtHead([...open].map((path) => ({ path, before: checkpoints.stateOf(path), after: null }))),
@@ -117,6 +107,20 @@ export class Committer {
       settle(this.#inBranch(tasks.slice(0, index + 1).flat(), inBranch), index + 1);
     }
     return tasks.map((sets, index) => limitedTo(sets, (path) => index >= (firstLacking.get(path) ?? 0)));
+  }
+
+  /** The files whose last commit holds the very state from which their change starts. */
+  startingAtHead(changes: Change[], head = this.#inLastCommit(changes.map(({ path }) => path))): string[] {
+    return this.#objects
+      .convert(changes.map(({ path, before }) => ({ path: this.#prefix + path, before, after: null })))
+      .flatMap(({ path, before }) =>
+        sameState(before, head.get(path) ?? null) ? path.slice(this.#prefix.length) : [],
+      );
+  }
+
+  #inLastCommit(paths: string[]): Entries {
+    const fromTop = paths.map((path) => this.#prefix + path);
+    return readCommit(this.#git, headCommit(this.#git), fromTop);
   }
 
   /** Those of the paths to which these change sets would add nothing. */
@@ -194,7 +198,9 @@ export class Committer {
     writeIndex(staging, commit);
     const meant = staging.text(["write-tree"]);
     const file = join(folder.path, "message");
-    writeFileSync(file, redactor(this.project.root, this.project.settings)(message).replaceAll("\0", ""));
+    // `git log` would send a control character to the terminal of everyone who pulls.
+    const printable = Bun.stripANSI(message).replace(/[^\P{Cc}\n\t]/gu, "");
+    writeFileSync(file, redactor(this.project.root, this.project.settings)(printable));
     runCommit(staging, file);
     for (const path of commit.keys()) this.paths.add(path);
 

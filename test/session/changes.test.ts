@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { makeRepository, numbered } from "../git/repository.ts";
-import { calls, say } from "../support/model-server.ts";
-import { create, finish, patch } from "../support/replies.ts";
+import { call, calls, say, serveScript } from "../support/model-server.ts";
+import { create, finish, met, patch, shell } from "../support/replies.ts";
 import { talkTo } from "./talk.ts";
 
 const changedLines = (text) => text.match(/^[+-](?![+-]).*/gm) ?? [];
@@ -85,4 +85,53 @@ test("a subject is never a cut request, and one undone step does not make its ta
   expect(await statuses(shop)).toEqual(["not_done"]);
   await shop.loa(["undo", "--step", "a"]);
   expect(await statuses(shop)).toEqual(["undone"]);
+});
+
+test("a session's undo keeps a last copy that one task made and whose original another removed", async () => {
+  using shop = makeRepository({
+    ".gitignore": "data.csv\n",
+    "convert.py": "open('data.json', 'w').write(repr(open('data' + '.csv').read()))\n",
+    "clean.py": "import os\nos.remove('data' + '.csv')\nopen('log.txt', 'w').write('x')\n",
+    "a.txt": "precious\n",
+  });
+  shop.write("data.csv", "a,b\n1,2\n");
+  using talk = talkTo(shop);
+  await talk.ask("Convert", [calls(shell("python3 convert.py"), create("b.txt", "precious\n"), finish())]);
+  await talk.ask("Clean up", [calls(shell("rm a.txt"), shell("python3 clean.py"), finish())]);
+  const { stdout } = await shop.loa(["undo", "--session", "--keep", "a.txt"]);
+  expect([shop.has("data.json"), shop.has("b.txt"), shop.has("a.txt")]).toEqual([true, true, false]);
+  expect(stdout).toMatch(/data\.json.*data\.csv/s);
+});
+
+test("a session is undone and redone whole though an earlier task was resumed after a later one", async () => {
+  using shop = makeRepository({ "a.js": "y=1\n" });
+  const edit = (from, to) => patch("a.js", `y=${from}`, `y=${to}`);
+  const replies = [
+    calls(edit(1, 2), shell("touch x")),
+    calls(edit(2, 3), finish()),
+    call("read_file", { path: "a.js" }),
+    calls(edit(3, 4), finish()),
+  ];
+  using model = serveScript((body) => (body.response_format ? met() : replies.shift()));
+  expect((await shop.loa(["run", "One"], { model })).exit).toBe(3);
+  await shop.run(model, "Two", "--continue");
+  await shop.loa(["resume", "1", "--yes"], { model });
+  const files = shop.tree();
+  expect(shop.read("a.js")).toBe("y=4\n");
+  expect((await shop.loa(["undo", "--session"])).exit).toBe(0);
+  expect([shop.sh("git status --porcelain"), await statuses(shop)]).toEqual(["", ["undone", "undone"]]);
+  await shop.loa(["redo"]);
+  expect(shop.tree()).toEqual(files);
+});
+
+test("a commit message holds no control character, and a commit of undone work is pointed out", async () => {
+  using shop = makeRepository({ "a.js": "y=1\n" });
+  using talk = talkTo(shop);
+  await talk.ask("Set y", change("a.js", "1", "2", "Set y to two\x1b]0;title\x07 \x1b[31mnow\b."));
+  await shop.loa(["commit"]);
+  expect(shop.sh("git log -1 --format=%s")).toMatch(/^Set y to two now\.?\n$/);
+  await shop.loa(["undo"]);
+  expect((await shop.loa(["commit"])).stderr).toMatch(/undone since.*a\.js/);
+  shop.sh("git commit -qam back");
+  expect((await shop.loa(["commit"])).stderr).toBe("");
 });

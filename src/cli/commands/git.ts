@@ -3,11 +3,10 @@
 import { UserError } from "../../base/user-error.ts";
 import { isSecretPath } from "../../config/secrets.ts";
 import { ownChanges } from "../../engine/changes/own-changes.ts";
-import { sessionLogs } from "../../engine/session.ts";
 import { findTask, openTask } from "../../engine/tasks.ts";
 import { refuseIfUndoDropped } from "../../engine/upkeep.ts";
 import { decode } from "../../files/text.ts";
-import { commitSession, commitTask, doubtsAbout } from "../../git/commit-tasks.ts";
+import { commitSession, commitTask, doubtsAbout, workOfSession } from "../../git/commit-tasks.ts";
 import { patchOf } from "../../git/patch.ts";
 import { changeSetsOf } from "../../task/session.ts";
 import { defineCommand, EXIT } from "../command.ts";
@@ -29,8 +28,10 @@ Examples:
     const { session } = invocation.flags;
     using project = projectToShow(invocation);
     const id = findTask(project, invocation.args[0]);
-    const tasks = (session ? sessionLogs(project, id) : [openTask(project, id)]).map(({ task }) => task);
-    for (const task of tasks) refuseIfUndoDropped(project, task.id);
+    if (!session) refuseIfUndoDropped(project, id);
+    const { tasks, warnings } = session
+      ? workOfSession(project, id)
+      : { tasks: [openTask(project, id).task], warnings: [] };
     const changeSets = changeSetsOf(tasks);
     const { changes, tangled } = ownChanges(project.checkpoints, changeSets);
     const shareable = changes.filter(({ path }) => !isSecretPath(path));
@@ -38,7 +39,7 @@ Examples:
     write(1, isTerminal(1) ? harmless(decode(patch)) : patch);
     if (changes.length + tangled.length === 0)
       warn(`${session ? "The session of task" : "Task"} ${id} changed no file, or is undone.`);
-    for (const doubt of doubtsAbout(changeSets)) warn(doubt);
+    for (const warning of [...warnings, ...doubtsAbout(changeSets)]) warn(warning);
     warnOf("Left out, since they may hold secrets", changes.map(({ path }) => path).filter(isSecretPath));
     warnOf("Left out, since Loa and someone else took turns on the same lines; see `git diff`", tangled);
     return tangled.length > 0 ? EXIT.notDone : EXIT.done;
