@@ -91,7 +91,8 @@ export function skipFiles(project: Project, log: TaskLog, id: string | undefined
     }
     if (known.isSubsetOf(new Set(files)))
       throw new UserError(`That would leave step "${step.id}" with no file. Remove the step instead.`);
-    const for_each = [...globsOf(step), ...files.map((file) => `!${file}`)];
+    // A bare name would leave out its namesakes in every folder.
+    const for_each = [...globsOf(step), ...files.map((file) => (file.includes("/") ? `!${file}` : `!./${file}`))];
     return [planChange(project, task, { steps: [{ id: step.id, for_each }] })];
   });
 }

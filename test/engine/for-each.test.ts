@@ -91,3 +91,11 @@ test("rewrite_code with no paths keeps to the step's scope, or to its one file",
   const { result } = await shop.run(model, "--plan", "plan.yaml");
   expect([result.status, result.changed]).toEqual(["done", ["lib/a", "src/a", "src/b", "src/c"]]);
 });
+
+test("skipping a file at the root leaves its namesakes in other folders", async () => {
+  using shop = makeProject({ ...OLD_FILES, a: "old\n" });
+  using model = serveScript([proposal([{ ...RENEW, for_each: ["a", "src/*"] }], A_IS_NEW)]);
+  await shop.loa(["run", "Renew", "--mode", "planned"], { model });
+  await shop.loa(["plan", "skip", "each", "a"]);
+  expect((await shop.loa(["plan", "files", "each"])).stdout).toBe("src/a\nsrc/b\nsrc/c\n");
+});
