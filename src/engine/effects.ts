@@ -13,12 +13,11 @@ import { scanFiles } from "../files/scan.ts";
 import { scratchCopy } from "../files/scratch.ts";
 import type { Change, FileState } from "../files/types.ts";
 import { McpServers } from "../mcp/servers.ts";
-import { assessCommand } from "../risk/assess.ts";
+import { surelyOnlyReads } from "../risk/assess.ts";
 import { namedBy } from "../risk/touches.ts";
 import { Jobs } from "../shell/jobs.ts";
 import { runCommand } from "../shell/process.ts";
 import type { Confinement } from "../shell/sandbox/confine.ts";
-import { parsePlain } from "../syntax/command.ts";
 import type { CommandResult, CommandStart, TaskEvent } from "../task/events.ts";
 import { checksOf } from "../task/plan.ts";
 import { pathsOf, type Write } from "../tools/tool.ts";
@@ -45,22 +44,22 @@ export interface ExecuteOptions {
 export const enabledServers = ({ settings }: RunContext) =>
   Object.entries(settings.mcpServers ?? {}).filter(([, { disabled }]) => !disabled);
 
-/** Owns the queue in which effects wait, and the background jobs and MCP servers that they start. */
+/** Runs a task's commands, and owns the background jobs and MCP servers that they start. */
 export class Effects {
   readonly jobs = new Jobs();
   #servers?: McpServers;
-  #queue: Promise<unknown> = Promise.resolve();
   /** Whether a background job has run since the last checkpoint. */
   #hadJobs = false;
 
   constructor(private readonly run: RunContext) {}
 
-  /** Runs effects and checks one at a time, in the order asked, so that each change has one owner. */
+  /** Runs an effect or a check when its turn comes. */
   exclusively<T>(effect: () => Promise<T> | T): Promise<T> {
-    // A command may print a secret file and then remove it.
-    const result = this.#queue.then(() => this.run.secrets.refresh()).then(effect);
-    this.#queue = result.catch(() => {});
-    return result;
+    return this.run.project.exclusively(async () => {
+      // A command may print a secret file and then remove it.
+      await this.run.secrets.refresh();
+      return effect();
+    });
   }
 
   /** Runs a command that is approved already, and records what it changed. */
@@ -150,11 +149,6 @@ export class Effects {
       if (this.#hadJobs) await this.#checkpoint();
     });
   }
-}
-
-function surelyOnlyReads(command: string, root: string): boolean {
-  const plain = command.replace(/^\s*! /, "");
-  return parsePlain(plain) !== undefined && assessCommand(plain, root).readOnly;
 }
 
 /** Records a command's end with the changes that are its own. `narrow` can leave out more. */

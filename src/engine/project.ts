@@ -13,6 +13,7 @@ export class Project {
   readonly journal: Journal;
   #checkpoints?: Checkpoints;
   #memory?: Memory;
+  #queue: Promise<unknown> = Promise.resolve();
 
   /** Opens a project for work, and makes its `.loa/` if need be. `root` is a real path. */
   static open(root: string, settings: Settings): Project {
@@ -45,6 +46,13 @@ export class Project {
     const { root, store, settings, journal } = this;
     this.#memory ??= new Memory({ root, store, settings, journal });
     return this.#memory;
+  }
+
+  /** Runs whatever may change files one at a time, in the order asked, so that each change has one owner. */
+  exclusively<T>(effect: () => Promise<T> | T): Promise<T> {
+    const result = this.#queue.then(effect);
+    this.#queue = result.catch(() => {});
+    return result;
   }
 
   outputFile(task: string, output: number): string {

@@ -62,3 +62,9 @@ function onlyReads({ program, args, cwd, reads, writes, matched }: ProgramRun, r
   const below = reading.recursion && filesBelow(cwd, reading.paths, reading.recursion);
   return !below || (below.complete && below.files.every((path) => isInside(root, path)));
 }
+
+/** Whether a command is certain to change nothing, so that it needs no checkpoint and no turn. */
+export function surelyOnlyReads(command: string, root: string): boolean {
+  const plain = command.replace(/^\s*! /, "");
+  return parsePlain(plain) !== undefined && assessCommand(plain, root).readOnly;
+}

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { call, calls, say, serveScript } from "../support/model-server.ts";
-import { makeProject } from "../support/project.ts";
+import { makeProject, until } from "../support/project.ts";
 import { finish, met, patch, promptOf, shell } from "../support/replies.ts";
 import { HESITATION_MS, inTerminal, stylesIn } from "../support/terminal.ts";
 
@@ -282,4 +282,30 @@ test("one key keeps a rule that a reply proposed, and a message passes the offer
   expect(shop.has("AGENTS.md")).toBe(false);
   const { stdout } = await shop.loa(["memory"]);
   expect(stdout).toMatch(/Proposed rules.*Use tabs\..*Standing rules\s+f\d+ +Never touch a\.txt\./s);
+});
+
+test("a command of the person's that may write waits for Loa's, and is not undone with it", async () => {
+  using shop = makeProject({ "wait.sh": "touch began; until [ -e .loa/go ]; do sleep 0.02; done" });
+  using model = serveScript([calls(shell("sh wait.sh"), finish()), met()]);
+  using chat = inTerminal(shop, model, ["chat", "Wait"], { env: { LOA_PERMISSIONS_MODE: "allow_all" } });
+  await until(() => shop.has("began"));
+  chat.type("!echo mine > notes.txt\r");
+  await chat.when("waits for Loa's command");
+  shop.write(".loa/go", "");
+  await chat.after("Done · task 1", "/undo\r");
+  await chat.after("The session's change is now: none.");
+  expect([shop.has("began"), shop.read("notes.txt")]).toEqual([false, "mine\n"]);
+});
+
+test("a read-only chat stays so when it takes up a session that was not", async () => {
+  using shop = makeProject();
+  using model = serveScript([say("First answer."), say("Second answer.")]);
+  using chat = inTerminal(shop, model, ["chat", "Hello"]);
+  await chat.after("First answer.", "/new\r");
+  await chat.after("auto · /help", "/mode read-only\r");
+  await chat.after("read-only · /help", "/resume 1\r");
+  await until(() => chat.count("First answer.") === 2);
+  await chat.after("/help", "Again\r");
+  await chat.after("Second answer.");
+  expect(chat.screen()).toContain("read-only · /help");
 });

@@ -14,7 +14,7 @@ import { diffRows } from "../terminal/diffs.ts";
 import { firstLines } from "../terminal/layout.ts";
 import { print } from "../terminal/output.ts";
 import type { Chat } from "./chat.ts";
-import { runCliCommand, wordsOf } from "./delegate.ts";
+import { argumentsIn, runCliCommand } from "./delegate.ts";
 
 const CONTEXT_LINES = 3;
 /** Of a file that is not asked for by name. A lock file would push the conversation out of the scrollback. */
@@ -25,7 +25,7 @@ export function showDiff(chat: Chat, argument: string): void {
   const { project } = chat;
   const { screen, paint } = chat.terminal;
   const { id } = chat.needLast().task;
-  const wanted = wordsOf(argument).map((word) => word.replace(/^@/, ""));
+  const wanted = argumentsIn(argument).map((word) => word.replace(/^@/, ""));
   const changes = sessionChanges(project, id).filter(
     ({ path }) => wanted.length === 0 || wanted.some((pattern) => covers(pattern, path)),
   );
@@ -46,11 +46,11 @@ export function showDiff(chat: Chat, argument: string): void {
 /** Each undo goes one turn further back, unless it names a task. Flags such as `--keep` are those of `loa undo`. */
 export function undoTurn(chat: Chat, argument: string): Promise<void> {
   const { project } = chat;
-  const [first = "", ...rest] = wordsOf(argument);
+  const [first = "", ...rest] = argumentsIn(argument);
   const isNamed = /^\d+$/.test(first);
   const task = (isNamed ? openTask(project, first) : lastChanged(project, chat.needLast().task.id))?.task;
   if (!task) throw new UserError("This session has no change left to undo.");
-  const flags = first === "all" ? ["--session", ...rest] : isNamed ? rest : wordsOf(argument);
+  const flags = first === "all" ? ["--session", ...rest] : isNamed ? rest : argumentsIn(argument);
   const isSession = flags.includes("--session");
   return chat.busy("undoing", async () => {
     if (!isSession) chat.note(`Task ${task.id} was: ${headline(task.request)}`);

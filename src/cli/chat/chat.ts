@@ -126,7 +126,7 @@ export class Chat {
     this.last = task === undefined ? undefined : openTask(this.project, task);
     this.#lastAsked = undefined;
     this.#ownCommands = [];
-    if (this.last) this.readOnly = this.last.task.readOnly;
+    this.readOnly ||= this.last?.task.readOnly ?? false;
   }
 
   /** Does work that Esc stops. What the person says meanwhile is sent after it, or given back if they stopped it. */

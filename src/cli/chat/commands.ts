@@ -11,7 +11,7 @@ import { showQuestion } from "../terminal/questions.ts";
 import { commit, redoTurn, showDiff, undoTurn } from "./changes.ts";
 import type { Chat } from "./chat.ts";
 import { showContext } from "./context.ts";
-import { runCliCommand, wordsOf } from "./delegate.ts";
+import { argumentsIn, runCliCommand } from "./delegate.ts";
 import { memory } from "./memory.ts";
 import { resume, sessionChoices } from "./sessions.ts";
 import { runShown } from "./shell.ts";
@@ -170,7 +170,7 @@ async function check(chat: Chat, given: string): Promise<void> {
 async function plan(chat: Chat, argument: string): Promise<void> {
   const { screen, paint } = chat.terminal;
   const { task } = chat.needLast();
-  const edit = () => runCliCommand(chat, "plan", ["--task", task.id, ...wordsOf(argument)]);
+  const edit = () => runCliCommand(chat, "plan", ["--task", task.id, ...argumentsIn(argument)]);
   if (argument) return argument === "edit" ? chat.terminal.lend(edit) : edit();
   const proposed = proposedPlan(task);
   if (proposed) screen.line(showQuestion(task, proposed, paint));

@@ -16,8 +16,11 @@ const inMessage = (path: string, mark: string) => (path.includes(" ") ? `\`${pat
 /** The project is scanned once for each word that is completed, and not at each of its keys. */
 export function completionsFor(chat: Chat): AutocompleteProvider {
   let paths: string[] = [];
+  /** The menu closes when nothing matches, though the word goes on. */
+  let unmatched: string | undefined;
   const pathItems = (word: string, mark: string, isCommand: boolean): AutocompleteItem[] => {
-    if (!chat.terminal.input.hasMenu)
+    const goesOn = unmatched !== undefined && word.length > unmatched.length && word.startsWith(unmatched);
+    if (!chat.terminal.input.hasMenu && !goesOn)
       paths = Array.from(scanFiles(chat.project.root), ({ path }) => path)
         .filter(isOneLine)
         .sort((a, b) => a.length - b.length);
@@ -25,7 +28,9 @@ export function completionsFor(chat: Chat): AutocompleteProvider {
     const task = chat.last?.task;
     const changed = new Set(task ? [...task.earlier, outcomeOf(task)].flatMap(({ changed }) => changed) : []);
     const starting = mark ? [] : paths.filter((path) => path.startsWith(word));
-    return (starting.length > 0 ? starting : fuzzyFilter(paths, word, (path) => path))
+    const matching = starting.length > 0 ? starting : fuzzyFilter(paths, word, (path) => path);
+    unmatched = matching.length === 0 ? word : undefined;
+    return matching
       .toSorted((a, b) => Number(changed.has(b) && b.includes(word)) - Number(changed.has(a) && a.includes(word)))
       .slice(0, PATHS_OFFERED)
       .map((path) => ({ label: path, value: isCommand ? shellWord(path) : inMessage(path, mark) }));

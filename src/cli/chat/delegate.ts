@@ -6,7 +6,7 @@ import { print } from "../terminal/output.ts";
 import type { Chat } from "./chat.ts";
 
 /** Splits at spaces, but not at those in quotes. */
-export const wordsOf = (text: string): string[] =>
+export const argumentsIn = (text: string): string[] =>
   Array.from(text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g), ([word, double, single]) => double ?? single ?? word);
 
 export async function cliCommand({ invocation }: Chat, name: string): Promise<CliCommand> {

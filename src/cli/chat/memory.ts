@@ -3,7 +3,7 @@ import { UserError } from "../../base/user-error.ts";
 import { memoryText } from "../memory-text.ts";
 import { print } from "../terminal/output.ts";
 import type { Chat } from "./chat.ts";
-import { cliCommand, runCliCommand, wordsOf } from "./delegate.ts";
+import { argumentsIn, cliCommand, runCliCommand } from "./delegate.ts";
 
 export async function memory(chat: Chat, argument: string): Promise<void> {
   if (argument === "" || argument === "list") {
@@ -20,7 +20,7 @@ export async function memory(chat: Chat, argument: string): Promise<void> {
   );
   const anyFlag = new RegExp(`\\s+--(?:help|${patterns.join("|")})(?=\\s|$)`, "g");
   const [, action, text] = argument.replace(anyFlag, "").match(/^(add|search|edit\s+\S+)\s+(.*)$/s) ?? [];
-  if (!action || !text || /^["']/.test(text)) return runCliCommand(chat, "memory", wordsOf(argument));
-  const given = wordsOf(argument.match(anyFlag)?.join("") ?? "");
-  return runCliCommand(chat, "memory", [...wordsOf(action), ...given, "--", text]);
+  if (!action || !text || /^["']/.test(text)) return runCliCommand(chat, "memory", argumentsIn(argument));
+  const given = argumentsIn(argument.match(anyFlag)?.join("") ?? "");
+  return runCliCommand(chat, "memory", [...argumentsIn(action), ...given, "--", text]);
 }

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { UserError } from "../../base/user-error.ts";
+import { surelyOnlyReads } from "../../risk/assess.ts";
 import { runCommand } from "../../shell/process.ts";
 import type { Confinement } from "../../shell/sandbox/confine.ts";
 import { duration } from "../../task/describe.ts";
@@ -17,7 +18,25 @@ export async function runOwnCommand(chat: Chat, line: string): Promise<void> {
   if (!command) throw new UserError("Put a command after it, as in: !git status");
   chat.terminal.echo(line);
   if (marks === "!!") await runOnTerminal(chat, command);
-  else await chat.busy("running", (signal) => runShown(chat, command, signal));
+  else {
+    await chat.busy("running", async (signal) => {
+      using _turn = surelyOnlyReads(command, chat.project.root) ? undefined : await takeTurn(chat, signal);
+      if (!signal.aborted) await runShown(chat, command, signal);
+    });
+  }
+}
+
+/** Waits until no command of Loa's runs, and holds back the next. Loa's undo would claim what changes during one. */
+async function takeTurn(chat: Chat, signal: AbortSignal): Promise<Disposable> {
+  const [begun, ended] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  if (chat.last?.task.inDoubt) chat.note("It may change files, so it waits for Loa's command. `!!` does not wait.");
+  signal.addEventListener("abort", () => begun.resolve());
+  void chat.project.exclusively(() => {
+    begun.resolve();
+    return ended.promise;
+  });
+  await begun.promise;
+  return { [Symbol.dispose]: () => ended.resolve() };
 }
 
 /** For a command that needs the keyboard or the person's credentials. Nothing of it is recorded. */

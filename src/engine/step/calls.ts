@@ -38,7 +38,7 @@ import { addNotes, holdCommandUntilHeard, holdUntilHeard } from "./notes.ts";
 import { isWorthOffering } from "./proposed-rule.ts";
 import { scopeOf } from "./scope.ts";
 import { unmasked } from "./unmask.ts";
-import { changePlan } from "./update-plan.ts";
+import { applyProposal } from "./update-plan.ts";
 
 const REPLY_CHARS = 48_000;
 const LEAST_CHARS = 600;
@@ -189,7 +189,7 @@ function toolContext(run: Run, site: CallSite, { maxChars, replyChars }: Room): 
       run.log.record({ type: "artifact_saved", step, name, bytes: Buffer.byteLength(content) });
     },
     runCommand: (command, timeout) => runForModel(run, site, command, timeout, Math.min(maxChars, COMMAND_CHARS)),
-    changePlan: (edit) => changePlan(run, site, edit),
+    changePlan: (edit) => applyProposal(run, site, edit),
     async askPerson(text) {
       const answer = await ask(run, questionKey(site), { kind: "question", text }, step);
       return answer.text ? ANSWERED : DECIDE_ALONE;

@@ -15,7 +15,7 @@ import type { Run } from "../run.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { editsToKeep, withEditsKept } from "./kept-edits.ts";
 
-export async function changePlan(run: Run, site: CallSite, { skip, ...proposal }: Proposal): Promise<string> {
+export async function applyProposal(run: Run, site: CallSite, { skip, ...proposal }: Proposal): Promise<string> {
   const { task, log, project } = run;
   // A model may fill in every argument, so beside an edit `skip` counts only in a step that has a file to skip.
   const hasEdit = Boolean(proposal.steps?.length || proposal.remove?.length);
