@@ -30,6 +30,7 @@ test("each false citation goes back to the model with what is true, before the e
     ["The `add_tax` method (src/cart.py:6)", "src/cart.py:6: `add_tax` is not in that file."],
     ["The `total` function (cart.py:12)", "cart.py:12: `total` is not there, but at src/cart.py:4-5."],
     ["`title` (src/cart.py:2)", "`title` is not there, nor defined in that file. It is only mentioned at 13."],
+    ["quest/billing.py:40", "quest/billing.py:40: no such file."],
     ["src/cart.rs:3", "src/cart.rs:3: no such file."],
     ["\n\n| Name | Place |\n|-|-|\n| `refund` | `src/cart.py:7` |", "src/cart.py:7: `refund` is not in that file."],
     [
@@ -57,7 +58,7 @@ test("what is true, or is no citation of the project, costs no turn", async () =
     "`total` (src/cart.py:4-5), `label` in cart.py:12, `title` (./src/cart.py:12) and [`total`](src/cart.py#L5).",
     "src/__init__.py:2, `app/[id]/page.tsx:1`, `src/my notes.txt:1`, my notes.txt:1, 见src/cart.py:4。",
     "Add `src/cache.py`, and/or put `with_retry` in src/cart.py:5 or `memo` (src/cart.py). There is no `apply_coupon` in `src/cart.py`.",
-    "It calls requests/sessions.py:500, venv/lib/six.py:9, /usr/lib/python3/os.py:3, adapters.py:7 and github.com/a/b/c.py:3.",
+    "It calls requests/sessions.py:500, venv/lib/six.py:9, /opt/python3/os.py:3, adapters.py:7 and github.com/a/b/c.py:3.",
     "See https://example.com/src/x.py:3, [this](https://example.com/y.py#L3), localhost:8080, example.com:443 and 12:30.",
     "Run `pytest tests/test_new.py:3` on src/*_new.py:1. You named src/old.py:8, which is gone.",
     "| Name | Job | Place |\n|-|-|-|\n| `total` | Adds | src/cart.py:5 |\n| `requests` | Is not used | src/cart.py:12 |",
@@ -69,10 +70,20 @@ test("what is true, or is no citation of the project, costs no turn", async () =
   using model = serveScript([shell("echo /opt/site-packages/urllib3/adapters.py"), finish(answer), met()]);
   const { stdout, exit } = await shop.loa(["run", "--yes", "What is at src/old.py:8?"], { model });
   expect([exit, model.requests.map((body) => Boolean(body.tools))]).toEqual([0, [true, true, false]]);
-  // A bare path or name is for the evaluator and the person to weigh.
-  const unfound = "src/cache.py, with_retry, apply_coupon, ItemRouter";
+  // A bare path or name, and a path that may be a dependency's, is for the evaluator and the person to weigh.
+  const outside = "/opt/python3/os.py, adapters.py, github.com/a/b/c.py, requests/sessions.py";
+  const unfound = `src/cache.py, ${outside}, with_retry, apply_coupon, ItemRouter`;
   expect(promptOf(model.requests[2])).toContain(`Not found in the project: ${unfound}.`);
   expect(stdout).toContain(`named but not found: ${unfound}`);
+});
+
+test("only the very place that the person named is no claim", async () => {
+  using shop = makeProject(FILES);
+  const claims = ["src/cart.py:2-900", "a.py:1", "`refund` (src/cart.py:2)"];
+  using model = serveScript([finish(claims.join("\n\n")), finish("There is no data.py:120."), met()]);
+  const { exit } = await shop.run(model, "Explain src/cart.py:2 and lib/data.py:120");
+  expect(lastOf(model.requests[1])).toMatch(/has 13 lines.*a.py:1: no such file.*`refund` is not in that file/s);
+  expect([exit, model.requests.length]).toEqual([0, 3]);
 });
 
 test("a task is not done while a false citation stands, though its check passes, and the report is kept", async () => {

@@ -21,7 +21,7 @@ export interface CheckedCitations {
   /** How many places are cited by their lines, and hold. */
   places: number;
   failure?: Failure;
-  /** The bare paths and names that the project lacks, for the person and the evaluator to weigh. */
+  /** What the project lacks, though it need not be false to name it. It is for the person and the evaluator to weigh. */
   unfound: string;
 }
 
@@ -32,7 +32,7 @@ export async function checkCitations(run: Run, subject: Subject): Promise<Checke
   const { verify } = await import("./verify.ts");
   const { held, faults, unfound } = await verify(await sourcesOf(run, subject.diff), texts);
   const told = faults
-    .filter(({ mayCome }) => !(mayCome && subject.own))
+    .filter(({ isLinkToMissingFile }) => !(isLinkToMissingFile && subject.own))
     .map(({ title, fault }) => `- In ${title}, ${fault}`);
   const hashes = new Map<string, string | undefined>();
   const citations = held.flatMap(({ key, path }) => {

@@ -4,6 +4,7 @@ import { Pace } from "../../base/pace.ts";
 import { foldersAbove } from "../../files/paths.ts";
 import { splitLines } from "../../files/text.ts";
 import { readText } from "../../memory/files.ts";
+import { wholly } from "../../memory/prompt/request.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import { outline } from "../../syntax/outline.ts";
 import { isDocument } from "../../task/citations.ts";
@@ -67,19 +68,24 @@ export class Files {
     return [];
   }
 
-  /** Whether a path that matches no file could be one of the project's, and is not an ignored one or a dependency's. */
-  isMissing(written: string, folder: string): boolean {
+  /** An ignored file is on the disk, though it matches none of the project's. */
+  isOnDisk = (written: string, folder: string): boolean =>
+    ["", folder].some((from) => existsSync(resolve(this.sources.root, from, this.plain(written))));
+
+  /** Without a folder, `Node.js` is no file in a project that has no such ones. */
+  looksLikeFile = (path: string): boolean => this.isFileName(path) || /\/.*\.[a-z]\w*$/i.test(path);
+
+  /** Whether a path that is not on the disk could be one of the project's, and is not an ignored one or a dependency's. */
+  mayBeOwn(written: string, folder: string): boolean {
     const { root, seen } = this.sources;
     const path = this.plain(written);
-    // A model may get the language wrong too. Without a folder, `Node.js` is no file in a project that has no such ones.
-    const isFile = this.isFileName(path) || (path.includes("/") && languageOf(path));
-    if (!isFile || join(folder, path).startsWith("../") || path.startsWith("/")) return false;
+    // A model may get the language wrong too.
+    const isOwnKind = this.isFileName(path) || (path.includes("/") && languageOf(path));
+    if (!isOwnKind || join(folder, path).startsWith("../") || path.startsWith("/")) return false;
     // A folder such as `example.com` begins an address or a Go package.
     if (/^[^./]+\.[^/]+\//.test(path) || seen.includes(`/${path}`)) return false;
     const isIgnored = (above: string) => existsSync(resolve(root, above)) && !this.hasFolder(basename(above));
-    return ![path, join(folder, path)].some(
-      (one) => existsSync(resolve(root, one)) || foldersAbove(one).some(isIgnored),
-    );
+    return ![path, join(folder, path)].some((one) => foldersAbove(one).some(isIgnored));
   }
 
   hintFor(path: string): string {
@@ -105,12 +111,12 @@ export class Files {
     return Promise.all(texts.filter((text) => text !== undefined).map(versionOf));
   }
 
-  /** Those of the words that no file holds, and no command printed. */
+  /** Those of the words that no file holds as a whole word, and no command printed. */
   async wordsNotIn(words: string[]): Promise<Set<string>> {
     const { root, paths, before, seen } = this.sources;
     const left = new Set(words);
     const strike = (text = "") => {
-      for (const word of left) if (text.includes(word)) left.delete(word);
+      for (const word of left) if (text.includes(word) && wholly(word).test(text)) left.delete(word);
     };
     for (const text of [seen, paths.join("\n"), ...before.values()]) strike(text);
     const pace = new Pace();
