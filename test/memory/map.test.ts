@@ -45,6 +45,18 @@ describe("a map", () => {
     fc.assert(property, { seed: 1, numRuns: 30 });
   });
 
+  test("of a flat folder has its largest files, and one module for the rest, which closes no circle", () => {
+    const files = Array.from({ length: 500 }, (_, i) => ({ path: `src/f${i}.py`, lines: i + 1 }));
+    const imports = [
+      { from: "src/f0.py", to: "src/f499.py" },
+      { from: "src/f499.py", to: "src/f1.py" },
+    ];
+    const { modules, circles } = mapOf({ files, imports, isPartial: false });
+    expect([modules.length, circles]).toEqual([30, []]);
+    expect(modules.slice(0, 2)).toMatchObject([{ path: "src", files: 471 }, { path: "src/f471.py" }]);
+    expect(mapOf({ files, imports, isPartial: false }, "src").modules).toHaveLength(500);
+  });
+
   test("gives up detail to fit", () => {
     const map = mapOf(graphOf(Array.from({ length: 196 }, (_, i) => [i % 14, Math.floor(i / 14)])));
     expect(mapAsText(map, [], 900)).toContain("m9/ (1 file, 10 lines)\n  uses m0, m1, m2 and 10 more");

@@ -12,7 +12,7 @@ export interface Link {
 }
 
 export interface Module {
-  /** Of a folder or a file. A folder's module leaves out the subfolders that are modules themselves. */
+  /** Of a folder or a file. A folder's module leaves out the subfolders and files that are modules themselves. */
   path: string;
   isFile: boolean;
   files: number;
@@ -44,6 +44,10 @@ const LARGE_SHARE = 1 / 3;
 
 export const isWithin = (folder: string, path: string): boolean =>
   folder === "." || path === folder || path.startsWith(`${folder}/`);
+
+/** The nearest of `folder` and those above it that holds `path`. */
+const sharedFolder = (folder: string, path: string): string =>
+  isWithin(folder, path) ? folder : sharedFolder(dirname(folder), path);
 
 const linesOf = (files: CodeFile[]) => sum(files.map(({ lines }) => lines));
 
@@ -82,7 +86,17 @@ function groupsOf(path: string, files: CodeFile[], isOverview: boolean): Group[]
   const own = isOverview ? [] : (groups.get(path) ?? []);
   if (own.length > 0) groups.delete(path);
   for (const file of own) groups.set(file.path, [file]);
-  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1));
+  return [...groups];
+}
+
+/** Keeps the largest groups, and gathers the others under the nearest folder that holds them all, which is `rest`. */
+function fewEnough(groups: Group[]): { groups: Group[]; rest?: string } {
+  if (groups.length <= MOST_MODULES) return { groups };
+  const kept = groups.toSorted(([, a], [, b]) => linesOf(b) - linesOf(a));
+  const small = kept.splice(MOST_MODULES - 1);
+  const rest = small.map(([path]) => path).reduce(sharedFolder);
+  const files = [...small, ...kept.filter(([path]) => path === rest)].flatMap(([, own]) => own);
+  return { groups: [...kept.filter(([path]) => path !== rest), [rest, files]], rest };
 }
 
 /**
@@ -93,7 +107,10 @@ export function mapOf(graph: ImportGraph, asked?: string): CodeMap {
   const path = asked ?? ".";
   const inside = graph.files.filter((file) => isWithin(path, file.path));
   const source = inside.filter((file) => kindOf(file.path) === "source");
-  const groups = groupsOf(path, source.length > 0 ? source : inside, asked === undefined);
+  const isOverview = asked === undefined;
+  const all = groupsOf(path, source.length > 0 ? source : inside, isOverview);
+  const { groups, rest } = isOverview ? fewEnough(all) : { groups: all };
+  groups.sort(([a], [b]) => (a < b ? -1 : 1));
   const homes = new Map(groups.flatMap(([module, files]) => files.map((file) => [file.path, module] as const)));
   const isOneFile = homes.has(path);
 
@@ -101,9 +118,7 @@ export function mapOf(graph: ImportGraph, asked?: string): CodeMap {
   function moduleOf(file: string): string | undefined {
     if (homes.has(file) || isOneFile) return homes.get(file) ?? file;
     if (kindOf(file) !== "source" || isWithin(path, file)) return undefined;
-    let shared = path;
-    while (!isWithin(shared, file)) shared = dirname(shared);
-    return entryOf(shared, file);
+    return entryOf(sharedFolder(path, file), file);
   }
   const between = graph.imports.flatMap((edge) => {
     const [from, to] = homes.has(edge.from) || homes.has(edge.to) ? [edge.from, edge.to].map(moduleOf) : [];
@@ -123,7 +138,8 @@ export function mapOf(graph: ImportGraph, asked?: string): CodeMap {
     uses: links(outgoing.get(module), "to"),
     usedBy: links(incoming.get(module), "from"),
   }));
-  const names = new Set(homes.values());
+  // What is gathered only for being small would close circles that the code does not have.
+  const names = new Set(homes.values().filter((module) => module !== rest));
   // A long circle is printed only in part, so the files that were asked about come first.
   const fileCircles = circlesIn(graph.imports)
     .filter((circle) => circle.some((file) => homes.has(file)))
