@@ -10,23 +10,41 @@ import type { Entry } from "../memory/past/entries.ts";
 import { found } from "../memory/past/recall.ts";
 import { type PastTables, withTables } from "../memory/past/tables.ts";
 import { redactor } from "../secrets/mask.ts";
+import type { ProposedRule } from "../task/notes.ts";
 import type { Project } from "./project.ts";
 import { holderName, openTask, taskIds } from "./tasks.ts";
 
-/**
- * Runs `work` on the index, once that has caught up with the journal. A store that is not trusted has no past. A run
- * passes its `mask`, which knows the project's secrets already.
- */
-export function inPast<T>(project: Project, work: (tables: PastTables) => T[], mask?: (text: string) => string): T[] {
-  const { root, store, journal, settings } = project;
+type Mask = (text: string) => string;
+
+/** Runs `work` on the index, once that has caught up with the journal. A store that is not trusted has no past. */
+function withPast<T>(project: Project, mask: Mask, work: (tables: PastTables) => T[]): T[] {
+  const { root, store, journal } = project;
   if (project.readonly) return [];
   const [file, tasks, holder] = [join(store, "past.db"), taskIds(project), leaseHolder(store)];
   const running = tasks.findLast((id) => holderName(id) === holder);
   if (tasks.every((id) => id === running) && !existsSync(file)) return [];
   return withTables(file, (tables) => {
-    catchUp(tables, { root, store, journal, tasks, running, mask: mask ?? redactor(root, settings) });
+    catchUp(tables, { root, store, journal, tasks, running, mask });
     return work(tables);
   });
+}
+
+/**
+ * The entries that `choose` takes from the index. They are masked again, since a value may have become a secret after
+ * it was indexed. A run passes its `mask`, which knows the project's secrets already.
+ */
+export const inPast = (
+  project: Project,
+  choose: (tables: PastTables) => Entry[],
+  mask: Mask = redactor(project.root, project.settings),
+): Entry[] =>
+  withPast(project, mask, choose).map((entry) => ({ ...entry, text: mask(entry.text), title: mask(entry.title) }));
+
+/** The rules that each task proposed, the newest task first. */
+export function proposedInPast(project: Project): [task: string, rules: ProposedRule[]][] {
+  const mask = redactor(project.root, project.settings);
+  const proposed = withPast(project, mask, (tables) => tables.proposedRules());
+  return proposed.map(([task, rules]) => [task, rules.map((rule) => ({ ...rule, text: mask(rule.text) }))]);
 }
 
 /** The facts and the past work that a person's search finds, best first. */
@@ -48,7 +66,8 @@ export const restoreMemory = (project: Project, id: string): void =>
 
 /** The edit goes on the record of the passage's own task, so its session sees it too, and it is deleted with that task. */
 function editPast(project: Project, id: string, newText: (entry: Entry) => string): void {
-  const [entry] = inPast(project, (tables) => [tables.get(id)]);
+  const [entry] = inPast(project, (tables) => tables.withIds([id]));
   if (!entry) throw new UserError(`There is no ${id} in past work. \`loa memory search\` gives the ids.`);
-  openTask(project, entry.task).record({ type: "memory_edited", old: entry.text, text: newText(entry) });
+  const edit = { old: entry.text, text: newText(entry), passage: entry.hash };
+  openTask(project, entry.task).record({ type: "memory_edited", ...edit });
 }

@@ -13,7 +13,7 @@ import type { Task } from "../task/state.ts";
 import { projectPath, readProjectText } from "../tools/files/open.ts";
 import { unlessRefused } from "../tools/tool.ts";
 import { INSTRUCTION_FILES } from "./instructions.ts";
-import { inPast } from "./past.ts";
+import { proposedInPast } from "./past.ts";
 import type { Project } from "./project.ts";
 import { openTask, taskIds } from "./tasks.ts";
 
@@ -42,11 +42,7 @@ export const ruleOffersOf = (project: Project, { id, proposedRules }: Task): Rul
   openOffers(project, [[id, proposedRules]]);
 
 /** Those of every task, newest first. */
-export const allRuleOffers = (project: Project): RuleOffer[] =>
-  openOffers(
-    project,
-    inPast(project, (tables) => tables.proposedRules()),
-  );
+export const allRuleOffers = (project: Project): RuleOffer[] => openOffers(project, proposedInPast(project));
 
 /** A worktree's tasks are numbered afresh, and it takes the memory along, so the id alone would not do. */
 const keyOf = ({ id, time }: RuleOffer) => `${id} ${time}`;
@@ -71,9 +67,10 @@ export async function answerOffer(project: Project, id: string, choice: RuleChoi
   if (!offer) throw new UserError(`No rule ${id} is on offer: it may have been answered. \`loa memory\` lists them.`);
   const { frames } = project.memory;
   let done = "Dismissed.";
-  if (choice === "keep") done = `Kept as rule ${await frames.add({ text: offer.text, source: "rule" })}.`;
+  const fact = choice === "keep" ? await frames.add({ text: offer.text, source: "rule" }) : undefined;
+  if (fact) done = `Kept as rule ${fact}.`;
   if (choice === "instructions") done = `Added to ${addToInstructions(project, offer.text)}.`;
-  frames.closeOffer(keyOf(offer));
+  frames.closeOffer(keyOf(offer), fact ? { fact, task: offer.task } : undefined);
   return done;
 }
 

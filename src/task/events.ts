@@ -281,6 +281,14 @@ export interface RequestSent {
   heard?: number;
 }
 
+/** A person reworded a text of working or session memory. With an empty `text`, it is forgotten. */
+export interface MemoryEdit {
+  old: string;
+  text: string;
+  /** The hash of the passage that is meant, if not a whole text is. A `text` that equals `old` then brings it back. */
+  passage?: string;
+}
+
 export type TaskEvent =
   | TaskStarted
   /** `unattended`: the task was begun with a person reading along, and goes on without one. */
@@ -290,8 +298,7 @@ export type TaskEvent =
   | { type: "retried"; steps: string[] }
   | { type: "steered"; text: string }
   | { type: "warned"; text: string }
-  /** A person reworded a text of working or session memory. With an empty `text`, it is forgotten. */
-  | { type: "memory_edited"; old: string; text: string }
+  | ({ type: "memory_edited" } & MemoryEdit)
   | { type: "asked"; id: string; step?: string; question: Question }
   | { type: "answered"; id: string; answer: Answer }
   | { type: "artifact_saved"; step?: string; name: string; bytes: number; ran?: RanByPerson }

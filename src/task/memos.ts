@@ -1,29 +1,12 @@
 /** Working and session memory: the texts that a task keeps for its later steps, and for the tasks that follow it. */
-import type { TaskEvent } from "./events.ts";
+import type { TaskEntry } from "./events.ts";
+import { editedPassages, keptText } from "./passages.ts";
 import { outcomeOf, statusOf, summaryOf } from "./report.ts";
 import type { Outcome, Task } from "./state.ts";
 
 type Edit = Task["memoEdits"][number];
 
-/** An edit of a shorter text is of a whole one. A longer one may be a passage of a long request or answer. */
-const LEAST_PASSAGE_CHARS = 40;
-
-/** A text after these edits. An edit to nothing forgets, and a later edit of the same text brings it back. */
-function reworded(original: string, edits: Edit[]): string {
-  const holds = (text: string, old: string) =>
-    text === old || (old.length >= LEAST_PASSAGE_CHARS && text.includes(old));
-  const forgotten = new Set<string>();
-  let text = original;
-  for (const edit of edits) {
-    if (!holds(text, edit.old)) continue;
-    if (edit.text === "") forgotten.add(edit.old);
-    else {
-      forgotten.delete(edit.old);
-      text = text.replaceAll(edit.old, () => edit.text);
-    }
-  }
-  return [...forgotten].reduce((rest, old) => rest.replaceAll(old, ""), text);
-}
+const reworded = (text: string, edits: Edit[]): string => keptText(editedPassages(text, edits));
 
 const rewordAll = (texts: string[], edits: Edit[]) => texts.map((text) => reworded(text, edits)).filter(Boolean);
 
@@ -33,14 +16,13 @@ const rewordAll = (texts: string[], edits: Edit[]) => texts.map((text) => reword
  */
 export function outcomesBefore(task: Task, before: Task[]): Outcome[] {
   const outcomes: Outcome[] = [];
-  for (const one of [...before, task]) {
-    for (const outcome of one.memoEdits.length > 0 ? outcomes : []) {
-      outcome.summary = reworded(outcome.summary, one.memoEdits);
-      outcome.words = rewordAll(outcome.words, one.memoEdits);
-    }
-    if (one !== task) outcomes.push(outcomeOf(one));
+  const later = [...task.memoEdits];
+  for (const one of before.toReversed()) {
+    const edits = [...one.memoEdits, ...later.map((edit) => ({ ...edit, messages: Infinity }))];
+    outcomes.push(outcomeOf(one, later.length > 0 ? retold(one, edits) : one.retold));
+    later.push(...one.memoEdits);
   }
-  return outcomes;
+  return outcomes.reverse();
 }
 
 /** The outcomes of the session's tasks. This task joins them once it is done. */
@@ -58,24 +40,24 @@ export const ownMemos = (task: Task): string[] => [
 /** The texts that a person may reword or forget. */
 export const editableMemos = (task: Task): string[] => [...ownMemos(task), ...task.earlier.flatMap(textsIn)];
 
-export function foldMemos(task: Task, event: TaskEvent): void {
+function retold(task: Task, given: Edit[]): Task["retold"] {
+  const edits = given.toSorted((a, b) => a.time - b.time);
+  // What the person says again after an edit is not edited by it.
+  const editsOf = (message: number) => edits.filter(({ messages }) => message < messages);
+  return {
+    request: reworded(task.request, edits),
+    summary: reworded(summaryOf(task), edits),
+    words: task.userMessages.map((text, index) => reworded(text, editsOf(index))),
+  };
+}
+
+export function foldMemos(task: Task, event: TaskEntry): void {
   // A step that ends gives the task another summary.
   if (event.type === "step_ended" && task.retold) task.retold.summary = undefined;
   if (event.type !== "memory_edited") return;
-  const { memoEdits, request, userMessages } = task;
-  const edit = { old: event.old, text: event.text, messages: userMessages.length };
-  memoEdits.push(edit);
-  task.retold = {
-    request: reworded(request, memoEdits),
-    summary: reworded(summaryOf(task), memoEdits),
-    // What the person says again after an edit is not edited by it.
-    words: userMessages.map((text, index) =>
-      reworded(
-        text,
-        memoEdits.filter(({ messages }) => index < messages),
-      ),
-    ),
-  };
+  const edit = { ...event, messages: task.userMessages.length };
+  task.memoEdits.push(edit);
+  task.retold = retold(task, task.memoEdits);
   for (const step of task.steps.values()) {
     step.facts = rewordAll(step.facts, [edit]);
     step.result &&= { ...step.result, facts: rewordAll(step.result.facts, [edit]) };

@@ -83,17 +83,17 @@ export const resultOf = (task: Task) => ({
 });
 
 /** The person's messages as the model is to read them, each in its place. A forgotten one is empty. */
-export const wordsOf = ({ userMessages, retold }: Task): string[] =>
-  userMessages.map((text, index) => retold?.words[index] ?? text);
+export const wordsOf = (task: Task, retold = task.retold): string[] =>
+  task.userMessages.map((text, index) => retold?.words[index] ?? text);
 
-export const outcomeOf = (task: Task): Outcome => ({
+export const outcomeOf = (task: Task, retold = task.retold): Outcome => ({
   task: task.id,
-  request: task.retold?.request ?? task.request,
+  request: retold?.request ?? task.request,
   status: isAnswer(task) ? "answered" : statusOf(task),
-  summary: task.retold?.summary ?? summaryOf(task),
+  summary: retold?.summary ?? summaryOf(task),
   changed: changedPaths(task.changeSets),
   undone: undonePaths(task),
-  words: wordsOf(task).filter(Boolean),
+  words: wordsOf(task, retold).filter(Boolean),
   artifacts: attachmentsAndReports(task),
   ownCommands: task.ownCommands,
 });

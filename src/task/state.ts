@@ -4,7 +4,7 @@ import type { Change, FolderChange } from "../files/types.ts";
 import type { Call, Reply, Usage } from "../model/types.ts";
 import type { Citation } from "./citations.ts";
 import type * as Event from "./events.ts";
-import type { Aftermath } from "./events.ts";
+import type { Aftermath, MemoryEdit } from "./events.ts";
 import type { Route } from "./failure-kinds.ts";
 import type { GivenNote, ProposedRule } from "./notes.ts";
 import type { Plan, Step } from "./plan.ts";
@@ -241,7 +241,7 @@ export class Task {
   /** These texts as the person has reworded them. A forgotten one is empty. Only later tasks read `request`. */
   retold?: { request: string; summary?: string; words: string[] };
   /** `messages` is how many the person had sent by then. */
-  memoEdits: { old: string; text: string; messages: number }[] = [];
+  memoEdits: (MemoryEdit & { time: number; messages: number })[] = [];
   /** When the person last reworded a memory, or undid or redid work. */
   revisedAt = 0;
   ownCommands: OwnCommandState[] = [];

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { MAX_FRAME_CHARS, oneLine } from "../memory/frames/frames.ts";
+import { oneLine } from "../memory/frames/frames.ts";
 import { defineTool } from "./tool.ts";
 
 export const finish = defineTool({
@@ -13,6 +13,6 @@ export const finish = defineTool({
     text: "",
     brief: "asked to finish",
     finish: { summary, tests: tests?.trim() || undefined },
-    rule: oneLine(rule).slice(0, MAX_FRAME_CHARS).toWellFormed() || undefined,
+    rule: oneLine(rule) || undefined,
   }),
 });

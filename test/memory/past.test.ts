@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { maskedTogether } from "../../src/memory/past/masking.ts";
 import { call, calls, serveScript } from "../support/model-server.ts";
 import { makeProject } from "../support/project.ts";
 import { create, finish, lastOf, met, patch, promptOf, shell } from "../support/replies.ts";
@@ -218,7 +219,7 @@ test("a proposed rule binds nothing until it is kept, and then every later task"
 
 test("a model that fills in every argument proposes no rule but the person's", async () => {
   using shop = makeShop();
-  const order = "Renew notes.txt, or write None";
+  const [order, polite] = ["Renew notes.txt, or write None", "Could you always use pnpm?"];
   const proposing = (summary, ...rules) => rules.map((rule) => call("finish", { summary, rule }));
   const junk = [" ", "None", "N/A", "Keep functions short.", "Renewed notes.txt", `Always ${order}.`];
   await shop.ask(order, [calls(patch("notes.txt", "old", "new"), ...proposing("Renewed notes.txt", ...junk))]);
@@ -227,8 +228,64 @@ test("a model that fills in every argument proposes no rule but the person's", a
   await shop.ask("Renew notes.txt. No semicolons, ever.", [
     calls(patch("notes.txt", "new", "newer"), ...proposing("Renewed it.", "No semicolons")),
   ]);
+  await shop.ask("Name the views", [call("finish", { summary: "Render.", tests: "", rule: "Name the views" })]);
+  const long = "Keep to our wording. ".repeat(50);
+  await shop.ask(`Look around. ${long}`, proposing("Fine.", long));
+  await shop.ask(
+    polite,
+    proposing("Yes: installs, scripts, upgrades and audits will each go through it, every single time.", polite),
+  );
   const { offers } = (await shop.loa(["memory", "--json"])).result;
-  expect(offers.map(({ text }) => text)).toEqual(["No semicolons", OWNED]);
+  expect(offers.map(({ text }) => text)).toEqual([polite, "No semicolons", OWNED]);
+});
+
+test.each([
+  ["forget", "f1"],
+  ["edit", "f1", "Leave route.js to Ann."],
+  ["add", "Leave route.js to Ann.", "--replaces", "f1"],
+])("after `memory %s`, a kept rule's old words reach no task, in its session or another", async (...command) => {
+  using shop = makeShop();
+  const request = `Renew notes.txt. ${"Keep to the wording that it has. ".repeat(11)}\n\n${OWNED}`;
+  const finishing = call("finish", { summary: "Renewed. Another team owns route.js.", rule: OWNED });
+  await shop.ask(request, [calls(patch("notes.txt", "old", "new"), finishing)]);
+  await shop.memory("keep", "r1");
+  await shop.memory(...command);
+  const [sameSession] = await shop.ask("Explain lib/route.js", [], "--continue");
+  const [another] = await shop.ask("Which team owns lib/route.js?");
+  expect(promptOf(sameSession)).toContain("Renew notes.txt");
+  expect(promptOf(sameSession) + promptOf(another)).not.toMatch(/another team/i);
+});
+
+test("a forgotten passage leaves its own session, though it is short or masked, and no secret shows", async () => {
+  const [known, later] = ["Zq8vLm2pX9rT4kWb", "Hs7dKe3mW5yB8nQc"];
+  using shop = makeShop({ ".env": `DB_PASSWORD=${known}\n` });
+  const rule = `Always log in with ${known}`;
+  const request = `${rule}, or ${later}. ${"word ".repeat(67)}\n\nSkip the zebra tests.`;
+  await shop.ask(request, [call("finish", { summary: "Fine.", rule })]);
+  for (const id of ["p1.1", "p1.1.2"]) await shop.memory("forget", id);
+  expect(await shop.memory()).toContain("r1    Always log in with [redacted]");
+  expect(readFileSync(join(shop.root, ".loa/past.db")).includes(known)).toBe(false);
+
+  shop.write(".env", `DB_PASSWORD=${known}\nAPI_KEY=${later}\n`);
+  expect(await shop.memory("trash")).toContain("with [redacted], or [redacted].");
+  expect(promptOf((await shop.ask("What now", [], "--continue"))[0])).not.toMatch(/log in with|zebra/);
+});
+
+test("a secret that spans two passages is masked in both", () => {
+  const mask = (text) => text.replaceAll("open sesame", "[redacted]");
+  expect(maskedTogether(["Say open ", "sesame, ", "then open sesame"], mask)).toEqual([
+    "Say [redacted]",
+    "[redacted], ",
+    "then [redacted]",
+  ]);
+});
+
+test("a report that was refused is not recalled, and does not hide the version before it", async () => {
+  using shop = makeShop();
+  const writing = (text) => [calls(create("artifact:r.md", text), finish())];
+  await shop.ask("Report on it", writing("Invoices are rounded at lib/view.js:1."));
+  await shop.ask("Revise it", writing("Invoices are rounded at lib/ledger.js:40."), "--continue");
+  expect((await shop.memory("search", "invoices rounded")).match(/lib\/\w+/g)).toEqual(["lib/view"]);
 });
 
 test("an edit is held back only once, however much was said about its file, and a model's note holds nothing", async () => {

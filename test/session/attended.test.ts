@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { loadSettings } from "../../src/config/settings.ts";
 import { recordOwnCommand } from "../../src/engine/own-commands.ts";
+import { forgetMemory, restoreMemory, searchMemory } from "../../src/engine/past.ts";
 import { Project } from "../../src/engine/project.ts";
 import { runTask } from "../../src/engine/run-task.ts";
 import { rewordMemo } from "../../src/engine/session.ts";
@@ -137,13 +138,18 @@ test("a reworded or forgotten memory changes the very next request, and has one 
 test("a request or one passage of an answer can be forgotten, and brought back", async () => {
   using shop = makeProject();
   const passage = "The second finding is that the rate was never nineteen.";
-  using model = serveScript([say(`First finding.\n\n${passage}`), say("Two."), say("Three.")]);
+  using model = serveScript([
+    say(`First finding. ${"More of it. ".repeat(30)}\n\n${passage}`),
+    say("Two."),
+    say("Three."),
+  ]);
   using chat = frontEnd(shop, model);
   const log = await chat.ask({ request: "THE REQUEST" });
-  const edit = (old, text) => log.record({ type: "memory_edited", old, text });
-  for (const old of ["THE REQUEST", passage]) edit(old, "");
+  log.record({ type: "memory_edited", old: "THE REQUEST", text: "" });
+  const [{ id }] = searchMemory(chat.project, "nineteen").past;
+  forgetMemory(chat.project, id);
   await chat.ask({ request: "Go on", follows: "1" });
-  edit(passage, passage);
+  restoreMemory(chat.project, id);
   await chat.ask({ request: "And on", follows: "1" });
   const told = model.requests.slice(1).map((body) => promptOf(body).match(/THE REQUEST|First finding|nineteen/g));
   expect(told).toEqual([["First finding"], ["First finding", "nineteen"]]);

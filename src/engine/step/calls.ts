@@ -35,7 +35,7 @@ import type { Run } from "../run.ts";
 import { artifactInSession, isAttachedInSession, outputInSession } from "../session.ts";
 import { type CallSite, questionKey, refuseIfOvertaken } from "./call-site.ts";
 import { addNotes, holdCommandUntilHeard, holdUntilHeard } from "./notes.ts";
-import { isWorthOffering } from "./proposed-rule.ts";
+import { ruleToOffer } from "./proposed-rule.ts";
 import { scopeOf } from "./scope.ts";
 import { unmasked } from "./unmask.ts";
 import { changePlan } from "./update-plan.ts";
@@ -54,7 +54,7 @@ export async function runCall(run: Run, site: CallSite): Promise<void> {
   const result: CallResult = { ...outcome, text, brief: run.mask(outcome.brief).toWellFormed() };
   if (shown.length > 0) result.views = viewsOf(run, shown);
   if (result.finish) Object.assign(result, whyNotFinished(site.turn));
-  if (result.rule && !isWorthOffering(run.task, result.rule, result.finish?.summary ?? "")) delete result.rule;
+  result.rule &&= ruleToOffer(run, site, result);
   result.subject = run.mask(outcome.subject ?? result.brief).toWellFormed();
   await addFolderRules(run, site, result);
   await addNotes(run, site, result);

@@ -122,10 +122,10 @@ export function notesOf(run: Run, attempt: Attempt, budget: Budget): Notes {
     if (!fact) continue;
     byId.set(asked, { id: fact.id, isPast: false, text: mask(fact.text), line: mask(frameLine(unchecked(fact))) });
   }
-  const entries = pastIds.length > 0 ? inPast(project, (tables) => pastIds.map((id) => tables.get(id)), mask) : [];
+  const entries = pastIds.length > 0 ? inPast(project, (tables) => tables.withIds(pastIds), mask) : [];
   for (const entry of entries) {
-    if (entry && !entry.isForgotten)
-      byId.set(entry.id, { id: entry.id, isPast: true, text: mask(entry.text), line: mask(pastLine(entry)) });
+    if (!entry.isForgotten)
+      byId.set(entry.id, { id: entry.id, isPast: true, text: entry.text, line: mask(pastLine(entry)) });
   }
   return { rules: standingRules(run, budget), byId };
 }

@@ -1,29 +1,41 @@
-/** Whether the `rule` of a `finish` is worth putting to the person. A small model fills in every argument that it is offered. */
+/**
+ * Whether the `rule` of a `finish` is put to the person. A small model fills in every argument that it is offered, often
+ * with a copy of the request. That shows in what the model did, so no wording is interpreted.
+ */
 import { pathsIn } from "../../base/paths-in-text.ts";
+import { MAX_FRAME_CHARS } from "../../memory/frames/frames.ts";
 import { tellingTerms, termsOf } from "../../memory/terms.ts";
+import type { CallResult } from "../../task/events.ts";
 import type { Task } from "../../task/state.ts";
-import { isPlainQuestion } from "./fault.ts";
+import { parseCall } from "../../tools/tools.ts";
+import type { Run } from "../run.ts";
+import type { CallSite } from "./call-site.ts";
 
-/** A reply with more words of its own than this is an answer, and no longer an "understood". */
-const ACKNOWLEDGING_TERMS = 8;
-
-/** A rule is mostly made of what the person said in this task, and is no copy of the order or of its outcome. */
-export function isWorthOffering(task: Task, rule: string, summary: string): boolean {
+/** A rule is short enough to keep, is mostly made of what the person said in this task, and is no copy of an order or of its outcome. */
+export function ruleToOffer(
+  { task, mask }: Run,
+  site: CallSite,
+  { rule = "", finish }: CallResult,
+): string | undefined {
+  const summary = finish?.summary ?? "";
   const reasons = task.asked.values().map(({ answer }) => (answer?.by === "person" && answer.text) || "");
   const said = tellingTerms([task.request, ...task.userMessages, ...reasons].join("\n"));
   const own = tellingTerms(rule);
-  if (termsOf(rule).length < 2 || own.intersection(said).size <= own.size / 2) return false;
+  const masked = mask(rule).toWellFormed();
+  if (masked.length > MAX_FRAME_CHARS || termsOf(rule).length < 2 || own.intersection(said).size <= own.size / 2)
+    return undefined;
   const isCopy = [task.request, summary].map(tellingTerms).some((terms) => terms.size > 0 && terms.isSubsetOf(own));
-  // A request may be a rule and nothing else. The model then has nothing to do or to answer.
-  return !isCopy || isOnlyAcknowledged(task, summary, said);
+  // A request may be a rule and nothing else. There is then no work, and so no reason to give `tests` but habit.
+  const fillsInAll = parseCall(task, site.call).input.tests !== undefined;
+  return isCopy && (fillsInAll || wasWork(task, summary)) ? undefined : masked;
 }
 
-function isOnlyAcknowledged(task: Task, summary: string, said: Set<string>): boolean {
-  const turns = [...task.steps.values()].flatMap(({ attempts }) => attempts.flatMap(({ turns }) => turns));
+/** Whether the task was set as a question, or the model used a tool or cited code for it. */
+function wasWork({ readOnly, steps }: Task, summary: string): boolean {
+  const turns = [...steps.values()].flatMap(({ attempts }) => attempts.flatMap(({ turns }) => turns));
   return (
-    !isPlainQuestion(task) &&
-    turns.every(({ calls }) => calls.every(({ name }) => name === "finish" || name === "remember")) &&
-    pathsIn(summary).every(({ ranges }) => ranges.length === 0) &&
-    tellingTerms(summary).difference(said).size <= ACKNOWLEDGING_TERMS
+    readOnly ||
+    turns.some(({ calls }) => calls.some(({ name }) => name !== "finish" && name !== "remember")) ||
+    pathsIn(summary).some(({ ranges }) => ranges.length > 0)
   );
 }

@@ -23,19 +23,27 @@ export type MemoryEvent =
   | { type: "frame_written"; fact: Fact }
   | { type: "frame_forgotten"; id: string; replacedBy?: string }
   /** A person has kept or dismissed a proposed rule. */
-  | { type: "offer_answered"; offer: string };
+  | { type: "offer_answered"; offer: string; kept?: KeptOffer };
+
+/** The rule that a proposal became, and the task in which the person had said it. */
+export interface KeptOffer {
+  fact: string;
+  task: string;
+}
 
 /** Both maps hold the oldest first. */
 export class Facts {
   readonly kept = new Map<string, DatedFact>();
   readonly forgotten = new Map<string, DatedFact>();
   readonly answeredOffers = new Set<string>();
+  readonly keptOffers: KeptOffer[] = [];
   seq = 0;
 
   fold(event: JournalEntry<MemoryEvent>): void {
     const { seq, time } = event;
     this.seq = seq;
     if (event.type === "offer_answered") this.answeredOffers.add(event.offer);
+    if (event.type === "offer_answered" && event.kept) this.keptOffers.push(event.kept);
     if (event.type === "frame_written") {
       const { id } = event.fact;
       for (const facts of [this.kept, this.forgotten]) facts.delete(id);

@@ -4,8 +4,17 @@ import { join } from "node:path";
 import { UserError } from "../../base/user-error.ts";
 import type { Journal } from "../../journal/journal.ts";
 import type { WordIndex } from "../index/word-index.ts";
+import { forgetStatementOf } from "../past/stated-rule.ts";
 import { type Anchor, anchorAt, anchorFor, hasChanged, relocate } from "./anchor.ts";
-import { type DatedFact, type Fact, Facts, MEMORY_STREAM, type MemoryEvent, type Source } from "./facts.ts";
+import {
+  type DatedFact,
+  type Fact,
+  Facts,
+  type KeptOffer,
+  MEMORY_STREAM,
+  type MemoryEvent,
+  type Source,
+} from "./facts.ts";
 
 export interface NewFrame {
   text: string;
@@ -142,6 +151,7 @@ export class Frames {
     this.journal.transaction(() => {
       const old = this.get(id);
       const anchor = now ?? (old.anchor && { ...old.anchor, wasGone: true });
+      if (text !== old.text) this.#withdraw(old);
       this.#write({ id, text, source: source ?? (old.source === "rule" ? "rule" : "person"), anchor });
     });
   }
@@ -152,8 +162,17 @@ export class Frames {
     return this.edit(id, text, source);
   }
 
-  forget(id: string): void {
-    this.#append({ type: "frame_forgotten", id: this.get(id).id });
+  forget(id: string, replacedBy?: string): void {
+    this.journal.transaction(() => {
+      this.#withdraw(this.get(id));
+      this.#append({ type: "frame_forgotten", id, replacedBy });
+    });
+  }
+
+  /** When a kept rule goes or changes, so must the words that it was taken from, or the model would still obey them. */
+  #withdraw({ id, text }: Fact): void {
+    for (const { fact, task } of this.now().keptOffers)
+      if (fact === id) forgetStatementOf(text, task, this.root, this.journal);
   }
 
   /** Forgets the frame `old`, and has `newer` stand wherever it stood. */
@@ -162,7 +181,7 @@ export class Frames {
     this.journal.transaction(() => {
       const [{ source }, successor] = [this.get(old), this.get(newer)];
       if (source === "rule") this.#write({ ...successor, source });
-      this.#append({ type: "frame_forgotten", id: old, replacedBy: newer });
+      this.forget(old, newer);
     });
   }
 
@@ -174,8 +193,8 @@ export class Frames {
   }
 
   /** Records that a proposed rule needs no more offering. */
-  closeOffer(offer: string): void {
-    this.#append({ type: "offer_answered", offer });
+  closeOffer(offer: string, kept?: KeptOffer): void {
+    this.#append({ type: "offer_answered", offer, kept });
   }
 
   get(id: string): DatedFact {

@@ -42,7 +42,8 @@ export function catchUp(tables: PastTables, { root, store, journal, tasks, runni
       const { id, session } = indexed;
       const events = journal.read<TaskEvent>(id);
       const readArtifact = (name: string) => readText(join(store, "artifacts", id), name);
-      const sources = { root, events, edits: edits.get(session) ?? [], readArtifact, mask };
+      const reaching = edits.get(session)?.filter(({ stream }) => Number(stream) >= Number(id)) ?? [];
+      const sources = { root, events, edits: reaching, readArtifact, mask };
       const { documents, ...recalled } = readOrSkip(id, sources);
       const stamps = documents.map((path): [string, number] => [path, changeOf(path)]);
       return { indexed: { ...indexed, documents: stamps }, ...recalled };

@@ -8,10 +8,11 @@ import { headline } from "../../task/describe.ts";
 import type { TaskEntry, TaskEvent } from "../../task/events.ts";
 import { fold } from "../../task/fold.ts";
 import type { ProposedRule } from "../../task/notes.ts";
+import { editedPassages, hashOfPassage, PASSAGE_CHARS } from "../../task/passages.ts";
 import { type Status, statusOf, summaryOf } from "../../task/report.ts";
 import { Task } from "../../task/state.ts";
 import { inProject, readText } from "../files.ts";
-import { PASSAGE_CHARS, passagesOf } from "./passages.ts";
+import { maskedTogether } from "./masking.ts";
 
 /** A passage of past work. */
 export interface Entry {
@@ -22,6 +23,8 @@ export interface Entry {
   time: number;
   kind: "said" | "found" | "changed" | "failed";
   text: string;
+  /** What an edit names it by. */
+  hash: string;
   /** How its task stands, and the first line of that task's request. */
   status: Status;
   title: string;
@@ -44,8 +47,6 @@ export const WEIGHTS = {
   talk: 2,
   /** A correction, or words about a file that the work on other files then left alone. */
   remark: 3,
-  /** The model took the message for a lasting rule. */
-  rule: 4,
 };
 
 /** `anchors` has a weight for each path, which is as the text wrote it and so may be only the end of a file's. */
@@ -56,7 +57,7 @@ export type Edit = JournalEntry<TaskEvent & { type: "memory_edited" }>;
 export interface Sources {
   root: string;
   events: Iterable<TaskEntry>;
-  /** The edits of memory in the task's session, oldest first. */
+  /** The edits of memory in this task and in the later ones of its session, oldest first. */
   edits: Edit[];
   readArtifact(name: string): string | undefined;
   mask(text: string): string;
@@ -92,22 +93,31 @@ export function entriesOf(id: string, given: Sources): Recalled {
   const passages = sources.flatMap((source) => {
     const { seq, time, report, isInProject, touched = report ? [] : changed } = source;
     const kind = source.kind === "found" && !report && changed.length > 0 ? "changed" : source.kind;
-    const whole = edited(source.text, time, given.edits);
-    return passagesOf(given.mask(whole.text)).map((passage, index): Omit<AnchoredEntry, "title"> => {
-      const { text, isForgotten } = passage === whole.text ? whole : edited(passage, time, given.edits);
-      return {
-        ...about,
-        ...{ id: `p${id}.${seq}${index > 0 ? `.${index + 1}` : ""}`, time, kind, text, report, isInProject },
-        files: touched.slice(0, FILES_LISTED),
-        isForgotten: isForgotten || whole.isForgotten,
-        anchors: anchorsOf(task, source, namedIn(text, given.root), touched, index === 0),
-      };
+    const edits = given.edits.filter((edit) => edit.time >= time);
+    const own = editedPassages(source.text, edits);
+    const masked = maskedTogether(
+      own.map(({ text }) => text),
+      given.mask,
+    );
+    return own.flatMap((passage, index): Omit<AnchoredEntry, "title">[] => {
+      const text = masked[index]?.trim();
+      if (!text) return [];
+      return [
+        {
+          ...about,
+          ...{ id: `p${id}.${seq}${index > 0 ? `.${index + 1}` : ""}`, time, kind, text, report, isInProject },
+          hash: hashOfPassage(passage),
+          files: touched.slice(0, FILES_LISTED),
+          isForgotten: passage.isForgotten,
+          anchors: anchorsOf(task, source, namedIn(text, given.root), touched, index === 0),
+        },
+      ];
     });
   });
   const [opening] = passages;
   const title = !opening || opening.isForgotten ? "" : headline(opening.text, 80);
   return {
-    rules: task.proposedRules,
+    rules: task.proposedRules.map((rule) => ({ ...rule, text: given.mask(rule.text) })),
     documents: documentsOf(task),
     entries: task.status === "queued" ? [] : passages.map((passage) => ({ ...passage, title })),
   };
@@ -143,12 +153,20 @@ function sourcesOf(task: Task, { events, readArtifact, root }: Sources): Source[
     ...said,
     ...[...failures.values()].slice(-FAILURES_KEPT),
     ...(summary ? [{ ...summary, text: summaryOf(task) }] : []),
-    ...[...reports].map(([report, at]): Source => ({ ...at, kind: "found", report, text: readArtifact(report) ?? "" })),
+    ...[...reports]
+      .filter(([report]) => isAccepted(task, report))
+      .map(([report, at]): Source => ({ ...at, kind: "found", report, text: readArtifact(report) ?? "" })),
     ...documentsOf(task).map((report, index): Source => {
       const text = readText(root, report) ?? "";
       return { seq: `d${index + 1}`, time: summary?.time ?? 0, kind: "found", report, isInProject: true, text };
     }),
   ];
+}
+
+/** Whether an artifact has passed the checks of its citations: at the final audit, or at the end of its step in a plan. */
+function isAccepted({ status, artifacts, steps }: Task, name: string): boolean {
+  const step = steps.get(artifacts.get(name)?.step ?? "");
+  return status === "done" || (step?.kind === "work" && step.status === "done");
 }
 
 /**
@@ -172,15 +190,6 @@ function wordsIn(event: TaskEvent): string | undefined {
     : undefined;
 }
 
-/** A text after the edits that were made since `time`. An edit to nothing forgets it, and one to itself brings it back. */
-function edited(original: string, time: number, edits: Edit[]): { text: string; isForgotten: boolean } {
-  let [text, isForgotten] = [original, false];
-  for (const edit of edits) {
-    if (edit.time >= time && edit.old === text) [text, isForgotten] = [edit.text || text, !edit.text];
-  }
-  return { text, isForgotten };
-}
-
 /** What may be files or folders, without a last slash. */
 export function namedIn(text: string, root: string): string[] {
   const quoted = Array.from(text.matchAll(/["'`]([^"'`\n]+\.\w+)["'`]/g), ([, path = ""]) => path);
@@ -197,14 +206,12 @@ function anchorsOf(
   touched: string[],
   isFirst: boolean,
 ): Map<string, number> {
-  const isRule = task.proposedRules.some((rule) => rule.message === message);
   const isCorrection = Boolean(message);
   const isAboutTouched = isCorrection && named.length === 0 && touched.length <= FEW_FILES;
   const anchors = new Map(
     (isFirst ? touched : []).map((path) => [path, isAboutTouched ? WEIGHTS.named : WEIGHTS.touched]),
   );
   const weightOf = (name: string) => {
-    if (isRule) return WEIGHTS.rule;
     if (isCorrection) return WEIGHTS.remark;
     if (task.readOnly || touched.some((path) => `/${path}/`.includes(`/${name}/`))) return WEIGHTS.named;
     return touched.length > 0 ? WEIGHTS.remark : WEIGHTS.talk;

@@ -8,7 +8,7 @@ import { tellingTerms } from "../terms.ts";
 import type { AnchoredEntry, Entry } from "./entries.ts";
 
 /** Raise this when the tables, the terms or the entries change. */
-const FORMAT = 2;
+const FORMAT = 3;
 
 /** A deleted task must leave no words behind, so deleted rows are overwritten. */
 const SCHEMA = `
@@ -123,8 +123,8 @@ export class PastTables {
     return rows.map(([id, rules]) => [String(id), JSON.parse(String(rules))]);
   }
 
-  get(id: string): Entry | undefined {
-    return this.#entries("entries where id = ?", id)[0];
+  withIds(ids: string[]): Entry[] {
+    return ids.flatMap((id) => this.#entries("entries where id = ?", id));
   }
 
   forgotten(): Entry[] {
