@@ -31,7 +31,7 @@ export const NOTES_UNREAD = "Not finished: hold your work against the notes abov
 export const heldFor = (files: string): string =>
   `Not done yet: first read what the user has said about ${files}. If it allows this, send the call again.`;
 
-export function frameLine({ id, path, symbol, text, source }: Frame): string {
+export function frameLineForModel({ id, path, symbol, text, source }: Frame): string {
   const place = [path, symbol].filter(Boolean).join(" ");
   return `- ${source === "rule" ? "" : `[${id}] `}${place && `${place}: `}${text}`;
 }

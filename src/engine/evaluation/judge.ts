@@ -9,9 +9,9 @@ import { pathsOf } from "../../tools/tool.ts";
 import { windowTooSmall } from "../inference/model.ts";
 import type { Run } from "../run.ts";
 import { faultOf, isPlainQuestion } from "../step/fault.ts";
-import { requestToJudge } from "../step/follow-up.ts";
 import { remarksAbout, standingRules } from "../step/notes.ts";
 import { checkCriteria } from "./proof.ts";
+import { requestToJudge } from "./request.ts";
 import { changesNoFile, diffOf, filesIn, type Subject } from "./subject.ts";
 
 const TRIES = 2;

@@ -4,15 +4,11 @@
  */
 
 import { assemble, closingBlocks } from "../../context/assemble.ts";
-import { type Block, bytesOf, textOf } from "../../context/blocks.ts";
-import { type PromptInput, systemBlocks } from "../../context/head.ts";
+import { bytesOf, textOf } from "../../context/blocks.ts";
 import { thatTaskEnded } from "../../context/prompts.ts";
-import { requestInContext } from "../../context/session.ts";
-import { sha256 } from "../../journal/journal.ts";
-import { hasWork, standing } from "../../task/changes.ts";
+import { standing } from "../../task/changes.ts";
 import type { Carried, TaskEvent } from "../../task/events.ts";
 import { foldAll } from "../../task/fold.ts";
-import { wordsOf } from "../../task/report.ts";
 import { Attempt, type StepState, type Task } from "../../task/state.ts";
 import { versionOf } from "../../tools/files/open.ts";
 import { Seen } from "../../tools/files/seen.ts";
@@ -20,42 +16,14 @@ import { unlessUserError } from "../../tools/tool.ts";
 import type { Model } from "../inference/model.ts";
 import { blocksOf } from "../record/replay.ts";
 import type { Run } from "../run.ts";
-import { diffForModel } from "../session.ts";
-import { UPKEEP } from "../tasks.ts";
+import { type Conversation, stillHolds } from "./conversation.ts";
 import { notesOf } from "./notes.ts";
+import { promptInputFor } from "./prompt-input.ts";
 
 export type AttemptStarted = TaskEvent & { type: "attempt_started" };
 
-interface Conversation {
-  blocks: Block[];
-  carried: Omit<Carried, "blocks">;
-}
-
 /** The most of the budget that the first request may fill. A fuller one would soon be compacted, and lose the cache anyway. */
 const FITS_WELL = 0.65;
-const FILES_IN_DIFF = 20;
-
-/** All that the attempt's next request is made from, as it stands now. */
-export async function promptInputFor(run: Run, model: Model, step: StepState, attempt: Attempt): Promise<PromptInput> {
-  const { task, log } = run;
-  const { budget, textTools } = model;
-  const images = await run.inference.images.shownTo(model);
-  const changer = log.syncSession().findLast(({ changeSets }) => hasWork(changeSets));
-  const promptInput = { task, step, attempt, budget, textTools, images, notes: notesOf(run, attempt, budget) };
-  // A compaction drops the conversation, and the last change, before any of the attempt's own turns.
-  if (attempt.crumbs !== undefined) return promptInput;
-  const stored = attempt.carried && storedConversation(run, attempt.carried);
-  if (stored && stillHolds(run, model, promptInput, stored)) return { ...promptInput, carried: stored.blocks };
-  const lastChange = changer && { task: changer.id, diff: diffForModel(run, changer, FILES_IN_DIFF) };
-  return { ...promptInput, lastChange };
-}
-
-/** Undefined if one of its blocks is lost or damaged. */
-function storedConversation({ project }: Run, carried: Carried): Conversation | undefined {
-  const texts = carried.blocks.map((hash) => project.journal.block(hash) ?? "");
-  const isWhole = texts.every((text, index) => sha256(text) === carried.blocks[index]);
-  return isWhole ? { blocks: texts.map((text): Block => JSON.parse(text)), carried } : undefined;
-}
 
 /** The conversation that this step's first attempt can go on with, if any. */
 export async function conversationBefore(run: Run, model: Model, step: StepState): Promise<Conversation | undefined> {
@@ -104,40 +72,6 @@ function filesKnown({ project }: Run, step: StepState, attempt: Attempt): Pick<C
   return { files, changed: changed.map(({ path }) => path) };
 }
 
-/** Whether the conversation says nothing that the next request must not, and lacks nothing that only its start could say. */
-function stillHolds(run: Run, model: Model, promptInput: PromptInput, { blocks, carried }: Conversation): boolean {
-  // An old map lacks only the files that were made since, and most of those the conversation made itself.
-  const opening = (all: Block[]) =>
-    all.filter(({ layer, title }) => layer === "fixed" || (layer === "project" && title !== "Map"));
-  const pictures = [...(promptInput.images?.values() ?? [])].flatMap((picture) => picture?.url ?? []);
-  return (
-    carried.model === model.info.name &&
-    lastRevision(run) < carried.since &&
-    Bun.deepEquals(opening(blocks), opening(systemBlocks(promptInput))) &&
-    Bun.deepEquals(
-      blocks.flatMap((block) => ("image" in block ? block.image.url : [])),
-      pictures,
-    ) &&
-    // What was no secret then may be one now.
-    blocks.map(textOf).every((text) => run.mask(text) === text)
-  );
-}
-
-/** When something that an earlier request may have said was last reworded, forgotten, undone, redone or deleted. */
-function lastRevision({ task, log, project }: Run): number {
-  const { journal } = project;
-  const deletions = ["task_deleted", "undo_dropped"].flatMap((type) => journal.ofType(type, UPKEEP));
-  const written = journal.ofType<{ fact: { id: string } }>("frame_written");
-  const rewritten = [...Map.groupBy(written, ({ fact }) => fact.id).values()].flatMap((versions) => versions.slice(1));
-  // An edit in any task may be of past work that was recalled.
-  const forgotten = ["frame_forgotten", "memory_edited"].flatMap((type) => journal.ofType(type));
-  const times = [
-    ...[...log.syncSession(), task].map(({ revisedAt }) => revisedAt),
-    ...[...deletions, ...rewritten, ...forgotten].map(({ time }) => time),
-  ];
-  return times.reduce((latest, time) => Math.max(latest, time), 0);
-}
-
 /** The start of an attempt that extends the conversation, if that leaves room for the work. It stores the blocks. */
 export function extending(
   run: Run,
@@ -162,11 +96,4 @@ export function extending(
   if (bytesOf(first) > budget.bytes * FITS_WELL) return undefined;
   const hashes = blocks.map((block) => run.project.journal.putBlock(JSON.stringify(block)));
   return { ...started, code, carried: { ...carried, blocks: hashes } };
-}
-
-/** What the person asked for, as the evaluator reads it. */
-export async function requestToJudge({ task, log, inference }: Run) {
-  const isFollowUp = log.syncSession().length > 0;
-  const request = isFollowUp ? requestInContext(task, (await inference.modelFor("evaluating")).budget) : task.request;
-  return { request, userMessages: wordsOf(task).filter(Boolean) };
 }

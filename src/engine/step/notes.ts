@@ -6,7 +6,7 @@ import { type Budget, shareOf } from "../../context/budget.ts";
 import { taskLayer } from "../../context/head.ts";
 import {
   fitting,
-  frameLine,
+  frameLineForModel,
   heldFor,
   NOTES_UNREAD,
   type Note,
@@ -40,7 +40,7 @@ type Candidate = NoteRef & { line: string };
 const ofFrame = (frame: Frame): Candidate => ({
   id: frame.id,
   stale: frame.stale || undefined,
-  line: frameLine(frame),
+  line: frameLineForModel(frame),
 });
 const ofEntry = (entry: Entry): Candidate => ({ id: entry.id, line: pastLine(entry) });
 
@@ -120,7 +120,12 @@ export function notesOf(run: Run, attempt: Attempt, budget: Budget): Notes {
   for (const asked of ids) {
     const fact = facts.current(asked);
     if (!fact) continue;
-    byId.set(asked, { id: fact.id, isPast: false, text: mask(fact.text), line: mask(frameLine(unchecked(fact))) });
+    byId.set(asked, {
+      id: fact.id,
+      isPast: false,
+      text: mask(fact.text),
+      line: mask(frameLineForModel(unchecked(fact))),
+    });
   }
   const entries = pastIds.length > 0 ? inPast(project, (tables) => tables.withIds(pastIds), mask) : [];
   for (const entry of entries) {
@@ -133,7 +138,7 @@ export function notesOf(run: Run, attempt: Attempt, budget: Budget): Notes {
 /** The person's standing rules, a line each. */
 export function standingRules(run: Run, budget: Budget): string {
   const rules = run.project.memory.frames.facts().filter(({ source }) => source === "rule");
-  const lines = rules.map((rule) => ({ line: run.mask(frameLine(unchecked(rule))) }));
+  const lines = rules.map((rule) => ({ line: run.mask(frameLineForModel(unchecked(rule))) }));
   const sent = fitting(lines, shareOf(budget, "instructions")).reverse();
   if (sent.length < lines.length)
     run.warnOnce(

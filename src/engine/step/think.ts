@@ -8,7 +8,7 @@ import { type Model, windowTooSmall } from "../inference/model.ts";
 import { askNarrowly } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
 import { faultOf } from "./fault.ts";
-import { promptInputFor } from "./follow-up.ts";
+import { promptInputFor } from "./prompt-input.ts";
 import { VARIED_TEMPERATURE } from "./recovery.ts";
 import { understand } from "./understand.ts";
 
