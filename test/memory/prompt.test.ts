@@ -130,6 +130,12 @@ describe("the likely code", () => {
     expect(excerpts.at(-1)?.allUses).toEqual({ name: "tax_for", butCalls: true });
   });
 
+  test("takes a line that returns a name for no import of it", async () => {
+    using shop = makeMemory({ ...LARGE, "many.py": `${"tax_for(1)\n".repeat(40)}def pick():\n    return tax_for\n` });
+    const excerpts = await shop.memory.likelyCode({ query: "Rename tax_for to vat_on", maxChars: 8000 });
+    expect(excerpts).toContainEqual(expect.objectContaining({ path: "many.py", end: 42, reason: "uses tax_for" }));
+  });
+
   test("does not promise every use when a fold hides one", async () => {
     const manual = `    """Tax.\n\n${"    Some more words about it.\n".repeat(70)}    See tax_for.\n    """\n`;
     using shop = makeMemory({

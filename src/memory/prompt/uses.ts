@@ -38,6 +38,7 @@ export function usesOf(index: WordIndex, code: string, accepts: (path: string) =
 
 function isPlain(path: string, line: string, name: string): boolean {
   if (/\.(md|mdx|rst|txt|adoc)$/.test(path) || /^\s*(\/\/|\/?\*|#|>>>)/.test(line)) return false;
-  // A line of names alone is part of a long import.
-  return line.includes(`${name}(`) || /^\s*(import|from|use)\b|^[\w$,\s]+$/.test(line);
+  // A line that only lists names is part of a long import. `return name` lists none.
+  const isList = line.split(",").every((item) => /^([\w$]+( as [\w$]+)?)?$/.test(item.trim()));
+  return line.includes(`${name}(`) || /^\s*(import|from|use)\b/.test(line) || isList;
 }
