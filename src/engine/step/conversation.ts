@@ -1,3 +1,4 @@
+/** An earlier task's conversation with the model, and whether a request may still begin with it. */
 import { type Block, textOf } from "../../context/blocks.ts";
 import { type PromptInput, systemBlocks } from "../../context/head.ts";
 import { sha256 } from "../../journal/journal.ts";
