@@ -1,5 +1,4 @@
 /** What the shell makes of a word: `~`, variables, braces and globs. */
-import { tmpdir } from "node:os";
 import { escapePattern, unescapePattern } from "../syntax/shell-word.ts";
 import { folderEntries, realPath, UNKNOWN } from "./paths.ts";
 
@@ -17,7 +16,8 @@ export function substitute(pattern: string, variables: Variables, cwd: string): 
   const valuesOf = (piece: string, name: string | undefined): string[] => {
     if (piece.startsWith("\\")) return [piece];
     if (name === "PWD" || /^(\$\(|`)pwd.$/.test(piece)) return [escapePattern(cwd)];
-    if (/^(\$\(|`)mktemp( -\w+)*.$/.test(piece)) return [`${tmpdir()}/mktemp`];
+    // What it makes is new, so it is scratch space even if TMPDIR lies in the home folder.
+    if (/^(\$\(|`)mktemp( -\w+)*.$/.test(piece)) return ["/tmp/mktemp"];
     const values = variables.get(name ?? "") ?? [UNKNOWN];
     return values.slice(0, MAX_CHOICES).map((value) => (value.length > MAX_VALUE_LENGTH ? UNKNOWN : value));
   };

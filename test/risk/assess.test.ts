@@ -268,6 +268,14 @@ describe("destructive", () => {
     expect(await Bun.$`${process.execPath} -e ${code}`.env(env).text()).toBe("false,true\n");
   });
 
+  test("what mktemp makes is scratch space, though TMPDIR is in the home folder", async () => {
+    const module = JSON.stringify(join(import.meta.dir, "../../src/risk/assess.ts"));
+    const commands = JSON.stringify(["d=$(mktemp -d); echo x > $d/f", "echo x > /home/ann/tmp/f"]);
+    const code = `console.log(${commands}.map((one) => !!require(${module}).assessCommand(one, "/shop").destructive).join())`;
+    const env = { HOME: "/home/ann", TMPDIR: "/home/ann/tmp", BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" };
+    expect(await Bun.$`${process.execPath} -e ${code}`.env(env).text()).toBe("false,true\n");
+  });
+
   test("a script fed to a shell is read", async () => {
     expect((await assess("bash <<END\ngit clean -fd\nEND")).destructive).toContain("untracked");
   });
