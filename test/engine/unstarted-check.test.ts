@@ -22,7 +22,7 @@ test("the command that the person types takes its place, and proves the work", a
   await page.shows("gerp: command not found");
   expect(model.requests).toEqual([]);
   await shop.loa(["answer", "grep -q new a.txt"]);
-  await page.shows("failed before, passes now");
+  await page.shows("failed before, passed afterwards");
   expect(promptOf(model.requests[0])).toContain("Loa runs `grep -q new a.txt`");
 });
 
@@ -34,7 +34,7 @@ test("a refusal stops the task, and after Resume a script that was put in place 
   await shop.loa(["answer", "no"]);
   await page.shows("Provide what it lacks, then resume.");
   shop.write("verify.sh", "grep -q new a.txt\n");
-  expect((await shop.loa(["resume"], { model })).stdout).toContain("failed before, passes now");
+  expect((await shop.loa(["resume"], { model })).stdout).toContain("failed before, passed afterwards");
 });
 
 test("nobody is asked about a script that the request names", async () => {

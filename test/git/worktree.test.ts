@@ -49,7 +49,7 @@ test("dependencies, memory and trust come along, and what was not trusted stays 
   const check = "cat node_modules/dep/index.js node_modules/own/new.js";
   const { result, events } = await shop.run(model, "Add it", "--worktree", "--check", check);
   const { path } = events[0];
-  expect(result.criteria[0].evidence).toStartWith("failed before, passes now");
+  expect(result.criteria[0].evidence).toStartWith("failed before, passed afterwards");
   expect(promptOf(model.requests[0])).toContain("Use pnpm");
   expect(shop.sh(`cat {${path},.}/.venv/lib/python3/site-packages/shop.pth`)).toBe(`${path}/src\n${shop.root}/src\n`);
   const { checks, mcpServers } = (await shop.loa(["-C", path, "config", "--json"])).result;

@@ -19,7 +19,7 @@ test("the HTML export is one inert file with the verdicts, the diff and no secre
   expect((await shop.loa(["export", "-o", "../report.html"])).exit).toBe(0);
   const html = shop.read("../report.html");
   expect((await shop.loa(["export", "--format", "html"])).stdout).toBe(html);
-  for (const shown of ["Proved", "failed before, passes now", "a.py", "<strong>x</strong>", "record verified"]) {
+  for (const shown of ["Proved", "failed before, passed afterwards", "a.py", "<strong>x</strong>", "record verified"]) {
     expect(html).toContain(shown);
   }
   expect(html).toContain("[redacted]");

@@ -115,11 +115,11 @@ async function whatPassingShows(run: Run, subject: Subject, now: CommandResult):
     hasFailed(before) && !before.asserted && restsOnTests(run, before, tests) && !loadsOldTests(oldRun, newRun, tests);
   if (hasFailed(before) && !isOfNewTests) {
     const doubt = await doubtOfFailure(run, subject, before, now);
-    return doubt ? ["open", `passes, but ${doubt}`] : ["proved", "failed before, passes now"];
+    return doubt ? ["open", `passes, but ${doubt}`] : ["proved", "failed before, passed afterwards"];
   }
   const mayHaveNewTest = tests.length > 0 && tests.length < diff.length && (before?.exit !== 0 || mayRunTests(before));
   if (mayHaveNewTest && (await newTestFails(run, subject, before, now)))
-    return ["proved", "runs a new test that fails on the old code, and passes now"];
+    return ["proved", "runs a new test that failed on the old code, and passed afterwards"];
   if (before && passed(before)) return ["open", "passes, as it did before"];
   if (isOfNewTests) return ["open", "passes, but its new test was not seen to fail on the old code"];
   return ["open", "passes, but its result before the work is unknown"];

@@ -142,7 +142,7 @@ async function compare(run: Run, subject: Subject, found: TestFindings, runs: Ru
   }
   if (isGreen(run, now))
     found.evidence.push(
-      `\`${command}\` ${hasFailed(before) ? "failed before, and passes now" : "passes"}${counts(before, now)}.`,
+      `\`${command}\` ${hasFailed(before) ? "failed before, and passed afterwards" : "passes"}${counts(before, now)}.`,
     );
   else {
     const doubt = await doubtOfOldFailure(run, subject, runs);
