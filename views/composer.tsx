@@ -1,4 +1,5 @@
 /** Where a person types: a new task, a follow-up, or a message to a running task. */
+import type { Child } from "hono/jsx";
 import { headline } from "../src/task/describe.ts";
 import { openQuestion } from "../src/task/waiting.ts";
 import { Icon } from "./icons.tsx";
@@ -83,12 +84,14 @@ const TaskOptions = ({ readOnly }: { readOnly?: boolean }) => (
   </>
 );
 
-export function Dock({ shown, readOnly }: { shown: ShownTask; readOnly: boolean }) {
+/** It stays on the screen wherever the page is scrolled to, and so do its `children`. */
+export function Dock({ shown, readOnly, children }: { shown: ShownTask; readOnly: boolean; children: Child }) {
   const { task } = shown;
   const hint = messageHint(shown);
   const steers = hint !== undefined;
   return (
     <div id="dock" class="dock">
+      {children}
       {task.userMessages.slice(task.messagesSent).map((text) => (
         <p class="cut-off">
           <span class="quiet">Queued</span> {headline(text)}

@@ -5,7 +5,7 @@ import { call, calls, say, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject } from "../support/project.ts";
 import { finish, met, patch } from "../support/replies.ts";
-import { follow, press, sees, send } from "./steps.ts";
+import { comesInSight, follow, press, sees, send } from "./steps.ts";
 
 test.skipIf(!BROWSER)(
   BROWSER ? "a session reads as one conversation, with one diff and one undo" : NO_BROWSER,
@@ -79,3 +79,41 @@ test.skipIf(!BROWSER)(
     expect([...broken, ...profile.faults]).toEqual([]);
   },
 );
+
+test.skipIf(!BROWSER)("a long answer reads whole as it is written, and what follows it is in sight", async () => {
+  const long = `**Begun.**\n\n${Array.from({ length: 60 }, (_, index) => `- Point ${index}`).join("\n")}`;
+  using shop = makeProject({ "tax.py": "RATE = 19\n" });
+  using model = serveScript([
+    { text: long, breaks: "hang" },
+    call("finish", { summary: long, rule: "Leave tax.py alone." }),
+    { status: 401, error: "The key has expired" },
+  ]);
+  await using server = await servePage(shop, { model });
+  await using browser = await launch();
+  const profile = await newProfile(browser);
+  const page = await profile.open(server.url);
+
+  await page.getByLabel("Read-only").check();
+  await send(page, "Finance owns tax.py, so leave it alone. What is in it?");
+  for (const tab of ["Plan", "Conversation"]) {
+    await follow(page, tab, "#tabs");
+    await sees(page, "Point 59");
+    await sees(page, /^Begun\.$/, ".markdown strong");
+  }
+
+  await press(page, "Stop");
+  await sees(page, "Stopped", "#state");
+  await press(page, "Resume");
+  await sees(page, "Answered", "#state");
+  await page.evaluate("scrollTo(0, 0)");
+  await comesInSight(page.getByRole("button", { name: "Keep as a rule" }));
+  const broken = await inspect(page, "conversation-offer");
+
+  await send(page, "And the rest?");
+  await sees(page, "Error", "#state");
+  expect(await page.locator("main").getByText("The key has expired").count()).toBe(1);
+  await page.evaluate("scrollTo(0, 0)");
+  await send(page, "In brief.");
+  await comesInSight(page.getByText("Your message is saved, and waits for Resume."));
+  expect([...broken, ...profile.faults]).toEqual([]);
+});

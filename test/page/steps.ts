@@ -58,3 +58,14 @@ export async function equalsFreshLoad(page: Page, part: string): Promise<void> {
 
 /** The second half of a double click, on the control that the first half has brought there. */
 export const secondClick = (control: Locator) => control.dispatchEvent("click", { detail: 2 });
+
+/** Waits until the middle of something can be seen: it is neither scrolled away nor covered. */
+export const comesInSight = (part: Locator) =>
+  until(
+    () =>
+      part.evaluate((element) => {
+        const { x, y, width, height } = element.getBoundingClientRect();
+        return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+      }),
+    `${part} to be in sight`,
+  );

@@ -3,8 +3,14 @@ import { expect, test } from "bun:test";
 import { say, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject, until } from "../support/project.ts";
+import { finish } from "../support/replies.ts";
 
-test("each answer stands under its question, also if the next was sent early or just too late", async () => {
+const LONG = `${Array.from({ length: 40 }, (_, index) => `Line ${index} of it.`).join(" ")} Answer one.`;
+
+test.each([
+  ["a reply", say(LONG)],
+  ["a summary", finish(LONG)],
+])("%s stands whole under its question, also if the next was sent early or just too late", async (_, answer) => {
   const first = Promise.withResolvers();
   using shop = makeProject();
   using model = serveScript([() => first.promise, say("Answer two."), say("Answer three.")]);
@@ -13,7 +19,7 @@ test("each answer stands under its question, also if the next was sent early or 
   await server.post("start", { text: "Question one?" });
   await until(() => model.requests.length === 1);
   await server.post("steer?task=1", { text: "Question two?" });
-  first.resolve(say("Answer one."));
+  first.resolve(answer);
   await until(async () => (await server.text("session?task=1")).includes("Answered"));
 
   const late = await server.post("steer?task=1", { text: "Question three?" });
@@ -22,13 +28,4 @@ test("each answer stands under its question, also if the next was sent early or 
   expect((await conversation()).match(/(Question|Answer) \w+(?=[.?])/g)).toEqual(
     ["one", "two", "three"].flatMap((number) => [`Question ${number}`, `Answer ${number}`]),
   );
-});
-
-test("a long answer is shown from its start while it is being written", async () => {
-  using shop = makeProject();
-  const text = Array.from({ length: 60 }, (_, index) => `Line ${index} of it.`).join(" ");
-  using model = serveScript([{ ...say(text), breaks: "hang" }]);
-  await using server = await servePage(shop, { model });
-  await server.post("start", { text: "Tell me all" });
-  await until(async () => (await server.text("session?task=1")).includes(text.slice(0, 800)));
 });

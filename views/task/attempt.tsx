@@ -9,6 +9,7 @@ import { ChangedLines, TextWithCode, visible } from "../parts.tsx";
 import { answerLine, type CallRow, callRows, ROUTES } from "./call-rows.ts";
 import { type RolledBack, RolledBackChanges } from "./rolled-back.tsx";
 import { isAtWork, linkIn, rollbackOf, type ShownTask } from "./shown.ts";
+import { Writing } from "./writing.tsx";
 
 /** The newest turns are shown, from a multiple of this, so that a new turn only adds a line. */
 const TURNS = 10;
@@ -123,7 +124,7 @@ function Now({ shown, step, attempt }: Props) {
       {doing && (
         <div class="call">
           <span>Model</span>
-          <span class="quiet text">{doing.text || doing.activity}</span>
+          <Writing {...doing} />
         </div>
       )}
     </div>

@@ -1,7 +1,7 @@
 /** The Conversation tab: what the person and Loa said and changed, task by task, and what that adds up to. */
 import type { Child } from "hono/jsx";
 import { count } from "../../src/task/describe.ts";
-import { attachmentsAndReports, isAnswer, reasonOf } from "../../src/task/report.ts";
+import { attachmentsAndReports, isAnswer } from "../../src/task/report.ts";
 import { Diff, type DiffProps } from "../code/diff.tsx";
 import { Citing, Markdown } from "../code/markdown.tsx";
 import { Icon } from "../icons.tsx";
@@ -11,6 +11,7 @@ import { figure } from "../words/figures.ts";
 import { Faults } from "./caveats.tsx";
 import { claimOf } from "./criteria.tsx";
 import { hasEnded, linkIn, lookOf, type ShownTask } from "./shown.ts";
+import { Writing } from "./writing.tsx";
 
 const MAX_MESSAGE_CHARS = 20_000;
 
@@ -27,6 +28,8 @@ export interface Exchange {
   shown: ShownTask;
   /** What was altered in its record. */
   faults: string[];
+  /** Why it did not get done. */
+  reason?: string;
   remarks: Remark[];
   /** The first of the files that it changed, and the one whose diff is unfolded. */
   files: ChangedFile[];
@@ -110,11 +113,10 @@ const FromPerson = ({ text, time, children }: { text: string; time: number; chil
   </div>
 );
 
-function FromLoa({ shown, faults, files, diff, children }: Exchange & { children: Child }) {
+function FromLoa({ shown, faults, reason, files, diff, children }: Exchange & { children: Child }) {
   const { task, state, doing } = shown;
   const { label, shape } = lookOf(state, task.audit);
   const claim = claimOf(task);
-  const reason = (state === "not_done" || state === "error") && reasonOf(task);
   const to = (params: LinkParams) => linkIn(shown, "session", params);
   return (
     <div id={`reply-${task.id}`} class="stack tight from-loa">
@@ -136,9 +138,9 @@ function FromLoa({ shown, faults, files, diff, children }: Exchange & { children
         </p>
       )}
       {doing[0] && (
-        <p id="writing" class={doing[0].answer ? "text" : "quiet text"}>
-          {doing[0].answer || doing[0].text || doing[0].activity}
-        </p>
+        <div id="writing">
+          <Writing {...doing[0]} />
+        </div>
       )}
       {files.length > 0 && (
         <div class="file-list">

@@ -81,10 +81,13 @@ export function taskScreen({ shown, tab, trust, offers, canRedo, readOnly, conte
         <Leftovers />
         {tab !== "log" && <Faults faults={shown.verification?.faults} />}
         <Notices shown={shown} />
-        {offers}
         {tab !== "session" && content}
       </div>
-      {!frozen && <Dock shown={shown} readOnly={readOnly} />}
+      {!frozen && (
+        <Dock shown={shown} readOnly={readOnly}>
+          {offers}
+        </Dock>
+      )}
     </>
   );
   const waits = Boolean(trust) || (asked.length > 0 && !frozen);

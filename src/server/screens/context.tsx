@@ -11,6 +11,7 @@ import { count, someOf } from "../../task/describe.ts";
 import type { RequestSent, Snippet, TaskEvent } from "../../task/events.ts";
 import { planSteps, type Task, viewsIn } from "../../task/state.ts";
 import { numberIn } from "../query.ts";
+import { replyEventsOf } from "../reply-events.ts";
 import { inTab } from "./task.tsx";
 
 const DEFAULT_TOKENS_A_BYTE = 1 / 4;
@@ -72,20 +73,6 @@ export const contextScreen = inTab("context", ({ project: { journal } }, shown, 
   };
   return <ContextTab {...props} />;
 });
-
-/** The reply to a request, then the results of its calls. */
-function replyEventsOf(journal: Journal, task: Task, request: JournalEntry<RequestSent>): TaskEvent[] {
-  const found: TaskEvent[] = [];
-  for (const event of journal.read<TaskEvent>(task.id, request.seq)) {
-    if (event.seq > task.seq) break;
-    // The final audit belongs to no step.
-    const isOwn = "step" in event ? event.step === request.step : event.type === "reply";
-    if (!isOwn) continue;
-    if (event.type === "request" || event.type === "step_ended") break;
-    if (event.type === "reply" || event.type === "call_finished" || event.type === "noted") found.push(event);
-  }
-  return found;
-}
 
 function replyPane(events: TaskEvent[]): Pane {
   const parts = events.flatMap((event) => {

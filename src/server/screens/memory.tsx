@@ -132,7 +132,7 @@ function alikeTo(frames: Frames, id = "") {
   return added && { added, others: similarTo(added, frames.facts()) };
 }
 
-export const memoId = (text: string): string => `m${Bun.hash(text).toString(36)}`;
+const memoId = (text: string): string => `m${Bun.hash(text).toString(36)}`;
 
 function memosOf(task: Task): Memo[] {
   const editable = new Set(editableMemos(task));

@@ -10,16 +10,18 @@ import { previewSessionUndo, redoSession, undoSession } from "../../engine/chang
 import { fenced } from "../../engine/record/markdown.ts";
 import { findTask } from "../../engine/tasks.ts";
 import type { Change } from "../../files/types.ts";
+import type { Journal } from "../../journal/journal.ts";
 import { changedPaths } from "../../task/changes.ts";
 import { count } from "../../task/describe.ts";
-import type { Question } from "../../task/events.ts";
-import { lastUndo } from "../../task/report.ts";
+import type { Question, TaskEvent } from "../../task/events.ts";
+import { lastUndo, reasonOf } from "../../task/report.ts";
 import { changeSetsOf } from "../../task/session.ts";
 import type { Task } from "../../task/state.ts";
 import { isCommitted } from "../commit-state.ts";
 import type { Actions } from "../form.ts";
 import { numberIn, pathsIn, type UrlQuery } from "../query.ts";
 import { latestOfSession } from "../rail.ts";
+import { replyEventsOf } from "../reply-events.ts";
 import type { ServerState } from "../server-state.ts";
 import { afterRevert } from "../task-actions.ts";
 import { changedLines, shownOf } from "../task-data.ts";
@@ -71,11 +73,12 @@ export const conversationScreen = inSession((serverState, session, query) => {
     const { project } = serverState;
     const changes = shownChanges(project.checkpoints, task.changeSets);
     const shown = task === latest.task ? latest : shownOf(project, task, serverState.statusOf(task));
-    // The latest task's faults stand in the frame, and only so many verifications are kept.
+    // The latest task's faults and error stand in the frame, and only so many verifications are kept.
     const record = shown !== latest && index < TASKS_SHOWN ? serverState.verifier.recordOf(project, shown) : undefined;
     return {
       shown,
       faults: record && !record.isWhole ? record.faults : [],
+      reason: shown.state === "not_done" || (shown.state === "error" && shown !== latest) ? reasonOf(task) : undefined,
       remarks: remarksIn(serverState, task),
       files: withLines(serverState, changes.slice(0, FILES_OF_A_TASK)),
       diff: task.id === chosen && query.file !== undefined ? chosenDiff(serverState, changes, query) : undefined,
@@ -97,26 +100,33 @@ function remarksIn({ project }: ServerState, task: Task): Remark[] {
     return words ? [own, { time, by: "person", text: words }] : [own];
   });
   const said = steered.map(({ time, text }): Remark => ({ time, by: "person", text }));
-  return [...said, ...asked, ...earlierReplies(task)].sort((a, b) => a.time - b.time);
+  return [...said, ...asked, ...earlierReplies(project.journal, task)].sort((a, b) => a.time - b.time);
 }
 
 /**
  * The replies that would have been the task's last word, had the person not said more meanwhile. Each is dated by its
  * request, so that it stands under the message that it answers.
  */
-function earlierReplies(task: Task): Remark[] {
+function earlierReplies(journal: Journal, task: Task): Remark[] {
   const own = [...task.steps.values()].filter(({ kind }) => kind === "whole");
   const attempts = task.planned ? [] : own.flatMap(({ attempts }) => attempts);
   // With each turn, how many of the person's messages its request held.
   const turns = attempts.flatMap(({ turns, messagesSent }) =>
     turns.map((turn, index) => ({ ...turn, heard: turns[index - 1]?.messagesSent ?? messagesSent })),
   );
-  return turns.flatMap(({ calls, text, request, heard }, index): Remark[] => {
+  return turns.flatMap(({ request: seq, heard }, index): Remark[] => {
     const isOvertaken = heard < (turns[index + 1]?.heard ?? task.messagesSent);
-    const reply = calls.length === 0 ? text : calls.findLast(({ result }) => result?.finish)?.result?.finish?.summary;
-    const time = isOvertaken && reply && task.requests.findLast(({ seq }) => seq === request)?.time;
-    return time ? [{ time, by: "loa", text: reply }] : [];
+    const request = isOvertaken && task.requests.findLast((one) => one.seq === seq);
+    if (!request) return [];
+    const text = replyEventsOf(journal, task, request).map(lastWordIn).findLast(Boolean);
+    return text ? [{ time: request.time, by: "loa", text }] : [];
   });
+}
+
+/** A reply with no call, or the summary that the model finished with. */
+function lastWordIn(event: TaskEvent): string | undefined {
+  if (event.type === "reply" && event.reply.calls.length === 0) return event.reply.text;
+  return event.type === "call_finished" ? event.result.finish?.summary : undefined;
 }
 
 function wordsOfQuestion(question: Question): string {
