@@ -140,7 +140,7 @@ const RailView = ({ rail, place }: { rail: Rail; place?: string }) => (
     <div id="places">
       <a class="item" href="memory" aria-current={current(place === "memory")}>
         <span>Project memory</span>
-        {rail.stale > 0 && <small>{rail.stale} stale</small>}
+        {rail.stale > 0 && <small>{rail.stale} to check</small>}
       </a>
       <a class="item" href="settings" aria-current={current(place === "settings")}>
         Settings

@@ -272,7 +272,9 @@ function FrameRow({ frame, ...props }: MemoryProps & { frame: Frame & { since?: 
         {stale && <ActionButton to={link("confirm-frame", { ...props.here, id })}>Still true</ActionButton>}
       </Editable>
       <small>
-        {stale && <strong class="plain-text">Stale: its anchor {isGone ? "is gone" : "has changed"} · </strong>}
+        {stale && (
+          <strong class="plain-text">May be out of date: its code {isGone ? "is gone" : "has changed"} · </strong>
+        )}
         {path ? <code>{symbol ? `${path} ${symbol}` : path}</code> : "the whole project"}
         {isGone && !stale && " (gone)"} · {SOURCES[source]} · <Time at={time} as="full" />
       </small>

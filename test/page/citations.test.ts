@@ -16,7 +16,7 @@ and src/__init__.py:1 exports it. A cache could go in \`src/cache.py\`.
 | Part | Where |
 | --- | --- |
 | The sum | [its body](src/cart.py#L22) |
-| The file | \`src/cart.py\` |
+| Everything | \`src/cart.py\` ${"holds the sum and little else, and ".repeat(9)}no more |
 `;
 
 test.skipIf(!BROWSER)("a report is rendered, and a citation opens the code as it was", async () => {
@@ -38,7 +38,13 @@ test.skipIf(!BROWSER)("a report is rendered, and a citation opens the code as it
     "its body",
     "src/cart.py",
   ]);
-  expect(await inspect(page, "report")).toEqual([]);
+  const linesOfCell = await page.getByRole("cell", { name: "Everything" }).evaluate((cell) => {
+    const range = new Range();
+    range.selectNodeContents(cell);
+    return range.getClientRects().length;
+  });
+  expect(linesOfCell).toBe(1);
+  expect(await inspect(page, "cited-report")).toEqual([]);
 
   await follow(page, "src/cart.py:21-22");
   await sees(page, "it has changed since");

@@ -5,7 +5,7 @@ import { call, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject, until } from "../support/project.ts";
 import { promptOf } from "../support/replies.ts";
-import { enter, follow, press, secondClick, sees, send, settled } from "./steps.ts";
+import { comesInSight, enter, follow, press, secondClick, sees, send, settled } from "./steps.ts";
 
 const HANG = { breaks: "hang" };
 const READS = call("read_file", { path: "notes.txt" });
@@ -36,11 +36,6 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
 
   const holds = (field, value) => until(async () => (await field.inputValue()) === value, `a field with ${value}`);
   const focusOf = (page) => page.evaluate("document.activeElement.id");
-  const isOnScreen = (part) =>
-    part.evaluate((element) => {
-      const { top, bottom } = element.getBoundingClientRect();
-      return top >= 0 && bottom <= innerHeight;
-    });
 
   test("a model that the server lacks shows the fault beside Save, with the focus still there", async () => {
     await using loa = await open("settings", { models: ["coder"] });
@@ -51,7 +46,8 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page's forms" : NO_BROWSER, () => {
     await sees(page, /^Saved/);
     await sees(page, 'has no model "codr"', "#save-bar");
     expect(await page.locator("#health").innerText()).toMatch(/^(?!.*Connected).*has no model "codr"/s);
-    expect([await isOnScreen(page.locator("#outcome")), await focusOf(page)]).toEqual([true, "save"]);
+    await comesInSight(page.locator("#outcome"));
+    expect(await focusOf(page)).toBe("save");
     expect(await inspect(page, "settings-fault")).toEqual([]);
 
     await page.locator("[name=model]").fill("coder");

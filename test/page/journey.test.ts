@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { BROWSER, inspect, launch, NARROW, NO_BROWSER, newProfile, WIDE } from "../support/browser.ts";
 import { serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
-import { makeProject } from "../support/project.ts";
+import { makeProject, until } from "../support/project.ts";
 import { promptOf } from "../support/replies.ts";
 import { FILES, MAKE_DATA, migration } from "./migration.ts";
 import { click, enter, equalsFreshLoad, hasTitle, send, stepsOn } from "./steps.ts";
@@ -14,6 +14,14 @@ describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, (
 
   const { sees, press, follow } = stepsOn(() => page);
   const look = async (name) => broken.push(...(await inspect(page, name)));
+
+  /** Saves a picture for docs/images, in a window that is tall enough for the whole graph. */
+  async function picture(name) {
+    if (!process.env.LOA_SHOTS) return;
+    await page.setViewportSize({ ...WIDE, height: 960 });
+    await page.screenshot({ path: `${process.env.LOA_SHOTS}/${name}.png`, caret: "initial" });
+    await page.setViewportSize(WIDE);
+  }
 
   beforeAll(async () => {
     shop = held.use(makeProject(FILES));
@@ -82,7 +90,9 @@ describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, (
       await sees(text);
     }
     await page.evaluate("document.activeElement.blur()");
+    await until(() => page.locator(".graph").evaluate((graph) => graph.scrollHeight === graph.clientHeight));
     await look("running");
+    await picture("page");
   });
 
   test("a step is edited and the task steered while it waits", async () => {
@@ -108,6 +118,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, (
     await follow("src/api/orders.ts");
     await page.locator("#chosen mark", { hasText: "toCents" }).first().waitFor();
     await look("report");
+    await picture("report");
     await follow(/Show \d+ unchanged lines/);
     await sees("FIELD_6");
     await follow("upgrade.md");
@@ -126,10 +137,10 @@ describe.skipIf(!BROWSER)(BROWSER ? "from the first run to undo" : NO_BROWSER, (
     await sees("Tax rounds", "#block");
     await look("context");
     await follow("Memory");
-    await sees("Stale: its anchor has changed");
+    await sees("May be out of date: its code has changed");
     await look("memory");
     await press("Still true");
-    await page.getByText("Stale:").waitFor({ state: "detached" });
+    await page.getByText("May be out of date:").waitFor({ state: "detached" });
     await follow("Log");
     await page.getByLabel("Failures only").check();
     await press("Filter");

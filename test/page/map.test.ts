@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { BROWSER, inspect, launch, newProfile } from "../support/browser.ts";
 import { LAYERED } from "../support/layered.ts";
 import { servePage } from "../support/page-server.ts";
-import { makeProject } from "../support/project.ts";
-import { follow } from "./steps.ts";
+import { makeProject, until } from "../support/project.ts";
+import { follow, sees } from "./steps.ts";
 
 test.skipIf(!BROWSER)(
   "memory opens on the map, a module opens to its files, and a file to its frame and code",
@@ -16,15 +16,15 @@ test.skipIf(!BROWSER)(
     const page = await profile.open(server.url);
     await follow(page, "Project memory", "#rail");
     await page.getByText("A circle: cart, store use one another.").waitFor();
-    expect(await page.locator("#map svg .edge").count()).toBe(2);
+    // A map is drawn while the project is still being indexed, and completed afterwards.
+    await until(async () => (await page.locator("#map svg .edge").count()) === 2);
     expect(await inspect(page, "map")).toEqual([]);
 
     await follow(page, "cart/", "#map svg");
-    await page.getByRole("link", { name: "total.ts" }).click();
-    await page.getByText("export function total() {}").waitFor();
-    expect(await page.locator("#map").innerText()).toMatch(
-      /Sums are whole cents\s+Uses\s+\S*store\/rows.ts\s+Used by\s+\S*web\/page.ts/,
-    );
+    await follow(page, "total.ts");
+    await sees(page, "export function total() {}");
+    const facts = /Sums are whole cents\s+Uses\s+\S*store\/rows.ts\s+Used by\s+\S*web\/page.ts/;
+    await until(async () => facts.test(await page.locator("#map").innerText()));
     expect(await inspect(page, "map-file")).toEqual([]);
     expect(profile.faults).toEqual([]);
   },

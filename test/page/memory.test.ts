@@ -19,7 +19,7 @@ test.skipIf(!BROWSER)(
     await using browser = await launch();
     await using profile = await newProfile(browser);
     const page = await profile.open(server.url);
-    const { press, sees } = stepsOn(() => page);
+    const { follow, press, sees } = stepsOn(() => page);
 
     await sees("Leave tax.py alone.", "#rule-offers");
     expect(await inspect(page, "rule-offer")).toEqual([]);
@@ -27,8 +27,8 @@ test.skipIf(!BROWSER)(
     await page.locator("#rule-offers").waitFor({ state: "detached" });
     expect(shop.read("AGENTS.md")).toBe("- Leave tax.py alone.\n");
 
-    await page.getByRole("link", { name: "Project memory" }).click();
-    await page.locator("#memos").getByRole("link", { name: "Edit" }).click();
+    await follow("Project memory", "#rail");
+    await follow("Edit", "#memos");
     await page.getByLabel("The fact").fill("Do not mock tax_for");
     await press("Save");
     await sees("(gone)", "#memos");

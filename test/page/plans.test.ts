@@ -104,6 +104,26 @@ describe.skipIf(!BROWSER)(BROWSER ? "plans on the page" : NO_BROWSER, () => {
     await sees(/withdrawn.*has not used your answer: "The blue one"/);
   });
 
+  test("removing a step withdraws the card about its check, and the step says what became of it", async () => {
+    using shop = makeProject();
+    using model = serveScript([proposal([making("a", { check: "tset_ -f a" }), making("b")]), made("b")]);
+    await using visited = await visit(shop, model);
+    const { page, sees, press, follow } = visited;
+    await page.getByLabel("Mode").selectOption("planned");
+    await send(page, "Make both");
+    await press("Approve");
+    await sees("This check cannot start", "#waits");
+    await sees("could not start before", "#spec");
+    await follow("Edit step");
+    await follow("Remove");
+    await press("Remove step");
+    await sees("Done", "#state");
+    await follow("Plan", "#tabs");
+    await follow("Make a");
+    await sees("No longer in the plan", "#verdict");
+    expect(await page.locator("#waits").count()).toBe(0);
+  });
+
   test("a mistyped check is corrected on its card, before the model is asked", async () => {
     using shop = makeProject();
     using model = serveScript([made("b")]);

@@ -5,7 +5,7 @@ import { call, calls, serveScript } from "../support/model-server.ts";
 import { servePage } from "../support/page-server.ts";
 import { makeProject, until } from "../support/project.ts";
 import { create, finish, met, patch, shell, stepIn } from "../support/replies.ts";
-import { click, enter, stepsOn } from "./steps.ts";
+import { click, comesInSight, enter, stepsOn } from "./steps.ts";
 
 describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, () => {
   let browser, profile, page;
@@ -104,7 +104,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, 
       await look("undone");
       for (const report of [await textOf("main"), ...(await reportsOf(shop))]) {
         expect(report).toContain("The work was taken back by an undo.");
-        expect(report).toContain("failed before, pass");
+        expect(report).toContain("failed before, passed afterwards");
         expect(report).not.toMatch(/did not reach|No file changed/);
       }
       // A redo writes the files again, and they are as the audit saw them.
@@ -165,15 +165,9 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, 
     expect((await page.locator(".node .two-lines").allTextContents()).slice(0, 7)).toEqual(
       names.map((name) => `In …/${name}.py, use whole cents`),
     );
-    for (const viewport of [NARROW, WIDE]) {
+    for (const viewport of [{ ...NARROW, height: 780 }, WIDE]) {
       await page.setViewportSize(viewport);
-      const asking = page.locator("#steps a.diamond").filter({ visible: true });
-      await until(() =>
-        asking.evaluate((step) => {
-          const { x, y, width, height } = step.getBoundingClientRect();
-          return step.contains(document.elementFromPoint(x + width / 2, y + height / 2));
-        }),
-      );
+      await comesInSight(page.locator("#steps a.diamond").filter({ visible: true }));
     }
     await look("asking");
     await press("Allow once");

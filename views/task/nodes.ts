@@ -56,7 +56,7 @@ export function lookOfStep(shown: ShownTask, step: StepState): Look {
     case "skipped":
       return { shape: "stop", note: step.skippedBy === "person" ? "Skipped by you" : "Skipped by the model" };
     case "superseded":
-      return { shape: "stop", note: "Replaced by a plan" };
+      return { shape: "stop", note: step.kind === "work" ? "No longer in the plan" : "Replaced by a plan" };
     case "undone":
       return { shape: "back", note: "Undone" };
   }

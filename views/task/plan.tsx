@@ -34,7 +34,7 @@ export function stepAtHand(task: Task): string {
     steps.find(({ status }) => status === "running") ??
     steps.findLast(({ status, kind }) => status === "failed" && kind !== "planning") ??
     steps.findLast(({ status }) => status === "failed") ??
-    steps.findLast((step) => isFinished(step) && step.kind !== "planning");
+    steps.findLast((step) => isFinished(step) && step.kind !== "planning" && step.status !== "superseded");
   return step?.spec.id ?? task.plan.steps[0]?.id ?? steps[0]?.spec.id ?? "";
 }
 

@@ -1,5 +1,6 @@
 /** What a step is to do: a plan's step as it was written, any other as the task's request. */
 import type { Child } from "hono/jsx";
+import { hasFailed, passed } from "../../src/task/commands.ts";
 import { headline } from "../../src/task/describe.ts";
 import type { CommandResult } from "../../src/task/events.ts";
 import { globsOf, type Plan, type Step } from "../../src/task/plan.ts";
@@ -17,8 +18,12 @@ const Rows = ({ rows }: { rows: Record<string, Child> }) => (
 export const longRequest = ({ task: { request } }: ShownTask): string | undefined =>
   headline(request) === request ? undefined : request.slice(0, MAX_REQUEST_CHARS);
 
-const baselineNote = (before?: CommandResult) =>
-  before?.ended === "exited" && <span class="quiet"> · {before.exit === 0 ? "passed" : "failed"} before</span>;
+function baselineNote(before?: CommandResult) {
+  if (before?.ended !== "exited") return null;
+  return (
+    <span class="quiet"> · {passed(before) ? "passed" : hasFailed(before) ? "failed" : "could not start"} before</span>
+  );
+}
 
 export function Spec(props: { shown: ShownTask; spec: Step; plan?: Plan; before?: CommandResult }) {
   const { shown, spec, plan = shown.task.plan, before } = props;
