@@ -43,7 +43,7 @@ export const verdictsOf = (task: Task): Verdict[] =>
   task.plan.criteria.map((criterion) => ({
     ...criterion,
     status: "unmet",
-    evidence: "the work did not reach the audit",
+    evidence: "the work as it stands has not been audited",
   }));
 
 /** The model's own account of the work. For a question, this is the answer. */

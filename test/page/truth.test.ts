@@ -105,7 +105,7 @@ describe.skipIf(!BROWSER)(BROWSER ? "the page says what happened" : NO_BROWSER, 
       for (const report of [await textOf("main"), ...(await reportsOf(shop))]) {
         expect(report).toContain("The work was taken back by an undo.");
         expect(report).toContain("failed before, passed afterwards");
-        expect(report).not.toMatch(/did not reach|No file changed/);
+        expect(report).not.toMatch(/not been audited|No file changed/);
       }
       // A redo writes the files again, and they are as the audit saw them.
       await shop.loa(["redo"]);
