@@ -316,3 +316,7 @@ export function knowsWhole({ views, knownWhole }: Attempt, path: string, hash: s
 
 /** Whether an attempt was given up for a fresh try. */
 export const endedInRetry = (attempt: Attempt | undefined): boolean => attempt?.failures.at(-1)?.route === "retry";
+
+/** Every call that the model has made in a task. */
+export const callsOf = ({ steps }: Task): CallState[] =>
+  [...steps.values()].flatMap(({ attempts }) => attempts.flatMap(({ turns }) => turns.flatMap(({ calls }) => calls)));

@@ -6,7 +6,7 @@ import { pathsIn } from "../../base/paths-in-text.ts";
 import { MAX_FRAME_CHARS } from "../../memory/frames/frames.ts";
 import { tellingTerms, termsOf } from "../../memory/terms.ts";
 import type { CallResult } from "../../task/events.ts";
-import type { Task } from "../../task/state.ts";
+import { callsOf, type Task } from "../../task/state.ts";
 import { parseCall } from "../../tools/tools.ts";
 import type { Run } from "../run.ts";
 import type { CallSite } from "./call-site.ts";
@@ -24,18 +24,18 @@ export function ruleToOffer(
   const masked = mask(rule).toWellFormed();
   if (masked.length > MAX_FRAME_CHARS || termsOf(rule).length < 2 || own.intersection(said).size <= own.size / 2)
     return undefined;
-  const isCopy = [task.request, summary].map(tellingTerms).some((terms) => terms.size > 0 && terms.isSubsetOf(own));
+  const asked = tellingTerms(task.request);
+  const isCopy = (asked.size > 0 && asked.isSubsetOf(own)) || Bun.deepEquals(tellingTerms(summary), own);
   // A request may be a rule and nothing else. There is then no work, and so no reason to give `tests` but habit.
   const fillsInAll = parseCall(task, site.call).input.tests !== undefined;
   return isCopy && (fillsInAll || wasWork(task, summary)) ? undefined : masked;
 }
 
 /** Whether the task was set as a question, or the model used a tool or cited code for it. */
-function wasWork({ readOnly, steps }: Task, summary: string): boolean {
-  const turns = [...steps.values()].flatMap(({ attempts }) => attempts.flatMap(({ turns }) => turns));
+function wasWork(task: Task, summary: string): boolean {
   return (
-    readOnly ||
-    turns.some(({ calls }) => calls.some(({ name }) => name !== "finish" && name !== "remember")) ||
+    task.readOnly ||
+    callsOf(task).some(({ name }) => name !== "finish" && name !== "remember") ||
     pathsIn(summary).some(({ ranges }) => ranges.length > 0)
   );
 }
