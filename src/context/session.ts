@@ -37,7 +37,7 @@ export function describeSession(task: Task, budget: Budget, lastChange?: LastCha
       )}`,
     diff && `The change of task ${lastChange.task}:\n${diff}`,
   ];
-  return titled("Earlier in this session (finished; do not redo)", parts.filter(Boolean).join("\n"));
+  return titled("Earlier in this session (do not redo what was done)", parts.filter(Boolean).join("\n"));
 }
 
 /** The request for the evaluator, with what it needs to know what "it" or "number 6" means. */

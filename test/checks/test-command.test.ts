@@ -23,6 +23,10 @@ test.each([
   ["make check", { Makefile: "test := 1\ncheck: all\n" }],
   ["python3 -m pytest -q", { "pytest.ini": "" }],
   [".venv/bin/python -m pytest -q", { ".venv/bin/python": "", ".venv/bin/pytest": "" }],
+  [
+    "venv/bin/python -m unittest",
+    { "venv/bin/python": "", "a/__init__.py": "", "a/tests/__init__.py": "", "a/tests/test_a.py": "" },
+  ],
   ["venv/bin/python -m unittest discover -s tests", { "venv/bin/python": "", "tests/test_a.py": "" }],
 ])("a project's own command is %s", (command, files) => {
   using project = makeProject(files);

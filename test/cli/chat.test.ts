@@ -309,3 +309,30 @@ test("a read-only chat stays so when it takes up a session that was not", async 
   await chat.after("Second answer.");
   expect(chat.screen()).toContain("read-only · /help");
 });
+
+test("Esc stops the turn that a command of the person's waits for, and the command then runs", async () => {
+  using shop = makeProject({ "wait.sh": "touch began; sleep 600" });
+  using model = serveScript([shell("sh wait.sh")]);
+  using chat = inTerminal(shop, model, ["chat", "Wait"], { env: { LOA_PERMISSIONS_MODE: "allow_all" } });
+  await until(() => shop.has("began"));
+  chat.type("!touch mine\r");
+  await chat.when("waits for Loa's command", "\x1b");
+  await chat.when("Stopped · task 1");
+  await until(() => shop.has("mine"));
+});
+
+test("a turn says that no test ran or no file changed, and keeps a test command that the model named", async () => {
+  using shop = makeProject({ "a.txt": "old\n", "verify.sh": "! grep -q broken a.txt" });
+  const naming = calls(patch("a.txt", "new", "newer"), call("finish", { summary: "Done.", tests: "sh verify.sh" }));
+  using model = serveScript([
+    ...[change("old", "new"), met(), naming, met(), change("newer", "newest"), met()],
+    ...[patch("a.txt", "newest", "tidy"), finish("I tidied it.")],
+  ]);
+  using chat = inTerminal(shop, model, ["chat", "One"], { env: { LOA_PERMISSIONS_MODE: "allow_all" } });
+  await chat.after("Loa ran no test", "Two\r");
+  await chat.after("Done · task 2", "Three\r");
+  await chat.after("Done · task 3", "/mode read-only\r");
+  expect([chat.count("Loa ran no test"), chat.count("✓ passed  `sh verify.sh`")]).toEqual([1, 2]);
+  await chat.after("read-only · /help", "Tidy\r");
+  await chat.after("No file changed.");
+});

@@ -145,7 +145,10 @@ export function commandOfProject(root: string): string | undefined {
 
 function pythonCommand(root: string): string | undefined {
   const isTest = (name: string) => /^(test.*|.*_test)\.py$/.test(name);
-  const folder = ["tests", "test", "."].find((name) => namesIn(join(root, name)).some(isTest));
+  const inPackages = namesIn(root)
+    .filter((name) => existsSync(join(root, name, "__init__.py")))
+    .flatMap((name) => [`${name}/tests`, `${name}/test`]);
+  const folder = ["tests", "test", ".", ...inPackages].find((name) => namesIn(join(root, name)).some(isTest));
   const settings = ["pyproject.toml", "setup.cfg", "tox.ini"].map((name) => textOrEmpty(join(root, name))).join();
   const configured =
     settings.includes("pytest") || namesIn(root).some((name) => /^(pytest\.ini|conftest\.py)$/.test(name));
@@ -156,7 +159,9 @@ function pythonCommand(root: string): string | undefined {
   if (configured || (installed && (folder || venv))) return `${python} -m pytest -q`;
   if (!folder) return undefined;
   const isPackage = folder === "." || existsSync(join(root, folder, "__init__.py"));
-  return `${python} -m unittest${isPackage ? "" : ` discover -s ${folder}`}`;
+  if (isPackage) return `${python} -m unittest`;
+  // The name of a package comes from the repository, and so is never put into a command.
+  return inPackages.includes(folder) ? undefined : `${python} -m unittest discover -s ${folder}`;
 }
 
 function mavenFailures(lines: string[]): TestFailure[] {

@@ -24,6 +24,7 @@ export class Chat {
   mode: Mode = "auto";
   readOnly = false;
   checks: string[] = [];
+  isLeaving = false;
   /** The session's latest task, when the chat last looked. */
   last?: TaskLog;
   /** The commit that holds a task's work, if it was made in this chat. */

@@ -19,10 +19,10 @@ const SECOND_PRESS_MS = 2000;
 
 export async function converse(project: Project, invocation: Invocation, start: Partial<NewTask>): Promise<void> {
   const { promise: left, resolve: leave } = Promise.withResolvers<void>();
-  let [pressedAt, isLeaving] = [0, false];
+  let pressedAt = 0;
   function onStopKey(key: StopKey): void {
     // If the work is slow to stop, the journal is as safe as after a crash.
-    if (isLeaving) process.exit(EXIT.notDone);
+    if (chat.isLeaving) process.exit(EXIT.notDone);
     if (key === "ctrl+d" || (key === "ctrl+c" && Date.now() - pressedAt < SECOND_PRESS_MS)) leave();
     else if (chat.isBusy) void chat.stop();
     else if (key === "escape") terminal.input.dropOffer();
@@ -53,7 +53,7 @@ export async function converse(project: Project, invocation: Invocation, start: 
   void terminal.attempt(() => (start.request ? chat.send(start.request) : chat.connect()));
 
   await left;
-  isLeaving = true;
+  chat.isLeaving = true;
   while (chat.isBusy) await chat.stop();
   screen.gap();
   if (chat.last) chat.note(`To go on with this session: loa chat --follow ${chat.last.task.id}`);

@@ -19,18 +19,16 @@ export async function runOwnCommand(chat: Chat, line: string): Promise<void> {
   chat.terminal.echo(line);
   if (marks === "!!") await runOnTerminal(chat, command);
   else {
-    await chat.busy("running", async (signal) => {
-      using _turn = surelyOnlyReads(command, chat.project.root) ? undefined : await takeTurn(chat, signal);
-      if (!signal.aborted) await runShown(chat, command, signal);
-    });
+    // Until its turn comes it is no work of the chat's, so Esc stops the command that it waits for.
+    using _turn = surelyOnlyReads(command, chat.project.root) ? undefined : await takeTurn(chat);
+    if (!chat.isLeaving) await chat.busy("running", (signal) => runShown(chat, command, signal));
   }
 }
 
 /** Waits until no command of Loa's runs, and holds back the next. Loa's undo would claim what changes during one. */
-async function takeTurn(chat: Chat, signal: AbortSignal): Promise<Disposable> {
+async function takeTurn(chat: Chat): Promise<Disposable> {
   const [begun, ended] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
   if (chat.last?.task.inDoubt) chat.note("It may change files, so it waits for Loa's command. `!!` does not wait.");
-  signal.addEventListener("abort", () => begun.resolve());
   void chat.project.exclusively(() => {
     begun.resolve();
     return ended.promise;

@@ -3,7 +3,7 @@ import type { Project } from "../../engine/project.ts";
 import { hasWork } from "../../task/changes.ts";
 import type { TaskEvent } from "../../task/events.ts";
 import { isAnswer, statusOf } from "../../task/report.ts";
-import type { Task } from "../../task/state.ts";
+import { callsOf, type Task } from "../../task/state.ts";
 import { renderMarkdown } from "../terminal/markdown.ts";
 import { showSteps } from "../terminal/plans.ts";
 import { showQuestion } from "../terminal/questions.ts";
@@ -17,7 +17,11 @@ export function showTurnEnd({ screen, paint }: Terminal, project: Project, task:
   screen.gap();
   if (statusOf(task) === "done") screen.lines(renderMarkdown(unshownSummary(task, shown), screen.width));
   screen.gap();
-  if (isAnswer(task)) return;
+  if (isAnswer(task)) {
+    // The model may claim an edit that was refused.
+    if (!hasFiles && callsOf(task).some(({ result }) => !result?.ok)) screen.line(paint("dim", "No file changed."));
+    return;
+  }
   const lines = [
     ...showEnding(project, task, paint),
     ...whyItEnded(project, task, paint),

@@ -38,6 +38,11 @@ export class CallView {
     if (call.command) return this.command(call.command, width);
     const edits = this.changes(call.changes ?? [], width);
     if (result.ok) return edits.length > 0 ? edits : wrap(this.paint("dim", `  • ${result.brief}`), width);
+    if (result.isHeld)
+      return wrap(
+        this.paint("dim", "  ○ A change waits until the model has read what you once said about its file."),
+        width,
+      );
     if (this.task.readOnly && isEdit(call) && !call.arguments.includes("artifact:"))
       return wrap(this.paint("dim", "  ○ An edit was not made, since this task is read-only."), width);
     const lines = (call.unfinished ?? result.text).trim().split("\n").slice(0, ERROR_LINES);

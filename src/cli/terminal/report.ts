@@ -9,6 +9,7 @@ import { hasWork, netChanges, rolledBackPaths } from "../../task/changes.ts";
 import { footerOf, passed } from "../../task/commands.ts";
 import { count, duration, flagged, headline, someOf } from "../../task/describe.ts";
 import type { CommandResult, TaskEvent } from "../../task/events.ts";
+import { checksOf } from "../../task/plan.ts";
 import { describeTries, isAnswer, reasonOf, statusOf, summaryOf, verdictsOf } from "../../task/report.ts";
 import { lastFailure, planSteps, type StepState, type Task, unanswered } from "../../task/state.ts";
 import { wrap } from "./layout.ts";
@@ -92,16 +93,20 @@ function criteria(task: Task, paint: Paint): string[] {
     return `  ${mark}  ${paint("plain", headline(text))}\n${paint("dim", indent(how, " ".repeat(12)))}`;
   });
   const flags = (task.audit?.flags ?? []).filter(flagged).slice(0, FILES_LISTED);
-  const isUntested = task.tests?.length === 0 && task.checks.length > 0 && hasWork(task.changeSets);
-  const untested = isUntested
-    ? [paint("dim", "  No other test was run. The setting `checks` adds the project's tests.")]
-    : [];
   return [
     ...verdicts,
     ...passingTests(task).map((line) => `  ${paint("green", "✓ passed")}  ${paint("plain", line)}`),
-    ...untested,
+    ...untested(task, paint),
     ...flags.map((flag) => paint("plain", `  ⚑ look at ${flagged(flag)}: ${flag.detail}`)),
   ];
+}
+
+/** A model may claim that the tests pass, so the report says when Loa ran none. */
+function untested({ tests, checks, plan, changeSets }: Task, paint: Paint): string[] {
+  if (tests?.length || !hasWork(changeSets)) return [];
+  const remedy = "The setting `checks` adds the project's tests.";
+  if (checks.length > 0) return [paint("dim", `  No other test was run. ${remedy}`)];
+  return checksOf(plan).length > 0 ? [] : [paint("yellow", `  Loa ran no test. ${remedy}`)];
 }
 
 /** The project's tests that passed on the finished work, less those that are a criterion's check. */

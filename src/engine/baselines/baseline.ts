@@ -8,7 +8,7 @@ import { type Budget, clip, shareOf } from "../../context/budget.ts";
 import { isGenerated } from "../../files/rebuildable.ts";
 import { hasWork, netChanges } from "../../task/changes.ts";
 import { describeResult, hasFailed, passed } from "../../task/commands.ts";
-import type { CommandResult, CommandStart } from "../../task/events.ts";
+import type { CommandResult, CommandStart, TaskEvent } from "../../task/events.ts";
 import type { ChangeSet, StepState, Task } from "../../task/state.ts";
 import { permitCheck } from "../approvals.ts";
 import type { Effects, ExecuteOptions } from "../effects.ts";
@@ -142,7 +142,9 @@ async function chooseTests(run: RunContext, mayAsk: boolean): Promise<void> {
   if (task.tests) return;
   let commands = task.readOnly ? [] : settings.checks;
   const found =
-    !task.readOnly && commands.length + task.checks.length === 0 && detectTestCommand(project.root, task.request);
+    !task.readOnly &&
+    commands.length + task.checks.length === 0 &&
+    (detectTestCommand(project.root, task.request) ?? testsOfSession(run));
   const plain = (command = "") => command.replace(/^\S*python[\d.]* -m /, "");
   // A criterion may spell the same tests another way, and they need not run twice.
   if (found && !task.plan.criteria.some(({ check }) => check !== found && plain(check) === plain(found))) {
@@ -153,6 +155,13 @@ async function chooseTests(run: RunContext, mayAsk: boolean): Promise<void> {
   const reused = hasWork(task.changeSets) ? [] : stillPassing(run, auditCommands({ ...task, tests: commands }));
   const chosen = { type: "tests_chosen", commands, ...(reused.length > 0 && { reused }) } as const;
   run.log.decide(({ tests }) => (tests ? [] : [chosen]));
+}
+
+/** The test command that the session used last, which the person may have quoted or the model named. */
+function testsOfSession({ project, task }: RunContext): string | undefined {
+  return task.earlier
+    .flatMap(({ task: id }) => project.journal.ofType<TaskEvent & { type: "tests_chosen" }>("tests_chosen", id))
+    .findLast(({ commands }) => commands.length > 0)?.commands[0];
 }
 
 const DURATION = /[\d.]+ ?m?s\b|duration_ms:? [\d.]+/g;
