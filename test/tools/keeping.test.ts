@@ -115,6 +115,12 @@ test("blank lines at an edit's end neither join two methods nor stay where a lin
   expectOutcomes([
     ["sent.py", classOf("a", "c"), at("after 4", `${method("b")}\n`), classOf("a", "b", "c")],
     ["unsent.py", classOf("a", "c"), at("after 4", method("b")), classOf("a", "b", "c")],
+    [
+      "inside.py",
+      "A = 1\n\n\nB = 2\n",
+      at("after 2", "\ndef f():\n    pass\n"),
+      "A = 1\n\n\ndef f():\n    pass\n\n\nB = 2\n",
+    ],
     ["range.py", classOf("a", "c"), at("2-4", method("b")), classOf("b", "c")],
     ["parted.py", classOf("a", "c"), at("a", `${method("b")}\n@@ c\n${method("d")}\n`), classOf("b", "d")],
     ["two.py", classOf("a"), at("end", `\n${method("b")}\n@@ end\n${method("c")}\n`), classOf("a", "b", "c")],

@@ -203,7 +203,7 @@ async function spaced(path: string, file: string[], edit: Placed, taken: number)
     if (replaced.every(isBlank)) return { start, end, lines: [] };
   }
   let gap = body.length === 0 || following === below.length ? 0 : Math.max(0, sent - following);
-  const wasApart = following === 0 && below.length > 0 ? blanksAtEnd(file.slice(0, end)) : 0;
+  const wasApart = following < below.length ? blanksAtEnd(file.slice(0, end)) : 0;
   if (gap < wasApart && (await endsADefinition(path, [...above, ...body], below))) gap = wasApart;
   return { start, end, lines: [...body, ...Array<string>(gap).fill("")] };
 }
