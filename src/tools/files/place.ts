@@ -1,6 +1,6 @@
 /**
  * Finds an edit's place in the file as it is now, by symbol or by number, and fits the new lines to what is around them:
- * their indentation, the blank lines at their end, and the comment above a symbol. `docs/edits.md` states the rules.
+ * their indentation, the blank lines at their end, and the comment above a symbol. `docs/edits.md` sums up the rules.
  */
 
 import { UserError } from "../../base/user-error.ts";
