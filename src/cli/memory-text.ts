@@ -1,12 +1,12 @@
 /** Memory as the terminal prints it. */
 import { advise } from "../base/advice.ts";
 import { describeNarrationOffer, narrationOffer } from "../engine/narration-offer.ts";
-import { searchMemory } from "../engine/past.ts";
+import { inPast, searchMemory } from "../engine/past.ts";
 import type { Project } from "../engine/project.ts";
 import { allRuleOffers } from "../engine/rules.ts";
 import { type Frame, oneLine, unchecked } from "../memory/frames/frames.ts";
 import { similarTo } from "../memory/frames/similar.ts";
-import type { Entry } from "../memory/past/entries.ts";
+import { type Entry, headed } from "../memory/past/entries.ts";
 import { headline, localTime } from "../task/describe.ts";
 import { outcomeOf } from "../task/report.ts";
 import type { Task } from "../task/state.ts";
@@ -19,10 +19,10 @@ export function frameLine({ id, text, source, path, symbol, stale, isGone, repla
   return `${id.padEnd(5)} ${text}  (${marks.join(", ")})`;
 }
 
-export function entryLine({ id, text, task, time, kind, files, report, status }: Entry): string {
+export function entryLine({ id, text, task, time, kind, files, report, status, headings }: Entry): string {
   const what = kind === "said" ? "you said" : [kind, report ? `in ${report}` : files.join(" ")].join(" ").trim();
   const marks = [localTime(time).slice(0, 10), `task ${task}`, what, status === "undone" && "undone"];
-  return `${id.padEnd(5)} ${oneLine(text)}  (${marks.filter(Boolean).join(", ")})`;
+  return `${id.padEnd(5)} ${oneLine(headed({ headings, text }))}  (${marks.filter(Boolean).join(", ")})`;
 }
 
 /** Empty if it has no lines and nothing to say of that. */
@@ -36,6 +36,26 @@ export function similarText({ memory: { frames } }: Project, id: string): string
   const similar = similarTo(frames.get(id), frames.facts());
   const advice = similar.map((old) => `If it replaces ${old.id}, run ${advise(`memory replace ${old.id} ${id}`)}.`);
   return section("It stands beside:", [...similar.map(unchecked).map(frameLine), ...advice]);
+}
+
+export const forgottenPast = (project: Project): Entry[] => inPast(project, (tables) => tables.forgotten());
+
+/** Makes a change to the fact `id`, and adds to its account the passages that went to the trash or came back with it. */
+export async function withPassagesMoved(
+  project: Project,
+  id: string,
+  change: () => Promise<string> | string,
+): Promise<string> {
+  const before = forgottenPast(project);
+  const done = await change();
+  const after = forgottenPast(project);
+  const only = (these: Entry[], others: Entry[]) =>
+    these.filter((entry) => entry.id !== id && !others.some((other) => other.id === entry.id)).map(entryLine);
+  return joinSections(
+    done,
+    section(`These passages stated ${id}, so they went to the trash, each as a whole:`, only(after, before)),
+    section("These passages are back with it:", only(before, after)),
+  );
 }
 
 /** What the person said and how earlier tasks ended, as the next task of the session is told. */

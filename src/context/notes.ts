@@ -1,6 +1,6 @@
 /** Where the project's memory stands in a request, and how it reads. */
 import type { Frame } from "../memory/frames/frames.ts";
-import type { Entry } from "../memory/past/entries.ts";
+import { type Entry, headed } from "../memory/past/entries.ts";
 import { localTime } from "../task/describe.ts";
 import { type GivenNote, hashOfFact } from "../task/notes.ts";
 import type { Attempt, Turn } from "../task/state.ts";
@@ -36,7 +36,7 @@ export function frameLineForModel({ id, path, symbol, text, source }: Frame): st
   return `- ${source === "rule" ? "" : `[${id}] `}${place && `${place}: `}${text}`;
 }
 
-export function pastLine({ kind, time, text, title, files, status, report }: Entry): string {
+export function pastLine({ kind, time, text, title, files, status, report, headings }: Entry): string {
   const day = localTime(time).slice(0, 10);
   const asked = title ? ` for "${title}"` : "";
   const lead = {
@@ -45,7 +45,7 @@ export function pastLine({ kind, time, text, title, files, status, report }: Ent
     changed: `changed ${files.join(", ")}${asked}${status === "undone" ? ", which the user undid" : ""}`,
     failed: `a try${asked} failed`,
   }[kind];
-  return `- ${day}, ${lead}: ${text.replace(/\s+/g, " ").trim()}`;
+  return `- ${day}, ${lead}: ${headed({ headings, text }).replace(/\s+/g, " ").trim()}`;
 }
 
 /** The first of the items whose lines fit together. One that is too long is passed over. */

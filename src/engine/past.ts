@@ -38,7 +38,12 @@ export const inPast = (
   choose: (tables: PastTables) => Entry[],
   mask: Mask = redactor(project.root, project.settings),
 ): Entry[] =>
-  withPast(project, mask, choose).map((entry) => ({ ...entry, text: mask(entry.text), title: mask(entry.title) }));
+  withPast(project, mask, choose).map((entry) => ({
+    ...entry,
+    text: mask(entry.text),
+    title: mask(entry.title),
+    headings: entry.headings?.map(mask),
+  }));
 
 /** The rules that each task proposed, the newest task first. */
 export function proposedInPast(project: Project): [task: string, rules: ProposedRule[]][] {

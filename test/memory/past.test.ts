@@ -337,3 +337,45 @@ test("a fact whose file is gone can be edited", async () => {
   await shop.memory("edit", "f1", "It was too slow to keep");
   expect(await shop.memory()).toContain("too slow to keep  (lib/view.js, person, gone)");
 });
+
+test("a passage of a report is found by its heading and shown with it, and an empty answer is not recalled", async () => {
+  using shop = makeShop();
+  const report = [
+    "# Design\n## Plugins\nEach handler gets the item.\n```sh\n# Shell comment\n```\nHooks come last.",
+    "Dev server\n---\nIt builds the site into a temporary folder.\n### Reloading\nIt polls.",
+  ].join("\n\n");
+  const question = "When I preview the site with the dev server, where does the output go, and is it kept afterwards?";
+  await shop.ask("Describe it", [calls(create("DESIGN.md", report), finish())]);
+  const found = await shop.memory("search", "dev server");
+  expect(found.match(/\[.*?] It \w+/g).sort()).toEqual(["[Dev server > Reloading] It polls", "[Dev server] It builds"]);
+  expect(found).not.toContain("handler");
+  expect(await shop.memory("search", "hooks")).toContain("[Plugins] Each handler");
+
+  const [first] = await shop.ask(question, [finish("I could not tell.")]);
+  expect(promptOf(first)).toContain("from the report DESIGN.md: [Dev server] It builds the site");
+  const [again] = await shop.ask(`Once more: ${question}`);
+  expect(promptOf(again)).not.toContain("could not tell");
+  const [unrelated] = await shop.ask("Mention plugins in the greeting of notes.txt");
+  expect(promptOf(unrelated)).not.toContain("from the report");
+});
+
+test("forgetting a rule lists the passages that go with it, and they are back when all their rules are", async () => {
+  using shop = makeShop();
+  const proposals = [OWNED, "Always indent with tabs."].map((rule) => call("finish", { summary: "Done.", rule }));
+  await shop.ask(`Renew notes.txt. ${OWNED} Always indent with tabs.`, [
+    calls(patch("notes.txt", "old", "new"), ...proposals),
+  ]);
+  await shop.memory("keep", "r1");
+  await shop.memory("keep", "r1.2");
+  expect(await shop.memory("forget", "f1")).toMatch(/went to the trash.*p1.1 +Renew notes.txt/s);
+  expect(await shop.memory("restore", "f1")).toMatch(/back with it.*p1.1 +Renew notes.txt/s);
+  for (const id of ["f1", "f3"]) await shop.memory("forget", id);
+  expect(await shop.memory("restore", "f1")).toBe("f1 is back.\n");
+  await shop.memory("restore", "f3");
+  expect(await shop.memory("trash")).toBe("Nothing is forgotten.\n");
+
+  // What the person forgot by itself stays forgotten.
+  for (const id of ["p1.1", "f1"]) await shop.memory("forget", id);
+  await shop.memory("restore", "f1");
+  expect(await shop.memory("trash")).toContain("p1.1");
+});

@@ -13,6 +13,7 @@ import { defineCommand, EXIT } from "../command.ts";
 import { readGiven, readInput } from "../input.ts";
 import {
   entryLine,
+  forgottenPast,
   foundText,
   frameLine,
   joinSections,
@@ -20,6 +21,7 @@ import {
   section,
   sessionLines,
   similarText,
+  withPassagesMoved,
   workingLines,
 } from "../memory-text.ts";
 import { print, printJson, warn } from "../terminal/output.ts";
@@ -91,6 +93,8 @@ Examples:
     using project = Project.open(root, settings);
     describeFaults(faultsIn(project.journal, "memory")).forEach(warn);
     const { frames } = project.memory;
+    const change = async (id: string, work: () => Promise<string> | string) =>
+      print(await withPassagesMoved(project, id, work));
     switch (action) {
       case "show":
         return print(await show(project, inProject(root, first)));
@@ -101,27 +105,38 @@ Examples:
           : print(foundText(project, first) || "Nothing matches.");
       case "add": {
         const { path, symbol, replaces } = flags;
-        const id = await frames.add({ text: first, source: flags.rule ? "rule" : "person", path, symbol, replaces });
-        const done = `Remembered as ${id}${replaces && replaces !== id ? `, in place of ${replaces}` : ""}.`;
-        return print(joinSections(done, similarText(project, id)));
+        const add = async () => {
+          const id = await frames.add({ text: first, source: flags.rule ? "rule" : "person", path, symbol, replaces });
+          const done = `Remembered as ${id}${replaces && replaces !== id ? `, in place of ${replaces}` : ""}.`;
+          return joinSections(done, similarText(project, id));
+        };
+        return replaces ? await change(replaces, add) : print(await add());
       }
       case "edit":
-        await rewordMemory(project, first, second);
-        return print(`Reworded ${first}.`);
+        return await change(first, async () => {
+          await rewordMemory(project, first, second);
+          return `Reworded ${first}.`;
+        });
       case "replace":
-        frames.replace(first, second);
-        return print(`${second} replaces ${first}. \`loa memory restore ${first}\` brings that back.`);
+        return await change(first, () => {
+          frames.replace(first, second);
+          return `${second} replaces ${first}. \`loa memory restore ${first}\` brings that back.`;
+        });
       case "confirm":
         await frames.confirm(first);
         return print(`${first} is fresh again.`);
       case "forget":
-        forgetMemory(project, first);
-        return print(`Forgot ${first}. \`loa memory restore ${first}\` brings it back.`);
+        return await change(first, () => {
+          forgetMemory(project, first);
+          return `Forgot ${first}. \`loa memory restore ${first}\` brings it back.`;
+        });
       case "trash":
         return listForgotten(project, flags.json);
       case "restore":
-        restoreMemory(project, first);
-        return print(`${first} is back.`);
+        return await change(first, () => {
+          restoreMemory(project, first);
+          return `${first} is back.`;
+        });
       case "keep":
         return print(await answerOffer(project, first, flags.instructions ? "instructions" : "keep"));
       case "dismiss":
@@ -148,7 +163,7 @@ async function list(project: Project, json = false): Promise<undefined> {
 }
 
 function listForgotten(project: Project, json = false): undefined {
-  const [frames, past] = [project.memory.frames.forgotten(), inPast(project, (tables) => tables.forgotten())];
+  const [frames, past] = [project.memory.frames.forgotten(), forgottenPast(project)];
   if (json) return printJson({ frames, past });
   const lines = [...frames.map(frameLine), ...past.map(entryLine)];
   return print(section("Forgotten; `loa memory restore ID` brings one back", lines) || "Nothing is forgotten.");

@@ -22,6 +22,8 @@ export type MemoryEvent =
   /** Writing a fact under an id that exists revises it, or brings it back. */
   | { type: "frame_written"; fact: Fact }
   | { type: "frame_forgotten"; id: string; replacedBy?: string }
+  /** These passages went to the trash because they state the rule `id`. */
+  | { type: "statement_forgotten"; id: string; statement: Statement }
   /** A person has kept or dismissed a proposed rule. */
   | { type: "offer_answered"; offer: string; kept?: KeptOffer };
 
@@ -31,22 +33,33 @@ export interface KeptOffer {
   task: string;
 }
 
-/** Both maps hold the oldest first. */
+/** Passages of a task, by their hashes. */
+export interface Statement {
+  task: string;
+  passages: string[];
+}
+
+/** Both maps of facts hold the oldest first. */
 export class Facts {
   readonly kept = new Map<string, DatedFact>();
   readonly forgotten = new Map<string, DatedFact>();
   readonly answeredOffers = new Set<string>();
-  readonly keptOffers: KeptOffer[] = [];
+  /** Each with the words in which it was kept. */
+  readonly keptOffers: (KeptOffer & { text?: string })[] = [];
+  /** By a rule's id, what went to the trash for its sake since it was last written. */
+  readonly statements = new Map<string, Statement[]>();
   seq = 0;
 
   fold(event: JournalEntry<MemoryEvent>): void {
     const { seq, time } = event;
     this.seq = seq;
     if (event.type === "offer_answered") this.answeredOffers.add(event.offer);
-    if (event.type === "offer_answered" && event.kept) this.keptOffers.push(event.kept);
+    if (event.type === "offer_answered" && event.kept)
+      this.keptOffers.push({ ...event.kept, text: this.kept.get(event.kept.fact)?.text });
+    if (event.type === "statement_forgotten") this.statements.getOrInsert(event.id, []).push(event.statement);
     if (event.type === "frame_written") {
       const { id } = event.fact;
-      for (const facts of [this.kept, this.forgotten]) facts.delete(id);
+      for (const facts of [this.kept, this.forgotten, this.statements]) facts.delete(id);
       this.kept.set(id, { ...event.fact, time });
     }
     if (event.type === "frame_forgotten") {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { UserError } from "../../base/user-error.ts";
 import type { Journal } from "../../journal/journal.ts";
 import type { WordIndex } from "../index/word-index.ts";
-import { forgetStatementOf } from "../past/stated-rule.ts";
+import { forgetStatementOf, restoreStatement } from "../past/stated-rule.ts";
 import { type Anchor, anchorAt, anchorFor, hasChanged, relocate } from "./anchor.ts";
 import {
   type DatedFact,
@@ -170,9 +170,11 @@ export class Frames {
   }
 
   /** When a kept rule goes or changes, so must the words that it was taken from, or the model would still obey them. */
-  #withdraw({ id, text }: Fact): void {
-    for (const { fact, task } of this.now().keptOffers)
-      if (fact === id) forgetStatementOf(text, task, this.root, this.journal);
+  #withdraw({ id, text }: Pick<Fact, "id" | "text">): void {
+    for (const { task } of this.now().keptOffers.filter(({ fact }) => fact === id)) {
+      const passages = forgetStatementOf(text, task, this.root, this.journal);
+      if (passages.length > 0) this.#append({ type: "statement_forgotten", id, statement: { task, passages } });
+    }
   }
 
   /** Forgets the frame `old`, and has `newer` stand wherever it stood. */
@@ -185,11 +187,21 @@ export class Frames {
     });
   }
 
-  /** Brings back a frame that was forgotten or replaced. */
+  /** Brings back a frame that was forgotten or replaced, and the passages that went with it. */
   restore(id: string): void {
-    const fact = this.now().forgotten.get(id);
-    if (!fact) throw new UserError(`${id} is not forgotten. \`loa memory trash\` lists what is.`);
-    this.#write(fact);
+    this.journal.transaction(() => {
+      const fact = this.now().forgotten.get(id);
+      if (!fact) throw new UserError(`${id} is not forgotten. \`loa memory trash\` lists what is.`);
+      const statements = this.now().statements.get(id) ?? [];
+      this.#write(fact);
+      for (const statement of statements) restoreStatement(fact.text, statement, this.root, this.journal);
+      // One passage may state a second rule, which is still withdrawn.
+      const { keptOffers, kept } = this.now();
+      for (const { fact: other, task, text } of keptOffers) {
+        const isWithdrawn = text !== undefined && kept.get(other)?.text !== text;
+        if (isWithdrawn && statements.some((one) => one.task === task)) this.#withdraw({ id: other, text });
+      }
+    });
   }
 
   /** Records that a proposed rule needs no more offering. */

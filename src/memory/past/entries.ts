@@ -13,6 +13,7 @@ import { type Status, statusOf, summaryOf } from "../../task/report.ts";
 import { Task } from "../../task/state.ts";
 import { inProject, readText } from "../files.ts";
 import { maskedTogether } from "./masking.ts";
+import { sectionsOf } from "./sections.ts";
 
 /** A passage of past work. */
 export interface Entry {
@@ -32,10 +33,16 @@ export interface Entry {
   files: string[];
   /** The report that it is a passage of. */
   report?: string;
+  /** The headings that it stands under there, the outermost first. */
+  headings?: string[];
   /** Set if that report is a file of the project, and no artifact. */
   isInProject?: boolean;
   isForgotten?: boolean;
 }
+
+/** A passage's text as it is searched and shown: after its headings, if it has any. */
+export const headed = ({ headings = [], text }: Pick<Entry, "headings" | "text">): string =>
+  headings.length > 0 ? `[${headings.join(" > ")}] ${text}` : text;
 
 /** How likely it is that the person's words about a file still bind later work on it. */
 export const WEIGHTS = {
@@ -94,7 +101,10 @@ export function entriesOf(id: string, given: Sources): Recalled {
     const { seq, time, report, isInProject, touched = report ? [] : changed } = source;
     const kind = source.kind === "found" && !report && changed.length > 0 ? "changed" : source.kind;
     const edits = given.edits.filter((edit) => edit.time >= time);
-    const own = editedPassages(source.text, edits);
+    const sections = report ? sectionsOf(source.text, given.mask) : [{ text: source.text, headings: undefined }];
+    const own = sections.flatMap(({ text, headings }) =>
+      editedPassages(text, edits).map((passage) => ({ ...passage, headings })),
+    );
     const masked = maskedTogether(
       own.map(({ text }) => text),
       given.mask,
@@ -106,10 +116,11 @@ export function entriesOf(id: string, given: Sources): Recalled {
         {
           ...about,
           ...{ id: `p${id}.${seq}${index > 0 ? `.${index + 1}` : ""}`, time, kind, text, report, isInProject },
+          headings: passage.headings,
           hash: hashOfPassage(passage),
           files: touched.slice(0, FILES_LISTED),
           isForgotten: passage.isForgotten,
-          anchors: anchorsOf(task, source, namedIn(text, given.root), touched, index === 0),
+          anchors: anchorsOf(task, source, namedIn(headed({ ...passage, text }), given.root), touched, index === 0),
         },
       ];
     });

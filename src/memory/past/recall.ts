@@ -1,6 +1,7 @@
 /** Chooses the past work that bears on a file, a request or a search. */
 import { parseQuery } from "../search/query.ts";
 import { rarityOf, sum } from "../search/scorer.ts";
+import { tellingTerms } from "../terms.ts";
 import { type Entry, namedIn, WEIGHTS } from "./entries.ts";
 import { namesOf, type PastTables, termsOfEntry, type WeightedEntry } from "./tables.ts";
 
@@ -13,6 +14,9 @@ type Accepts = (entry: Entry) => boolean;
 const MOST = { remarks: 5, oldest: 2, orders: 2 };
 /** The share of a query's weight that an entry must hold. Less will do for work on one of the request's files. */
 const NEEDED = { search: 0.5, request: 0.5, sameFile: 0.25 };
+/** How many terms a passage must share with a request that names its heading, those of the heading included. */
+const SECTION_TERMS = 3;
+const ANSWER_TERMS = 4;
 
 const distinct = (entries: Entry[]): Entry[] => [
   ...Map.groupBy(entries, ({ kind, text }) => `${kind} ${text}`)
@@ -60,14 +64,29 @@ function matches(tables: PastTables, query: string) {
 /** The entries that bear on a request, whose likely files are `paths`. One shared word is never enough. */
 export function bearingOn(tables: PastTables, query: string, paths: string[], accepts: Accepts): Entry[] {
   const sameFile = new Set(tables.anchoredTo(paths).map(({ id }) => id));
+  const asked = new Set(parseQuery(query).terms.keys());
   const bearing = matches(tables, query).filter(({ entry, shared, of, covered }) => {
     // A long request has more words than a passage can hold, so it also counts if it holds most of the passage's.
     const isHeld = shared >= 4 && shared / of >= NEEDED.request;
-    return (
-      accepts(entry) && shared >= 2 && (isHeld || covered >= NEEDED[sameFile.has(entry.id) ? "sameFile" : "request"])
-    );
+    const isCovered = covered >= NEEDED[sameFile.has(entry.id) ? "sameFile" : "request"];
+    const bears = shared >= 2 && (isHeld || isCovered || isSectionAsked(entry, asked));
+    return bears && !isEmptyAnswer(entry, asked) && accepts(entry);
   });
   return distinct(bearing.map(({ entry }) => entry));
+}
+
+/** A heading says what its passages are about, so a request that holds all of it needs few words more. */
+function isSectionAsked({ headings = [], text }: Entry, asked: Set<string>): boolean {
+  const heading = tellingTerms(headings.at(-1) ?? "");
+  const shared = heading.union(tellingTerms(text)).intersection(asked);
+  return heading.size > 0 && heading.isSubsetOf(asked) && shared.size >= SECTION_TERMS;
+}
+
+/** An answer is found by its question too. If it has next to no words, no name or number, and is silent on the request, it tells nothing. */
+function isEmptyAnswer({ kind, report, text }: Entry, asked: Set<string>): boolean {
+  if (kind !== "found" || report) return false;
+  const terms = tellingTerms(text);
+  return terms.size < ANSWER_TERMS && terms.isDisjointFrom(asked) && !/`|\w[./]\w|\d/.test(text);
 }
 
 /** What a search finds: the work on the files that it names and the words on their folders, then the entries that hold most of its words. */

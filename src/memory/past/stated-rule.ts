@@ -1,22 +1,38 @@
-/** Finds the passages of a task in which a rule was stated, and forgets them. */
+/** Finds the passages of a task in which a rule was stated, and forgets or restores them. */
 import type { Journal } from "../../journal/journal.ts";
 import type { TaskEvent } from "../../task/events.ts";
+import type { Statement } from "../frames/facts.ts";
 import { tellingTerms } from "../terms.ts";
 import { type Edit, type Entry, entriesOf } from "./entries.ts";
 
-/** Does nothing unless the task proposed this very rule. A worktree takes the rules along, but has other tasks. */
-export function forgetStatementOf(rule: string, task: string, root: string, journal: Journal): void {
-  const { entries, rules } = entriesOf(task, {
+/**
+ * Returns the hashes of the passages that it forgot. It does nothing unless the task proposed this very rule: a
+ * worktree takes the rules along, but has other tasks.
+ */
+export function forgetStatementOf(rule: string, task: string, root: string, journal: Journal): string[] {
+  const { entries, rules } = recalled(task, root, journal);
+  if (!rules.some(({ text }) => text === rule)) return [];
+  const passages = stating(tellingTerms(rule), entries).flatMap(({ hash, isForgotten }) => (isForgotten ? [] : hash));
+  for (const passage of passages)
+    journal.append<TaskEvent>(task, { type: "memory_edited", old: rule, text: "", passage });
+  return passages;
+}
+
+export function restoreStatement(rule: string, { task, passages }: Statement, root: string, journal: Journal): void {
+  for (const { hash, isForgotten } of recalled(task, root, journal).entries) {
+    if (isForgotten && passages.includes(hash))
+      journal.append<TaskEvent>(task, { type: "memory_edited", old: rule, text: rule, passage: hash });
+  }
+}
+
+const recalled = (task: string, root: string, journal: Journal) =>
+  entriesOf(task, {
     root,
     events: journal.read<TaskEvent>(task),
     edits: journal.ofType<Edit>("memory_edited", task),
     readArtifact: () => undefined,
     mask: (text) => text,
   });
-  if (!rules.some(({ text }) => text === rule)) return;
-  for (const { hash, isForgotten } of stating(tellingTerms(rule), entries))
-    if (!isForgotten) journal.append<TaskEvent>(task, { type: "memory_edited", old: rule, text: "", passage: hash });
-}
 
 /** The fewest of the person's passages that hold the rule's terms, and those of the model's answer that repeat most of them. */
 function stating(terms: Set<string>, entries: Entry[]): Entry[] {

@@ -5,10 +5,10 @@ import { foldersAbove } from "../../files/paths.ts";
 import type { ProposedRule } from "../../task/notes.ts";
 import { deleteIndex, isDamage } from "../index/database.ts";
 import { tellingTerms } from "../terms.ts";
-import type { AnchoredEntry, Entry } from "./entries.ts";
+import { type AnchoredEntry, type Entry, headed } from "./entries.ts";
 
 /** Raise this when the tables, the terms or the entries change. */
-const FORMAT = 3;
+const FORMAT = 4;
 
 /** A deleted task must leave no words behind, so deleted rows are overwritten. */
 const SCHEMA = `
@@ -51,8 +51,8 @@ export const namesOf = (path: string): string[] =>
   );
 
 /** An outcome is also found by what was asked and by the files that changed. */
-export const termsOfEntry = ({ kind, text, title, files, report }: Entry): Set<string> =>
-  tellingTerms(kind === "said" ? text : [text, report ?? title, ...files].join(" "));
+export const termsOfEntry = ({ kind, text, title, files, report, headings }: Entry): Set<string> =>
+  tellingTerms(kind === "said" ? text : [headed({ headings, text }), report ?? title, ...files].join(" "));
 
 /** Runs `work` on the tables. If they are damaged or of another format, they are made anew. */
 export function withTables<T>(file: string, work: (tables: PastTables) => T): T {
