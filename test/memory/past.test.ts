@@ -361,16 +361,21 @@ test("a passage of a report is found by its heading and shown with it, and an em
 
 test("forgetting a rule lists the passages that go with it, and they are back when all their rules are", async () => {
   using shop = makeShop();
-  const proposals = [OWNED, "Always indent with tabs."].map((rule) => call("finish", { summary: "Done.", rule }));
-  await shop.ask(`Renew notes.txt. ${OWNED} Always indent with tabs.`, [
-    calls(patch("notes.txt", "old", "new"), ...proposals),
+  const tabs = "Always indent with tabs.";
+  await shop.ask(`Renew notes.txt. ${OWNED}`, [
+    async () => {
+      await shop.loa(["steer", tabs]);
+      return calls(patch("notes.txt", "old", "new"), call("finish", { summary: "Done.", rule: OWNED }));
+    },
+    call("finish", { summary: `Renewed. ${OWNED} ${tabs}`, rule: tabs }),
   ]);
   await shop.memory("keep", "r1");
   await shop.memory("keep", "r1.2");
   expect(await shop.memory("forget", "f1")).toMatch(/went to the trash.*p1.1 +Renew notes.txt/s);
   expect(await shop.memory("restore", "f1")).toMatch(/back with it.*p1.1 +Renew notes.txt/s);
   for (const id of ["f1", "f3"]) await shop.memory("forget", id);
-  expect(await shop.memory("restore", "f1")).toBe("f1 is back.\n");
+  await shop.memory("restore", "f1");
+  expect(await shop.memory("trash")).toContain("Renewed.");
   await shop.memory("restore", "f3");
   expect(await shop.memory("trash")).toBe("Nothing is forgotten.\n");
 
