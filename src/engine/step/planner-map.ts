@@ -17,8 +17,11 @@ export async function plannerMap(run: Run, step: StepState, maxChars: number) {
   return { text: run.mask(`# Modules\n${mapForModel(map, maxChars)}`), paths: map.modules.map(({ path }) => path) };
 }
 
-/** Whether the step's goal names a new report, and no other file to work on or to report on. */
-function onlyReports(run: Run, { spec, file }: StepState): boolean {
-  const named = pathsIn(spec.goal).filter(({ path }) => /\w\.\w\w/.test(path));
-  return file === undefined && named.length > 0 && named.every(({ path }) => isNewReport(run, path));
+/** Whether the step's files are all new reports: those of its scope or, with no scope, those that its goal names. */
+function onlyReports(run: Run, { kind, spec, file }: StepState): boolean {
+  // The goal of a step that mends the finished work holds the audit's findings, and the files that those name.
+  if (file !== undefined || (kind === "whole" && spec.goal !== run.task.request)) return false;
+  const scope = spec.scope?.some((glob) => /[*?{!]|\/$/.test(glob)) ? undefined : spec.scope;
+  const paths = scope?.length ? scope : pathsIn(spec.goal).flatMap(({ path }) => (/\w\.\w\w/.test(path) ? path : []));
+  return paths.length > 0 && paths.every((path) => isNewReport(run, path));
 }
