@@ -7,6 +7,7 @@ import { create, finish, lastOf, met, patch, promptOf, shell } from "../support/
 
 const FILES = {
   "src/cart.py": `import requests\n\n\ndef total(price, tax):\n    return price + tax\n${"\n".repeat(6)}def label(name):\n    return name.title()\n`,
+  "src/rates.py": "from src.cart import total\n\n\ndef load_rates():\n    return total(1, 2)\n",
   "src/__init__.py": "\uFEFFA = 1\r\nB = 2\r\n",
   "src/my notes.txt": "one\n",
   "app/[id]/page.tsx": "export default 1;\n",
@@ -75,6 +76,33 @@ test("what is true, or is no citation of the project, costs no turn", async () =
   const unfound = `src/cache.py, ${outside}, with_retry, apply_coupon, ItemRouter`;
   expect(promptOf(model.requests[2])).toContain(`Not found in the project: ${unfound}.`);
   expect(stdout).toContain(`named but not found: ${unfound}`);
+});
+
+test("a name with words before its place, or a list of lines, is false if no reading holds, and listed if one may", async () => {
+  using shop = makeProject({ ...FILES, "src/view.py": "def show():\n    pass\n" });
+  const wrong = [
+    "`load_rates` is defined at src/view.py:1",
+    "`load_rates` in `src/view.py:2`",
+    "See src/cart.py:4, 900.",
+    "`src/cart.py:5, 12, 70-80`",
+  ];
+  const right = [
+    "`show` calls `load_rates` (src/rates.py:4), and `total` is at src/cart.py:1, 4.",
+    "`load_rates` adds up with src/cart.py:5.",
+    "It is src/cart.py:3, 900 lines long.",
+    "src/view.py:1 is the home of `label`.",
+  ];
+  using model = serveScript([finish(wrong.join("\n\n")), finish(right.join("\n\n")), met()]);
+  await shop.loa(["index"]);
+  const { exit, stdout } = await shop.loa(["run", "--yes", "Where are the rates?"], { model });
+  expect(lastOf(model.requests[1]).match(/(?<=In your summary, ).*/g)).toEqual([
+    "src/view.py:1: `load_rates` is not in that file, but at src/rates.py:4-5.",
+    "src/view.py:2: `load_rates` is not in that file, but at src/rates.py:4-5.",
+    "src/cart.py:4,900: src/cart.py has 13 lines.",
+    "src/cart.py:5,12,70-80: src/cart.py has 13 lines.",
+  ]);
+  expect([exit, model.requests.length]).toEqual([0, 3]);
+  expect(stdout).toContain("named but not found: src/cart.py:900, load_rates in src/cart.py, label in src/view.py");
 });
 
 test("only the very place that the person named is no claim", async () => {
@@ -154,4 +182,22 @@ test("the writer of a report gets the map, and the evaluator reads the report wh
     "judged",
     expect.stringContaining("three layers"),
   ]);
+});
+
+test("a step that is scoped to a new report gets the map whatever code it names, and one that mends a link does not", async () => {
+  using shop = makeProject(LAYERED);
+  await shop.loa(["index"]);
+  const steps = [
+    { goal: "Study the cart" },
+    { goal: "Write DESIGN.md from src/cart/total.ts:1-2", scope: ["DESIGN.md"] },
+  ];
+  using model = serveScript([
+    call("update_plan", { steps }),
+    finish("It imports the store (src/cart/total.ts:1)."),
+    calls(create("DESIGN.md", "It has three layers. [More](more.md)\n"), finish()),
+    calls(patch("DESIGN.md", " [More](more.md)", ""), finish()),
+    met(),
+  ]);
+  expect((await shop.run(model, "Describe the design", "--mode", "planned")).exit).toBe(0);
+  expect(model.requests.map((body) => promptOf(body).includes("# Modules"))).toEqual([true, false, true, false, false]);
 });

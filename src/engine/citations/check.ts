@@ -78,6 +78,7 @@ async function sourcesOf({ project, task }: Run, diff: FileDiff[]): Promise<Sour
   return {
     root: project.root,
     paths: await project.memory.withIndex(async ({ paths }) => paths),
+    definitionsNamed: (name) => project.memory.withIndex(async (index) => index.definitionsNamed(name)),
     before: new Map(diff.flatMap(({ path, before }) => (before ? [[path, before]] : []))),
     asked,
     seen: [asked, ...task.baselines.values().map(({ digest }) => digest), ...printed].join("\n"),

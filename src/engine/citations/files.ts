@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, extname, join, resolve } from "node:path";
+import { basename, dirname, extname, join, parse, resolve } from "node:path";
 import { Pace } from "../../base/pace.ts";
 import { foldersAbove } from "../../files/paths.ts";
 import { splitLines } from "../../files/text.ts";
 import { readText } from "../../memory/files.ts";
+import type { PlacedDefinition } from "../../memory/index/tables.ts";
 import { wholly } from "../../memory/prompt/request.ts";
+import { looksLikeCode } from "../../memory/search/query.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import { outline } from "../../syntax/outline.ts";
 import { isDocument } from "../../task/citations.ts";
 import type { Mention } from "./mentions.ts";
-import { faultOfPlace, type Version } from "./place.ts";
+import { faultOfPlace, lacksLines, lacksName, ownName, spanOf, type Version } from "./place.ts";
 
 /** What texts are held against. */
 export interface Sources {
@@ -18,6 +20,7 @@ export interface Sources {
   paths: string[];
   /** By path, the old text of each file that the work changed. A text may speak of either version. */
   before: Map<string, string>;
+  definitionsNamed(name: string): Promise<PlacedDefinition[]>;
   /** The person's words. To repeat a place that they name is to claim nothing. */
   asked: string;
   /** What commands printed and calls named, which shows the files of dependencies. */
@@ -96,10 +99,51 @@ export class Files {
   /** Why a mention is not true of this file in any of its versions. */
   async faultIn(path: string, mention: Mention): Promise<string | undefined> {
     if (mention.ranges.length === 0 && !mention.name?.isBound) return undefined;
-    const versions = await this.#versions.getOrInsertComputed(path, () => this.#read(path));
-    const faults = versions.map((version) => faultOfPlace(version, mention));
+    const versions = await this.#versionsOf(path);
+    const faults = await Promise.all(
+      versions.map(async (version) => faultOfPlace(version, mention) ?? (await this.#misplaced(version, mention))),
+    );
     return faults.every(Boolean) ? faults[0] : undefined;
   }
+
+  /**
+   * A few words between a name and a place may say that the name is there, or that it uses what is there. The place is
+   * false on both readings if it lacks the name, and the name's own file does not refer to it.
+   */
+  async #misplaced(version: Version, { name, neighbours = [], ranges }: Mention): Promise<string | undefined> {
+    const word = name && ownName(name.text);
+    if (!word || !looksLikeCode(word) || ![name.text, ...neighbours].every((one) => lacksName(version, one)))
+      return undefined;
+    const homes = await this.sources.definitionsNamed(word);
+    const cited = version.definitions.filter((one) =>
+      ranges.some(({ start, end = start }) => one.start <= end && start <= one.end),
+    );
+    const { name: stem, dir } = parse(version.path);
+    const module = /^(__init__|index|mod)$/.test(stem) ? basename(dir) : stem;
+    const refersToIt = ({ path, start, end }: PlacedDefinition) => {
+      const lines = splitLines(readText(this.sources.root, path) ?? "");
+      const body = lines.slice(start - 1, end).join("\n");
+      // A module's name counts only as a part of a path or before a dot, since it is often a plain word.
+      const asModule = new RegExp(`[./]${RegExp.escape(module)}\\b|\\b${RegExp.escape(module)}(\\.\\w|::| import)`);
+      return cited.some((one) => wholly(one.name).test(body)) || asModule.test(lines.join("\n"));
+    };
+    if (homes.length === 0 || homes.some(refersToIt)) return undefined;
+    const places = homes.slice(0, 3).map((home) => `${home.path}:${spanOf(home)}`);
+    return `\`${word}\` is not in that file, but at ${places.join(", ")}.`;
+  }
+
+  /** What a mention that is not false may still claim of this file, though no version of it has that. */
+  async doubtsIn(path: string, { name, neighbours = [], ranges, unsureRanges = [] }: Mention) {
+    const names = [name?.text ?? [], neighbours].flat().filter((one) => !this.isFileName(one));
+    const versions = ranges.length > 0 && names.length + unsureRanges.length > 0 ? await this.#versionsOf(path) : [];
+    const inNone = (lacks: (version: Version) => boolean) => versions.length > 0 && versions.every(lacks);
+    return {
+      ranges: unsureRanges.filter((range) => inNone((version) => lacksLines(version, range))),
+      name: inNone((version) => names.every((one) => lacksName(version, one))) ? names[0] : undefined,
+    };
+  }
+
+  #versionsOf = (path: string) => this.#versions.getOrInsertComputed(path, () => this.#read(path));
 
   #read(path: string): Promise<Version[]> {
     const texts = [readText(this.sources.root, path, MAX_READ_BYTES), this.sources.before.get(path)];

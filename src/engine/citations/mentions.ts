@@ -11,6 +11,10 @@ export interface Mention {
   form: "text" | "code" | "link";
   /** The name that is placed there. It is `bound` if only punctuation lies between, as in `total` (cart.py:3). */
   name?: { text: string; isBound: boolean };
+  /** The other names of its sentence that no other place stands between, the nearest first. */
+  neighbours?: string[];
+  /** Numbers that follow its lines, and may be more lines or begin a phrase, as in "a.py:3, 900 lines long". */
+  unsureRanges?: PathMention["ranges"];
   /** The token that holds it, and its place in that token's text. */
   token: Token;
   start: number;
@@ -28,7 +32,13 @@ const BETWEEN = String.raw` ?[(（]| [-–—@|] |((?: \p{L}+){1,3} [(（]?| \| 
 const NAME_BEFORE = new RegExp(String.raw`${NAME}(?:${BETWEEN})\x60?$`, "u");
 const NAME_AFTER = new RegExp(String.raw`^\x60? ?[(（]${NAME}[)）]`, "u");
 const NAME_ALONE = new RegExp(`^${NAME}$`, "u");
+const NAMES = new RegExp(NAME, "gu");
 const NAME_REACH = 160;
+const MORE_LINES = /^(?:, ?\d{1,7}(?:[-–]\d{1,7})?\b)+/;
+/** Numbers are surely lines if no word or unit follows them. */
+const LIST_END = /^(?:\s*(?:$|[`)\]|;）。])|[.,:](?:\s|$))/;
+const SENTENCE_END = /[.!?;]\s|[。！？；]/;
+const PLACE = /\.\w+(?::L?|#L)\d/;
 
 let parser: ReturnType<typeof markdownParser> | undefined;
 
@@ -86,18 +96,47 @@ export function mentionsIn(tokens: Token[], known: string[]): Mention[] {
     const { token, at = 0 } = placed[holder] ?? {};
     if (!token || !plain || PATTERN_BEFORE.test(text[start - 1] ?? "")) continue;
     const isCode = token.type === "code_inline";
+    const rest = text.slice(end + suffix.length, end + suffix.length + NAME_REACH);
+    const more = (suffix && !attached && MORE_LINES.exec(rest)?.[0]) || "";
+    const listed = LIST_END.test(rest.slice(more.length)) ? more : "";
     // Code that holds more than the path is a command, an expression or a quoted message.
-    if (isCode && token.content !== path + suffix) continue;
-    const last = end + suffix.replace(/[.:]+$/, "").length;
+    if (isCode && token.content !== path + suffix && token.content !== path + suffix + listed) continue;
+    const last = end + (suffix + listed).replace(/[.:]+$/, "").length;
     // Beside a path with no lines, a name may be one that is proposed for that file.
     const name = attached
       ? { text: attached.replace(/[.:]+$/, ""), isBound: suffix.includes("::") }
       : ranges.length > 0
         ? nameBeside(text, start, last)
         : undefined;
-    mentions.push({ path, ranges, form: isCode ? "code" : "text", name, token, start: start - at, end: last - at });
+    mentions.push({
+      path,
+      ranges: [...ranges, ...rangesIn(listed)],
+      unsureRanges: listed ? [] : rangesIn(more),
+      form: isCode ? "code" : "text",
+      name,
+      neighbours: ranges.length > 0 ? neighboursOf(text, start, last).filter((one) => one !== name?.text) : [],
+      ...{ token, start: start - at, end: last - at },
+    });
   }
   return mentions;
+}
+
+const rangesIn = (list: string): Mention["ranges"] =>
+  Array.from(list.matchAll(/(\d+)(?:[-–](\d+))?/g), ([, start, end]) => ({
+    start: Number(start),
+    end: end ? Number(end) : undefined,
+  }));
+
+function neighboursOf(text: string, start: number, end: number): string[] {
+  const namesOf = (part = "") => Array.from(part.matchAll(NAMES), ([, name = ""]) => name);
+  const before =
+    text
+      .slice(Math.max(0, start - NAME_REACH), start)
+      .split(SENTENCE_END)
+      .at(-1) ?? "";
+  const [after = ""] = text.slice(end, end + NAME_REACH).split(SENTENCE_END);
+  // A name that comes before the next place belongs to that one.
+  return [...namesOf(before.split(PLACE).at(-1)).reverse(), ...(PLACE.test(after) ? [] : namesOf(after))];
 }
 
 function nameBeside(text: string, start: number, end: number): Mention["name"] {

@@ -21,16 +21,26 @@ export interface Version {
   definitions: Definition[];
 }
 
-export function faultOfPlace(
-  { path, lines, definitions }: Version,
-  { path: cited, ranges, name }: Mention,
-): string | undefined {
-  // Editors show one more line after the last line break.
-  if (ranges.some(({ start, end = start }) => start < 1 || start > Math.max(1, lines.length) || end > lines.length + 1))
-    return `${path} has ${count(lines.length, "line")}.`;
+/** Editors show one more line after the last line break. */
+export const lacksLines = ({ lines }: Version, { start, end = start }: Mention["ranges"][number]): boolean =>
+  start < 1 || start > Math.max(1, lines.length) || end > lines.length + 1;
+
+/** A name may stand for the file itself, and a document may be cited for anything. */
+const needsNoName = (path: string, name: string) =>
+  name.endsWith(basename(path)) || wordsIn(path).has(ownName(name)) || isDocument(path);
+
+const linesHolding = (lines: string[], word: string) =>
+  lines.flatMap((line, index) => (line.includes(word) && wordsIn(line).has(word) ? [index + 1] : []));
+
+export const lacksName = ({ path, lines }: Version, name: string): boolean =>
+  !needsNoName(path, name) && linesHolding(lines, ownName(name)).length === 0;
+
+export function faultOfPlace(version: Version, { path: cited, ranges, name }: Mention): string | undefined {
+  const { path, lines, definitions } = version;
+  if (ranges.some((range) => lacksLines(version, range))) return `${path} has ${count(lines.length, "line")}.`;
   const word = name && ownName(name.text);
-  if (!word || name.text.endsWith(basename(path)) || wordsIn(path).has(word) || isDocument(path)) return undefined;
-  const holding = lines.flatMap((line, index) => (line.includes(word) && wordsIn(line).has(word) ? [index + 1] : []));
+  if (!word || needsNoName(path, name.text)) return undefined;
+  const holding = linesHolding(lines, word);
   const own = definitions.filter((definition) => definition.name === word);
   if (holding.length === 0) return name.isBound ? `\`${word}\` is not in that file.` : undefined;
   // With words between, the name may be what the sentence is about, and not what the lines hold.

@@ -1,7 +1,7 @@
 /**
  * Holds a text's mentions against the project. Lines, a link or `path::name` claim that a thing is there, and so can be
  * false. A bare path or name may be a proposal, or be said to be absent, so at most it is unfound. So is a path that may
- * be a dependency's.
+ * be a dependency's, and what a sentence only may claim of a place.
  */
 import { pathsIn } from "../../base/paths-in-text.ts";
 import { foldersAbove } from "../../files/paths.ts";
@@ -43,6 +43,8 @@ export async function verify(sources: Sources, texts: Text[]): Promise<Findings>
   const names = new Set<string>();
   /** Cited files whose first folder the project lacks. If its code has that word, it may be a dependency's name. */
   const inUnknownFolders: { top: string; path: string; fault: Fault }[] = [];
+  /** Names that stand near a place whose file lacks them. */
+  const strays: { word: string; path: string }[] = [];
   const isRepeated = repeating(sources.asked, files);
 
   async function weigh(mention: Mention, { title, folder = "" }: Text): Promise<void> {
@@ -54,6 +56,11 @@ export async function verify(sources: Sources, texts: Text[]): Promise<Findings>
     const path = candidates.find((_, index) => !faults[index]);
     if (name && hasLines) names.add(ownName(name.text));
     if (path && (hasLines || candidates.length === 1)) findings.held.push({ key, path, hasLines });
+    if (path && isClaim) {
+      const doubts = await files.doubtsIn(path, mention);
+      findings.unfound.push(...doubts.ranges.map((range) => `${path}:${spanOf(range)}`));
+      if (doubts.name) strays.push({ word: ownName(doubts.name), path });
+    }
     if (!path && faults[0] && (isClaim || !hasLines)) findings.faults.push({ title, fault: `${cited}: ${faults[0]}` });
     if (candidates.length > 0 || files.isOnDisk(mention.path, folder)) return;
 
@@ -81,7 +88,9 @@ export async function verify(sources: Sources, texts: Text[]): Promise<Findings>
     if (unknown.has(top)) findings.faults.push(fault);
     else findings.unfound.push(path);
   }
-  const unfound = new Set([...findings.unfound, ...names.intersection(unknown)]);
+  const lacking = names.intersection(unknown);
+  const elsewhere = strays.flatMap(({ word, path }) => (lacking.has(word) ? [] : `${word} in ${path}`));
+  const unfound = new Set([...findings.unfound, ...lacking, ...elsewhere]);
   return { ...findings, unfound: [...unfound].filter((word) => !wholly(word).test(sources.asked)) };
 }
 
