@@ -76,3 +76,9 @@ export function skipped(child: StepState, by: "person" | "model", reason: string
   const result = { summary: reason, facts: [], files: [], symbols: [], artifacts: [] };
   return { type: "step_ended", step: child.spec.id, status: "skipped", by, result };
 }
+
+/** Why the steps for other files may not change this one's. */
+export function whyLeftAlone({ status, skippedBy }: StepState): string {
+  if (status === "skipped") return skippedBy === "person" ? "the user skipped it" : "its own step skipped it";
+  return "it has a step of its own";
+}

@@ -99,3 +99,16 @@ test("skipping a file at the root leaves its namesakes in other folders", async 
   await shop.loa(["plan", "skip", "each", "a"]);
   expect((await shop.loa(["plan", "files", "each"])).stdout).toBe("src/a\nsrc/b\nsrc/c\n");
 });
+
+test("a write to a skipped file is refused for that reason, and each file keeps its number", async () => {
+  using shop = batch();
+  using model = serveScript([HANG, patch("src/a", "old", "new"), renew, renew]);
+  const running = shop.loa(["run", "--yes", "--plan", "plan.yaml"], { model });
+  await until(() => model.requests.length === 1);
+  await shop.loa(["plan", "skip", "each", "src/a"]);
+  const { stdout, stderr } = await running;
+  expect(lastOf(model.requests[2])).toContain("the user skipped it. Yours is src/b.");
+  expect(new Set((stdout + stderr).match(/\[\d of 3] each:src\/\w/g))).toEqual(
+    new Set(["[1 of 3] each:src/a", "[2 of 3] each:src/b", "[3 of 3] each:src/c"]),
+  );
+});

@@ -8,7 +8,7 @@ import { passed } from "../../task/commands.ts";
 import { count, describeEvent, describeRetry, duration, headline, isFailure, stepOf } from "../../task/describe.ts";
 import type { TaskEntry } from "../../task/events.ts";
 import type { Plan } from "../../task/plan.ts";
-import { childrenOf, endedInRetry, isOpen, openAttempt, type StepState, type Task } from "../../task/state.ts";
+import { childrenOf, endedInRetry, openAttempt, type StepState, type Task } from "../../task/state.ts";
 import { presentationOf } from "../../tools/presentation.ts";
 import { CallView } from "./calls.ts";
 import { firstLines, wrap } from "./layout.ts";
@@ -248,7 +248,7 @@ export class Follower implements Work, Disposable {
     const parent = this.#parentOf(step);
     if (parent && event.type !== "step_ended" && style !== "red") return;
     const files = parent && childrenOf(this.task, parent);
-    const place = files ? `[${files.filter((file) => !isOpen(file)).length} of ${files.length}] ${step}: ` : "";
+    const place = files ? `[${files.findIndex(({ spec }) => spec.id === step) + 1} of ${files.length}] ${step}: ` : "";
     this.terminal.screen.line(this.terminal.paint(style, indent(place + text)));
   }
 

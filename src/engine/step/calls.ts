@@ -28,6 +28,7 @@ import {
 import { parseCall } from "../../tools/tools.ts";
 import { asksFor, permitCall, permitCommand } from "../approvals.ts";
 import { applyWrites } from "../effects.ts";
+import { whyLeftAlone } from "../for-each.ts";
 import { folderRules } from "../instructions.ts";
 import { mcpFor } from "../mcp.ts";
 import { ask } from "../person.ts";
@@ -154,8 +155,8 @@ function refuseIfForbidden(run: Run, { spec: { scope }, parent, file }: StepStat
     const advice = "If it must change, add a step with update_plan.";
     throw unchanged(path, `it is outside this step's scope (${scope.join(", ")}). ${advice}`);
   }
-  if (parent !== undefined && path !== file && run.task.steps.has(`${parent}:${path}`))
-    throw unchanged(path, `another step takes care of it. Yours is ${file}.`);
+  const owner = parent !== undefined && path !== file && run.task.steps.get(`${parent}:${path}`);
+  if (owner) throw unchanged(path, `${whyLeftAlone(owner)}. Yours is ${file}.`);
   const [old, text] = [before ? decode(before) : "", decode(after)];
   if (text.split(MASK).length > old.split(MASK).length && run.mask(old) !== old)
     throw unchanged(path, `${MASK} stands for a secret, which this would erase. Edit around it.`);
