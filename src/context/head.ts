@@ -1,6 +1,7 @@
 /** The layers above the turns, from the most stable to the least. Within an attempt they change only at a compaction, or with the plan. */
 import { headline } from "../task/describe.ts";
 import { allUsesOf } from "../task/older-records.ts";
+import { isAsked } from "../task/question.ts";
 import { attachmentsAndReports, wordsOf } from "../task/report.ts";
 import { type Attempt, endedInRetry, isOpen, planSteps, type StepState, type Task } from "../task/state.ts";
 import { toolSpecsOf } from "../tools/tools.ts";
@@ -9,6 +10,7 @@ import { type Budget, clip, shareOf } from "./budget.ts";
 import { type Notes, noteSections, rulesSection } from "./notes.ts";
 import {
   allShown,
+  answerOrAct,
   folderRulesText,
   GO_AHEAD,
   GO_AHEAD_ANEW,
@@ -139,9 +141,20 @@ function stepLayer(promptInput: PromptInput): Section[] {
       title: "Breadcrumbs",
       text: titled("So far (the details are dropped; read again what you need)", attempt.crumbs ?? ""),
     },
-    { title: "Question", text: earlier ? GO_AHEAD_ANEW : GO_AHEAD },
+    { title: "Question", text: earlier ? GO_AHEAD_ANEW : lastLine(promptInput) },
   ];
   return sections.map((section) => ({ layer: "step", ...section }));
+}
+
+/** A longer request costs too much to repeat, and its question mark says little of the whole. */
+const REPEATED_REQUEST_CHARS = 200;
+
+function lastLine({ task, step }: PromptInput): string {
+  const { request, readOnly, planned, checks, hasStandingChecks } = task;
+  const mayBeQuestion = !planned && step.kind === "whole" && (checks.length === 0 || hasStandingChecks);
+  return mayBeQuestion && step.spec.goal === request && request.length <= REPEATED_REQUEST_CHARS && isAsked(request)
+    ? answerOrAct(request, readOnly)
+    : GO_AHEAD;
 }
 
 /** Retrieval shows all the lines that hold or mention a name, or none. Saying so spares the model a search. */

@@ -63,6 +63,9 @@ export const brokenByStep = (command: string, failures: string): string =>
 
 /** A prompt that ends in code is continued as code, so this stands last. */
 export const GO_AHEAD = "Reply with tool calls only, and no other text.";
+/** Told to make tool calls, a small model edits the code that it was only asked about. */
+export const answerOrAct = (request: string, readOnly: boolean): string =>
+  `The user asks: ${request}\n${readOnly ? "Give the answer" : "If that wants a change, make it with tool calls. If it wants an answer, give it"} in plain text, once you have read enough.`;
 export const GO_AHEAD_ANEW = "Say in one sentence what your new hypothesis is, then make your tool calls.";
 
 const EDIT_FORM = 'patch_file with {"path": "a.py", "old": "the text as it is", "new": "the new text"}';

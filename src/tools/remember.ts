@@ -16,7 +16,7 @@ export const remember = defineTool({
     const frame = { text: fact, source: "model" as const, replaces: replaceable(frames, replaces) };
     // A place that cannot be an anchor is not worth another turn, so the fact moves outwards and names the place itself.
     const naming = (...place: (string | undefined)[]) => {
-      const lead = place.filter(Boolean).join(" ");
+      const lead = place.filter((part = "") => /[\p{L}\p{N}]/u.test(part)).join(" ");
       return lead && fact.trim() ? `${lead}: ${fact}` : fact;
     };
     const instead = (other: Partial<NewFrame>) => (error: unknown) => {

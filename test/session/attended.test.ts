@@ -170,3 +170,24 @@ test("a follow-up extends a conversation that has a standing rule, until a noted
   expect(shapes.flat()).toEqual([6, true, 2, true]);
   expect(JSON.stringify(model.requests[3])).not.toContain("cents");
 });
+
+test("a short question is asked again at the end of the prompt, and an order is not", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  using model = serveScript([say("Old."), say("Old."), say("Old.")]);
+  using front = frontEnd(shop, model);
+  await front.ask({ request: "a.txt には何がありますか？" });
+  await front.ask({ request: "What is in a.txt?", readOnly: true });
+  await front.ask({ request: "Describe `a?b` in a.txt" });
+  const [asked, readOnly, order] = model.requests.map(lastOf);
+  expect(asked).toMatch(/The user asks: a\.txt には何がありますか？\nIf that wants a change.*plain text.*$/);
+  expect(readOnly).toMatch(/The user asks: What is in a\.txt\?\nGive the answer in plain text.*$/);
+  expect(order).toEndWith("Reply with tool calls only, and no other text.");
+});
+
+test("a faulty edit in a read-only task is refused as read-only, so that it is not tried again", async () => {
+  using shop = makeProject({ "a.txt": "old\n" });
+  using model = serveScript([patch("a.txt", "absent", "new"), finish("It says old.")]);
+  using front = frontEnd(shop, model);
+  await front.ask({ request: "Look at a.txt", readOnly: true });
+  expect(lastOf(model.requests[1])).toStartWith("This task is read-only.");
+});

@@ -113,6 +113,8 @@ async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolR
     if (tool.effect === "read" && room.maxChars === LEAST_CHARS) throw new UserError(NO_ROOM);
     if (tool.effect === "read" && asksFor(run, tool))
       await permitCall(run, step.spec.id, questionKey(site), tool.name, call.arguments);
+    // A fault in such an edit would only have the model try it again.
+    if (tool.effect === "edit" && !JSON.stringify(input).includes("artifact:")) refuseIfReadOnly(run, step);
     const hasMask = tool.effect === "edit" && JSON.stringify(input).includes(MASK);
     const result = await tool.run(hasMask ? unmasked(run, input) : input, toolContext(run, site, room));
     if (result.writes) await writeForModel(run, site, tool, result);
@@ -124,12 +126,16 @@ async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolR
   }
 }
 
+function refuseIfReadOnly({ task }: Run, step: StepState): void {
+  if (step.kind === "planning") throw new UserError("Nothing can change while you plan. Make it a step of the plan.");
+  if (task.readOnly)
+    throw new UserError('This task is read-only. Put what you found in finish, or in "artifact:NAME".');
+}
+
 /** Approves and makes the writes that an edit tool proposes. A refusal is thrown for the model to read. */
 async function writeForModel(run: Run, site: CallSite, tool: Tool, { ok, text, writes = [] }: ToolResult) {
   const { step, call } = site;
-  if (step.kind === "planning") throw new UserError("Nothing can change while you plan. Make it a step of the plan.");
-  if (run.task.readOnly)
-    throw new UserError('This task is read-only. Put what you found in finish, or in "artifact:NAME".');
+  refuseIfReadOnly(run, step);
   for (const write of writes) refuseIfForbidden(run, step, write);
   await holdUntilHeard(run, site, pathsOf(writes));
   if (asksFor(run, tool)) {

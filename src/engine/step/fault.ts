@@ -2,6 +2,7 @@
 
 import { hasFailed } from "../../task/commands.ts";
 import type { CommandResult } from "../../task/events.ts";
+import { isAsked, withoutCode } from "../../task/question.ts";
 import type { StepState, Task } from "../../task/state.ts";
 import type { Run } from "../run.ts";
 
@@ -60,8 +61,3 @@ async function hasTrouble(run: Run, step: StepState): Promise<boolean> {
 /** Whether a task is a question by its form: it may change nothing, or it asks and no edit was tried. */
 export const isPlainQuestion = ({ readOnly, request, changeSets }: Task): boolean =>
   readOnly || (isAsked(request) && !changeSets.some(({ by }) => by === "edit"));
-
-/** Whether a text holds a question mark, in any script. */
-const isAsked = (text: string): boolean => /[?？؟](\s|$)/.test(withoutCode(text));
-
-const withoutCode = (text: string): string => text.replace(/```.*?```|`[^`]*`/gs, "");
