@@ -18,7 +18,7 @@ const CALLS = 8;
 
 const WAYS: Record<ToolUse, string> = {
   reliable: "Loa will ask it with tools.",
-  unknown: "Loa will ask it with tools, and narrowly if it keeps slipping.",
+  unknown: "Loa will ask it with tools. If such faults go on, it will ask narrowly: one question and no tools.",
   slipping: "Where a check fails, Loa will ask it narrowly: one question and no tools. Give each task a check.",
 };
 
@@ -84,5 +84,5 @@ function describeSlips({ steps }: Task): string {
   const attempts = [...steps.values()].flatMap(({ attempts }) => attempts).filter(({ narrow }) => !narrow);
   const turns = attempts.flatMap(({ turns }) => turns);
   const slipped = turns.filter(({ slips, calls }) => slips || calls.some(({ result }) => result?.ok === false));
-  return `The model slipped in ${slipped.length} of ${count(turns.length, "reply", "replies")} with tools.`;
+  return `The model made a faulty tool call in ${slipped.length} of ${count(turns.length, "reply", "replies")}.`;
 }

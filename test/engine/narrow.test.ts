@@ -239,9 +239,9 @@ test("doctor says how the model did and how it will be asked, and judges it afre
     narrow: () => say(mended),
   });
   const weak = await shop.loa(["doctor"], { model });
-  expect(weak.stdout).toMatch(/way +The model slipped in 2 of 2 replies with tools\. .*ask it narrowly/);
+  expect(weak.stdout).toMatch(/asking +The model made a faulty tool call in 2 of 2 replies\. .*ask it narrowly/);
   expect([weak.exit, weak.stdout]).toEqual([0, expect.stringContaining("It can drive Loa.")]);
   isSkilled = true;
   const { stdout } = await shop.loa(["doctor"], { model });
-  expect(stdout).toMatch(/way +The model slipped in 0 of 1 reply with tools\. Loa will ask it with tools\.\n/);
+  expect(stdout).toMatch(/asking +The model made a faulty tool call in 0 of 1 reply\. Loa will ask it with tools\.\n/);
 });

@@ -1,5 +1,6 @@
 import { tryTinyTask } from "../../engine/trial.ts";
 import { diagnose } from "../../model/diagnose.ts";
+import { duration } from "../../task/describe.ts";
 import { defineCommand, EXIT } from "../command.ts";
 import { ensureServer, warnOfRetry } from "../connect.ts";
 import { painter, write } from "../terminal/output.ts";
@@ -18,7 +19,8 @@ Examples:
     const show = (ok: boolean, check: string, detail: string) =>
       write(1, `${paint(ok ? "green" : "red", ok ? "✓" : "✗")} ${check.padEnd(12)}${paint("plain", detail)}\n`);
     // The first finding waits for the model's reply, which can take minutes.
-    write(1, paint("dim", `  Testing ${settings.base_url}, with one call to the model…\n`));
+    const limit = duration(settings.model_timeout_seconds * 1000);
+    write(1, paint("dim", `  Testing ${settings.base_url}, with one call to the model. It has ${limit} to reply…\n`));
     const failed: string[] = [];
     for await (const { check, ok, detail } of diagnose(settings, { onProgress: warnOfRetry })) {
       show(ok, check, detail);
@@ -34,7 +36,7 @@ Examples:
       write(1, paint("dim", "  The model is thinking, which can take minutes. --reasoning off is quicker.\n"));
     });
     show(trial.ok, "task", trial.detail);
-    if (trial.way) show(true, "way", trial.way);
+    if (trial.way) show(true, "asking", trial.way);
     if (failed.includes("window")) return EXIT.usage;
     return trial.ok ? EXIT.done : EXIT.notDone;
   },
