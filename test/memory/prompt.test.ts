@@ -94,6 +94,15 @@ describe("the likely code", () => {
     }
   });
 
+  test.each([
+    ["py", ["test_a.py:1", "a.py:1", "b.py:1", "c.py:1", "test_b.py:1", "d.py:1"]],
+    ["js", ["c.js:1", "b.js:1", "a.js:1", "a.test.js:1", "d.js:1"]],
+  ])("is the innermost code of the first trace, in the order of its language: %s", async (_, places) => {
+    using shop = makeMemory(Object.fromEntries(places.map((place) => [place.split(":")[0], "z = 1\n"])));
+    const excerpts = await chosen(shop, { query: "Make it pass", failure: places.join("\n"), isNamedOnly: true });
+    expect(excerpts.slice(0, 2).map((excerpt) => excerpt[0])).toEqual(["c", "b"]);
+  });
+
   test.each(["Rename tax_for to vat_on", "Benenne `tax_for` in `vat_on` um", "把tax_for改名为vat_on"])(
     "holds each use of a name that stands beside a new one: %s",
     async (query) => {

@@ -1,8 +1,9 @@
 /** What a failing check's tests lead to. What they import and call is likely what is broken. */
+import { pathsIn } from "../../base/paths-in-text.ts";
 import { kindOf } from "../files.ts";
 import type { WordIndex } from "../index/word-index.ts";
 import { ownersOf } from "../search/chunks.ts";
-import type { NamedFile } from "../search/mentions.ts";
+import { filesFor, type NamedFile } from "../search/mentions.ts";
 
 /** The first two tests that a failure points at, by line or by name. */
 export async function failingTests(index: WordIndex, places: NamedFile[], failure: string) {
@@ -30,4 +31,20 @@ export function subjectsOf({ text }: { text: string }): string[] {
   const plain = (name: string) => name.replaceAll("_", "").toLowerCase();
   const name = plain(/\btest\w+/i.exec(text)?.[0] ?? "").slice("test".length);
   return (text.match(/[\w$]+(?=\()/g) ?? []).filter((called) => called.length > 3 && name.startsWith(plain(called)));
+}
+
+/** The two lines of source that are nearest to where a failure's first error was raised. */
+export function innermostFrames(failure: string, paths: string[]): NamedFile[] {
+  const places = filesFor(pathsIn(failure, paths), paths).filter(
+    ({ line, rivals, path }) => line && rivals === 1 && kindOf(path) !== "generated",
+  );
+  const isSource = ({ path }: NamedFile) => kindOf(path) !== "test";
+  let frames = places.filter(isSource);
+  if (frames[0]?.path.endsWith(".py")) {
+    // Python prints the innermost frame last, and the next trace begins in a test again.
+    const rest = places.slice(places.findIndex(isSource));
+    const end = rest.findIndex((place) => !isSource(place));
+    frames = (end < 0 ? rest : rest.slice(0, end)).reverse();
+  }
+  return [...new Map(frames.map((frame) => [`${frame.path}:${frame.line}`, frame])).values()].slice(0, 2);
 }

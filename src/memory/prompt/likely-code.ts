@@ -11,7 +11,7 @@ import { rank } from "../search/rank.ts";
 import { termsOf } from "../terms.ts";
 import type { Meaning } from "../vectors/meaning.ts";
 import { Chooser } from "./chooser.ts";
-import { failingTests } from "./failing-tests.ts";
+import { failingTests, innermostFrames } from "./failing-tests.ts";
 import { leadsFrom } from "./leads.ts";
 import { codeInTitle, flagsIn, itemsFor, membersIn, withoutFileNames } from "./request.ts";
 import type { Excerpt } from "./selection.ts";
@@ -81,7 +81,7 @@ export async function likelyCode(
   const sourcesOf = async (path: string) => (await imports.of(path)).filter((each) => kindOf(each) === "source");
   const imported = failingFile ? (await sourcesOf(failingFile)).filter(accepts) : [];
   const tested = imported.length <= FEW_IMPORTS ? imported : [];
-  const frames = failing.filter(({ path, line }) => line && !/test|generated/.test(kindOf(path))).slice(0, 2);
+  const frames = innermostFrames(failure, paths);
 
   const { underTest, asked, called } = await leadsFrom(
     {
@@ -101,7 +101,7 @@ export async function likelyCode(
     include: [
       ...listed,
       ...tested,
-      ...[...named, ...failing, ...underTest, ...asked, ...called].map(({ path }) => path),
+      ...[...named, ...failing, ...frames, ...underTest, ...asked, ...called].map(({ path }) => path),
     ],
     nearness: meaning.isWorthLoading ? meaning.ask(query) : undefined,
   });
