@@ -245,3 +245,13 @@ test("doctor says how the model did and how it will be asked, and judges it afre
   const { stdout } = await shop.loa(["doctor"], { model });
   expect(stdout).toMatch(/asking +The model made a faulty tool call in 0 of 1 reply\. Loa will ask it with tools\.\n/);
 });
+
+test.each([
+  ["an edit that names no place", call("patch_file", { path: "cart.py", edits: "@@ -12,12 +16,12\n" })],
+  ["a call with no name", say("{'arguments': {'path': 'a.py', 'old': 'the text', 'new': 'the new text'}}")],
+])("with only a quoted test command, %s counts as a slip", async (_, reply) => {
+  using shop = makeCart();
+  using model = serveWays({ tools: () => reply, narrow: mends });
+  const { exit } = await shop.run(model, REQUEST);
+  expect([exit, shop.read("cart.py"), model.ways]).toEqual([0, MENDED, ["tools", "tools", "narrow"]]);
+});

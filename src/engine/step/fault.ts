@@ -3,7 +3,8 @@
 import { hasFailed } from "../../task/commands.ts";
 import type { CommandResult } from "../../task/events.ts";
 import { isAsked, withoutCode } from "../../task/question.ts";
-import type { StepState, Task } from "../../task/state.ts";
+import type { StepState, Task, Turn } from "../../task/state.ts";
+import { isEdit } from "../../tools/tools.ts";
 import type { Run } from "../run.ts";
 
 export interface FailingCheck {
@@ -49,11 +50,14 @@ export async function faultOf(run: Run, step: StepState, reply?: string): Promis
   return undefined;
 }
 
-/** Whether the model slips with tools, or has already been told in this step that its text changes no file. */
+export const hasMisplacedEdit = ({ calls }: Turn): boolean =>
+  calls.some((call) => isEdit(call) && call.result?.ok === false && !call.result.isHeld);
+
+/** Whether the model slips with tools, or has already tried in this step to change a file and missed the form. */
 async function hasTrouble(run: Run, step: StepState): Promise<boolean> {
   const turns = step.attempts.flatMap(({ turns }) => turns);
   return (
-    turns.some(({ slips, objection }) => slips || objection) ||
+    turns.some((turn) => turn.slips || turn.objection || hasMisplacedEdit(turn)) ||
     (await run.inference.modelOf(step)).slips.toolUse === "slipping"
   );
 }

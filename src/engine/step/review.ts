@@ -6,12 +6,11 @@ import { netChanges } from "../../task/changes.ts";
 import type { CallResult, Failure } from "../../task/events.ts";
 import { mayBeAnswered } from "../../task/session.ts";
 import type { Attempt, StepState, Turn } from "../../task/state.ts";
-import { isEdit } from "../../tools/tools.ts";
 import { evaluateAnswer, evaluateStep } from "../evaluation/evaluate.ts";
 import { newlyBroken } from "../evaluation/regressions.ts";
 import { nextNarrowTry } from "../narrow/try.ts";
 import type { Run } from "../run.ts";
-import { faultOf } from "./fault.ts";
+import { faultOf, hasMisplacedEdit } from "./fault.ts";
 import { bestTry, fail, isSameWork } from "./recovery.ts";
 import { stepEnded } from "./step-result.ts";
 import { hasEditedLately } from "./understand.ts";
@@ -69,8 +68,6 @@ async function reviewNarrow(run: Run, step: StepState, attempt: Attempt, turn: T
   fail(run, step, { kind: "unmet", findings, signature: findings });
 }
 
-const hasMisplacedEdit = ({ calls }: Turn) =>
-  calls.some((call) => isEdit(call) && !call.result?.ok && !call.result?.isHeld);
 const hasSlipped = (turn: Turn) => Boolean(turn.slips) || hasMisplacedEdit(turn);
 
 /** A model that keeps slipping is asked narrowly instead, unless its edits have yet to be checked or were many. */

@@ -24,6 +24,9 @@ export type UnderstoodReply = Understanding & { reply: Reply };
 /** The endings of a reply that count as a slip, which is a mistake in using the tools. */
 const SLIPS: Reply["end"][] = ["unparsed", "copying", "talking", "malformed", "repetition"];
 
+/** What is left of a call whose name is missing, or whose JSON is beyond repair. */
+const BROKEN_CALL = /["']arguments["']: ?\{/;
+
 export const asCall = ({ name, input }: PlainCall): Call => ({
   id: newCallId(),
   name,
@@ -75,7 +78,8 @@ export async function writtenCalls(run: Run, text: string, candidates: Candidate
   const calls = [...(await withoutPatchTexts(quoted.filter(isEdit), candidates)), ...found.calls];
   const isIncomplete = found.isIncomplete || quoted.some((call) => !isEdit(call) && call.name !== "finish");
   const distinct = [...new Map(calls.map((call) => [JSON.stringify(call), call])).values()];
-  return { ...found, calls: distinct, isIncomplete, looksLikeWork: isIncomplete || edits.length > 0 };
+  const looksLikeWork = isIncomplete || edits.length > 0 || BROKEN_CALL.test(text);
+  return { ...found, calls: distinct, isIncomplete, looksLikeWork };
 }
 
 /** A call in Loa's terms. One that already is keeps its text, so that the server's cache holds. */
