@@ -99,7 +99,7 @@ test("doctor says what it waits for before the model replies", async () => {
   using shop = makeProject();
   using slow = serveScript(() => ({ text: "Hm.", delayMs: 60_000 }));
   const { stdout } = await shop.loa(["doctor", "--model-timeout-seconds", "1"], { model: slow });
-  expect(stdout).toStartWith(`  Testing ${slow.url}, with one call to the model…\n`);
+  expect(stdout).toStartWith(`  Testing ${slow.url}, with one call to the model. It has 1.0 s to reply…\n`);
 });
 
 test("doctor tells a model that can drive Loa from one that cannot, and from a wrong key", async () => {

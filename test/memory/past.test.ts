@@ -85,9 +85,9 @@ test("words of the task's own session stand once, even those that its summary ha
   using shop = makeShop();
   const filler = "Keep to the wording that the rest of the text has. ".repeat(12);
   await shop.ask(`${filler}\n\n${OWNED}\n\n${filler}`);
-  await shop.ask("Is route.js tested?", [], "--continue");
+  await shop.ask("Say whether route.js is tested", [], "--continue");
   const [first] = await shop.ask("Explain lib/route.js", [], "--continue");
-  for (const said of [OWNED, "Is route.js tested?"]) expect(promptOf(first).split(said)).toHaveLength(2);
+  for (const said of [OWNED, "Say whether route.js is tested"]) expect(promptOf(first).split(said)).toHaveLength(2);
 });
 
 test("what the model noted or heard outlasts a compaction, and reaches later steps", async () => {
