@@ -198,3 +198,15 @@ describe("a first prompt", () => {
     expect(await chosen(shop, { query: words })).toEqual([]);
   });
 });
+
+test("a second process that stores the same test file late keeps what the first has parsed of it", async () => {
+  const text = "import a\n";
+  using shop = makeMemory({ "a.py": "x = 1\n", "tests/test_a.py": text });
+  await shop.memory.codeMap();
+  const imports = await shop.memory.withIndex(async (index) => {
+    const file = index.files.find(({ path }) => path === "tests/test_a.py");
+    index.update([{ ...file, text }], [], (words) => words);
+    return index.storedHeader(file.path)?.imports;
+  });
+  expect(imports).toMatchObject([{ module: "a" }]);
+});

@@ -49,7 +49,12 @@ export class IndexTables {
   update(read: FileUpdate[], touched: ProjectFile[], spaced: (text: string) => string): void {
     const restamp = this.db.query("update files set stamp = ? where path = ?");
     this.#write(() => {
-      for (const reading of read) this.#store(reading, spaced);
+      for (const reading of read) {
+        const { path, stamp, text } = reading;
+        // Another process may have stored this text meanwhile, and be using what it has since parsed of it.
+        if (text !== undefined && this.file(path)?.hash === shortHash(text)) restamp.run(stamp, path);
+        else this.#store(reading, spaced);
+      }
       for (const { path, stamp } of touched) restamp.run(stamp, path);
     });
   }
