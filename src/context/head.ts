@@ -3,6 +3,7 @@ import { headline } from "../task/describe.ts";
 import { allUsesOf } from "../task/older-records.ts";
 import { isAsked } from "../task/question.ts";
 import { attachmentsAndReports, wordsOf } from "../task/report.ts";
+import { mayBeQuestion } from "../task/session.ts";
 import { type Attempt, endedInRetry, isOpen, planSteps, type StepState, type Task } from "../task/state.ts";
 import { toolSpecsOf } from "../tools/tools.ts";
 import { type Block, messageBlocks, type Picture, type Section, textOf, titled } from "./blocks.ts";
@@ -150,9 +151,9 @@ function stepLayer(promptInput: PromptInput): Section[] {
 const REPEATED_REQUEST_CHARS = 200;
 
 function lastLine({ task, step }: PromptInput): string {
-  const { request, readOnly, planned, checks, hasStandingChecks } = task;
-  const mayBeQuestion = !planned && step.kind === "whole" && (checks.length === 0 || hasStandingChecks);
-  return mayBeQuestion && step.spec.goal === request && request.length <= REPEATED_REQUEST_CHARS && isAsked(request)
+  const { request, readOnly } = task;
+  const isTheRequest = step.kind === "whole" && step.spec.goal === request;
+  return isTheRequest && mayBeQuestion(task) && request.length <= REPEATED_REQUEST_CHARS && isAsked(request)
     ? answerOrAct(request, readOnly)
     : GO_AHEAD;
 }

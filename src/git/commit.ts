@@ -135,7 +135,7 @@ export class Committer {
     const own = ownChanges(this.project.checkpoints, changeSets);
     const paths = [...own.changes.map(({ path }) => path), ...own.tangled];
     const fromTop = paths.map((path) => this.#prefix + path);
-    const [head, index] = [readCommit(this.#git, headCommit(this.#git), fromTop), readIndex(this.#git, fromTop)];
+    const [head, index] = [this.#inLastCommit(paths), readIndex(this.#git, fromTop)];
     const belongs = this.#belonging(paths, head);
     const changes = own.changes.filter(({ path }) => belongs.has(path));
     const draft: Draft = {

@@ -8,9 +8,12 @@ export function changeSetsOf(tasks: Pick<Task, "changeSets">[]): ChangeSet[] {
   return tasks.length > 1 ? all.sort((a, b) => a.time - b.time) : all;
 }
 
+/** Whether no plan, and no check of its own, shows that the task is to change something. */
+export const mayBeQuestion = ({ planned, checks, hasStandingChecks }: Task): boolean =>
+  !planned && (checks.length === 0 || hasStandingChecks);
+
 /** Whether a reply that changes nothing may stand as an answer: a person is reading along, and gave no check for it. */
-export const mayBeAnswered = ({ attended, planned, checks, hasStandingChecks }: Task): boolean =>
-  attended && !planned && (checks.length === 0 || hasStandingChecks);
+export const mayBeAnswered = (task: Task): boolean => task.attended && mayBeQuestion(task);
 
 /** The name of the artifact as which the model reads an earlier task whole. */
 export const transcriptName = (task: string): string => `task-${task}`;

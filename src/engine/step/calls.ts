@@ -113,9 +113,10 @@ async function carryOutCall(run: Run, site: CallSite, room: Room): Promise<ToolR
     if (tool.effect === "read" && room.maxChars === LEAST_CHARS) throw new UserError(NO_ROOM);
     if (tool.effect === "read" && asksFor(run, tool))
       await permitCall(run, step.spec.id, questionKey(site), tool.name, call.arguments);
+    const edit = tool.effect === "edit" ? JSON.stringify(input) : undefined;
     // A fault in such an edit would only have the model try it again.
-    if (tool.effect === "edit" && !JSON.stringify(input).includes("artifact:")) refuseIfReadOnly(run, step);
-    const hasMask = tool.effect === "edit" && JSON.stringify(input).includes(MASK);
+    if (edit && !edit.includes("artifact:")) refuseIfReadOnly(run, step);
+    const hasMask = edit?.includes(MASK);
     const result = await tool.run(hasMask ? unmasked(run, input) : input, toolContext(run, site, room));
     if (result.writes) await writeForModel(run, site, tool, result);
     return result;

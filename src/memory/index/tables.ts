@@ -52,7 +52,7 @@ export class IndexTables {
       for (const reading of read) {
         const { path, stamp, text } = reading;
         // Another process may have stored this text meanwhile, and be using what it has since parsed of it.
-        if (text !== undefined && this.file(path)?.hash === shortHash(text)) restamp.run(stamp, path);
+        if (this.holdsText(path, text)) restamp.run(stamp, path);
         else this.#store(reading, spaced);
       }
       for (const { path, stamp } of touched) restamp.run(stamp, path);
@@ -109,6 +109,10 @@ export class IndexTables {
 
   file(path: string): IndexedFile | null {
     return this.db.query<IndexedFile, [string]>("select * from files where path = ?").get(path);
+  }
+
+  holdsText(path: string, text: string | undefined): boolean {
+    return text !== undefined && this.file(path)?.hash === shortHash(text);
   }
 
   /** The definitions of exactly this text, parsed now if need be. */

@@ -1,7 +1,7 @@
 /** Keeps the tables equal to the disk: a scan queues what has changed, and batches read and store it. */
 
 import { Pace } from "../../base/pace.ts";
-import { KINDS, kindOf, listFiles, type ProjectFile, readText, shortHash } from "../files.ts";
+import { KINDS, kindOf, listFiles, type ProjectFile, readText } from "../files.ts";
 import { termSpacer } from "../terms.ts";
 import { type FileUpdate, IndexTables, parse } from "./tables.ts";
 
@@ -140,7 +140,7 @@ export class WordIndex extends IndexTables {
       this.#taken.set(file.path, file.stamp);
       const text = readText(this.root, file.path);
       chars += 500 + (text?.length ?? 0);
-      if (text !== undefined && this.file(file.path)?.hash === shortHash(text)) touched.push(file);
+      if (this.holdsText(file.path, text)) touched.push(file);
       // Tests and examples are often most of the code. They wait for `parseRest`, or for a search that lands on one.
       else read.push({ ...file, text, ...(kindOf(file.path) === "source" && (await parse(file.path, text))) });
     }
